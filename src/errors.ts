@@ -1,0 +1,18 @@
+/** An error whose `code` programs can match and whose message names the cause and the fix. */
+export class TickworkError<Code extends string = string> extends Error {
+  override name = "TickworkError";
+
+  constructor(
+    readonly code: Code,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The message of anything thrown: game code may throw values that are not errors. */
+export function messageOf(thrown: unknown): string {
+  if (thrown instanceof Error) return thrown.message;
+  return typeof thrown === "object" && thrown !== null ? "an object that is not an Error" : String(thrown);
+}

@@ -1,0 +1,7 @@
+/** One evaluation of a game's bundle, with its own module-level state. */
+export interface Realm {
+  /** What the game's entry module exports. */
+  readonly exports: Readonly<Record<string, unknown>>;
+  /** Calls `init` with the clock working and `Math.random` drawing from `random`. */
+  duringInit<Result>(random: () => number, init: () => Result): Result;
+}

@@ -1,0 +1,58 @@
+import type { Simulation } from "./simulation.ts";
+
+/** How players are kept in step: by streaming state, or by streaming inputs. */
+export type SyncMode = "state" | "rollback";
+
+/** A room's secret: 16 bytes. */
+export type Seed = Uint8Array;
+
+/** What the server and clients need to know of a game, with defaults filled in. Plain data. */
+export interface GameSettings {
+  readonly kind: "room" | "world";
+  readonly sync: SyncMode;
+  readonly tickRate: number;
+  readonly sendRate: number;
+  readonly maxPeers: number;
+  /** Under state sync, whether clients run ahead for their own inputs. */
+  readonly predict: boolean;
+  /** Fixes the input delay of clients that predict; it adapts when absent. */
+  readonly inputDelayTicks?: number;
+  /** A world's inputs by name: which lane each rides, or that only the server may emit it. */
+  readonly inputs?: Readonly<Record<string, "held" | "discrete" | "server">>;
+}
+
+/** Caps on what game code may build. Passing one fails the tick. */
+export interface StateLimits {
+  readonly stateBytes: number;
+  readonly stateDepth: number;
+}
+
+export const DEFAULT_STATE_LIMITS: StateLimits = { stateBytes: 16 * 1024 * 1024, stateDepth: 64 };
+
+/** Settings that the host of a game puts in place of the game's own. */
+export interface GameOverrides {
+  readonly sync?: SyncMode;
+  readonly predict?: boolean;
+  readonly limits?: StateLimits;
+}
+
+/** A checked game definition in one realm: the maker of its simulations. */
+export interface Game<State = unknown> {
+  readonly settings: GameSettings;
+  /** Things to tell the author once. */
+  readonly notices: readonly string[];
+  /** A new game, before its first tick. */
+  create(seed: Seed): Simulation<State>;
+  /** Resumes from what this same code saved. */
+  restore(seed: Seed, saved: Uint8Array): Simulation<State>;
+  /** Takes over what other code saved, or throws why it cannot. */
+  migrate(seed: Seed, saved: Uint8Array): Simulation<State>;
+  /**
+   * The form in which a sender's payload enters the log; throws `"bad-input"` if it may not.
+   * A room takes anything. A world's event is `[inputName, fields]` and its held input is
+   * `{ [inputName]: fields }`; fields come back complete and rounded to their types.
+   */
+  screen(lane: "event" | "input", id: string, data: unknown): unknown;
+  /** Events of one kind from one player are let in at about one a tick. `undefined`: not paced. */
+  paceKind(event: unknown): string | undefined;
+}

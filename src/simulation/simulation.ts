@@ -1,0 +1,52 @@
+import type { Emitted, Frame } from "./frame.ts";
+
+/** State that can be read and compared: a simulation, or a client's replica of one. */
+export interface StateSource<State = unknown> {
+  /** A room's plain data, or a world's `Core`. Only for reading. */
+  readonly state: State;
+  /** 32 unsigned bits; equal for equal states on every engine, in a simulation or in a replica. */
+  hash(): number;
+}
+
+/** One running game, room or world. Nothing above this interface knows which. */
+export interface Simulation<State = unknown> extends StateSource<State> {
+  /** Runs one tick. If it throws, the state is as it was before the call. */
+  step(frame: Frame): readonly Emitted[];
+  /** Throws what `step` would throw, and leaves the state as it was either way. */
+  rehearse(frame: Frame): void;
+  /** The whole state, self-describing enough for `Game.migrate` under other code. */
+  save(): Uint8Array;
+  /** Takes on the state of another simulation or a replica of the same game, which stays untouched. */
+  overwrite(source: StateSource<State>): void;
+  /** Starts the stream of updates that state sync sends. A simulation has at most one. */
+  openFeed(): StateFeed;
+  /** The player slot that a peer holds, in a game that has slots. */
+  slotOf(id: string): number | undefined;
+  /** The first place where another state of this game differs, with both values, in the author's names. */
+  describeDifference(other: StateSource<State>): string | undefined;
+}
+
+/** The sending end of state sync: each viewer has one chain of updates, for its `Replica`. */
+export interface StateFeed {
+  /** Captures the state as it stands. It need not be called every tick. */
+  advance(tick: number, viewers: readonly string[]): FeedUpdate;
+}
+
+/** What one `advance` captured. It holds until the simulation next changes. Results are the caller's to keep. */
+export interface FeedUpdate {
+  /**
+   * For a viewer that applied its previous update. Viewers that share an encoding get the very same array.
+   * `undefined` if the viewer is in `faults`: its chain goes on with the next update that it has.
+   */
+  delta(viewer: string): Uint8Array | undefined;
+  /** For a viewer with nothing; later deltas follow on from it. */
+  snapshot(viewer: string): Uint8Array | undefined;
+  /** What game code threw while working out a viewer's share of the state. */
+  readonly faults: ReadonlyMap<string, unknown>;
+}
+
+/** The receiving end of state sync. It needs no game code. */
+export interface Replica<State = unknown> extends StateSource<State> {
+  /** Takes a snapshot or the next delta. Bytes that are neither throw a `"malformed"` error. */
+  apply(update: Uint8Array): void;
+}
