@@ -1,0 +1,3 @@
+export { createInterpolator, type Interpolator, type InterpolatorSource } from "./interpolator.ts";
+export { RenderClock } from "./render-clock.ts";
+export type { Drawn, Track, TrackOptions } from "./track.ts";
