@@ -5,3 +5,6 @@ export interface Realm {
   /** Calls `init` with the clock working and `Math.random` drawing from `random`. */
   duringInit<Result>(random: () => number, init: () => Result): Result;
 }
+
+/** A bundle's code, evaluated. Each call runs the game's modules anew with the given globals, and returns the entry's exports. */
+export type Program = (globals: Readonly<Record<string, unknown>>) => Record<string, unknown>;

@@ -1,0 +1,18 @@
+/** A game's code and all that it imports, ready to run in a realm. Plain JSON. */
+export interface GameBundle {
+  /** One function expression, a `Program`. It holds no paths, so it may be sent to browsers. */
+  readonly code: string;
+  /** The source map, as JSON. Its sources are relative to the entry's folder. */
+  readonly map: string;
+  /** Names the code: the same sources give the same hash wherever they lie. */
+  readonly hash: string;
+  /** The path of the entry module. */
+  readonly entry: string;
+  /** The files that it was built from, to watch. */
+  readonly files: readonly string[];
+}
+
+/** Whether a path, relative to the entry's folder, lies in an npm package and so is not the author's own code. */
+export function isPackagePath(relativePath: string): boolean {
+  return /(?:^|[\\/])node_modules[\\/]/.test(relativePath);
+}

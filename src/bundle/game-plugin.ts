@@ -1,0 +1,67 @@
+import { isBuiltin } from "node:module";
+import { relative } from "node:path";
+import MagicString from "magic-string";
+import type { Plugin } from "rolldown";
+import { isPackagePath } from "./bundle.ts";
+import { rewrite } from "./rewrite.ts";
+
+/** The entries that the realm supplies. */
+const SUPPLIED = ["tickwork", "tickwork/lifecycle"];
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
+const MAY_NEED_PERMIT = /\b(?:random|Date|performance)\b/;
+
+/** Why game code cannot import something that does not resolve, and what to do. */
+export function adviceOnImport(specifier: string): string {
+  if (specifier.startsWith("tickwork/")) {
+    return `Game code cannot import "${specifier}": it may use only ${SUPPLIED.map((name) => `"${name}"`).join(" and ")}. Move that import to the page or to tickwork.config.ts.`;
+  }
+  if (isBuiltin(specifier)) {
+    return `Game code cannot import Node's "${specifier}": it also runs in browsers and replays. Import data as JSON, or send it in as an event.`;
+  }
+  const isPath = /^[./]/.test(specifier);
+  return `Cannot find "${specifier}". ${isPath ? "Check the path." : "Install the package, or check its name."}`;
+}
+
+/** Makes the modules of the game in `folder` fit for the realm, and tells `refuse` of our entries that are not. */
+export function gamePlugin(folder: string, refuse: (specifier: string, importer: string) => void): Plugin {
+  const isPackage = (id: string): boolean => isPackagePath(relative(folder, id));
+  return {
+    name: "tickwork:game",
+    resolveId: {
+      filter: { id: /^[^./\0]/ },
+      async handler(specifier, importer, { kind }) {
+        if (importer && /^tickwork(?:\/|$)/.test(specifier)) {
+          if (!SUPPLIED.includes(specifier)) refuse(specifier, importer);
+          return { id: specifier, external: true };
+        }
+        // Packages try `require("crypto")` and do without; the realm's `require` throws for them.
+        if (kind === "require-call" && importer && isPackage(importer) && isBuiltin(specifier)) {
+          return (await this.resolve(specifier, importer, { kind })) ?? { id: specifier, external: true };
+        }
+        return null;
+      },
+    },
+    transform: {
+      filter: { id: { include: SOURCE_FILE, exclude: /^\0/ } },
+      handler(saved, id) {
+        // Editors do not count a byte order mark as a column.
+        const code = saved.replace(/^\uFEFF/, "");
+        if (id.endsWith(".json")) return { code, map: null };
+        const text = rewrite(id, code);
+        if (!isPackage(id)) {
+          const map = text?.generateMap({ hires: "boundary" }) ?? null;
+          // Whatever package.json says, an import of one of the author's files runs that file.
+          return { code: text?.toString() ?? code, map, moduleSideEffects: true };
+        }
+        const permitted = MAY_NEED_PERMIT.test(code) ? permitLoading(text ?? new MagicString(code)) : text;
+        // Lines stay put, and no column in a package is ever shown.
+        return permitted && { code: permitted.toString(), map: null };
+      },
+    },
+  };
+}
+
+function permitLoading(text: MagicString): MagicString {
+  const afterHashbang = /^#!.*\n/.exec(text.original)?.[0].length ?? 0;
+  return text.appendLeft(afterHashbang, "__tickworkPackage(1);").append("\n;__tickworkPackage(-1);");
+}

@@ -1,0 +1,52 @@
+import { TickworkError } from "../errors.ts";
+import { openGame } from "../game/open-game.ts";
+import type { Game, GameOverrides } from "../simulation/game.ts";
+import type { GameBundle } from "./bundle.ts";
+import { compileProgram } from "./compile-program.ts";
+import { displayPath, Places } from "./places.ts";
+import { Watchdog } from "./watchdog.ts";
+
+const LOAD_TIMEOUT_MS = 5000;
+
+/** A game's bundle, evaluated in this process. */
+export interface LoadedGame<State = unknown, Cmd = unknown> {
+  readonly bundle: GameBundle;
+  /** The game in its first realm, with its own settings. */
+  readonly game: Game<State>;
+  /** The game in a fresh realm. */
+  open(overrides?: GameOverrides): Game<State>;
+  /** The message of something that game code threw, then the TypeScript place of each of its own frames. */
+  describe(thrown: unknown): string;
+  /** Never set: it carries the type of the game's held input. */
+  readonly cmd?: Cmd;
+}
+
+/** Evaluates a bundle. What its modules throw as they load comes back with its place in the message. */
+export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): LoadedGame<State, Cmd> {
+  const places = new Places(bundle);
+
+  function located<Result>(load: () => Result): Result {
+    try {
+      return load();
+    } catch (thrown) {
+      const code = thrown instanceof TickworkError ? thrown.code : "load-failed";
+      const entry = places.framesOf(thrown).length === 0 ? `\n    at ${displayPath(bundle.entry)}` : "";
+      throw new TickworkError(code, places.describe(thrown) + entry, { cause: thrown });
+    }
+  }
+
+  const program = located(() => compileProgram(bundle.code, places));
+  const open = (overrides?: GameOverrides): Game<State> => located(() => openGame<State>(program, overrides));
+
+  let game: Game<State> | undefined;
+  new Watchdog().run(LOAD_TIMEOUT_MS, () => {
+    game = open();
+  });
+  if (!game) {
+    throw new TickworkError(
+      "load-failed",
+      `${displayPath(bundle.entry)} was still loading after ${LOAD_TIMEOUT_MS} ms. Look for an endless loop outside any function.`,
+    );
+  }
+  return { bundle, game, open, describe: (thrown) => places.describe(thrown) };
+}

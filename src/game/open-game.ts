@@ -1,0 +1,31 @@
+import * as tickwork from "../index.ts";
+import { openRealm, type RealmOptions } from "../realm/open-realm.ts";
+import type { Program, Realm } from "../realm/realm.ts";
+import * as lifecycle from "../room/lifecycle.ts";
+import { createRoomGame } from "../room/room-game.ts";
+import type { Game, GameOverrides } from "../simulation/game.ts";
+import { badGame } from "../simulation/settings.ts";
+import { createWorldGame, isWorldDefinition } from "../world/world-game.ts";
+
+/** Evaluates a program in a fresh realm and checks its default export, a room or a world. */
+export function openGame<State = unknown>(program: Program, overrides?: GameOverrides): Game<State> {
+  return gameIn<State>(openGameRealm(program), overrides);
+}
+
+/** A fresh realm that supplies the entries which game code may import. */
+export function openGameRealm(program: Program, options?: RealmOptions): Realm {
+  // Plain copies, as the members of a namespace are slower to read.
+  return openRealm(program, { tickwork: { ...tickwork }, "tickwork/lifecycle": { ...lifecycle } }, options);
+}
+
+/** The game that a realm exports. */
+export function gameIn<State = unknown>(realm: Realm, overrides: GameOverrides = {}): Game<State> {
+  const definition = realm.exports.default;
+  if (definition === undefined) {
+    throw badGame(
+      "The game's entry module has no default export. End it with `export default { tick }` for a room, or `export default defineWorld({ … })` for a world.",
+    );
+  }
+  if (isWorldDefinition(definition)) return createWorldGame(definition, overrides) as Game<State>;
+  return createRoomGame(definition, realm, overrides) as Game<State>;
+}

@@ -1,0 +1,55 @@
+type Comparator = (a: unknown, b: unknown) => number;
+type List = { [index: number]: unknown; readonly length: number };
+
+const INSERTION_RUN = 8;
+
+/**
+ * Sorts in place with one fixed algorithm. Engines agree on a sort only if the comparator is
+ * consistent, which `a > b`, `a > b ? 1 : -1` and `random() - 0.5` are not.
+ */
+export function stableSort<Sorted extends List>(list: Sorted, compare: Comparator): Sorted {
+  // A comparator that throws must leave the list as it was, and never sees undefined.
+  const items: unknown[] = [];
+  for (let at = 0; at < list.length; at++) if (list[at] !== undefined) items.push(list[at]);
+  mergeSort(items, items.length > INSERTION_RUN ? items.slice() : items, 0, items.length, compare);
+  const target: List = list;
+  for (let at = 0; at < list.length; at++) target[at] = at < items.length ? items[at] : undefined;
+  return list;
+}
+
+/** Sorts a range of `target`. On entry `spare` holds the same items there. */
+function mergeSort(
+  target: unknown[],
+  spare: unknown[],
+  start: number,
+  end: number,
+  compare: Comparator,
+): void {
+  if (end - start <= INSERTION_RUN) {
+    insertionSort(target, start, end, compare);
+    return;
+  }
+  const middle = (start + end) >>> 1;
+  mergeSort(spare, target, start, middle, compare);
+  mergeSort(spare, target, middle, end, compare);
+  let left = start;
+  let right = middle;
+  let at = start;
+  // Lists that games sort every tick are mostly in order already.
+  if (compare(spare[middle - 1], spare[middle]) > 0) {
+    while (left < middle && right < end) {
+      target[at++] = compare(spare[left], spare[right]) > 0 ? spare[right++] : spare[left++];
+    }
+  }
+  while (left < middle) target[at++] = spare[left++];
+  while (right < end) target[at++] = spare[right++];
+}
+
+function insertionSort(items: unknown[], start: number, end: number, compare: Comparator): void {
+  for (let next = start + 1; next < end; next++) {
+    const item = items[next];
+    let at = next;
+    for (; at > start && compare(items[at - 1], item) > 0; at--) items[at] = items[at - 1];
+    items[at] = item;
+  }
+}
