@@ -43,6 +43,8 @@ export interface Game<State = unknown> {
   readonly notices: readonly string[];
   /** A new game, before its first tick. */
   create(seed: Seed): Simulation<State>;
+  /** A simulation that is only fit to be overwritten. Unlike `create`, it runs no game code. */
+  createBlank(seed: Seed): Simulation<State>;
   /** Resumes from what this same code saved. */
   restore(seed: Seed, saved: Uint8Array): Simulation<State>;
   /** Takes over what other code saved, or throws why it cannot. */
