@@ -1,0 +1,62 @@
+import { badGame } from "../simulation/settings.ts";
+import { ECSConfig, type ECSConfigOptions } from "./config.ts";
+import { InputRegistry } from "./input-registry.ts";
+import { checkSize, Layout } from "./layout.ts";
+import type { WorldSchema } from "./schema.ts";
+import { Signal, type SignalClass } from "./signal.ts";
+import type { IECSSystemClass } from "./system.ts";
+import type { CoreClasses } from "./world-state.ts";
+
+/** What a generated runner class carries. */
+export interface GeneratedWorld {
+  readonly schema: WorldSchema;
+  readonly classes: CoreClasses;
+}
+
+/** The parts of a world that its author writes. */
+export interface WorldParts {
+  /** They run in this order, each tick. */
+  readonly systems?: readonly IECSSystemClass[];
+  /** Every signal that a system injects. */
+  readonly signals?: readonly SignalClass[];
+  readonly config?: ECSConfigOptions;
+}
+
+/** Checked parts: all that is needed to make worlds, and that they can share. */
+export interface Blueprint {
+  readonly layout: Layout;
+  readonly classes: CoreClasses;
+  readonly registry: InputRegistry;
+  readonly config: ECSConfig;
+  readonly systems: readonly IECSSystemClass[];
+  readonly signals: readonly SignalClass[];
+}
+
+/** Checks the parts of a world, whose buffer may take up to `maxBytes`. */
+export function readBlueprint(
+  { schema, classes }: GeneratedWorld,
+  parts: WorldParts,
+  maxBytes?: number,
+): Blueprint {
+  const config = new ECSConfig(parts.config);
+  const layout = new Layout({ schema, maxEntities: config.maxEntities, maxPlayers: config.maxPlayers });
+  checkSize(layout, maxBytes);
+  const systems = readClasses(parts.systems, "systems");
+  const signals = [...new Set(readClasses(parts.signals, "signals"))];
+  for (const [position, { name, prototype }] of signals.entries()) {
+    if (!(prototype instanceof Signal))
+      throw badGame(`\`${name}\` is in \`signals\`, but does not extend \`Signal\`.`);
+    if (signals.findIndex((other) => other.name === name) !== position) {
+      throw badGame(`Two signals are named \`${name}\`. Clients know signals by name, so rename one.`);
+    }
+  }
+  return { layout, classes, registry: new InputRegistry(schema.inputs), config, systems, signals };
+}
+
+function readClasses<Class>(list: readonly Class[] | undefined = [], member: string): readonly Class[] {
+  if (!Array.isArray(list)) throw badGame(`\`${member}\` must be an array of classes.`);
+  const wrong = list.findIndex((item) => typeof item !== "function");
+  if (wrong >= 0)
+    throw badGame(`\`${member}[${wrong}]\` is not a class. List the class itself, without \`new\`.`);
+  return [...list];
+}

@@ -1,0 +1,141 @@
+import { Arrangement, Column as History } from "../codec/column.ts";
+import { kindOf, readCell, writeCell } from "./cells.ts";
+import type { Column } from "./layout.ts";
+import { lowestBit, type Memory } from "./memory.ts";
+import type { FieldArray } from "./schema.ts";
+
+/** The bits of a set of rows, 32 at a time. */
+export type RowBits = (word: number) => number;
+
+/** One column of a table. */
+export interface Track {
+  readonly table: FeedTable;
+  readonly column: Column;
+  readonly kind: number;
+  readonly values: FieldArray;
+  /** A cell for each element of each of the table's rows. */
+  readonly history: History;
+}
+
+/**
+ * Columns of which the same rows are sent, such as a component's fields for the entities that have it,
+ * and what both ends of a feed remember of them. Rows outside the set cost no time, bytes or memory.
+ */
+export class FeedTable {
+  readonly tracks: readonly Track[];
+  readonly #memory: Memory;
+  #bits: number[] = [];
+  /** The rows in the set, ascending. */
+  #rows: number[] = [];
+  /** Positions in `#rows` of those that have entered since `settle`. */
+  readonly #entered: number[] = [];
+
+  constructor(memory: Memory, columns: readonly Column[]) {
+    this.#memory = memory;
+    this.tracks = columns.map((column) => ({
+      table: this,
+      column,
+      kind: kindOf(column.field.type),
+      values: memory.view(column),
+      history: new History(),
+    }));
+  }
+
+  /** Changes the set of rows to those in the first `words` of `bitsAt`. Returns the rows that left it. */
+  setRows(words: number, bitsAt: RowBits): number[] {
+    const left: number[] = [];
+    if (this.tracks.length === 0 || this.#hasRows(words, bitsAt)) return left;
+    const bits = Array.from({ length: words }, (_, word) => bitsAt(word));
+    const rows: number[] = [];
+    const moves = new Arrangement();
+    let oldAt = 0;
+    for (let word = 0; word < Math.max(words, this.#bits.length); word++) {
+      const now = word < words ? bits[word] : 0;
+      const before = word < this.#bits.length ? this.#bits[word] : 0;
+      for (let either = now | before; either !== 0; either &= either - 1) {
+        const bit = either & -either;
+        const row = (word << 5) + lowestBit(bit);
+        if ((before & bit) === 0) this.#entered.push(rows.length);
+        if ((now & bit) !== 0) moves.keep((before & bit) === 0 ? -1 : oldAt, 1);
+        ((now & bit) === 0 ? left : rows).push(row);
+        if ((before & bit) !== 0) oldAt++;
+      }
+    }
+    this.#bits = bits;
+    this.#rows = rows;
+    for (const { history, column } of this.tracks) history.rearrange(cellMoves(moves, column.width));
+    return left;
+  }
+
+  /** Copies a column's values in the set's rows out of memory. */
+  gather({ column, kind, values, history }: Track, cells: Float64Array): void {
+    const rows = this.#rows;
+    if (this.#isPrefix()) {
+      cells.set(values.subarray(0, history.count));
+      return;
+    }
+    const { data } = this.#memory;
+    const { byteOffset, rowBytes } = column;
+    const size = values.BYTES_PER_ELEMENT;
+    for (let at = 0, cell = 0; at < rows.length; at++) {
+      const start = byteOffset + rows[at] * rowBytes;
+      for (let offset = start; offset < start + rowBytes; offset += size)
+        cells[cell++] = readCell(data, kind, offset);
+    }
+  }
+
+  /** Copies a column's latest values into memory. */
+  scatter({ column, kind, values, history: { last, count } }: Track): void {
+    const rows = this.#rows;
+    if (this.#isPrefix()) {
+      values.set(last.subarray(0, count));
+      return;
+    }
+    const { data } = this.#memory;
+    const { byteOffset, rowBytes } = column;
+    const size = values.BYTES_PER_ELEMENT;
+    for (let at = 0, cell = 0; at < rows.length; at++) {
+      const start = byteOffset + rows[at] * rowBytes;
+      for (let offset = start; offset < start + rowBytes; offset += size)
+        writeCell(data, kind, offset, last[cell++]);
+    }
+  }
+
+  /** Ends an update: a row's jump from zero to its first values is no step to repeat. */
+  settle(): void {
+    if (this.#entered.length === 0) return;
+    for (const { history, column } of this.tracks) {
+      for (const at of this.#entered) bringToRest(history, at * column.width, (at + 1) * column.width);
+    }
+    this.#entered.length = 0;
+  }
+
+  #hasRows(words: number, bitsAt: RowBits): boolean {
+    if (words !== this.#bits.length) return false;
+    for (let word = 0; word < words; word++) if (bitsAt(word) !== this.#bits[word]) return false;
+    return true;
+  }
+
+  #isPrefix(): boolean {
+    return this.#rows[this.#rows.length - 1] === this.#rows.length - 1;
+  }
+}
+
+/** Makes some cells predict that they stay as they are. */
+export function bringToRest({ last, before, widths }: History, start: number, end: number): void {
+  for (let cell = start; cell < end; cell++) {
+    before[cell] = last[cell];
+    widths[cell] = 0;
+  }
+}
+
+/** The moves of rows as moves of their cells. New cells are zero, as new rows are in memory. */
+function cellMoves({ spans }: Arrangement, width: number): Arrangement {
+  const moves = new Arrangement();
+  for (let at = 0; at < spans.length; at += 2) {
+    const [count, from] = [spans[at] * width, spans[at + 1]];
+    if (from >= 0) moves.keep(from * width, count);
+    else for (let cell = 0; cell < count; cell++) moves.add(0);
+  }
+  return moves;
+}

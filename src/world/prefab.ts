@@ -1,0 +1,30 @@
+import type { EntitiesManager } from "./entities-manager.ts";
+import type { ComponentClass, Values } from "./structs.ts";
+
+/** A recipe for an entity: `Prefab.create(entities).with(Position, { x: 1 }).with(Enemy).build()`. */
+export class Prefab {
+  readonly #entities: EntitiesManager;
+  readonly #parts: { component: ComponentClass; values: Values<unknown> | undefined }[] = [];
+
+  private constructor(entities: EntitiesManager) {
+    this.#entities = entities;
+  }
+
+  /** An empty recipe. */
+  static create(entities: EntitiesManager): Prefab {
+    return new Prefab(entities);
+  }
+
+  /** Adds a component. Fields that are left out start at zero; naming a component again writes over it. */
+  with<Cursor>(component: ComponentClass<Cursor>, values?: Values<NoInfer<Cursor>>): this {
+    this.#parts.push({ component, values: values as Values<unknown> | undefined });
+    return this;
+  }
+
+  /** Makes an entity and returns it. Each call makes another. */
+  build(): number {
+    const entity = this.#entities.createEntity();
+    for (const { component, values } of this.#parts) this.#entities.addComponent(entity, component, values);
+    return entity;
+  }
+}

@@ -1,0 +1,71 @@
+/** The typed array that stores each field type. */
+export const ARRAY_OF_TYPE = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  int8: Int8Array,
+  int16: Int16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+} as const;
+
+/** The type of a field, or of each element of an array field. */
+export type FieldType = keyof typeof ARRAY_OF_TYPE;
+
+/** An array of any field type. */
+export type FieldArray = InstanceType<(typeof ARRAY_OF_TYPE)[FieldType]>;
+
+/** The most components that a schema may declare. */
+export const MAX_COMPONENTS = 256;
+
+/** The inputs that the server emits by itself, if the schema declares them. */
+export const PLAYER_JOINED = "PlayerJoined";
+export const PLAYER_LEFT = "PlayerLeft";
+
+/** The size of the bytes that stand for a player's id. */
+export const PLAYER_ID_BYTES = 16;
+
+/** One named number, or fixed array of numbers. */
+export interface FieldSchema {
+  readonly name: string;
+  readonly type: FieldType;
+  /** Present for an array field. */
+  readonly length?: number;
+}
+
+/** A component, singleton or player resource. */
+export interface StructSchema {
+  readonly name: string;
+  readonly fields: readonly FieldSchema[];
+  /** Who may see it under state sync; everyone when absent. */
+  readonly visibility?: "owner" | "server";
+}
+
+/** A message that systems read. */
+export interface InputSchema {
+  readonly name: string;
+  readonly fields: readonly FieldSchema[];
+  readonly lane: "held" | "discrete" | "server";
+}
+
+/** The entities that have every component in `include` and none in `exclude`. */
+export interface FilterSchema {
+  readonly name: string;
+  readonly include: readonly string[];
+  readonly exclude: readonly string[];
+}
+
+/** A checked `ecs.yaml` as plain data. Generated code, saves and snapshots all carry it. */
+export interface WorldSchema {
+  readonly components: readonly StructSchema[];
+  readonly singletons: readonly StructSchema[];
+  readonly playerResources: readonly StructSchema[];
+  readonly inputs: readonly InputSchema[];
+  readonly filters: readonly FilterSchema[];
+}
+
+/** A generated class, or an instance of one. Names, unlike identities, hold across realms and reloads. */
+export interface SchemaNamed {
+  readonly schemaName: string;
+}

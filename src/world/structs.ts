@@ -1,0 +1,123 @@
+import { TickworkError } from "../errors.ts";
+import { suggestName } from "../simulation/nearest-name.ts";
+import type { Column, StructLayout } from "./layout.ts";
+import type { Memory } from "./memory.ts";
+import type { FieldArray, SchemaNamed } from "./schema.ts";
+
+/** The storage of some fields: a typed array for a number, and a view for each row for an array field. */
+export type FieldArrays = Record<string, FieldArray | FieldArray[]>;
+
+/** Any of some fields. An array field takes any list of numbers, and is padded with zeros. */
+export type Values<Fields> = [keyof Fields] extends [never]
+  ? Readonly<Record<string, never>>
+  : { readonly [Name in keyof Fields]?: Fields[Name] extends number ? number : ArrayLike<number> };
+
+/** A generated component class. */
+export interface ComponentClass<Cursor = unknown> extends SchemaNamed {
+  /** 0, 1, 2… in order of declaration. */
+  readonly id: number;
+  readonly prototype: { getCursor(entity: number): Cursor };
+}
+
+/** What `set` and prefabs take for a component: `ValuesOf<typeof Position>`. */
+export type ValuesOf<Class extends ComponentClass> = Values<ReturnType<Class["prototype"]["getCursor"]>>;
+
+/** One component of every entity. Codegen writes a typed subclass for each. */
+export class Component<Arrays = FieldArrays, Cursor = Record<string, number | FieldArray>> {
+  /** The raw arrays, by field and then by entity. Nothing checks that the entity has the component. */
+  readonly unsafe: Arrays;
+  readonly #id: number;
+  readonly #struct: StructLayout;
+  readonly #memory: Memory;
+  readonly #arrays: ReadonlyMap<string, FieldArray | FieldArray[]>;
+
+  /** Made by the world: inject a component, or find it on `Core`. */
+  constructor(struct: StructLayout, memory: Memory, id: number) {
+    const arrays = arraysOf(struct, memory);
+    this.unsafe = arrays as Arrays;
+    this.#id = id;
+    this.#struct = struct;
+    this.#memory = memory;
+    this.#arrays = new Map(Object.entries(arrays));
+  }
+
+  /** Whether an entity has this component. */
+  has(entity: number): boolean {
+    return this.#memory.has(entity, this.#id);
+  }
+
+  /** One entity's fields as properties, to read and write. It stays on that entity. */
+  getCursor(entity: number): Cursor {
+    return defineRow({}, this.unsafe as FieldArrays, entity) as Cursor;
+  }
+
+  /** Writes some of an entity's fields, and leaves the rest. */
+  set(entity: number, values: Values<Cursor>): void {
+    for (const name in values) {
+      const array = this.#arrays.get(name);
+      const value = values[name] as number | ArrayLike<number> | undefined;
+      if (array === undefined) throw unknownField(this.#struct.schema.name, name, [...this.#arrays.keys()]);
+      if (value === undefined) continue;
+      if (Array.isArray(array)) this.#setArray(array[entity], name, value as ArrayLike<number>);
+      else array[entity] = value as number;
+    }
+  }
+
+  #setArray(row: FieldArray, name: string, elements: ArrayLike<number>): void {
+    if (!(elements.length <= row.length)) {
+      const path = `${this.#struct.schema.name}.${name}`;
+      throw new TickworkError("bad-value", `\`${path}\` takes a list of at most ${row.length} numbers.`);
+    }
+    row.set(elements);
+    row.fill(0, elements.length);
+  }
+}
+
+/** Fields that exist once, as properties. Codegen writes a typed subclass for each. */
+export class Singleton<Arrays = FieldArrays> {
+  /** One row of storage. No field can have this name. */
+  protected readonly $arrays: Arrays;
+
+  /** Made by the world: inject a singleton, or find it on `Core`. */
+  constructor(struct: StructLayout, memory: Memory) {
+    const arrays = arraysOf(struct, memory);
+    this.$arrays = arrays as Arrays;
+    // Generated subclasses bring accessors of their own, which the compiler can inline.
+    if (new.target === Singleton) defineRow(this, arrays, 0);
+  }
+}
+
+/** Fields that exist once a player, as arrays by slot. Codegen writes a typed subclass for each. */
+export class PlayerResource {
+  /** Made by the world: inject a player resource, or find it on `Core`. */
+  constructor(struct: StructLayout, memory: Memory) {
+    Object.assign(this, arraysOf(struct, memory));
+  }
+}
+
+/** What is thrown for a name that is not a field. */
+export function unknownField(owner: string, name: string, known: readonly string[]): TickworkError {
+  return new TickworkError("bad-value", `\`${owner}\` has no field \`${name}\`. ${suggestName(name, known)}`);
+}
+
+function arraysOf({ columns }: StructLayout, memory: Memory): FieldArrays {
+  const storage = (column: Column): FieldArray | FieldArray[] =>
+    column.field.length === undefined
+      ? memory.view(column, column.owner === "entity" ? memory.layout.shape.maxEntities : column.rows)
+      : memory.rowViews(column);
+  return Object.freeze(Object.fromEntries(columns.map((column) => [column.field.name, storage(column)])));
+}
+
+function defineRow(target: object, arrays: FieldArrays, row: number): object {
+  for (const [name, array] of Object.entries(arrays)) {
+    const set = (value: number): void => {
+      array[row] = value;
+    };
+    Object.defineProperty(target, name, {
+      get: () => array[row],
+      ...(!Array.isArray(array) && { set }),
+      enumerable: true,
+    });
+  }
+  return target;
+}

@@ -1,0 +1,115 @@
+import { TickworkError } from "../errors.ts";
+import {
+  DEFAULT_STATE_LIMITS,
+  type Game,
+  type GameOverrides,
+  type GameSettings,
+  type Seed,
+} from "../simulation/game.ts";
+import {
+  badGame,
+  type Members,
+  readSettings,
+  refuseUnknownMembers,
+  SHARED_MEMBERS,
+} from "../simulation/settings.ts";
+import { type Blueprint, readBlueprint } from "./blueprint.ts";
+import type { WorldDefinition } from "./define-world.ts";
+import type { InputRegistry } from "./input-registry.ts";
+import { migrate } from "./migration.ts";
+import { readSave } from "./save-format.ts";
+import { WorldSimulation } from "./world-simulation.ts";
+
+const HIDING_MEMBERS = ["interest", "visible"];
+/** A world's tick rate is in its config, where systems read it. */
+const MEMBERS = [
+  ...["kind", "runner", "systems", "signals", "config"],
+  ...HIDING_MEMBERS,
+  ...SHARED_MEMBERS.filter((name) => name !== "tickRate"),
+];
+
+/** A checked world: the maker of its simulations. */
+export interface WorldGame<Core> extends Game<Core> {
+  readonly registry: InputRegistry;
+  create(seed: Seed): WorldSimulation<Core>;
+  restore(seed: Seed, saved: Uint8Array): WorldSimulation<Core>;
+  migrate(seed: Seed, saved: Uint8Array): WorldSimulation<Core>;
+}
+
+/** Whether a game's default export came from `defineWorld`. */
+export function isWorldDefinition(value: unknown): value is WorldDefinition {
+  return typeof value === "object" && value !== null && "kind" in value && value.kind === "world";
+}
+
+/** Checks a world's definition; throws `"bad-game"` with the cause and the fix. */
+export function createWorldGame<Core>(
+  definition: WorldDefinition<Core>,
+  overrides: GameOverrides = {},
+): WorldGame<Core> {
+  const members: Members = { ...definition };
+  if ("tickRate" in members)
+    throw badGame("A world's `tickRate` goes in its `config`: `config: { tickRate: 30 }`.");
+  refuseUnknownMembers(members, MEMBERS, "world");
+  if (typeof definition.runner !== "function" || definition.runner.schema === undefined) {
+    throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");
+  }
+  const blueprint = readBlueprint(
+    definition.runner,
+    definition,
+    (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
+  );
+  const { layout, registry } = blueprint;
+  const settings = readWorldSettings(members, blueprint, overrides);
+  const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, settings.sync, seed);
+  return {
+    settings,
+    notices: [],
+    registry,
+    create,
+    createBlank: create,
+    restore(seed, saved) {
+      const memory = readSave(saved, layout);
+      if (memory.layout === layout) return new WorldSimulation(blueprint, settings.sync, seed, memory);
+      throw new TickworkError(
+        "other-schema",
+        "This world was saved under another schema or config. Migrate it.",
+      );
+    },
+    migrate(seed, saved) {
+      const memory = readSave(saved, layout);
+      return new WorldSimulation(
+        blueprint,
+        settings.sync,
+        seed,
+        memory.layout === layout ? memory : migrate(memory, layout),
+      );
+    },
+    screen: (lane, id, data) => registry.screen(lane, id, data),
+    paceKind: (event) => (Array.isArray(event) ? registry.find(event[0])?.name : undefined),
+  };
+}
+
+function readWorldSettings(
+  members: Members,
+  { layout, config }: Blueprint,
+  overrides: GameOverrides,
+): GameSettings {
+  const { components, singletons, playerResources, inputs } = layout.shape.schema;
+  const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
+  const all: Members = { ...members, tickRate: config.tickRate, visibility };
+  const hidingMembers = [...HIDING_MEMBERS, "visibility"];
+  const kind = {
+    kind: "world",
+    defaultSync: "rollback",
+    maxPeers: config.maxPlayers,
+    hidingMembers,
+  } as const;
+  const settings = readSettings(all, kind, overrides);
+  const unsupported = [...hidingMembers, "precision"].find((name) => all[name] !== undefined);
+  if (unsupported !== undefined) {
+    throw badGame(
+      `\`${unsupported}\` is not supported in worlds: every player is sent the whole, exact state. Remove it.`,
+    );
+  }
+  return { ...settings, inputs: Object.fromEntries(inputs.map(({ name, lane }) => [name, lane])) };
+}

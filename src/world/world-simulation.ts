@@ -1,0 +1,167 @@
+import { ByteWriter } from "../codec/byte-writer.ts";
+import { type Emitted, type Entry, type Frame, SERVER_ID } from "../simulation/frame.ts";
+import type { Seed, SyncMode } from "../simulation/game.ts";
+import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { SERVER_SLOT } from "./config.ts";
+import { describeDifference } from "./difference.ts";
+import type { InputFields } from "./input-registry.ts";
+import type { Memory } from "./memory.ts";
+import { PlayerSlots } from "./player-slots.ts";
+import { Recovery } from "./recovery.ts";
+import { writeSave } from "./save-format.ts";
+import { PLAYER_JOINED, PLAYER_LEFT } from "./schema.ts";
+import type { IECSSystem } from "./system.ts";
+import { World } from "./world.ts";
+import { WorldFeed } from "./world-feed.ts";
+import { memoryOf, type WorldSource } from "./world-source.ts";
+
+/** A failed tick replays up to this many, and must still finish within the server's limit for one. */
+const CHECKPOINT_TICKS = 30;
+const LEAVE_REASONS = { left: 0, timeout: 1 };
+
+/** A world that runs on frames. */
+export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
+  readonly state: Core;
+  readonly memory: Memory;
+  readonly #blueprint: Blueprint;
+  readonly #seedText: string;
+  /** Whether this state is to be compared with replicas of it. */
+  readonly #isReplicated: boolean;
+  readonly #world: World<Core>;
+  readonly #slots: PlayerSlots;
+  readonly #recovery: Recovery<Frame>;
+
+  /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
+  constructor(blueprint: Blueprint, sync: SyncMode, seed: Seed, saved?: Memory) {
+    this.#blueprint = blueprint;
+    this.#seedText = seed.join();
+    this.#isReplicated = sync === "state";
+    this.#world = new World(blueprint, seed);
+    this.state = this.#world.state.core;
+    this.memory = this.#world.state.memory;
+    this.#slots = new PlayerSlots(this.memory);
+    this.#recovery = new Recovery(this.#world.state, CHECKPOINT_TICKS, (frame) => this.#run(frame));
+    if (saved !== undefined) this.#world.state.copyFrom(saved);
+  }
+
+  step(frame: Frame): readonly Emitted[] {
+    return frame.skipped ? [] : this.#step(frame);
+  }
+
+  rehearse(frame: Frame): void {
+    if (frame.skipped) return;
+    this.#recovery.prepare();
+    try {
+      this.#run(frame);
+    } finally {
+      this.#recovery.undo();
+    }
+  }
+
+  hash(): number {
+    return this.#world.state.hash(this.#isReplicated);
+  }
+
+  save(): Uint8Array {
+    return writeSave(this.#world.state, new ByteWriter()).take();
+  }
+
+  overwrite(source: StateSource<Core>): void {
+    this.#world.state.copyFrom(memoryOf(source, this.memory.layout));
+    const isTwin =
+      #world in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
+    if (isTwin) this.#recovery.follow(source.#recovery);
+    else this.#recovery.invalidate();
+  }
+
+  openFeed(): StateFeed {
+    return new WorldFeed(this.#world.state);
+  }
+
+  slotOf(id: string): number | undefined {
+    return this.#slots.slotOf(id);
+  }
+
+  describeDifference(other: StateSource<Core>): string | undefined {
+    return describeDifference(this.memory, memoryOf(other, this.memory.layout), this.#isReplicated);
+  }
+
+  /** Steps, and gives the state's hash after each system: where two runs' traces part is the system to blame. */
+  traceStep(frame: Frame): { system: string; hash: number }[] {
+    const trace: { system: string; hash: number }[] = [];
+    if (!frame.skipped)
+      this.#step(frame, (system) =>
+        trace.push({ system: system.constructor.name, hash: this.#world.state.hash() }),
+      );
+    return trace;
+  }
+
+  /** What systems hold in fields of their own, other than what was injected, by `System.field`. */
+  systemFields(): Map<string, unknown> {
+    const { systems, injected } = this.#world;
+    return new Map(
+      systems.flatMap((system) =>
+        Object.entries(system)
+          .filter(([, value]) => !injected.has(value))
+          .map(([field, value]): [string, unknown] => [`${system.constructor.name}.${field}`, value]),
+      ),
+    );
+  }
+
+  #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    this.#recovery.prepare();
+    try {
+      const emitted = this.#run(frame, afterEach);
+      this.#recovery.record(frame);
+      return emitted;
+    } catch (error) {
+      this.#recovery.undo();
+      throw error;
+    }
+  }
+
+  #run({ tick, entries }: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    this.#world.inputs.begin(tick);
+    for (let at = 0; at < entries.length; at++) this.#enter(entries[at]);
+    // Slots are freed last, since a leaver's final events follow its leave in the frame.
+    for (let at = 0; at < entries.length; at++) {
+      const slot = entries[at].kind === "leave" ? this.#slots.slotOf(entries[at].id) : undefined;
+      if (slot !== undefined) this.#slots.leave(slot);
+    }
+    return this.#world.run(tick, afterEach);
+  }
+
+  #enter(entry: Entry): void {
+    if (entry.kind === "join") {
+      const slot = this.#slots.join(entry.id);
+      this.#announce(PLAYER_JOINED, { slot, playerId: this.#slots.playerId(entry.id) });
+      return;
+    }
+    const slot = entry.id === SERVER_ID ? SERVER_SLOT : this.#slots.slotOf(entry.id);
+    // A prediction may still hold the input of a player who has left.
+    if (slot === undefined) return;
+    if (entry.kind === "leave") {
+      const playerId = this.#slots.playerId(entry.id);
+      this.#announce(PLAYER_LEFT, { slot, playerId, reason: LEAVE_REASONS[entry.reason] });
+    } else if (entry.kind === "event") {
+      const [name, fields] = entry.data as [string, InputFields];
+      this.#deliver(name, slot, fields);
+    } else {
+      const held = entry.data as Record<string, InputFields>;
+      for (const name in held) this.#deliver(name, slot, held[name]);
+    }
+  }
+
+  /** Emits a server event if the schema declares it, with whichever of the facts it has fields for. */
+  #announce(name: string, facts: Record<string, unknown>): void {
+    const { registry } = this.#blueprint;
+    const fields = registry.find(name)?.fields.map((field) => [field.name, facts[field.name]]);
+    if (fields !== undefined)
+      this.#deliver(name, SERVER_SLOT, registry.round(name, Object.fromEntries(fields)));
+  }
+
+  #deliver(name: string, playerSlot: number, fields: InputFields): void {
+    this.#world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields });
+  }
+}

@@ -1,0 +1,93 @@
+import { TickworkError } from "../errors.ts";
+import { KeyedRandom } from "../math/keyed-random.ts";
+import type { Emitted } from "../simulation/frame.ts";
+import type { Seed } from "../simulation/game.ts";
+import { badGame } from "../simulation/settings.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { ECSConfig } from "./config.ts";
+import { EntitiesManager } from "./entities-manager.ts";
+import { AbstractInputProvider, InputProvider } from "./input-provider.ts";
+import { PRNG } from "./prng.ts";
+import type { SchemaNamed } from "./schema.ts";
+import { SIGNAL_OUTLET, type Signal, signalJson } from "./signal.ts";
+import { type IECSSystem, type InjectableClass, injectionsOf } from "./system.ts";
+import { WorldState } from "./world-state.ts";
+
+const NOTHING: readonly Emitted[] = Object.freeze([]);
+const BEFORE_FIRST_TICK = -1;
+
+/** A state and the systems that run on it. Runners and simulations add inputs and recovery from failure. */
+export class World<Core> {
+  readonly state: WorldState<Core>;
+  readonly inputs: InputProvider;
+  readonly signals: ReadonlyMap<string, Signal<unknown>>;
+  readonly systems: readonly IECSSystem[];
+  /** Everything that systems were given. */
+  readonly injected = new Set<unknown>();
+  random: KeyedRandom;
+  readonly #ticksPerNaNCheck: number;
+  #emitted: Emitted[] | undefined;
+  #running = false;
+
+  constructor(blueprint: Blueprint, seed: Seed) {
+    this.state = new WorldState(blueprint.layout, blueprint.classes);
+    this.inputs = new InputProvider(blueprint.registry);
+    this.random = new KeyedRandom(seed);
+    this.random.seek(BEFORE_FIRST_TICK);
+    this.#ticksPerNaNCheck = Math.ceil(blueprint.config.tickRate);
+    const services = new Map<InjectableClass, unknown>([
+      [EntitiesManager, this.state.entities],
+      [PRNG, new PRNG(this)],
+      [ECSConfig, blueprint.config],
+      [AbstractInputProvider, this.inputs],
+    ]);
+    this.signals = new Map(
+      blueprint.signals.map((SignalType) => {
+        const signal = new SignalType() as Signal<unknown>;
+        signal[SIGNAL_OUTLET] = (data) => this.#emit(SignalType.name, data);
+        services.set(SignalType, signal);
+        return [SignalType.name, signal];
+      }),
+    );
+    const members = this.state.core as Record<string, unknown>;
+    const find = (type: InjectableClass & Partial<SchemaNamed>): unknown =>
+      type.schemaName === undefined ? services.get(type) : members[type.schemaName];
+    this.systems = blueprint.systems.map((System) => {
+      const injections = injectionsOf(System, find);
+      for (const injection of injections) this.injected.add(injection);
+      const system = new System(...(injections as never[]));
+      if (typeof system.update !== "function")
+        throw badGame(`The system \`${System.name}\` has no \`update(tick)\`.`);
+      return system;
+    });
+  }
+
+  /** Runs the systems on the inputs that have been delivered. If it throws, the tick is half done. */
+  run(tick: number, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    const { systems } = this;
+    this.random.seek(tick);
+    this.#emitted = undefined;
+    this.#running = true;
+    try {
+      for (let at = 0; at < systems.length; at++) {
+        systems[at].update(tick);
+        afterEach?.(systems[at]);
+      }
+    } finally {
+      this.#running = false;
+    }
+    if ((tick + 1) % this.#ticksPerNaNCheck === 0) this.state.floats.refuseNaN();
+    return this.#emitted ?? NOTHING;
+  }
+
+  #emit(name: string, data: unknown): void {
+    if (!this.#running) {
+      throw new TickworkError(
+        "outside-tick",
+        `\`${name}\` was emitted outside a tick. Emit it from a system's \`update\`.`,
+      );
+    }
+    this.#emitted ??= [];
+    this.#emitted.push({ json: signalJson(name, data) });
+  }
+}
