@@ -1,0 +1,63 @@
+/** Appends bits, most significant first, to a buffer that grows. */
+export class BitWriter {
+  #view = new DataView(new ArrayBuffer(64));
+  #bytes = new Uint8Array(this.#view.buffer);
+  #offset = 0;
+  /** The bits that do not yet fill a word, at its top. */
+  #pending = 0;
+  #freeBits = 32;
+
+  /** Writes the low `count` bits of `value`, from 0 to 32 of them. */
+  bits(value: number, count: number): void {
+    if (count === 0) return;
+    const aligned = value << (32 - count);
+    const free = this.#freeBits;
+    const word = this.#pending | (aligned >>> (32 - free));
+    if (count < free) {
+      this.#pending = word;
+      this.#freeBits = free - count;
+      return;
+    }
+    this.#view.setInt32(this.#offset, word);
+    this.#offset += 4;
+    if (this.#offset === this.#bytes.length) this.#grow();
+    this.#pending = (aligned << (free - 1)) << 1;
+    this.#freeBits = free + 32 - count;
+  }
+
+  /** Writes an integer from 0 to 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */
+  golomb(value: number, order: number): void {
+    const shifted = value + (1 << order);
+    const width = 32 - Math.clz32(shifted);
+    const zeros = width - order - 1;
+    const apart = zeros + width > 32;
+    if (apart) this.bits(0, zeros);
+    this.bits(shifted, apart ? width : zeros + width);
+  }
+
+  /** A copy of what has been written, padded to whole bytes with zeros; the writer starts again. */
+  take(): Uint8Array<ArrayBuffer> {
+    this.#view.setInt32(this.#offset, this.#pending);
+    const bytes = this.#bytes.slice(0, this.#offset + ((39 - this.#freeBits) >> 3));
+    this.clear();
+    return bytes;
+  }
+
+  clear(): void {
+    this.#offset = 0;
+    this.#pending = 0;
+    this.#freeBits = 32;
+  }
+
+  #grow(): void {
+    const grown = new Uint8Array(this.#bytes.length * 2);
+    grown.set(this.#bytes);
+    this.#bytes = grown;
+    this.#view = new DataView(grown.buffer);
+  }
+}
+
+/** Interleaves the signs, so that integers near zero stay small: 0, -1, 1, -2 become 0, 1, 2, 3. */
+export function fold(value: number): number {
+  return value < 0 ? -2 * value - 1 : 2 * value;
+}

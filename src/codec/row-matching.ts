@@ -1,0 +1,222 @@
+import { predict } from "./column.ts";
+import { cellsOf, type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
+
+/** The numbers of a new tree, and the past of the numbers of the old one. */
+export interface Numbers {
+  readonly current: Float64Array;
+  readonly last: Float64Array;
+  readonly before: Float64Array;
+}
+
+/** Keys that name a row, best first. A wrong guess costs bytes and nothing else. */
+const ID_KEYS = ["id", "uid", "uuid", "key", "name"];
+/** The longest run of inserted or removed items that is looked for, other than at the end of a list. */
+const MAX_SHIFT = 8;
+/** How many pairs of items are compared to judge a shift. */
+const PROBE_LENGTH = 6;
+/** How many numbers or items of a row are compared. */
+const MAX_COMPARED = 16;
+/** A shift must fit this many times better than staying put. */
+const SHIFT_ADVANTAGE = 4;
+/** Distances below this are rounding errors. */
+const NOISE = 1e-9;
+const NO_MATCH = -1;
+
+/**
+ * Pairs the items of a list with those that it had, so that numbers are predicted from their own
+ * past: by the objects that the nodes hold, then by ids, and then by likeness. Trees whose nodes hold
+ * no objects are matched by their values alone.
+ */
+export class RowMatching {
+  /** For each new item, the index of the old one that it continues, or -1. No index appears twice. */
+  readonly sources: Int32Array;
+  readonly cells: readonly number[];
+  readonly oldCells: readonly number[];
+  readonly #items: readonly Item[];
+  readonly #oldItems: readonly Item[];
+  readonly #numbers: Numbers;
+  readonly #taken: Uint8Array;
+  #matchCount = 0;
+
+  constructor(list: TreeNode, cell: number, old: TreeNode, oldCell: number, numbers: Numbers) {
+    this.#items = list.items;
+    this.#oldItems = old.items;
+    this.#numbers = numbers;
+    this.cells = cellsOf(list, cell);
+    this.oldCells = cellsOf(old, oldCell);
+    this.sources = new Int32Array(list.items.length).fill(NO_MATCH);
+    this.#taken = new Uint8Array(old.items.length);
+    const pairCount = Math.min(list.items.length, old.items.length);
+    this.#matchByIdentity();
+    if (this.#matchCount < pairCount) this.#matchById();
+    if (this.#matchCount < pairCount) this.#matchByLikeness();
+  }
+
+  #match(index: number, oldIndex: number): void {
+    this.sources[index] = oldIndex;
+    this.#taken[oldIndex] = 1;
+    this.#matchCount++;
+  }
+
+  #isFree(oldIndex: number): boolean {
+    return oldIndex < this.#oldItems.length && this.#taken[oldIndex] === 0;
+  }
+
+  #matchByIdentity(): void {
+    const items = this.#items;
+    const oldItems = this.#oldItems;
+    for (let index = 0; index < oldItems.length; index++) {
+      const old = oldItems[index];
+      if (isNode(old)) old.place = index;
+    }
+    let next = 0;
+    for (let index = 0; index < items.length; index++) {
+      const item = items[index];
+      if (!isNode(item) || item.value === undefined) continue;
+      const at = this.#isFree(item.place) && oldItems[item.place] === item ? item.place : next;
+      if (!this.#isFree(at) || (oldItems[at] as TreeNode | null)?.value !== item.value) continue;
+      this.#match(index, at);
+      next = at + 1;
+    }
+  }
+
+  #matchById(): void {
+    const first = this.#items[this.sources.indexOf(NO_MATCH)];
+    const key = isNode(first) ? ID_KEYS.find((name) => first.shape?.keys.includes(name)) : undefined;
+    if (key === undefined) return;
+    const { current, last } = this.#numbers;
+    const oldIdAt = (index: number): unknown => idOf(this.#oldItems[index], key, last, this.oldCells[index]);
+    let indices: Map<unknown, number> | undefined;
+    let next = 0;
+    for (let index = 0; index < this.#items.length; index++) {
+      if (this.sources[index] === NO_MATCH) {
+        const id = idOf(this.#items[index], key, current, this.cells[index]);
+        if (id === undefined) continue;
+        let at: number | undefined = next;
+        if (!this.#isFree(at) || oldIdAt(at) !== id) {
+          if (indices === undefined) {
+            indices = new Map();
+            for (let old = 0; old < this.#oldItems.length; old++) {
+              if (this.#isFree(old)) indices.set(oldIdAt(old), old);
+            }
+          }
+          at = indices.get(id);
+        }
+        if (at === undefined || !this.#isFree(at)) continue;
+        this.#match(index, at);
+      }
+      next = this.sources[index] + 1;
+    }
+  }
+
+  #matchByLikeness(): void {
+    const { sources } = this;
+    // Both of these bound the searching in lists where nothing resembles its past.
+    let searchesLeft = 8 + (sources.length >> 5);
+    let usualDistance = 0;
+    let next = 0;
+    for (let index = 0; index < sources.length; index++) {
+      if (sources[index] !== NO_MATCH) {
+        next = sources[index] + 1;
+        continue;
+      }
+      if (!this.#isFree(next)) continue;
+      usualDistance *= 0.98;
+      if (searchesLeft > 0 && this.#distance(index, next) > usualDistance * SHIFT_ADVANTAGE + NOISE) {
+        const shift = this.#bestShift(index, next);
+        if (shift === 0) {
+          searchesLeft--;
+          usualDistance = this.#misfit(index + 1, next + 1, 1, 1);
+          if (usualDistance >= 1) usualDistance = 0;
+        }
+        if (shift < 0) index -= shift;
+        else next += shift;
+      }
+      this.#match(index, next++);
+    }
+  }
+
+  /** How many old items were removed here, or minus how many new ones were inserted. */
+  #bestShift(index: number, oldIndex: number): number {
+    const surplus = this.#oldItems.length - oldIndex - (this.#items.length - index);
+    // Where the lengths agree, one odd item is a change, not a shift: judge by those after it.
+    const skip = surplus === 0 ? 1 : 0;
+    const staying = this.#misfit(index + skip, oldIndex + skip, PROBE_LENGTH, Number.POSITIVE_INFINITY);
+    if (staying <= NOISE || staying === Number.POSITIVE_INFINITY) return 0;
+    let best = 0;
+    let bestMisfit = staying / SHIFT_ADVANTAGE;
+    for (let attempt = 0; attempt <= 2 * MAX_SHIFT && bestMisfit > NOISE; attempt++) {
+      const shift = attempt === 0 ? surplus : attempt % 2 === 1 ? (attempt + 1) / 2 : -attempt / 2;
+      const misfit = this.#misfit(
+        index - Math.min(shift, 0),
+        oldIndex + Math.max(shift, 0),
+        PROBE_LENGTH,
+        bestMisfit,
+      );
+      if (misfit < bestMisfit) [best, bestMisfit] = [shift, misfit];
+    }
+    return best;
+  }
+
+  /**
+   * The mean distance of the next few pairs, the later ones capped by the first so that a second edit
+   * close by does not hide this one. Infinite if there are no pairs, or once it is sure to pass `limit`.
+   */
+  #misfit(index: number, oldIndex: number, length: number, limit: number): number {
+    let sum = 0;
+    let pairs = 0;
+    for (
+      ;
+      pairs < length && this.sources[index + pairs] === NO_MATCH && this.#isFree(oldIndex + pairs);
+      pairs++
+    ) {
+      sum += this.#distance(index + pairs, oldIndex + pairs);
+      if (sum > limit * length) return Number.POSITIVE_INFINITY;
+      // A row has enough in it to be told by itself.
+      if (isNode(this.#items[index]) && this.cells[index + pairs + 1] - this.cells[index] >= 4) {
+        return sum / (pairs + 1);
+      }
+    }
+    return pairs === 0 ? Number.POSITIVE_INFINITY : sum / pairs;
+  }
+
+  /** 0 for an item that is just as the old one predicts; up to 1 more for each part that is not. */
+  #distance(index: number, oldIndex: number): number {
+    const item = this.#items[index];
+    const old = this.#oldItems[oldIndex];
+    let distance = 0;
+    if (isNode(item) && isNode(old)) {
+      if (item.items !== old.items) distance = unlikeness(item.items, old.items);
+    } else if (item !== old) {
+      return 1;
+    }
+    const { current, last, before } = this.#numbers;
+    const cell = this.cells[index];
+    const oldCell = this.oldCells[oldIndex];
+    const count = Math.min(this.cells[index + 1] - cell, this.oldCells[oldIndex + 1] - oldCell, MAX_COMPARED);
+    for (let offset = 0; offset < count; offset++) {
+      const value = current[cell + offset];
+      if (value === last[oldCell + offset]) continue;
+      const predicted = predict(last[oldCell + offset], before[oldCell + offset]);
+      distance += Math.abs(value - predicted) / (Math.abs(value) + Math.abs(predicted)) || 0;
+    }
+    return distance;
+  }
+}
+
+function unlikeness(items: readonly Item[], oldItems: readonly Item[]): number {
+  let differences = items.length === oldItems.length ? 0 : 1;
+  for (let index = Math.min(items.length, oldItems.length, MAX_COMPARED) - 1; index >= 0; index--) {
+    if (items[index] !== oldItems[index] && !(isNode(items[index]) && isNode(oldItems[index]))) differences++;
+  }
+  return differences;
+}
+
+function idOf(row: Item, key: string, numbers: Float64Array, firstCell: number): string | number | undefined {
+  if (!isNode(row) || row.shape === undefined) return undefined;
+  const at = row.shape.indexOf(key, 0);
+  if (at < 0) return undefined;
+  const item = row.items[at];
+  if (item === NUMBER) return numbers[at === 0 ? firstCell : cellsOf(row, firstCell)[at]];
+  return typeof item === "string" ? item : undefined;
+}

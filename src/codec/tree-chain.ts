@@ -1,0 +1,107 @@
+// An update is one bit that says whether it is a snapshot, then a snapshot's grids, an edit script,
+// and the numbers. docs/codec.md gives the whole layout.
+import type { BitWriter } from "./bit-writer.ts";
+import { Column } from "./column.ts";
+import { areColumnsEqual, copyColumn, encodeColumn, encodeMotion, writeNumber } from "./column-encoder.ts";
+import { Grains } from "./grains.ts";
+import { ScriptWriter, type StringSlots } from "./script-writer.ts";
+import { type Item, isNode, type Tree, TreeNode } from "./tree.ts";
+import { diffNodes, type Script } from "./tree-diff.ts";
+
+const EMPTY_ROOT = new TreeNode(undefined, [], 0);
+const PLAIN_GRAINS = new Grains();
+
+/** One chain of updates: what its readers hold, and how to take them to the next tree. */
+export class TreeChain {
+  readonly #writer: BitWriter;
+  readonly #grains: Grains;
+  #root: TreeNode | undefined;
+  #column = new Column();
+  #slots: StringSlots = new Map();
+
+  /** Chains can share a writer: each update clears it first, in case the last was cut short. */
+  constructor(writer: BitWriter, grains: Grains = PLAIN_GRAINS) {
+    this.#writer = writer;
+    this.#grains = grains;
+  }
+
+  /** The structure as of the last advance. */
+  get root(): TreeNode | undefined {
+    return this.#root;
+  }
+
+  /** The delta since the last advance; the first is a snapshot. */
+  advance({ root, numbers }: Tree): Uint8Array {
+    const old = this.#root;
+    this.#root = root;
+    if (old === undefined) {
+      this.#column = new Column(numbers.subarray(0, root.count));
+      return this.snapshot();
+    }
+    const column = this.#column;
+    const script = diffNodes(root, 0, old, 0, { current: numbers, last: column.last, before: column.before });
+    this.#writer.clear();
+    if (script === undefined) {
+      // Not a snapshot, and a script that ends at once.
+      this.#writer.bits(0, 2);
+    } else {
+      this.#writer.bits(0, 1);
+      const scriptWriter = new ScriptWriter(this.#writer, numbers, this.#grains, this.#slots);
+      scriptWriter.script(script);
+      column.rearrange(scriptWriter.arrangement);
+    }
+    encodeColumn(this.#writer, column, numbers, this.#grains);
+    return this.#writer.take();
+  }
+
+  /** The delta from nothing to the last advance, which later deltas follow on from. */
+  snapshot(): Uint8Array {
+    const writer = this.#writer;
+    const { last, before } = this.#column;
+    writer.clear();
+    writer.bits(1, 1);
+    const steps = this.#grains.steps.filter((step) => step !== 1);
+    writer.golomb(steps.length, 0);
+    for (const step of steps) writeNumber(writer, step, PLAIN_GRAINS);
+    const script = diffNodes(this.#root ?? EMPTY_ROOT, 0, EMPTY_ROOT, 0, { current: last, last, before });
+    const nothing: Script = { steps: [], oldCell: 0, count: 0 };
+    new ScriptWriter(writer, last, this.#grains, new Map()).script(script ?? nothing);
+    encodeMotion(writer, this.#column, this.#grains);
+    // So the snapshot need not carry strings that are no longer in the data.
+    this.forgetStrings();
+    return writer.take();
+  }
+
+  /** Later updates refer to no string that earlier ones sent. Readers need not be told. */
+  forgetStrings(): void {
+    this.#slots.clear();
+  }
+
+  /** A chain that the same readers can follow from here, and that goes its own way. */
+  fork(): TreeChain {
+    const fork = new TreeChain(this.#writer, this.#grains);
+    fork.#root = this.#root;
+    fork.#column = copyColumn(this.#column);
+    fork.#slots = new Map(this.#slots);
+    return fork;
+  }
+
+  /** Whether, once both have forgotten their strings, the two chains would write any tree alike. */
+  isLevelWith(other: TreeChain): boolean {
+    return areColumnsEqual(this.#column, other.#column) && isSameStructure(this.#root, other.#root);
+  }
+}
+
+/** Whether two trees hold the same data. */
+export function areTreesEqual(a: Tree, b: Tree): boolean {
+  if (a.root.count !== b.root.count) return false;
+  for (let cell = 0; cell < a.root.count; cell++) if (a.numbers[cell] !== b.numbers[cell]) return false;
+  return isSameStructure(a.root, b.root);
+}
+
+function isSameStructure(a: Item | undefined, b: Item | undefined): boolean {
+  if (a === b) return true;
+  if (!isNode(a) || !isNode(b) || a.items.length !== b.items.length) return false;
+  if (a.shape !== b.shape && a.shape?.signature !== b.shape?.signature) return false;
+  return a.items === b.items || a.items.every((item, index) => isSameStructure(item, b.items[index]));
+}

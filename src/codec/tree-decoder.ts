@@ -1,0 +1,97 @@
+// An update is one bit that says whether it is a snapshot, then a snapshot's grids, an edit script,
+// and the numbers. docs/codec.md gives the whole layout.
+import { BitReader } from "./bit-reader.ts";
+import { malformed } from "./byte-reader.ts";
+import { Column } from "./column.ts";
+import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
+import { Grains, MAX_STEPS } from "./grains.ts";
+import { type Remembered, ScriptReader } from "./script-reader.ts";
+import { createUnrolled, MAX_UNROLLED_KEYS, type Shape } from "./shape.ts";
+import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
+
+/** The first shape to be built this often is taken for the busiest. */
+const USES_OF_BUSIEST_SHAPE = 2000;
+
+/** Follows a chain of updates from a `TreeEncoder`. */
+export class TreeDecoder {
+  /** Absent when no delta can be taken: before the first snapshot, and after a malformed update. */
+  #root: TreeNode | undefined;
+  #column = new Column();
+  #grains = new Grains();
+  #slots: Remembered[] = [];
+  #value: unknown;
+  /** No cell from the node being refreshed up to this one has changed. */
+  #changedCell = 0;
+  #busiestSignature: string | undefined;
+
+  /**
+   * The value as of the last update; `undefined` before the first. Later updates never change it, and
+   * their values share the parts that stayed the same. Decoding does not read it, so changing it harms nothing else.
+   */
+  get value(): unknown {
+    return this.#value;
+  }
+
+  /** The value as it was sent, whatever has been done to `value`, in objects that nothing else holds. */
+  copy(): unknown {
+    return this.#root
+      ? copyOf({ root: this.#root, numbers: this.#column.last })
+      : structuredClone(this.#value);
+  }
+
+  /**
+   * Takes a snapshot or the next delta. Anything else throws `"malformed"`: `value` stays as it was,
+   * and only a snapshot is accepted next.
+   */
+  apply(update: Uint8Array): void {
+    const reader = new BitReader(update);
+    let old = this.#root;
+    this.#root = undefined;
+    const isSnapshot = reader.bits(1) === 1;
+    if (isSnapshot) {
+      old = new TreeNode(undefined, [], 0);
+      this.#grains = readGrains(reader);
+      this.#slots = [];
+    }
+    if (old === undefined) throw malformed("a delta came where a snapshot was needed");
+    const scriptReader = new ScriptReader(reader, this.#grains, this.#slots);
+    const root = scriptReader.script(old, 0, 0);
+    this.#column.rearrange(scriptReader.arrangement);
+    (isSnapshot ? decodeMotion : decodeColumn)(reader, this.#column, this.#grains);
+    reader.end();
+    this.#root = root;
+    this.#changedCell = -1;
+    this.#value = (this.#refresh(root, this.#column.last, 0) as unknown[])[0];
+  }
+
+  readonly #refresh: NodeValue = (node, numbers, cell) => {
+    if (node.value !== undefined) {
+      if (this.#changedCell < cell) this.#changedCell = firstChange(this.#column, cell);
+      if (this.#changedCell >= cell + node.count) return node.value;
+    }
+    const { shape } = node;
+    if (shape !== undefined && shape.uses <= USES_OF_BUSIEST_SHAPE) this.#countUse(shape);
+    node.value = assemble(node, numbers, cell, this.#refresh);
+    return node.value;
+  };
+
+  #countUse(shape: Shape): void {
+    if (shape.uses++ < USES_OF_BUSIEST_SHAPE) return;
+    if (!shape.assignable || shape.keys.length > MAX_UNROLLED_KEYS) return;
+    this.#busiestSignature ??= shape.signature;
+    if (this.#busiestSignature === shape.signature) shape.createQuickly = createUnrolled;
+  }
+}
+
+function firstChange({ last, before, count }: Column, start: number): number {
+  let cell = start;
+  while (cell < count && last[cell] === before[cell]) cell++;
+  return cell;
+}
+
+function readGrains(reader: BitReader): Grains {
+  const plain = new Grains();
+  const count = reader.golomb(0);
+  if (count > MAX_STEPS) throw malformed("it has too many grids");
+  return new Grains(Array.from({ length: count }, () => readNumber(reader, plain)));
+}

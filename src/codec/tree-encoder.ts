@@ -1,0 +1,22 @@
+import { BitWriter } from "./bit-writer.ts";
+import { TreeCapture } from "./tree-capture.ts";
+import { TreeChain } from "./tree-chain.ts";
+
+/** Turns a series of plain values into a chain of updates for a `TreeDecoder`. */
+export class TreeEncoder {
+  readonly #capture = new TreeCapture();
+  readonly #chain = new TreeChain(new BitWriter());
+
+  /**
+   * The delta since the last advance; the first is a snapshot. `value` is plain data or `undefined`,
+   * and is neither changed nor kept. Anything else throws, and leaves the chain as it was.
+   */
+  advance(value: unknown): Uint8Array {
+    return this.#chain.advance(this.#capture.read(value, "value", this.#chain.root));
+  }
+
+  /** The value as of the last advance. Any decoder that applies it can follow later deltas. */
+  snapshot(): Uint8Array {
+    return this.#chain.snapshot();
+  }
+}

@@ -1,0 +1,87 @@
+import type { Shape } from "./shape.ts";
+
+/** Stands in a node for a number, whose value is in the tree's column. */
+export const NUMBER = 0;
+/** No stream nests deeper, whatever a game's limits say, so that reading one cannot overflow the stack. */
+export const MAX_DEPTH = 500;
+
+/** An element of an array, or the value of a property. */
+export type Item = TreeNode | typeof NUMBER | string | boolean | null;
+
+/** The structure of an array or an object: all but its numbers. It never changes, so trees share nodes. */
+export class TreeNode {
+  /** The array or object that the tree's owner made for this node, if any. */
+  value: unknown;
+  /** Roughly the size of the data, where it was measured. */
+  bytes = 0;
+  /** The first number of a long list of them: if that changes, the list may have shifted. */
+  head = 0;
+  /** Where the node was last seen in its list. Only a hint. */
+  place = 0;
+
+  constructor(
+    /** Absent for an array. */
+    readonly shape: Shape | undefined,
+    readonly items: readonly Item[],
+    /** How many numbers there are, at any depth. */
+    readonly count: number,
+  ) {}
+}
+
+/** Plain data, taken apart. The root is an array that holds the value, or is empty for `undefined`. */
+export interface Tree {
+  readonly root: TreeNode;
+  /** Every number, in the order of a depth-first walk. There may be spare cells after them. */
+  readonly numbers: Float64Array;
+}
+
+/** Gives the array or object for a node whose numbers start at `cell`. */
+export type NodeValue = (node: TreeNode, numbers: Float64Array, cell: number) => unknown;
+
+export function isNode(item: Item | undefined): item is TreeNode {
+  return typeof item === "object" && item !== null;
+}
+
+/** How many numbers an item holds. */
+export function countOf(item: Item): number {
+  if (item === NUMBER) return 1;
+  return isNode(item) ? item.count : 0;
+}
+
+/** The cell at which each item's numbers start, and then the cell after the last. */
+export function cellsOf({ items }: TreeNode, firstCell: number): number[] {
+  const cells = new Array<number>(items.length + 1);
+  cells[0] = firstCell;
+  for (let index = 0; index < items.length; index++) cells[index + 1] = cells[index] + countOf(items[index]);
+  return cells;
+}
+
+/** A new array or object for one node. `child` gives those of the nodes within it. */
+export function assemble(
+  node: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  child: NodeValue,
+): unknown {
+  const { shape, items } = node;
+  const values = new Array<unknown>(items.length);
+  let cell = firstCell;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    if (item === NUMBER) {
+      values[index] = numbers[cell++];
+    } else if (isNode(item)) {
+      values[index] = child(item, numbers, cell);
+      cell += item.count;
+    } else {
+      values[index] = item;
+    }
+  }
+  return shape === undefined ? values : shape.create(values);
+}
+
+/** The data in a tree, as arrays and objects that nothing else holds. */
+export function copyOf({ root, numbers }: Tree): unknown {
+  const copy: NodeValue = (node, _, cell) => assemble(node, numbers, cell, copy);
+  return (copy(root, numbers, 0) as unknown[])[0];
+}

@@ -1,0 +1,78 @@
+import { BitWriter } from "../codec/bit-writer.ts";
+import { compileShape } from "../codec/shape-compiler.ts";
+import { TreeCapture } from "../codec/tree-capture.ts";
+import { TreeChain } from "../codec/tree-chain.ts";
+import { TickworkError } from "../errors.ts";
+import { KeyedRandom } from "../math/keyed-random.ts";
+import type { Realm } from "../realm/realm.ts";
+import { DEFAULT_STATE_LIMITS, type Game, type GameOverrides, type Seed } from "../simulation/game.ts";
+import { checkReturned } from "./result.ts";
+import { checkRoom, type RoomDefinition } from "./room-definition.ts";
+import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
+import { SharedFeed } from "./shared-feed.ts";
+import { ViewFeed } from "./view-feed.ts";
+
+/** `init` draws from a tick that no game runs, so its draws tell nothing of theirs. */
+const INIT_TICK = -1;
+
+/** The game that a room's default export describes. Throws `"bad-game"` if it cannot work. */
+export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
+  const definition = checkRoom(exported, overrides);
+  const { room, settings, notices } = definition;
+  const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS));
+
+  function firstState(seed: Seed): unknown {
+    if (room.init === undefined) return undefined;
+    const random = new KeyedRandom(seed);
+    random.seek(INIT_TICK);
+    const first = realm.duringInit(
+      () => random.next(),
+      () => room.init?.(),
+    );
+    return checkReturned(first, "init", "Return the first state.");
+  }
+
+  function migrated(seed: Seed, old: unknown): unknown {
+    if (old === undefined) return firstState(seed);
+    return room.migrate ? checkReturned(room.migrate(old), "migrate", "Return the reshaped state.") : old;
+  }
+
+  return {
+    settings,
+    notices,
+    create: (seed) => new RoomSimulation(kit, seed, firstState(seed)),
+    createBlank: (seed) => new RoomSimulation(kit, seed, undefined),
+    restore: (seed, saved) => new RoomSimulation(kit, seed, parseSaved(saved)),
+    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved))),
+    screen: (_lane, _id, data) => data,
+    paceKind: () => undefined,
+  };
+}
+
+function createKit(definition: RoomDefinition, capture: TreeCapture): RoomKit {
+  const { room, precision } = definition;
+  const writer = new BitWriter();
+  const newChain = (): TreeChain => new TreeChain(writer, precision.grains);
+  return {
+    definition,
+    capture,
+    openFeed(state) {
+      // Only a server opens a feed, so no browser is ever asked to generate code.
+      capture.shapes.specialise = compileShape;
+      return room.view
+        ? new ViewFeed(state, definition, capture, newChain)
+        : new SharedFeed(state, precision, newChain());
+    },
+  };
+}
+
+function parseSaved(saved: Uint8Array): unknown {
+  try {
+    return saved.length === 0
+      ? undefined
+      : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(saved));
+  } catch (cause) {
+    const message = "The saved state is not a room's: it is damaged, or a world saved it. Start a new room.";
+    throw new TickworkError("bad-save", message, { cause });
+  }
+}

@@ -1,0 +1,61 @@
+import { resized } from "../codec/column.ts";
+import { assemble, isNode, type NodeValue, type Tree, TreeNode } from "../codec/tree.ts";
+import type { TreeCapture } from "../codec/tree-capture.ts";
+
+/**
+ * A room's last good state, twice: as a tree, and as the objects that `tick` changes. Each tick
+ * behaves as if it were given a deep copy, but the objects are only made again after a failure.
+ */
+export class RoomState implements Tree {
+  root = new TreeNode(undefined, [], 0);
+  numbers: Float64Array = new Float64Array(0);
+  readonly #capture: TreeCapture;
+  /** Set while game code may have changed the objects, so that it holds even if a tick is cut off. */
+  #lent = false;
+
+  constructor(capture: TreeCapture) {
+    this.#capture = capture;
+  }
+
+  /** The objects, equal to the tree. Not for changing. */
+  get value(): unknown {
+    if (this.#lent) remake(this.root, this.numbers, 0);
+    this.#lent = false;
+    const item = this.root.items[0];
+    if (isNode(item)) return item.value;
+    return this.root.count > 0 ? this.numbers[0] : item;
+  }
+
+  /** The objects, to be changed. Unless `commit` follows, the changes are lost. */
+  lend(): unknown {
+    const { value } = this;
+    this.#lent = true;
+    return value;
+  }
+
+  /** Whether game code has frozen or sealed any of the objects, which a true copy would undo. */
+  hasFrozenParts(node: TreeNode = this.root): boolean {
+    return node.items.some(
+      (item) => isNode(item) && (!Object.isExtensible(item.value) || this.hasFrozenParts(item)),
+    );
+  }
+
+  /** Throws what `commit` would. */
+  check(value: unknown): void {
+    this.#capture.read(value, "state", this.root);
+  }
+
+  /** Makes `value` the state, if it is plain data within the limits. Only lent objects are kept; others are copied. */
+  commit(value: unknown): void {
+    const { root, numbers } = this.#capture.adopt(value, "state", this.root);
+    this.numbers = resized(this.numbers, root.count);
+    this.numbers.set(numbers.subarray(0, root.count));
+    this.root = root;
+    this.#lent = false;
+  }
+}
+
+const remake: NodeValue = (node, numbers, cell) => {
+  node.value = assemble(node, numbers, cell, remake);
+  return node.value;
+};

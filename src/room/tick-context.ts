@@ -1,0 +1,76 @@
+import { copyPlain, toJson } from "../codec/plain.ts";
+import { TickworkError } from "../errors.ts";
+import { KeyedRandom } from "../math/keyed-random.ts";
+import type { Emitted, Entry } from "../simulation/frame.ts";
+import type { GameSettings, Seed } from "../simulation/game.ts";
+import type { Ctx, Input } from "./contract.ts";
+
+/** Makes the `ctx` of each of a room's ticks, and collects what it emits. */
+export class TickContexts {
+  readonly #random: KeyedRandom;
+  readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
+  /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
+  #emitted: Emitted[] | undefined;
+
+  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">) {
+    this.#random = new KeyedRandom(seed);
+    this.#settings = settings;
+  }
+
+  /** A `ctx` that adds to `emitted`, and works until `close` or the next `open`. Its methods can be destructured. */
+  open(tick: number, emitted: Emitted[]): Ctx {
+    const dt = 1 / this.#settings.tickRate;
+    this.#emitted = emitted;
+    this.#random.seek(tick);
+    return {
+      tick,
+      dt,
+      time: tick * dt,
+      random: () => {
+        this.#checkOpen(emitted, "random");
+        return this.#random.next();
+      },
+      emit: (event) => {
+        this.#checkOpen(emitted, "emit");
+        emitted.push({ json: toJson(event, "event") });
+      },
+      emitTo: (to, event) => {
+        this.#checkOpen(emitted, "emitTo");
+        this.#checkRecipient(to);
+        emitted.push({ json: toJson(event, "event"), to });
+      },
+    };
+  }
+
+  close(): void {
+    this.#emitted = undefined;
+  }
+
+  #checkOpen(emitted: Emitted[], method: string): void {
+    if (this.#emitted === emitted) return;
+    const message = `ctx.${method}() was called after its tick had ended. Use the ctx that each tick is given.`;
+    throw new TickworkError("stale-ctx", message);
+  }
+
+  #checkRecipient(to: unknown): void {
+    if (this.#settings.sync === "rollback") {
+      throw new TickworkError(
+        "bad-emit",
+        'ctx.emitTo() cannot keep an event private under rollback, where every client runs the tick. Set `sync: "state"`, or use ctx.emit().',
+      );
+    }
+    if (typeof to !== "string") {
+      throw new TickworkError(
+        "bad-emit",
+        `ctx.emitTo(id, event) needs a peer's id first; it got ${to === null ? to : typeof to}.`,
+      );
+    }
+  }
+}
+
+/** An entry as game code sees it. Its payload is a copy, so the log cannot be changed through it. */
+export function toInput(entry: Entry): Input {
+  if (entry.kind === "join") return { kind: "join", id: entry.id };
+  if (entry.kind === "leave") return { kind: "leave", id: entry.id, reason: entry.reason };
+  return { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };
+}
