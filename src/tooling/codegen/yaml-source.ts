@@ -37,7 +37,12 @@ export class YamlSource {
     const options = { lineCounter: this.#lines, prettyErrors: false, stringKeys: true, merge: true };
     this.#document = parseDocument(text, options);
     const { errors } = this.#document;
-    for (const error of errors) this.problems.push(this.#at(error.pos[0], this.#explain(error)));
+    for (const error of errors) {
+      const problem = this.#at(error.pos[0], this.#explain(error));
+      // After a slip in syntax the parser trips over the rest of the line.
+      if (error.code === "DUPLICATE_KEY" || problem.line !== this.problems.at(-1)?.line)
+        this.problems.push(problem);
+    }
     const isReadable = errors.every(({ code }) => code === "DUPLICATE_KEY") && this.#checkAliases();
     try {
       this.data = isReadable ? this.#document.toJS({ maxAliasCount: 10_000 }) : undefined;

@@ -1,0 +1,103 @@
+// biome-ignore lint/style/useImportType: an injected class must be imported as a value.
+import { ECSSignal, ECSSystem, EntitiesManager, Signal } from "tickwork";
+import { expect, test } from "vitest";
+import type { Velocity } from "./fixtures/code-gen/core.ts";
+import * as core from "./fixtures/code-gen/core.ts";
+import { SkirmishRunner } from "./fixtures/code-gen/runner.ts";
+import { systemOf } from "./fixtures/worlds.ts";
+
+@ECSSignal()
+class Named extends Signal<{ name: Uint8Array } | undefined> {}
+
+const run =
+  (systems: any[], signals: any[] = []) =>
+  () =>
+    new SkirmishRunner({ systems, signals }).step();
+
+test("systems run in order with the tick, and are given the world's own objects", () => {
+  const calls: unknown[] = [];
+  @ECSSystem()
+  class Parent {
+    constructor(
+      readonly position: core.Position,
+      readonly moving: core.Moving,
+    ) {}
+    update(tick: number) {
+      calls.push([
+        this.constructor.name,
+        tick,
+        this.position === runner.Core.Position,
+        this.moving === runner.Core.Moving,
+      ]);
+    }
+  }
+  @ECSSystem()
+  class Child extends Parent {}
+  const runner: SkirmishRunner = new SkirmishRunner({ systems: [Child, Parent] });
+  runner.step();
+  runner.step();
+  expect(calls).toEqual(
+    [0, 1].flatMap((tick) => ["Child", "Parent"].map((name) => [name, tick, true, true])),
+  );
+});
+
+test("decorating leaves Reflect as it was, and another library's metadata working", () => {
+  expect("metadata" in Reflect).toBe(false);
+  const keys: string[] = [];
+  const theirs = (key: string) => () => void keys.push(key);
+  Object.assign(Reflect, { metadata: theirs });
+  try {
+    @ECSSystem()
+    class Spawner {
+      constructor(readonly entities: EntitiesManager) {}
+      update() {
+        keys.push(`entity ${this.entities.createEntity()}`);
+      }
+    }
+    run([Spawner])();
+    expect([keys, (Reflect as any).metadata]).toEqual([["design:paramtypes", "entity 0"], theirs]);
+  } finally {
+    delete (Reflect as any).metadata;
+  }
+});
+
+test("missing metadata names the system, the parameter and the setting", () => {
+  class Bare {
+    constructor(readonly position: core.Position) {}
+    update() {}
+  }
+  ECSSystem()(Bare);
+  expect(run([Bare])).toThrow(/Parameter 1 \(`position`\) of the system `Bare`.*emitDecoratorMetadata/);
+});
+
+test("what cannot be injected is explained", () => {
+  @ECSSystem()
+  class TypeOnly {
+    constructor(
+      readonly position: core.Position,
+      readonly velocity: Velocity,
+    ) {}
+    update() {}
+  }
+  expect(run([TypeOnly])).toThrow(/Parameter 2 \(`velocity`\) of the system `TypeOnly`.*without `type`/);
+  expect(run([systemOf([Named], () => {})])).toThrow(/is a `Named`.*listed in `signals`/);
+  expect(run([systemOf([core.Move], () => {})])).toThrow("is a `Move`, which this world cannot inject");
+  expect(run([class Idle {}])).toThrow("`Idle` has no `update(tick)`");
+  expect(run([{ update() {} }])).toThrow("`systems[0]` is not a class");
+  expect(run([], [class Plain {}])).toThrow("does not extend `Signal`");
+  expect(run([], [Named, class Named extends Signal {}])).toThrow("Two signals are named `Named`");
+});
+
+test("a signal's data is copied when it is emitted", () => {
+  const emitter = systemOf([Named], (tick, signal: Named) => {
+    const name = Uint8Array.of(1, 2);
+    signal.emit(tick, { name });
+    name[0] = 9;
+    signal.emit(tick, undefined);
+  });
+  const runner = new SkirmishRunner({ systems: [emitter], signals: [Named] });
+  const heard: unknown[] = [];
+  runner.signal(Named).Verified.subscribe(({ data }) => heard.push(data));
+  runner.step();
+  expect(heard).toEqual([{ name: [1, 2] }, undefined]);
+});
