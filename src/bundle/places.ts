@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { decodedMappings, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { messageOf } from "../errors.ts";
 import { type GameBundle, isPackagePath } from "./bundle.ts";
 
@@ -31,10 +31,20 @@ export class Places {
 
   /** The place for a line (from 1) and column (from 0), unless it is in a package or the bundler's own code. */
   ownPlaceAt(line: number, column: number): string | undefined {
-    this.#map ??= new TraceMap(this.#bundle.map);
-    const found = originalPositionFor(this.#map, { line, column });
+    const found = originalPositionFor(this.#traceMap(), { line, column });
     if (found.source === null || isPackagePath(found.source)) return undefined;
     return formatPlace(resolve(dirname(this.#bundle.entry), found.source), found.line, found.column + 1);
+  }
+
+  /** Whose code a run of lines (from 1) is, going by the first of them that has a source. */
+  authorOf(firstLine: number, lastLine: number): "author" | "package" | "bundler" {
+    const map = this.#traceMap();
+    const lines = decodedMappings(map);
+    for (let line = firstLine; line <= lastLine; line++) {
+      const source = lines[line - 1]?.find((segment) => segment.length > 1)?.[1];
+      if (source !== undefined) return isPackagePath(map.sources[source] ?? "") ? "package" : "author";
+    }
+    return "bundler";
   }
 
   /** The author's own frames in the stack of an error or of its cause, innermost first. */
@@ -54,5 +64,10 @@ export class Places {
   /** The message, then a line for each of the author's frames. */
   describe(thrown: unknown): string {
     return [messageOf(thrown), ...this.framesOf(thrown).map((place) => `    at ${place}`)].join("\n");
+  }
+
+  #traceMap(): TraceMap {
+    this.#map ??= new TraceMap(this.#bundle.map);
+    return this.#map;
   }
 }

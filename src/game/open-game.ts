@@ -26,6 +26,8 @@ export function gameIn<State = unknown>(realm: Realm, overrides: GameOverrides =
       "The game's entry module has no default export. End it with `export default { tick }` for a room, or `export default defineWorld({ … })` for a world.",
     );
   }
-  if (isWorldDefinition(definition)) return createWorldGame(definition, overrides) as Game<State>;
-  return createRoomGame(definition, realm, overrides) as Game<State>;
+  const game: Game = isWorldDefinition(definition)
+    ? createWorldGame(definition, overrides)
+    : createRoomGame(definition, realm, overrides);
+  return game as Game<State>;
 }

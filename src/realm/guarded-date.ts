@@ -6,6 +6,11 @@ const ZONED_METHOD = /^(?:[gs]et(?!UTC|Time$)|to(?!ISO|UTC|GMT|JSON))/;
 /** The forms that ECMAScript defines and that name their time zone. Engines guess at all others. */
 const UNAMBIGUOUS_TEXT = /^\d{4}(?:-\d\d){0,2}(?:T\d\d:\d\d(?::\d\d(?:\.\d{3})?)?(?:Z|[+-]\d\d:\d\d))?$/;
 
+/** Whether a method of dates depends on the machine's time zone. */
+export function isZonedMethod(name: string): boolean {
+  return ZONED_METHOD.test(name);
+}
+
 /** A `Date` that does arithmetic in UTC at any time, and needs a permit for the clock and the time zone. */
 export function guardedDate(permit: CurrentPermit): unknown {
   function now(written: string): number {
@@ -36,7 +41,7 @@ export function guardedDate(permit: CurrentPermit): unknown {
   Object.defineProperty(makeDate, "name", { value: "Date" });
   Object.setPrototypeOf(makeDate.prototype, HostDate.prototype);
   for (const name of Object.getOwnPropertyNames(HostDate.prototype)) {
-    if (!ZONED_METHOD.test(name)) continue;
+    if (!isZonedMethod(name)) continue;
     makeDate.prototype[name] = function (this: Date, ...args: unknown[]): unknown {
       needTimeZone(`Date's ${name}()`);
       return Reflect.apply(Reflect.get(HostDate.prototype, name), this, args);

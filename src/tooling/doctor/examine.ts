@@ -1,0 +1,96 @@
+import type { LoadedGame } from "../../bundle/loaded-game.ts";
+import type { Frame } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import { randomEntry } from "../../world/sample-inputs.ts";
+import type { WorldGame } from "../../world/world-game.ts";
+import { roomMessages } from "./messages.ts";
+import { Outline } from "./outline.ts";
+import { Patient } from "./patient.ts";
+import { scan } from "./scan/scan.ts";
+import type { Cast } from "./script.ts";
+import { type Findings, runTrial } from "./trial.ts";
+import type { Problem, Verdict } from "./verdict.ts";
+
+const DEFAULT_TICKS = 5000;
+const DEFAULT_BUDGET_MS = 10_000;
+const USUAL_PLAYERS = 4;
+const MOST_WARNINGS = 3;
+
+/** How long to examine a game, and with what. Play ends at whichever limit comes first. */
+export interface ExamineOptions {
+  /** Default 5,000. */
+  readonly ticks?: number;
+  /** Default 10 s. The scan counts towards it, but always finishes. */
+  readonly budgetMs?: number;
+  /** A live room's last checkpoint, which older code may have saved, and its frames since. */
+  readonly recent?: { readonly seed: Seed; readonly saved: Uint8Array; readonly frames: readonly Frame[] };
+}
+
+/** Checks that a game is deterministic, by reading its code and by playing it in realms of the doctor's own. */
+export function examine(loaded: Pick<LoadedGame, "bundle">, options: ExamineOptions = {}): Verdict {
+  const { ticks = DEFAULT_TICKS, budgetMs = DEFAULT_BUDGET_MS, recent } = options;
+  const deadlineMs = performance.now() + budgetMs;
+  const outline = new Outline(loaded.bundle);
+  const scanned = scan(outline);
+  const patient = new Patient(outline);
+
+  const castOf = (game: Game, players: () => number): Cast =>
+    game.settings.kind === "room"
+      ? { players, getsReady: true, messages: roomMessages(scanned.payload, outline.ownStatements()) }
+      : { players, getsReady: false, messages: (random) => randomEntry(game as WorldGame<unknown>, random) };
+
+  const trials: Findings[] = [];
+  if (recent) {
+    trials.push(
+      runTrial(patient, {
+        seed: recent.seed,
+        starter: "Carrying over the live room's state",
+        start: (game) => game.migrate(recent.seed, recent.saved),
+        logged: recent.frames,
+        cast: (game) => castOf(game, () => 0),
+        ticks: recent.frames.length + ticks / 2,
+        deadlineMs: (performance.now() + deadlineMs) / 2,
+      }),
+    );
+  }
+  if (trials.every(({ problems }) => problems.length === 0)) {
+    const seed = new Uint8Array(16).fill(1);
+    trials.push(
+      runTrial(patient, {
+        seed,
+        starter: "Starting a new game",
+        start: (game) => game.create(seed),
+        logged: [],
+        cast: (game, first) =>
+          castOf(game, () => Math.min(game.settings.maxPeers, Math.max(USUAL_PLAYERS, seatsIn(first)))),
+        ticks,
+        deadlineMs,
+      }),
+    );
+  }
+
+  // The scan and a trial may find one use of a forbidden API, a few columns apart.
+  const problems = distinct(
+    [...scanned.problems, ...trials.flatMap((trial) => trial.problems)],
+    ({ message, place }) => `${place?.replace(/:\d+$/, "")} ${message}`,
+  );
+  const warnings = distinct(
+    trials.flatMap((trial) => trial.warnings),
+    ({ message, place }) => place ?? message.replace(/\d+/g, ""),
+  );
+  const budget = trials.findLast((trial) => trial.budget)?.budget;
+  return { ok: problems.length === 0, problems, warnings: warnings.slice(0, MOST_WARNINGS), budget };
+}
+
+/** A game on the lifecycle shell may not start until all its seats are taken. */
+function seatsIn({ state }: Simulation): number {
+  const seats = (state as { shell?: { seats?: unknown } } | null | undefined)?.shell?.seats;
+  return Array.isArray(seats) ? seats.length : 0;
+}
+
+function distinct(problems: readonly Problem[], keyOf: (problem: Problem) => string): Problem[] {
+  const first = new Map<string, Problem>();
+  for (const problem of problems) if (!first.has(keyOf(problem))) first.set(keyOf(problem), problem);
+  return [...first.values()];
+}

@@ -1,0 +1,45 @@
+import { compileProgram } from "../../bundle/compile-program.ts";
+import { messageOf } from "../../errors.ts";
+import { gameIn, openGameRealm } from "../../game/open-game.ts";
+import type { Program, Realm } from "../../realm/realm.ts";
+import type { Game } from "../../simulation/game.ts";
+import type { Outline } from "./outline.ts";
+import { namesDeclaredBy } from "./scan/statements.ts";
+import type { Problem } from "./verdict.ts";
+
+const VARIABLES = "__tickworkVariables";
+/** Thousands of made-up ticks must not fill the author's terminal. */
+const SILENT_CONSOLE = new Proxy({}, { get: () => () => undefined });
+
+/** The game under examination. It is only ever run in realms of its own, so live rooms are never touched. */
+export class Patient {
+  readonly #program: Program;
+
+  constructor(readonly outline: Outline) {
+    const { code } = outline.bundle;
+    const names = outline.ownStatements().flatMap(namesDeclaredBy);
+    // Added after the last module, so that every position stays where the source map has it.
+    const end = outline.modules.end - 1;
+    const peek = `;exports.${VARIABLES} = { ${names.join(", ")} };`;
+    this.#program = compileProgram(code.slice(0, end) + peek + code.slice(end), outline.places);
+  }
+
+  openRealm(): Realm {
+    return openGameRealm(this.#program, { console: SILENT_CONSOLE });
+  }
+
+  /** The game in a fresh realm. */
+  open(): Game {
+    return gameIn(this.openRealm());
+  }
+
+  /** The author's top-level variables in one of this patient's realms, as they were once it had loaded. */
+  variablesIn(realm: Realm): Record<string, unknown> {
+    return realm.exports[VARIABLES] as Record<string, unknown>;
+  }
+
+  /** Something that the game threw, at the innermost of its own frames. */
+  problemFrom(thrown: unknown, lead = ""): Problem {
+    return { message: lead + messageOf(thrown), place: this.outline.places.framesOf(thrown)[0] };
+  }
+}

@@ -1,0 +1,153 @@
+import type { ESTree } from "rolldown/utils";
+import { callUnseen } from "./calls.ts";
+import { evaluate, keyOf } from "./expressions.ts";
+import { read, store } from "./members.ts";
+import { bindPattern, declareIn } from "./patterns.ts";
+import { Scope } from "./scope.ts";
+import { runBlock } from "./statements.ts";
+import {
+  ANYTHING,
+  type Call,
+  NOTHING,
+  SCALAR,
+  Thing,
+  UNKNOWN,
+  union,
+  unionOf,
+  type Values,
+} from "./values.ts";
+import { isShared, type Walk } from "./walk.ts";
+
+type FunctionNode = ESTree.Function | ESTree.ArrowFunctionExpression;
+
+/** A function is walked once for each list of arguments, up to a limit that keeps the scan linear. */
+const MAX_WALKS = 24;
+/** Calls that hand over something shared are the ones that matter, and tables are built from many. */
+const MAX_WALKS_WITH_SHARED = 500;
+const MAX_RECURSION = 2;
+
+/** A function that is walked whenever it is called. */
+export function makeFunction(walk: Walk, node: FunctionNode, outer: Scope): Thing {
+  const made = walk.make("object");
+  const results = new Map<string, Values>();
+  const isArrow = node.type === "ArrowFunctionExpression";
+  made.invoke = ({ site, self, args: exact }) => {
+    const args = exact.map((values) => values.map((value) => (typeof value === "number" ? SCALAR : value)));
+    const given = isArrow ? args : [self, ...args];
+    const key = walk.keyOf(given);
+    const known = results.get(key);
+    if (known) return known;
+
+    const usage = walk.usageOf(node);
+    const limit = given.some((values) => values.some(isShared)) ? MAX_WALKS_WITH_SHARED : MAX_WALKS;
+    if (usage.walks >= limit || usage.active >= MAX_RECURSION)
+      return callUnseen(walk, { site, self, args: given });
+    usage.walks++;
+    usage.active++;
+    results.set(key, ANYTHING);
+    const scope = new Scope(outer, walk.phase === "load", true);
+    if (!isArrow) {
+      scope.declare("this", self);
+      scope.declare("arguments", ANYTHING);
+    }
+    const result = runFunction(walk, node, scope, { site, self, args });
+    usage.active--;
+    results.set(key, result);
+    return result;
+  };
+  return made;
+}
+
+function runFunction(walk: Walk, node: FunctionNode, scope: Scope, { args }: Call): Values {
+  node.params.forEach((param, at) => {
+    if (param.type === "RestElement") {
+      bindPattern(
+        walk,
+        param.argument,
+        [walk.make("list", unionOf(args.slice(at)))],
+        scope,
+        declareIn(scope),
+      );
+      return;
+    }
+    const given = args[at] ?? NOTHING;
+    // An author who passes an argument means it, whatever it turns out to be.
+    const isPassed =
+      param.type === "AssignmentPattern" && given.includes(UNKNOWN) && !given.includes(undefined);
+    bindPattern(walk, isPassed ? param.left : param, given, scope, declareIn(scope));
+  });
+  if (!node.body) return NOTHING;
+  if (node.body.type !== "BlockStatement") return evaluate(walk, node.body, scope);
+  if (!runBlock(walk, node.body.body, scope)) scope.returned = union(scope.returned, NOTHING);
+  return node.generator ? [walk.make("list", scope.returned)] : scope.returned;
+}
+
+/** A class, with its static parts run. */
+export function makeClass(walk: Walk, node: ESTree.Class, outer: Scope): Thing {
+  const made = walk.make("object");
+  const prototype = walk.make("object");
+  const parents = node.superClass ? evaluate(walk, node.superClass, outer) : [];
+  made.prototype = parents;
+  made.owner = made.shared ? node.id?.name : undefined;
+  store(made, "prototype", [prototype]);
+  store(prototype, "constructor", [made]);
+  prototype.prototype = read(walk, parents, "prototype", node);
+
+  const inner = outer.block();
+  if (node.id) inner.declare(node.id.name, [made]);
+  const scopeFor = (self: Values, home: Thing): Scope => {
+    const scope = new Scope(inner, walk.phase === "load", true);
+    scope.declare("this", self);
+    scope.declare("super", home.prototype);
+    scope.declare("super()", parents);
+    return scope;
+  };
+  const staticScope = scopeFor([made], made);
+  const methodScope = scopeFor([prototype], prototype);
+
+  let initialise: Thing | undefined;
+  for (const member of node.body.body) {
+    if (member.type !== "MethodDefinition") continue;
+    const scope = member.static ? staticScope : methodScope;
+    const method = makeFunction(walk, member.value, scope);
+    if (member.kind === "constructor") initialise = method;
+    else defineMember(member.static ? made : prototype, keyOf(walk, member, scope), member.kind, [method]);
+  }
+
+  const fields = node.body.body.flatMap((member) => (member.type === "PropertyDefinition" ? [member] : []));
+  const setField = (field: ESTree.PropertyDefinition, scope: Scope, self: Values): void => {
+    const values = field.value ? evaluate(walk, field.value, scope) : NOTHING;
+    for (const target of self) if (target instanceof Thing) store(target, keyOf(walk, field, scope), values);
+  };
+  made.construct = (call) => {
+    const usage = walk.usageOf(node);
+    if (usage.active >= MAX_RECURSION) return;
+    usage.active++;
+    const scope = scopeFor(call.self, prototype);
+    for (const field of fields) if (!field.static) setField(field, scope, call.self);
+    if (initialise) initialise.invoke?.(call);
+    else constructParent(walk, parents, call);
+    usage.active--;
+  };
+
+  for (const member of node.body.body) {
+    if (member.type === "StaticBlock") runBlock(walk, member.body, staticScope.block());
+    else if (member.type === "PropertyDefinition" && member.static) setField(member, staticScope, [made]);
+  }
+  return made;
+}
+
+/** Walks `super(...args)`. */
+export function constructParent(walk: Walk, parents: Values, call: Call): void {
+  for (const parent of parents) {
+    if (parent instanceof Thing && parent.kind === "object") (parent.construct ?? parent.invoke)?.(call);
+    else callUnseen(walk, call);
+  }
+}
+
+/** Puts a method, a getter or a plain value on an object. A setter counts as the write that runs it. */
+export function defineMember(holder: Thing, key: string | undefined, kind: string, values: Values): void {
+  if (kind === "set") return;
+  if (key === undefined) store(holder, key, values);
+  else (kind === "get" ? holder.getters : holder.members).set(key, values);
+}

@@ -1,0 +1,77 @@
+import type { ESTree } from "rolldown/utils";
+import { evaluate, keyOf } from "./expressions.ts";
+import { copyMembers, itemsOf, read, write } from "./members.ts";
+import type { Scope } from "./scope.ts";
+import { isDefined, SOME_SCALAR, Thing, union, type Values } from "./values.ts";
+import type { Walk } from "./walk.ts";
+
+/** Takes each name that a pattern binds, with what it might be bound to. */
+export type Bind = (name: ESTree.Span & { readonly name: string }, values: Values) => void;
+
+/** Binds by declaring. A variable that can be assigned again never decides a branch. */
+export function declareIn(scope: Scope, isMutable = false): Bind {
+  return ({ name }, values) => {
+    const binding = scope.declare(name);
+    binding.values = union(binding.values, values, isMutable ? SOME_SCALAR : []);
+    if (scope.shared) claim(name, values, scope);
+  };
+}
+
+/** Binds by assigning, and reports it if the variable is shared. */
+export function assignIn(walk: Walk, scope: Scope): Bind {
+  return (target, values) => {
+    const binding = scope.find(target.name);
+    if (!binding) return;
+    binding.values = union(binding.values, values, SOME_SCALAR);
+    if (!binding.shared) return;
+    claim(target.name, values, scope);
+    walk.reportVariableWrite(target, target.name);
+    if (walk.phase !== "load") binding.setByInit = walk.phase === "init";
+  };
+}
+
+/** Walks a declaration's or an assignment's left side. */
+export function bindPattern(walk: Walk, node: ESTree.Node, values: Values, scope: Scope, bind: Bind): void {
+  const descend = (part: ESTree.Node, partValues: Values): void =>
+    bindPattern(walk, part, partValues, scope, bind);
+  if (node.type === "Identifier") {
+    bind(node, values);
+  } else if (node.type === "MemberExpression") {
+    write(walk, evaluate(walk, node.object, scope), keyOf(walk, node, scope), values, node);
+  } else if (node.type === "AssignmentPattern") {
+    const given = values.filter((value) => value !== undefined);
+    descend(node.left, isDefined(values) ? values : union(given, evaluate(walk, node.right, scope)));
+  } else if (node.type === "ArrayPattern") {
+    node.elements.forEach((element, at) => {
+      if (element?.type === "RestElement")
+        descend(element.argument, [walk.make("list", itemsOf(walk, values, node))]);
+      else if (element) descend(element, read(walk, values, String(at), element));
+    });
+  } else if (node.type === "ObjectPattern") {
+    for (const property of node.properties) {
+      if (property.type === "RestElement") {
+        const rest = walk.make("object");
+        copyMembers(walk, rest, values, property);
+        descend(property.argument, [rest]);
+      } else {
+        descend(property.value, read(walk, values, keyOf(walk, property, scope), property));
+      }
+    }
+  }
+}
+
+/** The names that a declaration's left side binds. */
+export function namesIn(node: ESTree.Node | null): string[] {
+  if (node?.type === "Identifier") return [node.name];
+  if (node?.type === "AssignmentPattern") return namesIn(node.left);
+  if (node?.type === "RestElement") return namesIn(node.argument);
+  if (node?.type === "Property") return namesIn(node.value);
+  if (node?.type === "ArrayPattern") return node.elements.flatMap(namesIn);
+  return node?.type === "ObjectPattern" ? node.properties.flatMap(namesIn) : [];
+}
+
+/** Names shared objects after the top-level variable that holds them. */
+function claim(name: string, values: Values, scope: Scope): void {
+  if (scope.parent) return;
+  for (const value of values) if (value instanceof Thing && value.shared) value.owner ??= name;
+}

@@ -1,0 +1,99 @@
+import type { ESTree } from "rolldown/utils";
+import type { Outline } from "../outline.ts";
+import type { Problem } from "../verdict.ts";
+import { construct, invokeMethod } from "./calls.ts";
+import { itemsOf, read } from "./members.ts";
+import { Scope } from "./scope.ts";
+import { namesDeclaredBy, runBlock } from "./statements.ts";
+import { ANYTHING, isPrimitive, NOTHING, Payload, SOME_SCALAR, Thing, union, type Values } from "./values.ts";
+import { Walk } from "./walk.ts";
+
+const MAX_INJECTED = 32;
+
+/** What the scan learned. */
+export interface Scan {
+  readonly problems: readonly Problem[];
+  /** What a room's code expects of the `data` of its inputs and events. */
+  readonly payload: Payload;
+}
+
+/**
+ * Finds forbidden globals and writes to module-level state in all that a tick can reach, run or not.
+ *
+ * It is an abstract interpreter. It walks the modules as they load, then `init`, then the code of a tick, and
+ * follows each call with what its arguments might be. So it knows a function by value, under any name, and an
+ * object by when it was made. It reports a write only if every object that might be written was made at load.
+ * It does not read packages.
+ */
+export function scan(outline: Outline): Scan {
+  const walk = new Walk();
+  const site = outline.modules;
+  const games = read(walk, [load(walk, outline)], "default", site);
+  const callMember = (self: Values, name: string, args: readonly Values[]): void => {
+    const holders = self.filter((holder) => !read(walk, [holder], name, site).every(isPrimitive));
+    invokeMethod(walk, name, { site, self: holders, args });
+  };
+
+  walk.begin("init");
+  callMember(games, "init", [ANYTHING]);
+
+  walk.begin("play");
+  const payload = new Payload();
+  const mayStartEmpty = read(walk, games, "init", site).every(isPrimitive);
+  const state = mayStartEmpty ? union(ANYTHING, NOTHING) : ANYTHING;
+  callMember(games, "tick", [state, inputsOf(walk, payload), contextOf(walk)]);
+  for (const name of ["view", "migrate", "visible"]) callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
+  callMember(systemsOf(walk, games, site), "update", [SOME_SCALAR]);
+
+  const findings = [...walk.findings.values()].sort((a, b) => a.offset - b.offset);
+  return {
+    problems: findings.map(({ message, offset }) => ({ message, place: outline.placeAt(offset) })),
+    payload,
+  };
+}
+
+/** Walks the author's modules as they load, and gives the entry's exports. */
+function load(walk: Walk, outline: Outline): Thing {
+  const scope = new Scope(undefined, true);
+  const exports = walk.make("object");
+  scope.declare("exports", [exports]);
+  const walked: ESTree.Node[] = [];
+  for (const statement of outline.modules.body) {
+    const names = namesDeclaredBy(statement);
+    const author = outline.authorOf(statement);
+    if (author === "package") {
+      for (const name of names) scope.declare(name, [Object.assign(walk.make("foreign"), { owner: name })]);
+    } else if (author === "bundler" && names[0]?.startsWith("__")) {
+      // The bundler's helpers are known by name, like globals.
+      for (const name of names) scope.declare(name, [walk.global(name.replace(/\$\d+$/, ""))]);
+    } else {
+      walked.push(statement);
+    }
+  }
+  runBlock(walk, walked, scope);
+  return exports;
+}
+
+function inputsOf(walk: Walk, payload: Payload): Values {
+  const input = walk.make("object");
+  for (const name of ["kind", "id", "from", "reason"]) input.members.set(name, ANYTHING);
+  input.members.set("data", [payload]);
+  return [walk.make("list", [input])];
+}
+
+/** Enough of `ctx` for `shuffle(deck, ctx.random)` to be seen to pass a function. */
+function contextOf(walk: Walk): Values {
+  const context = walk.make("object");
+  const method = Object.assign(walk.make("object"), { invoke: () => SOME_SCALAR });
+  for (const name of ["tick", "dt", "time"]) context.members.set(name, SOME_SCALAR);
+  for (const name of ["random", "emit", "emitTo"]) context.members.set(name, [method]);
+  return [context];
+}
+
+/** Each replica constructs a world's systems, so their constructors are held to the rules of a tick. */
+function systemsOf(walk: Walk, games: Values, site: ESTree.Span): Values {
+  const classes = itemsOf(walk, read(walk, games, "systems", site), site).filter(
+    (made) => made instanceof Thing,
+  );
+  return construct(walk, classes, site, Array(MAX_INJECTED).fill(ANYTHING));
+}

@@ -1,0 +1,216 @@
+import { Watchdog } from "../../bundle/watchdog.ts";
+import { gameIn } from "../../game/open-game.ts";
+import { isForbiddenUse } from "../../realm/forbidden.ts";
+import type { Entry, Frame } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { Simulation, StateFeed } from "../../simulation/simulation.ts";
+import { Constants } from "./constants.ts";
+import type { Patient } from "./patient.ts";
+import { type Cast, Script, withoutMessages } from "./script.ts";
+import { Twins } from "./twins.ts";
+import type { Budget, Problem } from "./verdict.ts";
+
+const START_TIMEOUT_MS = 5000;
+/** Twice the server's limit for a tick. */
+const TICK_TIMEOUT_MS = 500;
+/** Ticks are guarded in batches of about this long. */
+const BATCH_MS = 25;
+/** However little time there is, a trial plays this many. */
+const LEAST_TICKS = 8;
+const MOST_SKIPS_IN_A_ROW = 60;
+
+/** What a trial plays. */
+export interface Plan {
+  readonly seed: Seed;
+  /** What `start` does, for a message. */
+  readonly starter: string;
+  start(game: Game): Simulation;
+  /** Played first. The script takes over after them. */
+  readonly logged: readonly Frame[];
+  cast(game: Game, first: Simulation): Cast;
+  readonly ticks: number;
+  readonly deadlineMs: number;
+}
+
+/** What a trial found. */
+export interface Findings {
+  readonly problems: Problem[];
+  readonly warnings: Problem[];
+  budget?: Budget;
+}
+
+/** Plays a game until something is found, or the ticks or the time run out. */
+export function runTrial(patient: Patient, plan: Plan): Findings {
+  const findings: Findings = { problems: [], warnings: [] };
+  const watchdog = new Watchdog();
+  const startedAtMs = performance.now();
+  let trial: Trial | undefined;
+  try {
+    watchdog.run(START_TIMEOUT_MS, () => {
+      trial = new Trial(patient, plan, findings);
+    });
+  } catch (thrown) {
+    findings.problems.push(
+      patient.problemFrom(thrown, isForbiddenUse(thrown) ? "" : `${plan.starter} failed: `),
+    );
+    return findings;
+  }
+  if (trial) trial.play(watchdog, performance.now() - startedAtMs);
+  else
+    findings.problems.push({
+      message: `${plan.starter} did not return in ${START_TIMEOUT_MS} ms. Look for an endless loop.`,
+    });
+  return findings;
+}
+
+class Trial {
+  readonly #patient: Patient;
+  readonly #plan: Plan;
+  readonly #findings: Findings;
+  readonly #game: Game;
+  readonly #twins: Twins;
+  readonly #script: Script;
+  readonly #feed: StateFeed;
+  readonly #constants: Constants | undefined;
+  /** The frame being run, for when it never ends. */
+  #running: Frame | undefined;
+  #viewer: string | undefined;
+  #skipsInARow = 0;
+  #steppingMs = 0;
+  #sentBytes = 0;
+
+  constructor(patient: Patient, plan: Plan, findings: Findings) {
+    this.#patient = patient;
+    this.#plan = plan;
+    this.#findings = findings;
+    const realm = patient.openRealm();
+    this.#game = gameIn(realm);
+    const first = plan.start(this.#game);
+    this.#constants = this.#game.settings.kind === "room" ? new Constants(patient, realm) : undefined;
+    this.#twins = new Twins(patient, plan.seed, first);
+    this.#script = new Script(plan.cast(this.#game, first));
+    this.#feed = first.openFeed();
+  }
+
+  /** `startMs` is how long it took to start, which any reload may take again. */
+  play(watchdog: Watchdog, startMs: number): void {
+    // Finding the place of a problem plays everything so far once more.
+    const timeoutMs = (): number => TICK_TIMEOUT_MS + BATCH_MS + 2 * (startMs + this.#steppingMs);
+    try {
+      while (!this.#isOver()) {
+        if (watchdog.run(timeoutMs(), () => this.#playBatch())) continue;
+        this.#judgeHang(watchdog, timeoutMs());
+        return;
+      }
+      watchdog.run(START_TIMEOUT_MS + timeoutMs(), () => this.#finish());
+    } catch (thrown) {
+      this.#note(thrown, `The doctor stopped after ${this.#twins.frames.length} ticks: `);
+    }
+  }
+
+  #isOver(): boolean {
+    const played = this.#twins.frames.length;
+    const isLate = played >= LEAST_TICKS && performance.now() >= this.#plan.deadlineMs;
+    const isStuck = this.#skipsInARow >= MOST_SKIPS_IN_A_ROW;
+    return isLate || isStuck || played >= this.#plan.ticks || this.#findings.problems.length > 0;
+  }
+
+  #playBatch(): void {
+    const endMs = performance.now() + BATCH_MS;
+    do this.#playTick();
+    while (performance.now() < endMs && !this.#isOver());
+  }
+
+  #playTick(): void {
+    const { frames, straight } = this.#twins;
+    const logged: Frame | undefined = this.#plan.logged[frames.length];
+    const tick = logged?.tick ?? (frames.at(-1)?.tick ?? -1) + 1;
+    const entries = this.#screen(logged?.entries ?? this.#script.propose(tick));
+    // As on a server, what makes a tick throw is dropped; here, though, without looking for whose it was.
+    const tries = logged?.skipped ? [] : [entries, withoutMessages(entries), []];
+    for (const [at, tried] of tries.entries()) {
+      if (at > 0 && tried.length === tries[at - 1].length) continue;
+      const frame: Frame = { tick, entries: tried, skipped: false };
+      this.#running = frame;
+      const startedAtMs = performance.now();
+      let emitted: ReturnType<Simulation["step"]>;
+      try {
+        emitted = straight.step(frame);
+      } catch (thrown) {
+        const cause =
+          tried.length === 0 ? "with no input" : logged ? "on the live room's input" : "on made-up input";
+        this.#note(thrown, `A tick threw ${cause}: `);
+        if (isForbiddenUse(thrown)) return;
+        continue;
+      }
+      this.#steppingMs += performance.now() - startedAtMs;
+      this.#skipsInARow = 0;
+      const divergence = this.#twins.check(frame, emitted);
+      if (divergence) this.#findings.problems.push(divergence);
+      this.#script.follow(tried);
+      this.#send(frame);
+      return;
+    }
+    this.#skipsInARow++;
+    frames.push({ tick, entries: [], skipped: true });
+  }
+
+  /** Leaves out what the server would refuse, such as a logged input that a new schema has lost. */
+  #screen(entries: readonly Entry[]): Entry[] {
+    return entries.flatMap((entry): Entry[] => {
+      if (entry.kind !== "event" && entry.kind !== "input") return [entry];
+      try {
+        return [{ ...entry, data: this.#game.screen(entry.kind, entry.id, entry.data) }];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  /** Encodes the tick for one player, which also runs `view`. */
+  #send({ tick, entries }: Frame): void {
+    const isNew = this.#viewer === undefined;
+    this.#viewer ??= entries[0]?.id;
+    if (this.#viewer === undefined) return;
+    const update = this.#feed.advance(tick, [this.#viewer]);
+    if (isNew) update.snapshot(this.#viewer);
+    else this.#sentBytes += update.delta(this.#viewer)?.length ?? 0;
+    for (const thrown of update.faults.values()) this.#note(thrown, "view() threw: ");
+  }
+
+  #note(thrown: unknown, lead: string): void {
+    if (isForbiddenUse(thrown)) this.#findings.problems.push(this.#patient.problemFrom(thrown));
+    else this.#findings.warnings.push(this.#patient.problemFrom(thrown, lead));
+  }
+
+  #finish(): void {
+    const ticks = this.#twins.frames.filter(({ skipped }) => !skipped).length;
+    if (ticks > 0) {
+      const stateBytes = Math.max(this.#twins.stateBytes, this.#twins.straight.save().length);
+      const bytesPerTick = this.#sentBytes / ticks;
+      this.#findings.budget = { ticks, stateBytes, bytesPerTick, msPerTick: this.#steppingMs / ticks };
+    }
+    const problem = this.#constants?.check(this.#twins);
+    if (problem) this.#findings.problems.unshift(problem);
+  }
+
+  /** A hang that needs a made-up message is like a throw. One that comes again without any is the game's own. */
+  #judgeHang(watchdog: Watchdog, timeoutMs: number): void {
+    const frame = this.#running ?? { tick: 0, entries: [], skipped: false };
+    const before = this.#twins.frames.filter(({ tick }) => tick < frame.tick).length;
+    const isLogged = before < this.#plan.logged.length;
+    const retried = isLogged ? frame : { ...frame, entries: withoutMessages(frame.entries) };
+    const ends = watchdog.run(timeoutMs, () => {
+      const simulation = this.#twins.replay(this.#patient.open(), before);
+      simulation.step(retried);
+      if (this.#viewer !== undefined)
+        simulation.openFeed().advance(frame.tick, [this.#viewer]).snapshot(this.#viewer);
+    });
+    const hang = `Tick ${frame.tick} did not end within ${TICK_TIMEOUT_MS} ms`;
+    if (!ends) this.#findings.problems.push({ message: `${hang}. Look for an endless loop.` });
+    else
+      this.#findings.warnings.push({
+        message: `${hang} on this input, and the doctor stopped there: ${JSON.stringify(frame.entries).slice(0, 400)}`,
+      });
+  }
+}

@@ -1,0 +1,145 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Emitted, Frame } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import { WorldSimulation } from "../../world/world-simulation.ts";
+import type { Patient } from "./patient.ts";
+import type { Problem } from "./verdict.ts";
+
+/** The twin is reloaded before each of the first ticks, and then at a step that shares no factor with usual timers. */
+const EAGER_TICKS = 24;
+const RELOAD_STEP = 7;
+/** Reloads may take this long, plus half of the time so far: a game that is slow to load still gets played. */
+const RELOAD_ALLOWANCE_MS = 50;
+
+const ROOM_ADVICE =
+  "The game remembers something outside its state: a module-level variable, a closure, a package's own " +
+  "memory, or a reference kept from an earlier tick. Keep it in state.";
+
+/**
+ * One game played twice over: straight through in one realm, and by a twin that is saved and loaded into
+ * fresh realms as it goes. If all that the game remembers is in its state, they never differ.
+ */
+export class Twins {
+  readonly straight: Simulation;
+  /** Every frame that has run. */
+  readonly frames: Frame[] = [];
+  /** The size of the largest save so far. */
+  stateBytes: number;
+  readonly #patient: Patient;
+  readonly #seed: Seed;
+  readonly #firstSave: Uint8Array;
+  readonly #startedAtMs = performance.now();
+  #reloadingMs = 0;
+  #twin: Simulation;
+  #lastLoad: { readonly saved: Uint8Array; readonly framesRun: number };
+
+  constructor(patient: Patient, seed: Seed, straight: Simulation) {
+    this.straight = straight;
+    this.#patient = patient;
+    this.#seed = seed;
+    this.#firstSave = straight.save();
+    this.stateBytes = this.#firstSave.length;
+    this.#twin = patient.open().restore(seed, this.#firstSave);
+    this.#lastLoad = { saved: this.#firstSave, framesRun: 0 };
+  }
+
+  /** Has the twin run the frame that the straight run just has, and compares them. */
+  check(frame: Frame, emitted: readonly Emitted[]): Problem | undefined {
+    this.frames.push(frame);
+    const difference = this.#stepTwin(frame, emitted);
+    if (difference !== undefined) return this.#divergence(frame, difference);
+    const isDue = this.frames.length < EAGER_TICKS || this.frames.length % RELOAD_STEP === 0;
+    const allowedMs = RELOAD_ALLOWANCE_MS + (performance.now() - this.#startedAtMs) / 2;
+    if (isDue && (this.frames.length === 1 || this.#reloadingMs < allowedMs)) this.#reload();
+    return undefined;
+  }
+
+  /** The straight run again in `game`, from its first state through its first `count` frames. */
+  replay(game: Game, count: number): Simulation {
+    return this.#replayFrom(game, this.#firstSave, this.frames.slice(0, count));
+  }
+
+  #stepTwin(frame: Frame, emitted: readonly Emitted[]): string | undefined {
+    let twinEmitted: readonly Emitted[];
+    try {
+      twinEmitted = this.#twin.step(frame);
+    } catch (thrown) {
+      const { message, place } = this.#patient.problemFrom(thrown);
+      return `only the loaded game threw (${message}${place ? `, at ${place}` : ""})`;
+    }
+    if (this.straight.hash() !== this.#twin.hash())
+      return this.straight.describeDifference(this.#twin) ?? "its hash differs";
+    if (isDeepStrictEqual(emitted, twinEmitted)) return undefined;
+    const show = (events: readonly Emitted[]): string =>
+      `[${events
+        .map(({ json }) => json)
+        .join()
+        .slice(0, 200)}]`;
+    return `it emitted ${show(emitted)} in one and ${show(twinEmitted)} in the other`;
+  }
+
+  #reload(): void {
+    const startedAtMs = performance.now();
+    const saved = this.#twin.save();
+    this.#twin = this.#patient.open().restore(this.#seed, saved);
+    this.#lastLoad = { saved, framesRun: this.frames.length };
+    this.stateBytes = Math.max(this.stateBytes, saved.length);
+    this.#reloadingMs += performance.now() - startedAtMs;
+  }
+
+  #replayFrom(game: Game, saved: Uint8Array, frames: readonly Frame[]): Simulation {
+    const simulation = game.restore(this.#seed, saved);
+    for (const frame of frames) simulation.step(frame);
+    return simulation;
+  }
+
+  #divergence(frame: Frame, difference: string): Problem {
+    const finding = `At tick ${frame.tick}, the game played straight through and the game saved and loaded part ways: ${difference.replace(/\.$/, "")}.`;
+    if (!(this.straight instanceof WorldSimulation)) return { message: `${finding} ${ROOM_ADVICE}` };
+
+    const { system, fields } = this.#blameSystem(frame);
+    const who = system ? `The system \`${system}\`` : "A system";
+    const where =
+      fields.length > 0 ? `in ${fields.map((field) => `\`${field}\``).join(" or ")}` : "outside the world";
+    return {
+      message: `${finding} ${who} remembers something ${where}, which is not saved or rolled back. Keep it in a singleton or a component.`,
+      place: system && this.#patient.outline.placeOfVariable(system),
+    };
+  }
+
+  /** Brings both runs back to just before the frame, and sees which system first does something else. */
+  #blameSystem(frame: Frame): { system?: string; fields: string[] } {
+    const { saved, framesRun } = this.#lastLoad;
+    const [straight, twin] = [
+      this.replay(this.#patient.open(), this.frames.length - 1),
+      this.#replayFrom(this.#patient.open(), saved, this.frames.slice(framesRun, -1)),
+    ] as WorldSimulation<unknown>[];
+    const twinFields = twin.systemFields();
+    const differing = [...straight.systemFields()]
+      .filter(([name, value]) => typeof value !== "function" && !haveSameData(value, twinFields.get(name)))
+      .map(([name]) => name);
+    const [trace, twinTrace] = [straight, twin].map((simulation) => traceOf(simulation, frame));
+    const system = trace.find(({ hash }, at) => twinTrace.length > 0 && hash !== twinTrace[at].hash)?.system;
+    return {
+      system,
+      fields: differing.filter((name) => system === undefined || name.startsWith(`${system}.`)),
+    };
+  }
+}
+
+/** Empty if the tick throws. */
+function traceOf(simulation: WorldSimulation<unknown>, frame: Frame): { system: string; hash: number }[] {
+  try {
+    return simulation.traceStep(frame);
+  } catch {
+    return [];
+  }
+}
+
+/** Two realms never share a class, so prototypes are left out. */
+function haveSameData(a: unknown, b: unknown): boolean {
+  const isInstance = (value: unknown): value is object =>
+    Object.prototype.toString.call(value) === "[object Object]";
+  return isInstance(a) && isInstance(b) ? isDeepStrictEqual({ ...a }, { ...b }) : isDeepStrictEqual(a, b);
+}
