@@ -1,0 +1,83 @@
+import type { TickworkError } from "../../errors.ts";
+import type { Client, Status, Unsubscribe } from "../client.ts";
+import { type ConnectOptions, createClient } from "../connect.ts";
+import type { CmdOf, StateOf } from "../game-types.ts";
+
+/** A connection at one moment. */
+export interface RoomSnapshot<State, Cmd> {
+  /** For what the hooks do not cover, such as an interpolator. `undefined` in the first render. */
+  readonly client: Client<State, Cmd> | undefined;
+  /** `undefined` until the player is admitted, as is `state`. */
+  readonly id: string | undefined;
+  readonly status: Status;
+  readonly error: TickworkError | undefined;
+  readonly state: State | undefined;
+}
+
+/** One player's place in one room, shared by the components that use it. */
+export interface RoomHandle<State = unknown, Cmd = unknown> {
+  /** The first subscriber joins the room, and the last to unsubscribe leaves it. */
+  subscribe(listener: () => void): Unsubscribe;
+  /** A new object after each change, and the same one until then. */
+  getSnapshot(): RoomSnapshot<State, Cmd>;
+  /** As on a client. With no subscriber there is no connection, and it does nothing. */
+  send(cmd: Cmd): void;
+  /** As on a client. With no subscriber there is no connection, and it does nothing. */
+  sendEvent(event: unknown): void;
+}
+
+/** Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render. */
+export function createRoomHandle<Game = unknown>(
+  url?: string | URL,
+  options?: ConnectOptions,
+): RoomHandle<StateOf<Game>, CmdOf<Game>> {
+  type Snapshot = RoomSnapshot<StateOf<Game>, CmdOf<Game>>;
+  const idle: Snapshot = {
+    client: undefined,
+    id: undefined,
+    status: "connecting",
+    error: undefined,
+    state: undefined,
+  };
+  const subscriptions = new Set<{ listener: () => void }>();
+  let snapshot = idle;
+
+  function publish(client: Client<StateOf<Game>, CmdOf<Game>>): void {
+    const { id, status, error, state } = client;
+    snapshot = { client, id: id || undefined, status, error, state };
+    for (const { listener } of subscriptions) listener();
+  }
+
+  function join(): void {
+    const client = createClient<Game>(url, options);
+    const onChange = (): void => {
+      if (snapshot.client === client) publish(client);
+    };
+    client.on("state", onChange);
+    client.on("status", onChange);
+    publish(client);
+  }
+
+  function leaveIfUnused(): void {
+    if (subscriptions.size > 0) return;
+    const { client } = snapshot;
+    snapshot = idle;
+    client?.leave();
+  }
+
+  return {
+    subscribe(listener) {
+      if (!snapshot.client) join();
+      const subscription = { listener };
+      subscriptions.add(subscription);
+      return () => {
+        subscriptions.delete(subscription);
+        // StrictMode, and a commit that swaps one user for another, subscribe again before this runs.
+        queueMicrotask(leaveIfUnused);
+      };
+    },
+    getSnapshot: () => snapshot,
+    send: (cmd) => snapshot.client?.send(cmd),
+    sendEvent: (event) => snapshot.client?.sendEvent(event),
+  };
+}

@@ -1,0 +1,64 @@
+import { useMemo, useRef, useSyncExternalStore } from "react";
+import type { Client } from "../client.ts";
+import type { ConnectOptions } from "../connect.ts";
+import type { CmdOf, StateOf } from "../game-types.ts";
+import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
+import { sameData } from "./same-data.ts";
+
+/** What `useRoom` returns. `send` and `sendEvent` keep their identity for as long as the room is the same. */
+export interface RoomView<State, Cmd, Selected = State>
+  extends Omit<RoomSnapshot<State, Cmd>, "state">,
+    Pick<RoomHandle<State, Cmd>, "send" | "sendEvent"> {
+  /** The state, or what the selector took from it. `undefined` until the player is admitted. */
+  readonly state: Selected | undefined;
+  /** Lets other components use this same connection. */
+  readonly handle: RoomHandle<State, Cmd>;
+}
+
+/** Picks what a component shows. The client is there for its `id`, `tick` and `stats`. */
+type Selector<State, Cmd, Selected> = (state: State, client: Client<State, Cmd>) => Selected;
+
+/**
+ * Keeps the handle's room joined while the component is mounted. With a selector, the component renders
+ * only when the selected data or the connection's status changes; without one, after every update.
+ */
+export function useRoom<State, Cmd, Selected = State>(
+  handle: RoomHandle<State, Cmd>,
+  select?: Selector<State, Cmd, Selected>,
+): RoomView<State, Cmd, Selected>;
+/** Joins as a player of this component's own, with the arguments of `connect`. When they change, so does the room. */
+export function useRoom<Game = unknown>(
+  url?: string | URL,
+  options?: ConnectOptions,
+): RoomView<StateOf<Game>, CmdOf<Game>>;
+export function useRoom(
+  target?: RoomHandle | string | URL,
+  detail?: Selector<unknown, unknown, unknown> | ConnectOptions,
+): RoomView<unknown, unknown> {
+  const select = typeof detail === "function" ? detail : undefined;
+  const options = typeof detail === "function" ? undefined : detail;
+  const source = target instanceof URL ? target.href : target;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: options are written inline, so their contents count.
+  const handle = useMemo(
+    () => (typeof source === "object" ? source : createRoomHandle(source, options)),
+    [source, JSON.stringify(options)],
+  );
+  const last = useRef<{ snapshot: unknown; select: unknown; view: RoomView<unknown, unknown> }>(undefined);
+
+  function getView(): RoomView<unknown, unknown> {
+    const snapshot = handle.getSnapshot();
+    const cached = last.current;
+    if (cached?.snapshot === snapshot && cached.select === select) return cached.view;
+    const { client, state } = snapshot;
+    const { send, sendEvent } = handle;
+    const selected = select && client && state !== undefined ? select(state, client) : state;
+    // A world changes in place, so a whole state that looks the same may not be.
+    const kept = select && cached && sameData(cached.view.state, selected) ? cached.view : undefined;
+    const fresh = { ...snapshot, state: kept ? kept.state : selected, handle, send, sendEvent };
+    const view = kept && sameData(kept, fresh) ? kept : fresh;
+    last.current = { snapshot, select, view };
+    return view;
+  }
+
+  return useSyncExternalStore(handle.subscribe, getView, getView);
+}
