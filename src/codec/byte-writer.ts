@@ -46,9 +46,9 @@ export class ByteWriter {
     return this.bytes(utf8.encode(text));
   }
 
-  /** A copy of what has been written so far. */
-  peek(): Uint8Array<ArrayBuffer> {
-    return this.#buffer.slice(0, this.#length);
+  /** A copy of what has been written so far, from `start` on. */
+  peek(start = 0): Uint8Array<ArrayBuffer> {
+    return this.#buffer.slice(start, this.#length);
   }
 
   /** A copy of what has been written; the writer starts again. */

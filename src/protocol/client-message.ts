@@ -1,0 +1,114 @@
+/*
+ * One packet from a client is one message: a kind byte, then
+ *
+ *   0 hello    uint protocol version, then JSON
+ *   1 input    uint tick stamp, then JSON
+ *   2 event    uint tick stamp, then JSON
+ *   3 pong     int tick through which the client has every event
+ *   4 alive    the same, unasked: a packet that comes in parts is still arriving
+ *   5 leave
+ *   6 resync   the client's hash differed
+ *   7 desync   text: what the client found when it was healed
+ */
+import { ByteReader, malformed } from "../codec/byte-reader.ts";
+import { ByteWriter } from "../codec/byte-writer.ts";
+import { Refusal } from "./refusal.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+export interface Hello {
+  /** Absent: the game of the page's folder, or else the server's first. */
+  readonly game?: string;
+  readonly room: string;
+  /** The server derives the peer's id from it. */
+  readonly secret: string;
+  /** Names one client object. A reloaded page has the same secret and another instance. */
+  readonly instance: string;
+  /** Counts the instance's sockets, so that a slow old one cannot replace a newer. */
+  readonly attempt: number;
+  /** How many events this instance has ever put on a link. */
+  readonly eventsSent: number;
+  /** The tick through which the client has every event of the game; -1 for none. */
+  readonly eventsThrough: number;
+}
+
+/** An input or event. `tick` is the first in which it may be run; 0 means at once. */
+export interface PayloadMessage {
+  readonly kind: "input" | "event";
+  readonly tick: number;
+  readonly json: Uint8Array;
+}
+
+export type ClientMessage =
+  | { readonly kind: "hello"; readonly hello: Hello }
+  | PayloadMessage
+  | { readonly kind: "pong" | "alive"; readonly eventsThrough: number }
+  | { readonly kind: "leave" | "resync" }
+  | { readonly kind: "desync"; readonly report: string };
+
+const KINDS = ["hello", "input", "event", "pong", "alive", "leave", "resync", "desync"] as const;
+
+export function encodeClientMessage(message: ClientMessage): Uint8Array {
+  const writer = new ByteWriter().byte(KINDS.indexOf(message.kind));
+  if ("hello" in message) writer.uint(PROTOCOL_VERSION).string(JSON.stringify(message.hello));
+  if ("json" in message) writer.uint(message.tick).raw(message.json);
+  if ("eventsThrough" in message) writer.int(message.eventsThrough);
+  if ("report" in message) writer.string(message.report);
+  return writer.take();
+}
+
+export function decodeClientMessage(packet: Uint8Array): ClientMessage {
+  const reader = new ByteReader(packet);
+  const kind = KINDS.at(reader.byte());
+  switch (kind) {
+    case "hello":
+      return { kind, hello: readHello(reader) };
+    case "input":
+    case "event":
+      return { kind, tick: reader.uint(), json: reader.rest() };
+    case "pong":
+    case "alive":
+      return { kind, eventsThrough: reader.int() };
+    case "leave":
+    case "resync":
+      return { kind };
+    case "desync":
+      return { kind, report: reader.string() };
+    default:
+      throw malformed("a message of no known kind");
+  }
+}
+
+function readHello(reader: ByteReader): Hello {
+  const version = reader.uint();
+  if (version !== PROTOCOL_VERSION) {
+    throw new Refusal(
+      "protocol-version",
+      `This client speaks protocol ${version} and the server speaks ${PROTOCOL_VERSION}. Reload the page, or use the same Tickwork release on both.`,
+    );
+  }
+  const hello: Partial<Record<keyof Hello, unknown>> = Object(parseJson(reader.string()));
+  const isText = (value: unknown, least: number): boolean =>
+    typeof value === "string" && value.length >= least;
+  const isCount = (value: unknown, least: number): boolean =>
+    Number.isSafeInteger(value) && (value as number) >= least;
+  const isHello =
+    isText(hello.game ?? "", 0) &&
+    isText(hello.room, 0) &&
+    isText(hello.secret, 16) &&
+    isText(hello.instance, 1) &&
+    isCount(hello.attempt, 0) &&
+    isCount(hello.eventsSent, 0) &&
+    isCount(hello.eventsThrough, -1);
+  if (!isHello) throw malformed("a hello with a field missing or of the wrong type");
+  return hello as Hello;
+}
+
+/** `JSON.parse` with the error that every decoder throws. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw malformed("text that is not JSON");
+  }
+}

@@ -1,0 +1,56 @@
+import { DEFAULT_STATE_LIMITS, type StateLimits } from "../simulation/game.ts";
+
+/** What one client may send. Clients are told these, and keep within them by themselves. */
+export interface SendLimits {
+  /** The JSON of one input or event. */
+  readonly messageBytes: number;
+  readonly messageDepth: number;
+  readonly messagesPerSecond: number;
+  readonly bytesPerSecond: number;
+}
+
+/** Every cap of a server. Past one comes a quick refusal with a named reason. */
+export interface Limits extends SendLimits, StateLimits {
+  /** What may wait for one client, beyond one snapshot. */
+  readonly sendQueueBytes: number;
+  /** How long one run of game code may take. */
+  readonly tickMs: number;
+  /** How long a new socket may take to say who it is. */
+  readonly handshakeMs: number;
+  readonly rooms: number;
+  readonly connectionsPerAddress: number;
+  readonly newRoomsPerAddressPerMinute: number;
+}
+
+export const DEFAULT_SEND_LIMITS: SendLimits = {
+  messageBytes: 16 * 1024,
+  messageDepth: 32,
+  messagesPerSecond: 240,
+  bytesPerSecond: 64 * 1024,
+};
+
+/** The defaults, with the given limits in their place. */
+export function resolveLimits(given: Partial<Limits> = {}): Limits {
+  return {
+    ...DEFAULT_SEND_LIMITS,
+    ...DEFAULT_STATE_LIMITS,
+    sendQueueBytes: 1024 * 1024,
+    tickMs: 250,
+    handshakeMs: 5000,
+    rooms: 10_000,
+    connectionsPerAddress: 2048,
+    newRoomsPerAddressPerMinute: 600,
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** Either end gives a link up when it has heard nothing for this long. */
+export const SILENCE_MS = 5000;
+
+/** A stall shorter than `SILENCE_MS` delivers its messages all at once, so the burst must cover one. */
+export const BURST_SECONDS = SILENCE_MS / 1000 + 2;
+
+/** The most that one client may have sent which no tick has taken yet. */
+export function eventWindow(limits: SendLimits): { readonly count: number; readonly bytes: number } {
+  return { count: 1024, bytes: limits.messageBytes * 16 };
+}

@@ -1,0 +1,32 @@
+import { TickworkError } from "../errors.ts";
+
+/** Each way in which a server turns a client away. */
+export type RefusalCode =
+  | "protocol-version"
+  | "malformed"
+  | "handshake-timeout"
+  | "unknown-game"
+  | "bad-room-key"
+  | "room-full"
+  | "room-failed"
+  | "room-stopped"
+  | "join-failed"
+  | "too-many-rooms"
+  | "too-many-connections"
+  | "message-too-large"
+  | "message-too-deep"
+  | "rate-limit"
+  | "faulty-input"
+  | "too-slow"
+  | "replaced"
+  | "shutting-down";
+
+/** Why a server turned a client away. The message is for the player's eyes, so it holds no secrets. */
+export class Refusal extends TickworkError<RefusalCode> {}
+
+/** Whether a client that was playing should come back by itself. */
+export function isTemporary(code: string): boolean {
+  return ["room-stopped", "too-slow", "shutting-down", "handshake-timeout", "too-many-connections"].includes(
+    code,
+  );
+}
