@@ -1,0 +1,204 @@
+import { ByteWriter } from "../../codec/byte-writer.ts";
+import { encodeCheckpoint } from "../../journal/checkpoint.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import {
+  type Control,
+  encodeServerPacket,
+  type ServerPacket,
+  type Setup,
+  type Update,
+} from "../../protocol/server-packet.ts";
+import { TokenBucket } from "../../protocol/token-bucket.ts";
+import type { Channel } from "./channel.ts";
+import { EventHistory } from "./event-history.ts";
+import type { Peer } from "./peer.ts";
+import type { Referee, Ruling } from "./referee.ts";
+
+export const PING_INTERVAL_MS = 1000;
+/** A client that predicts sets its clock by the round trip, so it is measured more often. */
+const PREDICTING_PING_INTERVAL_MS = 250;
+/** Snapshots are dear, so clients that reconnect on and on must not be able to take a room's time with them. */
+const SNAPSHOT_BYTES_PER_SECOND = 8 * 1024 * 1024;
+
+/** One tick's sending. */
+interface Round {
+  readonly ruling: Ruling;
+  readonly frameBytes: Uint8Array;
+  readonly nowMs: number;
+  readonly hash: number | undefined;
+  readonly hasPrivateEvents: boolean;
+  checkpoint?: Uint8Array;
+  lastSnapshot?: Uint8Array;
+  /** The last packet that held nothing personal, for the next peer with the same update. */
+  shared?: { readonly update: Update; readonly parts: readonly Uint8Array[] };
+}
+
+/** Turns each sealed tick into at most one packet for each peer. */
+export class Broadcaster {
+  /** The hash of the bundle that clients run, if they run one. */
+  code: string;
+  readonly #referee: Referee;
+  readonly #limits: Limits;
+  readonly #history: EventHistory;
+  readonly #snapshotBudget: TokenBucket;
+  #writer = new ByteWriter();
+
+  constructor(referee: Referee, code: string, limits: Limits, nowMs: number) {
+    this.code = code;
+    this.#referee = referee;
+    this.#limits = limits;
+    this.#history = new EventHistory(limits.sendQueueBytes);
+    this.#snapshotBudget = new TokenBucket(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BYTES_PER_SECOND * 4, nowMs);
+  }
+
+  /** Whether a channel has no chain of updates, and could start one now. */
+  canSnapshot(channel: Channel, nowMs: number): boolean {
+    return (
+      channel.updatedTick === undefined && channel.isDrained(nowMs) && this.#snapshotBudget.isOpen(nowMs)
+    );
+  }
+
+  /** Returns the peers that have missed events which are no longer kept. */
+  broadcast(ruling: Ruling, frameBytes: Uint8Array, peers: Iterable<Peer>, nowMs: number): Peer[] {
+    const { tick } = ruling.frame;
+    const { sync, tickRate } = this.#referee.game.settings;
+    const isHashed = sync === "rollback" && tick % Math.ceil(tickRate) === 0;
+    const round: Round = {
+      ruling,
+      frameBytes,
+      nowMs,
+      hash: isHashed ? this.#referee.simulation.hash() : undefined,
+      hasPrivateEvents: ruling.emitted.some((event) => event.to !== undefined),
+    };
+    this.#history.add(tick, ruling.emitted);
+    const lost: Peer[] = [];
+    let ackedThrough = tick;
+    for (const peer of peers) {
+      if (peer.channel && !this.#serve(peer, peer.channel, round)) lost.push(peer);
+      if (peer.hasJoined) ackedThrough = Math.min(ackedThrough, peer.eventsAckedThrough);
+    }
+    this.#history.trim(ackedThrough);
+    return lost;
+  }
+
+  #serve(peer: Peer, channel: Channel, round: Round): boolean {
+    const { predict, sync } = this.#referee.game.settings;
+    const intervalMs = predict || sync === "rollback" ? PREDICTING_PING_INTERVAL_MS : PING_INTERVAL_MS;
+    const pingRttMs = channel.startPing(round.nowMs, intervalMs) ? channel.rttMs : undefined;
+    if (channel.updatedTick !== undefined && channel.isCongested(round.nowMs))
+      channel.updatedTick = undefined;
+
+    if (channel.updatedTick !== undefined) {
+      this.#sendStep(peer, channel, channel.updatedTick, round, pingRttMs);
+      if (!channel.needsHealing || !this.#snapshotBudget.isOpen(round.nowMs)) return true;
+      return this.#sendSnapshot(peer, channel, round, undefined);
+    }
+    if (peer.hasJoined && this.canSnapshot(channel, round.nowMs)) {
+      return this.#sendSnapshot(peer, channel, round, pingRttMs);
+    }
+    this.#send(channel, { pingRttMs });
+    return true;
+  }
+
+  #sendStep(
+    peer: Peer,
+    channel: Channel,
+    fromTick: number,
+    round: Round,
+    pingRttMs: number | undefined,
+  ): void {
+    const { frame, emitted, feed } = round.ruling;
+    const isRollback = this.#referee.game.settings.sync === "rollback";
+    const bytes = isRollback ? round.frameBytes : feed?.delta(peer.id);
+    const ticks = frame.tick - fromTick;
+    // Sent only with an update, so that a predicting client knows which of its events that state includes.
+    const settled = bytes && this.#newlySettled(peer, channel);
+    if (bytes) channel.updatedTick = frame.tick;
+    peer.eventsSentThrough = frame.tick;
+
+    const isShareable = pingRttMs === undefined && settled === undefined && !round.hasPrivateEvents;
+    const { shared } = round;
+    if (
+      isShareable &&
+      shared?.update.kind === "step" &&
+      shared.update.bytes === bytes &&
+      shared.update.ticks === ticks
+    ) {
+      channel.send(shared.parts, false);
+      return;
+    }
+    // Under rollback each client's own simulation emits the events.
+    const events =
+      isRollback || emitted.length === 0 ? undefined : this.#history.after(frame.tick - 1, peer.id);
+    const update: Update | undefined = bytes && { kind: "step", ticks, bytes };
+    const parts = this.#send(channel, { pingRttMs, settled, events, hash: round.hash, update });
+    if (isShareable && update) round.shared = { update, parts };
+  }
+
+  #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs: number | undefined): boolean {
+    const events = this.#history.after(peer.eventsSentThrough, peer.id);
+    if (!events) return false;
+    const bytes = this.#snapshotFor(peer, round);
+    if (!bytes) {
+      this.#send(channel, { pingRttMs });
+      return true;
+    }
+    if (bytes !== round.lastSnapshot) this.#snapshotBudget.spend(bytes.length);
+    round.lastSnapshot = bytes;
+    const { tick } = round.ruling.frame;
+    this.#send(channel, {
+      control: this.#controlFor(peer, channel),
+      pingRttMs,
+      settled: this.#newlySettled(peer, channel),
+      events,
+      update: { kind: "snapshot", tick, bytes },
+    });
+    // The writer has grown to a snapshot's size, which steps do not need.
+    this.#writer = new ByteWriter();
+    channel.updatedTick = tick;
+    channel.needsHealing = false;
+    peer.eventsSentThrough = tick;
+    return true;
+  }
+
+  #snapshotFor(peer: Peer, round: Round): Uint8Array | undefined {
+    const { game, log, simulation } = this.#referee;
+    if (game.settings.sync === "state") return round.ruling.feed?.snapshot(peer.id);
+    round.checkpoint ??= encodeCheckpoint(log.checkpointOf(simulation));
+    return round.checkpoint;
+  }
+
+  #controlFor(peer: Peer, channel: Channel): Control | undefined {
+    if (!channel.needsSetup) return undefined;
+    const { game, seed, simulation } = this.#referee;
+    const { settings } = game;
+    const isRollback = settings.sync === "rollback";
+    const setup: Setup = {
+      settings,
+      slot: simulation.slotOf(peer.id),
+      code: isRollback || settings.predict ? this.code : undefined,
+      seed: isRollback ? [...seed] : undefined,
+    };
+    const { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond } = this.#limits;
+    const limits = { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond };
+    const welcome = channel.isWelcomed
+      ? undefined
+      : { id: peer.id, eventsReceived: peer.lane.received, limits };
+    channel.needsSetup = false;
+    channel.isWelcomed = true;
+    return { welcome, setup };
+  }
+
+  #newlySettled(peer: Peer, channel: Channel): number | undefined {
+    if (channel.settledSent === peer.lane.settled) return undefined;
+    channel.settledSent = peer.lane.settled;
+    return channel.settledSent;
+  }
+
+  #send(channel: Channel, packet: ServerPacket): readonly Uint8Array[] {
+    if (!packet.update && !packet.events?.length && packet.pingRttMs === undefined) return [];
+    const parts = encodeServerPacket(packet, this.#writer);
+    channel.send(parts, packet.update?.kind === "snapshot");
+    return parts;
+  }
+}

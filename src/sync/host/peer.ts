@@ -1,0 +1,111 @@
+import type { Hello } from "../../protocol/client-message.ts";
+import type { Entry } from "../../simulation/frame.ts";
+import type { Channel } from "./channel.ts";
+
+/** How many events of one paced kind may share a tick. */
+const PACE_BURST = 8;
+
+/** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
+export interface EventLane {
+  received: number;
+  /** Taken by a tick, or dropped for good. */
+  settled: number;
+  unsettledBytes: number;
+}
+
+function openLane({ eventsSent }: Hello): EventLane {
+  return { received: eventsSent, settled: eventsSent, unsettledBytes: 0 };
+}
+
+/** One player, from admission to leaving, across any number of links. */
+export class Peer {
+  channel: Channel | undefined;
+  /** When its link went down. */
+  droppedAtMs = 0;
+  /** The game has seen its join. */
+  hasJoined = false;
+  slot: number | undefined;
+  lane: EventLane;
+  /** The game's events through this tick have been put on a link. */
+  eventsSentThrough = -1;
+  /** The game's events through this tick are known to have arrived. */
+  eventsAckedThrough = -1;
+
+  #instance: string;
+  #attempt: number;
+  #held: Entry | undefined;
+  readonly #upcoming: { readonly tick: number; entry: Entry }[] = [];
+  #lastEventTick = 0;
+  #paceTicks: Map<string, number> | undefined;
+
+  constructor(
+    readonly id: string,
+    hello: Hello,
+  ) {
+    this.#instance = hello.instance;
+    this.#attempt = hello.attempt;
+    this.lane = openLane(hello);
+  }
+
+  /** Whether this hello comes from a socket that the client has since given up. */
+  hasOutlived(hello: Hello): boolean {
+    return hello.instance === this.#instance && hello.attempt < this.#attempt;
+  }
+
+  /** Picks up where the returning client says that it stands. */
+  resume(hello: Hello): void {
+    const isReload = hello.instance !== this.#instance;
+    if (isReload) this.lane = openLane(hello);
+    this.#instance = hello.instance;
+    this.#attempt = hello.attempt;
+    // A page that crashed could not note what it had; repeating nothing is the lesser harm.
+    this.acknowledge(isReload && hello.eventsThrough < 0 ? this.eventsSentThrough : hello.eventsThrough);
+    this.eventsSentThrough = this.eventsAckedThrough;
+  }
+
+  acknowledge(eventsThrough: number): void {
+    this.eventsAckedThrough = Math.max(
+      this.eventsAckedThrough,
+      Math.min(eventsThrough, this.eventsSentThrough),
+    );
+  }
+
+  /** Holds `data` from `tick` on. */
+  hold(tick: number, data: unknown): void {
+    const entry: Entry = { kind: "input", id: this.id, data };
+    const last = this.#upcoming.at(-1);
+    if (last && last.tick >= tick) last.entry = entry;
+    else this.#upcoming.push({ tick, entry });
+  }
+
+  heldAt(tick: number): Entry | undefined {
+    while (this.#upcoming.length > 0 && this.#upcoming[0].tick <= tick)
+      this.#held = this.#upcoming.shift()?.entry;
+    return this.#held;
+  }
+
+  /** Stops repeating the input that is held now. */
+  release(): void {
+    this.#held = undefined;
+  }
+
+  /** Lets go of the link, and of every input that came over it. */
+  unlink(): void {
+    this.channel = undefined;
+    this.#upcoming.length = 0;
+    this.release();
+  }
+
+  /** The tick for an event: none before `earliest` or before an earlier event, and paced if it has a kind. */
+  scheduleEvent(earliest: number, paceKind: string | undefined): number {
+    let tick = Math.max(earliest, this.#lastEventTick);
+    if (paceKind !== undefined) {
+      this.#paceTicks ??= new Map();
+      const onPace = this.#paceTicks.get(paceKind) ?? 0;
+      tick = Math.max(tick, onPace - PACE_BURST + 1);
+      this.#paceTicks.set(paceKind, Math.max(onPace, tick) + 1);
+    }
+    this.#lastEventTick = tick;
+    return tick;
+  }
+}

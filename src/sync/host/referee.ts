@@ -1,0 +1,140 @@
+import { TickworkError } from "../../errors.ts";
+import { InputLog } from "../../journal/input-log.ts";
+import { Playback } from "../../journal/playback.ts";
+import type { Emitted, Frame } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { FeedUpdate, Simulation, StateFeed } from "../../simulation/simulation.ts";
+import { assignBlame, type Culprit, type Failure } from "./blame.ts";
+
+/**
+ * Runs game code under a time limit. It throws `"tick-timeout"` if the code overran, and `"interrupted"` if the
+ * machine stalled; either way the code was stopped at an unknown point.
+ */
+export type Guard = <Result>(run: () => Result) => Result;
+
+/** Says who will see the result of a frame, or `undefined` if no state is to be sent for it. */
+export type Audience = (frame: Frame) => readonly string[] | undefined;
+
+/** A frame that has run. */
+export interface Outcome {
+  readonly frame: Frame;
+  readonly emitted: readonly Emitted[];
+  readonly feed: FeedUpdate | undefined;
+}
+
+/** A frame as it enters the log. */
+export interface Ruling extends Outcome {
+  readonly culprits: ReadonlyMap<string, Culprit>;
+  /** Why the tick was skipped. */
+  readonly failure?: Failure;
+}
+
+/** Whether a guard threw this. */
+export function isStoppage(thrown: unknown): thrown is TickworkError<"tick-timeout" | "interrupted"> {
+  return thrown instanceof TickworkError && (thrown.code === "tick-timeout" || thrown.code === "interrupted");
+}
+
+const NO_CULPRITS: ReadonlyMap<string, Culprit> = new Map();
+
+/** The authoritative simulation and its log: it decides what each tick's frame is. */
+export class Referee {
+  readonly log: InputLog;
+  readonly #guard: Guard;
+  #simulation: Simulation | undefined;
+  #feed: StateFeed | undefined;
+
+  constructor(
+    game: Game,
+    readonly seed: Seed,
+    guard: Guard,
+  ) {
+    this.#guard = guard;
+    this.#simulation = guard(() => game.create(seed));
+    this.log = new InputLog(game, this.#simulation);
+  }
+
+  get game(): Game {
+    return this.log.latest.game;
+  }
+
+  /** The next tick to run. */
+  get nextTick(): number {
+    return this.log.latest.endTick;
+  }
+
+  /** The simulation at the end of the log, rebuilt from the log if it was discarded. */
+  get simulation(): Simulation {
+    return this.#simulation ?? this.rebuild();
+  }
+
+  /** Makes sure that there is a simulation, before anything is run under the caller's own guard. */
+  rebuild(): Simulation {
+    if (this.#simulation) return this.#simulation;
+    const playback = this.#guard(() => new Playback(this.log.latest, this.seed));
+    while (!playback.isAtEnd) this.#guard(() => playback.step());
+    this.#simulation = playback.simulation;
+    return playback.simulation;
+  }
+
+  /** Gives up a simulation that was stopped at an unknown point. Every chain of updates ends with it. */
+  discard(): void {
+    this.#simulation = undefined;
+    this.#feed = undefined;
+  }
+
+  /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
+  attempt(frame: Frame, audience: Audience): Outcome | Failure {
+    let emitted: readonly Emitted[] = [];
+    try {
+      if (!frame.skipped) emitted = this.simulation.step(frame);
+    } catch (thrown) {
+      return { thrown };
+    }
+    const viewers = audience(frame);
+    if (!viewers) return { frame, emitted, feed: undefined };
+    this.#feed ??= this.simulation.openFeed();
+    return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
+  }
+
+  /** Settles a frame after its first attempt: as it was, without its culprits, or skipped. */
+  rule(frame: Frame, attempted: Outcome | Failure, audience: Audience): Ruling {
+    if ("frame" in attempted) {
+      return { frame, emitted: attempted.emitted, feed: attempted.feed, culprits: NO_CULPRITS };
+    }
+    const verdict = assignBlame(frame, attempted, (trial) => this.#guard(() => this.#rehearse(trial)));
+    let failure: Failure;
+    if ("frame" in verdict) {
+      const retried = this.#guard(() => this.attempt(verdict.frame, audience));
+      if ("frame" in retried) return { ...retried, culprits: verdict.culprits };
+      failure = retried;
+    } else {
+      failure = verdict;
+    }
+    const skipped: Frame = { tick: frame.tick, entries: [], skipped: true };
+    return {
+      ...(this.#guard(() => this.attempt(skipped, audience)) as Outcome),
+      culprits: NO_CULPRITS,
+      failure,
+    };
+  }
+
+  /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
+  prepareMigration(game: Game): () => void {
+    const saved = this.simulation.save();
+    const migrated = this.#guard(() => game.migrate(this.seed, saved));
+    return () => {
+      this.#simulation = migrated;
+      this.#feed = undefined;
+      this.log.startSegment(game, migrated);
+    };
+  }
+
+  #rehearse(frame: Frame): Failure | undefined {
+    try {
+      this.simulation.rehearse(frame);
+      return undefined;
+    } catch (thrown) {
+      return { thrown };
+    }
+  }
+}
