@@ -1,4 +1,10 @@
 import type { TickworkError } from "../errors.ts";
+import type { Confirmed, EventPhase } from "../sync/timeline/timeline.ts";
+import type { InputClass } from "../world/input-registry.ts";
+import type { Signal, SignalEvent } from "../world/signal.ts";
+import type { Values } from "../world/structs.ts";
+
+export type { Confirmed, EventPhase };
 
 /**
  * - `"connecting"`: not yet admitted.
@@ -9,8 +15,12 @@ import type { TickworkError } from "../errors.ts";
  */
 export type Status = "connecting" | "connected" | "reconnecting" | "stopped" | "closed";
 
-/** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
-export type EventPhase = "predicted" | "confirmed" | "cancelled";
+/**
+ * - `"follow"`: state sync; the client runs no game code.
+ * - `"predict"`: state sync; it runs ahead for its own inputs.
+ * - `"rollback"`: it runs the whole game from everyone's inputs.
+ */
+export type Mode = "follow" | "predict" | "rollback";
 
 export interface EventInfo {
   /** The tick that emitted the event. */
@@ -18,18 +28,11 @@ export interface EventInfo {
   readonly from: "@server";
 }
 
-/** The latest state that the server vouches for. */
-export interface Confirmed<State> {
-  readonly tick: number;
-  readonly state: State;
-  readonly hash: number;
-}
-
 export interface ClientStats {
   readonly bytesIn: number;
   readonly bytesOut: number;
   readonly rttMs: number;
-  /** Wrong guesses that were corrected. */
+  /** Times that the prediction was run again: after a wrong guess, or with `predict` after each update. */
   readonly rollbacks: number;
   /** Times that this client's hash differed from the server's, and it was healed. */
   readonly desyncs: number;
@@ -38,11 +41,28 @@ export interface ClientStats {
 
 export type Unsubscribe = () => void;
 
+/** Sends one of a world's inputs, given its generated class or its name. Fields left out are 0. */
+export interface AddRPC {
+  <Data>(input: InputClass<Data>, data?: Values<Data>): void;
+  (input: string, data?: Readonly<Record<string, number | boolean | ArrayLike<number>>>): void;
+}
+
+/** A world's signal as the view sees it. */
+export type SignalStages<Data> = Readonly<
+  Record<
+    "Predicted" | "Verified" | "Cancelled",
+    { subscribe(listener: (event: SignalEvent<Data>) => void): Unsubscribe }
+  >
+>;
+
 /** One player's connection to one room. */
 export interface Client<State = unknown, Cmd = unknown> {
   /** Stays the same across reconnects and page reloads. */
   readonly id: string;
+  /** Its player slot, in a world. */
+  readonly slot: number | undefined;
   readonly status: Status;
+  readonly mode: Mode;
   /** Why the client is `"stopped"` or `"closed"`; absent after a clean `leave()`. */
   readonly error: TickworkError | undefined;
   /** The tick that `state` is the result of. */
@@ -62,6 +82,12 @@ export interface Client<State = unknown, Cmd = unknown> {
   send(cmd: Cmd): void;
   /** The reliable lane: the room sees `event` exactly once, in order. */
   sendEvent(event: unknown): void;
+  /** A held input stays until it is replaced; any other arrives exactly once. */
+  readonly addRPC: AddRPC;
+  /** Calls `drain` once a tick, to read the controls. `tick` is the one that the inputs are meant for. */
+  drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe;
+  /** A world's signal, by its class or its name. */
+  signal<Data = unknown>(signal: (new () => Signal<Data>) | string): SignalStages<Data>;
   /** Fires after each update, with `state` and `tick`. */
   on(name: "state", listener: (state: State, tick: number) => void): Unsubscribe;
   /** Fires once for each event that the game emits; when confirmed, unless `phase` says otherwise. */
@@ -71,6 +97,8 @@ export interface Client<State = unknown, Cmd = unknown> {
     options?: { readonly phase?: EventPhase },
   ): Unsubscribe;
   on(name: "status", listener: (status: Status, error: TickworkError | undefined) => void): Unsubscribe;
+  /** Fires when this client's state was found to differ from the server's, and has been healed. */
+  on(name: "desync", listener: (report: string) => void): Unsubscribe;
   /** Says goodbye: the game sees `"left"` at once, after any events already sent. */
   leave(): void;
 }

@@ -2,7 +2,7 @@ import type { Emitted, Frame } from "./frame.ts";
 
 /** State that can be read and compared: a simulation, or a client's replica of one. */
 export interface StateSource<State = unknown> {
-  /** A room's plain data, or a world's `Core`. Only for reading. */
+  /** Only for reading. A room's is plain data that stays as it is; a world's `Core` changes in place. */
   readonly state: State;
   /** 32 unsigned bits; equal for equal states on every engine, in a simulation or in a replica. */
   hash(): number;

@@ -1,0 +1,94 @@
+import { TickworkError } from "../errors.ts";
+import type { Client } from "./client.ts";
+import { admitted, GameClient } from "./game-client.ts";
+import type { CmdOf, StateOf } from "./game-types.ts";
+import { claimSecret, randomToken } from "./identity.ts";
+import { loadTimeline } from "./load-timeline.ts";
+import type { Platform } from "./platform.ts";
+import { dialWebSocket } from "./web-socket.ts";
+
+export interface ConnectOptions {
+  /** Which of the server's games. Default: the one that the URL's folder names, or else the first. */
+  readonly game?: string;
+  /** The room's key; the room is made if there is none. Default `"main"`. */
+  readonly room?: string;
+  /** At least 16 unguessable characters. The same secret always gets the same id. Default: one for each tab. */
+  readonly secret?: string;
+  /** In Node, lets a predicting client run the game's code from a server that is not on this machine. */
+  readonly trustServerCode?: boolean;
+}
+
+/**
+ * Joins a room, and resolves once there is state to show. Rejects with a `TickworkError` if refused.
+ * `url` is the server's address, `http` or `ws`; in a page it defaults to the page's own.
+ */
+export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
+  url?: string | URL,
+  options?: ConnectOptions,
+): Promise<Client<StateOf<Game>, Cmd>> {
+  return admitted(createClient<Game, Cmd>(url, options));
+}
+
+/** `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted. */
+export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
+  url?: string | URL,
+  { game, room = "main", secret, trustServerCode = false }: ConnectOptions = {},
+): Client<StateOf<Game>, Cmd> {
+  if (secret !== undefined && !(secret.length >= 16)) {
+    throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
+  }
+  const endpoint = endpointOf(url);
+  const platform: Platform = {
+    transport: "websocket",
+    address: new URL(".", endpoint).href,
+    now: () => performance.now(),
+    setTimer: (delayMs, run) => {
+      const timer = setTimeout(run, delayMs);
+      return () => clearTimeout(timer);
+    },
+    random: Math.random,
+    dial: (listener) => dialWebSocket(endpoint, listener),
+    load: (setup) => loadTimeline(setup, endpoint, trustServerCode),
+    report: (thrown) =>
+      queueMicrotask(() => {
+        throw thrown;
+      }),
+  };
+  const claim = secret === undefined ? claimSecret(JSON.stringify([endpoint, game, room])) : undefined;
+  const client = new GameClient<StateOf<Game>, Cmd>(platform, {
+    game,
+    room: String(room),
+    secret: claim?.secret ?? String(secret),
+    instance: randomToken(),
+    eventsThrough: claim?.eventsThrough ?? -1,
+  });
+
+  const note = (isHeld: boolean): void =>
+    claim?.note({ isHeld, eventsThrough: isHeld ? -1 : client.eventsThrough });
+  const pageEvents = Object.entries({
+    pagehide: () => note(false),
+    pageshow: () => note(true),
+    online: () => client.retry(),
+  });
+  for (const [name, handler] of pageEvents) globalThis.addEventListener?.(name, handler);
+  client.on("status", (status) => {
+    if (status !== "closed") return;
+    for (const [name, handler] of pageEvents) globalThis.removeEventListener?.(name, handler);
+    note(false);
+  });
+  return client;
+}
+
+/** The `tickwork` path inside the address's folder, so that a server behind a path prefix is still found. */
+function endpointOf(url: string | URL | undefined): URL {
+  const page = globalThis.location?.href;
+  const address = String(url ?? ".").replace(/^ws/, "http");
+  const endpoint = URL.canParse(address, page) ? new URL(address, page) : undefined;
+  if (!endpoint || !/^https?:$/.test(endpoint.protocol)) {
+    throw new TickworkError(
+      "bad-url",
+      `"${url ?? ""}" is no server address. Give one such as http://localhost:3000.`,
+    );
+  }
+  return new URL(endpoint.pathname.replace(/\/*$/, "/tickwork"), endpoint);
+}

@@ -1,0 +1,157 @@
+import { messageOf, TickworkError } from "../errors.ts";
+import { type ClientMessage, encodeClientMessage, type Hello } from "../protocol/client-message.ts";
+import { SILENCE_MS } from "../protocol/limits.ts";
+import { isTemporary } from "../protocol/refusal.ts";
+import { type ServerPacket, ServerPacketReader } from "../protocol/server-packet.ts";
+import type { Platform, Socket } from "./platform.ts";
+
+const CHECK_MS = 1000;
+/** A server that has never answered is given up after this many tries. */
+const FIRST_ATTEMPTS = 3;
+/** Tries come often while the grace time may still be running, and then less so. */
+const EAGER_RETRIES = 40;
+
+export interface ConnectionOwner {
+  hello(attempt: number): Hello;
+  /** The tick through which it has every event. */
+  eventsThrough(): number;
+  receive(packet: ServerPacket): void;
+  /** The link is down, and another is on its way. */
+  interrupted(error: TickworkError | undefined): void;
+  /** There will be no other. */
+  failed(error: TickworkError): void;
+}
+
+/** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
+export class Connection {
+  bytesIn = 0;
+  bytesOut = 0;
+  rttMs = 0;
+
+  readonly #platform: Platform;
+  readonly #owner: ConnectionOwner;
+  #socket: Socket | undefined;
+  #phase: "waiting" | "dialling" | "greeting" | "welcomed" | "ended" = "waiting";
+  #cancelTimer: (() => void) | undefined;
+  #attempts = 0;
+  #failures = 0;
+  #wasWelcomed = false;
+  #heardAtMs = 0;
+  #sentAtMs = 0;
+
+  constructor(platform: Platform, owner: ConnectionOwner) {
+    this.#platform = platform;
+    this.#owner = owner;
+  }
+
+  get isWelcomed(): boolean {
+    return this.#phase === "welcomed";
+  }
+
+  /** Dials now, if it is between links. */
+  dial(): void {
+    if (this.#phase !== "waiting") return;
+    this.#phase = "dialling";
+    this.#heardAtMs = this.#platform.now();
+    const reader = new ServerPacketReader();
+    this.#socket = this.#platform.dial({
+      opened: () => {
+        this.#phase = "greeting";
+        this.send({ kind: "hello", hello: this.#owner.hello(this.#attempts++) });
+      },
+      receive: (bytes) => this.#receive(reader, bytes),
+      closed: () => this.#lose(undefined),
+    });
+    this.#watch();
+  }
+
+  send(message: ClientMessage): void {
+    if (this.#phase !== "greeting" && this.#phase !== "welcomed") return;
+    const packet = encodeClientMessage(message);
+    this.bytesOut += packet.length;
+    this.#sentAtMs = this.#platform.now();
+    this.#socket?.send(packet);
+  }
+
+  end(): void {
+    this.#hangUp();
+    this.#phase = "ended";
+  }
+
+  #receive(reader: ServerPacketReader, bytes: Uint8Array): void {
+    this.bytesIn += bytes.length;
+    this.#heardAtMs = this.#platform.now();
+    try {
+      const packet = reader.read(bytes);
+      if (packet) this.#handle(packet);
+      else if (this.#heardAtMs - this.#sentAtMs > CHECK_MS) {
+        this.send({ kind: "alive", eventsThrough: this.#owner.eventsThrough() });
+      }
+    } catch (cause) {
+      const message = `${this.#platform.address} sent what this client cannot read. ${messageOf(cause)}`;
+      this.#fail(new TickworkError("malformed", message, { cause }));
+    }
+  }
+
+  #handle(packet: ServerPacket): void {
+    const { control, pingRttMs } = packet;
+    if (control?.refusal) {
+      this.#lose(new TickworkError(control.refusal.code, control.refusal.message));
+      return;
+    }
+    // The server says 0 until it has measured a round trip; the handshake's own time stands in.
+    if (pingRttMs) this.rttMs = pingRttMs;
+    else if (this.rttMs === 0) this.rttMs = Math.max(1, Math.round(this.#heardAtMs - this.#sentAtMs));
+    if (pingRttMs !== undefined) this.send({ kind: "pong", eventsThrough: this.#owner.eventsThrough() });
+    if (control?.welcome) {
+      this.#phase = "welcomed";
+      this.#wasWelcomed = true;
+      this.#failures = 0;
+    }
+    this.#owner.receive(packet);
+  }
+
+  /** Only the server's packets keep a link alive, so timers that a hidden tab slows down do no harm. */
+  #watch(): void {
+    const dueAtMs = this.#platform.now() + CHECK_MS;
+    this.#setTimer(CHECK_MS, () => {
+      const nowMs = this.#platform.now();
+      // After this thread was blocked, packets may be waiting right behind the timer.
+      const isPunctual = nowMs - dueAtMs < CHECK_MS / 2;
+      if (isPunctual && nowMs - this.#heardAtMs >= SILENCE_MS) this.#lose(undefined);
+      else this.#watch();
+    });
+  }
+
+  #lose(refusal: TickworkError | undefined): void {
+    const failures = this.#failures++;
+    if (refusal && !(this.#wasWelcomed && isTemporary(refusal.code))) {
+      this.#fail(refusal);
+    } else if (!this.#wasWelcomed && this.#failures >= FIRST_ATTEMPTS) {
+      const message = `No Tickwork server answered at ${this.#platform.address}. Check the address, and that the server is running.`;
+      this.#fail(new TickworkError("unreachable", message));
+    } else {
+      this.#hangUp();
+      const ceilingMs = failures > EAGER_RETRIES ? 5000 : Math.min(500, 100 * failures);
+      this.#setTimer(ceilingMs * (0.5 + this.#platform.random() / 2), () => this.dial());
+      this.#owner.interrupted(refusal);
+    }
+  }
+
+  #fail(error: TickworkError): void {
+    this.end();
+    this.#owner.failed(error);
+  }
+
+  #hangUp(): void {
+    this.#cancelTimer?.();
+    this.#socket?.close();
+    this.#socket = undefined;
+    this.#phase = "waiting";
+  }
+
+  #setTimer(delayMs: number, run: () => void): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = this.#platform.setTimer(delayMs, run);
+  }
+}

@@ -1,0 +1,217 @@
+import { TickworkError } from "../errors.ts";
+import type { TickEvent } from "../protocol/server-packet.ts";
+import { SERVER_ID } from "../simulation/frame.ts";
+import type { InputClass } from "../world/input-registry.ts";
+import type { Signal } from "../world/signal.ts";
+import type {
+  AddRPC,
+  Client,
+  ClientStats,
+  Confirmed,
+  EventInfo,
+  EventPhase,
+  Mode,
+  SignalStages,
+  Status,
+  Unsubscribe,
+} from "./client.ts";
+import { Listeners } from "./listeners.ts";
+import type { Platform } from "./platform.ts";
+import { type Identity, Session } from "./session.ts";
+import { WorldInputs } from "./world-inputs.ts";
+
+/** The page's side of a session: typed state, the two lanes, and listeners. */
+export class GameClient<State, Cmd> implements Client<State, Cmd> {
+  readonly #platform: Platform;
+  readonly #session: Session;
+  readonly #worldInputs = new WorldInputs();
+  readonly #listeners: {
+    readonly state: Listeners<[State, number]>;
+    readonly status: Listeners<[Status, TickworkError | undefined]>;
+    readonly desync: Listeners<[string]>;
+    readonly drain: Listeners<[number, AddRPC]>;
+  } & Record<EventPhase, Listeners<[unknown, EventInfo]>>;
+  /** What the page has yet to hear of. It hears only when the client is between packets, and so consistent. */
+  #news: (() => void)[] = [];
+  #events: { readonly phase: EventPhase; readonly event: TickEvent }[] = [];
+  #isStateNew = false;
+  #eventGate: "shut" | "opening" | "open" = "shut";
+
+  constructor(platform: Platform, identity: Identity) {
+    const listeners = <Parameters extends unknown[]>(): Listeners<Parameters> =>
+      new Listeners(platform.report);
+    this.#platform = platform;
+    this.#listeners = {
+      state: listeners(),
+      status: listeners(),
+      desync: listeners(),
+      drain: listeners(),
+      predicted: listeners(),
+      confirmed: listeners(),
+      cancelled: listeners(),
+    };
+    this.#session = new Session(platform, identity, {
+      configured: ({ settings }) => {
+        const held = this.#worldInputs.adopt(settings);
+        if (held) this.#session.outbox.setInput(held);
+      },
+      isDraining: () => !this.#listeners.drain.isEmpty,
+      drain: (tick) => this.#listeners.drain.call(tick, this.addRPC),
+      stateChanged: () => {
+        this.#isStateNew = true;
+      },
+      event: (phase, event) => this.#events.push({ phase, event }),
+      statusChanged: () => {
+        const { status, error } = this.#session;
+        this.#news.push(() => this.#listeners.status.call(status, error));
+      },
+      healed: (report) => this.#news.push(() => this.#listeners.desync.call(report)),
+      settled: () => this.#notify(),
+    });
+    this.#session.connection.dial();
+  }
+
+  get id(): string {
+    return this.#session.id;
+  }
+
+  get slot(): number | undefined {
+    return this.#session.setup?.slot;
+  }
+
+  get status(): Status {
+    return this.#session.status;
+  }
+
+  get error(): TickworkError | undefined {
+    return this.#session.error;
+  }
+
+  get mode(): Mode {
+    const settings = this.#session.setup?.settings;
+    return settings?.sync === "rollback" ? "rollback" : settings?.predict ? "predict" : "follow";
+  }
+
+  get tick(): number {
+    return this.#session.timeline?.tick ?? -1;
+  }
+
+  get tickRate(): number {
+    return this.#session.setup?.settings.tickRate ?? 60;
+  }
+
+  get state(): State {
+    return this.#session.timeline?.state as State;
+  }
+
+  get confirmed(): Confirmed<State> {
+    return (this.#session.timeline?.confirmed ?? { tick: -1, state: undefined, hash: 0 }) as Confirmed<State>;
+  }
+
+  get stats(): ClientStats {
+    const { connection, rollbacks, desyncs } = this.#session;
+    const { bytesIn, bytesOut, rttMs } = connection;
+    return { bytesIn, bytesOut, rttMs, rollbacks, desyncs, transport: this.#platform.transport };
+  }
+
+  /** The tick through which it has had every event: where a reloaded page goes on from. */
+  get eventsThrough(): number {
+    return this.#session.eventsThrough;
+  }
+
+  now(): number {
+    return this.#platform.now();
+  }
+
+  // Arrow functions, so that pages can pass them around as handlers.
+  readonly send = (cmd: Cmd): void => this.#enqueue("input", cmd);
+
+  readonly sendEvent = (event: unknown): void => this.#enqueue("event", event);
+
+  readonly addRPC: AddRPC = (input: InputClass | string, data: object = {}): void => {
+    const { lane, payload } = this.#worldInputs.route(input, data);
+    this.#enqueue(lane, payload);
+  };
+
+  drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe {
+    const unsubscribe = this.#listeners.drain.add(drain);
+    this.#session.wake();
+    return unsubscribe;
+  }
+
+  signal<Data>(signal: (new () => Signal<Data>) | string): SignalStages<Data> {
+    const name = typeof signal === "string" ? signal : signal.name;
+    const stage = (phase: EventPhase): SignalStages<Data>["Verified"] => ({
+      subscribe: (listener) =>
+        this.#listeners[phase].add((event, { tick }) => {
+          const firing = event as { signal?: string; data: Data } | null;
+          if (firing?.signal === name) listener({ tick, data: firing.data });
+        }),
+    });
+    return { Predicted: stage("predicted"), Verified: stage("confirmed"), Cancelled: stage("cancelled") };
+  }
+
+  on(
+    name: string,
+    listener: (...parameters: never[]) => void,
+    options?: { phase?: EventPhase },
+  ): Unsubscribe {
+    const key = name === "event" ? (options?.phase ?? "confirmed") : name;
+    if (!Object.hasOwn(this.#listeners, key) || typeof listener !== "function") {
+      const advice = 'Pass "state", "event", "status" or "desync", and a function.';
+      throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
+    }
+    return this.#listeners[key as EventPhase].add(listener as () => void);
+  }
+
+  /** Tries the server now rather than at the next retry, as the network is known to be back. */
+  retry(): void {
+    this.#session.connection.dial();
+  }
+
+  readonly leave = (): void => this.#session.leave();
+
+  #enqueue(lane: "input" | "event", payload: unknown): void {
+    if (this.status === "closed") return;
+    if (lane === "input") this.#session.outbox.setInput(payload);
+    else this.#session.outbox.addEvent(payload);
+    this.#session.wake();
+  }
+
+  #notify(): void {
+    if (this.#news.length > 0) for (const tell of this.#news.splice(0)) tell();
+    if (this.#isStateNew) {
+      this.#isStateNew = false;
+      // Checked first, as reading a predicted room's state copies it.
+      if (!this.#listeners.state.isEmpty) this.#listeners.state.call(this.state, this.tick);
+    }
+    if (this.#eventGate === "open") this.#tellEvents();
+    else if (this.#eventGate === "shut" && this.status === "connected") {
+      // Events of the join's own tick arrive with the welcome, before `await connect()` has let anyone listen.
+      this.#eventGate = "opening";
+      this.#platform.setTimer(0, () => {
+        this.#eventGate = "open";
+        this.#tellEvents();
+      });
+    }
+  }
+
+  #tellEvents(): void {
+    if (this.#events.length === 0) return;
+    for (const { phase, event } of this.#events.splice(0)) {
+      const listeners = this.#listeners[phase];
+      if (!listeners.isEmpty) listeners.call(JSON.parse(event.json), { tick: event.tick, from: SERVER_ID });
+    }
+  }
+}
+
+/** Resolves once a client is playing, and rejects with the reason if it is refused. */
+export function admitted<Joined extends Client<unknown, never>>(client: Joined): Promise<Joined> {
+  return new Promise((resolve, reject) => {
+    const unsubscribe = client.on("status", (status, error) => {
+      unsubscribe();
+      if (status === "connected") resolve(client);
+      else reject(error ?? new TickworkError("left", "The client left before it was admitted."));
+    });
+  });
+}

@@ -1,0 +1,15 @@
+import type { Input } from "../room/contract.ts";
+
+/** The state of a game, given `typeof room`, `typeof world`, or the state's own type. */
+export type StateOf<Game> = Game extends { runner: new () => { Core: infer Core } }
+  ? Core
+  : Game extends { tick(...parameters: never[]): infer State }
+    ? State
+    : Game;
+
+/** What `send` takes in a game, given `typeof room`. */
+export type CmdOf<Game> = Game extends { tick(state: never, inputs: (infer Entry)[], ctx: never): unknown }
+  ? Extract<Entry, Pick<Input, "kind"> & { kind: "input" }> extends { data: infer Cmd }
+    ? Cmd
+    : unknown
+  : unknown;

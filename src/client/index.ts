@@ -1,0 +1,16 @@
+export { TickworkError } from "../errors.ts";
+export * from "../sync/interpolation/index.ts";
+export type {
+  AddRPC,
+  Client,
+  ClientStats,
+  Confirmed,
+  EventInfo,
+  EventPhase,
+  Mode,
+  SignalStages,
+  Status,
+  Unsubscribe,
+} from "./client.ts";
+export { type ConnectOptions, connect, createClient } from "./connect.ts";
+export type { CmdOf, StateOf } from "./game-types.ts";

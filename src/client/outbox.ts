@@ -1,0 +1,118 @@
+import { TickworkError } from "../errors.ts";
+import type { PayloadMessage } from "../protocol/client-message.ts";
+import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../protocol/limits.ts";
+import { decodePayload, encodePayload } from "../protocol/payload.ts";
+import type { Welcome } from "../protocol/server-packet.ts";
+import { TokenBucket } from "../protocol/token-bucket.ts";
+import type { Actions } from "../sync/timeline/timeline.ts";
+
+const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
+/** The share of the server's rates that inputs and events may take. The rest is for pongs and for clock error. */
+const RATE_SHARE = 0.9;
+/** A generous allowance for a message's kind and stamp. */
+const HEADER_BYTES = 8;
+
+interface Payload {
+  readonly json: Uint8Array;
+  readonly data: unknown;
+}
+
+/** Both lanes on their way to the server. It keeps within the server's limits, so an honest client is never refused. */
+export class Outbox {
+  /** How many events have ever been put on a link. */
+  eventsSent = 0;
+
+  #limits: SendLimits = DEFAULT_SEND_LIMITS;
+  #budget: { readonly messages: TokenBucket; readonly bytes: TokenBucket } | undefined;
+  #input: Payload | undefined;
+  #isInputSent = true;
+  /** Events that no tick has taken, from serial `#settled` on. */
+  readonly #events: Payload[] = [];
+  #settled = 0;
+  #nextToSend = 0;
+  #queuedBytes = 0;
+  #inFlightBytes = 0;
+
+  get hasUnsent(): boolean {
+    return !this.#isInputSent || this.hasUnsentEvents;
+  }
+
+  get hasUnsentEvents(): boolean {
+    return this.#nextToSend < this.#settled + this.#events.length;
+  }
+
+  setInput(cmd: unknown): void {
+    this.#input = this.#pack(cmd);
+    this.#isInputSent = false;
+  }
+
+  /** Sends the held input again, to a server or a predictor that has lost it. */
+  repeatInput(): void {
+    this.#isInputSent = this.#input === undefined;
+  }
+
+  addEvent(event: unknown): void {
+    const payload = this.#pack(event);
+    if (this.#queuedBytes + payload.json.length > MAX_QUEUED_BYTES) {
+      throw new TickworkError(
+        "queue-full",
+        `Over ${MAX_QUEUED_BYTES} bytes of events are waiting for the server. Send fewer, or use send() for what only needs its latest value.`,
+      );
+    }
+    this.#queuedBytes += payload.json.length;
+    this.#events.push(payload);
+  }
+
+  /** Starts on a new link, from the first event that the server does not have. */
+  resume({ limits, eventsReceived }: Welcome, nowMs: number): void {
+    this.#limits = limits;
+    const bucket = (rate: number): TokenBucket =>
+      new TokenBucket(rate * RATE_SHARE, Math.max(1, rate), nowMs);
+    this.#budget = { messages: bucket(limits.messagesPerSecond), bytes: bucket(limits.bytesPerSecond) };
+    this.#nextToSend = eventsReceived;
+    this.#inFlightBytes = this.#events
+      .slice(0, eventsReceived - this.#settled)
+      .reduce((sum, event) => sum + event.json.length, 0);
+  }
+
+  settle(count: number): void {
+    for (const { json } of this.#events.splice(0, count - this.#settled)) {
+      this.#queuedBytes -= json.length;
+      this.#inFlightBytes -= json.length;
+    }
+    this.#settled = count;
+  }
+
+  /** Sends what the limits allow, stamped with `tick`, and returns it. */
+  flush(tick: number, nowMs: number, send: (message: PayloadMessage) => void, withInput = true): Actions {
+    const sent = (kind: PayloadMessage["kind"], { json }: Payload): boolean => {
+      const budget = this.#budget;
+      if (!budget?.messages.isOpen(nowMs) || !budget.bytes.take(json.length + HEADER_BYTES, nowMs))
+        return false;
+      budget.messages.spend(1);
+      send({ kind, tick, json });
+      return true;
+    };
+    // Events go first: an input held back is soon replaced, but a stream of inputs must not starve an event.
+    const events: { serial: number; data: unknown }[] = [];
+    const window = eventWindow(this.#limits);
+    while (this.hasUnsentEvents) {
+      const index = this.#nextToSend - this.#settled;
+      const event = this.#events[index];
+      if (index >= window.count || this.#inFlightBytes >= window.bytes || !sent("event", event)) break;
+      this.#inFlightBytes += event.json.length;
+      events.push({ serial: this.#nextToSend++, data: event.data });
+      this.eventsSent = Math.max(this.eventsSent, this.#nextToSend);
+    }
+    const input =
+      withInput && !this.#isInputSent && this.#input && sent("input", this.#input) ? this.#input : undefined;
+    if (input) this.#isInputSent = true;
+    return { input, events };
+  }
+
+  /** Throws here, at the call, what the server would refuse. */
+  #pack(value: unknown): Payload {
+    const json = encodePayload(value);
+    return { json, data: decodePayload(json, this.#limits) };
+  }
+}

@@ -1,0 +1,243 @@
+import { messageOf, TickworkError } from "../errors.ts";
+import type { Hello } from "../protocol/client-message.ts";
+import type { ServerPacket, Setup, TickEvent } from "../protocol/server-packet.ts";
+import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../sync/timeline/timeline.ts";
+import type { Status } from "./client.ts";
+import { Connection } from "./connection.ts";
+import { Outbox } from "./outbox.ts";
+import type { Platform } from "./platform.ts";
+
+/** Held inputs are sent at most this often. */
+const INPUT_INTERVAL_MS = 8;
+/** A timer this late has been slowed by the browser, and packets do its work instead. */
+const OVERDUE_MS = 100;
+const LOAD_TIMEOUT_MS = 30_000;
+const NO_ACTIONS: Actions = { events: [] };
+
+/** Who a client is, and where it left off. */
+export type Identity = Pick<Hello, "game" | "room" | "secret" | "instance" | "eventsThrough">;
+
+/** What a session tells the client in front of it. */
+export interface SessionOwner {
+  configured(setup: Setup): void;
+  /** Whether the page wants to be asked for inputs each tick. */
+  isDraining(): boolean;
+  drain(tick: number): void;
+  stateChanged(): void;
+  event(phase: EventPhase, event: TickEvent): void;
+  statusChanged(): void;
+  healed(report: string): void;
+  /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
+  settled(): void;
+}
+
+/** One player's stay in one room, across links and changes of code. */
+export class Session {
+  readonly connection: Connection;
+  readonly outbox = new Outbox();
+  id = "";
+  status: Status = "connecting";
+  error: TickworkError | undefined;
+  setup: Setup | undefined;
+  timeline: Timeline | undefined;
+  eventsThrough: number;
+  rollbacks = 0;
+  desyncs = 0;
+
+  readonly #platform: Platform;
+  readonly #owner: SessionOwner;
+  /** Packets that wait for code to load. */
+  #backlog: { readonly packet: ServerPacket; readonly atMs: number }[] | undefined;
+  #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
+  #inputSentAtMs = Number.NEGATIVE_INFINITY;
+  #drainDueAtMs = 0;
+
+  constructor(platform: Platform, identity: Identity, owner: SessionOwner) {
+    this.#platform = platform;
+    this.#owner = owner;
+    this.eventsThrough = identity.eventsThrough;
+    this.connection = new Connection(platform, {
+      hello: (attempt) => ({
+        ...identity,
+        attempt,
+        eventsSent: this.outbox.eventsSent,
+        eventsThrough: this.eventsThrough,
+      }),
+      eventsThrough: () => this.eventsThrough,
+      receive: (packet) => this.#receive(packet),
+      interrupted: (error) => this.#interrupted(error),
+      failed: (error) => this.#close(error),
+    });
+  }
+
+  /** Sends what is waiting as soon as it may go. A client that predicts sends once a tick, with a stamp. */
+  wake(): void {
+    if (this.timeline?.advance && this.status !== "closed") return;
+    const nowMs = this.#platform.now();
+    const mayInput = nowMs - this.#inputSentAtMs >= INPUT_INTERVAL_MS;
+    if (this.#flush(0, mayInput).input) this.#inputSentAtMs = nowMs;
+    if (this.status === "closed" && !this.outbox.hasUnsentEvents) this.#sayGoodbye();
+    else if (this.connection.isWelcomed && this.outbox.hasUnsent) this.#runIn(INPUT_INTERVAL_MS);
+    else if (this.status === "connected" && this.#owner.isDraining()) this.#runIn(this.#drainDueAtMs - nowMs);
+  }
+
+  leave(): void {
+    if (this.status === "closed") return;
+    this.#setStatus("closed", undefined);
+    if (this.connection.isWelcomed) this.wake();
+    else this.#sayGoodbye();
+    this.#owner.settled();
+  }
+
+  #receive(packet: ServerPacket): void {
+    const nowMs = this.#platform.now();
+    const { welcome } = packet.control ?? {};
+    if (welcome) {
+      this.id = welcome.id;
+      this.outbox.resume(welcome, nowMs);
+    }
+    if (packet.settled !== undefined) this.outbox.settle(packet.settled);
+    if (this.status === "closed") return;
+    this.#apply(packet, nowMs);
+    if (this.#timer && nowMs - this.#timer.dueAtMs > OVERDUE_MS) this.#run();
+    this.#owner.settled();
+  }
+
+  #apply(packet: ServerPacket, atMs: number): void {
+    const setup = packet.control?.setup;
+    if (this.#backlog) {
+      this.#backlog.push({ packet, atMs });
+    } else if (setup && JSON.stringify(setup) !== JSON.stringify(this.setup)) {
+      this.#backlog = [{ packet, atMs }];
+      this.#load(setup);
+    } else if (this.timeline && (packet.update || packet.events)) {
+      this.timeline.receive(packet, atMs);
+      this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
+      if (!setup) return;
+      this.outbox.repeatInput();
+      this.#setStatus("connected", undefined);
+      this.#runIn(0);
+    }
+  }
+
+  #load(setup: Setup): void {
+    const backlog = this.#backlog;
+    const start = (open: OpenTimeline): void => {
+      if (!backlog || this.#backlog !== backlog) return;
+      this.timeline?.close?.();
+      this.timeline = open(this.#port());
+      this.setup = setup;
+      this.#backlog = undefined;
+      this.#owner.configured(setup);
+      for (const { packet, atMs } of backlog) this.#apply(packet, atMs);
+    };
+    const loading = this.#platform.load(setup);
+    if (typeof loading === "function") {
+      start(loading);
+      return;
+    }
+    const fail = (cause: unknown): void => {
+      if (this.#backlog !== backlog && this.setup !== setup) return;
+      const code = cause instanceof TickworkError ? cause.code : "load-failed";
+      this.#close(new TickworkError(code, `The game's code did not load. ${messageOf(cause)}`, { cause }));
+    };
+    const cancel = this.#platform.setTimer(LOAD_TIMEOUT_MS, () => fail("It took too long."));
+    loading
+      .then(start)
+      .then(() => this.#owner.settled(), fail)
+      .finally(cancel);
+  }
+
+  #port(): TimelinePort {
+    return {
+      id: this.id,
+      rttMs: () => this.connection.rttMs,
+      stamp: (tick) => {
+        this.#owner.drain(tick);
+        return this.#flush(tick, true);
+      },
+      stateChanged: () => this.#owner.stateChanged(),
+      event: (phase, event) => this.#owner.event(phase, event),
+      rolledBack: () => this.rollbacks++,
+      desynced: () => {
+        this.desyncs++;
+        this.connection.send({ kind: "resync" });
+      },
+      healed: (report) => {
+        this.connection.send({ kind: "desync", report: report.slice(0, 500) });
+        this.#owner.healed(report);
+      },
+    };
+  }
+
+  #flush(tick: number, withInput: boolean): Actions {
+    if (!this.connection.isWelcomed) return NO_ACTIONS;
+    return this.outbox.flush(
+      tick,
+      this.#platform.now(),
+      (message) => this.connection.send(message),
+      withInput,
+    );
+  }
+
+  #run(): void {
+    this.#stopTimer();
+    const nowMs = this.#platform.now();
+    const { timeline, setup } = this;
+    if (this.status === "connected" && timeline?.advance) {
+      this.#runIn(timeline.advance(nowMs));
+      return;
+    }
+    if (this.status === "connected" && timeline && setup && nowMs >= this.#drainDueAtMs - 1) {
+      const tickMs = 1000 / setup.settings.tickRate;
+      this.#drainDueAtMs = (nowMs - this.#drainDueAtMs < tickMs ? this.#drainDueAtMs : nowMs) + tickMs;
+      this.#owner.drain(timeline.tick + 1);
+    }
+    this.wake();
+  }
+
+  #runIn(delayMs: number): void {
+    const dueAtMs = this.#platform.now() + Math.max(0, delayMs);
+    if (this.#timer && this.#timer.dueAtMs <= dueAtMs) return;
+    this.#stopTimer();
+    const cancel = this.#platform.setTimer(Math.max(0, delayMs), () => {
+      this.#run();
+      this.#owner.settled();
+    });
+    this.#timer = { dueAtMs, cancel };
+  }
+
+  #stopTimer(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+  }
+
+  #interrupted(error: TickworkError | undefined): void {
+    // The next link starts with a setup and a snapshot of its own.
+    this.#backlog = undefined;
+    if (this.status === "closed") this.#sayGoodbye();
+    else if (error?.code === "room-stopped") this.#setStatus("stopped", error);
+    else if (this.status === "connected") this.#setStatus("reconnecting", undefined);
+    this.#owner.settled();
+  }
+
+  #close(error: TickworkError): void {
+    this.#sayGoodbye();
+    if (this.status !== "closed") this.#setStatus("closed", error);
+    this.#owner.settled();
+  }
+
+  #sayGoodbye(): void {
+    this.#stopTimer();
+    this.#backlog = undefined;
+    this.connection.send({ kind: "leave" });
+    this.connection.end();
+  }
+
+  #setStatus(status: Status, error: TickworkError | undefined): void {
+    if (status === this.status) return;
+    this.status = status;
+    this.error = error;
+    this.#owner.statusChanged();
+  }
+}

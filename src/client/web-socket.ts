@@ -1,0 +1,36 @@
+import type { Socket, SocketListener } from "./platform.ts";
+
+/** Node 20 has no WebSocket. The name is kept from bundlers, as browsers never need it. */
+async function webSocketClass(nodeModule = "ws"): Promise<typeof WebSocket> {
+  return (
+    globalThis.WebSocket ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ nodeModule)).WebSocket
+  );
+}
+
+export function dialWebSocket(url: URL, listener: SocketListener): Socket {
+  let socket: WebSocket | undefined;
+  let isClosed = false;
+  const closed = (): void => {
+    if (isClosed) return;
+    isClosed = true;
+    listener.closed();
+  };
+  webSocketClass()
+    .then((WebSocketClass) => {
+      if (isClosed) return;
+      socket = new WebSocketClass(url.href.replace(/^http/, "ws"));
+      socket.binaryType = "arraybuffer";
+      socket.onopen = () => isClosed || listener.opened();
+      socket.onmessage = ({ data }) => isClosed || listener.receive(new Uint8Array(data));
+      socket.onerror = closed;
+      socket.onclose = closed;
+    })
+    .catch(closed);
+  return {
+    send: (packet) => socket?.send(packet as Uint8Array<ArrayBuffer>),
+    close: () => {
+      isClosed = true;
+      socket?.close();
+    },
+  };
+}

@@ -1,0 +1,157 @@
+import type { ServerPacket, Setup, TickEvent, Update } from "../../protocol/server-packet.ts";
+import type { Frame } from "../../simulation/frame.ts";
+import type { Game, GameSettings } from "../../simulation/game.ts";
+import type { Replica } from "../../simulation/simulation.ts";
+import { EventLedger } from "./event-ledger.ts";
+import { FrameAuthority } from "./frame-authority.ts";
+import { LeadClock } from "./lead-clock.ts";
+import { OwnActions } from "./own-actions.ts";
+import { Predictor } from "./predictor.ts";
+import { StateAuthority } from "./state-authority.ts";
+import { type Confirmed, ConfirmedView, type Pin, type Timeline, type TimelinePort } from "./timeline.ts";
+
+/** When the server falls silent, prediction goes on this long and then holds. */
+const OVERRUN_MS = 250;
+/** However slow the link, a correction never runs more ticks than this many seconds hold. */
+const MAX_DEPTH_SECONDS = 1.5;
+/** After a longer gap, such as a hidden tab's, the player is asked for one tick's inputs and not for them all. */
+const MAX_STAMPS_AT_ONCE = 8;
+
+export interface ForerunnerParts {
+  readonly game: Game;
+  readonly setup: Setup;
+  /** Under state sync, where the server's word arrives. */
+  readonly openReplica: () => Replica;
+  readonly pin: Pin;
+  readonly port: TimelinePort;
+}
+
+/** The timeline of a client that runs ahead of the server: under rollback, and under state sync with `predict`. */
+export class Forerunner implements Timeline {
+  readonly #settings: GameSettings;
+  readonly #port: TimelinePort;
+  readonly #authority: StateAuthority | FrameAuthority;
+  readonly #confirmed: ConfirmedView;
+  readonly #ledger: EventLedger;
+  readonly #predictor: Predictor;
+  readonly #own: OwnActions;
+  #clock: LeadClock;
+  #stampedTick = -1;
+
+  constructor({ game, setup, openReplica, pin, port }: ForerunnerParts) {
+    // Under state sync the seed is the server's secret, so draws here are wrong until they are corrected.
+    const seed = Uint8Array.from(setup.seed ?? new Uint8Array(16));
+    this.#settings = setup.settings;
+    this.#port = port;
+    this.#authority =
+      setup.settings.sync === "rollback"
+        ? new FrameAuthority(game, seed, port)
+        : new StateAuthority(openReplica());
+    this.#confirmed = new ConfirmedView(this.#authority, pin);
+    this.#ledger = new EventLedger(port.event);
+    this.#predictor = new Predictor(game.createBlank(seed), this.#authority, this.#ledger, port.id);
+    this.#own = new OwnActions(game, port.id);
+    this.#clock = this.#startClock();
+  }
+
+  get tick(): number {
+    return this.#predictor.tick;
+  }
+
+  get state(): unknown {
+    return this.#predictor.simulation.state;
+  }
+
+  get confirmed(): Confirmed<unknown> {
+    return this.#confirmed.current;
+  }
+
+  get confirmedTick(): number {
+    return this.#authority.tick;
+  }
+
+  receive({ update, events = [], hash, settled }: ServerPacket, nowMs: number): void {
+    if (!update) {
+      if (events.length > 0) this.#ledger.confirm(events[events.length - 1].tick, events);
+      return;
+    }
+    const tickBefore = this.#authority.tick;
+    const happened = this.#apply(update, hash) ?? events;
+    const { tick } = this.#authority;
+    this.#confirmed.invalidate();
+    this.#own.settle(tick, settled);
+    if (tick < tickBefore) {
+      // A room that was made anew counts from 0 again.
+      this.#clock = this.#startClock();
+      this.#stampedTick = -1;
+    }
+    this.#clock.observe(tick, nowMs);
+    // A snapshot is shown at once, so that there is never a moment with no state, or a stale one.
+    if (update.kind === "snapshot") this.#show(Math.max(tick, this.#stampedTick - this.#clock.delayTicks));
+    this.#ledger.confirm(tick, happened);
+  }
+
+  advance(nowMs: number): number {
+    const { tickRate, sendRate, sync } = this.#settings;
+    const reading = this.#clock.read(nowMs, this.#port.rttMs());
+    const gapTicks = sync === "state" ? tickRate / sendRate : 1;
+    const reach = Math.min(
+      this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,
+      MAX_DEPTH_SECONDS * tickRate,
+    );
+    const confirmedTick = this.#authority.tick;
+    const dueTick = Math.max(
+      confirmedTick + 1,
+      Math.floor(Math.min(reading, confirmedTick + gapTicks + reach)),
+    );
+
+    if (dueTick - this.#stampedTick > MAX_STAMPS_AT_ONCE) this.#stampedTick = dueTick - 1;
+    while (this.#stampedTick < dueTick) {
+      this.#stampedTick++;
+      this.#own.add(this.#stampedTick, this.#port.stamp(this.#stampedTick));
+    }
+    const targetTick = Math.max(this.#predictor.tick, this.#stampedTick - this.#clock.delayTicks);
+    if (targetTick > this.#predictor.tick || this.#predictor.isWrong) {
+      if (this.#predictor.isWrong && this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
+      this.#show(targetTick);
+    }
+    // A little past the boundary, so that a timer which fires early does not find the same tick.
+    return ((Math.floor(reading) + 1 - reading) * 1000) / tickRate + 0.5;
+  }
+
+  close(): void {
+    this.#ledger.cancelAfter(-1);
+  }
+
+  #startClock(): LeadClock {
+    return new LeadClock(this.#settings.tickRate, this.#settings.inputDelayTicks);
+  }
+
+  /** Returns the events, where they come from running the update and not from the server. */
+  #apply(update: Update, hash: number | undefined): TickEvent[] | undefined {
+    const authority = this.#authority;
+    if (authority instanceof FrameAuthority && update.kind === "step") {
+      const { frame, emitted } = authority.step(update.bytes, hash);
+      this.#predictor.check(frame);
+      return emitted.map(({ json }) => ({ tick: frame.tick, json }));
+    }
+    if (authority instanceof StateAuthority) authority.apply(update);
+    else if (update.kind === "snapshot") authority.load(update.tick, update.bytes);
+    this.#predictor.invalidate();
+    return undefined;
+  }
+
+  #show(targetTick: number): void {
+    this.#predictor.runTo(targetTick, this.#guess);
+    this.#port.stateChanged();
+  }
+
+  readonly #guess = (tick: number): Frame => {
+    const authority = this.#authority;
+    return this.#own.guess(
+      tick,
+      authority.tick,
+      authority instanceof FrameAuthority ? authority.heldInputs : [],
+    );
+  };
+}

@@ -1,0 +1,78 @@
+import { malformed } from "../../codec/byte-reader.ts";
+import { messageOf } from "../../errors.ts";
+import { decodeCheckpoint } from "../../journal/checkpoint.ts";
+import { FrameDecoder } from "../../journal/frame-stream.ts";
+import type { Emitted, Entry, Frame } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import type { Authority, TimelinePort } from "./timeline.ts";
+
+/** Under rollback, the server's word is a simulation that runs each sealed frame, checked by hash. */
+export class FrameAuthority implements Authority {
+  tick = -1;
+  readonly #game: Game;
+  readonly #seed: Seed;
+  readonly #port: TimelinePort;
+  #live: { readonly simulation: Simulation; decoder: FrameDecoder } | undefined;
+  /** How a desync showed, until it is healed. */
+  #symptom: string | undefined;
+
+  constructor(game: Game, seed: Seed, port: TimelinePort) {
+    this.#game = game;
+    this.#seed = seed;
+    this.#port = port;
+  }
+
+  get source(): Simulation {
+    return this.#started().simulation;
+  }
+
+  get heldInputs(): readonly Entry[] {
+    return this.#started().decoder.heldInputs;
+  }
+
+  load(tick: number, bytes: Uint8Array): void {
+    const { saved, stream } = decodeCheckpoint(bytes);
+    const referee = this.#game.restore(this.#seed, saved);
+    const decoder = new FrameDecoder(stream, tick + 1);
+    if (this.#symptom) {
+      const difference = tick === this.tick ? this.source.describeDifference(referee) : undefined;
+      const detail = difference ? ` After tick ${tick}, client against server: ${difference}` : "";
+      this.#port.healed(`${this.#symptom}.${detail}`);
+      this.#symptom = undefined;
+    }
+    // The page may hold on to a world's Core, so the first simulation is kept.
+    this.#live?.simulation.overwrite(referee);
+    this.#live = { simulation: this.#live?.simulation ?? referee, decoder };
+    this.tick = tick;
+  }
+
+  step(
+    bytes: Uint8Array,
+    hash: number | undefined,
+  ): { readonly frame: Frame; readonly emitted: readonly Emitted[] } {
+    const { simulation, decoder } = this.#started();
+    const frame = decoder.decode(bytes);
+    this.tick = frame.tick;
+    let emitted: readonly Emitted[] = [];
+    try {
+      if (!frame.skipped) emitted = simulation.step(frame);
+      if (hash !== undefined && hash !== simulation.hash())
+        this.#raise(`The hash of tick ${frame.tick} differed`);
+    } catch (thrown) {
+      this.#raise(`Tick ${frame.tick} threw here but not on the server (${messageOf(thrown)})`);
+    }
+    return { frame, emitted };
+  }
+
+  #raise(symptom: string): void {
+    if (this.#symptom) return;
+    this.#symptom = symptom;
+    this.#port.desynced();
+  }
+
+  #started(): { readonly simulation: Simulation; decoder: FrameDecoder } {
+    if (!this.#live) throw malformed("a frame before any snapshot");
+    return this.#live;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Entry, Frame } from "../../simulation/frame.ts";
+import type { Game } from "../../simulation/game.ts";
+import type { Actions } from "./timeline.ts";
+
+interface Stamped {
+  readonly tick: number;
+  readonly entry: Entry;
+}
+
+/** What this player has done that the server has not yet confirmed, and the frames guessed from it. */
+export class OwnActions {
+  readonly #game: Game;
+  readonly #id: string;
+  readonly #inputs: Stamped[] = [];
+  #events: (Stamped & { readonly serial: number })[] = [];
+
+  constructor(game: Game, id: string) {
+    this.#game = game;
+    this.#id = id;
+  }
+
+  add(tick: number, { input, events }: Actions): void {
+    const held = input && this.#screen("input", input.data);
+    if (held) this.#inputs.push({ tick, entry: held });
+    for (const { serial, data } of events) {
+      const entry = this.#screen("event", data);
+      if (entry) this.#events.push({ tick, entry, serial });
+    }
+  }
+
+  /** Forgets what the state of `confirmedTick` already includes. */
+  settle(confirmedTick: number, settledEvents: number | undefined): void {
+    while (this.#inputs.length > 1 && this.#inputs[1].tick <= confirmedTick) this.#inputs.shift();
+    if (settledEvents !== undefined)
+      this.#events = this.#events.filter(({ serial }) => serial >= settledEvents);
+  }
+
+  /** The frame that the server will most likely seal: the others keep their held inputs, and do nothing else. */
+  guess(tick: number, confirmedTick: number, heldInputs: readonly Entry[]): Frame {
+    const entries: Entry[] = [];
+    for (const event of this.#events) {
+      // One that came late goes into the next open tick, as it will on the server.
+      if (Math.max(event.tick, confirmedTick + 1) === tick) entries.push(event.entry);
+    }
+    let own = this.#inputs.findLast((input) => input.tick <= tick)?.entry;
+    for (const held of heldInputs) {
+      if (own && held.id >= this.#id) {
+        entries.push(own);
+        own = undefined;
+        if (held.id === this.#id) continue;
+      }
+      entries.push(held);
+    }
+    if (own) entries.push(own);
+    return { tick, entries, skipped: false };
+  }
+
+  /** The server will refuse what the game refuses here, so it is left out of the prediction. */
+  #screen(kind: "input" | "event", data: unknown): Entry | undefined {
+    try {
+      return { kind, id: this.#id, data: this.#game.screen(kind, this.#id, data) };
+    } catch {
+      return undefined;
+    }
+  }
+}

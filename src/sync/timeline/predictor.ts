@@ -1,0 +1,87 @@
+import { describeDifference } from "../../codec/plain.ts";
+import type { Frame } from "../../simulation/frame.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import type { EventLedger } from "./event-ledger.ts";
+import type { Authority } from "./timeline.ts";
+
+/**
+ * The simulation that runs ahead of the server's word. It keeps no snapshots: after a wrong guess it is
+ * overwritten from the authority and stepped forward again.
+ */
+export class Predictor {
+  readonly simulation: Simulation;
+  #tick: number;
+  readonly #authority: Authority;
+  readonly #ledger: EventLedger;
+  readonly #id: string;
+  /** The frames that it ran beyond the authority's tick. */
+  #guesses: Frame[] = [];
+  #isWrong = true;
+
+  constructor(simulation: Simulation, authority: Authority, ledger: EventLedger, id: string) {
+    this.simulation = simulation;
+    this.#tick = authority.tick;
+    this.#authority = authority;
+    this.#ledger = ledger;
+    this.#id = id;
+  }
+
+  get tick(): number {
+    return this.#tick;
+  }
+
+  /** Whether the next `runTo` will start again from the authority. */
+  get isWrong(): boolean {
+    return this.#isWrong;
+  }
+
+  /** Compares a sealed frame with what was guessed for it. */
+  check(sealed: Frame): void {
+    const guess = this.#guesses.shift();
+    this.#isWrong ||= !guess || sealed.skipped || !isSameFrame(guess, sealed);
+  }
+
+  /** What it ran no longer follows from the authority. */
+  invalidate(): void {
+    this.#isWrong = true;
+  }
+
+  /** Brings the simulation to `targetTick`, or to the authority's tick if that is later. */
+  runTo(targetTick: number, guess: (tick: number) => Frame): void {
+    if (this.#isWrong) {
+      this.simulation.overwrite(this.#authority.source);
+      this.#tick = this.#authority.tick;
+      this.#guesses = [];
+      this.#isWrong = false;
+    }
+    while (this.#tick < targetTick) {
+      const frame = guess(++this.#tick);
+      this.#guesses.push(frame);
+      this.#step(frame);
+    }
+    this.#ledger.cancelAfter(this.#tick);
+  }
+
+  #step(frame: Frame): void {
+    try {
+      const emitted = this.simulation.step(frame);
+      const visible =
+        emitted.length === 0 ? emitted : emitted.filter(({ to }) => to === undefined || to === this.#id);
+      this.#ledger.predict(frame.tick, visible);
+    } catch {
+      // Only the server assigns blame. Here the tick just holds its state.
+      this.#ledger.predict(frame.tick, []);
+    }
+  }
+}
+
+function isSameFrame(guess: Frame, sealed: Frame): boolean {
+  if (guess.entries.length !== sealed.entries.length) return false;
+  return guess.entries.every((guessed, index) => {
+    const entry = sealed.entries[index];
+    if (entry === guessed) return true;
+    if (entry.kind !== guessed.kind || entry.id !== guessed.id) return false;
+    if (!("data" in entry && "data" in guessed)) return false;
+    return entry.data === guessed.data || describeDifference(entry.data, guessed.data, "data") === undefined;
+  });
+}

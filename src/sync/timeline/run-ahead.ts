@@ -1,0 +1,31 @@
+import { openGame } from "../../game/open-game.ts";
+import type { Setup } from "../../protocol/server-packet.ts";
+import type { Program } from "../../realm/realm.ts";
+import { RoomReplica } from "../../room/room-replica.ts";
+import type { Game, GameOverrides } from "../../simulation/game.ts";
+import { WorldReplica } from "../../world/world-replica.ts";
+import { pinPlain } from "./follow-room.ts";
+import { pinWorld } from "./follow-world.ts";
+import { Forerunner } from "./forerunner.ts";
+import type { OpenTimeline } from "./timeline.ts";
+
+/** The server's choices, which may not be the game's own. It alone enforces limits. */
+export function overridesOf({ settings: { sync, predict } }: Setup): GameOverrides {
+  return { sync, predict, limits: { stateBytes: 2 ** 30, stateDepth: 1024 } };
+}
+
+export function runGameAhead(game: Game, setup: Setup): OpenTimeline {
+  const isRoom = setup.settings.kind === "room";
+  return (port) =>
+    new Forerunner({
+      game,
+      setup,
+      port,
+      pin: isRoom ? pinPlain : pinWorld,
+      openReplica: () => (isRoom ? new RoomReplica() : new WorldReplica()),
+    });
+}
+
+export function runAhead(program: Program, setup: Setup): OpenTimeline {
+  return runGameAhead(openGame(program, overridesOf(setup)), setup);
+}

@@ -1,0 +1,86 @@
+import type { ServerPacket, TickEvent } from "../../protocol/server-packet.ts";
+import type { StateSource } from "../../simulation/simulation.ts";
+
+/** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
+export type EventPhase = "predicted" | "confirmed" | "cancelled";
+
+/** The latest state that the server vouches for. */
+export interface Confirmed<State> {
+  readonly tick: number;
+  readonly state: State;
+  readonly hash: number;
+}
+
+/** What a player did since the last stamp, as the server will read it. */
+export interface Actions {
+  readonly input?: { readonly data: unknown };
+  readonly events: readonly { readonly serial: number; readonly data: unknown }[];
+}
+
+/** What a timeline needs of its client. */
+export interface TimelinePort {
+  readonly id: string;
+  rttMs(): number;
+  /** Asks for the player's inputs for `tick`, and sends them with that stamp. */
+  stamp(tick: number): Actions;
+  stateChanged(): void;
+  event(phase: EventPhase, event: TickEvent): void;
+  rolledBack(): void;
+  /** Asks the server for a snapshot. */
+  desynced(): void;
+  healed(report: string): void;
+}
+
+/** A client's view of the game through time, for one `Setup`. Its first packet holds a snapshot. */
+export interface Timeline {
+  readonly tick: number;
+  readonly state: unknown;
+  readonly confirmed: Confirmed<unknown>;
+  /** `confirmed.tick`, without the cost of the rest. */
+  readonly confirmedTick: number;
+  receive(packet: ServerPacket, nowMs: number): void;
+  /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
+  advance?(nowMs: number): number;
+  /** It is being replaced. */
+  close?(): void;
+}
+
+export type OpenTimeline = (port: TimelinePort) => Timeline;
+
+/** The states that the server vouches for, one after another. */
+export interface Authority {
+  readonly tick: number;
+  readonly source: StateSource;
+}
+
+/** Keeps a state as it is now, as far as its kind allows, so that it can be handed to the page. */
+export type Pin = (source: StateSource) => StateSource;
+
+/** An authority's state as `Confirmed`, made only when asked for, and once for each change. */
+export class ConfirmedView {
+  readonly #authority: Authority;
+  readonly #pin: Pin;
+  #current: Confirmed<unknown> | undefined;
+
+  constructor(authority: Authority, pin: Pin) {
+    this.#authority = authority;
+    this.#pin = pin;
+  }
+
+  get current(): Confirmed<unknown> {
+    if (this.#current) return this.#current;
+    const pinned = this.#pin(this.#authority.source);
+    this.#current = {
+      tick: this.#authority.tick,
+      state: pinned.state,
+      get hash() {
+        return pinned.hash();
+      },
+    };
+    return this.#current;
+  }
+
+  invalidate(): void {
+    this.#current = undefined;
+  }
+}
