@@ -1,0 +1,26 @@
+import type { LoadedGame } from "../bundle/loaded-game.ts";
+import { TickworkError } from "../errors.ts";
+import { checkConfig, gamesOf } from "./config.ts";
+import { GameServer, type Server, type ServerOptions } from "./game-server.ts";
+
+/** Makes a server for the given games. One given by its path is built first. */
+export async function createServer(options: ServerOptions): Promise<Server> {
+  const { pages, logger, ...config } = options;
+  checkConfig(config, "createServer");
+  const games = await Promise.all(
+    [...gamesOf(config)].map(
+      async ([name, game]) => [name, { ...game, entry: await load(game.entry) }] as const,
+    ),
+  );
+  if (games.length === 0) {
+    throw new TickworkError("bad-config", 'createServer needs a game: games: { main: "./room.ts" }.');
+  }
+  return new GameServer({ ...options, games: Object.fromEntries(games) });
+}
+
+async function load(entry: string | URL | LoadedGame): Promise<LoadedGame> {
+  if (typeof entry !== "string" && !(entry instanceof URL)) return entry;
+  // Loaded here, so that a server given built games never loads the bundler.
+  const { loadGame } = await import("../bundle/load-game.ts");
+  return loadGame(entry);
+}

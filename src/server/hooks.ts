@@ -1,0 +1,75 @@
+import type { LeaveReason } from "../simulation/frame.ts";
+import type { Host } from "../sync/host/host.ts";
+import type { HostObserver, Player } from "../sync/host/observer.ts";
+import type { InputClass } from "../world/input-registry.ts";
+import type { Values } from "../world/structs.ts";
+
+export type { Player };
+
+/** What a hook can do to its room. It may be kept, and used later. */
+export interface HookContext {
+  /** The room's key. */
+  readonly key: string;
+  /** The last tick run. */
+  readonly tick: number;
+  /** Puts an input from the server, slot 255, into a world's next tick. */
+  emitServerEvent<Data>(input: InputClass<Data>, data?: Values<Data>): void;
+  emitServerEvent(input: string, data?: Readonly<Record<string, number | boolean | ArrayLike<number>>>): void;
+}
+
+/** One input that a player sent. In a room, `name` is its lane: `"input"` or `"event"`. */
+export interface PlayerInput {
+  readonly name: string;
+  readonly data: unknown;
+}
+
+/** Server-side code around a game. It is not deterministic, and reaches the game only through the input log. */
+export interface RoomHooks {
+  /** After the tick in which the player joined. */
+  onPlayerJoin?(ctx: HookContext, player: Player): void | Promise<void>;
+  /** After the tick in which the player left. */
+  onPlayerLeave?(ctx: HookContext, player: Player, reason: LeaveReason): void | Promise<void>;
+  /** When an input arrives. Returning `false`, or throwing, keeps it out of the game. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches returns nothing
+  onInput?(ctx: HookContext, player: Player, input: PlayerInput): boolean | void;
+}
+
+export interface HookedRoom {
+  readonly key: string;
+  host(): Host;
+  /** The room has been given work. */
+  wake(): void;
+  report(thrown: unknown): void;
+}
+
+/** The part of a host's observer that calls the author's hooks. A hook that fails harms nothing. */
+export function observeWithHooks(
+  { onPlayerJoin, onPlayerLeave, onInput }: RoomHooks,
+  room: HookedRoom,
+): Pick<HostObserver, "joined" | "left" | "allows"> {
+  const ctx: HookContext = {
+    key: room.key,
+    get tick() {
+      return room.host().tick;
+    },
+    emitServerEvent(input: InputClass | string, data: object = {}) {
+      room.host().sendServerEvent([typeof input === "string" ? input : input.schemaName, data]);
+      room.wake();
+    },
+  };
+  const safely = (hook: () => void | Promise<void>): void => void (async () => hook())().catch(room.report);
+  const inputsOf = (lane: "input" | "event", data: unknown): [string, unknown][] => {
+    if (room.host().settings.kind === "room") return [[lane, data]];
+    return lane === "event" ? [data as [string, unknown]] : Object.entries(data as object);
+  };
+  return {
+    joined: onPlayerJoin && (({ id, slot }) => safely(() => onPlayerJoin(ctx, { id, slot }))),
+    left: onPlayerLeave && (({ id, slot }, reason) => safely(() => onPlayerLeave(ctx, { id, slot }, reason))),
+    allows:
+      onInput &&
+      (({ id, slot }, lane, sent) =>
+        inputsOf(lane, structuredClone(sent)).every(
+          ([name, data]) => onInput(ctx, { id, slot }, { name, data }) !== false,
+        )),
+  };
+}

@@ -1,0 +1,109 @@
+import type { Host } from "../sync/host/host.ts";
+import type { Guard } from "../sync/host/referee.ts";
+import type { Clock } from "./clock.ts";
+
+/** No room is started this long into a guard, so the one that is stopped has had the whole limit to itself. */
+export const BATCH_MS = 5;
+/** Time lost beyond this is not made up, so that a stall is followed by a bounded burst. */
+const MAX_DEBT_MS = 400;
+/** Timers count whole milliseconds, and so may fire this much early. */
+const EARLY_MS = 1;
+/** Rooms tick together, which saves wake-ups, until there are so many that the last would be late. */
+const ROOMS_PER_PHASE = 32;
+const PHASES = 4;
+
+/** What the scheduler needs of a room. */
+export type Scheduled = Pick<Host, "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort">;
+
+interface Turn {
+  readonly room: Scheduled;
+  dueAtMs: number;
+  restsUntilMs: number;
+  costMs: number;
+}
+
+/** Ticks every active room of a process from one timer. Each room's ticks lie on a fixed grid, so none drifts. */
+export class Scheduler {
+  readonly #clock: Clock;
+  readonly #guard: Guard;
+  readonly #turns = new Map<Scheduled, Turn>();
+  #timer: { readonly atMs: number; readonly cancel: () => void } | undefined;
+
+  constructor(clock: Clock, guard: Guard) {
+    this.#clock = clock;
+    this.#guard = guard;
+  }
+
+  /** Ticks a room for as long as it stays active. */
+  wake(room: Scheduled): void {
+    if (this.#turns.has(room) || !room.isActive) return;
+    const tickMs = 1000 / room.settings.tickRate;
+    const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;
+    const dueAtMs = (Math.floor((this.#clock.now() - phaseMs) / tickMs) + 1) * tickMs + phaseMs;
+    this.#turns.set(room, { room, dueAtMs, restsUntilMs: 0, costMs: 0 });
+    this.#runAt(dueAtMs);
+  }
+
+  stop(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    this.#turns.clear();
+  }
+
+  #runAt(atMs: number): void {
+    if (this.#timer && this.#timer.atMs <= atMs) return;
+    this.#timer?.cancel();
+    this.#timer = { atMs, cancel: this.#clock.setTimer(atMs - this.#clock.now(), () => this.#run()) };
+  }
+
+  #run(): void {
+    this.#timer = undefined;
+    const nowMs = this.#clock.now();
+    const due: Turn[] = [];
+    for (const turn of this.#turns.values()) {
+      if (!turn.room.isActive || Math.max(turn.dueAtMs, turn.restsUntilMs) > nowMs + EARLY_MS) continue;
+      turn.room.prepare(nowMs);
+      due.push(turn);
+    }
+    for (let first = 0; first < due.length; ) {
+      const end = this.#simulate(due, first);
+      for (; first < end; first++) this.#publish(due[first]);
+    }
+    let nextAtMs = Number.POSITIVE_INFINITY;
+    for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
+      if (room.isActive) nextAtMs = Math.min(nextAtMs, Math.max(dueAtMs, restsUntilMs));
+      else this.#turns.delete(room);
+    }
+    if (this.#turns.size > 0) this.#runAt(nextAtMs);
+  }
+
+  /** Runs as many rooms as fit under one guard, and returns the index after the last. */
+  #simulate(due: readonly Turn[], first: number): number {
+    let next = first;
+    try {
+      this.#guard(() => {
+        const startedAtMs = this.#clock.now();
+        for (let atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
+          const turn = due[next++];
+          turn.room.simulate();
+          turn.costMs = this.#clock.now() - atMs;
+          atMs += turn.costMs;
+        }
+      });
+    } catch (thrown) {
+      if (next > first) due[next - 1].room.abort(thrown, this.#clock.now());
+    }
+    return next;
+  }
+
+  #publish(turn: Turn): void {
+    const startedAtMs = this.#clock.now();
+    turn.room.publish(startedAtMs);
+    const nowMs = this.#clock.now();
+    const tickMs = 1000 / turn.room.settings.tickRate;
+    turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
+    // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
+    const costMs = turn.costMs + nowMs - startedAtMs;
+    if (costMs > tickMs && this.#turns.size > 1) turn.restsUntilMs = nowMs + costMs;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Ctx, Input } from "../room/contract.ts";
+import { TickContexts } from "../room/tick-context.ts";
+import type { Emitted, LeaveReason } from "../simulation/frame.ts";
+import { deriveSeed } from "./seed.ts";
+
+export interface TestCtx extends Ctx {
+  /** What `emit` was given, in order. */
+  readonly emitted: unknown[];
+  /** What `emitTo` was given, in order. */
+  readonly emittedTo: { readonly id: string; readonly event: unknown }[];
+}
+
+/** A real `ctx`, for calling `tick` by hand. Its draws are those of a match with the same seed. */
+export function createCtx({
+  tick = 0,
+  tickRate = 60,
+  seed = 1,
+}: {
+  readonly tick?: number;
+  readonly tickRate?: number;
+  readonly seed?: number | string;
+} = {}): TestCtx {
+  const sent: Emitted[] = [];
+  return {
+    ...new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" }).open(tick, sent),
+    get emitted() {
+      return sent.flatMap(({ json, to }) => (to === undefined ? [JSON.parse(json)] : []));
+    },
+    get emittedTo() {
+      return sent.flatMap(({ json, to }) => (to === undefined ? [] : [{ id: to, event: JSON.parse(json) }]));
+    },
+  };
+}
+
+/** Makes the entries of a tick's `inputs`. */
+export const inputs = {
+  join: (id: string): Input<never> => ({ kind: "join", id }),
+  leave: (id: string, reason: LeaveReason = "left"): Input<never> => ({ kind: "leave", id, reason }),
+  event: (from: string, data: unknown): Input<never> => ({ kind: "event", from, data }),
+  input: <Cmd>(from: string, data: Cmd): Input<Cmd> => ({ kind: "input", from, data }),
+} as const;

@@ -1,0 +1,43 @@
+import { TickworkError } from "../errors.ts";
+import { HISTORY_TICKS } from "../journal/input-log.ts";
+import { Playback } from "../journal/playback.ts";
+import type { StateSource } from "../simulation/simulation.ts";
+import type { Host } from "../sync/host/host.ts";
+
+/** A host's recent states, played back from its log when asked for, so that a tick nobody asks about costs nothing. */
+export class History {
+  readonly #host: Host;
+  #playback: Playback | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** The result of `tick`. It holds until the next call, or the next tick. */
+  at(tick: number): StateSource {
+    const host = this.#host;
+    if (tick === host.tick) return host.simulation;
+    const segment = host.log.segments.find(
+      ({ firstTick, endTick }) => tick >= firstTick - 1 && tick < endTick,
+    );
+    if (!segment || !Number.isInteger(tick)) {
+      const message = `Tick ${tick} is not kept. The match is at tick ${host.tick}, and keeps the last ${HISTORY_TICKS}.`;
+      throw new TickworkError("unknown-tick", message);
+    }
+    let playback = this.#playback;
+    if (playback?.segment !== segment || playback.tick > tick) playback = new Playback(segment, host.seed);
+    this.#playback = playback;
+    while (playback.tick < tick) playback.step();
+    return playback.simulation;
+  }
+
+  /** The state after `tick`, as a copy that stays as it is. */
+  stateAt(tick: number): unknown {
+    const source = this.at(tick);
+    if (this.#host.settings.kind === "room") return source.state;
+    const game = tick === this.#host.tick ? this.#host.log.latest.game : this.#playback?.segment.game;
+    const copy = game?.createBlank(this.#host.seed);
+    copy?.overwrite(source);
+    return copy?.state;
+  }
+}

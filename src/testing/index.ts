@@ -1,0 +1,20 @@
+import { loadGame as loadUntyped } from "../bundle/load-game.ts";
+import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { CmdOf, StateOf } from "../client/game-types.ts";
+
+export type { Client } from "../client/client.ts";
+export { createCtx, inputs, type TestCtx } from "./builders.ts";
+export type { JoinOptions, Match, MatchOptions, TickFault } from "./match.ts";
+export type { NetworkConditions } from "./route.ts";
+export { createMatch } from "./virtual-match.ts";
+export type { LoadedGame };
+
+/**
+ * Builds a room or a world from its source and evaluates it in a realm, as the server does.
+ * A relative path starts from the working folder. `loadGame<typeof room>(…)` types the match.
+ */
+export function loadGame<Game = unknown, Cmd = CmdOf<Game>>(
+  entry: string | URL,
+): Promise<LoadedGame<StateOf<Game>, Cmd>> {
+  return loadUntyped(entry);
+}

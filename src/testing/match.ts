@@ -1,0 +1,71 @@
+import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { Client } from "../client/client.ts";
+import { TickworkError } from "../errors.ts";
+import type { Limits } from "../protocol/limits.ts";
+import type { RoomHooks } from "../server/hooks.ts";
+import type { SyncMode } from "../simulation/game.ts";
+import type { NetworkConditions } from "./route.ts";
+
+export interface MatchOptions {
+  /** Fixes the room's random numbers, the players' ids and the network's whims. Default 1. */
+  readonly seed?: number | string;
+  /** In place of the game's own. */
+  readonly sync?: SyncMode;
+  /** In place of the game's own. */
+  readonly predict?: boolean;
+  readonly network?: NetworkConditions;
+  readonly graceMs?: number;
+  readonly limits?: Partial<Limits>;
+  readonly hooks?: RoomHooks;
+}
+
+export interface JoinOptions {
+  /** An earlier client, whose id this one takes, as a reloaded page would. */
+  readonly as?: Client<unknown, never>;
+  /** In place of the match's. */
+  readonly network?: NetworkConditions;
+  /** How fast this client's clock runs; 1.01 is 1% fast. */
+  readonly clockRate?: number;
+}
+
+/** Something that game code threw, with its TypeScript place in the message, or the reason that the room stopped. */
+export class TickFault extends TickworkError {
+  constructor(
+    description: string,
+    cause: unknown,
+    readonly tick: number,
+    /** The player who was blamed, if one was. */
+    readonly sender: string | undefined,
+  ) {
+    super(cause instanceof TickworkError ? cause.code : "tick-threw", description, { cause });
+  }
+}
+
+/** The real host and real clients, on a virtual clock and a seeded network. */
+export interface Match<State = unknown, Cmd = unknown> {
+  /** The last tick run; -1 before the first. */
+  readonly tick: number;
+  /** The server's state: a room's plain data, or a world's `Core`. */
+  readonly state: State;
+  readonly faults: readonly TickFault[];
+  /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
+  join(options?: JoinOptions): Promise<Client<State, Cmd>>;
+  /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
+  run(ticks?: number): Promise<void>;
+  /** The server's state after one of the last 600 ticks. */
+  stateAt(tick: number): State;
+  hashAt(tick: number): number;
+  /** Every packet that the client was sent. */
+  received(client: Client<unknown, never>): Uint8Array[];
+  /** Closes the client's link, and keeps it from getting another. */
+  drop(client: Client<unknown, never>): void;
+  /** Holds the client's packets both ways, and tells neither end. */
+  stall(client: Client<unknown, never>): void;
+  /** Lets the client's timers fire only that often (default: once a minute), as a hidden tab's do. */
+  hide(client: Client<unknown, never>, timerIntervalMs?: number): void;
+  /** Undoes `drop`, `stall` and `hide`, and changes the client's network if one is given. */
+  restore(client: Client<unknown, never>, network?: NetworkConditions): void;
+  /** Moves the room to new code, as a hot reload does. */
+  reload(game: LoadedGame): void;
+  close(): void;
+}

@@ -1,0 +1,265 @@
+import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { Client } from "../client/client.ts";
+import { admitted, GameClient } from "../client/game-client.ts";
+import { TickworkError } from "../errors.ts";
+import { KeyedRandom } from "../math/keyed-random.ts";
+import { type Limits, resolveLimits } from "../protocol/limits.ts";
+import type { Link, LinkListener } from "../protocol/link.ts";
+import type { Setup } from "../protocol/server-packet.ts";
+import { awaitHello } from "../server/handshake.ts";
+import { observeWithHooks } from "../server/hooks.ts";
+import { peerIdOf } from "../server/peer-id.ts";
+import { createGuard } from "../server/tick-guard.ts";
+import type { Game } from "../simulation/game.ts";
+import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";
+import type { Fault } from "../sync/host/observer.ts";
+import { isStoppage } from "../sync/host/referee.ts";
+import { followRoom } from "../sync/timeline/follow-room.ts";
+import { followWorld } from "../sync/timeline/follow-world.ts";
+import { overridesOf, runGameAhead } from "../sync/timeline/run-ahead.ts";
+import type { OpenTimeline } from "../sync/timeline/timeline.ts";
+import { Device } from "./device.ts";
+import { History } from "./history.ts";
+import { type JoinOptions, type Match, type MatchOptions, TickFault } from "./match.ts";
+import { type NetworkConditions, Route } from "./route.ts";
+import { deriveSeed } from "./seed.ts";
+import { VirtualClock } from "./virtual-clock.ts";
+
+/** One guard covers this much real time's worth of ticks, as a guard for each would cost more than the tick. */
+const SLICE_MS = 50;
+/** Far above a server's limit, since clients and the test's own listeners run under the same guard. */
+const STUCK_MS = 2000;
+const JOIN_TIMEOUT_MS = 60_000;
+
+interface Player {
+  readonly device: Device;
+  readonly secret: string;
+  readonly client: Pick<GameClient<unknown, never>, "eventsThrough" | "retry">;
+}
+
+/** Starts a match of a loaded game. The same seed and script give the same bytes. */
+export function createMatch<State, Cmd>(
+  game: LoadedGame<State, Cmd>,
+  options: MatchOptions = {},
+): Match<State, Cmd> {
+  return new VirtualMatch(game, options);
+}
+
+class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
+  readonly faults: TickFault[] = [];
+  readonly #options: MatchOptions;
+  readonly #limits: Limits;
+  readonly #clock = new VirtualClock();
+  readonly #guard = createGuard(STUCK_MS);
+  readonly #host: Host;
+  readonly #history: History;
+  readonly #players = new Map<Client<unknown, never>, Player>();
+  readonly #codes = new Map<string, LoadedGame>();
+  readonly #thrownOutside: unknown[] = [];
+  #loaded: LoadedGame;
+  #nextTickAtMs = 0;
+  #isTicking = false;
+  #isClosed = false;
+
+  constructor(loaded: LoadedGame, options: MatchOptions) {
+    this.#options = options;
+    this.#limits = resolveLimits(options.limits);
+    this.#loaded = loaded;
+    const report = (thrown: unknown): void => void this.#thrownOutside.push(thrown);
+    const hostOptions = {
+      game: this.#open(loaded),
+      code: loaded.bundle.hash,
+      seed: deriveSeed(options.seed ?? 1, "room"),
+      limits: this.#limits,
+      graceMs: options.graceMs ?? DEFAULT_GRACE_MS,
+      guard: <Result>(run: () => Result): Result => (this.#isTicking ? run() : this.#guard(run)),
+      observer: {
+        fault: (fault: Fault) => this.#record(fault),
+        stopped: (thrown: Error) => this.#record({ tick: this.tick, thrown }),
+        desync: () => {},
+        ...observeWithHooks(options.hooks ?? {}, {
+          key: "main",
+          host: () => this.#host,
+          wake: () => {},
+          report,
+        }),
+      },
+    };
+    this.#host = new Host(hostOptions, 0);
+    this.#history = new History(this.#host);
+    this.#nextTickAtMs = this.#tickMs;
+  }
+
+  get tick(): number {
+    return this.#host.tick;
+  }
+
+  get state(): State {
+    return this.#host.simulation.state as State;
+  }
+
+  get #tickMs(): number {
+    return 1000 / this.#host.settings.tickRate;
+  }
+
+  async join({ as: earlier, network, clockRate = 1 }: JoinOptions = {}): Promise<Client<State, Cmd>> {
+    const number = this.#players.size;
+    const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
+    const random = (): number => draws.next();
+    const conditions = checkNetwork(network ?? this.#options.network ?? {});
+    const device = new Device({
+      clock: this.#clock,
+      route: new Route(this.#clock, conditions, random, (link) => this.#accept(link)),
+      clockRate,
+      random,
+      load: (setup) => this.#load(setup),
+      report: (thrown) => void this.#thrownOutside.push(thrown),
+    });
+    const before = earlier && this.#playerOf(earlier);
+    const secret = before?.secret ?? `simulated player ${number} of ${this.#options.seed ?? 1}`;
+    const eventsThrough = before?.client.eventsThrough ?? -1;
+    const client = new GameClient<State, Cmd>(device, {
+      room: "main",
+      secret,
+      instance: `${number}`,
+      eventsThrough,
+    });
+    this.#players.set(client, { device, secret, client });
+    const admission = admitted(client);
+    const isAnswered = (): boolean => client.status !== "connecting";
+    this.#pass(Math.ceil(JOIN_TIMEOUT_MS / this.#tickMs), isAnswered);
+    if (!isAnswered()) client.leave();
+    return admission;
+  }
+
+  async run(ticks = 1): Promise<void> {
+    if (!(Number.isInteger(ticks) && ticks >= 0)) {
+      throw new TickworkError("bad-ticks", `match.run takes a whole number of ticks; it got ${ticks}.`);
+    }
+    this.#pass(ticks);
+    // A hook's failure comes through a promise.
+    await undefined;
+    if (this.#thrownOutside.length > 0) throw this.#thrownOutside.splice(0)[0];
+  }
+
+  stateAt(tick: number): State {
+    return this.#history.stateAt(tick) as State;
+  }
+
+  hashAt(tick: number): number {
+    return this.#history.at(tick).hash();
+  }
+
+  received(client: Client<unknown, never>): Uint8Array[] {
+    return [...this.#playerOf(client).device.route.received];
+  }
+
+  drop(client: Client<unknown, never>): void {
+    this.#playerOf(client).device.route.drop();
+  }
+
+  stall(client: Client<unknown, never>): void {
+    this.#playerOf(client).device.route.stall();
+  }
+
+  hide(client: Client<unknown, never>, timerIntervalMs = 60_000): void {
+    this.#playerOf(client).device.hide(timerIntervalMs);
+  }
+
+  restore(client: Client<unknown, never>, network?: NetworkConditions): void {
+    const player = this.#playerOf(client);
+    if (network) player.device.route.conditions = checkNetwork(network);
+    player.device.route.restore();
+    player.device.show();
+    player.client.retry();
+  }
+
+  reload(loaded: LoadedGame): void {
+    this.#host.prepareReload(this.#open(loaded), loaded.bundle.hash)();
+    this.#loaded = loaded;
+  }
+
+  close(): void {
+    for (const client of this.#players.keys()) client.leave();
+    this.#isClosed = true;
+  }
+
+  #open(loaded: LoadedGame): Game {
+    const { sync, predict } = this.#options;
+    this.#codes.set(loaded.bundle.hash, loaded);
+    return loaded.open({ sync, predict, limits: this.#limits });
+  }
+
+  #load(setup: Setup): OpenTimeline {
+    const loaded = this.#codes.get(setup.code ?? "");
+    // Each client has a realm of its own, as each browser would.
+    if (loaded) return runGameAhead(loaded.open(overridesOf(setup)), setup);
+    return setup.settings.kind === "room" ? followRoom : followWorld;
+  }
+
+  #accept(link: Link): LinkListener {
+    return awaitHello(link, this.#clock, this.#limits.handshakeMs, (hello, nowMs) =>
+      this.#host.admit(link, peerIdOf(hello.secret), hello, nowMs),
+    );
+  }
+
+  #playerOf(client: Client<unknown, never>): Player {
+    const player = this.#players.get(client);
+    if (!player)
+      throw new TickworkError("unknown-client", "That client did not come from this match's join().");
+    return player;
+  }
+
+  #record({ tick, thrown, sender }: Fault): void {
+    this.faults.push(new TickFault(this.#loaded.describe(thrown), thrown, tick, sender));
+  }
+
+  /** Each tick's time ends with whatever a perfect network delivers at that very instant. */
+  #pass(ticks: number, isDone?: () => boolean): void {
+    if (this.#isClosed) throw new TickworkError("match-closed", "This match is closed.");
+    let left = ticks;
+    const passSlice = (): void => {
+      for (
+        const endMs = performance.now() + SLICE_MS;
+        left > 0 && !isDone?.() && performance.now() < endMs;
+      ) {
+        const atMs = this.#nextTickAtMs;
+        this.#clock.runUntil(atMs, isDone);
+        if (isDone?.()) return;
+        left--;
+        this.#nextTickAtMs += this.#tickMs;
+        this.#runTick(atMs);
+        this.#clock.runUntil(atMs, isDone);
+      }
+    };
+    while (left > 0 && !isDone?.()) {
+      try {
+        this.#guard(passSlice);
+      } catch (thrown) {
+        if (!isStoppage(thrown)) throw thrown;
+        if (!this.#isTicking)
+          throw new TickworkError("stuck", `A client or a listener ran for over ${STUCK_MS} ms.`);
+        this.#isTicking = false;
+        this.#host.abort(thrown, this.#clock.now());
+      }
+    }
+  }
+
+  #runTick(nowMs: number): void {
+    if (!this.#host.isActive) return;
+    this.#isTicking = true;
+    this.#host.prepare(nowMs);
+    this.#host.simulate();
+    this.#host.publish(nowMs);
+    this.#isTicking = false;
+  }
+}
+
+function checkNetwork(network: NetworkConditions): NetworkConditions {
+  const { latencyMs = 0, jitterMs = 0, loss = 0 } = network;
+  if (latencyMs >= 0 && jitterMs >= 0 && loss >= 0 && loss < 1) return network;
+  throw new TickworkError(
+    "bad-network",
+    "latencyMs and jitterMs are 0 or more, and loss is from 0 to below 1.",
+  );
+}
