@@ -2,57 +2,58 @@ import { malformed } from "./byte-reader.ts";
 
 /** Reads what a `BitWriter` wrote, and never past the end. */
 export class BitReader {
-  readonly #bytes: Uint8Array;
+  readonly #view: DataView;
   readonly #endBit: number;
   #bit = 0;
 
   constructor(bytes: Uint8Array) {
-    this.#bytes = bytes;
+    // A copy with zeros after it, so that looking ahead needs no check.
+    const buffer = new ArrayBuffer(bytes.length + 8);
+    new Uint8Array(buffer).set(bytes);
+    this.#view = new DataView(buffer);
     this.#endBit = bytes.length * 8;
   }
 
   /** Reads from 0 to 32 bits. All 32 come back as a signed integer. */
   bits(count: number): number {
     if (count === 0) return 0;
-    const value = (this.#peek() >>> (32 - count)) | 0;
-    this.#skip(count);
+    const value = (this.peek() >>> (32 - count)) | 0;
+    this.skip(count);
     return value;
   }
 
   golomb(order: number): number {
-    const word = this.#peek();
+    const word = this.peek();
     const zeros = Math.clz32(word);
     const width = zeros + order + 1;
     if (zeros + width <= 32) {
-      this.#skip(zeros + width);
+      this.skip(zeros + width);
       return ((word >>> (32 - zeros - width)) | 0) - (1 << order);
     }
     if (width > 31) throw malformed("a count is too large");
-    this.#skip(zeros);
+    this.skip(zeros);
     return this.bits(width) - (1 << order);
   }
 
   /** Checks that nothing is left but padding. */
   end(): void {
-    if (this.#endBit - this.#bit >= 8 || this.#peek() !== 0) throw malformed("it goes on past its end");
+    if (this.#endBit - this.#bit >= 8 || this.peek() !== 0) throw malformed("it goes on past its end");
   }
 
-  #skip(count: number): void {
+  skip(count: number): void {
     this.#bit += count;
     if (this.#bit > this.#endBit) throw malformed("it ends too soon");
   }
 
-  /** The next 32 bits. A byte past the end is `undefined`, which shifts as 0. */
-  #peek(): number {
-    const bytes = this.#bytes;
-    const at = this.#bit >>> 3;
-    const used = this.#bit & 7;
-    const word = (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
-    return (word << used) | (bytes[at + 4] >> (8 - used));
+  /** The next 32 bits, which stay unread. */
+  peek(): number {
+    const view = this.#view;
+    const bit = this.#bit;
+    return (view.getInt32(bit >> 3) << (bit & 7)) | (view.getUint8((bit >> 3) + 4) >> (8 - (bit & 7)));
   }
 }
 
 /** The inverse of `fold`. */
 export function unfold(folded: number): number {
-  return folded % 2 === 0 ? folded / 2 : -(folded + 1) / 2;
+  return (folded & 1) === 0 ? folded / 2 : -(folded + 1) / 2;
 }

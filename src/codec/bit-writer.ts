@@ -3,6 +3,8 @@ export class BitWriter {
   #view = new DataView(new ArrayBuffer(64));
   #bytes = new Uint8Array(this.#view.buffer);
   #offset = 0;
+  /** The buffer grows when a word is written here, so there is always room for the next. */
+  #lastOffset = 56;
   /** The bits that do not yet fill a word, at its top. */
   #pending = 0;
   #freeBits = 32;
@@ -13,23 +15,21 @@ export class BitWriter {
     const aligned = value << (32 - count);
     const free = this.#freeBits;
     const word = this.#pending | (aligned >>> (32 - free));
-    if (count < free) {
-      this.#pending = word;
-      this.#freeBits = free - count;
-      return;
-    }
-    this.#view.setInt32(this.#offset, word);
-    this.#offset += 4;
-    if (this.#offset === this.#bytes.length) this.#grow();
-    this.#pending = (aligned << (free - 1)) << 1;
-    this.#freeBits = free + 32 - count;
+    // All ones if the word is full. Which it is cannot be foreseen, so a mask is faster than a branch.
+    const full = (free - count - 1) >> 31;
+    const offset = this.#offset;
+    this.#view.setInt32(offset, word);
+    this.#pending = (word & ~full) | ((aligned << (free - 1)) << 1);
+    this.#freeBits = (free - count + (full & 32)) | 0;
+    this.#offset = (offset + (full & 4)) | 0;
+    if (offset === this.#lastOffset) this.#grow();
   }
 
-  /** Writes an integer from 0 to 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */
-  golomb(value: number, order: number): void {
+  /** Writes `leadingZeros`, then an integer below 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */
+  golomb(value: number, order: number, leadingZeros = 0): void {
     const shifted = value + (1 << order);
     const width = 32 - Math.clz32(shifted);
-    const zeros = width - order - 1;
+    const zeros = leadingZeros + width - order - 1;
     const apart = zeros + width > 32;
     if (apart) this.bits(0, zeros);
     this.bits(shifted, apart ? width : zeros + width);
@@ -54,6 +54,7 @@ export class BitWriter {
     grown.set(this.#bytes);
     this.#bytes = grown;
     this.#view = new DataView(grown.buffer);
+    this.#lastOffset = grown.length - 8;
   }
 }
 

@@ -1,18 +1,35 @@
 // The layout of what is read here is in docs/codec.md, under "Numbers".
 import { type BitReader, unfold } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";
-import { type Column, FIRST_RUN_ORDER, HELD, LITERAL, nextRunOrder, predict, WORD } from "./column.ts";
+import {
+  type Column,
+  FIRST_RUN_ORDER,
+  HELD,
+  LITERAL,
+  nextGuess,
+  nextRunOrder,
+  predict,
+  WORD,
+} from "./column.ts";
 import { FLOAT32, FLOAT64, fromUnits, type Grains, toUnits } from "./grains.ts";
 
-/** For setting the bits of floats. It holds nothing between calls. */
-const floatBits = new DataView(new ArrayBuffer(8));
+// For setting the bits of floats, low word first. They hold nothing between calls.
+const float64s = new Float64Array(new ArrayBuffer(8));
+const float32s = new Float32Array(float64s.buffer);
+const words = new Int32Array(float64s.buffer);
 
 /** Reads what `encodeColumn` wrote. The new values are then in `column.last`. */
 export function decodeColumn(reader: BitReader, column: Column, grains: Grains): void {
   const { last, before, widths, count } = column;
   let order = FIRST_RUN_ORDER;
+  // One long loop, since this runs for every number of every tick and a call would box its floats.
   for (let cell = 0; cell < count; cell++) {
-    if (reader.bits(1) === 0) {
+    let flagBits = 1;
+    let ahead = reader.peek();
+    if (ahead < 0) {
+      ahead <<= 1;
+    } else {
+      reader.skip(1);
       const run = reader.golomb(order);
       if (cell + run >= count) throw malformed("a run passes the last number");
       for (const end = run === 0 ? count : cell + run; cell < end; cell++) {
@@ -21,8 +38,51 @@ export function decodeColumn(reader: BitReader, column: Column, grains: Grains):
       }
       if (run === 0) break;
       order = nextRunOrder(order, run);
+      flagBits = 0;
+      ahead = reader.peek();
     }
-    readMiss(reader, column, cell, grains);
+
+    const codeBits = (Math.clz32(ahead) << 1) + 2;
+    const change = ((ahead >>> (32 - codeBits)) - 2) | 0;
+    const guess = widths[cell];
+    const width = (guess + ((change >> 1) ^ -(change & 1))) | 0;
+    if (codeBits > 16 || width < LITERAL || width > 64) throw malformed("a number has an impossible width");
+    reader.skip(flagBits + codeBits);
+    widths[cell] = nextGuess(guess, width);
+    const latest = last[cell];
+    if (width < 0) {
+      before[cell] = width === HELD ? latest : readNumber(reader, grains);
+      continue;
+    }
+
+    const top = readTop(reader, width);
+    const high = width > 32 ? top : 0;
+    const low = width > 32 ? reader.bits(32) : top;
+    const sign = -(low & 1) | 0;
+    const differenceLow = ((low >>> 1) | (high << 31)) ^ sign;
+    const differenceHigh = (high >>> 1) ^ sign;
+    const earlier = before[cell];
+    const predicted = predict(latest, earlier);
+    const grain = grains.of(latest, earlier);
+    if (grain === FLOAT64) {
+      float64s[0] = predicted;
+      const predictedLow = words[0];
+      const valueLow = (predictedLow + differenceLow) | 0;
+      const carry = ((predictedLow & differenceLow) | ((predictedLow | differenceLow) & ~valueLow)) >>> 31;
+      words[1] += differenceHigh + carry;
+      words[0] = valueLow;
+      before[cell] = float64s[0];
+    } else if (grain === FLOAT32) {
+      float32s[0] = predicted;
+      words[0] += differenceLow;
+      before[cell] = float32s[0];
+    } else {
+      const step = grains.steps[grain];
+      before[cell] = fromUnits(
+        toUnits(predicted, step) + (differenceHigh * WORD + (differenceLow >>> 0)),
+        step,
+      );
+    }
   }
   column.turn();
 }
@@ -41,57 +101,19 @@ export function decodeMotion(reader: BitReader, column: Column, grains: Grains):
 export function readNumber(reader: BitReader, { steps }: Grains): number {
   const grid = reader.golomb(0);
   if (grid < steps.length) return fromUnits(readUnits(reader, reader.golomb(1)), steps[grid]);
-  floatBits.setInt32(0, reader.bits(32));
-  if (grid === steps.length) return floatBits.getFloat32(0);
-  floatBits.setInt32(4, reader.bits(32));
-  return floatBits.getFloat64(0);
-}
-
-function readMiss(reader: BitReader, column: Column, cell: number, grains: Grains): void {
-  const { before, widths } = column;
-  const last = column.last[cell];
-  const change = reader.golomb(1);
-  const width = widths[cell] + ((change >> 1) ^ -(change & 1));
-  if (width < LITERAL || width > 64) throw malformed("a number has an impossible width");
-  widths[cell] = Math.max(width, 0);
-  if (width < 0) {
-    before[cell] = width === HELD ? last : readNumber(reader, grains);
-    return;
-  }
-  const predicted = predict(last, before[cell]);
-  const grain = grains.of(last, before[cell]);
-  if (grain === FLOAT64) {
-    const high = readHighWord(reader, width);
-    const low = readLowWord(reader, width);
-    const sign = -(low & 1);
-    floatBits.setFloat64(0, predicted, true);
-    const predictedLow = floatBits.getInt32(0, true);
-    const valueLow = (predictedLow + (((low >>> 1) | (high << 31)) ^ sign)) | 0;
-    const carry = +(valueLow >>> 0 < predictedLow >>> 0);
-    floatBits.setInt32(4, (floatBits.getInt32(4, true) + ((high >>> 1) ^ sign) + carry) | 0, true);
-    floatBits.setInt32(0, valueLow, true);
-    before[cell] = floatBits.getFloat64(0, true);
-  } else if (grain === FLOAT32) {
-    const low = readLowWord(reader, width);
-    floatBits.setFloat32(0, predicted, true);
-    floatBits.setInt32(0, (floatBits.getInt32(0, true) + ((low >>> 1) ^ -(low & 1))) | 0, true);
-    before[cell] = floatBits.getFloat32(0, true);
-  } else {
-    const step = grains.steps[grain];
-    before[cell] = fromUnits(toUnits(predicted, step) + readUnits(reader, width), step);
-  }
+  if (grid > steps.length) words[1] = reader.bits(32);
+  words[0] = reader.bits(32);
+  return grid > steps.length ? float64s[0] : float32s[0];
 }
 
 function readUnits(reader: BitReader, width: number): number {
   if (width > 53) throw malformed("an integer is too large");
-  return unfold(readHighWord(reader, width) * WORD + (readLowWord(reader, width) >>> 0));
+  const top = readTop(reader, width);
+  return unfold(width > 32 ? top * WORD + (reader.bits(32) >>> 0) : top >>> 0);
 }
 
-function readHighWord(reader: BitReader, width: number): number {
-  return width > 32 ? (1 << (width - 33)) | reader.bits(width - 33) : 0;
-}
-
-function readLowWord(reader: BitReader, width: number): number {
-  if (width > 32) return reader.bits(32);
-  return width > 0 ? (1 << (width - 1)) | reader.bits(width - 1) : 0;
+/** The word that holds the top bit of an integer of this width. The width implies that bit, so it is not sent. */
+function readTop(reader: BitReader, width: number): number {
+  const bits = (width - 1) & 31;
+  return width === 0 ? 0 : (1 << bits) | reader.bits(bits);
 }

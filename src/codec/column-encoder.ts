@@ -1,10 +1,15 @@
 // The layout of what is written here is in docs/codec.md, under "Numbers".
 import { type BitWriter, fold } from "./bit-writer.ts";
-import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextRunOrder, predict, WORD } from "./column.ts";
+import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextGuess, nextRunOrder, predict, WORD } from "./column.ts";
 import { FLOAT32, FLOAT64, type Grains, isOnGrid, toUnits } from "./grains.ts";
 
-/** For reading the bits of floats. It holds nothing between calls. */
-const floatBits = new DataView(new ArrayBuffer(16));
+/** After this many cells at rest, more are likely to follow. */
+const LONG_REST_CELLS = 4;
+
+// For reading the bits of floats, low word first. They hold nothing between calls.
+const float64s = new Float64Array(new ArrayBuffer(16));
+const float32s = new Float32Array(float64s.buffer);
+const words = new Int32Array(float64s.buffer);
 
 /**
  * Writes how `values` differ from what `column` predicts, and moves the column on to them.
@@ -12,22 +17,77 @@ const floatBits = new DataView(new ArrayBuffer(16));
  * integers and float32s are recognised by their values, and cost what their own types would.
  */
 export function encodeColumn(writer: BitWriter, column: Column, values: Float64Array, grains: Grains): void {
-  const { count } = column;
+  const { last, before, widths, count } = column;
   let order = FIRST_RUN_ORDER;
-  for (let start = 0; start < count; ) {
-    const cell = skipPredicted(column, values, start);
-    if (cell === start) {
-      writer.bits(1, 1);
-    } else {
-      writer.bits(0, 1);
-      writer.golomb(cell === count ? 0 : cell - start, order);
-      if (cell === count) break;
-      order = nextRunOrder(order, cell - start);
+  let start = 0;
+  let stirred = 0;
+  // One long loop, since this runs for every number of every tick and a call would box its floats.
+  for (let cell = 0; cell < count; cell++) {
+    const value = values[cell];
+    const latest = last[cell];
+    const earlier = before[cell];
+    const predicted = predict(latest, earlier);
+    if (Object.is(value, predicted)) {
+      if (!Object.is(value, earlier)) {
+        before[cell] = value;
+        widths[cell] = 0;
+        stirred = cell;
+      } else if (cell - stirred > LONG_REST_CELLS) {
+        cell = skipResting(column, values, cell + 1) - 1;
+        stirred = cell;
+      }
+      continue;
     }
-    column.widths[cell] = writeMiss(writer, column, values, cell, grains);
-    column.before[cell] = values[cell];
+    before[cell] = value;
+    const run = cell - start;
     start = cell + 1;
+    stirred = cell;
+    if (run > 0) {
+      writer.golomb(run, order, 1);
+      order = nextRunOrder(order, run);
+    }
+
+    const grain = grains.of(latest, earlier);
+    let width = LITERAL;
+    let high = 0;
+    let low = 0;
+    if (Object.is(value, latest)) {
+      width = HELD;
+    } else if (grain >= 0) {
+      const step = grains.steps[grain];
+      if (isOnGrid(value, step)) {
+        const folded = fold(toUnits(value, step) - toUnits(predicted, step));
+        high = (folded / WORD) | 0;
+        low = folded | 0;
+        width = widthOf(high, low);
+      }
+    } else if (isShorterInFull(value) || Number.isNaN(value - predicted)) {
+      // The bits of a NaN differ between engines, so no residual may involve one.
+    } else if (grain === FLOAT64) {
+      float64s[0] = value;
+      float64s[1] = predicted;
+      const valueLow = words[0];
+      const predictedLow = words[2];
+      const differenceLow = (valueLow - predictedLow) | 0;
+      const borrow = ((~valueLow & predictedLow) | (~(valueLow ^ predictedLow) & differenceLow)) >>> 31;
+      const differenceHigh = (words[1] - words[3] - borrow) | 0;
+      high = ((differenceHigh << 1) | (differenceLow >>> 31)) ^ (differenceHigh >> 31);
+      low = (differenceLow << 1) ^ (differenceHigh >> 31);
+      width = widthOf(high, low);
+    } else if (Math.fround(value) === value) {
+      float32s[0] = value;
+      float32s[1] = predicted;
+      const difference = (words[0] - words[1]) | 0;
+      low = (difference << 1) ^ (difference >> 31);
+      width = widthOf(0, low);
+    }
+
+    const guess = widths[cell];
+    widths[cell] = nextGuess(guess, width);
+    writeMiss(writer, run === 0 ? 1 : 0, (width - guess) | 0, width, high, low);
+    if (width === LITERAL) writeNumber(writer, values[cell], grains);
   }
+  if (start < count) writer.golomb(0, order, 1);
   column.turn();
 }
 
@@ -49,14 +109,18 @@ export function writeNumber(writer: BitWriter, value: number, grains: Grains): v
     const width = widthOf(high, folded | 0);
     writer.golomb(grain, 0);
     writer.golomb(width, 1);
-    writeBelowTopBit(writer, high, folded | 0, width);
+    if (width > 33) writer.bits(high, width - 33);
+    if (width > 1) writer.bits(folded | 0, Math.min(width - 1, 32));
     return;
   }
   writer.golomb(grains.steps.length + (grain === FLOAT32 ? 0 : 1), 0);
-  if (grain === FLOAT32) floatBits.setFloat32(0, value);
-  else floatBits.setFloat64(0, value);
-  writer.bits(floatBits.getInt32(0), 32);
-  if (grain === FLOAT64) writer.bits(floatBits.getInt32(4), 32);
+  if (grain === FLOAT32) {
+    float32s[0] = value;
+  } else {
+    float64s[0] = value;
+    writer.bits(words[1], 32);
+  }
+  writer.bits(words[0], 32);
 }
 
 /** A column with the same past, to go its own way. */
@@ -77,78 +141,54 @@ export function areColumnsEqual(a: Column, b: Column): boolean {
   return true;
 }
 
-/** Moves cells on for as long as they are as predicted; returns the first that is not. */
-function skipPredicted({ last, before, widths, count }: Column, values: Float64Array, start: number): number {
+/** Passes over cells that stay at rest, four at a time, which halves the cost; returns where it stopped. */
+function skipResting({ last, before, count }: Column, values: Float64Array, start: number): number {
   let cell = start;
-  for (; cell < count; cell++) {
-    const value = values[cell];
-    if (!Object.is(value, predict(last[cell], before[cell]))) break;
-    before[cell] = value;
-    widths[cell] = 0;
+  for (; cell + 4 <= count; cell += 4) {
+    if (!areSame(values[cell], last[cell], before[cell])) break;
+    if (!areSame(values[cell + 1], last[cell + 1], before[cell + 1])) break;
+    if (!areSame(values[cell + 2], last[cell + 2], before[cell + 2])) break;
+    if (!areSame(values[cell + 3], last[cell + 3], before[cell + 3])) break;
   }
   return cell;
 }
 
-/** Returns the width to remember. Takes arrays and an index because floats are boxed when passed. */
+function areSame(a: number, b: number, c: number): boolean {
+  return Object.is(a, b) && Object.is(b, c);
+}
+
+/**
+ * Writes a 1 if no run came before, the change in width, and the residual below its top bit. The
+ * first three fields nearly always fit in one word, and writing them as one is much faster.
+ */
 function writeMiss(
   writer: BitWriter,
-  column: Column,
-  values: Float64Array,
-  cell: number,
-  grains: Grains,
-): number {
-  const value = values[cell];
-  const last = column.last[cell];
-  const before = column.before[cell];
-  const predicted = predict(last, before);
-  const grain = grains.of(last, before);
-  let width = LITERAL;
-  let high = 0;
-  let low = 0;
-  if (Object.is(value, last)) {
-    width = HELD;
-  } else if (grain >= 0) {
-    const step = grains.steps[grain];
-    if (isOnGrid(value, step)) {
-      const folded = fold(toUnits(value, step) - toUnits(predicted, step));
-      high = (folded / WORD) | 0;
-      low = folded | 0;
-      width = widthOf(high, low);
-    }
-  } else if ((value << 16) >> 16 !== value && !Number.isNaN(value - predicted)) {
-    // Small integers are shorter in full, and the bits of a NaN differ between engines.
-    if (grain === FLOAT64) {
-      floatBits.setFloat64(0, value, true);
-      floatBits.setFloat64(8, predicted, true);
-      const valueLow = floatBits.getInt32(0, true);
-      const predictedLow = floatBits.getInt32(8, true);
-      const borrow = +(valueLow >>> 0 < predictedLow >>> 0);
-      const differenceLow = (valueLow - predictedLow) | 0;
-      const differenceHigh = (floatBits.getInt32(4, true) - floatBits.getInt32(12, true) - borrow) | 0;
-      high = ((differenceHigh << 1) | (differenceLow >>> 31)) ^ (differenceHigh >> 31);
-      low = (differenceLow << 1) ^ (differenceHigh >> 31);
-      width = widthOf(high, low);
-    } else if (Math.fround(value) === value) {
-      floatBits.setFloat32(0, value, true);
-      floatBits.setFloat32(4, predicted, true);
-      const difference = (floatBits.getInt32(0, true) - floatBits.getInt32(4, true)) | 0;
-      low = (difference << 1) ^ (difference >> 31);
-      width = widthOf(0, low);
-    }
+  flagBits: number,
+  change: number,
+  width: number,
+  high: number,
+  low: number,
+): void {
+  const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
+  const codeBits = 62 - (Math.clz32(code) << 1);
+  const head = (flagBits << codeBits) | code;
+  const headBits = (flagBits + codeBits) | 0;
+  const isLong = width > 32;
+  const top = isLong ? high : low;
+  const topBits = width > 0 ? (width - 1) & 31 : 0;
+  if (headBits + topBits <= 32) {
+    writer.bits((head << topBits) | (top & ~(-1 << topBits)), (headBits + topBits) | 0);
+  } else {
+    writer.bits(head, headBits);
+    writer.bits(top, topBits);
   }
-  const change = width - column.widths[cell];
-  writer.golomb((change << 1) ^ (change >> 31), 1);
-  if (width === LITERAL) writeNumber(writer, values[cell], grains);
-  else writeBelowTopBit(writer, high, low, width);
-  return Math.max(width, 0);
+  if (isLong) writer.bits(low, 32);
+}
+
+function isShorterInFull(value: number): boolean {
+  return Math.floor(value) === value && Math.abs(value) < 32_768;
 }
 
 function widthOf(high: number, low: number): number {
   return high === 0 ? 32 - Math.clz32(low) : 64 - Math.clz32(high);
-}
-
-/** The width already says where the top bit is. */
-function writeBelowTopBit(writer: BitWriter, high: number, low: number, width: number): void {
-  if (width > 33) writer.bits(high, width - 33);
-  if (width > 1) writer.bits(low, Math.min(width - 1, 32));
 }

@@ -15,7 +15,15 @@ export function predict(last: number, before: number): number {
 
 /** Moves the order of the code for runs halfway to what would have suited this run. */
 export function nextRunOrder(order: number, run: number): number {
-  return (order + 32 - Math.clz32(run)) >> 1;
+  return (order + 33 - Math.clz32(run)) >> 1;
+}
+
+/** The width to expect of a cell's next residual. Widths of noise often dip by chance, so a dip is ignored. */
+export function nextGuess(guess: number, width: number): number {
+  if (width <= 0) return 0;
+  const dip = (guess - width) | 0;
+  // All ones for a dip of 0 to 2 bits: which it is cannot be foreseen, so a mask is faster than a branch.
+  return (width + (dip & ~(dip >> 31) & ((dip - 3) >> 31))) | 0;
 }
 
 /** A new order for the cells of a `Column`, listed from the first. Cells that it does not keep are dropped. */
@@ -45,14 +53,14 @@ export class Arrangement {
 
 /**
  * What both ends of a stream remember of a run of numbers, which may come from any typed array.
- * `encodeColumn` and `decodeColumn` move it on alike. It depends only on each cell's last three values.
+ * `encodeColumn` and `decodeColumn` move it on alike. Two that are given the same values soon agree.
  */
 export class Column {
   /** Each cell's value. Only the first `count` mean anything, and the array is replaced by each update. */
   last: Float64Array;
   /** Each cell's value one update earlier. */
   before: Float64Array;
-  /** The width in bits of each cell's last residual: the guess for its next. 0 for a cell at rest. */
+  /** The guess at the width, in bits, of each cell's next residual. 0 for a cell at rest. */
   widths: Uint8Array;
   count: number;
 

@@ -23,8 +23,10 @@ export class Grains {
   /** The coarsest grain that holds both numbers. */
   of(a: number, b: number): number {
     const { steps } = this;
-    for (let grid = 0; grid < steps.length; grid++) {
-      if (isOnGrid(a, steps[grid]) && isOnGrid(b, steps[grid])) return grid;
+    if (steps.length > 1 || Math.floor(a) === a) {
+      for (let grid = 0; grid < steps.length; grid++) {
+        if (isOnGrid(a, steps[grid]) && isOnGrid(b, steps[grid])) return grid;
+      }
     }
     return Math.fround(a) === a && Math.fround(b) === b ? FLOAT32 : FLOAT64;
   }
@@ -43,6 +45,8 @@ export function fromUnits(units: number, step: number): number {
 /** Whether a count of steps stands for exactly this number. */
 export function isOnGrid(value: number, step: number): boolean {
   const units = toUnits(value, step);
+  // The first test spares most numbers a division.
+  if (Math.abs(units * step - value) * 8 > step) return false;
   return fromUnits(units, step) === value && Math.abs(units) < MAX_UNITS && !Object.is(value, -0);
 }
 

@@ -3,7 +3,7 @@ import { type Item, isNode, type TreeNode } from "./tree.ts";
 /** How far from the last row found the next is looked for, before the whole list is indexed. */
 const NEARBY_ROWS = 8;
 /** A few strangers in a row are more likely new rows than a sign that the list was reordered. */
-const MISSES_BEFORE_INDEXING = 3;
+const MISSES_BEFORE_INDEXING = 6;
 
 /** Finds the nodes that hold the elements of a list that has been edited, each at most once. */
 export class RowFinder {
@@ -11,6 +11,8 @@ export class RowFinder {
   readonly #list: readonly unknown[];
   readonly #claimed: Uint8Array;
   #next: number;
+  /** No item from here on has been claimed. */
+  #end: number;
   #misses = 0;
   #indices: Map<unknown, number> | undefined;
 
@@ -20,6 +22,20 @@ export class RowFinder {
     this.#list = list;
     this.#claimed = new Uint8Array(items.length).fill(1, 0, start);
     this.#next = start;
+    this.#end = start;
+  }
+
+  /** The index after the last item claimed, if none beyond it is claimed; otherwise -1. */
+  get frontier(): number {
+    return this.#next === this.#end ? this.#next : -1;
+  }
+
+  /** Claims the items from the frontier on. */
+  claimRun(length: number): void {
+    this.#end += length;
+    this.#claimed.fill(1, this.#next, this.#end);
+    this.#next = this.#end;
+    this.#misses = 0;
   }
 
   /** A row that is not found is copied and matched by its values, so a miss only costs time. */
@@ -28,6 +44,7 @@ export class RowFinder {
     if (index < 0 || this.#claimed[index] === 1) return undefined;
     this.#claimed[index] = 1;
     this.#next = index + 1;
+    this.#end = Math.max(this.#end, this.#next);
     this.#misses = 0;
     return this.#items[index] as TreeNode;
   }

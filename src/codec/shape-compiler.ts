@@ -1,34 +1,67 @@
-import type { Shape } from "./shape.ts";
-import { NUMBER } from "./tree.ts";
+import { MAX_REREAD_BYTES } from "./reread.ts";
+import type { Shape, ShapeCode } from "./shape.ts";
 
 /**
- * Generates code that names a shape's keys, which reads an object twice as fast as `for...in` and
- * builds one six times as fast as a loop. Only for servers: a page's policy may forbid generating code.
- * It is a short cut alone: for anything unusual it returns -1, and the ordinary walk decides.
+ * Generates code that names a shape's keys, which reads and builds objects several times as fast as
+ * code that takes keys as data. Only for servers: a page's policy may forbid generating code.
+ * It decides nothing: at anything unusual it gives up, and the ordinary walk takes over.
  */
-export function compileShape(shape: Shape): void {
+export function compileShape(shape: Shape): ShapeCode | undefined {
   // In an object literal this key would set the prototype.
-  if (shape.keys.includes("__proto__")) return;
+  if (shape.keys.includes("__proto__")) return undefined;
   // JSON strings are valid literals, so keys that players chose stay data.
   const names = shape.keys.map((key) => JSON.stringify(key));
-  const readFields = names.map(
+  const createFields = names.map(
     (name, index) => `
-      field = source[${name}];
-      item = items[${index}];
-      if (item === ${NUMBER}) {
-        if (typeof field !== "number" || (!field && !Object.is(field, 0))) return -1;
-        numbers[cell++] = field;
-      } else if (field !== item && (cell = child(field, item, numbers, cell)) < 0) return -1;`,
+      ${name}: typeof (item = items[${index}]) === "number" ? numbers[cell++]
+        : typeof item !== "object" || item === null ? item
+        : child(item, numbers, (cell += item.count) - item.count)`,
   );
+  const readFields = (giveUp: string): string => `
+    let length = 0, field, item;
+    for (const key in source) {
+      if (key !== (${names.map((name, index) => `length === ${index} ? ${name} : `).join("")}"")) ${giveUp};
+      length++;
+    }
+    if (length !== ${names.length}) ${giveUp};
+    ${names.map((name, index) => readField(name, index, giveUp)).join("")}`;
   const body = `"use strict";
-    shape.createQuickly = (values) => ({ ${names.map((name, index) => `${name}: values[${index}]`)} });
-    const keys = shape.keys;
-    shape.reread = (source, items, numbers, cell, child) => {
-      let length = 0, field, item;
-      for (const key in source) if (length === ${names.length} || key !== keys[length++]) return -1;
-      if (length !== ${names.length}) return -1;
-      ${readFields.join("")}
-      return cell;
+    return {
+      create(items, numbers, cell, child) {
+        let item;
+        return { ${createFields} };
+      },
+      reread(source, items, numbers, cell, child) {
+        ${readFields("return -1")}
+        return cell;
+      },
+      rereadRows(list, index, nodes, at, progress, child) {
+        const end = Math.min(list.length - index, nodes.length - at);
+        let { numbers, count, bytes } = progress, row = 0;
+        rows: for (; row < end; row++) {
+          const node = nodes[at + row], source = list[index + row];
+          if (typeof node !== "object" || node === null || node.value !== source || node.shape !== shape) break;
+          if (node.bytes > ${MAX_REREAD_BYTES} || count + node.count > numbers.length) break;
+          const items = node.items;
+          let cell = count;
+          ${readFields("break rows")}
+          count = cell;
+          bytes += node.bytes;
+        }
+        progress.count = count;
+        progress.bytes = bytes;
+        return row;
+      },
     };`;
-  new Function("shape", body)(shape);
+  return new Function("shape", body)(shape);
+}
+
+function readField(name: string, index: number, giveUp: string): string {
+  return `
+    field = source[${name}];
+    item = items[${index}];
+    if (typeof item === "number") {
+      if (typeof field !== "number" || Number.isNaN(field) || Object.is(field, -0)) ${giveUp};
+      numbers[cell++] = field;
+    } else if (field !== item && (cell = child(field, item, numbers, cell)) < 0) ${giveUp};`;
 }

@@ -1,8 +1,9 @@
 import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
+import { MIN_SHIFTING_LENGTH, rereadObject, rereadRun } from "./reread.ts";
 import { RowFinder } from "./row-finder.ts";
-import { type Reread, Shape } from "./shape.ts";
+import { type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
 import {
   assemble,
@@ -23,18 +24,12 @@ export interface CaptureLimits {
 }
 
 const VALUE_BYTES = 8;
-/** Nodes up to this size are tried with `Shape.reread` first; a failed try is wasted, so it must be short. */
-const MAX_REREAD_BYTES = 2048;
-/** Shorter lists of numbers are taken for tuples, which do not shift. */
-export const MIN_SHIFTING_LENGTH = 8;
-
 const NO_ITEMS: readonly Item[] = [];
 const NO_SHAPE = new Shape([]);
 /** Thrown up the walk, which tracks no path: `checkPlain` then finds the place. */
 const NOT_PLAIN = Symbol();
 
 const heldValue: NodeValue = (node) => node.value;
-const refuseChild: Reread = () => -1;
 
 /**
  * Checks plain data and takes it apart into a `Tree`, in one walk. Its numbers are only lent: they
@@ -44,9 +39,7 @@ export class TreeCapture {
   readonly shapes = new ShapeTable();
   readonly #maxBytes: number;
   readonly #maxDepth: number;
-  #numbers: Float64Array = new Float64Array(8);
-  #count = 0;
-  #bytes = 0;
+  readonly #progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
   #adopting = false;
   #label = "";
 
@@ -69,17 +62,17 @@ export class TreeCapture {
   }
 
   #walk(value: unknown, label: string, previous: TreeNode | undefined, adopting: boolean): Tree {
-    this.#count = 0;
-    this.#bytes = 0;
+    this.#progress.count = 0;
+    this.#progress.bytes = 0;
     this.#adopting = adopting;
     this.#label = label;
     try {
       const item = value === undefined ? undefined : this.#item(value, previous?.items[0], adopting, 0);
-      if (this.#bytes + sizeOf(item) > this.#maxBytes && !isNode(item)) throw this.#tooLarge();
+      if (this.#progress.bytes + sizeOf(item) > this.#maxBytes && !isNode(item)) throw this.#tooLarge();
       if (previous !== undefined && item === previous.items[0])
-        return { root: previous, numbers: this.#numbers };
-      const root = new TreeNode(undefined, item === undefined ? NO_ITEMS : [item], this.#count);
-      return { root, numbers: this.#numbers };
+        return { root: previous, numbers: this.#progress.numbers };
+      const root = new TreeNode(undefined, item === undefined ? NO_ITEMS : [item], this.#progress.count);
+      return { root, numbers: this.#progress.numbers };
     } catch (thrown) {
       if (thrown !== NOT_PLAIN) throw thrown;
       checkPlain(value, label, this.#maxDepth);
@@ -94,8 +87,10 @@ export class TreeCapture {
   #item(value: unknown, old: Item | undefined, claimed: boolean, depth: number): Item {
     if (typeof value === "number") {
       if (Number.isNaN(value)) throw NOT_PLAIN;
-      this.#reserve(1);
-      this.#numbers[this.#count++] = value + 0;
+      const progress = this.#progress;
+      if (progress.count === progress.numbers.length)
+        progress.numbers = resized(progress.numbers, progress.count * 2);
+      progress.numbers[progress.count++] = value + 0;
       return NUMBER;
     }
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
@@ -113,11 +108,11 @@ export class TreeCapture {
   ): TreeNode {
     let kept = claimed && old?.value === source;
     if (!kept && !isPlainObject(source)) throw NOT_PLAIN;
-    const firstCell = this.#count;
-    const bytesBefore = this.#bytes;
+    const firstCell = this.#progress.count;
+    const bytesBefore = this.#progress.bytes;
     const oldShape = old?.shape ?? NO_SHAPE;
     const oldItems = old?.items ?? NO_ITEMS;
-    if (old !== undefined && this.#reread(source, old, kept ? reread : refuseChild)) {
+    if (old !== undefined && rereadObject(source, old, kept, this.#progress)) {
       return this.#finish(old, oldShape, oldItems, firstCell, bytesBefore, kept ? source : undefined, 0);
     }
     const oldKeys = oldShape.keys;
@@ -165,14 +160,22 @@ export class TreeCapture {
     let kept = claimed && old?.value === source;
     if (!kept && !isPlainArray(source)) throw NOT_PLAIN;
     const { length } = source;
-    const firstCell = this.#count;
-    const bytesBefore = this.#bytes;
+    const firstCell = this.#progress.count;
+    const bytesBefore = this.#progress.bytes;
     if (bytesBefore + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
     const oldItems = old?.items ?? NO_ITEMS;
     let items: Item[] | undefined;
     let finder: RowFinder | undefined;
-    let index = kept && old !== undefined ? this.#skipUnchanged(source, oldItems, 0) : 0;
-    for (; index < length; index++) {
+    for (let index = 0; index < length; index++) {
+      const at = finder === undefined ? index : finder.frontier;
+      const run = claimed && at >= 0 ? rereadRun(source, index, oldItems, at, this.#progress) : 0;
+      if (run > 0) {
+        finder?.claimRun(run);
+        if (at !== index) items ??= oldItems.slice(0, index);
+        for (let taken = 0; items !== undefined && taken < run; taken++) items.push(oldItems[at + taken]);
+        index += run;
+        if (index === length) break;
+      }
       const value = source[index];
       const same = index < oldItems.length ? oldItems[index] : undefined;
       let row: TreeNode | undefined;
@@ -191,38 +194,8 @@ export class TreeCapture {
     }
     if (length < oldItems.length) items ??= oldItems.slice(0, length);
     const final = items ?? oldItems;
-    const head = length >= MIN_SHIFTING_LENGTH && final[0] === NUMBER ? this.#numbers[firstCell] : 0;
+    const head = length >= MIN_SHIFTING_LENGTH && final[0] === NUMBER ? this.#progress.numbers[firstCell] : 0;
     return this.#finish(old, undefined, final, firstCell, bytesBefore, kept ? source : undefined, head);
-  }
-
-  /** Takes elements for as long as only their numbers have changed; returns the index of the first that is left. */
-  #skipUnchanged(source: readonly unknown[], items: readonly Item[], start: number): number {
-    const end = Math.min(source.length, items.length);
-    let index = start;
-    for (; index < end; index++) {
-      const item = items[index];
-      const value = source[index];
-      if (item === NUMBER) {
-        if (!isCleanNumber(value)) break;
-        this.#reserve(1);
-        this.#numbers[this.#count++] = value;
-      } else if (isNode(item)) {
-        if (item.value !== value || !this.#reread(value as object, item, reread)) break;
-        this.#bytes += item.bytes;
-      } else if (item !== value) {
-        break;
-      }
-    }
-    return index;
-  }
-
-  #reread(source: object, old: TreeNode, child: Reread): boolean {
-    const read = old.shape?.reread;
-    if (read === undefined || old.bytes > MAX_REREAD_BYTES) return false;
-    this.#reserve(old.count);
-    const next = read(source, old.items, this.#numbers, this.#count, child);
-    if (next >= 0) this.#count = next;
-    return next >= 0;
   }
 
   #finish(
@@ -236,20 +209,16 @@ export class TreeCapture {
   ): TreeNode {
     const alike = old !== undefined && shape === old.shape && items === old.items;
     const bytes = alike ? old.bytes : measure(shape, items);
-    this.#bytes = bytesBefore + bytes;
-    if (this.#bytes > this.#maxBytes) throw this.#tooLarge();
+    this.#progress.bytes = bytesBefore + bytes;
+    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
     if (alike && keptValue !== undefined && head === old.head) return old;
     // An array that grew by `push` has spare room, which a slice sheds.
-    const node = new TreeNode(shape, alike ? items : items.slice(), this.#count - firstCell);
+    const node = new TreeNode(shape, alike ? items : items.slice(), this.#progress.count - firstCell);
     node.bytes = bytes;
     node.head = head;
-    if (this.#adopting) node.value = keptValue ?? assemble(node, this.#numbers, firstCell, heldValue);
+    if (this.#adopting)
+      node.value = keptValue ?? assemble(node, this.#progress.numbers, firstCell, heldValue);
     return node;
-  }
-
-  #reserve(count: number): void {
-    if (this.#count + count > this.#numbers.length)
-      this.#numbers = resized(this.#numbers, (this.#count + count) * 2);
   }
 
   #tooLarge(): TickworkError {
@@ -259,31 +228,6 @@ export class TreeCapture {
         "Look for a list that only ever grows, or raise the `stateBytes` limit.",
     );
   }
-}
-
-/** The `Reread` for what lies within an object that a tree holds. */
-function reread(value: unknown, item: Item, numbers: Float64Array, firstCell: number): number {
-  if (!isNode(item) || item.value !== value) return -1;
-  const { shape, items } = item;
-  if (shape !== undefined) return shape.reread?.(value as object, items, numbers, firstCell, reread) ?? -1;
-  const list = value as unknown[];
-  if (list.length !== items.length) return -1;
-  if (items.length >= MIN_SHIFTING_LENGTH && items[0] === NUMBER && list[0] !== item.head) return -1;
-  let cell = firstCell;
-  for (let index = 0; index < items.length && cell >= 0; index++) {
-    const element = list[index];
-    if (items[index] === NUMBER) {
-      if (!isCleanNumber(element)) return -1;
-      numbers[cell++] = element;
-    } else if (isNode(items[index]) || element !== items[index]) {
-      cell = reread(element, items[index], numbers, cell);
-    }
-  }
-  return cell;
-}
-
-function isCleanNumber(value: unknown): value is number {
-  return typeof value === "number" && !Number.isNaN(value) && !Object.is(value, -0);
 }
 
 /** Whether a kept array or object holds something other than what the tree says it does. */

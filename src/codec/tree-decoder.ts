@@ -6,7 +6,7 @@ import { Column } from "./column.ts";
 import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
 import { Grains, MAX_STEPS } from "./grains.ts";
 import { type Remembered, ScriptReader } from "./script-reader.ts";
-import { createUnrolled, MAX_UNROLLED_KEYS, type Shape } from "./shape.ts";
+import { MAX_ROW_KEYS, type Shape } from "./shape.ts";
 import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
 
 /** The first shape to be built this often is taken for the busiest. */
@@ -77,9 +77,9 @@ export class TreeDecoder {
 
   #countUse(shape: Shape): void {
     if (shape.uses++ < USES_OF_BUSIEST_SHAPE) return;
-    if (!shape.assignable || shape.keys.length > MAX_UNROLLED_KEYS) return;
+    if (!shape.assignable || shape.keys.length > MAX_ROW_KEYS) return;
     this.#busiestSignature ??= shape.signature;
-    if (this.#busiestSignature === shape.signature) shape.createQuickly = createUnrolled;
+    shape.isBusiest = this.#busiestSignature === shape.signature;
   }
 }
 

@@ -1,7 +1,7 @@
+import { MIN_SHIFTING_LENGTH } from "./reread.ts";
 import { type Numbers, RowMatching } from "./row-matching.ts";
 import type { Shape } from "./shape.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
-import { MIN_SHIFTING_LENGTH } from "./tree-capture.ts";
 import { EDIT, INSERT, KEEP, REPLACE, SEEK } from "./tree-format.ts";
 
 /** One step of an edit script, which reads an old node's items through a cursor. */

@@ -1,6 +1,6 @@
 import type { Shape } from "./shape.ts";
 
-/** Stands in a node for a number, whose value is in the tree's column. */
+/** Stands in a node for a number, whose value is in the tree's column. Hot loops test for it by `typeof`. */
 export const NUMBER = 0;
 /** No stream nests deeper, whatever a game's limits say, so that reading one cannot overflow the stack. */
 export const MAX_DEPTH = 500;
@@ -44,7 +44,7 @@ export function isNode(item: Item | undefined): item is TreeNode {
 
 /** How many numbers an item holds. */
 export function countOf(item: Item): number {
-  if (item === NUMBER) return 1;
+  if (typeof item === "number") return 1;
   return isNode(item) ? item.count : 0;
 }
 
@@ -57,18 +57,30 @@ export function cellsOf({ items }: TreeNode, firstCell: number): number[] {
 }
 
 /** A new array or object for one node. `child` gives those of the nodes within it. */
-export function assemble(
-  node: TreeNode,
+export function assemble(node: TreeNode, numbers: Float64Array, cell: number, child: NodeValue): unknown {
+  const { shape, items } = node;
+  if (shape?.code !== undefined) return shape.code.create(items, numbers, cell, child);
+  if (shape?.isBusiest) return assembleBusiest(shape.keys, items, numbers, cell, child);
+  const values = assembleList(items, numbers, cell, child);
+  if (shape === undefined) return values;
+  const { keys } = shape;
+  if (!shape.assignable) return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+  const created: Record<string, unknown> = {};
+  for (let index = 0; index < keys.length; index++) created[keys[index]] = values[index];
+  return created;
+}
+
+function assembleList(
+  items: readonly Item[],
   numbers: Float64Array,
   firstCell: number,
   child: NodeValue,
-): unknown {
-  const { shape, items } = node;
+): unknown[] {
   const values = new Array<unknown>(items.length);
   let cell = firstCell;
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
-    if (item === NUMBER) {
+    if (typeof item === "number") {
       values[index] = numbers[cell++];
     } else if (isNode(item)) {
       values[index] = child(item, numbers, cell);
@@ -77,7 +89,45 @@ export function assemble(
       values[index] = item;
     }
   }
-  return shape === undefined ? values : shape.create(values);
+  return values;
+}
+
+/**
+ * An assignment that only ever sees one key is several times as fast as one that sees many. A page
+ * may not generate code for each shape, so the one that it builds most gets these to itself.
+ */
+function assembleBusiest(
+  keys: readonly string[],
+  items: readonly Item[],
+  numbers: Float64Array,
+  firstCell: number,
+  child: NodeValue,
+): object {
+  const created: Record<string, unknown> = {};
+  let cell = firstCell;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
+    const item = items[index];
+    let value: unknown = item;
+    if (typeof item === "number") {
+      value = numbers[cell++];
+    } else if (isNode(item)) {
+      value = child(item, numbers, cell);
+      cell += item.count;
+    }
+    if (index === 0) created[key] = value;
+    else if (index === 1) created[key] = value;
+    else if (index === 2) created[key] = value;
+    else if (index === 3) created[key] = value;
+    else if (index === 4) created[key] = value;
+    else if (index === 5) created[key] = value;
+    else if (index === 6) created[key] = value;
+    else if (index === 7) created[key] = value;
+    else if (index === 8) created[key] = value;
+    else if (index === 9) created[key] = value;
+    else created[key] = value;
+  }
+  return created;
 }
 
 /** The data in a tree, as arrays and objects that nothing else holds. */

@@ -12,9 +12,11 @@ export class RoomState implements Tree {
   readonly #capture: TreeCapture;
   /** Set while game code may have changed the objects, so that it holds even if a tick is cut off. */
   #lent = false;
+  #specialisedCount: number;
 
   constructor(capture: TreeCapture) {
     this.#capture = capture;
+    this.#specialisedCount = capture.shapes.specialisedCount;
   }
 
   /** The objects, equal to the tree. Not for changing. */
@@ -28,6 +30,10 @@ export class RoomState implements Tree {
 
   /** The objects, to be changed. Unless `commit` follows, the changes are lost. */
   lend(): unknown {
+    // Objects that a shape's own code makes are laid out as the game's literals are, so its loops see one kind.
+    const { specialisedCount } = this.#capture.shapes;
+    if (this.#specialisedCount !== specialisedCount) this.#lent = true;
+    this.#specialisedCount = specialisedCount;
     const { value } = this;
     this.#lent = true;
     return value;

@@ -1,0 +1,5 @@
+import { entityRows } from "./entities.js";
+
+export default async function* ({ wanted }) {
+  yield* entityRows(wanted);
+}
