@@ -1,6 +1,5 @@
 import { isBuiltin } from "node:module";
 import { relative } from "node:path";
-import MagicString from "magic-string";
 import type { Plugin } from "rolldown";
 import { isPackagePath } from "./bundle.ts";
 import { rewrite } from "./rewrite.ts";
@@ -8,7 +7,6 @@ import { rewrite } from "./rewrite.ts";
 /** The entries that the realm supplies. */
 const SUPPLIED = ["tickwork", "tickwork/lifecycle"];
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
-const MAY_NEED_PERMIT = /\b(?:random|Date|performance)\b/;
 
 /** Why game code cannot import something that does not resolve, and what to do. */
 export function adviceOnImport(specifier: string): string {
@@ -53,15 +51,14 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
           // Whatever package.json says, an import of one of the author's files runs that file.
           return { code: text?.toString() ?? code, map, moduleSideEffects: true };
         }
-        const permitted = MAY_NEED_PERMIT.test(code) ? permitLoading(text ?? new MagicString(code)) : text;
         // Lines stay put, and no column in a package is ever shown.
-        return permitted && { code: permitted.toString(), map: null };
+        return { code: permitLoading(text?.toString() ?? code), map: null };
       },
     },
   };
 }
 
-function permitLoading(text: MagicString): MagicString {
-  const afterHashbang = /^#!.*\n/.exec(text.original)?.[0].length ?? 0;
-  return text.appendLeft(afterHashbang, "__tickworkPackage(1);").append("\n;__tickworkPackage(-1);");
+/** Tells the realm when a package's module is loading. */
+function permitLoading(code: string): string {
+  return `__tickworkPackage(1);${code.replace(/^#!.*/, "")}\n;__tickworkPackage(-1);`;
 }

@@ -93,7 +93,8 @@ test("a package that notes the time and draws an id as it loads gets the same in
   const files = {
     "room.ts": 'export { id, draw } from "lib";',
     "node_modules/lib/index.js":
-      "#!/usr/bin/env node\nexports.id = [+new Date(), Math.random()]; exports.draw = () => Math.random() // end",
+      '#!/usr/bin/env node\nimport { draw, now } from "./a.js"; export const id = [now(), draw()]; export { draw } // end',
+    "node_modules/lib/a.js": "export const draw = () => Math.random(), now = () => +new Date();",
   };
   const { exports, program } = await evaluate(files);
   expect(exports.id).toEqual([0, expect.any(Number)]);

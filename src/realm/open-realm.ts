@@ -47,12 +47,11 @@ export function openRealm(
   return {
     exports,
     duringInit(random, init) {
-      const before = permit;
       permit = { random, realClock: true };
       try {
         return init();
       } finally {
-        permit = before;
+        permit = undefined;
       }
     },
   };

@@ -72,11 +72,11 @@ export function examine(loaded: Pick<LoadedGame, "bundle">, options: ExamineOpti
 
   // The scan and a trial may find one use of a forbidden API, a few columns apart.
   const problems = distinct(
-    [...scanned.problems, ...trials.flatMap((trial) => trial.problems)],
+    [scanned, ...trials].flatMap((source) => source.problems),
     ({ message, place }) => `${place?.replace(/:\d+$/, "")} ${message}`,
   );
   const warnings = distinct(
-    trials.flatMap((trial) => trial.warnings),
+    [scanned, ...trials].flatMap((source) => source.warnings),
     ({ message, place }) => place ?? message.replace(/\d+/g, ""),
   );
   const budget = trials.findLast((trial) => trial.budget)?.budget;

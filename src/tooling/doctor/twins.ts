@@ -95,7 +95,7 @@ export class Twins {
   }
 
   #divergence(frame: Frame, difference: string): Problem {
-    const finding = `At tick ${frame.tick}, the game played straight through and the game saved and loaded part ways: ${difference.replace(/\.$/, "")}.`;
+    const finding = `At tick ${frame.tick}, a game played straight through (here) and one saved and loaded (there) part ways: ${difference.replace(/\.$/, "")}.`;
     if (!(this.straight instanceof WorldSimulation)) return { message: `${finding} ${ROOM_ADVICE}` };
 
     const { system, fields } = this.#blameSystem(frame);

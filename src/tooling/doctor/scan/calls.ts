@@ -78,14 +78,13 @@ export function callUnseen(walk: Walk, { site, args }: Call, isPackage = false):
     ? each(objects, (object) => unionOf([...(object as Thing).members.values()]))
     : [];
   const callbacks = union(handed, options).filter(isCallable);
-  const callBack = (): Values => invoke(walk, callbacks, { site, self: ANYTHING, args: ANY_ARGUMENTS });
-  callBack();
+  invoke(walk, callbacks, { site, self: ANYTHING, args: ANY_ARGUMENTS });
   for (const object of objects) store(object, undefined, ANYTHING);
   if (walk.phase !== "load") return ANYTHING;
   const result = walk.make("foreign");
   if (callbacks.length > 0) {
     result.invoke = (call) => {
-      invoke(walk, callbacks, { ...call, args: ANY_ARGUMENTS });
+      walk.guess(() => invoke(walk, callbacks, { ...call, args: ANY_ARGUMENTS }));
       return callUnseen(walk, call, true);
     };
   }

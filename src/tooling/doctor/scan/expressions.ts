@@ -25,6 +25,10 @@ const MAX_DATA_ITEMS = 32;
 
 /** Walks an expression, and gives what it might be. */
 export function evaluate(walk: Walk, node: ESTree.Node, scope: Scope): Values {
+  return walk.spend(evaluateByType(walk, node, scope));
+}
+
+function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {
   const of = (part: ESTree.Node): Values => evaluate(walk, part, scope);
   switch (node.type) {
     case "Identifier":

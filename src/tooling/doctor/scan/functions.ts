@@ -8,22 +8,18 @@ import { runBlock } from "./statements.ts";
 import {
   ANYTHING,
   type Call,
+  isPrimitive,
   NOTHING,
   SCALAR,
   Thing,
-  UNKNOWN,
   union,
   unionOf,
   type Values,
 } from "./values.ts";
-import { isShared, type Walk } from "./walk.ts";
+import type { Walk } from "./walk.ts";
 
 type FunctionNode = ESTree.Function | ESTree.ArrowFunctionExpression;
 
-/** A function is walked once for each list of arguments, up to a limit that keeps the scan linear. */
-const MAX_WALKS = 24;
-/** Calls that hand over something shared are the ones that matter, and tables are built from many. */
-const MAX_WALKS_WITH_SHARED = 500;
 const MAX_RECURSION = 2;
 
 /** A function that is walked whenever it is called. */
@@ -35,14 +31,13 @@ export function makeFunction(walk: Walk, node: FunctionNode, outer: Scope): Thin
     const args = exact.map((values) => values.map((value) => (typeof value === "number" ? SCALAR : value)));
     const given = isArrow ? args : [self, ...args];
     const key = walk.keyOf(given);
-    const known = results.get(key);
+    // At load each call is walked anew, so that two constants from one factory stay two objects.
+    const known = walk.phase === "load" ? undefined : results.get(key);
     if (known) return known;
 
     const usage = walk.usageOf(node);
-    const limit = given.some((values) => values.some(isShared)) ? MAX_WALKS_WITH_SHARED : MAX_WALKS;
-    if (usage.walks >= limit || usage.active >= MAX_RECURSION)
+    if (usage.active >= MAX_RECURSION || !usage.admit(given, walk))
       return callUnseen(walk, { site, self, args: given });
-    usage.walks++;
     usage.active++;
     results.set(key, ANYTHING);
     const scope = new Scope(outer, walk.phase === "load", true);
@@ -50,7 +45,7 @@ export function makeFunction(walk: Walk, node: FunctionNode, outer: Scope): Thin
       scope.declare("this", self);
       scope.declare("arguments", ANYTHING);
     }
-    const result = runFunction(walk, node, scope, { site, self, args });
+    const result = walk.descend(() => runFunction(walk, node, scope, { site, self, args }));
     usage.active--;
     results.set(key, result);
     return result;
@@ -72,8 +67,7 @@ function runFunction(walk: Walk, node: FunctionNode, scope: Scope, { args }: Cal
     }
     const given = args[at] ?? NOTHING;
     // An author who passes an argument means it, whatever it turns out to be.
-    const isPassed =
-      param.type === "AssignmentPattern" && given.includes(UNKNOWN) && !given.includes(undefined);
+    const isPassed = param.type === "AssignmentPattern" && !given.every(isPrimitive);
     bindPattern(walk, isPassed ? param.left : param, given, scope, declareIn(scope));
   });
   if (!node.body) return NOTHING;

@@ -29,7 +29,7 @@ const MAYBE_MISSING: Values = [undefined, SCALAR];
 /** What `object[key]` might be. Runs getters, and reports a look at the host. */
 export function read(walk: Walk, objects: Values, key: Key, site: ESTree.Span): Values {
   return each(objects, (object) => {
-    if (object instanceof Thing) return readThing(walk, object, key, site);
+    if (object instanceof Thing) return walk.spend(readThing(walk, object, key, site));
     if (object instanceof Global) return readGlobal(walk, object, key, site);
     if (object instanceof Payload) return readPayload(object, key);
     if (object === UNKNOWN) return ANYTHING;
@@ -40,13 +40,18 @@ export function read(walk: Walk, objects: Values, key: Key, site: ESTree.Span): 
 /** Notes `object[key] = values`, and reports it if the object is shared. */
 export function write(walk: Walk, objects: Values, key: Key, values: Values, site: ESTree.Span): void {
   walk.checkWrite(site, objects);
-  for (const object of objects) if (object instanceof Thing) store(object, key, values);
+  for (const object of objects) if (object instanceof Thing) walk.spend(store(object, key, values));
 }
 
-export function store(thing: Thing, key: Key, values: Values): void {
-  if (key === undefined || (thing.kind === "list" && isIndex(key)))
+/** Adds to what a member might be, and gives all that it now might be. */
+export function store(thing: Thing, key: Key, values: Values): Values {
+  if (key === undefined || (thing.kind === "list" && isIndex(key))) {
     thing.elements = union(thing.elements, values);
-  else thing.members.set(key, union(thing.members.get(key) ?? [], values));
+    return thing.elements;
+  }
+  const member = union(thing.members.get(key) ?? [], values);
+  thing.members.set(key, member);
+  return member;
 }
 
 /** What iterating over something might yield. */

@@ -146,6 +146,8 @@ test.each<[string, ...Case]>([
   ["C", "const C = JSON.parse('{}');", "§C.list.push(1);"],
   ["C", "const C = Array.from({ length: 3 }, () => [] as any[]);", "§C[state.i].push(1);"],
   ["C", "const C = 'a b'.split(' ');", "state.x = §C.pop();"],
+  ["C", "const C: any[] = []; const add = (to: any[]) => §to.push(1);", `${"add([]);".repeat(99)} add(C);`],
+  ["B", "const make = () => [] as any[]; const A = make(), B = make();", "§B.push(A.length);"],
   ["C", "const C = {};", "§Object.assign(C, state);"],
   [
     "C",
@@ -307,6 +309,17 @@ test.each<Case>([
     "",
     LIB("module.exports = { times: (n, f) => Array.from({ length: n }, f) };"),
   ],
+  [
+    "import { noise } from 'lib'; let s = 1; const at = noise(() => (s = (s * 7) % 11));",
+    "state.x = at(0);",
+    "",
+    LIB("export function noise(r) { const t = [r()]; return (i) => t[i]; }"),
+  ],
+  [
+    "const pick = (r = Math.random) => r();",
+    "let r: any; r = state.late ? ctx.random : () => 0; state.x = pick(r);",
+    "init: () => pick(),",
+  ],
 ])("an honest game passes: %s | %s", async (...sample) => {
   expect((await scanned(sample)).problems).toEqual([]);
 });
@@ -319,11 +332,11 @@ test("places are the same in files saved with CRLF and a BOM", async () => {
 
 test("calls that fan out and recur are walked a bounded number of times, and still lead to the fault", async () => {
   const helpers = Array.from(
-    { length: 40 },
+    { length: 600 },
     (_, n) => `function f${n}(o: any): any { return [f${n + 1}({ o }), f${n + 1}([o]), f0({})]; }`,
   );
   const { problems, marked } = await scanned([
-    `${helpers.join("\n")}\nconst f40 = () => §Date.now();`,
+    `${helpers.join("\n")}\nconst f600 = () => §Date.now();`,
     "f0(state);",
   ]);
   expect(problems.map(({ place }) => place)).toEqual(marked);

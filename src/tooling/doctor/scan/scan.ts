@@ -5,7 +5,7 @@ import { construct, invokeMethod } from "./calls.ts";
 import { itemsOf, read } from "./members.ts";
 import { Scope } from "./scope.ts";
 import { namesDeclaredBy, runBlock } from "./statements.ts";
-import { ANYTHING, isPrimitive, NOTHING, Payload, SOME_SCALAR, Thing, union, type Values } from "./values.ts";
+import { ANYTHING, isPrimitive, Payload, SOME_SCALAR, Thing, type Values } from "./values.ts";
 import { Walk } from "./walk.ts";
 
 const MAX_INJECTED = 32;
@@ -13,6 +13,7 @@ const MAX_INJECTED = 32;
 /** What the scan learned. */
 export interface Scan {
   readonly problems: readonly Problem[];
+  readonly warnings: readonly Problem[];
   /** What a room's code expects of the `data` of its inputs and events. */
   readonly payload: Payload;
 }
@@ -27,6 +28,27 @@ export interface Scan {
  */
 export function scan(outline: Outline): Scan {
   const walk = new Walk();
+  const payload = new Payload();
+  const warnings: Problem[] = [];
+  try {
+    walkGame(walk, outline, payload);
+  } catch (error) {
+    // Out of work or out of stack. What was found stands.
+    if (!(error instanceof RangeError)) throw error;
+    warnings.push({
+      message:
+        "The code was too tangled to scan to the end, so branches that no script reaches may be unchecked.",
+    });
+  }
+  const findings = [...walk.findings.values()].sort((a, b) => a.offset - b.offset);
+  return {
+    problems: findings.map(({ message, offset }) => ({ message, place: outline.placeAt(offset) })),
+    warnings,
+    payload,
+  };
+}
+
+function walkGame(walk: Walk, outline: Outline, payload: Payload): void {
   const site = outline.modules;
   const games = read(walk, [load(walk, outline)], "default", site);
   const callMember = (self: Values, name: string, args: readonly Values[]): void => {
@@ -34,22 +56,14 @@ export function scan(outline: Outline): Scan {
     invokeMethod(walk, name, { site, self: holders, args });
   };
 
-  walk.begin("init");
-  callMember(games, "init", [ANYTHING]);
+  walk.run("init", () => callMember(games, "init", [ANYTHING]));
 
-  walk.begin("play");
-  const payload = new Payload();
-  const mayStartEmpty = read(walk, games, "init", site).every(isPrimitive);
-  const state = mayStartEmpty ? union(ANYTHING, NOTHING) : ANYTHING;
-  callMember(games, "tick", [state, inputsOf(walk, payload), contextOf(walk)]);
-  for (const name of ["view", "migrate", "visible"]) callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
-  callMember(systemsOf(walk, games, site), "update", [SOME_SCALAR]);
-
-  const findings = [...walk.findings.values()].sort((a, b) => a.offset - b.offset);
-  return {
-    problems: findings.map(({ message, offset }) => ({ message, place: outline.placeAt(offset) })),
-    payload,
-  };
+  walk.run("play", () => {
+    callMember(games, "tick", [ANYTHING, inputsOf(walk, payload), contextOf(walk)]);
+    for (const name of ["view", "migrate", "visible"])
+      callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
+    callMember(systemsOf(walk, games, site), "update", [SOME_SCALAR]);
+  });
 }
 
 /** Walks the author's modules as they load, and gives the entry's exports. */
@@ -70,7 +84,7 @@ function load(walk: Walk, outline: Outline): Thing {
       walked.push(statement);
     }
   }
-  runBlock(walk, walked, scope);
+  walk.run("load", () => runBlock(walk, walked, scope));
   return exports;
 }
 

@@ -121,3 +121,8 @@ export function isCertainObject(value: Value): boolean {
 export function loosen(values: Values): Values {
   return values.some(isConstant) ? union(values, SOME_SCALAR) : values;
 }
+
+/** Whether it outlives a tick without being state. */
+export function isShared(value: Value): boolean {
+  return value instanceof Global || (value instanceof Thing && value.shared);
+}

@@ -1,5 +1,15 @@
 import type { ESTree } from "rolldown/utils";
-import { Global, isPrimitive, Thing, type ThingKind, type Value, type Values } from "./values.ts";
+import { Usage } from "./usage.ts";
+import {
+  ANYTHING,
+  Global,
+  isPrimitive,
+  isShared,
+  Thing,
+  type ThingKind,
+  type Value,
+  type Values,
+} from "./values.ts";
 
 /** When the code being walked would run. Only what is found in `play` counts against a game. */
 export type Phase = "load" | "init" | "play";
@@ -10,11 +20,10 @@ export interface Finding {
   readonly message: string;
 }
 
-/** How often one function has been walked, and how many of those walks are under way. */
-export interface Usage {
-  walks: number;
-  active: number;
-}
+const MAX_DEPTH = 40;
+/** Work is counted in values handled. Counting, not timing, gives every machine the same verdict. */
+const WEARY_AT_WORK = 150_000;
+const SPENT_AT_WORK = 1_500_000;
 
 const KEEP_IN_STATE =
   "It is not saved with the game and every room shares it, so replays and clients would disagree. " +
@@ -27,14 +36,57 @@ export class Walk {
   readonly #ids = new Map<Value, number>();
   #usage = new Map<ESTree.Node, Usage>();
   #phase: Phase = "load";
+  #isGuess = false;
+  #depth = 0;
+  #work = 0;
+  readonly #postponed: (() => void)[] = [];
 
   get phase(): Phase {
     return this.#phase;
   }
 
-  begin(phase: Phase): void {
+  /** Whether this phase has been so much work that each function now gets only one walk. */
+  get isWeary(): boolean {
+    return this.#work > WEARY_AT_WORK;
+  }
+
+  /** Counts the handling of some values, and gives up on code too tangled to follow. */
+  spend(values: Values): Values {
+    this.#work += values.length + 1;
+    if (this.#work > SPENT_AT_WORK) throw new RangeError("The code is too tangled to follow");
+    return values;
+  }
+
+  /** Walks all that `start` leads to. */
+  run(phase: Phase, start: () => void): void {
     this.#phase = phase;
     this.#usage = new Map();
+    this.#work = 0;
+    start();
+    while (this.#postponed.length > 0) this.#postponed.pop()?.();
+  }
+
+  /** Walks a function's body now or, to spare the stack, later; then there is no telling what it returns. */
+  descend(body: () => Values): Values {
+    if (this.#depth >= MAX_DEPTH) {
+      if (!this.#isGuess) this.#postponed.push(body);
+      return ANYTHING;
+    }
+    this.#depth++;
+    const returned = body();
+    this.#depth--;
+    return returned;
+  }
+
+  /**
+   * Walks a callback that a package was given at load, and may or may not call again in a tick. Its writes
+   * do not count: a seeded generator that filled a table is honest.
+   */
+  guess(body: () => void): void {
+    const before = this.#isGuess;
+    this.#isGuess = true;
+    body();
+    this.#isGuess = before;
   }
 
   make(kind: ThingKind, elements: Values = []): Thing {
@@ -50,7 +102,7 @@ export class Walk {
   }
 
   usageOf(node: ESTree.Node): Usage {
-    const usage = this.#usage.get(node) ?? { walks: 0, active: 0 };
+    const usage = this.#usage.get(node) ?? new Usage();
     this.#usage.set(node, usage);
     return usage;
   }
@@ -61,7 +113,7 @@ export class Walk {
       if (!this.#ids.has(value)) this.#ids.set(value, this.#ids.size);
       return this.#ids.get(value) ?? 0;
     };
-    return this.#phase + lists.map((values) => values.map(idOf).join()).join(";");
+    return this.#phase + this.#isGuess + lists.map((values) => values.map(idOf).join()).join(";");
   }
 
   report(site: ESTree.Span, message: string): void {
@@ -71,6 +123,7 @@ export class Walk {
   }
 
   reportVariableWrite(site: ESTree.Span, name: string): void {
+    if (this.#isGuess) return;
     this.report(site, `A tick changes the module-level variable \`${authorsName(name)}\`. ${KEEP_IN_STATE}`);
   }
 
@@ -84,16 +137,12 @@ export class Walk {
   /** Reports a change to one of `targets` if all of them are shared. If only some are, the scan cannot tell. */
   checkWrite(site: ESTree.Span, targets: Values): void {
     const objects = targets.filter((value) => !isPrimitive(value));
-    if (objects.length === 0 || !objects.every(isShared)) return;
+    if (this.#isGuess || objects.length === 0 || !objects.every(isShared)) return;
     const [first] = objects;
     const name = first instanceof Global ? first.path : (first as Thing).owner;
     const what = name ? `the module-level object \`${authorsName(name)}\`` : "a module-level object";
     this.report(site, `A tick changes ${what}. ${KEEP_IN_STATE}`);
   }
-}
-
-export function isShared(value: Value): boolean {
-  return value instanceof Global || (value instanceof Thing && value.shared);
 }
 
 /** Undoes the bundler's renaming of top-level variables. */
