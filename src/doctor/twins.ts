@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Emitted, Frame } from "../../simulation/frame.ts";
-import type { Game, Seed } from "../../simulation/game.ts";
-import type { Simulation } from "../../simulation/simulation.ts";
-import { WorldSimulation } from "../../world/world-simulation.ts";
+import type { Emitted, Frame } from "../simulation/frame.ts";
+import type { Game, Seed } from "../simulation/game.ts";
+import type { Simulation } from "../simulation/simulation.ts";
+import { WorldSimulation } from "../world/world-simulation.ts";
 import type { Patient } from "./patient.ts";
 import type { Problem } from "./verdict.ts";
 

@@ -1,9 +1,9 @@
-import { Watchdog } from "../../bundle/watchdog.ts";
-import { gameIn } from "../../game/open-game.ts";
-import { isForbiddenUse } from "../../realm/forbidden.ts";
-import type { Entry, Frame } from "../../simulation/frame.ts";
-import type { Game, Seed } from "../../simulation/game.ts";
-import type { Simulation, StateFeed } from "../../simulation/simulation.ts";
+import { Watchdog } from "../bundle/watchdog.ts";
+import { gameIn } from "../game/open-game.ts";
+import { isForbiddenUse } from "../realm/forbidden.ts";
+import type { Entry, Frame } from "../simulation/frame.ts";
+import type { Game, Seed } from "../simulation/game.ts";
+import type { Simulation, StateFeed } from "../simulation/simulation.ts";
 import { Constants } from "./constants.ts";
 import type { Patient } from "./patient.ts";
 import { type Cast, Script, withoutMessages } from "./script.ts";

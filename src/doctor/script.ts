@@ -1,5 +1,5 @@
-import { KeyedRandom } from "../../math/keyed-random.ts";
-import { type Entry, SERVER_ID } from "../../simulation/frame.ts";
+import { KeyedRandom } from "../math/keyed-random.ts";
+import { type Entry, SERVER_ID } from "../simulation/frame.ts";
 import { type MessageSource, pick } from "./messages.ts";
 
 const LEAVE_CHANCE = 1 / 150;

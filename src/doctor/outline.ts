@@ -1,6 +1,6 @@
 import { type ESTree, parseSync } from "rolldown/utils";
-import type { GameBundle } from "../../bundle/bundle.ts";
-import { Places } from "../../bundle/places.ts";
+import type { GameBundle } from "../bundle/bundle.ts";
+import { Places } from "../bundle/places.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 
 /** A bundle's syntax tree, and the way back from it to the author's files. */

@@ -1,5 +1,5 @@
 import type { ESTree } from "rolldown/utils";
-import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../../realm/forbidden.ts";
+import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../realm/forbidden.ts";
 import { construct, invoke, invokeMethod } from "./calls.ts";
 import { constructParent, defineMember, makeClass, makeFunction } from "./functions.ts";
 import { copyMembers, expectAmong, itemsOf, type Key, keysOf, read } from "./members.ts";

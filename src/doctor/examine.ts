@@ -1,9 +1,9 @@
-import type { LoadedGame } from "../../bundle/loaded-game.ts";
-import type { Frame } from "../../simulation/frame.ts";
-import type { Game, Seed } from "../../simulation/game.ts";
-import type { Simulation } from "../../simulation/simulation.ts";
-import { randomEntry } from "../../world/sample-inputs.ts";
-import type { WorldGame } from "../../world/world-game.ts";
+import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { Frame } from "../simulation/frame.ts";
+import type { Game, Seed } from "../simulation/game.ts";
+import type { Simulation } from "../simulation/simulation.ts";
+import { randomEntry } from "../world/sample-inputs.ts";
+import type { WorldGame } from "../world/world-game.ts";
 import { roomMessages } from "./messages.ts";
 import { Outline } from "./outline.ts";
 import { Patient } from "./patient.ts";

@@ -1,5 +1,5 @@
-import { forbidden, objectionTo, TIME_ZONE } from "../../../realm/forbidden.ts";
-import { isZonedMethod } from "../../../realm/guarded-date.ts";
+import { forbidden, objectionTo, TIME_ZONE } from "../../realm/forbidden.ts";
+import { isZonedMethod } from "../../realm/guarded-date.ts";
 import { callUnseen, invoke, invokeMethod } from "./calls.ts";
 import { storeEntry } from "./collections.ts";
 import { copyMembers, expectAmong, itemsOf, keysOf, pairOf, read, store, write } from "./members.ts";

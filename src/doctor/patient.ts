@@ -1,8 +1,8 @@
-import { compileProgram } from "../../bundle/compile-program.ts";
-import { messageOf } from "../../errors.ts";
-import { gameIn, openGameRealm } from "../../game/open-game.ts";
-import type { Program, Realm } from "../../realm/realm.ts";
-import type { Game } from "../../simulation/game.ts";
+import { compileProgram } from "../bundle/compile-program.ts";
+import { messageOf } from "../errors.ts";
+import { gameIn, openGameRealm } from "../game/open-game.ts";
+import type { Program, Realm } from "../realm/realm.ts";
+import type { Game } from "../simulation/game.ts";
 import type { Outline } from "./outline.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 import type { Problem } from "./verdict.ts";

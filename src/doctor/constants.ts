@@ -1,7 +1,7 @@
-import { isPlainObject, pathStep } from "../../codec/plain-rules.ts";
-import { gameIn } from "../../game/open-game.ts";
-import type { Realm } from "../../realm/realm.ts";
-import type { Room } from "../../room/contract.ts";
+import { isPlainObject, pathStep } from "../codec/plain-rules.ts";
+import { gameIn } from "../game/open-game.ts";
+import type { Realm } from "../realm/realm.ts";
+import type { Room } from "../room/contract.ts";
 import type { Patient } from "./patient.ts";
 import { authorsName } from "./scan/walk.ts";
 import type { Twins } from "./twins.ts";

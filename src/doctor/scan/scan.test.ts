@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { buildBundle } from "../../../bundle/build-bundle.ts";
-import { writeProject } from "../../../bundle/fixtures/project.ts";
+import { buildBundle } from "../../bundle/build-bundle.ts";
+import { writeProject } from "../../bundle/fixtures/project.ts";
 import { Outline } from "../outline.ts";
 import { scan } from "./scan.ts";
 

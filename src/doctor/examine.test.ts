@@ -1,13 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, test, vi } from "vitest";
-import { type Files, writeProject } from "../../bundle/fixtures/project.ts";
-import { loadGame } from "../../bundle/load-game.ts";
-import type { Frame } from "../../simulation/frame.ts";
+import { type Files, writeProject } from "../bundle/fixtures/project.ts";
+import { loadGame } from "../bundle/load-game.ts";
+import type { Frame } from "../simulation/frame.ts";
 import { type ExamineOptions, examine } from "./examine.ts";
 import { formatVerdict } from "./verdict.ts";
 
 const SEED = new Uint8Array(16);
-const WORLD = fileURLToPath(new URL("../../world/fixtures/", import.meta.url)).replaceAll("\\", "/");
+const WORLD = fileURLToPath(new URL("../world/fixtures/", import.meta.url)).replaceAll("\\", "/");
 
 const verdictOn = async (files: Files, options: ExamineOptions = {}) =>
   examine(await loadGame(writeProject(files)), { ticks: 300, ...options });
@@ -292,7 +292,7 @@ describe("a world", () => {
 });
 
 test("the tower defense template passes", async () => {
-  const loaded = await loadGame(new URL("../../../templates/tower-defense/room.ts", import.meta.url));
+  const loaded = await loadGame(new URL("../../templates/tower-defense/room.ts", import.meta.url));
   const verdict = examine(loaded, { ticks: 1500 });
   expect(verdict).toMatchObject({ ok: true, warnings: [] });
   // Only a board with creeps and towers on it is this large.

@@ -1,6 +1,6 @@
 import type { ESTree } from "rolldown/utils";
-import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../../realm/forbidden.ts";
-import { GLOBAL_OBJECT_NAMES } from "../../../realm/global-names.ts";
+import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../realm/forbidden.ts";
+import { GLOBAL_OBJECT_NAMES } from "../../realm/global-names.ts";
 import {
   ANYTHING,
   each,
