@@ -8,6 +8,8 @@ const INSERTION_RUN = 8;
  * consistent, which `a > b`, `a > b ? 1 : -1` and `random() - 0.5` are not.
  */
 export function stableSort<Sorted extends List>(list: Sorted, compare: Comparator): Sorted {
+  // Lists that games sort every tick are often in order already.
+  if (isSorted(list, compare)) return list;
   // A comparator that throws must leave the list as it was, and never sees undefined.
   const items: unknown[] = [];
   for (let at = 0; at < list.length; at++) if (list[at] !== undefined) items.push(list[at]);
@@ -15,6 +17,15 @@ export function stableSort<Sorted extends List>(list: Sorted, compare: Comparato
   const target: List = list;
   for (let at = 0; at < list.length; at++) target[at] = at < items.length ? items[at] : undefined;
   return list;
+}
+
+function isSorted(list: List, compare: Comparator): boolean {
+  for (let at = 1; at < list.length; at++) {
+    const before = list[at - 1];
+    const after = list[at];
+    if (before === undefined || after === undefined || compare(before, after) > 0) return false;
+  }
+  return true;
 }
 
 /** Sorts a range of `target`. On entry `spare` holds the same items there. */
@@ -35,7 +46,6 @@ function mergeSort(
   let left = start;
   let right = middle;
   let at = start;
-  // Lists that games sort every tick are mostly in order already.
   if (compare(spare[middle - 1], spare[middle]) > 0) {
     while (left < middle && right < end) {
       target[at++] = compare(spare[left], spare[right]) > 0 ? spare[right++] : spare[left++];
