@@ -12,8 +12,9 @@ export default {
     const { shell } = state;
     if (openRound(shell, inputs, ctx, SHELL) === "start") Object.assign(state, freshBoard(ctx.tick));
 
-    // A pointer is repeated every tick while its player is there, so one that is missing has gone.
-    state.pointers.fill(null);
+    shell.seats.forEach(({ id, abandoned }, seat) => {
+      if (id === null || abandoned) state.pointers[seat] = null;
+    });
     for (const input of inputs) {
       if (input.kind !== "input" && input.kind !== "event") continue;
       const seat = seatOf(shell, input.from);

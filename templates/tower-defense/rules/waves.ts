@@ -26,7 +26,7 @@ function group(count: number, kind: CreepKind, gapTicks: number): Spawn[] {
 export const WAVES: readonly Wave[] = [
   {
     name: "First Ooze",
-    hint: "Towers inside a bend reach the most road.",
+    hint: "Pick a stone slot to build. Bends reach the most road.",
     toughness: 1,
     bonus: 60,
     spawns: group(20, "slime", 36),
@@ -61,7 +61,7 @@ export const WAVES: readonly Wave[] = [
       group(10, "brute", 30),
       group(1, "king", 60),
       group(40, "slime", 8),
-      group(400, "mite", 2),
+      group(500, "mite", 1.5),
       group(30, "runner", 8),
     ].flat(),
   },
