@@ -1,0 +1,80 @@
+import { initShell, type Shell, type ShellOpts, seatOf } from "tickwork/lifecycle";
+import type { Card, Suit } from "./cards.ts";
+
+/** Cards need no more. */
+export const TICK_RATE = 10;
+export const HAND_SIZE = 6;
+export const TURN_TICKS = 20 * TICK_RATE;
+
+// Without `takeover: false`, a stranger could sit down in an abandoned seat and read its hand.
+export const SHELL: ShellOpts = { seats: 4, minPlayers: 2, gameoverTicks: 5 * TICK_RATE, takeover: false };
+
+/** What everyone at a real table could see. */
+export interface Table {
+  /** The suit to follow: that of the top card, or the one named with an eight. */
+  suit: Suit;
+  turn: number;
+  direction: 1 | -1;
+  turnEndsAt: number;
+  /** The seat that played the top card, or -1 for the dealer. */
+  playedBy: number;
+  winner: number | null;
+}
+
+export interface State {
+  shell: Shell;
+  table: Table;
+  /** By seat; `null` where none has been dealt. */
+  hands: (Card[] | null)[];
+  /** Drawn from the end. */
+  deck: Card[];
+  /** The top card is last. */
+  pile: Card[];
+}
+
+/** All that one peer is ever sent of the state. */
+export interface View {
+  shell: Shell;
+  table: Table;
+  /** -1 for a watcher. */
+  seat: number;
+  hand: Card[];
+  handSizes: number[];
+  deckSize: number;
+  /** The last few cards played. */
+  pile: Card[];
+}
+
+/** What the room emits. `"drew"` and `"refused"` go to one player alone. */
+export type Notice =
+  | { type: "took"; seat: number; count: number }
+  | { type: "skipped"; seat: number }
+  | { type: "drew"; cards: Card[] }
+  | { type: "refused"; reason: string };
+
+export function emptyTable(): Omit<State, "shell"> {
+  return {
+    table: { suit: "spades", turn: 0, direction: 1, turnEndsAt: 0, playedBy: -1, winner: null },
+    hands: Array(SHELL.seats).fill(null),
+    deck: [],
+    pile: [],
+  };
+}
+
+export function initialState(): State {
+  return { shell: initShell(SHELL), ...emptyTable() };
+}
+
+/** Names what may be seen, rather than deleting what may not, so that a new secret is safe by default. */
+export function viewFor({ shell, table, hands, deck, pile }: State, peerId: string): View {
+  const seat = seatOf(shell, peerId);
+  return {
+    shell,
+    table,
+    seat,
+    hand: hands[seat] ?? [],
+    handSizes: hands.map((hand) => hand?.length ?? 0),
+    deckSize: deck.length,
+    pile: pile.slice(-4),
+  };
+}

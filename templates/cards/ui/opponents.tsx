@@ -1,0 +1,46 @@
+import type { CSSProperties, ReactNode } from "react";
+import { SHELL, type View } from "../rules/state.ts";
+import { nameOf } from "./connection.ts";
+
+/** The other seats, from this player's left to their right. */
+export function Opponents({ view }: { view: View }): ReactNode {
+  const { shell, table, handSizes } = view;
+  const order = shell.seats
+    .map((_, step) => (view.seat + 1 + step) % SHELL.seats)
+    .filter((seat) => seat !== view.seat);
+  return (
+    <ul className="opponents">
+      {order.map((seat) => {
+        const { id, ready, abandoned } = shell.seats[seat];
+        const size = handSizes[seat];
+        const notes = {
+          gathering: ready ? "Ready" : "Not ready",
+          playing: size === 1 ? "Last card!" : `${size} cards`,
+          gameover: table.winner === seat ? "Winner" : "Good game",
+        };
+        return (
+          <li
+            key={seat}
+            data-away={id === null || abandoned}
+            data-turn={shell.phase === "playing" && table.turn === seat}
+          >
+            <span className="fan">
+              {[...Array(size).keys()].map((place) => (
+                <i key={place} className="card back" style={fanned(place, size)} />
+              ))}
+            </span>
+            <span className="nameplate">
+              <b>{id === null ? "Open seat" : nameOf(seat, view)}</b>
+              <small>{id === null ? "Waiting…" : abandoned ? "Left" : notes[shell.phase]}</small>
+            </span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+/** Tells the style sheet where a card is in a fan. */
+export function fanned(place: number, size: number): CSSProperties {
+  return { "--offset": place - (size - 1) / 2, "--size": size } as CSSProperties;
+}
