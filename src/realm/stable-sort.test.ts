@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { KeyedRandom } from "../math/keyed-random.ts";
 import { stableSort } from "./stable-sort.ts";
 
 const lists = fc.array(fc.option(fc.record({ key: fc.nat(9), id: fc.nat() }), { nil: undefined }), {
@@ -30,3 +31,16 @@ test("a comparator that answers at random loses nothing, and one that throws cha
   ).toThrow();
   expect(shuffled).toEqual(kept);
 });
+
+test.each([2, 5, 52])(
+  "a random comparator sends the first of %i items to either half about as often",
+  (length) => {
+    const random = new KeyedRandom(new Uint8Array(16));
+    const deck = Array.from({ length }, (_, card) => card);
+    const places = Array.from({ length: 1000 }, () =>
+      stableSort([...deck], () => random.next() - 0.5).indexOf(0),
+    );
+    const mean = places.reduce((sum, place) => sum + place) / places.length / (length - 1);
+    expect(Math.abs(mean - 0.5)).toBeLessThan(0.12);
+  },
+);

@@ -1,7 +1,10 @@
 type Comparator = (a: unknown, b: unknown) => number;
 type List = { [index: number]: unknown; readonly length: number };
 
-const INSERTION_RUN = 8;
+/** Long runs of binary insertion also mix a deck of cards well when the comparator is random. */
+const INSERTION_RUN = 64;
+/** A random comparator would too often find a shorter list to be in order. */
+const LEAST_TO_TEST_ORDER = 16;
 
 /**
  * Sorts in place with one fixed algorithm. Engines agree on a sort only if the comparator is
@@ -9,7 +12,7 @@ const INSERTION_RUN = 8;
  */
 export function stableSort<Sorted extends List>(list: Sorted, compare: Comparator): Sorted {
   // Lists that games sort every tick are often in order already.
-  if (isSorted(list, compare)) return list;
+  if (list.length >= LEAST_TO_TEST_ORDER && isSorted(list, compare)) return list;
   // A comparator that throws must leave the list as it was, and never sees undefined.
   const items: unknown[] = [];
   for (let at = 0; at < list.length; at++) if (list[at] !== undefined) items.push(list[at]);
@@ -46,10 +49,8 @@ function mergeSort(
   let left = start;
   let right = middle;
   let at = start;
-  if (compare(spare[middle - 1], spare[middle]) > 0) {
-    while (left < middle && right < end) {
-      target[at++] = compare(spare[left], spare[right]) > 0 ? spare[right++] : spare[left++];
-    }
+  while (left < middle && right < end) {
+    target[at++] = compare(spare[left], spare[right]) > 0 ? spare[right++] : spare[left++];
   }
   while (left < middle) target[at++] = spare[left++];
   while (right < end) target[at++] = spare[right++];
@@ -58,8 +59,14 @@ function mergeSort(
 function insertionSort(items: unknown[], start: number, end: number, compare: Comparator): void {
   for (let next = start + 1; next < end; next++) {
     const item = items[next];
-    let at = next;
-    for (; at > start && compare(items[at - 1], item) > 0; at--) items[at] = items[at - 1];
-    items[at] = item;
+    let low = start;
+    let high = next;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (compare(items[middle], item) > 0) high = middle;
+      else low = middle + 1;
+    }
+    for (let at = next; at > low; at--) items[at] = items[at - 1];
+    items[low] = item;
   }
 }
