@@ -2,7 +2,7 @@ import { TickworkError } from "../../errors.ts";
 import { absorbCorrection, CORRECTION_SLOTS, exactValue, resetCorrection } from "./correction.ts";
 import type { Reader, TrackOptions } from "./track.ts";
 
-/** How many times the top speed makes a teleport. A correction can undo many ticks of motion at once. */
+/** How many times the top speed makes a teleport. */
 const TELEPORT_RATIO = 8;
 const TURN = 2 * Math.PI;
 
@@ -33,6 +33,8 @@ export interface Prediction {
   readonly corrected: boolean;
   /** The share of earlier errors that is left. */
   readonly fade: number;
+  /** How far the prediction is ahead of what is confirmed. */
+  readonly depthTicks: number;
 }
 
 /** The recent past of one track on one timeline: numbers are copied out of each state, then blended. */
@@ -203,7 +205,7 @@ export class History<State, Entity> {
         : from[lastCell + field * 2];
       squared += (to[cell + field * 2] - before) ** 2;
     }
-    if (this.#isTeleport(row, Math.sqrt(squared), ticks, prediction?.corrected)) return false;
+    if (this.#isTeleport(row, Math.sqrt(squared), ticks, prediction)) return false;
     for (let field = 0; field < this.#anglesEnd; field++) {
       const isAngle = field >= this.#valuesEnd;
       const here = cell + field * 2;
@@ -218,7 +220,7 @@ export class History<State, Entity> {
     return true;
   }
 
-  #isTeleport(row: Row, distance: number, ticks: number, corrected: boolean | undefined): boolean {
+  #isTeleport(row: Row, distance: number, ticks: number, prediction?: Prediction): boolean {
     if (!Number.isFinite(distance)) return true;
     const { teleportDistance } = this.#options;
     if (teleportDistance !== undefined) return distance > teleportDistance;
@@ -229,7 +231,10 @@ export class History<State, Entity> {
       this.#topSpeed = Math.max(this.#topSpeed, Math.min(speed, earlier));
       row.speed = speed;
     }
-    if (corrected) return this.#topSpeed > 0 && speed > this.#topSpeed * TELEPORT_RATIO ** 2;
+    if (prediction?.corrected) {
+      // At worst the guess ran at top speed the wrong way for its whole depth.
+      return this.#topSpeed > 0 && speed > this.#topSpeed * (TELEPORT_RATIO + 2 * prediction.depthTicks);
+    }
     return (earlier >= 0 || this.#topSpeed > 0) && speed > this.#topSpeed * TELEPORT_RATIO;
   }
 }

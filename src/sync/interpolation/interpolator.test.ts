@@ -35,7 +35,11 @@ function scene(mode = "follow", extra = {}) {
     angles: { heading: (ship) => ship.heading ?? 0 },
     ...extra,
   });
-  function push(tick: number, state: Ship[], { corrected = false, confirmed = { tick, state } } = {}) {
+  function push(
+    tick: number,
+    state: Ship[],
+    { corrected = false, confirmed = { tick: tick - 8, state } } = {},
+  ) {
     nowMs = Math.max(nowMs, tick * TICK_MS);
     Object.assign(client, { tick, state, confirmed });
     if (corrected) client.stats.rollbacks++;
@@ -224,9 +228,9 @@ describe("corrections", () => {
       expect(Math.abs(drawn.a.x - xAt(tick))).toBeLessThan(tick < 28 ? 3.1 : 0.1);
   });
 
-  it("does not slide a teleport that a correction reveals", () => {
-    const frames = scene("rollback").play(0, 90, shifted(900), at60);
-    expect(frames.filter(({ drawn }) => drawn.a.x > 120 && drawn.a.x < 1020)).toEqual([]);
+  it("does not slide a move too long for a wrong guess to explain", () => {
+    const frames = scene("rollback").play(0, 90, shifted(80), at60);
+    expect(frames.filter(({ drawn }) => drawn.a.x > 120 && drawn.a.x < 200)).toEqual([]);
   });
 
   it.each([

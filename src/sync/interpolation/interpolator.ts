@@ -1,5 +1,6 @@
+import { Cast } from "./cast.ts";
 import { fadeOver } from "./correction.ts";
-import { History, type Output, type Prediction } from "./history.ts";
+import { History, type Prediction } from "./history.ts";
 import { RenderClock } from "./render-clock.ts";
 import type { Track, TrackOptions } from "./track.ts";
 
@@ -41,7 +42,7 @@ interface Follower<State> {
   readonly options: TrackOptions<State, unknown>;
   /** By timeline. */
   readonly histories: History<State, unknown>[];
-  readonly track: Record<keyof Track<unknown>, Output[]>;
+  readonly track: Cast;
 }
 
 /** Makes an interpolator for a client, connected yet or not. */
@@ -67,7 +68,11 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     const predicted = timeline === LATEST && client.mode !== "follow";
     const corrected = client.stats.rollbacks !== rollbacks;
     const prediction = predicted
-      ? { corrected, fade: fadeOver((ticks * 1000) / client.tickRate) }
+      ? {
+          corrected,
+          fade: fadeOver((ticks * 1000) / client.tickRate),
+          depthTicks: tick - client.confirmed.tick,
+        }
       : undefined;
     lastTicks[timeline] = tick;
     clocks[timeline].observe(tick, client.now());
@@ -100,11 +105,11 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
   return {
     track(options) {
       const erased = options as TrackOptions<State, unknown>;
-      const track = { entities: [], added: [], removed: [] };
+      const track = new Cast();
       const follower = { options: erased, histories: [new History(erased), new History(erased)], track };
       observe([follower]);
       followers.push(follower);
-      return track;
+      return track as never;
     },
     update(nowMs = client.now()) {
       const [tick = 0, confirmedTick = 0] = clocks.map((clock) => clock.tickAt(nowMs));
@@ -114,30 +119,10 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
         const remote = histories[CONFIRMED]
           .sample(confirmedTick)
           .filter(({ key }) => !histories[LATEST].has(key));
-        const entities = remote.length > 0 ? [...remote, ...own] : own;
-        [track.added, track.removed] = differences(track.entities, entities);
-        track.entities = entities;
+        track.show(remote.length > 0 ? [...remote, ...own] : own);
       }
       return tick;
     },
     close: client.on("state", () => observe(followers)),
   };
-}
-
-/** What was added and what was removed. Lists that keep their order cost one pass and small sets. */
-function differences(before: Output[], after: Output[]): [Output[], Output[]] {
-  if (before === after) return [[], []];
-  const [added, removed] = [new Set<Output>(), new Set<Output>()];
-  let [old, fresh] = [0, 0];
-  while (old < before.length || fresh < after.length) {
-    const [left, right] = [before[old], after[fresh]];
-    if (left === right) [old, fresh] = [old + 1, fresh + 1];
-    else if (added.delete(left)) old++;
-    else if (removed.delete(right)) fresh++;
-    else {
-      if (left) removed.add(before[old++]);
-      if (right) added.add(after[fresh++]);
-    }
-  }
-  return [[...added], [...removed]];
 }
