@@ -164,6 +164,7 @@ test.each<[Files, RegExp]>([
     { "room.ts": 'import { b } from "./a.ts"; b();', "a.ts": "export {}" },
     /room\.ts:1:10: "b" is not exported/,
   ],
+  ["module.exports = { tick() {} };", /room\.ts is a CommonJS module/],
   ["\n  await 1;", /room\.ts:2:3: .*top-level await/],
   [{ "room.ts": 'import "./a.json";', "a.json": '{\n"a":}' }, /a\.json:2:5: /],
   [{ "room.ts": 'import "./a.css";', "a.css": "a {}" }, /only scripts and JSON/],

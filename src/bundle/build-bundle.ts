@@ -33,6 +33,12 @@ const TRANSFORM: InputOptions["transform"] = {
 export async function buildBundle(entryPath: string): Promise<GameBundle> {
   const entry = await findEntry(entryPath);
   const { chunk, files } = await bundleModules(entry);
+  if (/^module\.exports\b/m.test(chunk.code)) {
+    throw new TickworkError(
+      "build-failed",
+      `${displayPath(entry)} is a CommonJS module. Write \`export default\` in place of \`module.exports =\`.`,
+    );
+  }
   const code = wrap(chunk.code);
   const { sources = [], mappings = "" } = chunk.map ?? {};
   return {

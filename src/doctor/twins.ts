@@ -30,7 +30,9 @@ export class Twins {
   readonly #seed: Seed;
   readonly #firstSave: Uint8Array;
   readonly #startedAtMs = performance.now();
-  #reloadingMs = 0;
+  #reloads = 0;
+  /** The quickest, so that a stall of the machine does not change the verdict. */
+  #reloadMs = Infinity;
   #twin: Simulation;
   #lastLoad: { readonly saved: Uint8Array; readonly framesRun: number };
 
@@ -51,7 +53,7 @@ export class Twins {
     if (difference !== undefined) return this.#divergence(frame, difference);
     const isDue = this.frames.length < EAGER_TICKS || this.frames.length % RELOAD_STEP === 0;
     const allowedMs = RELOAD_ALLOWANCE_MS + (performance.now() - this.#startedAtMs) / 2;
-    if (isDue && (this.frames.length === 1 || this.#reloadingMs < allowedMs)) this.#reload();
+    if (isDue && (this.#reloads < 2 || this.#reloads * this.#reloadMs < allowedMs)) this.#reload();
     return undefined;
   }
 
@@ -85,7 +87,8 @@ export class Twins {
     this.#twin = this.#patient.open().restore(this.#seed, saved);
     this.#lastLoad = { saved, framesRun: this.frames.length };
     this.stateBytes = Math.max(this.stateBytes, saved.length);
-    this.#reloadingMs += performance.now() - startedAtMs;
+    this.#reloads++;
+    this.#reloadMs = Math.min(this.#reloadMs, performance.now() - startedAtMs);
   }
 
   #replayFrom(game: Game, saved: Uint8Array, frames: readonly Frame[]): Simulation {

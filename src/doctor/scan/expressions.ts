@@ -2,6 +2,7 @@ import type { ESTree } from "rolldown/utils";
 import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../realm/forbidden.ts";
 import { construct, invoke, invokeMethod } from "./calls.ts";
 import { constructParent, defineMember, makeClass, makeFunction } from "./functions.ts";
+import { DEFERS } from "./globals.ts";
 import { copyMembers, expectAmong, itemsOf, type Key, keysOf, read } from "./members.ts";
 import { evaluateAssignment, evaluateBinary, evaluateLogical, evaluateUnary } from "./operators.ts";
 import { assignIn, bindPattern } from "./patterns.ts";
@@ -86,6 +87,7 @@ function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {
     case "ChainExpression":
       return of(node.expression);
     case "AwaitExpression":
+      walk.report(node, forbidden("await", "await", DEFERS).message);
       return of(node.argument);
     case "YieldExpression": {
       const yielded = node.argument ? of(node.argument) : NOTHING;

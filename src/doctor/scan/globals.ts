@@ -12,6 +12,9 @@ const IS_LIST = /^(?:Array|\w+\d+(?:Clamped)?Array|Set|WeakSet)$/;
 const EVALUATES_TEXT =
   "runs text as code, outside the realm and against browsers' security policies. Write the code out.";
 
+/** Why a tick cannot use promises. */
+export const DEFERS = "puts work off until after the tick. Do it now, or keep the due tick in state.";
+
 /** Walks a call to a global, such as `Object.assign`, or to a helper of the bundler's or the realm's. */
 export function callGlobal(walk: Walk, path: string, call: Call): Values {
   const { site, args } = call;
@@ -106,6 +109,7 @@ function reportForbidden(walk: Walk, path: string, { site }: Call, prefix = ""):
   if (path === "Date.UTC" || path === "Date.parse") objection = undefined;
   else if (dateMethod) objection = isZonedMethod(dateMethod) ? TIME_ZONE : undefined;
   else if (path === "eval" || path === "Function") objection = EVALUATES_TEXT;
+  else if (/^Promise\b/.test(path)) objection = DEFERS;
   if (objection === undefined) return false;
   walk.report(
     site,

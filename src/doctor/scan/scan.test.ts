@@ -36,6 +36,8 @@ test.each<Case>([
   ["", "state.t = state.t ?? §performance.now();"],
   ["", "§setTimeout(() => {}, 5);"],
   ["", "§fetch(state.url);"],
+  ["", "§Promise.resolve().then(() => state.n++);"],
+  ["async function later(s: any) { §await s.x; s.n++; }", "later(state);"],
   ["", "state.id = §crypto.randomUUID();"],
   ["", "state.home = §process.env.HOME;"],
   ["", "§window.localStorage.clear();"],
