@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { createMatch, loadGame } from "../../testing/index.ts";
+import type world from "../../world/fixtures/game.ts";
 import type room from "./fixtures/sliders.ts";
 import { createInterpolator } from "./index.ts";
 
@@ -40,3 +41,28 @@ it.each([
   const [drawnLeap, rawLeap] = [1, 2].map((column) => Math.max(...stepsOf(column, 200)));
   expect(drawnLeap).toBeLessThan("sync" in mode ? rawLeap / 2 : 2.5);
 });
+
+it.each([{ sync: "state" as const }, { sync: "state" as const, predict: true }, {}])(
+  "follows a real world with %o",
+  async (mode) => {
+    const skirmish = await loadGame<typeof world>(new URL("../../world/fixtures/game.ts", import.meta.url));
+    const match = createMatch(skirmish, { network: { latencyMs: 40, jitterMs: 10 }, ...mode });
+    onTestFinished(() => match.close());
+    const ann = await match.join();
+    const view = createInterpolator(ann);
+    const ships = view.track({
+      entities: (core) => core.Moving,
+      key: (entity, core) => core.entities.ref(entity),
+      values: { y: (entity, core) => core.Position.unsafe.y[entity] },
+    });
+    ann.addRPC("Move", { x: 0, y: 1 });
+    const offsets: number[] = [];
+    for (let frame = 0; frame < 120; frame++) {
+      await match.run(1);
+      const tick = view.update();
+      if (frame >= 90) offsets.push(tick - ships.entities[0].y);
+    }
+    // It moves one unit a tick, so it keeps pace with the fractional tick being drawn.
+    expect(Math.max(...offsets) - Math.min(...offsets)).toBeLessThan(0.01);
+  },
+);

@@ -22,7 +22,9 @@ export function Slots({ camera, seat, preview }: Props): ReactNode {
       return tower && { kind: tower.kind, level: tower.level, builder: tower.builder };
     }),
   );
-  const [open, setOpen] = useState<number>();
+  const [chosen, setChosen] = useState<{ slot: number; level?: number }>();
+  // If the teammate builds there first the menu closes, rather than putting "Sell" under a finger.
+  const open = chosen && towers[chosen.slot]?.level === chosen.level ? chosen.slot : undefined;
   const [hovered, setHovered] = useState<number>();
   const [considered, setConsidered] = useState<TowerLook>();
 
@@ -32,15 +34,16 @@ export function Slots({ camera, seat, preview }: Props): ReactNode {
     const tower = towers[slot];
     const offered =
       open === undefined && tower ? [] : choicesFor(slot, tower, seat).flatMap(({ look }) => look ?? []);
-    const looks = considered ? [considered] : tower ? [tower, ...offered] : offered;
-    preview.current = { slot, ranges: looks.map(rangeOf), ghost: tower ? undefined : considered };
+    const weighed = open === undefined ? undefined : considered;
+    const looks = weighed ? [weighed] : tower ? [tower, ...offered] : offered;
+    preview.current = { slot, ranges: looks.map(rangeOf), ghost: tower ? undefined : weighed };
     return () => {
       preview.current = undefined;
     };
   }, [open, hovered, considered, towers, seat, preview]);
 
   function choose(slot?: number): void {
-    setOpen(slot);
+    setChosen(slot === undefined ? undefined : { slot, level: towers[slot]?.level });
     setHovered(undefined);
     setConsidered(undefined);
   }
