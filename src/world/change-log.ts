@@ -1,40 +1,76 @@
-const REMEMBERED_CHANGES = 64;
+/** A running loop, which trusts its list until it hears of an entity that may have left its filter. */
+export interface Watcher {
+  noticeDeparture(entity: number): void;
+}
+
+/** Higher than any id, and so ahead of any loop. */
+const ANY_ENTITY = 0x3fffffff;
 
 /**
- * Counts changes to which entities exist and what components they have, and remembers the latest.
- * Filters catch up from it when they are read, so a change costs the same however many there are.
+ * What has lately happened to entities and their components. Filters catch up from it when they are
+ * read, and only the latest loop is told, so a change costs the same however many of either there are.
+ * It deals in words: runs of 32 ids, as the index has them.
  */
 export class ChangeLog {
-  /** Rises with every change. */
+  /** How many words have been recorded. */
   version = 0;
-  /** The version at which each id was last handed out. */
-  readonly createdAt: Float64Array;
   /** No id below 32 times this is free. */
   firstOpenWord = 0;
-  readonly #recent = new Int32Array(REMEMBERED_CHANGES);
+  /** How many loops have started. */
+  loopCount = 0;
+  /** What `loopCount` was when each id was last removed. */
+  declare readonly removedIn: Float64Array;
+  /** The latest words. Any further back, and going over all of the index is quicker. */
+  readonly #recent: Int32Array;
+  /** A word that nobody has looked at since it was recorded needs no second entry. */
+  #unseenWord = -1;
+  #watcher: Watcher | undefined;
 
   constructor(capacity: number) {
-    this.createdAt = new Float64Array(capacity);
+    this.removedIn = new Float64Array(capacity);
+    this.#recent = new Int32Array(capacity >> 5);
   }
 
-  record(entity: number): void {
-    this.#recent[this.version & (REMEMBERED_CHANGES - 1)] = entity;
-    this.version++;
+  /** Some entity in this word has been created or removed, or has gained or lost a component. */
+  record(word: number): void {
+    if (word !== this.#unseenWord) this.#append(word);
+  }
+
+  /** An entity has changed in a way that may take it out of a filter. */
+  recordDeparture(entity: number): void {
+    this.#watcher?.noticeDeparture(entity);
+    this.record(entity >> 5);
   }
 
   /** Anything may have changed. */
   recordAll(): void {
-    this.version += REMEMBERED_CHANGES + 1;
+    this.version += this.#recent.length + 1;
+    this.#unseenWord = -1;
     this.firstOpenWord = 0;
+    this.#watcher?.noticeDeparture(ANY_ENTITY);
   }
 
-  /** Whether `entityAt` knows every change from `version` on. */
-  remembers(version: number): boolean {
-    return this.version - version <= REMEMBERED_CHANGES;
+  /** The version, for a reader that will compare it with later ones. */
+  observe(): number {
+    this.#unseenWord = -1;
+    return this.version;
   }
 
-  /** The entity whose change ended this version. */
-  entityAt(version: number): number {
-    return this.#recent[version & (REMEMBERED_CHANGES - 1)];
+  /** Returns the loop's number. A loop around this one will hear no more, so it must check for itself. */
+  startLoop(watcher: Watcher): number {
+    this.#watcher?.noticeDeparture(ANY_ENTITY);
+    this.#watcher = watcher;
+    return ++this.loopCount;
+  }
+
+  /** The word whose change ended a version, which must be fewer back than the index has words. */
+  wordAt(version: number): number {
+    return this.#recent[version % this.#recent.length];
+  }
+
+  #append(word: number): void {
+    this.#recent[this.version % this.#recent.length] = word;
+    this.version++;
+    this.#unseenWord = word;
   }
 }

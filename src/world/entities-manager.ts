@@ -2,122 +2,146 @@ import { TickworkError } from "../errors.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
 import type { ChangeLog } from "./change-log.ts";
 import { entityOfRef, packRef } from "./entity-ref.ts";
-import type { Column } from "./layout.ts";
 import { lowestBit, type Memory } from "./memory.ts";
-import type { Component, ComponentClass, Values } from "./structs.ts";
+import type { RowValues, RowWriter } from "./row-writer.ts";
+import type { ComponentClass, Values } from "./structs.ts";
+
+/** What adding and removing need to know of one component. */
+interface ComponentEntry {
+  readonly id: number;
+  readonly name: string;
+  /** The class that it was last asked for by. */
+  knownAs: ComponentClass | undefined;
+  /** Where the column of masks that has its bit starts, in words. */
+  readonly maskOffset: number;
+  /** Whether gaining it may take an entity out of a filter. */
+  readonly isExcluded: boolean;
+  readonly rows: RowWriter;
+}
 
 /** What a view may ask about entities. */
 export type EntitiesView = Pick<EntitiesManager, "isAlive" | "hasComponent" | "ref" | "resolve">;
 
 /** Creates and removes entities, and adds and removes their components. */
 export class EntitiesManager {
-  readonly #memory: Memory;
-  readonly #changes: ChangeLog;
-  readonly #components: readonly Component[];
-  readonly #names: readonly string[];
-  readonly #columns: readonly (readonly Column[])[];
-  readonly #generations: Int32Array;
-  readonly #masks: Int32Array;
-  readonly #index: Int32Array;
-  readonly #capacity: number;
-  readonly #stride: number;
+  // Declared, not defined: a field that starts as `undefined` has its type checked again at every read.
+  declare private readonly memory: Memory;
+  declare private readonly changes: ChangeLog;
+  declare private readonly components: readonly ComponentEntry[];
+  // Everything is reached through one array, whose address and length the compiler then loads once.
+  declare private readonly words: Int32Array;
+  declare private readonly generationsOffset: number;
+  declare private readonly masksOffset: number;
+  declare private readonly indexOffset: number;
+  declare private readonly stride: number;
+  declare private readonly capacity: number;
+  declare private readonly maxEntities: number;
+  #lastEntry: ComponentEntry | undefined;
 
   /** Made by the world: inject it, or find it on a runner. */
-  constructor(memory: Memory, changes: ChangeLog, components: readonly Component[]) {
+  constructor(memory: Memory, changes: ChangeLog, rows: readonly RowWriter[]) {
     const { layout } = memory;
-    this.#memory = memory;
-    this.#changes = changes;
-    this.#components = components;
-    this.#names = layout.components.map(({ schema }) => schema.name);
-    this.#columns = layout.components.map(({ columns }) => columns);
-    this.#generations = memory.generations;
-    this.#masks = memory.masks;
-    this.#index = memory.index;
-    this.#capacity = layout.capacity;
-    this.#stride = layout.indexStride;
+    const excluded = new Set(layout.shape.schema.filters.flatMap(({ exclude }) => exclude));
+    this.memory = memory;
+    this.changes = changes;
+    this.components = layout.components.map(({ schema: { name } }, id) => ({
+      id,
+      name,
+      knownAs: undefined,
+      maskOffset: layout.masks[id >> 5].byteOffset >> 2,
+      isExcluded: excluded.has(name),
+      rows: rows[id],
+    }));
+    this.words = memory.words;
+    this.generationsOffset = layout.generations.byteOffset >> 2;
+    this.masksOffset = layout.masks[0].byteOffset >> 2;
+    this.indexOffset = layout.indexOffset >> 2;
+    this.stride = layout.indexStride;
+    this.capacity = layout.capacity;
+    this.maxEntities = layout.shape.maxEntities;
   }
 
   /** A new entity with no components. It takes the lowest free id. */
   createEntity(): number {
-    const index = this.#index;
-    const stride = this.#stride;
-    const changes = this.#changes;
-    let word = changes.firstOpenWord;
-    let at = word * stride + stride - 1;
-    for (; at < index.length && index[at] === -1; at += stride) word++;
-    changes.firstOpenWord = word;
-    const entity = at < index.length ? (word << 5) + lowestBit(~index[at]) : this.#capacity;
-    if (entity >= this.#memory.layout.shape.maxEntities) throw this.#worldFull();
-    if (entity >= this.#memory.extent) this.#memory.resize(entity + 1);
-    index[at] |= 1 << entity;
-    this.#generations[entity]++;
-    changes.record(entity);
-    changes.createdAt[entity] = changes.version;
+    const words = this.words;
+    const changes = this.changes;
+    const word = changes.firstOpenWord;
+    const at = this.indexOffset + (word + 1) * this.stride - 1;
+    const alive = words[at];
+    const entity = (word << 5) + lowestBit(~alive);
+    if (alive === -1 || entity >= this.maxEntities || entity >= this.memory.extent)
+      return this.#createFurtherOn();
+    words[at] = alive | (1 << entity);
+    words[this.generationsOffset + entity]++;
+    changes.record(word);
     return entity;
   }
 
   /** Removes an entity and its components. Does nothing if it is not alive. */
   removeEntity(entity: number): void {
     if (!this.isAlive(entity)) return;
-    const masks = this.#masks;
-    const index = this.#index;
-    const changes = this.#changes;
-    const base = (entity >> 5) * this.#stride;
-    for (let at = entity, firstId = 0; at < masks.length; at += this.#capacity, firstId += 32) {
-      for (let bits = masks[at]; bits !== 0; bits &= bits - 1) {
-        const id = firstId + lowestBit(bits);
-        index[base + id] &= ~(1 << entity);
-        this.#memory.zeroRow(this.#columns[id], entity);
-      }
-      masks[at] = 0;
-    }
-    index[base + this.#stride - 1] &= ~(1 << entity);
-    this.#generations[entity]++;
-    if (entity >> 5 < changes.firstOpenWord) changes.firstOpenWord = entity >> 5;
-    changes.record(entity);
+    const { words, changes, stride } = this;
+    const word = entity >> 5;
+    const base = this.indexOffset + word * stride;
+    words[this.generationsOffset + entity]++;
+    words[base + stride - 1] ^= 1 << entity;
+    if (word < changes.firstOpenWord) changes.firstOpenWord = word;
+    changes.removedIn[entity] = changes.loopCount;
+    changes.recordDeparture(entity);
+    this.#strip(entity, base, 0, this.masksOffset + entity);
+    if (stride > 33) this.#stripHigherWords(entity, base);
   }
 
-  /** Gives an entity a component, at zero unless it has it already, and then writes any `values`. */
-  addComponent<Cursor>(
+  /** Gives an entity a component, at zero. Does nothing if it has it already. */
+  addComponent(entity: number, component: ComponentClass): void {
+    const { id, maskOffset, isExcluded, rows } = this.#entryOf(component);
+    if (!this.isAlive(entity)) throw notAlive(component, entity);
+    const words = this.words;
+    const mask = words[maskOffset + entity];
+    if ((mask & (1 << id)) !== 0) return;
+    words[maskOffset + entity] = mask | (1 << id);
+    words[this.indexOffset + (entity >> 5) * this.stride + id] |= 1 << entity;
+    rows.zero(words, entity);
+    if (isExcluded) this.changes.recordDeparture(entity);
+    else this.changes.record(entity >> 5);
+  }
+
+  /** Gives an entity a component if it lacks it, and writes some of its fields. */
+  setComponent<Cursor>(
     entity: number,
     component: ComponentClass<Cursor>,
-    values?: Values<NoInfer<Cursor>>,
+    values: Values<NoInfer<Cursor>>,
   ): void {
-    const id = this.#idOf(component);
-    if (!this.isAlive(entity)) throw notAlive(`\`${component.schemaName}\` cannot be added to`, entity);
-    const at = (id >> 5) * this.#capacity + entity;
-    if ((this.#masks[at] & (1 << id)) === 0) {
-      this.#masks[at] |= 1 << id;
-      this.#index[(entity >> 5) * this.#stride + id] |= 1 << entity;
-      this.#memory.zeroRow(this.#columns[id], entity);
-      this.#changes.record(entity);
-    }
-    if (values !== undefined) this.#components[id].set(entity, values as never);
+    this.addComponent(entity, component);
+    this.#entryOf(component).rows.write(entity, values as RowValues);
   }
 
   /** Takes a component from an entity. Does nothing if it has none. */
   removeComponent(entity: number, component: ComponentClass): void {
-    const id = this.#idOf(component);
-    if (!this.#memory.has(entity, id)) return;
-    this.#masks[(id >> 5) * this.#capacity + entity] &= ~(1 << id);
-    this.#index[(entity >> 5) * this.#stride + id] &= ~(1 << entity);
-    this.#memory.zeroRow(this.#columns[id], entity);
-    this.#changes.record(entity);
+    const { id, maskOffset, rows } = this.#entryOf(component);
+    if (!this.#isId(entity)) return;
+    const words = this.words;
+    const mask = words[maskOffset + entity];
+    if ((mask & (1 << id)) === 0) return;
+    words[maskOffset + entity] = mask ^ (1 << id);
+    words[this.indexOffset + (entity >> 5) * this.stride + id] ^= 1 << entity;
+    rows.zero(words, entity);
+    this.changes.recordDeparture(entity);
   }
 
   /** Whether an entity is alive and has a component. */
   hasComponent(entity: number, component: ComponentClass): boolean {
-    return this.#memory.has(entity, this.#idOf(component));
+    return this.memory.has(entity, this.#entryOf(component).id);
   }
 
   /** Whether an id is in use. It may be a newer entity's: to tell, keep a `ref`. */
   isAlive(entity: number): boolean {
-    return entity >>> 0 === entity && (this.#generations[entity] & 1) === 1;
+    return this.#isId(entity) && (this.words[this.generationsOffset + entity] & 1) === 1;
   }
 
   /** A number to keep in a `uint32` or `float64` field, that stands for this entity and no later one with its id. */
   ref(entity: number): number {
-    return this.isAlive(entity) ? packRef(entity, this.#generations[entity]) : 0;
+    return this.isAlive(entity) ? packRef(entity, this.memory.generations[entity]) : 0;
   }
 
   /** The entity that a `ref` was made for, or `undefined` if it has been removed. 0 refers to nothing. */
@@ -126,31 +150,81 @@ export class EntitiesManager {
     return this.isAlive(entity) && this.ref(entity) === ref >>> 0 ? entity : undefined;
   }
 
-  #idOf(component: ComponentClass): number {
-    const { id, schemaName } = component;
-    // A page may hold classes that were generated before the schema was last edited.
-    return schemaName !== undefined && this.#names[id] === schemaName ? id : this.#idOfName(schemaName);
+  /** Finds a word with a free id and makes it usable, or throws. */
+  #createFurtherOn(): number {
+    const { index } = this.memory;
+    let word = this.changes.firstOpenWord;
+    let at = (word + 1) * this.stride - 1;
+    for (; at < index.length && index[at] === -1; at += this.stride) word++;
+    const entity = at < index.length ? (word << 5) + lowestBit(~index[at]) : this.capacity;
+    if (entity >= this.maxEntities) throw this.#worldFull();
+    if (entity >= this.memory.extent) this.memory.resize(entity + 1);
+    this.changes.firstOpenWord = word;
+    return this.createEntity();
   }
 
-  #idOfName(name: string): number {
-    const id = this.#names.indexOf(name);
-    if (id >= 0) return id;
-    const advice = name === undefined ? "Pass a generated component class." : suggestName(name, this.#names);
-    throw new TickworkError("unknown-component", `\`${name}\` is not a component of this world. ${advice}`);
+  /** Removes the components in the word of an entity's mask that is at `at`. */
+  #strip(entity: number, indexBase: number, firstId: number, at: number): void {
+    const { words, components } = this;
+    let bits = words[at];
+    if (bits === 0) return;
+    words[at] = 0;
+    do {
+      const id = firstId + 31 - Math.clz32(bits);
+      words[indexBase + id] ^= 1 << entity;
+      components[id].rows.zero(words, entity);
+      bits ^= 1 << id;
+    } while (bits !== 0);
+  }
+
+  #stripHigherWords(entity: number, indexBase: number): void {
+    for (let id = 32; id < this.components.length; id += 32) {
+      this.#strip(entity, indexBase, id, this.components[id].maskOffset + entity);
+    }
+  }
+
+  #isId(entity: number): boolean {
+    return entity >>> 0 === entity && entity < this.capacity;
+  }
+
+  #entryOf(component: ComponentClass): ComponentEntry {
+    // Reading a member of ever different classes is slow, and loops tend to ask for the same one.
+    const last = this.#lastEntry;
+    return last !== undefined && last.knownAs === component ? last : this.#findEntry(component);
+  }
+
+  #findEntry(component: ComponentClass): ComponentEntry {
+    let entry: ComponentEntry | undefined = this.components[component.id];
+    if (entry === undefined || entry.knownAs !== component) {
+      // A page may hold classes that were generated before the schema was last edited.
+      entry = this.components.find(({ name }) => name === component.schemaName);
+      if (entry === undefined) throw this.#unknownComponent(component);
+      entry.knownAs = component;
+    }
+    this.#lastEntry = entry;
+    return entry;
+  }
+
+  #unknownComponent({ schemaName }: ComponentClass): TickworkError {
+    const names = this.components.map(({ name }) => name);
+    const message =
+      schemaName === undefined
+        ? "That is not a component. Pass a class that codegen wrote, not an instance of it."
+        : `\`${schemaName}\` is not a component of this world. ${suggestName(schemaName, names)}`;
+    return new TickworkError("unknown-component", message);
   }
 
   #worldFull(): TickworkError {
-    const { maxEntities } = this.#memory.layout.shape;
     return new TickworkError(
       "world-full",
-      `The world is full: all ${maxEntities} entities are alive. Remove some, or raise \`maxEntities\` in its config.`,
+      `The world is full: all ${this.maxEntities} entities are alive. Remove some, or raise \`maxEntities\` in its config.`,
     );
   }
 }
 
-function notAlive(attempt: string, entity: number): TickworkError {
+function notAlive({ schemaName }: ComponentClass, entity: number): TickworkError {
   return new TickworkError(
     "dead-entity",
-    `${attempt} entity ${entity}, which is not alive. Check \`isAlive\` first.`,
+    `\`${schemaName}\` cannot be added to entity ${entity}, which is not alive. Check \`isAlive\` first.`,
   );
 }

@@ -55,7 +55,7 @@ export class FeedChain {
   write(writer: BitWriter): void {
     const { memory, changes } = this.#state;
     const isRestructured = changes.version !== this.#sentVersion;
-    this.#sentVersion = changes.version;
+    this.#sentVersion = changes.observe();
     writer.bits(Number(isRestructured), 1);
     if (isRestructured) {
       writer.golomb(memory.extent / ROWS_PER_BLOCK, 0);
@@ -75,7 +75,7 @@ export class FeedChain {
       this.#entities.setRows(memory.extent >> 5, () => -1);
       this.#readTracks(reader, this.#entities.tracks);
       this.#state.reindex();
-      this.#followMasks((id, row) => memory.zeroRow(memory.layout.components[id].columns, row));
+      this.#followMasks((id, row) => this.#state.rows[id].zero(memory.words, row));
     }
     this.#readTracks(reader, this.#valueTracks);
     for (const table of this.#tables) table.settle();

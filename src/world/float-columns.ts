@@ -21,8 +21,9 @@ export class FloatColumns {
       .map((column) => ({ column, values: memory.view(column) as Floats }));
   }
 
-  /** Gives every NaN the same bits. No game can tell the difference. */
-  unifyNaNs(): void {
+  /** Gives every NaN the same bits. No game can tell the difference. Returns whether there were any. */
+  unifyNaNs(): boolean {
+    let found = false;
     const { words } = this.#memory;
     for (const { column, values } of this.#columns) {
       const end = this.#memory.usedRows(column) * column.width;
@@ -31,8 +32,10 @@ export class FloatColumns {
         const word = (column.byteOffset + at * values.BYTES_PER_ELEMENT) >> 2;
         if (column.field.type === "float32") words[word] = 0x7fc00000;
         else words.set([0, 0x7ff80000], word);
+        found = true;
       }
     }
+    return found;
   }
 
   /** Throws `"nan-in-state"`, naming the place, if a singleton, player resource or entity's component holds a NaN. */

@@ -2,7 +2,7 @@ export { encodeString, readString, writeString } from "./byte-strings.ts";
 export { ECSConfig, type ECSConfigOptions, SERVER_SLOT } from "./config.ts";
 export { defineWorld, type RunnerClass, type WorldDefinition, type WorldOptions } from "./define-world.ts";
 export { EntitiesManager, type EntitiesView } from "./entities-manager.ts";
-export { type EntityList, Filter } from "./filter.ts";
+export { Filter } from "./filter.ts";
 export { AbstractInputProvider, type RPC } from "./input-provider.ts";
 export { type InputClass, InputRegistry } from "./input-registry.ts";
 export { MathOps } from "./math-ops.ts";

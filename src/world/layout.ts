@@ -87,7 +87,7 @@ export class Layout {
     this.playerResources = schema.playerResources.map((struct) => this.#placeStruct(struct, "slot"));
     this.fixedBytes = this.#end;
     this.generations = this.#placeOwn("entity generation", "entity", "int32");
-    this.masks = Array.from({ length: Math.ceil(schema.components.length / 32) }, (_, word) =>
+    this.masks = Array.from({ length: Math.ceil(schema.components.length / 32) || 1 }, (_, word) =>
       this.#placeOwn(`entity mask ${word}`, "entity", "int32"),
     );
     this.components = schema.components.map((struct, id) => this.#placeStruct(struct, "entity", id));

@@ -31,7 +31,7 @@ export class Memory {
     this.words = new Int32Array(buffer);
     this.data = new DataView(buffer);
     this.generations = new Int32Array(buffer, generations.byteOffset, capacity);
-    this.masks = new Int32Array(buffer, masks[0]?.byteOffset ?? 0, masks.length * capacity);
+    this.masks = new Int32Array(buffer, masks[0].byteOffset, masks.length * capacity);
     this.index = new Int32Array(buffer, layout.indexOffset);
   }
 
@@ -76,19 +76,6 @@ export class Memory {
     this.#extent = extent;
     this.#usedParts = undefined;
     for (const listener of this.#extentListeners) listener();
-  }
-
-  /** Zeroes one row of some columns. */
-  zeroRow(columns: readonly Column[], row: number): void {
-    const { bytes, words } = this;
-    for (let at = 0; at < columns.length; at++) {
-      const { byteOffset, rowBytes } = columns[at];
-      const start = byteOffset + row * rowBytes;
-      // `fill` costs as much as dozens of stores.
-      if (rowBytes === 4) words[start >> 2] = 0;
-      else if (rowBytes <= 16) for (let byte = 0; byte < rowBytes; byte++) bytes[start + byte] = 0;
-      else bytes.fill(0, start, start + rowBytes);
-    }
   }
 
   /** Goes back to the state of a new world. */

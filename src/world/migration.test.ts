@@ -32,9 +32,9 @@ function saved() {
   simulation.step(frame(1, leave("cy")));
   const { entities, Match, Moved, Player } = simulation.state;
   for (let made = 0; made < 200; made++)
-    entities.addComponent(entities.createEntity(), named("Gone"), { v: 1 });
+    entities.setComponent(entities.createEntity(), named("Gone"), { v: 1 });
   for (let entity = 70; entity < 200; entity++) entities.removeEntity(entity);
-  entities.addComponent(69, named("Body"), { x: 1.5, mass: 7.9, trail: [-1, 2, 3], name: [65, 66], old: 9 });
+  entities.setComponent(69, named("Body"), { x: 1.5, mass: 7.9, trail: [-1, 2, 3], name: [65, 66], old: 9 });
   entities.addComponent(69, named("Tag"));
   [Match.round, Moved.v, Player.score[1], Player.target[1]] = [3, 4, 500, entities.ref(69)];
   return simulation.save();

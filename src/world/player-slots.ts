@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
-import type { Column } from "./layout.ts";
 import type { Memory } from "./memory.ts";
+import { RowWriter } from "./row-writer.ts";
 import { PLAYER_ID_BYTES } from "./schema.ts";
 
 const ID_WORDS = PLAYER_ID_BYTES / 4;
@@ -18,7 +18,7 @@ export class PlayerSlots {
   readonly #memory: Memory;
   readonly #taken: Uint8Array;
   readonly #firstWord: number;
-  readonly #resources: readonly Column[];
+  readonly #resources: readonly RowWriter[];
   readonly #known = new Map<string, KnownPlayer>();
 
   constructor(memory: Memory) {
@@ -26,7 +26,7 @@ export class PlayerSlots {
     this.#memory = memory;
     this.#taken = memory.view(slotTaken) as Uint8Array;
     this.#firstWord = slotPlayer.byteOffset >> 2;
-    this.#resources = playerResources.flatMap(({ columns }) => columns);
+    this.#resources = playerResources.map((struct) => new RowWriter(struct, memory));
   }
 
   /** The slot that a player holds. */
@@ -48,7 +48,7 @@ export class PlayerSlots {
         );
       }
       this.#memory.words.set(player.digest, this.#firstWord + slot * ID_WORDS);
-      this.#memory.zeroRow(this.#resources, slot);
+      for (const resource of this.#resources) resource.zero(this.#memory.words, slot);
     }
     this.#taken[slot] = 1;
     return slot;

@@ -24,7 +24,11 @@ export class Prefab {
   /** Makes an entity and returns it. Each call makes another. */
   build(): number {
     const entity = this.#entities.createEntity();
-    for (const { component, values } of this.#parts) this.#entities.addComponent(entity, component, values);
+    for (let at = 0; at < this.#parts.length; at++) {
+      const { component, values } = this.#parts[at];
+      if (values === undefined) this.#entities.addComponent(entity, component);
+      else this.#entities.setComponent(entity, component, values);
+    }
     return entity;
   }
 }

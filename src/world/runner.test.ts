@@ -138,7 +138,7 @@ test.each([0, 255, 256, 4095, 4096, 65_535, 65_536, 2 ** 20 - 1])(
 test("the hash depends on the state, not on how it came about", () => {
   const [plain, busy] = [new SkirmishRunner(), new SkirmishRunner()];
   for (const { entities } of [plain, busy]) MovingPrefab.create(entities).build();
-  busy.entities.addComponent(0, Pilot, { slot: 3, name: [1] });
+  busy.entities.setComponent(0, Pilot, { slot: 3, name: [1] });
   expect(busy.hash()).not.toBe(plain.hash());
   busy.entities.removeComponent(0, Pilot);
   expect(busy.hash()).toBe(plain.hash());

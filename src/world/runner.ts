@@ -103,7 +103,7 @@ export abstract class ECSRunner<Core = WorldCore> {
       throw error;
     }
     this.#recovery.record(deliveries);
-    this.#versionAfterStep = changes.version;
+    this.#versionAfterStep = changes.observe();
     this.#tick++;
     if (emitted.length > 0) this.#publish(emitted, this.#tick - 1);
   }

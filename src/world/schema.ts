@@ -65,7 +65,7 @@ export interface WorldSchema {
   readonly filters: readonly FilterSchema[];
 }
 
-/** A generated class, or an instance of one. Names, unlike identities, hold across realms and reloads. */
+/** A generated class. Names, unlike identities, hold across realms and reloads. */
 export interface SchemaNamed {
   readonly schemaName: string;
 }

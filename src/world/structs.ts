@@ -1,7 +1,6 @@
-import { TickworkError } from "../errors.ts";
-import { suggestName } from "../simulation/nearest-name.ts";
 import type { Column, StructLayout } from "./layout.ts";
 import type { Memory } from "./memory.ts";
+import { type RowValues, RowWriter } from "./row-writer.ts";
 import type { FieldArray, SchemaNamed } from "./schema.ts";
 
 /** The storage of some fields: a typed array for a number, and a view for each row for an array field. */
@@ -26,24 +25,21 @@ export type ValuesOf<Class extends ComponentClass> = Values<ReturnType<Class["pr
 export class Component<Arrays = FieldArrays, Cursor = Record<string, number | FieldArray>> {
   /** The raw arrays, by field and then by entity. Nothing checks that the entity has the component. */
   readonly unsafe: Arrays;
-  readonly #id: number;
-  readonly #struct: StructLayout;
-  readonly #memory: Memory;
-  readonly #arrays: ReadonlyMap<string, FieldArray | FieldArray[]>;
+  private readonly $id: number;
+  private readonly $memory: Memory;
+  private readonly $rows: RowWriter;
 
   /** Made by the world: inject a component, or find it on `Core`. */
   constructor(struct: StructLayout, memory: Memory, id: number) {
-    const arrays = arraysOf(struct, memory);
-    this.unsafe = arrays as Arrays;
-    this.#id = id;
-    this.#struct = struct;
-    this.#memory = memory;
-    this.#arrays = new Map(Object.entries(arrays));
+    this.unsafe = arraysOf(struct, memory) as Arrays;
+    this.$id = id;
+    this.$memory = memory;
+    this.$rows = new RowWriter(struct, memory);
   }
 
   /** Whether an entity has this component. */
   has(entity: number): boolean {
-    return this.#memory.has(entity, this.#id);
+    return this.$memory.has(entity, this.$id);
   }
 
   /** One entity's fields as properties, to read and write. It stays on that entity. */
@@ -53,23 +49,7 @@ export class Component<Arrays = FieldArrays, Cursor = Record<string, number | Fi
 
   /** Writes some of an entity's fields, and leaves the rest. */
   set(entity: number, values: Values<Cursor>): void {
-    for (const name in values) {
-      const array = this.#arrays.get(name);
-      const value = values[name] as number | ArrayLike<number> | undefined;
-      if (array === undefined) throw unknownField(this.#struct.schema.name, name, [...this.#arrays.keys()]);
-      if (value === undefined) continue;
-      if (Array.isArray(array)) this.#setArray(array[entity], name, value as ArrayLike<number>);
-      else array[entity] = value as number;
-    }
-  }
-
-  #setArray(row: FieldArray, name: string, elements: ArrayLike<number>): void {
-    if (!(elements.length <= row.length)) {
-      const path = `${this.#struct.schema.name}.${name}`;
-      throw new TickworkError("bad-value", `\`${path}\` takes a list of at most ${row.length} numbers.`);
-    }
-    row.set(elements);
-    row.fill(0, elements.length);
+    this.$rows.write(entity, values as RowValues);
   }
 }
 
@@ -93,11 +73,6 @@ export class PlayerResource {
   constructor(struct: StructLayout, memory: Memory) {
     Object.assign(this, arraysOf(struct, memory));
   }
-}
-
-/** What is thrown for a name that is not a field. */
-export function unknownField(owner: string, name: string, known: readonly string[]): TickworkError {
-  return new TickworkError("bad-value", `\`${owner}\` has no field \`${name}\`. ${suggestName(name, known)}`);
 }
 
 function arraysOf({ columns }: StructLayout, memory: Memory): FieldArrays {

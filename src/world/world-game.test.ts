@@ -159,7 +159,7 @@ describe("a simulation", () => {
   // Large enough that a failed tick is undone by a replay.
   const crowd = systemOf([EntitiesManager], (tick, entities) => {
     for (let made = 0; tick === 0 && made < 400; made++)
-      entities.addComponent(entities.createEntity(), Bullet, { ticksLeft: 50 + made });
+      entities.setComponent(entities.createEntity(), Bullet, { ticksLeft: 50 + made });
   });
   const large = createWorldGame(defineWorld({ ...skirmish, systems: [...systems, crowd] }));
 
