@@ -57,6 +57,7 @@ export class Connection {
     this.#socket = this.#platform.dial({
       opened: () => {
         this.#phase = "greeting";
+        this.#heardAtMs = this.#platform.now();
         this.send({ kind: "hello", hello: this.#owner.hello(this.#attempts++) });
       },
       receive: (bytes) => this.#receive(reader, bytes),
