@@ -3,7 +3,7 @@ import { TickworkError } from "../errors.ts";
 import { checkConfig, gamesOf } from "./config.ts";
 import { GameServer, type Server, type ServerOptions } from "./game-server.ts";
 
-/** Makes a server for the given games. One given by its path is built first. */
+/** Makes a server for the given games. One given by its path is built first, and must pass the doctor. */
 export async function createServer(options: ServerOptions): Promise<Server> {
   const { pages, logger, ...config } = options;
   checkConfig(config, "createServer");
@@ -21,6 +21,11 @@ export async function createServer(options: ServerOptions): Promise<Server> {
 async function load(entry: string | URL | LoadedGame): Promise<LoadedGame> {
   if (typeof entry !== "string" && !(entry instanceof URL)) return entry;
   // Loaded here, so that a server given built games never loads the bundler.
-  const { loadGame } = await import("../bundle/load-game.ts");
-  return loadGame(entry);
+  const [{ loadGame }, { assertHealthy }] = await Promise.all([
+    import("../bundle/load-game.ts"),
+    import("../doctor/check-up.ts"),
+  ]);
+  const loaded = await loadGame(entry);
+  assertHealthy(loaded);
+  return loaded;
 }

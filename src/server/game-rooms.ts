@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { GameBundle } from "../bundle/bundle.ts";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
 import type { Limits } from "../protocol/limits.ts";
@@ -51,6 +52,10 @@ export class GameRooms {
 
   get rooms(): ReadonlyMap<string, Host> {
     return this.#rooms;
+  }
+
+  get bundle(): GameBundle {
+    return this.#loaded.bundle;
   }
 
   /** The bundle with this hash, as a module, if clients run it. Otherwise the game's code stays on the server. */

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { messageOf, TickworkError } from "../errors.ts";
+import {
+  announce,
+  closeOnSignal,
+  hostOf,
+  type ListenFlags,
+  withGrace,
+  withListenOptions,
+} from "./options.ts";
+
+/** Adds `tickwork dev`. */
+export function addDevCommand(program: Command): void {
+  withListenOptions(program.command("dev"))
+    .description("serve the page and the game on one port, with hot reload")
+    .action(async (entry: string | undefined, flags: ListenFlags) => {
+      const [{ createServer }, { openProject, pagePaths }, { pluginsFor }] = await Promise.all([
+        import("vite"),
+        import("../tooling/project/project.ts"),
+        import("../tooling/vite/plugin.ts"),
+      ]);
+      const project = await openProject({ entry, config: flags.config });
+      const vite = await createServer({
+        root: project.root,
+        appType: "mpa",
+        clearScreen: false,
+        plugins: pluginsFor(async () => ({ ...project, config: withGrace(project.config, flags) })),
+        // With no port asked for, the next free one will do.
+        server: { host: hostOf(flags), port: flags.port ?? 3000, strictPort: flags.port !== undefined },
+      });
+      await vite.listen().catch((cause: unknown) => {
+        throw new TickworkError(
+          "listen-failed",
+          `${messageOf(cause)}. Choose another with --port or --host.`,
+          { cause },
+        );
+      });
+      const [url, ...others] = [...(vite.resolvedUrls?.local ?? []), ...(vite.resolvedUrls?.network ?? [])];
+      announce(url.replace(/\/$/, ""), pagePaths(project));
+      for (const other of others) console.log(`  also at ${other}`);
+      closeOnSignal(() => vite.close());
+    });
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { type ProjectFlags, withProjectOptions } from "./options.ts";
+
+/** Adds `tickwork doctor`. */
+export function addDoctorCommand(program: Command): void {
+  withProjectOptions(program.command("doctor"))
+    .description("check that a game is deterministic, and print its budget; exit 1 if it is not")
+    .action(async (entry: string | undefined, { config }: ProjectFlags) => {
+      const [{ openProject }, { gamesOf }, { loadGame }, { examine }, { formatVerdict }] = await Promise.all([
+        import("../tooling/project/project.ts"),
+        import("../server/config.ts"),
+        import("../bundle/load-game.ts"),
+        import("../doctor/examine.ts"),
+        import("../doctor/verdict.ts"),
+      ]);
+      const games = gamesOf((await openProject({ entry, config })).config);
+      for (const [name, game] of games) {
+        const loaded = await loadGame(game.entry);
+        const verdict = examine(loaded);
+        const text = [formatVerdict(verdict), ...loaded.game.notices].join("\n");
+        console.log(games.size > 1 ? `${name}: ${text}` : text);
+        if (!verdict.ok) process.exitCode = 1;
+      }
+    });
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { TickworkError } from "../errors.ts";
+import { addBuildCommand } from "./build.ts";
+import { addCodegenCommand } from "./codegen.ts";
+import { addDevCommand } from "./dev.ts";
+import { addDoctorCommand } from "./doctor.ts";
+import { addServeCommand } from "./serve.ts";
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
+);
+const program = new Command("tickwork").description(description).version(version);
+// Each command imports what it needs when it runs, so that none waits for another's libraries.
+for (const add of [addDevCommand, addBuildCommand, addServeCommand, addDoctorCommand, addCodegenCommand])
+  add(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Anything else is our own fault, and its stack is worth having.
+  console.error(error instanceof TickworkError ? error.message : error);
+  process.exit(1);
+}

@@ -1,0 +1,65 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Config } from "../server/config.ts";
+
+export interface ProjectFlags {
+  readonly config?: string;
+}
+
+export interface ListenFlags extends ProjectFlags {
+  readonly port?: number;
+  readonly host?: string | true;
+  readonly graceMs?: number;
+}
+
+function wholeNumber(most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from 0 to ${most}.`);
+  };
+}
+
+export function withProjectOptions(command: Command): Command {
+  return command
+    .argument("[entry]", "the game's entry (default: the config's games, or else room.ts or game.ts)")
+    .option("--config <file>", "the config (default: tickwork.config.ts, if there is one)");
+}
+
+export function withListenOptions(command: Command): Command {
+  const port = new Option("--port <port>", "the port; 0 takes any free one (default: 3000)");
+  return withProjectOptions(command)
+    .addOption(port.env("PORT").argParser(wholeNumber(65_535)))
+    .option("--host [address]", "the address to listen on; alone, all of them (default: this machine only)")
+    .option(
+      "--grace-ms <ms>",
+      "how long a dropped player keeps its place (default: 10000)",
+      wholeNumber(2 ** 31),
+    );
+}
+
+export function hostOf({ host = "127.0.0.1" }: ListenFlags): string {
+  return host === true ? "0.0.0.0" : host;
+}
+
+/** A flag wins over the config, for every game. */
+export function withGrace<Given extends Config<unknown>>(config: Given, { graceMs }: ListenFlags): Given {
+  if (graceMs === undefined) return config;
+  const games = Object.entries(config.games ?? {}).map(([name, game]) => [
+    name,
+    { ...(game as object), graceMs },
+  ]);
+  return { ...config, games: Object.fromEntries(games) };
+}
+
+/** Prints where to play, by each game's page path. */
+export function announce(url: string, pages: Readonly<Record<string, string>>): void {
+  const games = Object.entries(pages);
+  const isPlain = games.length === 1 && games[0][1] === "/";
+  const lines = isPlain ? [] : games.map(([name, path]) => `  ${name}: ${url}${path}`);
+  console.log([`Tickwork is running at ${url}`, ...lines].join("\n"));
+}
+
+/** Shuts down cleanly on Ctrl-C or SIGTERM. A second signal ends the process at once. */
+export function closeOnSignal(close: () => Promise<void>): void {
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.once(signal, () => close().finally(() => process.exit(0)));
+}

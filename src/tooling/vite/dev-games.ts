@@ -1,0 +1,108 @@
+import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
+import { resolve } from "node:path";
+import type { Duplex } from "node:stream";
+import type { ViteDevServer } from "vite";
+import { loadGame } from "../../bundle/load-game.ts";
+import type { LoadedGame } from "../../bundle/loaded-game.ts";
+import { assertHealthy } from "../../doctor/check-up.ts";
+import { messageOf } from "../../errors.ts";
+import { type GameConfig, gamesOf } from "../../server/config.ts";
+import { GameServer } from "../../server/game-server.ts";
+import type { Logger } from "../../server/logger.ts";
+import type { Project } from "../project/project.ts";
+import { generateAll } from "../project/schemas.ts";
+import { REJECTION_EVENT } from "./banner.ts";
+import { Reloader } from "./reloader.ts";
+
+/** A project's games, running beside Vite's dev server and following its watcher. They outlive its restarts. */
+export class DevGames {
+  readonly #project: Project;
+  readonly #server: GameServer;
+  readonly #reloaders: readonly Reloader[];
+  readonly #logger: Logger;
+  #vite: ViteDevServer | undefined;
+  #schemaRejection: string | undefined;
+
+  static async start(project: Project, logger: Logger): Promise<DevGames> {
+    const games: Record<string, GameConfig<LoadedGame>> = {};
+    for (const [name, game] of gamesOf(project.config)) {
+      const entry = await loadGame(game.entry);
+      logger.info(assertHealthy(entry));
+      games[name] = { ...game, entry };
+    }
+    return new DevGames(project, new GameServer({ ...project.config, games, logger }), logger);
+  }
+
+  private constructor(project: Project, server: GameServer, logger: Logger) {
+    this.#project = project;
+    this.#server = server;
+    this.#logger = logger;
+    this.#reloaders = [...server.games.values()].map((rooms) => new Reloader(rooms, logger));
+  }
+
+  attach(vite: ViteDevServer): void {
+    this.#vite = vite;
+    this.#watchSources();
+    vite.middlewares.use(
+      (request, response, next) => this.#server.handleRequest(request, response) || next(),
+    );
+    vite.ws.on(REJECTION_EVENT, (_, page) => page.send(REJECTION_EVENT, { text: this.#rejection() }));
+    vite.httpServer?.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+      if (request.headers["sec-websocket-protocol"]?.startsWith("vite-")) return;
+      if (isOwnPage(request, vite.config.server.allowedHosts))
+        this.#server.handleUpgrade(request, socket, head);
+      else socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
+    });
+    // On a restart the new server is attached before the old one closes.
+    vite.httpServer?.on("close", () => this.#vite === vite && this.#server.close());
+  }
+
+  /** Reloads the games that a file is part of. Says whether pages may follow the edit too. */
+  async fileChanged(changed: string): Promise<boolean> {
+    const file = resolve(changed);
+    if (file === this.#project.configFile) this.#logger.warn("The config changed. Restart to apply it.");
+    if (this.#project.schemas.includes(file)) await this.#regenerate();
+    const affected = this.#reloaders.filter((reloader) => reloader.dependsOn(file));
+    for (const reloader of affected) await reloader.reload();
+    this.#watchSources();
+    this.#vite?.ws.send(REJECTION_EVENT, { text: this.#rejection() });
+    return !affected.some(({ rejection, files }) => rejection !== undefined && files.includes(file));
+  }
+
+  /** The files that it writes come back through the watcher. */
+  async #regenerate(): Promise<void> {
+    try {
+      await generateAll(this.#project.schemas);
+      this.#schemaRejection = undefined;
+    } catch (thrown) {
+      this.#schemaRejection = `The schema was rejected, and the game goes on with the old one.\n${messageOf(thrown)}`;
+      this.#logger.error(this.#schemaRejection);
+    }
+  }
+
+  #rejection(): string | undefined {
+    return (
+      this.#schemaRejection ?? this.#reloaders.find(({ rejection }) => rejection !== undefined)?.rejection
+    );
+  }
+
+  /** Vite watches only its root, and what pages import. */
+  #watchSources(): void {
+    const root = resolve(this.#project.root);
+    const files = [...this.#project.schemas, ...this.#reloaders.flatMap((reloader) => reloader.files)];
+    this.#vite?.watcher.add(files.filter((file) => !file.startsWith(root)));
+  }
+}
+
+/** Any site that the author visits can open a socket to this machine, or point its own name at it. */
+function isOwnPage({ headers }: IncomingMessage, allowedHosts: readonly string[] | true): boolean {
+  if (headers.origin === undefined) return true;
+  if (!URL.canParse(headers.origin)) return false;
+  const { host, hostname } = new URL(headers.origin);
+  if (host !== headers.host) return false;
+  if (allowedHosts === true || isIP(hostname.replace(/^\[|\]$/g, "")) !== 0) return true;
+  const isNamed = (name: string): boolean =>
+    name.startsWith(".") ? `.${hostname}`.endsWith(name) : hostname === name;
+  return [".localhost", ...allowedHosts].some(isNamed);
+}

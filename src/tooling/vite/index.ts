@@ -1,0 +1,1 @@
+export { type PluginOptions, tickwork, tickwork as default } from "./plugin.ts";

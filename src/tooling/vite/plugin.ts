@@ -1,0 +1,52 @@
+import { join, resolve } from "node:path";
+import type { Plugin } from "vite";
+import { openProject, type Project } from "../project/project.ts";
+import { findSchemas, generateAll } from "../project/schemas.ts";
+import { bannerPlugin } from "./banner.ts";
+import { DevGames } from "./dev-games.ts";
+import { pagePlugins } from "./page-plugins.ts";
+
+const NAME = "tickwork";
+
+export interface PluginOptions {
+  /** The game's entry, from Vite's root. Default: the config's games, or else `room.ts` or `game.ts`. */
+  readonly entry?: string;
+  /** Default: the `tickwork.config.ts` in Vite's root, if there is one. */
+  readonly config?: string;
+}
+
+/**
+ * For a project with a Vite or Vitest config of its own: runs the game server on Vite's port with hot reload,
+ * generates worlds' code, and sets the compiler up for systems.
+ */
+export function tickwork(options: PluginOptions = {}): Plugin[] {
+  return pluginsFor((root) => openProject({ ...options, cwd: root }, root));
+}
+
+export function pluginsFor(open: (root: string) => Promise<Project>): Plugin[] {
+  let games: DevGames | undefined;
+  let isInCharge = false;
+  const api = {};
+  const core: Plugin = {
+    name: NAME,
+    api,
+    async configResolved({ root, plugins }) {
+      // `tickwork dev` adds this plugin after any that the project's own config lists.
+      isInCharge = plugins.findLast((plugin) => plugin.name === NAME)?.api === api;
+      if (isInCharge) await generateAll(findSchemas([resolve(root), join(root, "src")]));
+    },
+    async configureServer(vite) {
+      // Under Vitest there is nobody to play.
+      if (!isInCharge || !vite.httpServer || vite.config.mode === "test") return;
+      games ??= await DevGames.start(await open(resolve(vite.config.root)), console);
+      games.attach(vite);
+    },
+    async hotUpdate({ file, type, read }) {
+      if (!games || this.environment.name !== "client") return undefined;
+      // It waits out an editor that empties a file before writing it.
+      if (type !== "delete") await Promise.resolve(read()).catch(() => {});
+      return (await games.fileChanged(file)) ? undefined : [];
+    },
+  };
+  return [...pagePlugins(), bannerPlugin(), core];
+}
