@@ -1,0 +1,58 @@
+import type { Page } from "playwright-core";
+import { describe, expect, it } from "vitest";
+import { chromiumPath } from "./browser.ts";
+import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
+
+describe.skipIf(!chromiumPath)("cards in Chromium", () => {
+  const { visit, screenshot } = serveTemplate("cards", ["serve"]);
+
+  const cardsIn = (page: Page, place: string) =>
+    page
+      .locator(`${place} [data-card]`)
+      .evaluateAll((cards) => cards.map((card) => card.getAttribute("data-card")));
+
+  /** Waits for the turn, then plays the first card that fits or else draws. */
+  async function takeTurn(page: Page) {
+    await page.locator(".hand[data-turn=true]").waitFor();
+    const before = await cardsIn(page, ".hand");
+    const card = page.locator(".hand .fan button:enabled").first();
+    if ((await card.count()) === 0) {
+      await page.getByRole("button", { name: "Draw" }).click();
+    } else {
+      const isEight = (await card.getAttribute("aria-label"))!.startsWith("8");
+      await card.click({ position: { x: 18, y: 24 } });
+      if (isEight) await page.getByRole("button", { name: "hearts", exact: true }).click();
+    }
+    await expect.poll(() => cardsIn(page, ".hand"), PATIENCE).not.toEqual(before);
+  }
+
+  it("deals two players hands that only they see, and keeps one through a reload", async () => {
+    const pages = [await visit("pair"), await visit("pair")];
+    await screenshot(pages[0], "gathering");
+    for (const page of pages) await page.getByRole("button", { name: "Ready" }).click();
+    for (const page of pages) await page.locator(".hand").waitFor();
+    const hands = await Promise.all(pages.map((page) => cardsIn(page, ".hand")));
+    expect(new Set(hands.flat()).size).toBe(12);
+    expect((await cardsIn(pages[0], "main")).filter((card) => hands[1].includes(card))).toEqual([]);
+
+    await pages[1].reload();
+    await expect.poll(() => cardsIn(pages[1], ".hand"), PATIENCE).toEqual(hands[1]);
+    const [mover, other] = (await pages[0].locator(".hand[data-turn=true]").count())
+      ? pages
+      : pages.toReversed();
+    await takeTurn(mover);
+    const held = (await cardsIn(mover, ".hand")).length;
+    await other.getByText(`${held} cards`).waitFor();
+    expect(await cardsIn(other, ".pile")).toEqual(await cardsIn(mover, ".pile"));
+    await screenshot(other, "playing");
+  });
+
+  it("gives a lone visitor on a phone opponents in one tap", async () => {
+    const page = await visit("alone", PHONE);
+    await page.getByRole("button", { name: "Play with bots" }).tap();
+    await expect.poll(() => page.locator(".opponents [data-away=false]").count(), PATIENCE).toBe(2);
+    await takeTurn(page);
+    await page.locator(".hand[data-turn=true]").waitFor();
+    await screenshot(page, "phone");
+  });
+});
