@@ -2,7 +2,8 @@ import { TickworkError } from "../errors.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
 import type { ChangeLog } from "./change-log.ts";
 import { entityOfRef, packRef } from "./entity-ref.ts";
-import { lowestBit, type Memory } from "./memory.ts";
+import { lowestBit } from "./id-sets.ts";
+import type { Memory } from "./memory.ts";
 import type { RowValues, RowWriter } from "./row-writer.ts";
 import type { ComponentClass, Values } from "./structs.ts";
 

@@ -12,11 +12,11 @@
 import type { BitReader } from "../codec/bit-reader.ts";
 import type { BitWriter } from "../codec/bit-writer.ts";
 import { malformed } from "../codec/byte-reader.ts";
-import { type Column as History, resized } from "../codec/column.ts";
+import { resized } from "../codec/column.ts";
 import { decodeColumn, decodeMotion } from "../codec/column-decoder.ts";
 import { encodeColumn, encodeMotion } from "../codec/column-encoder.ts";
 import { Grains } from "../codec/grains.ts";
-import { bringToRest, FeedTable, type Track } from "./feed-table.ts";
+import { FeedTable, type Track } from "./feed-table.ts";
 import { type Column, ROWS_PER_BLOCK } from "./layout.ts";
 import { checkExtent } from "./shape-format.ts";
 import type { WorldState } from "./world-state.ts";
@@ -94,13 +94,24 @@ export class FeedChain {
   /** Gives each component's table the rows of the entities that have it. */
   #followMasks(onLeave?: (componentId: number, row: number) => void): void {
     const { index, layout, extent } = this.#state.memory;
-    this.#entities.settle();
-    // Generations and masks jump, and then stay.
-    for (const { history } of this.#entities.tracks) bringToRest(history, 0, history.count);
     for (const [id, table] of this.#components.entries()) {
       for (const row of table.setRows(extent >> 5, (word) => index[word * layout.indexStride + id]))
         onLeave?.(id, row);
     }
+    // Generations and masks jump, and then stay. Only a changed generation tells of a reused id.
+    for (const { history, column } of this.#entities.tracks) {
+      const { last, before, count } = history;
+      for (
+        let row = nextDifference(last, before, 0, count);
+        row < count;
+        row = nextDifference(last, before, row + 1, count)
+      ) {
+        this.#entities.renew(row);
+        const isReused = column === layout.generations && before[row] !== 0;
+        if (isReused) for (const table of this.#components) table.renew(row);
+      }
+    }
+    this.#entities.settle();
   }
 
   #writeTracks(writer: BitWriter, tracks: readonly Track[]): void {
@@ -110,7 +121,7 @@ export class FeedChain {
       if (history.count === 0) continue;
       if (this.#cells.length < history.count) this.#cells = resized(this.#cells, history.count);
       table.gather(tracks[at], this.#cells);
-      if (isUnchanged(history, this.#cells)) continue;
+      if (nextDifference(history.last, this.#cells, 0, history.count) === history.count) continue;
       writer.golomb(at - previous, 1);
       encodeColumn(writer, history, this.#cells, this.#grains);
       previous = at;
@@ -128,7 +139,13 @@ export class FeedChain {
   }
 }
 
-function isUnchanged({ last, count }: History, cells: Float64Array): boolean {
-  for (let cell = 0; cell < count; cell++) if (!Object.is(last[cell], cells[cell])) return false;
-  return true;
+/** The first position from `start` at which two arrays differ, or `end`. Four at a time halves the cost. */
+function nextDifference(a: Float64Array, b: Float64Array, start: number, end: number): number {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    if (!Object.is(a[at], b[at]) || !Object.is(a[at + 1], b[at + 1])) break;
+    if (!Object.is(a[at + 2], b[at + 2]) || !Object.is(a[at + 3], b[at + 3])) break;
+  }
+  while (at < end && Object.is(a[at], b[at])) at++;
+  return at;
 }

@@ -1,7 +1,8 @@
 import { Arrangement, Column as History } from "../codec/column.ts";
 import { kindOf, readCell, writeCell } from "./cells.ts";
+import { countBelow, lowestBit } from "./id-sets.ts";
 import type { Column } from "./layout.ts";
-import { lowestBit, type Memory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
 import type { FieldArray } from "./schema.ts";
 
 /** The bits of a set of rows, 32 at a time. */
@@ -12,7 +13,8 @@ export interface Track {
   readonly table: FeedTable;
   readonly column: Column;
   readonly kind: number;
-  readonly values: FieldArray;
+  /** The column's first rows, if the table's rows are just those: they can then be copied in bulk. */
+  prefix: FieldArray | undefined;
   /** A cell for each element of each of the table's rows. */
   readonly history: History;
 }
@@ -36,7 +38,7 @@ export class FeedTable {
       table: this,
       column,
       kind: kindOf(column.field.type),
-      values: memory.view(column),
+      prefix: undefined,
       history: new History(),
     }));
   }
@@ -63,20 +65,24 @@ export class FeedTable {
     }
     this.#bits = bits;
     this.#rows = rows;
-    for (const { history, column } of this.tracks) history.rearrange(cellMoves(moves, column.width));
+    const isPrefix = rows.at(-1) === rows.length - 1;
+    for (const track of this.tracks) {
+      track.history.rearrange(cellMoves(moves, track.column.width));
+      track.prefix = isPrefix ? this.#memory.view(track.column, rows.length) : undefined;
+    }
     return left;
   }
 
   /** Copies a column's values in the set's rows out of memory. */
-  gather({ column, kind, values, history }: Track, cells: Float64Array): void {
-    const rows = this.#rows;
-    if (this.#isPrefix()) {
-      cells.set(values.subarray(0, history.count));
+  gather({ column, kind, prefix }: Track, cells: Float64Array): void {
+    if (prefix !== undefined) {
+      cells.set(prefix);
       return;
     }
+    const rows = this.#rows;
     const { data } = this.#memory;
     const { byteOffset, rowBytes } = column;
-    const size = values.BYTES_PER_ELEMENT;
+    const size = rowBytes / column.width;
     for (let at = 0, cell = 0; at < rows.length; at++) {
       const start = byteOffset + rows[at] * rowBytes;
       for (let offset = start; offset < start + rowBytes; offset += size)
@@ -85,15 +91,15 @@ export class FeedTable {
   }
 
   /** Copies a column's latest values into memory. */
-  scatter({ column, kind, values, history: { last, count } }: Track): void {
-    const rows = this.#rows;
-    if (this.#isPrefix()) {
-      values.set(last.subarray(0, count));
+  scatter({ column, kind, prefix, history: { last, count } }: Track): void {
+    if (prefix !== undefined) {
+      prefix.set(last.subarray(0, count));
       return;
     }
+    const rows = this.#rows;
     const { data } = this.#memory;
     const { byteOffset, rowBytes } = column;
-    const size = values.BYTES_PER_ELEMENT;
+    const size = rowBytes / column.width;
     for (let at = 0, cell = 0; at < rows.length; at++) {
       const start = byteOffset + rows[at] * rowBytes;
       for (let offset = start; offset < start + rowBytes; offset += size)
@@ -101,7 +107,12 @@ export class FeedTable {
     }
   }
 
-  /** Ends an update: a row's jump from zero to its first values is no step to repeat. */
+  /** Says that a row, if it is in the set, now belongs to another entity. */
+  renew(row: number): void {
+    if ((this.#bits[row >> 5] & (1 << row)) !== 0) this.#entered.push(countBelow(this.#rows, row));
+  }
+
+  /** Ends an update: the jump to a new entity's first values is no step to repeat. */
   settle(): void {
     if (this.#entered.length === 0) return;
     for (const { history, column } of this.tracks) {
@@ -115,14 +126,10 @@ export class FeedTable {
     for (let word = 0; word < words; word++) if (bitsAt(word) !== this.#bits[word]) return false;
     return true;
   }
-
-  #isPrefix(): boolean {
-    return this.#rows[this.#rows.length - 1] === this.#rows.length - 1;
-  }
 }
 
 /** Makes some cells predict that they stay as they are. */
-export function bringToRest({ last, before, widths }: History, start: number, end: number): void {
+function bringToRest({ last, before, widths }: History, start: number, end: number): void {
   for (let cell = start; cell < end; cell++) {
     before[cell] = last[cell];
     widths[cell] = 0;

@@ -1,6 +1,7 @@
 import { TickworkError } from "../errors.ts";
+import { lowestBit } from "./id-sets.ts";
 import type { Column } from "./layout.ts";
-import { lowestBit, type Memory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
 
 type Floats = Float32Array | Float64Array;
 

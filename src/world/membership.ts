@@ -1,6 +1,7 @@
 import type { ChangeLog } from "./change-log.ts";
 import { FilterLoop, type Page } from "./filter-loop.ts";
-import { lowestBit, type Memory } from "./memory.ts";
+import { countBelow, countBits, listBits } from "./id-sets.ts";
+import type { Memory } from "./memory.ts";
 import type { FilterSchema } from "./schema.ts";
 
 const NO_WORD = 0x3fffffff;
@@ -143,30 +144,4 @@ function carryOver(
 function setLength(ids: number[], length: number): void {
   if (length < ids.length) ids.length = length;
   while (ids.length < length) ids.push(0);
-}
-
-function listBits(words: Int32Array, first: number, last: number, ids: number[], start: number): void {
-  let at = start;
-  for (let word = first; word <= last; word++) {
-    const base = word << 5;
-    const all = words[word];
-    if (all === -1) for (let bit = 0; bit < 32; bit++) ids[at++] = base + bit;
-    else for (let bits = all; bits !== 0; bits &= bits - 1) ids[at++] = base + lowestBit(bits);
-  }
-}
-
-function countBelow(sorted: readonly number[], limit: number): number {
-  let low = 0;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-function countBits(bits: number): number {
-  const pairs = bits - ((bits >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }

@@ -1,3 +1,4 @@
+import { lowestBit } from "./id-sets.ts";
 import { type Column, type Layout, ROWS_PER_BLOCK, roundUp } from "./layout.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "./schema.ts";
 
@@ -133,9 +134,4 @@ export class Memory {
       part(indexOffset, (this.#extent / 8) * indexStride),
     ];
   }
-}
-
-/** The position of the lowest set bit. */
-export function lowestBit(bits: number): number {
-  return 31 - Math.clz32(bits & -bits);
 }

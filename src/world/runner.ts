@@ -110,8 +110,7 @@ export abstract class ECSRunner<Core = WorldCore> {
 
   /** The state, the tick and the seed, as bytes that can be kept anywhere. */
   snapshot(): Uint8Array {
-    const { state } = this.#world;
-    return writeSave(state, new ByteWriter().uint(this.#tick).raw(this.#seed)).take();
+    return writeSave(this.#world.state, new ByteWriter().uint(this.#tick).raw(this.#seed).take());
   }
 
   /** Goes to a snapshot. One from another version of the schema is carried over by field name. */

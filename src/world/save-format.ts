@@ -9,7 +9,7 @@
  *     bytes  bytes to copy
  */
 import { ByteReader, malformed } from "../codec/byte-reader.ts";
-import type { ByteWriter } from "../codec/byte-writer.ts";
+import { ByteWriter } from "../codec/byte-writer.ts";
 import type { Layout } from "./layout.ts";
 import { Memory } from "./memory.ts";
 import { checkExtent, readLayout } from "./shape-format.ts";
@@ -19,10 +19,14 @@ const VERSION = 1;
 /** Zeros are left out in runs of this many words, so that a busy column is passed over quickly. */
 const RUN_WORDS = 16;
 
-/** Appends a whole state, with what is needed to read it under another schema. */
-export function writeSave({ memory, floats }: WorldState<unknown>, writer: ByteWriter): ByteWriter {
+/** A whole state, after any `header`, with what is needed to read it under another schema. */
+export function writeSave(
+  { memory, floats }: WorldState<unknown>,
+  header: Uint8Array = new Uint8Array(),
+): Uint8Array {
   floats.unifyNaNs();
-  writer.byte(VERSION).string(memory.layout.signature).uint(memory.extent);
+  const writer = new ByteWriter(memory.usedBytes + 2 * memory.layout.signature.length);
+  writer.raw(header).byte(VERSION).string(memory.layout.signature).uint(memory.extent);
   for (const [start, end] of spansOf(memory)) {
     for (let at = start; at < end; ) {
       const from = skipRuns(memory.words, at, end, true);
@@ -31,7 +35,7 @@ export function writeSave({ memory, floats }: WorldState<unknown>, writer: ByteW
       at = to;
     }
   }
-  return writer;
+  return writer.take();
 }
 
 /** The state that was saved, in a memory of its own. That has the layout `likely` itself, if it is equal. */

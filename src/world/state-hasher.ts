@@ -1,7 +1,8 @@
 import { Hasher } from "../math/hash.ts";
 import type { FloatColumns } from "./float-columns.ts";
+import { lowestBit } from "./id-sets.ts";
 import type { Column } from "./layout.ts";
-import { lowestBit, type Memory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
 
 const GOLDEN = 0x9e3779b1 | 0;
 /** The exponent of a float32, and of a float64 in its high word. All ones means NaN or infinite. */
@@ -71,10 +72,10 @@ function addWords(
     const second = words[(at + 1) | 0];
     const third = words[(at + 2) | 0];
     const fourth = words[(at + 3) | 0];
-    a = Math.imul(((a << 13) | (a >>> 19)) ^ first, GOLDEN);
-    b = Math.imul(((b << 13) | (b >>> 19)) ^ second, GOLDEN);
-    c = Math.imul(((c << 13) | (c >>> 19)) ^ third, GOLDEN);
-    d = Math.imul(((d << 13) | (d >>> 19)) ^ fourth, GOLDEN);
+    a = Math.imul(a ^ (a >>> 15) ^ first, GOLDEN);
+    b = Math.imul(b ^ (b >>> 15) ^ second, GOLDEN);
+    c = Math.imul(c ^ (c >>> 15) ^ third, GOLDEN);
+    d = Math.imul(d ^ (d >>> 15) ^ fourth, GOLDEN);
     carries |=
       ((first & even) + evenOne) |
       ((second & odd) + oddOne) |

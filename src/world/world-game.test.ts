@@ -1,8 +1,9 @@
+import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { defineWorld } from "./define-world.ts";
 import { EntitiesManager } from "./entities-manager.ts";
-import { Bullet, Match, PlayerLeft } from "./fixtures/code-gen/core.ts";
+import { Bullet, Bullets, Match, PlayerLeft } from "./fixtures/code-gen/core.ts";
 import { SkirmishRunner } from "./fixtures/code-gen/runner.ts";
 import skirmish, { JAMMING_ANGLE, signals, systems } from "./fixtures/game.ts";
 import {
@@ -210,6 +211,17 @@ describe("a simulation", () => {
     other.overwrite(source);
     expect(() => other.step(jam(10))).toThrow("jammed");
     expect(other.describeDifference(source)).toBeUndefined();
+  });
+
+  test("saves its last good state after a watchdog cuts a tick off", () => {
+    const hang = systemOf([Bullets], (tick, bullets) => {
+      for (const _ of bullets) while (tick === 20);
+    });
+    const hanging = createWorldGame(defineWorld({ ...skirmish, systems: [...systems, crowd, hang] }));
+    const simulation = played(20, hanging);
+    const step = () => simulation.step(skirmishFrame(20));
+    expect(() => runInNewContext("step()", { step }, { timeout: 50 })).toThrow("timed out");
+    expect(simulation.save()).toEqual(played(20, large).save());
   });
 
   test("does not run a skipped frame", () => {

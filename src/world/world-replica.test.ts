@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { defineWorld } from "./define-world.ts";
 import { EntitiesManager } from "./entities-manager.ts";
 import { Bullet, Position } from "./fixtures/code-gen/core.ts";
+import { MovingPrefab } from "./fixtures/code-gen/prefabs.ts";
 import type { SkirmishCore } from "./fixtures/code-gen/runner.ts";
 import skirmish from "./fixtures/game.ts";
 import { event, frame, named, runnerFor, SEED, skirmishFrame, systemOf } from "./fixtures/worlds.ts";
@@ -76,6 +77,23 @@ test("a snapshot keeps the Core if the schema is the same, and replaces it if no
   replica.apply(other.openFeed().advance(0, []).snapshot("ann")!);
   expect((replica.state as any).Wind.speed).toBe(-3);
   expect(() => game.create(SEED).overwrite(replica)).toThrow(/differ in schema/);
+});
+
+test("entities in straight motion cost a few bytes an update, however many there are", () => {
+  const simulation = game.create(SEED);
+  const entities = simulation.state.entities as EntitiesManager;
+  for (let made = 0; made < 1000; made++) {
+    MovingPrefab.create(entities, {
+      Position: { x: 600 + made / 7, y: 700 },
+      Velocity: { x: made / 11, y: -3.3 },
+    }).build();
+  }
+  const feed = simulation.openFeed();
+  const sizes = Array.from({ length: 20 }, (_, tick) => {
+    simulation.step(frame(tick));
+    return feed.advance(tick, ["ann"]).delta("ann")!.length;
+  });
+  expect(Math.max(...sizes.slice(2))).toBeLessThan(20);
 });
 
 test("a world at rest costs a byte an update, and viewers share it", () => {

@@ -1,4 +1,3 @@
-import { ByteWriter } from "../codec/byte-writer.ts";
 import { type Emitted, type Entry, type Frame, SERVER_ID } from "../simulation/frame.ts";
 import type { Seed, SyncMode } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
@@ -31,6 +30,8 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   readonly #world: World<Core>;
   readonly #slots: PlayerSlots;
   readonly #recovery: Recovery<Frame>;
+  /** Still set after a tick that a watchdog cut off, since that runs no `catch` or `finally`. */
+  #isMidTick = false;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
   constructor(blueprint: Blueprint, sync: SyncMode, seed: Seed, saved?: Memory) {
@@ -51,24 +52,27 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   rehearse(frame: Frame): void {
     if (frame.skipped) return;
-    this.#recovery.prepare();
+    this.#beginTick();
     try {
       this.#run(frame);
     } finally {
-      this.#recovery.undo();
+      this.#undoUnfinishedTick();
     }
   }
 
   hash(): number {
+    this.#undoUnfinishedTick();
     return this.#world.state.hash(this.#isReplicated);
   }
 
   save(): Uint8Array {
-    return writeSave(this.#world.state, new ByteWriter()).take();
+    this.#undoUnfinishedTick();
+    return writeSave(this.#world.state);
   }
 
   overwrite(source: StateSource<Core>): void {
     this.#world.state.copyFrom(memoryOf(source, this.memory.layout));
+    this.#isMidTick = false;
     const isTwin =
       #world in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
     if (isTwin) this.#recovery.follow(source.#recovery);
@@ -110,15 +114,27 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
-    this.#recovery.prepare();
+    this.#beginTick();
     try {
       const emitted = this.#run(frame, afterEach);
       this.#recovery.record(frame);
+      this.#isMidTick = false;
       return emitted;
-    } catch (error) {
-      this.#recovery.undo();
-      throw error;
+    } finally {
+      this.#undoUnfinishedTick();
     }
+  }
+
+  #beginTick(): void {
+    this.#undoUnfinishedTick();
+    this.#recovery.prepare();
+    this.#isMidTick = true;
+  }
+
+  #undoUnfinishedTick(): void {
+    if (!this.#isMidTick) return;
+    this.#recovery.undo();
+    this.#isMidTick = false;
   }
 
   #run({ tick, entries }: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {

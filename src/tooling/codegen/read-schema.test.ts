@@ -44,6 +44,7 @@ visibility: { Deck: server }`;
 test.each(
   Object.entries({
     "CRLF and a BOM": `\uFEFF${PLAIN.replaceAll("\n", "\r\n")}`,
+    "lone carriage returns": PLAIN.replaceAll("\n", "\r"),
     "wide indents, comments and markers": `# mine\n---\n${PLAIN.replaceAll("  ", "    ").replaceAll("\n", " # note\n")}...\n`,
     "YAML 1.1, where y is true": `%YAML 1.1\n---\n${PLAIN}`,
     "empty bodies and sections": `${PLAIN.replace(" {}", "")}singletons:\ninputs: ~\nheldInputs:\n`,
@@ -94,6 +95,7 @@ filters:
 
 test.each([
   ["", "1:1: Expected a map with keys such as `components`"],
+  ["projectName:\u00a0Duel\ncomponents: {}", "1:1: This line has a no-break space"],
   ["components: [A]", "1:13: Expected a map of names"],
   ["components:\n  A:\n    x:", "3:5: A field needs a type"],
   ["components:\n  A:\n    x: uint8[0]", "3:8: `uint8[0]` is not a field type. An array has one length"],

@@ -32,10 +32,11 @@ export class YamlSource {
   readonly #document: Document;
 
   constructor(text: string) {
-    this.#text = text;
+    // YAML allows a lone carriage return to end a line, and the parser does not.
+    this.#text = text.replace(/\r\n?/g, "\n");
     // With `stringKeys`, a field named `y` or `on` stays a name under YAML 1.1.
     const options = { lineCounter: this.#lines, prettyErrors: false, stringKeys: true, merge: true };
-    this.#document = parseDocument(text, options);
+    this.#document = parseDocument(this.#text, options);
     const { errors } = this.#document;
     for (const error of errors) {
       const problem = this.#at(error.pos[0], this.#explain(error));
@@ -93,6 +94,11 @@ export class YamlSource {
       return `\`${/^["']?([^"':,}\r\n]*)/.exec(this.#text.slice(start))?.[1].trim()}\` is declared twice. Remove or rename one.`;
     }
     if (code === "MULTIPLE_DOCS") return "A second YAML document starts here. A schema is one document.";
+    const lineStart = this.#lines.lineStarts[this.#lines.linePos(start).line - 1];
+    const [line] = this.#text.slice(lineStart).split("\n", 1);
+    if (/^ *\t/.test(line)) return "Tabs are not allowed as indentation. Use spaces.";
+    if (line.includes("\u00a0"))
+      return "This line has a no-break space (U+00A0). Replace it with a plain one.";
     const isBareArray = /^\d\[\d/.test(this.#text.slice(start - 1, start + 2));
     return isBareArray
       ? 'Between { and }, YAML needs an array type in quotes, as in "uint8[16]".'
