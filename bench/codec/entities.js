@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { timesBetter, within } from "../measure.js";
-import { colyseus, tickwork } from "./contenders.js";
-import { race } from "./race.js";
+import { Race } from "./race.js";
 
 const COUNTS = [100, 1000, 10_000];
 const MOTIONS = ["straight", "steer", "jitter", "churn"];
 
 /** Moving entities in a room, beside @colyseus/schema. */
-export function* entityRows(wanted) {
+export async function* entityRows(wanted) {
+  const race = new Race(["tickwork.js", "colyseus.js"].map((name) => new URL(name, import.meta.url)));
   for (const motion of MOTIONS) {
     for (const stride of [1, 10]) {
       const title = `${motion}, ${stride === 1 ? "all" : "a tenth"} moving`;
@@ -15,7 +15,7 @@ export function* entityRows(wanted) {
       for (const count of COUNTS) {
         const name = `${title}, ${count}`;
         if (!wanted(name)) continue;
-        const [ours, peer] = run({ motion, stride, count });
+        const [ours, peer] = await run(race, { motion, stride, count });
         yield timesBetter(`${name}: bytes`, "B", ours.bytes, peer.bytes, bytesTarget(motion, count));
         yield stride === 1
           ? timesBetter(`${name}: encode`, "us", ours.encodeUs, peer.encodeUs, 2)
@@ -27,12 +27,13 @@ export function* entityRows(wanted) {
       }
       const name = `${title}, 1000, with precision`;
       if ((motion === "steer" || motion === "jitter") && wanted(name)) {
-        const [ours, peer] = run({ motion, stride, count: 1000, rounded: true });
+        const [ours, peer] = await run(race, { motion, stride, count: 1000, rounded: true });
         yield timesBetter(`${name}: bytes`, "B", ours.bytes, peer.bytes, 2);
         yield timesBetter(`${name}: encode`, "us", ours.encodeUs, peer.encodeUs);
       }
     }
   }
+  await race.close();
 }
 
 function bytesTarget(motion, count) {
@@ -40,18 +41,17 @@ function bytesTarget(motion, count) {
   return motion === "churn" ? 5 : 1.5;
 }
 
-function run(scenario) {
-  const [ours, peer] = [tickwork(scenario), colyseus(scenario)];
-  const results = race([ours, peer], { rounds: 15, ticksPerRound: Math.max(3, 20_000 / scenario.count) });
-  assert.deepEqual(peer.decoded(), peer.source());
+async function run(race, scenario) {
+  const ticksPerRound = Math.max(3, (scenario.stride === 1 ? 20_000 : 60_000) / scenario.count);
+  const [ours, peer] = await race.run(scenario, { rounds: 15, ticksPerRound });
+  assert.deepEqual(peer.decoded, peer.source);
   if (scenario.rounded) {
-    const source = ours.source();
-    ours.decoded().forEach((entity, index) => {
-      for (const key in source[index]) assert.ok(Math.abs(entity[key] - source[index][key]) <= 1 / 128);
+    ours.source.forEach((entity, index) => {
+      for (const key in entity) assert.ok(Math.abs(entity[key] - ours.decoded[index][key]) <= 1 / 128);
     });
   } else {
-    assert.deepEqual(ours.decoded(), ours.source());
-    assert.deepEqual(ours.source(), peer.source());
+    assert.deepEqual(ours.decoded, ours.source);
+    assert.deepEqual(ours.source, peer.source);
   }
-  return results;
+  return [ours, peer];
 }

@@ -1,5 +1,9 @@
 import { entityRows } from "./entities.js";
+import { shapeRows } from "./shapes.js";
+import { towerDefenseRows } from "./tower-defense.js";
 
 export default async function* ({ wanted }) {
   yield* entityRows(wanted);
+  yield* towerDefenseRows(wanted);
+  yield* shapeRows(wanted);
 }

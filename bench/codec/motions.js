@@ -1,4 +1,3 @@
-// The workload. Each contender imports its own instance, so that neither slows the other's property reads.
 import { seededRandom } from "../measure.js";
 
 const FIELD = 1024;

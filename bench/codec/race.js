@@ -1,38 +1,47 @@
-import { elapsedUs, median } from "../measure.js";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { median } from "../measure.js";
 
-/**
- * Streams ticks through each contender in turns. Gives each one's mean bytes a tick and its median
- * microseconds to encode and to decode, after as many rounds again to warm up.
- */
-export function race(contenders, { rounds, ticksPerRound }) {
-  const samples = contenders.map(() => []);
-  for (let round = -rounds; round < rounds; round++) {
-    contenders.forEach((contender, index) => {
-      const sample = runRound(contender, ticksPerRound);
-      if (round >= 0) samples[index].push(sample);
-    });
-  }
-  return samples.map((taken) => ({
-    bytes: taken.reduce((sum, sample) => sum + sample.bytes, 0) / rounds,
-    encodeUs: median(taken.map((sample) => sample.encodeUs)),
-    decodeUs: median(taken.map((sample) => sample.decodeUs)),
-  }));
-}
+/** Contenders that take turns, each in its own thread. */
+export class Race {
+  #lanes;
 
-/** All the encoding and then all the decoding, as neither end has the other's work in its caches. */
-function runRound({ encode, decode }, ticks) {
-  const updates = [];
-  let encodeUs = 0;
-  while (updates.length < ticks) {
-    const start = performance.now();
-    const update = encode();
-    encodeUs += (performance.now() - start) * 1000;
-    // Colyseus writes each update over the last.
-    updates.push(Buffer.from(update));
+  /** @param {URL[]} modules Each one's default export makes a `Contender` (see lane.js) from a scenario. */
+  constructor(modules) {
+    this.#lanes = modules.map(
+      ({ href }) => new Worker(new URL("lane.js", import.meta.url), { workerData: href }),
+    );
   }
-  const decodeUs = elapsedUs(() => {
-    for (const update of updates) decode(update);
-  });
-  const bytes = updates.reduce((sum, update) => sum + update.length, 0);
-  return { bytes: bytes / ticks, encodeUs: encodeUs / ticks, decodeUs: decodeUs / ticks };
+
+  /**
+   * Gives each contender's mean `bytes` a tick and median `encodeUs` and `decodeUs`, after as many rounds
+   * again to warm up, with the `source` and the `decoded` data that it ended on.
+   */
+  async run(scenario, { rounds, ticksPerRound }) {
+    await this.#inTurn("start", scenario);
+    const samples = [];
+    for (let round = -rounds; round < rounds; round++) {
+      const sample = await this.#inTurn("round", ticksPerRound);
+      if (round >= 0) samples.push(sample);
+    }
+    return (await this.#inTurn("finish")).map((json, lane) => ({
+      bytes: samples.reduce((sum, sample) => sum + sample[lane].bytes, 0) / rounds,
+      encodeUs: median(samples.map((sample) => sample[lane].encodeUs)),
+      decodeUs: median(samples.map((sample) => sample[lane].decodeUs)),
+      ...JSON.parse(json),
+    }));
+  }
+
+  async close() {
+    await Promise.all(this.#lanes.map((lane) => lane.terminate()));
+  }
+
+  async #inTurn(command, argument) {
+    const replies = [];
+    for (const lane of this.#lanes) {
+      lane.postMessage([command, argument]);
+      replies.push((await once(lane, "message"))[0]);
+    }
+    return replies;
+  }
 }

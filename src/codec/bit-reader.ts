@@ -30,8 +30,8 @@ export class BitReader {
       this.skip(zeros + width);
       return ((word >>> (32 - zeros - width)) | 0) - (1 << order);
     }
-    if (width > 31) throw malformed("a count is too large");
     this.skip(zeros);
+    if (width > 31) throw malformed("a count is too large");
     return this.bits(width) - (1 << order);
   }
 

@@ -11,7 +11,7 @@ import {
   predict,
   WORD,
 } from "./column.ts";
-import { FLOAT32, FLOAT64, fromUnits, type Grains, toUnits } from "./grains.ts";
+import { FLOAT32, FLOAT64, type Grains } from "./grains.ts";
 
 // For setting the bits of floats, low word first. They hold nothing between calls.
 const float64s = new Float64Array(new ArrayBuffer(8));
@@ -77,10 +77,9 @@ export function decodeColumn(reader: BitReader, column: Column, grains: Grains):
       words[0] += differenceLow;
       before[cell] = float32s[0];
     } else {
-      const step = grains.steps[grain];
-      before[cell] = fromUnits(
-        toUnits(predicted, step) + (differenceHigh * WORD + (differenceLow >>> 0)),
-        step,
+      const grid = grains.grids[grain];
+      before[cell] = grid.fromUnits(
+        grid.toUnits(predicted) + (differenceHigh * WORD + (differenceLow >>> 0)),
       );
     }
   }
@@ -98,12 +97,12 @@ export function decodeMotion(reader: BitReader, column: Column, grains: Grains):
 }
 
 /** Reads what `writeNumber` wrote. */
-export function readNumber(reader: BitReader, { steps }: Grains): number {
+export function readNumber(reader: BitReader, { grids }: Grains): number {
   const grid = reader.golomb(0);
-  if (grid < steps.length) return fromUnits(readUnits(reader, reader.golomb(1)), steps[grid]);
-  if (grid > steps.length) words[1] = reader.bits(32);
+  if (grid < grids.length) return grids[grid].fromUnits(readUnits(reader, reader.golomb(1)));
+  if (grid > grids.length) words[1] = reader.bits(32);
   words[0] = reader.bits(32);
-  return grid > steps.length ? float64s[0] : float32s[0];
+  return grid > grids.length ? float64s[0] : float32s[0];
 }
 
 function readUnits(reader: BitReader, width: number): number {

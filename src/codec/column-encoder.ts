@@ -1,7 +1,7 @@
 // The layout of what is written here is in docs/codec.md, under "Numbers".
 import { type BitWriter, fold } from "./bit-writer.ts";
 import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextGuess, nextRunOrder, predict, WORD } from "./column.ts";
-import { FLOAT32, FLOAT64, type Grains, isOnGrid, toUnits } from "./grains.ts";
+import { FLOAT32, FLOAT64, type Grains } from "./grains.ts";
 
 /** After this many cells at rest, more are likely to follow. */
 const LONG_REST_CELLS = 4;
@@ -54,9 +54,9 @@ export function encodeColumn(writer: BitWriter, column: Column, values: Float64A
     if (Object.is(value, latest)) {
       width = HELD;
     } else if (grain >= 0) {
-      const step = grains.steps[grain];
-      if (isOnGrid(value, step)) {
-        const folded = fold(toUnits(value, step) - toUnits(predicted, step));
+      const grid = grains.grids[grain];
+      if (grid.holds(value)) {
+        const folded = fold(grid.toUnits(value) - grid.toUnits(predicted));
         high = (folded / WORD) | 0;
         low = folded | 0;
         width = widthOf(high, low);
@@ -104,7 +104,7 @@ export function encodeMotion(writer: BitWriter, column: Column, grains: Grains):
 export function writeNumber(writer: BitWriter, value: number, grains: Grains): void {
   const grain = grains.of(value, value);
   if (grain >= 0) {
-    const folded = fold(toUnits(value, grains.steps[grain]));
+    const folded = fold(grains.grids[grain].toUnits(value));
     const high = (folded / WORD) | 0;
     const width = widthOf(high, folded | 0);
     writer.golomb(grain, 0);
@@ -113,7 +113,7 @@ export function writeNumber(writer: BitWriter, value: number, grains: Grains): v
     if (width > 1) writer.bits(folded | 0, Math.min(width - 1, 32));
     return;
   }
-  writer.golomb(grains.steps.length + (grain === FLOAT32 ? 0 : 1), 0);
+  writer.golomb(grains.grids.length + (grain === FLOAT32 ? 0 : 1), 0);
   if (grain === FLOAT32) {
     float32s[0] = value;
   } else {

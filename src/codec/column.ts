@@ -6,6 +6,8 @@ export const LITERAL = -2;
 export const FIRST_RUN_ORDER = 2;
 /** What a 32-bit word counts for as the upper half of 64 bits. */
 export const WORD = 0x1_0000_0000;
+/** Longer spans are faster to copy in bulk. */
+const MAX_LOOPED_CELLS = 64;
 
 /** Predicts that the last step repeats. Written so that a resting -0 or infinity predicts itself. */
 export function predict(last: number, before: number): number {
@@ -102,7 +104,16 @@ export class Column {
           widths[cell] = 0;
         }
       }
-      for (let from = spans[at + 1] - stillCount; cell < end; cell++, from++) {
+      let from = spans[at + 1] - stillCount;
+      if (from + stillCount === cell) {
+        cell = end;
+      } else if (end - cell > MAX_LOOPED_CELLS) {
+        last.set(oldLast.subarray(from, from + end - cell), cell);
+        before.set(oldBefore.subarray(from, from + end - cell), cell);
+        widths.set(oldWidths.subarray(from, from + end - cell), cell);
+        cell = end;
+      }
+      for (; cell < end; cell++, from++) {
         last[cell] = oldLast[from];
         before[cell] = oldBefore[from];
         widths[cell] = oldWidths[from];
@@ -111,10 +122,12 @@ export class Column {
   }
 }
 
-/** The array itself if it suits `count` cells; otherwise a copy that does, with some room to grow. */
+/** The array itself if it suits `count` cells; otherwise a copy that does, with room to grow if it has changed before. */
 export function resized<Cells extends Float64Array | Uint8Array>(cells: Cells, count: number): Cells {
   if (count <= cells.length && cells.length <= count * 4 + 64) return cells;
-  const copy = new (cells.constructor as new (length: number) => Cells)(count + (count >> 3));
+  const copy = new (cells.constructor as new (length: number) => Cells)(
+    cells.length === 0 ? count : count + (count >> 3),
+  );
   copy.set(cells.subarray(0, count));
   return copy;
 }

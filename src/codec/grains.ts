@@ -13,45 +13,56 @@ const MAX_UNITS = 0x1_0000_0000_0000;
  * the last place of a float. Both ends work out a number's grain from its past, so it is not sent.
  */
 export class Grains {
-  /** The steps of the grids, coarsest first. The integers are always among them. */
-  readonly steps: readonly number[];
+  /** Coarsest first. The integers are always among them. */
+  readonly grids: readonly Grid[];
 
   constructor(steps: Iterable<number> = []) {
-    this.steps = [...new Set([1, ...steps])].sort((a, b) => b - a);
+    this.grids = [...new Set([1, ...steps])].sort((a, b) => b - a).map((step) => new Grid(step));
   }
 
   /** The coarsest grain that holds both numbers. */
   of(a: number, b: number): number {
-    const { steps } = this;
-    if (steps.length > 1 || Math.floor(a) === a) {
-      for (let grid = 0; grid < steps.length; grid++) {
-        if (isOnGrid(a, steps[grid]) && isOnGrid(b, steps[grid])) return grid;
+    const { grids } = this;
+    if (grids.length > 1 || Math.floor(a) === a) {
+      for (let index = 0; index < grids.length; index++) {
+        if (grids[index].holds(a) && grids[index].holds(b)) return index;
       }
     }
     return Math.fround(a) === a && Math.fround(b) === b ? FLOAT32 : FLOAT64;
   }
 }
 
-/** The nearest whole number of steps. */
-export function toUnits(value: number, step: number): number {
-  return Math.floor(value / step + 0.5);
-}
+/** The multiples of a step. */
+export class Grid {
+  readonly step: number = 1;
+  readonly #inverse: number = 1;
+  /** 3 / 10 is 0.3, and 3 * 0.1 is not. Division is slow, so it is kept for steps where that can happen. */
+  readonly #divides: boolean;
 
-/** Divides where it can, since 3 / 10 is 0.3 and 3 * 0.1 is not. */
-export function fromUnits(units: number, step: number): number {
-  return step < 1 ? units / (1 / step) : units * step;
-}
+  constructor(step: number) {
+    this.step = step;
+    this.#inverse = 1 / step;
+    this.#divides = step < 1 && Math.fround(step) !== step;
+  }
 
-/** Whether a count of steps stands for exactly this number. */
-export function isOnGrid(value: number, step: number): boolean {
-  const units = toUnits(value, step);
-  // The first test spares most numbers a division.
-  if (Math.abs(units * step - value) * 8 > step) return false;
-  return fromUnits(units, step) === value && Math.abs(units) < MAX_UNITS && !Object.is(value, -0);
-}
+  /** The nearest whole number of steps. */
+  toUnits(value: number): number {
+    return Math.floor(value * this.#inverse + 0.5);
+  }
 
-/** The nearest multiple of `step`, or the value itself if it is too large to count in steps. */
-export function roundToStep(value: number, step: number): number {
-  const units = toUnits(value, step);
-  return Math.abs(units) < MAX_UNITS ? fromUnits(units, step) : value;
+  fromUnits(units: number): number {
+    return this.#divides ? units / this.#inverse : units * this.step;
+  }
+
+  /** Whether a count of steps stands for exactly this number. */
+  holds(value: number): boolean {
+    const units = this.toUnits(value);
+    return this.fromUnits(units) === value && Math.abs(units) < MAX_UNITS && !Object.is(value, -0);
+  }
+
+  /** The nearest multiple, or the value itself if it is too large to count in steps. */
+  round(value: number): number {
+    const units = this.toUnits(value);
+    return Math.abs(units) < MAX_UNITS ? this.fromUnits(units) : value;
+  }
 }

@@ -28,7 +28,7 @@ export function checkPlain(root: unknown, label: string, maxDepth: number = MAX_
     if (typeof value !== "object" || value === null) return;
     ancestors[depth] = value;
     if (depth >= maxDepth) throw tooDeep(ancestors, pathTo, maxDepth);
-    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    for (const key of Array.isArray(value) ? Array.prototype.keys.call(value) : Object.keys(value)) {
       const child = (value as Record<string, unknown>)[key];
       keys[depth] = key;
       if (child !== undefined || typeof key === "number") visit(child, depth + 1);

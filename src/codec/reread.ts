@@ -40,10 +40,12 @@ export function rereadRun(
     const item = items[at + length];
     const value = list[index + length];
     if (typeof item === "number") {
-      if (!isCleanNumber(value) || progress.count === numbers.length) break;
-      numbers[progress.count++] = value;
+      const count = rereadNumbers(list, index + length, items, at + length, progress);
+      if (count === 0) break;
+      length += count - 1;
     } else if (!isNode(item)) {
       if (item !== value) break;
+      if (typeof item === "string") progress.bytes += item.length;
     } else if (item.value !== value) {
       break;
     } else if (item.shape?.code !== undefined) {
@@ -61,6 +63,31 @@ export function rereadRun(
   return length;
 }
 
+function rereadNumbers(
+  list: readonly unknown[],
+  index: number,
+  items: readonly Item[],
+  at: number,
+  progress: Progress,
+): number {
+  const { numbers, count } = progress;
+  const end = Math.min(list.length - index, items.length - at, numbers.length - count);
+  let length = 0;
+  for (; length < end; length++) {
+    const value = list[index + length];
+    if (typeof items[at + length] !== "number" || !isCleanNumber(value)) break;
+    numbers[count + length] = value;
+  }
+  progress.count += length;
+  return length;
+}
+
+/** A hash of the first number of a long list of them, small enough to be stored unboxed; otherwise 0. */
+export function headOf(list: readonly unknown[]): number {
+  const first = list.length < MIN_SHIFTING_LENGTH ? undefined : list[0];
+  return typeof first === "number" ? (first * 1_000_003) & 0x3fff_ffff : 0;
+}
+
 function isWorthTrying(node: TreeNode, { numbers, count }: Progress): boolean {
   return node.bytes <= MAX_REREAD_BYTES && count + node.count <= numbers.length;
 }
@@ -71,8 +98,7 @@ function rereadHeld(value: unknown, item: Item, numbers: Float64Array, firstCell
   if (shape !== undefined)
     return shape.code?.reread(value as object, items, numbers, firstCell, rereadHeld) ?? -1;
   const list = value as unknown[];
-  if (list.length !== items.length) return -1;
-  if (items.length >= MIN_SHIFTING_LENGTH && typeof items[0] === "number" && list[0] !== item.head) return -1;
+  if (list.length !== items.length || headOf(list) !== item.head) return -1;
   let cell = firstCell;
   for (let index = 0; index < items.length && cell >= 0; index++) {
     const element = list[index];
@@ -87,6 +113,7 @@ function rereadHeld(value: unknown, item: Item, numbers: Float64Array, firstCell
   return cell;
 }
 
-function isCleanNumber(value: unknown): value is number {
+/** Whether a value is a number that needs neither refusing nor mending. */
+export function isCleanNumber(value: unknown): value is number {
   return typeof value === "number" && !Number.isNaN(value) && !Object.is(value, -0);
 }

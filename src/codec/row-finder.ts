@@ -74,7 +74,7 @@ export class RowFinder {
     const items = this.#items;
     const hasSurvivors = [0, 0.25, 0.5, 0.75, 1].some((share) => {
       const item = items[Math.round(this.#next * (1 - share) + (items.length - 1) * share)];
-      return isNode(item) && this.#list.includes(item.value);
+      return isNode(item) && Array.prototype.includes.call(this.#list, item.value);
     });
     for (let index = 0; hasSurvivors && index < items.length; index++) {
       const item = items[index];

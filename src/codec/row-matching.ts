@@ -1,5 +1,5 @@
 import { predict } from "./column.ts";
-import { cellsOf, type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
+import { cellsOf, countOf, type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
 
 /** The numbers of a new tree, and the past of the numbers of the old one. */
 export interface Numbers {
@@ -30,8 +30,8 @@ const NO_MATCH = -1;
 export class RowMatching {
   /** For each new item, the index of the old one that it continues, or -1. No index appears twice. */
   readonly sources: Int32Array;
-  readonly cells: readonly number[];
-  readonly oldCells: readonly number[];
+  readonly cells: number[];
+  readonly oldCells: number[];
   readonly #items: readonly Item[];
   readonly #oldItems: readonly Item[];
   readonly #numbers: Numbers;
@@ -42,12 +42,12 @@ export class RowMatching {
     this.#items = list.items;
     this.#oldItems = old.items;
     this.#numbers = numbers;
-    this.cells = cellsOf(list, cell);
-    this.oldCells = cellsOf(old, oldCell);
+    this.cells = new Array<number>(list.items.length + 1);
+    this.oldCells = new Array<number>(old.items.length + 1);
     this.sources = new Int32Array(list.items.length).fill(NO_MATCH);
     this.#taken = new Uint8Array(old.items.length);
     const pairCount = Math.min(list.items.length, old.items.length);
-    this.#matchByIdentity();
+    this.#matchByIdentity(cell, oldCell);
     if (this.#matchCount < pairCount) this.#matchById();
     if (this.#matchCount < pairCount) this.#matchByLikeness();
   }
@@ -62,22 +62,34 @@ export class RowMatching {
     return oldIndex < this.#oldItems.length && this.#taken[oldIndex] === 0;
   }
 
-  #matchByIdentity(): void {
+  /** Also fills in the cells, so that each node of a long list is fetched from memory once. */
+  #matchByIdentity(firstCell: number, firstOldCell: number): void {
+    const { cells, oldCells } = this;
     const items = this.#items;
     const oldItems = this.#oldItems;
+    let cell = firstOldCell;
     for (let index = 0; index < oldItems.length; index++) {
       const old = oldItems[index];
+      oldCells[index] = cell;
+      cell += countOf(old);
       if (isNode(old)) old.place = index;
     }
+    oldCells[oldItems.length] = cell;
+    cell = firstCell;
     let next = 0;
     for (let index = 0; index < items.length; index++) {
       const item = items[index];
+      cells[index] = cell;
+      cell += countOf(item);
       if (!isNode(item) || item.value === undefined) continue;
-      const at = this.#isFree(item.place) && oldItems[item.place] === item ? item.place : next;
-      if (!this.#isFree(at) || (oldItems[at] as TreeNode | null)?.value !== item.value) continue;
-      this.#match(index, at);
-      next = at + 1;
+      if (this.#isFree(item.place) && oldItems[item.place] === item) {
+        next = item.place;
+      } else if (!this.#isFree(next) || (oldItems[next] as TreeNode | null)?.value !== item.value) {
+        continue;
+      }
+      this.#match(index, next++);
     }
+    cells[items.length] = cell;
   }
 
   #matchById(): void {

@@ -1,5 +1,6 @@
 import { MAX_REREAD_BYTES } from "./reread.ts";
 import type { Shape, ShapeCode } from "./shape.ts";
+import { narrowed } from "./tree.ts";
 
 /**
  * Generates code that names a shape's keys, which reads and builds objects several times as fast as
@@ -13,7 +14,7 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
   const names = shape.keys.map((key) => JSON.stringify(key));
   const createFields = names.map(
     (name, index) => `
-      ${name}: typeof (item = items[${index}]) === "number" ? numbers[cell++]
+      ${name}: typeof (item = items[${index}]) === "number" ? narrowed(numbers[cell++])
         : typeof item !== "object" || item === null ? item
         : child(item, numbers, (cell += item.count) - item.count)`,
   );
@@ -53,7 +54,7 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
         return row;
       },
     };`;
-  return new Function("shape", body)(shape);
+  return new Function("shape", "narrowed", body)(shape, narrowed);
 }
 
 function readField(name: string, index: number, giveUp: string): string {
@@ -61,7 +62,9 @@ function readField(name: string, index: number, giveUp: string): string {
     field = source[${name}];
     item = items[${index}];
     if (typeof item === "number") {
-      if (typeof field !== "number" || Number.isNaN(field) || Object.is(field, -0)) ${giveUp};
-      numbers[cell++] = field;
+      if (typeof field !== "number") ${giveUp};
+      const number = field - 0; // Unboxes it once, for all three uses.
+      if (number !== number || Object.is(number, -0)) ${giveUp};
+      numbers[cell++] = number;
     } else if (field !== item && (cell = child(field, item, numbers, cell)) < 0) ${giveUp};`;
 }

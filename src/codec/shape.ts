@@ -40,20 +40,30 @@ export class Shape {
   code: ShapeCode | undefined;
   /** Whether this is the one shape that `assemble` keeps assignments of its own for. */
   isBusiest = false;
-  /** False if assigning the keys one by one would go wrong or be slow. */
-  readonly assignable: boolean;
+  readonly keyChars: number;
+  /** Whether adding the keys one by one would go wrong, or give a slow object. */
+  readonly #needsTemplate: boolean;
+  #template: object | undefined;
   #signature: string | undefined;
   #indices: Map<string, number> | undefined;
 
   constructor(readonly keys: readonly string[]) {
+    this.keyChars = keys.reduce((sum, key) => sum + key.length, 0);
     const isLongRow = keys.length > MAX_ASSIGNED_KEYS && keys.length <= MAX_ROW_KEYS;
-    this.assignable = !isLongRow && !keys.includes("__proto__");
+    this.#needsTemplate = isLongRow || keys.includes("__proto__");
   }
 
   /** The keys as JSON. */
   get signature(): string {
     this.#signature ??= JSON.stringify(this.keys);
     return this.#signature;
+  }
+
+  /** An object that is ready for each key to be assigned, in order. */
+  blank(): Record<string, unknown> {
+    if (!this.#needsTemplate) return {};
+    this.#template ??= Object.fromEntries(this.keys.map((key) => [key, null]));
+    return { ...this.#template };
   }
 
   /** Where a key is, or -1. It is most likely at `guess` or just after. */

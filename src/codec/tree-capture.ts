@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
-import { MIN_SHIFTING_LENGTH, rereadObject, rereadRun } from "./reread.ts";
+import { headOf, isCleanNumber, rereadObject, rereadRun } from "./reread.ts";
 import { RowFinder } from "./row-finder.ts";
 import { type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
@@ -68,7 +68,7 @@ export class TreeCapture {
     this.#label = label;
     try {
       const item = value === undefined ? undefined : this.#item(value, previous?.items[0], adopting, 0);
-      if (this.#progress.bytes + sizeOf(item) > this.#maxBytes && !isNode(item)) throw this.#tooLarge();
+      if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
       if (previous !== undefined && item === previous.items[0])
         return { root: previous, numbers: this.#progress.numbers };
       const root = new TreeNode(undefined, item === undefined ? NO_ITEMS : [item], this.#progress.count);
@@ -93,6 +93,7 @@ export class TreeCapture {
       progress.numbers[progress.count++] = value + 0;
       return NUMBER;
     }
+    if (typeof value === "string") this.#progress.bytes += value.length;
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
     if (typeof value !== "object" || depth >= this.#maxDepth) throw NOT_PLAIN;
     const node = isNode(old) ? old : undefined;
@@ -123,6 +124,15 @@ export class TreeCapture {
     let next = 0;
     for (const key in source) {
       const value = source[key];
+      const progress = this.#progress;
+      const isNumberInPlace =
+        keys === undefined && typeof oldItems[next] === "number" && key === oldKeys[next];
+      if (isNumberInPlace && isCleanNumber(value) && progress.count < progress.numbers.length) {
+        progress.numbers[progress.count++] = value;
+        items?.push(NUMBER);
+        next = ++length;
+        continue;
+      }
       let at = next;
       if (at >= oldKeys.length || key !== oldKeys[at] || value === undefined) {
         if (!Object.hasOwn(source, key)) {
@@ -193,9 +203,16 @@ export class TreeCapture {
       items?.push(item);
     }
     if (length < oldItems.length) items ??= oldItems.slice(0, length);
-    const final = items ?? oldItems;
-    const head = length >= MIN_SHIFTING_LENGTH && final[0] === NUMBER ? this.#progress.numbers[firstCell] : 0;
-    return this.#finish(old, undefined, final, firstCell, bytesBefore, kept ? source : undefined, head);
+    const head = headOf(source);
+    return this.#finish(
+      old,
+      undefined,
+      items ?? oldItems,
+      firstCell,
+      bytesBefore,
+      kept ? source : undefined,
+      head,
+    );
   }
 
   #finish(
@@ -208,7 +225,8 @@ export class TreeCapture {
     head: number,
   ): TreeNode {
     const alike = old !== undefined && shape === old.shape && items === old.items;
-    const bytes = alike ? old.bytes : measure(shape, items);
+    const innerBytes = this.#progress.bytes - bytesBefore;
+    const bytes = alike ? old.bytes : innerBytes + items.length * VALUE_BYTES + (shape?.keyChars ?? 0);
     this.#progress.bytes = bytesBefore + bytes;
     if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
     if (alike && keptValue !== undefined && head === old.head) return old;
@@ -240,16 +258,4 @@ function mend(holder: object, key: string | number, item: Item): boolean {
   if (!Object.isExtensible(holder)) return false;
   (holder as Record<string, unknown>)[key] = isNode(item) ? item.value : 0;
   return true;
-}
-
-function measure(shape: Shape | undefined, items: readonly Item[]): number {
-  let bytes = 0;
-  for (const item of items) bytes += sizeOf(item);
-  for (const key of (shape ?? NO_SHAPE).keys) bytes += key.length;
-  return bytes;
-}
-
-function sizeOf(item: Item | undefined): number {
-  if (isNode(item)) return VALUE_BYTES + item.bytes;
-  return VALUE_BYTES + (typeof item === "string" ? item.length : 0);
 }

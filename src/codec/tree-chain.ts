@@ -60,7 +60,7 @@ export class TreeChain {
     const { last, before } = this.#column;
     writer.clear();
     writer.bits(1, 1);
-    const steps = this.#grains.steps.filter((step) => step !== 1);
+    const steps = this.#grains.grids.map(({ step }) => step).filter((step) => step !== 1);
     writer.golomb(steps.length, 0);
     for (const step of steps) writeNumber(writer, step, PLAIN_GRAINS);
     const script = diffNodes(this.#root ?? EMPTY_ROOT, 0, EMPTY_ROOT, 0, { current: last, last, before });

@@ -77,7 +77,7 @@ export class TreeDecoder {
 
   #countUse(shape: Shape): void {
     if (shape.uses++ < USES_OF_BUSIEST_SHAPE) return;
-    if (!shape.assignable || shape.keys.length > MAX_ROW_KEYS) return;
+    if (shape.keys.length > MAX_ROW_KEYS) return;
     this.#busiestSignature ??= shape.signature;
     shape.isBusiest = this.#busiestSignature === shape.signature;
   }

@@ -68,11 +68,15 @@ export function diffNodes(
     }
     if (source !== cursor) moveTo(source);
     const oldItem = old.items[source];
+    if (item === oldItem) {
+      cursor++;
+      continue;
+    }
     let step: Step | undefined;
     if (isNode(item) && isNode(oldItem) && !item.shape === !oldItem.shape) {
       const script = diffNodes(item, cells[index], oldItem, oldCells[source], numbers);
       step = script && { op: EDIT, script };
-    } else if (item !== oldItem) {
+    } else {
       step = { op: REPLACE, item, cell: cells[index] };
     }
     if (step !== undefined) {

@@ -14,8 +14,10 @@ export class TreeNode {
   value: unknown;
   /** Roughly the size of the data, where it was measured. */
   bytes = 0;
-  /** The first number of a long list of them: if that changes, the list may have shifted. */
+  /** Stands for the first number of a long list of them: if that changes, the list may have shifted. */
   head = 0;
+  /** False once it is known that no array lies within. */
+  mayHoldLists = true;
   /** Where the node was last seen in its list. Only a hint. */
   place = 0;
 
@@ -56,16 +58,20 @@ export function cellsOf({ items }: TreeNode, firstCell: number): number[] {
   return cells;
 }
 
+/** An integer as engines hold small ones. Straight from a `Float64Array`, it would be boxed for good. */
+export function narrowed(value: number): number {
+  return (value | 0) === value ? value | 0 : value;
+}
+
 /** A new array or object for one node. `child` gives those of the nodes within it. */
 export function assemble(node: TreeNode, numbers: Float64Array, cell: number, child: NodeValue): unknown {
   const { shape, items } = node;
   if (shape?.code !== undefined) return shape.code.create(items, numbers, cell, child);
-  if (shape?.isBusiest) return assembleBusiest(shape.keys, items, numbers, cell, child);
+  if (shape?.isBusiest) return assembleBusiest(shape, items, numbers, cell, child);
   const values = assembleList(items, numbers, cell, child);
   if (shape === undefined) return values;
   const { keys } = shape;
-  if (!shape.assignable) return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
-  const created: Record<string, unknown> = {};
+  const created = shape.blank();
   for (let index = 0; index < keys.length; index++) created[keys[index]] = values[index];
   return created;
 }
@@ -81,7 +87,7 @@ function assembleList(
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
     if (typeof item === "number") {
-      values[index] = numbers[cell++];
+      values[index] = narrowed(numbers[cell++]);
     } else if (isNode(item)) {
       values[index] = child(item, numbers, cell);
       cell += item.count;
@@ -97,13 +103,14 @@ function assembleList(
  * may not generate code for each shape, so the one that it builds most gets these to itself.
  */
 function assembleBusiest(
-  keys: readonly string[],
+  shape: Shape,
   items: readonly Item[],
   numbers: Float64Array,
   firstCell: number,
   child: NodeValue,
 ): object {
-  const created: Record<string, unknown> = {};
+  const { keys } = shape;
+  const created = shape.blank();
   let cell = firstCell;
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index];

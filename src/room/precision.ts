@@ -1,15 +1,15 @@
 import { resized } from "../codec/column.ts";
-import { Grains, MAX_STEPS, roundToStep } from "../codec/grains.ts";
+import { Grains, Grid, MAX_STEPS } from "../codec/grains.ts";
 import type { Shape } from "../codec/shape.ts";
-import { countOf, type Item, isNode, type Tree, type TreeNode } from "../codec/tree.ts";
+import { isNode, type Tree, type TreeNode } from "../codec/tree.ts";
 import { badGame } from "../simulation/settings.ts";
 
-type Hint = readonly [path: readonly string[], step: number];
+type Hint = readonly [path: readonly string[], grid: Grid];
 
 /** What the hints say of one place in the state, and of the places within it. */
 class Rule {
   /** For a number here, or within here if no deeper hint reaches it. */
-  readonly step: number | undefined;
+  readonly grid: Grid | undefined;
   readonly isLeaf: boolean;
   readonly #named = new Map<string, Rule | undefined>();
   readonly #others: Rule | undefined;
@@ -17,33 +17,35 @@ class Rule {
   #lastRules: readonly (Rule | undefined)[] = [];
 
   /** Among hints for one place, the last wins. */
-  constructor(hints: readonly Hint[], inherited?: number) {
-    this.step = hints.findLast(([path]) => path.length === 0)?.[1] ?? inherited;
+  constructor(hints: readonly Hint[], inherited?: Grid) {
+    this.grid = hints.findLast(([path]) => path.length === 0)?.[1] ?? inherited;
     const deeper = hints.filter(([path]) => path.length > 0);
     this.isLeaf = deeper.length === 0;
     const ruleFor = (name: string): Rule | undefined => {
       const matching = [...new Set(["*", name])].flatMap((part) =>
         deeper.filter(([path]) => path[0] === part),
       );
-      if (matching.length === 0 && this.step === undefined) return undefined;
+      if (matching.length === 0 && this.grid === undefined) return undefined;
       return new Rule(
-        matching.map(([path, step]) => [path.slice(1), step]),
-        this.step,
+        matching.map(([path, grid]) => [path.slice(1), grid]),
+        this.grid,
       );
     };
     for (const [[name]] of deeper) if (name !== "*") this.#named.set(name, ruleFor(name));
     this.#others = this.isLeaf ? undefined : ruleFor("*");
   }
 
-  /** The rule for a node's item. Rows share a shape, so the rules for the last shape are kept. */
-  at({ shape }: TreeNode, index: number): Rule | undefined {
-    if (this.#named.size === 0) return this.#others;
-    if (shape === undefined) return this.#named.get(String(index)) ?? this.#others;
+  /** The rule for each of an object's keys. Rows share a shape, so those for the last shape are kept. */
+  forKeys(shape: Shape): readonly (Rule | undefined)[] {
     if (shape !== this.#lastShape) {
       this.#lastRules = shape.keys.map((key) => this.#named.get(key) ?? this.#others);
       this.#lastShape = shape;
     }
-    return this.#lastRules[index];
+    return this.#lastRules;
+  }
+
+  forElement(index: number): Rule | undefined {
+    return this.#named.size === 0 ? this.#others : (this.#named.get(String(index)) ?? this.#others);
   }
 }
 
@@ -65,30 +67,46 @@ export class Precision {
       throw badGame(`\`precision\` has ${steps.size} different steps. Use at most ${MAX_STEPS}.`);
     }
     this.grains = new Grains(steps);
-    this.#rule = new Rule(hints.map(([path, step]) => [path.split("."), step]));
+    this.#rule = new Rule(hints.map(([path, step]) => [path.split("."), new Grid(step)]));
   }
 
   /** The tree as clients are sent it. Rounded numbers are lent until the next call. */
   round(tree: Tree): Tree {
     const { root, numbers } = tree;
-    if (this.#rule.isLeaf || root.count === 0) return tree;
+    const [state] = root.items;
+    if (this.#rule.isLeaf || !isNode(state)) return tree;
     if (this.#rounded.length < root.count) this.#rounded = resized(this.#rounded, root.count);
     this.#rounded.set(numbers.subarray(0, root.count));
-    roundItem(root.items[0], this.#rule, this.#rounded, 0);
+    roundNode(state, this.#rule, this.#rounded, 0);
     return { root, numbers: this.#rounded };
   }
 }
 
-function roundItem(item: Item, rule: Rule, numbers: Float64Array, firstCell: number): void {
-  if (isNode(item) && !rule.isLeaf) {
-    let cell = firstCell;
-    for (let index = 0; index < item.items.length; index++) {
-      const inner = rule.at(item, index);
-      if (inner !== undefined) roundItem(item.items[index], inner, numbers, cell);
-      cell += countOf(item.items[index]);
-    }
-  } else if (rule.step !== undefined) {
-    const end = firstCell + countOf(item);
-    for (let cell = firstCell; cell < end; cell++) numbers[cell] = roundToStep(numbers[cell], rule.step);
+function roundNode(
+  { shape, items, count }: TreeNode,
+  rule: Rule,
+  numbers: Float64Array,
+  firstCell: number,
+): void {
+  if (rule.isLeaf) {
+    for (let cell = firstCell; cell < firstCell + count; cell++) roundCell(numbers, cell, rule);
+    return;
   }
+  const rules = shape && rule.forKeys(shape);
+  let cell = firstCell;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    const inner = rules === undefined ? rule.forElement(index) : rules[index];
+    if (typeof item === "number") {
+      if (inner !== undefined) roundCell(numbers, cell, inner);
+      cell++;
+    } else if (isNode(item)) {
+      if (inner !== undefined) roundNode(item, inner, numbers, cell);
+      cell += item.count;
+    }
+  }
+}
+
+function roundCell(numbers: Float64Array, cell: number, { grid }: Rule): void {
+  if (grid !== undefined) numbers[cell] = grid.round(numbers[cell]);
 }

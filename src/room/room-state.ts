@@ -4,7 +4,7 @@ import type { TreeCapture } from "../codec/tree-capture.ts";
 
 /**
  * A room's last good state, twice: as a tree, and as the objects that `tick` changes. Each tick
- * behaves as if it were given a deep copy, but the objects are only made again after a failure.
+ * behaves as if it were given a deep copy, but only the arrays are made again, unless a tick fails.
  */
 export class RoomState implements Tree {
   root = new TreeNode(undefined, [], 0);
@@ -57,7 +57,9 @@ export class RoomState implements Tree {
     this.numbers = resized(this.numbers, root.count);
     this.numbers.set(numbers.subarray(0, root.count));
     this.root = root;
-    this.#lent = false;
+    // The root only wraps the state, so a capture gives it no array.
+    root.value ??= [];
+    this.#lent = !renewLists(root);
   }
 }
 
@@ -65,3 +67,27 @@ const remake: NodeValue = (node, numbers, cell) => {
   node.value = assemble(node, numbers, cell, remake);
   return node.value;
 };
+
+/**
+ * Swaps each array within a node for a copy. `board[-1] = x` gives an array a property that is no part
+ * of the state, and copying is far cheaper than looking for one. Returns false if a holder is frozen.
+ */
+function renewLists(node: TreeNode): boolean {
+  const { shape, items } = node;
+  const holder = node.value as Record<string | number, unknown>;
+  let holdsLists = false;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    if (!isNode(item)) continue;
+    if (item.shape === undefined) {
+      item.value = [...(item.value as unknown[])];
+      if (shape === undefined) holder[index] = item.value;
+      else if (Object.isExtensible(holder)) holder[shape.keys[index]] = item.value;
+      else return false;
+    }
+    if (item.mayHoldLists && !renewLists(item)) return false;
+    holdsLists ||= item.shape === undefined || item.mayHoldLists;
+  }
+  node.mayHoldLists = holdsLists;
+  return true;
+}

@@ -1,3 +1,5 @@
+import { setField } from "../codec/plain.ts";
+
 type Fields = Record<string, unknown>;
 
 /**
@@ -26,21 +28,25 @@ function copyList(
 
 function copyObject(fields: Fields, earlier: Fields | undefined, finish?: (created: object) => void): object {
   const earlierKeys = earlier === undefined ? [] : Object.keys(earlier);
+  // Not made by spreading, since V8 gives each such object a hidden class of its own once it is frozen.
   let copy: Fields | undefined;
-  let unchanged = earlier !== undefined;
   let length = 0;
   for (const key in fields) {
-    const isInPlace = key === earlierKeys[length++];
+    const isInPlace = length < earlierKeys.length && key === earlierKeys[length];
     const earlierField = earlier && (isInPlace || Object.hasOwn(earlier, key)) ? earlier[key] : undefined;
     const field = sharedCopy(fields[key], earlierField, finish);
-    unchanged &&= isInPlace && field === earlierField;
-    if (typeof field === "object" && field !== null) {
-      copy ??= { ...fields };
-      copy[key] = field;
-    }
+    if (!isInPlace || field !== earlierField) copy ??= firstFields(earlier, earlierKeys, length);
+    if (copy !== undefined) setField(copy, key, field);
+    length++;
   }
-  if (earlier !== undefined && unchanged && length === earlierKeys.length) return earlier;
-  return copy ?? { ...fields };
+  if (earlier !== undefined && copy === undefined && length === earlierKeys.length) return earlier;
+  return copy ?? firstFields(earlier, earlierKeys, length);
+}
+
+function firstFields(fields: Fields | undefined, keys: readonly string[], length: number): Fields {
+  const copy = {};
+  for (let index = 0; index < length; index++) setField(copy, keys[index], fields?.[keys[index]]);
+  return copy;
 }
 
 function isFields(value: unknown): value is Fields {

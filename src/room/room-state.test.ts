@@ -1,0 +1,240 @@
+import { runInNewContext } from "node:vm";
+import { describe, expect, it } from "vitest";
+import { runRoom, SEED } from "./fixtures/running-room.ts";
+
+/** A room whose ticks are whatever `play` is given. With `hot`, its rows go through generated code. */
+function scripted(hot: boolean, limits?: { stateBytes: number; stateDepth: number }) {
+  let change: (state: any) => unknown = () => {};
+  const room = runRoom(
+    {
+      init: () => ({
+        n: 0,
+        rows: Array.from({ length: 50 }, (_, id) => ({ id, t: 0.5, at: { x: 1 }, path: [1, 2] })),
+      }),
+      tick(state) {
+        change(state);
+        return state;
+      },
+    },
+    { limits },
+  );
+  const viewer = room.join("ann");
+  for (let ticks = hot ? 60 : 0; ticks > 0; ticks--) room.step();
+  room.send();
+  return {
+    room,
+    viewer,
+    play(next: typeof change) {
+      change = next;
+      room.step();
+      room.send();
+      expect(JSON.stringify(viewer.replica.state)).toBe(JSON.stringify(room.state));
+      return room.state;
+    },
+  };
+}
+
+describe.each([false, true])("a room's state (hot: %s)", (hot) => {
+  class Creep {}
+  class Queue extends Array {}
+
+  it.each<[(state: any) => unknown, string]>([
+    [(state) => (state.rows[3].t = Number.NaN), "state.rows[3].t is NaN"],
+    [(state) => (state.rows[3].path[1] = Number.NaN), "state.rows[3].path[1] is NaN"],
+    [(state) => (state.rows[3].at.x = new Map()), "state.rows[3].at.x is a Map"],
+    [(state) => (state["a b"] = new Set()), 'state["a b"] is a Set'],
+    [(state) => (state.rows[0] = new Creep()), "state.rows[0] is an instance of Creep"],
+    [(state) => (state.rows = new Queue()), "state.rows is an instance of Queue"],
+    [(state) => (state.n = new Uint8Array(1)), "state.n is a typed array"],
+    [(state) => (state.n = () => 1), "state.n is a function"],
+    [(state) => (state.n = 1n), "state.n is a bigint"],
+    [(state) => (state.rows[1].at = state.rows), "state.rows[1].at is a cycle: it leads back to state.rows"],
+    [(state) => delete state.rows[2], "state.rows[2] is undefined, or a hole"],
+    [(state) => (state.rows[2].path[0] = undefined), "state.rows[2].path[0] is undefined"],
+    [
+      (state) => Reflect.set(state.rows[2], "__proto__", { admin: true }),
+      "state.rows[2] is an object whose prototype",
+    ],
+  ])("refuses what is not plain, and loses nothing (%#)", (spoil, message) => {
+    const { room, viewer, play } = scripted(hot);
+    const before = room.state;
+    const failing = (state: any) => {
+      state.rows[0].t++;
+      spoil(state);
+    };
+    expect(() => play(failing)).toThrow(message);
+    expect(() => room.simulation.rehearse({ tick: 0, entries: [], skipped: false })).toThrow(message);
+    expect(play((state) => state.n++)).toEqual({ ...before, n: 1 });
+    expect(viewer.received.at(-1)!.length).toBeLessThan(4);
+  });
+
+  it("lets the game's own error through untouched", () => {
+    const error = new TypeError("mine");
+    let thrown: unknown;
+    try {
+      scripted(hot).play(() => {
+        throw error;
+      });
+    } catch (caught) {
+      thrown = caught;
+    }
+    expect(thrown).toBe(error);
+  });
+
+  it("parts aliases, and module constants, from the next tick on", () => {
+    const constant = { list: [1] };
+    const { play } = scripted(hot);
+    play((state) => {
+      state.rows[1].at = state.rows[0].at;
+      state.rows.push(state.rows[49]);
+      state.rows[5] = state.rows[6];
+      state.a = state.b = constant;
+    });
+    const { rows, a, b } = play((state) => {
+      state.rows[0].at.x = 2;
+      state.rows[49].at.x = 2;
+      state.rows[5].path.pop();
+      state.a.list.push(2);
+    });
+    expect([rows[1].at.x, rows[50].at.x, rows[6].path, a, b, constant]).toEqual([
+      1,
+      1,
+      [1, 2],
+      { list: [1, 2] },
+      constant,
+      { list: [1] },
+    ]);
+  });
+
+  it("thaws what a tick froze", () => {
+    const { play } = scripted(hot);
+    play((state) => {
+      state.fresh = Object.freeze({ n: 0 });
+      Object.freeze(state.rows[0]);
+      Object.freeze(Object.assign(state.rows[1], { at: { x: 5 } }));
+    });
+    const state = play((state) => [state.n++, state.fresh.n++, state.rows[0].t++, state.rows[1].at.x++]);
+    expect([state.n, state.fresh.n, state.rows[0].t, state.rows[1].at.x]).toEqual([1, 1, 1.5, 6]);
+  });
+
+  it("drops undefined properties and the sign of zero before the next tick", () => {
+    const { play } = scripted(hot);
+    play(({ rows }) => {
+      rows[1].t = undefined;
+      rows[2].t = rows[3].path[0] = rows[4].at.x = -0;
+    });
+    const { seen } = play((state) => {
+      const { rows } = state;
+      state.seen = ["t" in rows[1], 1 / rows[2].t, 1 / rows[3].path[0], 1 / rows[4].at.x];
+    });
+    expect(seen).toEqual([false, 1 / 0, 1 / 0, 1 / 0]);
+  });
+
+  it("drops what was assigned to an array under a key that is no index", () => {
+    const { play } = scripted(hot);
+    const keys = [-1, 0.5, "map", "constructor"];
+    play(({ rows }) => {
+      for (const key of keys) rows[key] = rows[7].path[key] = "junk";
+    });
+    const { seen } = play((state) => {
+      state.seen = keys.filter((key) => state.rows[key] === "junk" || state.rows[7].path[key] === "junk");
+    });
+    expect(seen).toEqual([]);
+  });
+
+  it("sees a key that was added, or deleted and added again", () => {
+    const { rows } = scripted(hot).play(({ rows }) => {
+      rows[1][""] = 1;
+      delete rows[2].id;
+      rows[2].id = 2;
+    });
+    expect([Object.keys(rows[1]).at(-1), Object.keys(rows[2]).at(-1)]).toEqual(["", "id"]);
+  });
+
+  it("keeps keys that players chose as data", () => {
+    const { play } = scripted(hot);
+    const keys = ["__proto__", '"]; throw 1; //', "\u2028`\\"];
+    play((state) => (state.odd = keys.flatMap((key) => Array(1100).fill({ [key]: { n: 1 } }))));
+    for (let ticks = 0; ticks < 3; ticks++)
+      play((state) => state.odd.map((row: any) => Object.values<any>(row)[0].n++));
+    const { odd } = play(() => {});
+    expect([0, 1100, 2200].map((index) => Object.entries(odd[index]))).toEqual(
+      keys.map((key) => [[key, { n: 4 }]]),
+    );
+  });
+
+  it("refuses a state past its limits at once, even one that is vast only when copied", () => {
+    const { play } = scripted(hot, { stateBytes: 20_000, stateDepth: 40 });
+    const nest = (depth: number, width: number): unknown =>
+      depth === 0 ? 1 : Array(width).fill(nest(depth - 1, width));
+    for (const tooLarge of [
+      "x".repeat(20_000),
+      nest(30, 2),
+      new Array(2 ** 30),
+      Array(30).fill("x".repeat(1000)),
+    ]) {
+      expect(() => play((state) => (state.n = tooLarge))).toThrow(
+        expect.objectContaining({ code: "too-large" }),
+      );
+    }
+    expect(() => play((state) => (state.n = nest(40, 1)))).toThrow("nested more than 40 deep");
+    play((state) => (state.n = nest(39, 1)));
+    const grow = () => play((state) => state.rows.push({ text: "x".repeat(1000) }));
+    expect(() => Array.from({ length: 20 }, grow)).toThrow("limit of 20000 bytes");
+  });
+});
+
+describe("a simulation", () => {
+  it("names a missing return, and a promise", () => {
+    expect(() => runRoom({ tick() {} }).step()).toThrow("End it with `return state`");
+    expect(() => runRoom({ tick: () => Promise.reject(new Error("later")) }).step()).toThrow(
+      "returned a Promise",
+    );
+  });
+
+  it("keeps its last good state when a tick is cut off", () => {
+    const { room, play } = scripted(false);
+    const saved = room.simulation.save();
+    const endless = () =>
+      play((state) => {
+        for (;;) state.n++;
+      });
+    expect(() => runInNewContext("endless()", { endless }, { timeout: 20 })).toThrow("timed out");
+    expect(room.simulation.save()).toEqual(saved);
+  });
+
+  it("shows a state that later ticks leave alone, and that is safe to change", () => {
+    const { room, play } = scripted(false);
+    const first = room.state;
+    const second = play((state) => state.rows[1].t++);
+    expect([first.rows[1].t, second.rows[1].t]).toEqual([0.5, 1.5]);
+    expect(second.rows[0]).toBe(first.rows[0]);
+    second.rows.reverse();
+    expect(play(() => {}).rows[0].id).toBe(0);
+  });
+
+  it("takes on the true state of a simulation or a replica, and shares nothing with it", () => {
+    const { room, viewer, play } = scripted(false);
+    play((state) => state.n++);
+    for (const source of [room.simulation, viewer.replica]) {
+      source.state.rows.reverse();
+      const copy = room.game.createBlank(SEED);
+      copy.overwrite(source);
+      expect([copy.hash(), source.hash()]).toEqual([room.simulation.hash(), room.simulation.hash()]);
+      copy.step({ tick: 5, entries: [], skipped: false });
+      expect(copy.describeDifference(source)).toBe("state.n is 2 here and 1 there");
+    }
+  });
+
+  it("sends a few bytes when the first of 1,000 rows goes, or a list of numbers slides", () => {
+    const { viewer, play } = scripted(false);
+    const noise = (index: number) => Math.sin(index * index);
+    play((state) => {
+      state.rows = Array.from({ length: 1000 }, (_, index) => ({ x: noise(index) }));
+      state.samples = Array.from({ length: 1000 }, (_, index) => noise(index + 1));
+    });
+    play((state) => state.rows.shift());
+    play((state) => state.samples.push(state.samples.shift()));
+    expect(viewer.received.slice(-2).map(({ length }) => length < 20)).toEqual([true, true]);
+  });
+});
