@@ -14,6 +14,8 @@ export interface Config<Entry = string> extends GameOptions {
   readonly limits?: Partial<Limits>;
   /** Take a client's address from the last entry of `X-Forwarded-For`. Only for a server behind your own proxy. */
   readonly trustProxy?: boolean;
+  /** The folder of the journal. Default `.tickwork`; `":memory:"` keeps nothing once the server stops. */
+  readonly data?: string;
 }
 
 /** Gives a config its type. */
@@ -56,6 +58,7 @@ export function checkConfig(config: unknown, label: string): void {
       Object.fromEntries(Object.keys(resolveLimits()).map((key) => [key, z.int().positive()])),
     ),
     trustProxy: z.boolean(),
+    data: z.string().min(1),
   });
   const issues = schema.safeParse(config).error?.issues ?? [];
   if (issues.length === 0) return;
