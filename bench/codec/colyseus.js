@@ -7,7 +7,8 @@ const schemaOf = (position, speed) => {
   const Entity = schema({ x: position(), y: position(), vx: speed(), vy: speed(), hp: t.uint8() });
   return { Entity, State: schema({ entities: t.array(Entity) }) };
 };
-const EXACT = schemaOf(t.float64, t.float64);
+const FLOAT64 = schemaOf(t.float64, t.float64);
+const FLOAT32 = schemaOf(t.float32, t.float32);
 const QUANTISED = schemaOf(
   () => t.quantized({ min: 0, max: 1024 }),
   () => t.quantized({ min: -150, max: 150 }),
@@ -15,7 +16,7 @@ const QUANTISED = schemaOf(
 
 /** @returns {import("./lane.js").Contender} */
 export default function (scenario) {
-  const { Entity, State } = scenario.rounded ? QUANTISED : EXACT;
+  const { Entity, State } = scenario.rounded ? QUANTISED : scenario.float32 ? FLOAT32 : FLOAT64;
   const { first, move } = createWorkload(scenario);
   const state = new State();
   // Reading entities from a plain array spares Colyseus the proxy around its own.

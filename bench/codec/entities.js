@@ -10,7 +10,7 @@ export async function* entityRows(wanted) {
   const race = new Race(["tickwork.js", "colyseus.js"].map((name) => new URL(name, import.meta.url)));
   for (const motion of MOTIONS) {
     for (const stride of [1, 10]) {
-      const title = `${motion}, ${stride === 1 ? "all" : "a tenth"} moving`;
+      const title = `room, ${motion}, ${stride === 1 ? "all" : "a tenth"} moving`;
       const encodeUs = new Map();
       for (const count of COUNTS) {
         const name = `${title}, ${count}`;

@@ -5,8 +5,9 @@ import { Column } from "./column.ts";
 import { areColumnsEqual, copyColumn, encodeColumn, encodeMotion, writeNumber } from "./column-encoder.ts";
 import { Grains } from "./grains.ts";
 import { ScriptWriter, type StringSlots } from "./script-writer.ts";
-import { type Item, isNode, type Tree, TreeNode } from "./tree.ts";
+import { type Tree, TreeNode } from "./tree.ts";
 import { diffNodes, type Script } from "./tree-diff.ts";
+import { fingerprintOf, isSameStructure } from "./tree-equality.ts";
 
 const EMPTY_ROOT = new TreeNode(undefined, [], 0);
 const PLAIN_GRAINS = new Grains();
@@ -86,22 +87,13 @@ export class TreeChain {
     return fork;
   }
 
+  /** Equal for chains that are level. */
+  fingerprint(): number {
+    return fingerprintOf({ root: this.#root ?? EMPTY_ROOT, numbers: this.#column.last });
+  }
+
   /** Whether, once both have forgotten their strings, the two chains would write any tree alike. */
   isLevelWith(other: TreeChain): boolean {
     return areColumnsEqual(this.#column, other.#column) && isSameStructure(this.#root, other.#root);
   }
-}
-
-/** Whether two trees hold the same data. */
-export function areTreesEqual(a: Tree, b: Tree): boolean {
-  if (a.root.count !== b.root.count) return false;
-  for (let cell = 0; cell < a.root.count; cell++) if (a.numbers[cell] !== b.numbers[cell]) return false;
-  return isSameStructure(a.root, b.root);
-}
-
-function isSameStructure(a: Item | undefined, b: Item | undefined): boolean {
-  if (a === b) return true;
-  if (!isNode(a) || !isNode(b) || a.items.length !== b.items.length) return false;
-  if (a.shape !== b.shape && a.shape?.signature !== b.shape?.signature) return false;
-  return a.items === b.items || a.items.every((item, index) => isSameStructure(item, b.items[index]));
 }

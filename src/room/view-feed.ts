@@ -1,6 +1,7 @@
 import type { Tree } from "../codec/tree.ts";
 import type { TreeCapture } from "../codec/tree-capture.ts";
-import { areTreesEqual, type TreeChain } from "../codec/tree-chain.ts";
+import type { TreeChain } from "../codec/tree-chain.ts";
+import { areTreesEqual, fingerprintOf } from "../codec/tree-equality.ts";
 import { TickworkError } from "../errors.ts";
 import type { FeedUpdate, StateFeed } from "../simulation/simulation.ts";
 import { checkReturned } from "./result.ts";
@@ -15,6 +16,7 @@ const WRITE_TO_FROZEN = /read.only|not extensible|Cannot (delete|remove)/;
 /** Viewers who were on one chain, and now have the same view; or, with no `tree`, none. */
 interface Branch {
   readonly tree: Tree | undefined;
+  readonly fingerprint: number | undefined;
   readonly viewers: string[];
 }
 
@@ -80,15 +82,7 @@ export class ViewFeed implements StateFeed {
       }
       const branches = families.get(chain) ?? [];
       families.set(chain, branches);
-      const branch = branches.find((other) =>
-        tree && other.tree ? areTreesEqual(tree, other.tree) : tree === other.tree,
-      );
-      if (branch !== undefined) branch.viewers.push(viewer);
-      else
-        branches.push({
-          tree: tree && { root: tree.root, numbers: tree.numbers.slice(0, tree.root.count) },
-          viewers: [viewer],
-        });
+      branchFor(tree, branches).viewers.push(viewer);
     }
     return families;
   }
@@ -112,16 +106,32 @@ export class ViewFeed implements StateFeed {
 
   /** Every chain forgets its strings at the same public ticks, whether or not it has an equal. */
   #merge(): void {
-    const survivors: TreeChain[] = [];
+    const survivors = new Map<number, TreeChain>();
     const successors = new Map<TreeChain, TreeChain>();
     for (const chain of new Set(this.#chains.values())) {
       chain.forgetStrings();
-      const equal = survivors.find((survivor) => survivor.isLevelWith(chain));
-      if (equal === undefined) survivors.push(chain);
-      else successors.set(chain, equal);
+      const fingerprint = chain.fingerprint();
+      const survivor = survivors.get(fingerprint);
+      if (survivor?.isLevelWith(chain)) successors.set(chain, survivor);
+      else survivors.set(fingerprint, chain);
     }
     for (const [viewer, chain] of this.#chains) this.#chains.set(viewer, successors.get(chain) ?? chain);
   }
+}
+
+/** The branch with this view, added if there is none. Usually it is the first, which spares a hash. */
+function branchFor(tree: Tree | undefined, branches: Branch[]): Branch {
+  const hasView = (branch: Branch): boolean =>
+    tree && branch.tree ? areTreesEqual(tree, branch.tree) : tree === branch.tree;
+  if (branches.length > 0 && hasView(branches[0])) return branches[0];
+  const fingerprint = tree && branches.length > 0 ? fingerprintOf(tree) : undefined;
+  const found = branches.find((branch) => branch.fingerprint === fingerprint && hasView(branch));
+  if (found !== undefined) return found;
+  // The capture only lends its numbers.
+  const kept = tree && { root: tree.root, numbers: tree.numbers.slice(0, tree.root.count) };
+  const branch = { tree: kept, fingerprint, viewers: [] };
+  branches.push(branch);
+  return branch;
 }
 
 function explained(thrown: unknown): unknown {
