@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { getHeapStatistics } from "node:v8";
+import { getHeapSpaceStatistics } from "node:v8";
 import { Prefab } from "../../dist/index.js";
 import { elapsedUs, interleave, median, within } from "../measure.js";
 import { caseOf } from "./cases.js";
@@ -19,6 +19,10 @@ export async function* extraRows(wanted) {
   for (const [name, rowsOf] of Object.entries(cases)) if (wanted(name)) yield* rowsOf();
 }
 
+/** New objects go here. The rest of the heap changes size by itself, as it is swept. */
+const youngBytes = () =>
+  getHeapSpaceStatistics().find((space) => space.space_name === "new_space").space_used_size;
+
 /** Any object is at least 16 bytes, so under 1 byte a tick means that a tick allocates none. */
 async function* allocation() {
   const ticks = 20_000;
@@ -27,9 +31,9 @@ async function* allocation() {
     // The first runs also allocate for the compiler, and the median passes over them.
     const samples = Array.from({ length: 21 }, () => {
       globalThis.gc();
-      const before = getHeapStatistics().used_heap_size;
+      const before = youngBytes();
       for (let done = 0; done < ticks; done++) tick();
-      return (getHeapStatistics().used_heap_size - before) / ticks;
+      return (youngBytes() - before) / ticks;
     });
     yield within(`allocation in a steady tick, ${style}`, "B", median(samples), 1);
   }

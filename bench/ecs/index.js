@@ -25,7 +25,11 @@ export default async function* ({ wanted }) {
 async function* caseRows(name, scenario) {
   const { count, isStructural } = scenario;
   const contenders = {
-    ...(!isStructural && { bare: await bare(scenario), indexed: await tickwork(scenario, "indexed") }),
+    ...(!isStructural && {
+      bare: await bare(scenario),
+      listed: await bare(scenario, { listed: true }),
+      indexed: await tickwork(scenario, "indexed"),
+    }),
     "for…of": await tickwork(scenario, "for…of"),
     bitecs: bitecs(scenario),
     ...(count === ALL_PEERS_COUNT && { koota: koota(scenario), becsy: await becsy(scenario) }),
@@ -44,6 +48,8 @@ async function* caseRows(name, scenario) {
   for (const [style, target] of isStructural ? [] : Object.entries(LOOP_TARGETS)) {
     yield within(`${title} ${style} against bare arrays`, "us", us[style], us.bare, target);
   }
+  if (!isStructural)
+    yield within(`${title} indexed against bare arrays and a list of ids`, "us", us.indexed, us.listed, null);
   for (const peer of ["bitecs", "koota", "becsy"].filter((peer) => peer in us)) {
     const target = peer === "bitecs" ? BITECS_TARGETS[name] : null;
     yield timesBetter(`${title} against ${peer}`, "us", us.indexed ?? us["for…of"], us[peer], target);

@@ -1,6 +1,6 @@
 import { Arrangement, Column as History } from "../codec/column.ts";
 import { kindOf, readCell, writeCell } from "./cells.ts";
-import { countBelow, lowestBit } from "./id-sets.ts";
+import { countBelow, countBits, listBits, lowestBit } from "./id-sets.ts";
 import type { Column } from "./layout.ts";
 import type { Memory } from "./memory.ts";
 import type { FieldArray } from "./schema.ts";
@@ -26,9 +26,9 @@ export interface Track {
 export class FeedTable {
   readonly tracks: readonly Track[];
   readonly #memory: Memory;
-  #bits: number[] = [];
+  readonly #bits: number[] = [];
   /** The rows in the set, ascending. */
-  #rows: number[] = [];
+  readonly #rows: number[] = [];
   /** Positions in `#rows` of those that have entered since `settle`. */
   readonly #entered: number[] = [];
 
@@ -46,25 +46,38 @@ export class FeedTable {
   /** Changes the set of rows to those in the first `words` of `bitsAt`. Returns the rows that left it. */
   setRows(words: number, bitsAt: RowBits): number[] {
     const left: number[] = [];
-    if (this.tracks.length === 0 || this.#hasRows(words, bitsAt)) return left;
-    const bits = Array.from({ length: words }, (_, word) => bitsAt(word));
-    const rows: number[] = [];
+    if (this.tracks.length === 0) return left;
+    const bits = this.#bits;
     const moves = new Arrangement();
-    let oldAt = 0;
-    for (let word = 0; word < Math.max(words, this.#bits.length); word++) {
-      const now = word < words ? bits[word] : 0;
-      const before = word < this.#bits.length ? this.#bits[word] : 0;
-      for (let either = now | before; either !== 0; either &= either - 1) {
-        const bit = either & -either;
-        const row = (word << 5) + lowestBit(bit);
-        if ((before & bit) === 0) this.#entered.push(rows.length);
-        if ((now & bit) !== 0) moves.keep((before & bit) === 0 ? -1 : oldAt, 1);
-        ((now & bit) === 0 ? left : rows).push(row);
-        if ((before & bit) !== 0) oldAt++;
+    let firstChanged = -1;
+    while (bits.length < words) bits.push(0);
+    for (let word = 0, oldAt = 0; word < bits.length; word++) {
+      const before = bits[word];
+      const now = word < words ? bitsAt(word) : 0;
+      let unmoved = before;
+      for (let changed = now ^ before; changed !== 0; changed &= changed - 1) {
+        const bit = changed & -changed;
+        const kept = countBits(unmoved & ((bit - 1) | 0));
+        moves.keep(oldAt, kept);
+        oldAt += kept;
+        unmoved &= -bit << 1;
+        if ((now & bit) === 0) {
+          left.push((word << 5) + lowestBit(bit));
+          oldAt++;
+        } else {
+          this.#entered.push(moves.count);
+          moves.keep(-1, 1);
+        }
+        if (firstChanged < 0) firstChanged = word;
       }
+      if (unmoved !== 0) moves.keep(oldAt, countBits(unmoved));
+      oldAt += countBits(unmoved);
+      bits[word] = now;
     }
-    this.#bits = bits;
-    this.#rows = rows;
+    if (firstChanged < 0) return left;
+    const rows = this.#rows;
+    listBits(bits, firstChanged, bits.length - 1, rows, countBelow(rows, firstChanged << 5));
+    rows.length = moves.count;
     const isPrefix = rows.at(-1) === rows.length - 1;
     for (const track of this.tracks) {
       track.history.rearrange(cellMoves(moves, track.column.width));
@@ -74,37 +87,16 @@ export class FeedTable {
   }
 
   /** Copies a column's values in the set's rows out of memory. */
-  gather({ column, kind, prefix }: Track, cells: Float64Array): void {
-    if (prefix !== undefined) {
-      cells.set(prefix);
-      return;
-    }
-    const rows = this.#rows;
-    const { data } = this.#memory;
-    const { byteOffset, rowBytes } = column;
-    const size = rowBytes / column.width;
-    for (let at = 0, cell = 0; at < rows.length; at++) {
-      const start = byteOffset + rows[at] * rowBytes;
-      for (let offset = start; offset < start + rowBytes; offset += size)
-        cells[cell++] = readCell(data, kind, offset);
-    }
+  gather(track: Track, cells: Float64Array): void {
+    if (track.prefix === undefined) this.#copyRows(track, cells, false);
+    else cells.set(track.prefix);
   }
 
   /** Copies a column's latest values into memory. */
-  scatter({ column, kind, prefix, history: { last, count } }: Track): void {
-    if (prefix !== undefined) {
-      prefix.set(last.subarray(0, count));
-      return;
-    }
-    const rows = this.#rows;
-    const { data } = this.#memory;
-    const { byteOffset, rowBytes } = column;
-    const size = rowBytes / column.width;
-    for (let at = 0, cell = 0; at < rows.length; at++) {
-      const start = byteOffset + rows[at] * rowBytes;
-      for (let offset = start; offset < start + rowBytes; offset += size)
-        writeCell(data, kind, offset, last[cell++]);
-    }
+  scatter(track: Track): void {
+    const { last, count } = track.history;
+    if (track.prefix === undefined) this.#copyRows(track, last, true);
+    else track.prefix.set(last.subarray(0, count));
   }
 
   /** Says that a row, if it is in the set, now belongs to another entity. */
@@ -121,10 +113,18 @@ export class FeedTable {
     this.#entered.length = 0;
   }
 
-  #hasRows(words: number, bitsAt: RowBits): boolean {
-    if (words !== this.#bits.length) return false;
-    for (let word = 0; word < words; word++) if (bitsAt(word) !== this.#bits[word]) return false;
-    return true;
+  #copyRows({ column, kind }: Track, cells: Float64Array, intoMemory: boolean): void {
+    const rows = this.#rows;
+    const { data } = this.#memory;
+    const { byteOffset, rowBytes, width } = column;
+    const size = (rowBytes / width) | 0;
+    for (let at = 0, cell = 0; at < rows.length; at++) {
+      const start = byteOffset + rows[at] * rowBytes;
+      for (let offset = start; offset < start + rowBytes; offset += size, cell++) {
+        if (intoMemory) writeCell(data, kind, offset, cells[cell]);
+        else cells[cell] = readCell(data, kind, offset);
+      }
+    }
   }
 }
 

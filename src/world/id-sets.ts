@@ -6,7 +6,13 @@ export function lowestBit(bits: number): number {
 }
 
 /** Writes the ids in the words from `first` to `last` into `ids`, from `start`. */
-export function listBits(words: Int32Array, first: number, last: number, ids: number[], start: number): void {
+export function listBits(
+  words: ArrayLike<number>,
+  first: number,
+  last: number,
+  ids: number[],
+  start: number,
+): void {
   let at = start;
   for (let word = first; word <= last; word++) {
     const base = word << 5;

@@ -5,6 +5,7 @@ export { EntitiesManager, type EntitiesView } from "./entities-manager.ts";
 export { Filter } from "./filter.ts";
 export { AbstractInputProvider, type RPC } from "./input-provider.ts";
 export { type InputClass, InputRegistry } from "./input-registry.ts";
+export { Match } from "./match.ts";
 export { MathOps } from "./math-ops.ts";
 export { Prefab } from "./prefab.ts";
 export { PRNG } from "./prng.ts";

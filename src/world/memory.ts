@@ -2,6 +2,12 @@ import { lowestBit } from "./id-sets.ts";
 import { type Column, type Layout, ROWS_PER_BLOCK, roundUp } from "./layout.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "./schema.ts";
 
+/** The parts of a memory that are in use, end to end. */
+export interface PackedMemory {
+  bytes: Uint8Array;
+  extent: number;
+}
+
 /**
  * A world's whole state, in one buffer.
  *
@@ -89,9 +95,28 @@ export class Memory {
   /** Takes on the state of a memory with an equal layout. */
   copyFrom(source: Memory): void {
     this.resize(source.#extent);
-    source.#usedParts ??= source.#findUsedParts();
-    const parts = source.#usedParts;
+    const parts = source.#parts();
     for (let at = 0; at < parts.length; at++) this.bytes.set(parts[at], parts[at].byteOffset);
+  }
+
+  /** Copies the state into `packed`, which grows to fit. */
+  pack(packed: PackedMemory): void {
+    const parts = this.#parts();
+    const byteLength = this.usedBytes + (this.#extent / 8) * this.layout.indexStride;
+    if (packed.bytes.length < byteLength) packed.bytes = new Uint8Array(byteLength + (byteLength >> 3));
+    packed.extent = this.#extent;
+    for (let at = 0, offset = 0; at < parts.length; offset += parts[at++].length)
+      packed.bytes.set(parts[at], offset);
+  }
+
+  /** Takes on a state that a memory with an equal layout packed. */
+  unpack({ bytes, extent }: PackedMemory): void {
+    this.resize(extent);
+    let offset = 0;
+    for (const part of this.#parts()) {
+      part.set(bytes.subarray(offset, offset + part.length));
+      offset += part.length;
+    }
   }
 
   /** Rebuilds the index, after the generations or masks were written directly. */
@@ -122,6 +147,11 @@ export class Memory {
       this.bytes.fill(0, byteOffset + from * rowBytes, byteOffset + to * rowBytes);
     }
     this.index.fill(0, (from >> 5) * indexStride, (to >> 5) * indexStride);
+  }
+
+  #parts(): Uint8Array[] {
+    this.#usedParts ??= this.#findUsedParts();
+    return this.#usedParts;
   }
 
   #findUsedParts(): Uint8Array[] {

@@ -1,13 +1,12 @@
 import { TickworkError } from "../errors.ts";
-import { Memory } from "./memory.ts";
+import type { PackedMemory } from "./memory.ts";
 import type { WorldState } from "./world-state.ts";
 
 /** A state this small is copied before every tick, which costs next to nothing and spares any replay. */
 const ALWAYS_COPY_BYTES = 8192;
 
 /** A copy of a state, which several worlds may be counting on. */
-interface Checkpoint {
-  readonly memory: Memory;
+interface Checkpoint extends PackedMemory {
   holders: number;
 }
 
@@ -57,13 +56,12 @@ export class Recovery<Step> {
   /** Puts the state back as it was at `prepare`. Doing so again is then only a copy. */
   undo(): void {
     const count = this.#stepCount;
-    const { memory } = this.#checkpoint as Checkpoint;
-    this.#state.copyFrom(memory);
+    this.#rewind();
     if (count === 0) return;
     try {
       for (let at = 0; at < count; at++) this.#replay(this.#steps[at], count - at);
     } catch (cause) {
-      this.#state.copyFrom(memory);
+      this.#rewind();
       throw new TickworkError(
         "not-deterministic",
         `A tick that had succeeded threw when it was run again, so the world has gone back ${count} ticks. ` +
@@ -86,15 +84,19 @@ export class Recovery<Step> {
     this.#stepCount = source.#stepCount;
   }
 
+  #rewind(): void {
+    this.#state.memory.unpack(this.#checkpoint as Checkpoint);
+    this.#state.changes.recordAll();
+  }
+
   #takeCheckpoint(): void {
     let checkpoint = this.#checkpoint;
     if (checkpoint?.holders !== 1) {
       const spare = this.#spare;
       this.#spare = checkpoint;
-      checkpoint =
-        spare?.holders === 0 ? spare : { memory: new Memory(this.#state.memory.layout), holders: 0 };
+      checkpoint = spare?.holders === 0 ? spare : { bytes: new Uint8Array(), extent: 0, holders: 0 };
     }
-    checkpoint.memory.copyFrom(this.#state.memory);
+    this.#state.memory.pack(checkpoint);
     this.#hold(checkpoint);
     this.#stepCount = 0;
   }

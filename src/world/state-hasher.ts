@@ -90,19 +90,18 @@ function addWords(
   return carries < 0;
 }
 
-/** A copy of a component's column that is zero in the rows of entities that lack it; `undefined` if none does. */
-function ownedValues({ bytes, index, layout, extent }: Memory, column: Column): Int32Array | undefined {
+/** A copy of a component's column that is zero in the rows of entities that lack the component. */
+function ownedValues({ bytes, index, layout, extent }: Memory, column: Column): Int32Array {
   const { byteOffset, rowBytes, componentId } = column;
-  let copy: Uint8Array<ArrayBuffer> | undefined;
+  const source = bytes.subarray(byteOffset);
+  const copy = new Uint8Array(extent * rowBytes);
   for (let first = 0; first < extent; first += 32) {
-    const others = ~index[(first >> 5) * layout.indexStride + componentId];
-    if (others === 0) continue;
-    copy ??= bytes.slice(byteOffset, byteOffset + extent * rowBytes);
-    if (others === -1) copy.fill(0, first * rowBytes, (first + 32) * rowBytes);
-    for (let bits = others === -1 ? 0 : others; bits !== 0; bits &= bits - 1) {
+    const owners = index[(first >> 5) * layout.indexStride + componentId];
+    if (owners === -1) copy.set(source.subarray(first * rowBytes, (first + 32) * rowBytes), first * rowBytes);
+    for (let bits = owners === -1 ? 0 : owners; bits !== 0; bits &= bits - 1) {
       const start = (first + lowestBit(bits)) * rowBytes;
-      for (let byte = start; byte < start + rowBytes; byte++) copy[byte] = 0;
+      for (let byte = start; byte < start + rowBytes; byte++) copy[byte] = source[byte];
     }
   }
-  return copy && new Int32Array(copy.buffer);
+  return new Int32Array(copy.buffer);
 }

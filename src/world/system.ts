@@ -64,7 +64,7 @@ function whyNotInjected(type: InjectableClass | undefined): string {
   }
   return (
     `is a \`${type.name}\`, which this world cannot inject. It has its schema's components, filters, singletons ` +
-    "and player resources, the signals listed in `signals`, EntitiesManager, PRNG, ECSConfig and AbstractInputProvider."
+    "and player resources, the signals listed in `signals`, EntitiesManager, PRNG, ECSConfig, AbstractInputProvider and Match."
   );
 }
 

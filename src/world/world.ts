@@ -7,6 +7,7 @@ import type { Blueprint } from "./blueprint.ts";
 import { ECSConfig } from "./config.ts";
 import { EntitiesManager } from "./entities-manager.ts";
 import { AbstractInputProvider, InputProvider } from "./input-provider.ts";
+import { Match } from "./match.ts";
 import { PRNG } from "./prng.ts";
 import type { SchemaNamed } from "./schema.ts";
 import { SIGNAL_OUTLET, type Signal, signalJson } from "./signal.ts";
@@ -40,11 +41,12 @@ export class World<Core> {
       [PRNG, new PRNG(this)],
       [ECSConfig, blueprint.config],
       [AbstractInputProvider, this.inputs],
+      [Match, new Match((order) => this.#emit("Match", order))],
     ]);
     this.signals = new Map(
       blueprint.signals.map((SignalType) => {
         const signal = new SignalType() as Signal<unknown>;
-        signal[SIGNAL_OUTLET] = (data) => this.#emit(SignalType.name, data);
+        signal[SIGNAL_OUTLET] = (data) => this.#emit(SignalType.name, { json: signalJson(SignalType.name, data) });
         services.set(SignalType, signal);
         return [SignalType.name, signal];
       }),
@@ -80,7 +82,7 @@ export class World<Core> {
     return this.#emitted ?? NOTHING;
   }
 
-  #emit(name: string, data: unknown): void {
+  #emit(name: string, emitted: Emitted): void {
     if (!this.#running) {
       throw new TickworkError(
         "outside-tick",
@@ -88,6 +90,6 @@ export class World<Core> {
       );
     }
     this.#emitted ??= [];
-    this.#emitted.push({ json: signalJson(name, data) });
+    this.#emitted.push(emitted);
   }
 }
