@@ -25,6 +25,16 @@ export class BitWriter {
     if (offset === this.#lastOffset) this.#grow();
   }
 
+  /** As `bits(value, 32)`, with less to work out. */
+  word(value: number): void {
+    const free = this.#freeBits;
+    const offset = this.#offset;
+    this.#view.setInt32(offset, this.#pending | (value >>> (32 - free)));
+    this.#pending = (value << (free - 1)) << 1;
+    this.#offset = (offset + 4) | 0;
+    if (offset === this.#lastOffset) this.#grow();
+  }
+
   /** Writes `leadingZeros`, then an integer below 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */
   golomb(value: number, order: number, leadingZeros = 0): void {
     const shifted = value + (1 << order);

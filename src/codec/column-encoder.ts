@@ -118,9 +118,9 @@ export function writeNumber(writer: BitWriter, value: number, grains: Grains): v
     float32s[0] = value;
   } else {
     float64s[0] = value;
-    writer.bits(words[1], 32);
+    writer.word(words[1]);
   }
-  writer.bits(words[0], 32);
+  writer.word(words[0]);
 }
 
 /** A column with the same past, to go its own way. */
@@ -170,19 +170,20 @@ function writeMiss(
   low: number,
 ): void {
   const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
-  const codeBits = 62 - (Math.clz32(code) << 1);
+  const codeBits = (62 - (Math.clz32(code) << 1)) | 0;
   const head = (flagBits << codeBits) | code;
   const headBits = (flagBits + codeBits) | 0;
   const isLong = width > 32;
   const top = isLong ? high : low;
   const topBits = width > 0 ? (width - 1) & 31 : 0;
-  if (headBits + topBits <= 32) {
-    writer.bits((head << topBits) | (top & ~(-1 << topBits)), (headBits + topBits) | 0);
+  const bitCount = (headBits + topBits) | 0;
+  if (bitCount <= 32) {
+    writer.bits((head << topBits) | (top & ~(-1 << topBits)), bitCount);
   } else {
     writer.bits(head, headBits);
     writer.bits(top, topBits);
   }
-  if (isLong) writer.bits(low, 32);
+  if (isLong) writer.word(low);
 }
 
 function isShorterInFull(value: number): boolean {

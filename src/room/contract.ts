@@ -1,15 +1,18 @@
 import type { LeaveReason } from "../simulation/frame.ts";
-import type { SyncMode } from "../simulation/game.ts";
+import type { Opening, SyncMode } from "../simulation/game.ts";
+import type { KickOptions } from "../simulation/order.ts";
 
 /**
  * One thing that a tick is told. They come in this order: joins; leaves, by id; events, in arrival
- * order and exactly once each; then each present peer's latest command, by id.
+ * order and exactly once each; then each present peer's latest command, by id. A join's `data` is what the
+ * server's `authenticate` gave. `closing` comes alone, in the last tick of a room that has been empty too long.
  */
 export type Input<Cmd = unknown> =
-  | { kind: "join"; id: string }
+  | { kind: "join"; id: string; data?: unknown }
   | { kind: "leave"; id: string; reason: LeaveReason }
   | { kind: "event"; from: string; data: unknown }
-  | { kind: "input"; from: string; data: Cmd };
+  | { kind: "input"; from: string; data: Cmd }
+  | { kind: "closing" };
 
 /** A tick's time, randomness and way out. It works only during that tick. */
 export interface Ctx {
@@ -25,6 +28,12 @@ export interface Ctx {
   emit(event: unknown): void;
   /** As `emit`, to one peer. Needs `sync: "state"`. */
   emitTo(id: string, event: unknown): void;
+  /** Calls the server's `onReport` with this plain data, once the tick is durable. */
+  report(data: unknown): void;
+  /** Ends the room after this tick, and calls the server's `onMatchEnd` with this plain data. */
+  end(result?: unknown): void;
+  /** Removes a player. The game sees it leave, and the player is told why. */
+  kick(id: string, options?: KickOptions): void;
 }
 
 /** A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`. */
@@ -32,7 +41,7 @@ export interface Room<State, Cmd = unknown> {
   /** Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default. */
   tick(state: State, inputs: Input<Cmd>[], ctx: Ctx): State;
   /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
-  init?(): State;
+  init?(opening: Opening): State;
   /** Ticks a second. Default 60. */
   tickRate?: number;
   /** `"state"`, the default, streams the state; `"rollback"` streams inputs, and every client simulates. */

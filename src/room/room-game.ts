@@ -5,7 +5,14 @@ import { TreeChain } from "../codec/tree-chain.ts";
 import { TickworkError } from "../errors.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
 import type { Realm } from "../realm/realm.ts";
-import { DEFAULT_STATE_LIMITS, type Game, type GameOverrides, type Seed } from "../simulation/game.ts";
+import {
+  DEFAULT_OPENING,
+  DEFAULT_STATE_LIMITS,
+  type Game,
+  type GameOverrides,
+  type Opening,
+  type Seed,
+} from "../simulation/game.ts";
 import { checkReturned } from "./result.ts";
 import { checkRoom, type RoomDefinition } from "./room-definition.ts";
 import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
@@ -21,13 +28,13 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
   const { room, settings, notices } = definition;
   const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS));
 
-  function firstState(seed: Seed): unknown {
+  function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
     if (room.init === undefined) return undefined;
     const random = new KeyedRandom(seed);
     random.seek(INIT_TICK);
     const first = realm.duringInit(
       () => random.next(),
-      () => room.init?.(),
+      () => room.init?.(structuredClone(opening)),
     );
     return checkReturned(first, "init", "Return the first state.");
   }
@@ -40,7 +47,7 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
   return {
     settings,
     notices,
-    create: (seed) => new RoomSimulation(kit, seed, firstState(seed)),
+    create: (seed, opening) => new RoomSimulation(kit, seed, firstState(seed, opening)),
     createBlank: (seed) => new RoomSimulation(kit, seed, undefined),
     restore: (seed, saved) => new RoomSimulation(kit, seed, parseSaved(saved)),
     migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved))),

@@ -1,8 +1,9 @@
 import { copyPlain, toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
-import type { Emitted, Entry } from "../simulation/frame.ts";
+import { type Emitted, type Entry, SERVER_ID } from "../simulation/frame.ts";
 import type { GameSettings, Seed } from "../simulation/game.ts";
+import { kickOrder, outputOrder } from "../simulation/order.ts";
 import type { Ctx, Input } from "./contract.ts";
 
 /** Makes the `ctx` of each of a room's ticks, and collects what it emits. */
@@ -39,11 +40,19 @@ export class TickContexts {
         this.#checkRecipient(to);
         emitted.push({ json: toJson(event, "event"), to });
       },
+      report: (data) => this.#order(emitted, "report", outputOrder("report", data)),
+      end: (result) => this.#order(emitted, "end", outputOrder("end", result)),
+      kick: (id, options) => this.#order(emitted, "kick", kickOrder(id, options)),
     };
   }
 
   close(): void {
     this.#emitted = undefined;
+  }
+
+  #order(emitted: Emitted[], method: string, order: Emitted): void {
+    this.#checkOpen(emitted, method);
+    emitted.push(order);
   }
 
   #checkOpen(emitted: Emitted[], method: string): void {
@@ -59,10 +68,10 @@ export class TickContexts {
         'ctx.emitTo() cannot keep an event private under rollback, where every client runs the tick. Set `sync: "state"`, or use ctx.emit().',
       );
     }
-    if (typeof to !== "string") {
+    if (typeof to !== "string" || to === SERVER_ID) {
       throw new TickworkError(
         "bad-emit",
-        `ctx.emitTo(id, event) needs a peer's id first; it got ${to === null ? to : typeof to}.`,
+        `ctx.emitTo(id, event) needs a peer's id first; it got ${to === null || to === SERVER_ID ? to : typeof to}.`,
       );
     }
   }
@@ -70,7 +79,12 @@ export class TickContexts {
 
 /** An entry as game code sees it. Its payload is a copy, so the log cannot be changed through it. */
 export function toInput(entry: Entry): Input {
-  if (entry.kind === "join") return { kind: "join", id: entry.id };
+  if (entry.kind === "closing") return { kind: "closing" };
+  if (entry.kind === "join") {
+    return entry.data === undefined
+      ? { kind: "join", id: entry.id }
+      : { kind: "join", id: entry.id, data: copyPlain(entry.data) };
+  }
   if (entry.kind === "leave") return { kind: "leave", id: entry.id, reason: entry.reason };
   return { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };
 }
