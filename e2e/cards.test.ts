@@ -20,7 +20,9 @@ describe.skipIf(!chromiumPath)("cards in Chromium", () => {
       await page.getByRole("button", { name: "Draw" }).click();
     } else {
       const isEight = (await card.getAttribute("aria-label"))!.startsWith("8");
-      await card.click({ position: { x: 18, y: 24 } });
+      // The next card in the fan covers this one's right half.
+      const { width, height } = (await card.boundingBox())!;
+      await card.click({ position: { x: width / 4, y: height / 2 } });
       if (isEight) await page.getByRole("button", { name: "hearts", exact: true }).click();
     }
     await expect.poll(() => cardsIn(page, ".hand"), PATIENCE).not.toEqual(before);

@@ -110,6 +110,8 @@ export class Renderer {
 
   #markRemovals(): void {
     for (const { entity: creep, distance } of this.#creeps.removed) {
+      // A predicting client can guess a spawn too early, and take it back.
+      if (distance < 20) continue;
       const place = this.#onRoad(distance, creep.lane);
       const { bounty, harm } = CREEPS[creep.kind];
       if (distance > ROAD_LENGTH - 20) {
