@@ -4,5 +4,6 @@ import { defineConfig } from "tickwork/server";
 export default defineConfig({
   games: {
     "tower-defense": "./tower-defense/room.ts",
+    cards: "./cards/room.ts",
   },
 });
