@@ -152,10 +152,8 @@ export class Session {
     return {
       id: this.id,
       rttMs: () => this.connection.rttMs,
-      stamp: (tick) => {
-        this.#owner.drain(tick);
-        return this.#flush(tick, true);
-      },
+      drain: (tick) => this.#owner.drain(tick),
+      stamp: (tick) => this.#flush(tick, true),
       stateChanged: () => this.#owner.stateChanged(),
       event: (phase, event) => this.#owner.event(phase, event),
       rolledBack: () => this.rollbacks++,
@@ -238,6 +236,7 @@ export class Session {
     if (status === this.status) return;
     this.status = status;
     this.error = error;
+    if (status === "closed") this.timeline?.close?.();
     this.#owner.statusChanged();
   }
 }

@@ -4,7 +4,7 @@ import type { Game, GameSettings } from "../../simulation/game.ts";
 import type { Replica } from "../../simulation/simulation.ts";
 import { EventLedger } from "./event-ledger.ts";
 import { FrameAuthority } from "./frame-authority.ts";
-import { LeadClock } from "./lead-clock.ts";
+import { LeadClock, MARGIN_TICKS } from "./lead-clock.ts";
 import { OwnActions } from "./own-actions.ts";
 import { Predictor } from "./predictor.ts";
 import { StateAuthority } from "./state-authority.ts";
@@ -15,7 +15,9 @@ const OVERRUN_MS = 250;
 /** However slow the link, a correction never runs more ticks than this many seconds hold. */
 const MAX_DEPTH_SECONDS = 1.5;
 /** After a longer gap, such as a hidden tab's, the player is asked for one tick's inputs and not for them all. */
-const MAX_STAMPS_AT_ONCE = 8;
+const MAX_DRAINS_AT_ONCE = 8;
+/** An input may be this late before the server's frames are believed over it. */
+const LATE_INPUT_MS = 250;
 
 export interface ForerunnerParts {
   readonly game: Game;
@@ -28,19 +30,22 @@ export interface ForerunnerParts {
 
 /** The timeline of a client that runs ahead of the server: under rollback, and under state sync with `predict`. */
 export class Forerunner implements Timeline {
+  readonly #game: Game;
   readonly #settings: GameSettings;
   readonly #port: TimelinePort;
   readonly #authority: StateAuthority | FrameAuthority;
   readonly #confirmed: ConfirmedView;
   readonly #ledger: EventLedger;
   readonly #predictor: Predictor;
-  readonly #own: OwnActions;
+  #own: OwnActions;
   #clock: LeadClock;
   #stampedTick = -1;
+  #isClosed = false;
 
   constructor({ game, setup, openReplica, pin, port }: ForerunnerParts) {
     // Under state sync the seed is the server's secret, so draws here are wrong until they are corrected.
     const seed = Uint8Array.from(setup.seed ?? new Uint8Array(16));
+    this.#game = game;
     this.#settings = setup.settings;
     this.#port = port;
     this.#authority =
@@ -70,7 +75,7 @@ export class Forerunner implements Timeline {
     return this.#authority.tick;
   }
 
-  receive({ update, events = [], hash, settled }: ServerPacket, nowMs: number): void {
+  receive({ control, update, events = [], hash, settled }: ServerPacket, nowMs: number): void {
     if (!update) {
       if (events.length > 0) this.#ledger.confirm(events[events.length - 1].tick, events);
       return;
@@ -80,9 +85,13 @@ export class Forerunner implements Timeline {
     const { tick } = this.#authority;
     this.#confirmed.invalidate();
     this.#own.settle(tick, settled);
+    if (this.#settings.sync === "rollback")
+      this.#own.forgetInputBefore(tick - (LATE_INPUT_MS * this.#settings.tickRate) / 1000);
+    // While the link was down the room may have stood empty, or moved to another machine.
+    if (control?.welcome) this.#clock = this.#startClock();
     if (tick < tickBefore) {
       // A room that was made anew counts from 0 again.
-      this.#clock = this.#startClock();
+      this.#own = new OwnActions(this.#game, this.#port.id);
       this.#stampedTick = -1;
     }
     this.#clock.observe(tick, nowMs);
@@ -100,17 +109,15 @@ export class Forerunner implements Timeline {
       MAX_DEPTH_SECONDS * tickRate,
     );
     const confirmedTick = this.#authority.tick;
-    const dueTick = Math.max(
-      confirmedTick + 1,
-      Math.floor(Math.min(reading, confirmedTick + gapTicks + reach)),
-    );
+    const tickAt = (time: number): number =>
+      Math.max(confirmedTick + 1, Math.floor(Math.min(time, confirmedTick + gapTicks + reach)));
 
-    if (dueTick - this.#stampedTick > MAX_STAMPS_AT_ONCE) this.#stampedTick = dueTick - 1;
-    while (this.#stampedTick < dueTick) {
-      this.#stampedTick++;
-      this.#own.add(this.#stampedTick, this.#port.stamp(this.#stampedTick));
-    }
-    const targetTick = Math.max(this.#predictor.tick, this.#stampedTick - this.#clock.delayTicks);
+    // A timer that fires late has used up the clock's margin, and only the next tick is still in reach.
+    const dueTick = tickAt(reading + 1 - MARGIN_TICKS);
+    if (dueTick > this.#stampedTick) this.#stampThrough(dueTick);
+    // The page may have left from inside its drain.
+    if (this.#isClosed) return 0;
+    const targetTick = Math.max(this.#predictor.tick, tickAt(reading) - this.#clock.delayTicks);
     if (targetTick > this.#predictor.tick || this.#predictor.isWrong) {
       if (this.#predictor.isWrong && this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
       this.#show(targetTick);
@@ -120,7 +127,16 @@ export class Forerunner implements Timeline {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#ledger.cancelAfter(-1);
+  }
+
+  /** Ticks that a busy page has missed are out of reach by now, so their inputs go with the last one's. */
+  #stampThrough(dueTick: number): void {
+    const firstTick = dueTick - this.#stampedTick > MAX_DRAINS_AT_ONCE ? dueTick : this.#stampedTick + 1;
+    this.#stampedTick = dueTick;
+    for (let tick = firstTick; tick <= dueTick; tick++) this.#port.drain(tick);
+    this.#own.add(dueTick, this.#port.stamp(dueTick));
   }
 
   #startClock(): LeadClock {
@@ -133,7 +149,7 @@ export class Forerunner implements Timeline {
     if (authority instanceof FrameAuthority && update.kind === "step") {
       const { frame, emitted } = authority.step(update.bytes, hash);
       this.#predictor.check(frame);
-      return emitted.map(({ json }) => ({ tick: frame.tick, json }));
+      return emitted.filter(({ to }) => to === undefined).map(({ json }) => ({ tick: frame.tick, json }));
     }
     if (authority instanceof StateAuthority) authority.apply(update);
     else if (update.kind === "snapshot") authority.load(update.tick, update.bytes);

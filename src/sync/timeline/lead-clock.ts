@@ -4,6 +4,8 @@ const GAIN = 0.04;
 const OUTLIER_MS = 50;
 /** Packets held up by a stall arrive together; only lateness that lasts means that time has moved. */
 const SHIFT_MS = 400;
+/** An input sent this long after the clock has reached its tick still arrives in time. */
+export const MARGIN_TICKS = 0.5;
 const MAX_NUDGE = 0.1;
 const JUMP_MS = 150;
 /** One tick of input delay for each of these that the round trip passes. Two is as many as go unnoticed. */
@@ -63,7 +65,7 @@ export class LeadClock {
 
   /** The tick to stamp, with its fraction. */
   read(nowMs: number, rttMs: number): number {
-    const neededMs = rttMs + 2.5 * this.#spreadMs + 0.5 * this.#tickMs;
+    const neededMs = rttMs + 2.5 * this.#spreadMs + MARGIN_TICKS * this.#tickMs;
     this.#leadMs = Math.max(neededMs, (this.#fixedDelayTicks ?? 0) * this.#tickMs);
     const targetMs = (this.#arrivalOffsetMs ?? 0) + this.#leadMs;
     const errorMs = targetMs - (this.#shownOffsetMs ?? targetMs);

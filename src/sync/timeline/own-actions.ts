@@ -22,6 +22,8 @@ export class OwnActions {
   add(tick: number, { input, events }: Actions): void {
     const held = input && this.#screen("input", input.data);
     if (held) this.#inputs.push({ tick, entry: held });
+    // What a lost link swallowed is sent again, from some serial on, and takes the place of its first sending.
+    if (events.length > 0) this.#events = this.#events.filter(({ serial }) => serial < events[0].serial);
     for (const { serial, data } of events) {
       const entry = this.#screen("event", data);
       if (entry) this.#events.push({ tick, entry, serial });
@@ -33,6 +35,11 @@ export class OwnActions {
     while (this.#inputs.length > 1 && this.#inputs[1].tick <= confirmedTick) this.#inputs.shift();
     if (settledEvents !== undefined)
       this.#events = this.#events.filter(({ serial }) => serial >= settledEvents);
+  }
+
+  /** Forgets a held input that is so old that the server's frames know better: it may have been refused. */
+  forgetInputBefore(tick: number): void {
+    if (this.#inputs.length > 0 && this.#inputs[0].tick < tick) this.#inputs.shift();
   }
 
   /** The frame that the server will most likely seal: the others keep their held inputs, and do nothing else. */

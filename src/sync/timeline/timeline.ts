@@ -21,7 +21,9 @@ export interface Actions {
 export interface TimelinePort {
   readonly id: string;
   rttMs(): number;
-  /** Asks for the player's inputs for `tick`, and sends them with that stamp. */
+  /** Asks the page to read its controls. */
+  drain(tick: number): void;
+  /** Sends what the player has done since the last call, to take effect at `tick`. */
   stamp(tick: number): Actions;
   stateChanged(): void;
   event(phase: EventPhase, event: TickEvent): void;
@@ -41,7 +43,7 @@ export interface Timeline {
   receive(packet: ServerPacket, nowMs: number): void;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;
-  /** It is being replaced. */
+  /** Nothing more will be confirmed: it is being replaced, or the client has closed. */
   close?(): void;
 }
 
