@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { JOINED, keyOf, NOTED, TIMED_OUT } from "../diary.ts";
+import type { Trace } from "../trace.ts";
+
+/** The game gets each page's notes once and in order. One is lost only with a timeout, a throw or the page. */
+export function notesArriveOnceInOrder({ diary, pages, faults }: Trace): void {
+  for (const { number, id, notesSent, wasAbandoned } of pages) {
+    const mishaps = [
+      ...diary.filter((record) => record.id === id && record.kind === TIMED_OUT),
+      ...faults.filter(({ sender }) => sender === id),
+    ];
+    let next = 0;
+    let lastTick = 0;
+    const checkGap = (index: number, untilTick: number): void => {
+      const isExcused = mishaps.some(({ tick }) => tick >= lastTick && tick <= untilTick);
+      assert.ok(index === next || isExcused, `Note ${notesSent[next]} of page ${number} was lost.`);
+    };
+    for (const record of diary) {
+      const index = notesSent.indexOf(record.note);
+      if (index === -1) continue;
+      assert.equal(record.id, id, `Another player was credited with ${keyOf(record)}.`);
+      assert.ok(index >= next, `Repeated or out of order: ${keyOf(record)}.`);
+      checkGap(index, record.tick);
+      next = index + 1;
+      lastTick = record.tick;
+    }
+    if (!wasAbandoned) checkGap(notesSent.length, Infinity);
+  }
+}
+
+/** Across its pages, a player hears the game's events once and in order, missing only those while it was out. */
+export function eventsArriveOnceInOrder({ diary, pages }: Trace): void {
+  const indexes = new Map(diary.map((record, index) => [keyOf(record), index]));
+  for (const id of new Set(pages.map((page) => page.id))) {
+    const own = pages.filter((page) => page.id === id);
+    const joinTicks = diary
+      .filter((record) => record.id === id && record.kind === JOINED)
+      .map(({ tick }) => tick);
+    let next = 0;
+    for (const { phase, record } of own.flatMap((page) => page.events)) {
+      if (phase !== "confirmed") continue;
+      const index = indexes.get(keyOf(record)) ?? -1;
+      assert.ok(
+        index >= next,
+        `Player ${id} heard what was repeated, out of order or false: ${keyOf(record)}.`,
+      );
+      const startsStay = joinTicks.includes(record.tick) && diary[index - 1]?.tick !== record.tick;
+      assert.ok(index === next || startsStay, `Player ${id} missed ${keyOf(diary[next])}.`);
+      next = index + 1;
+    }
+    const last = own[own.length - 1];
+    const throughTick = last.sightings[last.sightings.length - 1].confirmedTick;
+    const missed = diary.at(next);
+    if (missed) assert.ok(missed.tick > throughTick, `Player ${id} never heard ${keyOf(missed)}.`);
+  }
+}
+
+/** Each predicted event ends as exactly one of confirmed and cancelled, and no note is ever shown twice over. */
+export function predictionsEndOnce({ pages }: Trace): void {
+  for (const { number, events, rests } of pages) {
+    const open: string[] = [];
+    const showings = new Map<number, number>();
+    const restsAt = new Set(rests);
+    events.forEach(({ phase, record }, index) => {
+      const key = keyOf(record);
+      if (phase === "predicted") open.push(key);
+      else {
+        assert.ok(open.includes(key), `Page ${number} ${phase} what it had not predicted: ${key}.`);
+        open.splice(open.indexOf(key), 1);
+      }
+      if (record.kind === NOTED && phase !== "confirmed") {
+        showings.set(record.note, (showings.get(record.note) ?? 0) + (phase === "predicted" ? 1 : -1));
+      }
+      if (!restsAt.has(index + 1)) return;
+      for (const [note, count] of showings)
+        assert.ok(count <= 1, `Page ${number} showed note ${note} twice.`);
+    });
+    assert.equal(open.length, 0, `Page ${number} never settled ${open[0]}.`);
+  }
+}

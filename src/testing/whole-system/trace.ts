@@ -1,0 +1,60 @@
+import type { EventPhase, Mode, Status } from "../../client/client.ts";
+import type { DiaryRecord } from "./diary.ts";
+import type { Walker } from "./subjects.ts";
+
+/** What one client showed at one moment. */
+export interface Sighting {
+  readonly tick: number;
+  readonly confirmedTick: number;
+  readonly hash: number;
+}
+
+/** A client as it stood once the network had been calm for a while. */
+export interface Ending {
+  readonly status: Status;
+  /** How many ticks its confirmed state was behind the server. */
+  readonly lagTicks: number;
+  /** The speed that it last asked for, if any. */
+  readonly wantedDx: number | undefined;
+  /** Itself in the state that it showed, and in the server's state of that same tick. */
+  readonly shown: Walker;
+  readonly actual: Walker;
+}
+
+/** The life of one client object. A player who reloads has several, with one id. */
+export interface PageTrace {
+  readonly number: number;
+  readonly id: string;
+  readonly sightings: Sighting[];
+  /** Each event that it announced, in order. */
+  readonly events: { readonly phase: EventPhase; readonly record: DiaryRecord }[];
+  /** The lengths of `events` at moments when the client was at rest. */
+  readonly rests: number[];
+  readonly notesSent: number[];
+  /** For each stall: how many packets the server queued for it meanwhile. */
+  readonly stalledPackets: number[];
+  desyncs: number;
+  /** Whether it was given up while its link was in trouble, so that its last notes may never have left. */
+  wasAbandoned: boolean;
+  /** Whether it said goodbye, or tried to. */
+  hasLeft: boolean;
+  /** The code of the error that closed it. */
+  errorCode?: string;
+  ending?: Ending;
+}
+
+/** Everything that was observed in one run. Scenarios make it, and invariants judge it. */
+export interface Trace {
+  readonly mode: Mode;
+  readonly graceMs: number;
+  /** The server's hash after each tick. */
+  readonly hashes: number[];
+  /** What the server's game was told, with the id of the peer that each record is about. */
+  readonly diary: (DiaryRecord & { readonly id: string })[];
+  readonly faults: { readonly tick: number; readonly sender: string | undefined; readonly message: string }[];
+  /** For each player, the ticks at which it was seen to have a working link. */
+  readonly healthyTicks: Map<string, number[]>;
+  readonly pages: PageTrace[];
+  /** Of every byte that every client was sent. */
+  digest: string;
+}
