@@ -1,9 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import { type WebSocket, WebSocketServer } from "ws";
+import { WebSocket, WebSocketServer } from "ws";
+import { malformed } from "../codec/byte-reader.ts";
 import type { Limits } from "../protocol/limits.ts";
 import type { Link, LinkListener } from "../protocol/link.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import { TokenBucket } from "../protocol/token-bucket.ts";
+import { refuse } from "../sync/host/channel.ts";
 import type { Clock } from "./clock.ts";
 
 /** How long a closed link's last packet, its reason, has to get out. */
@@ -11,6 +14,23 @@ const LINGER_MS = 1000;
 /** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
 const LINGER_PACKETS = 16;
 const BINARY_FRAME = 0x82;
+const CLOSE_CODES = { protocolError: 1002, invalidText: 1007, policy: 1008, tooBig: 1009 };
+
+/** On a frame that it will not read, `ws` closes with a bare number before it reports an error. This says why first. */
+class ExplainingWebSocket extends WebSocket {
+  override close(code?: number, data?: string | Buffer): void {
+    const close = (): void => super.close(code, data);
+    if (this.readyState !== this.OPEN || !Object.values(CLOSE_CODES).includes(code ?? 0)) {
+      close();
+      return;
+    }
+    const refusal =
+      code === CLOSE_CODES.tooBig
+        ? new Refusal("message-too-large", "A message is far over limits.messageBytes. Send less.")
+        : malformed("an invalid WebSocket frame");
+    refuse({ send: (packet) => this.send(packet), close, bufferedBytes: 0 }, refusal);
+  }
+}
 
 /** Turns HTTP upgrades into links. */
 export class WebSocketTransport {
@@ -24,7 +44,12 @@ export class WebSocketTransport {
     this.#clock = clock;
     // Somewhat oversize messages are read, so that the refusal can name the limit; `ws` closes on larger ones.
     const maxPayload = Math.max(4096, limits.messageBytes * 4);
-    this.#server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload });
+    this.#server = new WebSocketServer({
+      noServer: true,
+      clientTracking: false,
+      maxPayload,
+      WebSocket: ExplainingWebSocket,
+    });
   }
 
   upgrade(
@@ -50,14 +75,15 @@ export class WebSocketTransport {
       cancelLinger = clock.setTimer(LINGER_MS, () => webSocket.terminate());
       webSocket.close(1000);
     };
-    const listener = accept({
+    const link: Link = {
       // `ws` compresses nothing here and so writes at once: our frames cannot come between the parts of its own.
       send: (packet) => void (webSocket.readyState === webSocket.OPEN && socket.write(this.#frame(packet))),
       close,
       get bufferedBytes() {
         return socket.writableLength;
       },
-    });
+    };
+    const listener = accept(link);
     this.#closers.add(close);
     webSocket.on("message", (data: Buffer) => {
       if (!cancelLinger) listener.receive(data, clock.now());
@@ -65,7 +91,12 @@ export class WebSocketTransport {
     });
     // Our clients send no control frames, but a proxy may send a few.
     const controlFrames = new TokenBucket(5, 20, clock.now());
-    const countControlFrame = (): void => void (controlFrames.take(1, clock.now()) || webSocket.terminate());
+    const countControlFrame = (): void => {
+      if (controlFrames.take(1, clock.now())) return;
+      if (!cancelLinger)
+        refuse(link, new Refusal("rate-limit", "This client sent too many WebSocket pings."));
+      webSocket.pause();
+    };
     webSocket.on("ping", countControlFrame).on("pong", countControlFrame);
     // After an oversize or invalid frame `ws` has sent its close frame, and would read on without end.
     webSocket.on("error", () => {
