@@ -22,26 +22,29 @@ const words = new Int32Array(float64s.buffer);
 export function decodeColumn(reader: BitReader, column: Column, grains: Grains): void {
   const { last, before, widths, count } = column;
   let order = FIRST_RUN_ORDER;
+  let run = 1;
   // One long loop, since this runs for every number of every tick and a call would box its floats.
   for (let cell = 0; cell < count; cell++) {
-    let flagBits = 1;
     let ahead = reader.peek();
-    if (ahead < 0) {
-      ahead <<= 1;
-    } else {
-      reader.skip(1);
-      const run = reader.golomb(order);
+    let flagBits = 1;
+    if (ahead >= 0) {
+      flagBits = 2;
+      if (ahead << 1 >= 0) {
+        reader.skip(2);
+        run = reader.golomb(order);
+        order = nextRunOrder(order, run);
+        ahead = reader.peek();
+        flagBits = 0;
+      }
       if (cell + run >= count) throw malformed("a run passes the last number");
       for (const end = run === 0 ? count : cell + run; cell < end; cell++) {
         before[cell] = predict(last[cell], before[cell]);
         widths[cell] = 0;
       }
       if (run === 0) break;
-      order = nextRunOrder(order, run);
-      flagBits = 0;
-      ahead = reader.peek();
     }
 
+    ahead <<= flagBits;
     const codeBits = (Math.clz32(ahead) << 1) + 2;
     const change = ((ahead >>> (32 - codeBits)) - 2) | 0;
     const guess = widths[cell];

@@ -19,6 +19,7 @@ const words = new Int32Array(float64s.buffer);
 export function encodeColumn(writer: BitWriter, column: Column, values: Float64Array, grains: Grains): void {
   const { last, before, widths, count } = column;
   let order = FIRST_RUN_ORDER;
+  let lastRun = 1;
   let start = 0;
   let stirred = 0;
   // One long loop, since this runs for every number of every tick and a call would box its floats.
@@ -42,9 +43,12 @@ export function encodeColumn(writer: BitWriter, column: Column, values: Float64A
     const run = cell - start;
     start = cell + 1;
     stirred = cell;
-    if (run > 0) {
-      writer.golomb(run, order, 1);
+    let flagBits = run === 0 ? 1 : 2;
+    if (run > 0 && run !== lastRun) {
+      writer.golomb(run, order, 2);
       order = nextRunOrder(order, run);
+      lastRun = run;
+      flagBits = 0;
     }
 
     const grain = grains.of(latest, earlier);
@@ -84,10 +88,10 @@ export function encodeColumn(writer: BitWriter, column: Column, values: Float64A
 
     const guess = widths[cell];
     widths[cell] = nextGuess(guess, width);
-    writeMiss(writer, run === 0 ? 1 : 0, (width - guess) | 0, width, high, low);
+    writeMiss(writer, flagBits, (width - guess) | 0, width, high, low);
     if (width === LITERAL) writeNumber(writer, values[cell], grains);
   }
-  if (start < count) writer.golomb(0, order, 1);
+  if (start < count) writer.golomb(0, order, 2);
   column.turn();
 }
 
@@ -158,7 +162,7 @@ function areSame(a: number, b: number, c: number): boolean {
 }
 
 /**
- * Writes a 1 if no run came before, the change in width, and the residual below its top bit. The
+ * Writes a 1 in `flagBits` bits, the change in width, and the residual below its top bit. The
  * first three fields nearly always fit in one word, and writing them as one is much faster.
  */
 function writeMiss(
@@ -171,7 +175,7 @@ function writeMiss(
 ): void {
   const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
   const codeBits = (62 - (Math.clz32(code) << 1)) | 0;
-  const head = (flagBits << codeBits) | code;
+  const head = (((flagBits + 1) >> 1) << codeBits) | code;
   const headBits = (flagBits + codeBits) | 0;
   const isLong = width > 32;
   const top = isLong ? high : low;
