@@ -1,2 +1,3 @@
 export type { Ctx, Input, Room } from "./room/contract.ts";
+export type { Opening } from "./simulation/game.ts";
 export * from "./world/index.ts";

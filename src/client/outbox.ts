@@ -2,7 +2,7 @@ import { TickworkError } from "../errors.ts";
 import type { PayloadMessage } from "../protocol/client-message.ts";
 import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../protocol/limits.ts";
 import { decodePayload, encodePayload } from "../protocol/payload.ts";
-import type { Welcome } from "../protocol/server-packet.ts";
+import type { Receipt, Welcome } from "../protocol/server-packet.ts";
 import { TokenBucket } from "../protocol/token-bucket.ts";
 import type { Actions } from "../sync/timeline/timeline.ts";
 
@@ -19,26 +19,29 @@ interface Payload {
 
 /** Both lanes on their way to the server. It keeps within the server's limits, so an honest client is never refused. */
 export class Outbox {
-  /** How many events have ever been put on a link. */
-  eventsSent = 0;
-
   #limits: SendLimits = DEFAULT_SEND_LIMITS;
   #budget: { readonly messages: TokenBucket; readonly bytes: TokenBucket } | undefined;
   #input: Payload | undefined;
   #isInputSent = true;
-  /** Events that no tick has taken, from serial `#settled` on. */
+  /** Events that are not yet durable, from serial `#durable` on. */
   readonly #events: Payload[] = [];
+  #durable = 0;
   #settled = 0;
   #nextToSend = 0;
   #queuedBytes = 0;
   #inFlightBytes = 0;
+
+  /** The serial of the oldest event that it holds. */
+  get firstEvent(): number {
+    return this.#durable;
+  }
 
   get hasUnsent(): boolean {
     return !this.#isInputSent || this.hasUnsentEvents;
   }
 
   get hasUnsentEvents(): boolean {
-    return this.#nextToSend < this.#settled + this.#events.length;
+    return this.#nextToSend < this.#durable + this.#events.length;
   }
 
   setInput(cmd: unknown): void {
@@ -70,17 +73,15 @@ export class Outbox {
       new TokenBucket(rate * RATE_SHARE, Math.max(1, rate), nowMs);
     this.#budget = { messages: bucket(limits.messagesPerSecond), bytes: bucket(limits.bytesPerSecond) };
     this.#nextToSend = eventsReceived;
-    this.#inFlightBytes = this.#events
-      .slice(0, eventsReceived - this.#settled)
-      .reduce((sum, event) => sum + event.json.length, 0);
   }
 
-  settle(count: number): void {
-    for (const { json } of this.#events.splice(0, count - this.#settled)) {
-      this.#queuedBytes -= json.length;
-      this.#inFlightBytes -= json.length;
-    }
-    this.#settled = count;
+  /** After a crash `settled` may go back, but never behind `durable`. */
+  settle({ settled, durable }: Receipt): void {
+    for (const { json } of this.#events.splice(0, durable - this.#durable)) this.#queuedBytes -= json.length;
+    this.#durable = Math.max(this.#durable, durable);
+    this.#settled = settled;
+    const inFlight = this.#events.slice(settled - this.#durable, this.#nextToSend - this.#durable);
+    this.#inFlightBytes = inFlight.reduce((sum, { json }) => sum + json.length, 0);
   }
 
   /** Sends what the limits allow, stamped with `tick`, and returns it. */
@@ -97,12 +98,15 @@ export class Outbox {
     const events: { serial: number; data: unknown }[] = [];
     const window = eventWindow(this.#limits);
     while (this.hasUnsentEvents) {
-      const index = this.#nextToSend - this.#settled;
-      const event = this.#events[index];
-      if (index >= window.count || this.#inFlightBytes >= window.bytes || !sent("event", event)) break;
+      const event = this.#events[this.#nextToSend - this.#durable];
+      if (
+        this.#nextToSend - this.#settled >= window.count ||
+        this.#inFlightBytes >= window.bytes ||
+        !sent("event", event)
+      )
+        break;
       this.#inFlightBytes += event.json.length;
       events.push({ serial: this.#nextToSend++, data: event.data });
-      this.eventsSent = Math.max(this.eventsSent, this.#nextToSend);
     }
     const input =
       withInput && !this.#isInputSent && this.#input && sent("input", this.#input) ? this.#input : undefined;

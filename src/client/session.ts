@@ -15,7 +15,7 @@ const LOAD_TIMEOUT_MS = 30_000;
 const NO_ACTIONS: Actions = { events: [] };
 
 /** Who a client is, and where it left off. */
-export type Identity = Pick<Hello, "game" | "room" | "secret" | "instance" | "eventsThrough">;
+export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code">;
 
 /** What a session tells the client in front of it. */
 export interface SessionOwner {
@@ -60,7 +60,7 @@ export class Session {
       hello: (attempt) => ({
         ...identity,
         attempt,
-        eventsSent: this.outbox.eventsSent,
+        firstEvent: this.outbox.firstEvent,
         eventsThrough: this.eventsThrough,
       }),
       eventsThrough: () => this.eventsThrough,
@@ -96,7 +96,7 @@ export class Session {
       this.id = welcome.id;
       this.outbox.resume(welcome, nowMs);
     }
-    if (packet.settled !== undefined) this.outbox.settle(packet.settled);
+    if (packet.receipt) this.outbox.settle(packet.receipt);
     if (this.status === "closed") return;
     this.#apply(packet, nowMs);
     if (this.#timer && nowMs - this.#timer.dueAtMs > OVERDUE_MS) this.#run();

@@ -6,8 +6,8 @@ import type { Simulation } from "../simulation/simulation.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "./frame-stream.ts";
 
-/** A log always reaches back at least this far. */
-export const HISTORY_TICKS = 600;
+/** A new segment starts this often, which bounds what a recovery has to run again. */
+const SEGMENT_TICKS = 600;
 
 /** A checkpoint and the frames after it. Only `game`, the code that wrote it, may run it. */
 export class Segment {
@@ -51,10 +51,13 @@ export class Segment {
 /** The recent past of one room, in memory. */
 export class InputLog {
   readonly #encoder = new FrameEncoder();
+  readonly #historyTicks: number;
   #segments: Segment[];
 
-  constructor(game: Game, simulation: Simulation) {
-    this.#segments = [new Segment(game, 0, this.checkpointOf(simulation))];
+  /** `historyTicks` is how far it reaches back beyond its latest segment. */
+  constructor(game: Game, simulation: Simulation, firstTick: number, historyTicks: number) {
+    this.#historyTicks = historyTicks;
+    this.#segments = [new Segment(game, firstTick, this.checkpointOf(simulation))];
   }
 
   /** The segment that is being written. */
@@ -67,19 +70,22 @@ export class InputLog {
     return this.#segments;
   }
 
-  /** Records the frame that `simulation` has just run, and returns its bytes. */
-  append(frame: Frame, simulation: Simulation): Uint8Array {
+  /** Whether the next segment is due. */
+  get isFull(): boolean {
+    return this.latest.endTick - this.latest.firstTick >= SEGMENT_TICKS;
+  }
+
+  /** Records a frame that has just been run, and returns its bytes. */
+  append(frame: Frame): Uint8Array {
     const bytes = this.#encoder.encode(frame);
-    const { latest } = this;
-    latest.append(bytes);
-    if (latest.endTick - latest.firstTick >= HISTORY_TICKS) this.startSegment(latest.game, simulation);
+    this.latest.append(bytes);
     return bytes;
   }
 
   startSegment(game: Game, simulation: Simulation): void {
     const tick = this.latest.endTick;
     const kept = this.#segments.filter(
-      (old) => old.endTick > old.firstTick && old.endTick > tick - HISTORY_TICKS,
+      (old) => old.endTick > old.firstTick && old.endTick > tick - this.#historyTicks,
     );
     this.#segments = [...kept, new Segment(game, tick, this.checkpointOf(simulation))];
   }

@@ -26,10 +26,25 @@ export interface Hello {
   readonly instance: string;
   /** Counts the instance's sockets, so that a slow old one cannot replace a newer. */
   readonly attempt: number;
-  /** How many events this instance has ever put on a link. */
-  readonly eventsSent: number;
+  /** The serial of the oldest event that this instance still holds: a host that does not know it starts there. */
+  readonly firstEvent: number;
   /** The tick through which the client has every event of the game; -1 for none. */
   readonly eventsThrough: number;
+  /** For the server's `authenticate`. */
+  readonly token?: string;
+  readonly spectate?: boolean;
+  /** `false`: refuse rather than make the room. */
+  readonly create?: boolean;
+  /** For the room, if this hello makes it. */
+  readonly options?: unknown;
+  /** Asks the server to choose the room, in place of `room`. */
+  readonly find?: unknown;
+  /** The `roomId` of the last welcome, so that a room which has ended is not mistaken for a new one. */
+  readonly roomId?: string;
+  /** The hash of the bundle that the client is running, if it runs one. */
+  readonly code?: string;
+  /** Another node sent the client here, so this one does not pass it on for load. */
+  readonly placed?: boolean;
 }
 
 /** An input or event. `tick` is the first in which it may be run; 0 means at once. */
@@ -93,12 +108,12 @@ function readHello(reader: ByteReader): Hello {
   const isCount = (value: unknown, least: number): boolean =>
     Number.isSafeInteger(value) && (value as number) >= least;
   const isHello =
-    isText(hello.game ?? "", 0) &&
+    [hello.game, hello.token, hello.roomId, hello.code].every((text) => isText(text ?? "", 0)) &&
     isText(hello.room, 0) &&
     isText(hello.secret, 16) &&
     isText(hello.instance, 1) &&
     isCount(hello.attempt, 0) &&
-    isCount(hello.eventsSent, 0) &&
+    isCount(hello.firstEvent, 0) &&
     isCount(hello.eventsThrough, -1);
   if (!isHello) throw malformed("a hello with a field missing or of the wrong type");
   return hello as Hello;

@@ -17,7 +17,11 @@ export interface Limits extends SendLimits, StateLimits {
   readonly tickMs: number;
   /** How long a new socket may take to say who it is. */
   readonly handshakeMs: number;
+  /** In one node's memory at once. */
   readonly rooms: number;
+  readonly spectatorsPerRoom: number;
+  /** A room's journal is kept between half of this and all of it, beside its latest checkpoint. */
+  readonly logBytes: number;
   readonly connectionsPerAddress: number;
   readonly newRoomsPerAddressPerMinute: number;
 }
@@ -38,6 +42,8 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     tickMs: 250,
     handshakeMs: 5000,
     rooms: 10_000,
+    spectatorsPerRoom: 64,
+    logBytes: 16 * 1024 * 1024,
     connectionsPerAddress: 2048,
     newRoomsPerAddressPerMinute: 600,
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),

@@ -19,14 +19,30 @@ export type RefusalCode =
   | "faulty-input"
   | "too-slow"
   | "replaced"
-  | "shutting-down";
+  | "shutting-down"
+  | "unavailable"
+  | "unauthenticated"
+  | "not-admitted"
+  | "bad-options"
+  | "no-such-room"
+  | "kicked"
+  | "banned"
+  | "ended"
+  | "outdated";
 
 /** Why a server turned a client away. The message is for the player's eyes, so it holds no secrets. */
-export class Refusal extends TickworkError<RefusalCode> {}
+export class Refusal extends TickworkError<RefusalCode> {
+  constructor(
+    code: RefusalCode,
+    message: string,
+    /** Set where the cause will pass: the client tries again after about this long. */
+    readonly retryAfterMs?: number,
+  ) {
+    super(code, message);
+  }
+}
 
 /** Whether a client that was playing should come back by itself. */
 export function isTemporary(code: string): boolean {
-  return ["room-stopped", "too-slow", "shutting-down", "handshake-timeout", "too-many-connections"].includes(
-    code,
-  );
+  return ["room-stopped", "too-slow", "shutting-down", "handshake-timeout"].includes(code);
 }

@@ -1,9 +1,10 @@
 /*
  * A packet from the server is a flags byte, then the sections that it flags, in this order:
  *
- *   0x40 control   string: JSON with any of `welcome`, `setup` and `refusal`
+ *   0x40 control   string: JSON with any of `welcome`, `setup`, `redirect` and `refusal`
  *   0x20 ping      uint round trip in ms, as last measured; the client answers with a pong
- *   0x10 settled   uint count of the client's events that ticks have taken
+ *   0x10 settled   uint count of the client's events that ticks have taken; uint how many of those
+ *                  a crash could still undo
  *   0x08 events    uint count; for each a uint tick and a JSON string
  *   0x04 hash      uint hash of the state after the update
  *   0x03 update    1: a step of one tick; 2: uint ticks stepped; 3: a snapshot, int tick.
@@ -17,8 +18,18 @@ import type { GameSettings } from "../simulation/game.ts";
 import { parseJson } from "./client-message.ts";
 import type { SendLimits } from "./limits.ts";
 
+/** Where a client is, so that it can get back there. */
+export interface Whereabouts {
+  readonly room: string;
+  /** Names this life of the room: a key that is used again after a room ends gets another. */
+  readonly roomId?: string;
+  readonly game?: string;
+  /** The addresses of other nodes, to try when this one is gone. */
+  readonly nodes?: readonly string[];
+}
+
 /** Opens each link. */
-export interface Welcome {
+export interface Welcome extends Whereabouts {
   readonly id: string;
   /** The client sends again whatever it sent beyond this count. */
   readonly eventsReceived: number;
@@ -39,7 +50,17 @@ export interface Control {
   readonly welcome?: Welcome;
   readonly setup?: Setup;
   /** The link closes after it. */
-  readonly refusal?: { readonly code: string; readonly message: string };
+  readonly refusal?: { readonly code: string; readonly message: string; readonly retryAfterMs?: number };
+  /** The room is on another node, or has another key. The link closes after it. */
+  readonly redirect?: Whereabouts & { readonly url?: string };
+}
+
+/** How far a client's events have got. */
+export interface Receipt {
+  /** The count that ticks have taken. */
+  readonly settled: number;
+  /** The count that a crash cannot undo. The client keeps the rest, to send again. */
+  readonly durable: number;
 }
 
 export interface TickEvent {
@@ -55,7 +76,7 @@ export type Update =
 export interface ServerPacket {
   readonly control?: Control;
   readonly pingRttMs?: number;
-  readonly settled?: number;
+  readonly receipt?: Receipt;
   readonly events?: readonly TickEvent[];
   readonly hash?: number;
   readonly update?: Update;
@@ -78,7 +99,7 @@ const PART_BYTES = 128 * 1024;
 
 /** The packet, in as many parts as it takes. */
 export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter()): Uint8Array[] {
-  const { control, pingRttMs, settled, events, hash, update } = packet;
+  const { control, pingRttMs, receipt, events, hash, update } = packet;
   const form = !update
     ? 0
     : update.kind === "snapshot"
@@ -89,14 +110,14 @@ export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter
   writer.byte(
     (control ? CONTROL : 0) |
       (pingRttMs === undefined ? 0 : PING) |
-      (settled === undefined ? 0 : SETTLED) |
+      (receipt ? SETTLED : 0) |
       (events?.length ? EVENTS : 0) |
       (hash === undefined ? 0 : HASH) |
       form,
   );
   if (control) writer.string(JSON.stringify(control));
   if (pingRttMs !== undefined) writer.uint(pingRttMs);
-  if (settled !== undefined) writer.uint(settled);
+  if (receipt) writer.uint(receipt.settled).uint(receipt.settled - receipt.durable);
   if (events?.length) {
     writer.uint(events.length);
     for (const event of events) writer.uint(event.tick).string(event.json);
@@ -144,11 +165,16 @@ function decodeServerPacket(bytes: Uint8Array): ServerPacket {
   return {
     control: flags & CONTROL ? Object(parseJson(reader.string())) : undefined,
     pingRttMs: flags & PING ? reader.uint() : undefined,
-    settled: flags & SETTLED ? reader.uint() : undefined,
+    receipt: flags & SETTLED ? readReceipt(reader) : undefined,
     events: flags & EVENTS ? readEvents(reader) : undefined,
     hash: flags & HASH ? reader.uint() : undefined,
     update: readUpdate(reader, flags & UPDATE),
   };
+}
+
+function readReceipt(reader: ByteReader): Receipt {
+  const settled = reader.uint();
+  return { settled, durable: settled - reader.uint() };
 }
 
 function readEvents(reader: ByteReader): TickEvent[] {

@@ -39,7 +39,12 @@ export class Doorway {
     }
     const listener = awaitHello(link, clock, limits.handshakeMs, (hello, nowMs) => {
       const host = this.#roomFor(hello, arrival, nowMs);
-      const admitted = host.admit(link, peerIdOf(hello.secret), hello, nowMs);
+      const admitted = host.admit(
+        link,
+        { id: peerIdOf(hello.secret), whereabouts: { room: hello.room } },
+        hello,
+        nowMs,
+      );
       scheduler.wake(host);
       return admitted;
     });

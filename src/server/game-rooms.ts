@@ -71,7 +71,7 @@ export class GameRooms {
     const options = {
       game: this.#game,
       code: this.#loaded.bundle.hash,
-      seed: new Uint8Array(randomBytes(16)),
+      start: { seed: new Uint8Array(randomBytes(16)), opening: { key, options: undefined, roster: [] } },
       graceMs: this.#options.graceMs ?? DEFAULT_GRACE_MS,
       observer: this.#observe(key),
       guard,
@@ -107,12 +107,12 @@ export class GameRooms {
     }
     this.#loaded = loaded;
     this.#game = game;
-    for (const commit of commits) commit();
+    for (const commit of commits) commit(this.#services.clock.now());
     for (const host of this.#rooms.values()) this.#services.scheduler.wake(host);
   }
 
   close(refusal: Refusal): void {
-    for (const host of this.#rooms.values()) host.close(refusal, this.#services.clock.now());
+    for (const host of this.#rooms.values()) host.disconnect(this.#services.clock.now(), refusal);
     this.#faults.flush();
   }
 

@@ -113,7 +113,7 @@ export class GameServer implements Server {
   rooms(): RoomInfo[] {
     return [...this.games].flatMap(([game, { rooms }]) =>
       [...rooms].map(([key, host]): RoomInfo => {
-        const status = host.isStopped ? "stopped" : host.isActive ? "playing" : "paused";
+        const status = host.phase === "stopped" ? "stopped" : host.isActive ? "playing" : "paused";
         return { game, key, tick: host.tick, peers: host.peerCount, status };
       }),
     );

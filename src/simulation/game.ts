@@ -21,6 +21,17 @@ export interface GameSettings {
   readonly inputs?: Readonly<Record<string, "held" | "discrete" | "server">>;
 }
 
+/** What a room was made with. */
+export interface Opening<Options = unknown> {
+  readonly key: string;
+  /** What the server's `options` check returned, or `undefined`. */
+  readonly options: Options;
+  /** The players that were matched into it. Their places are kept for a while. */
+  readonly roster: readonly { readonly id: string; readonly data?: unknown }[];
+}
+
+export const DEFAULT_OPENING: Opening = { key: "main", options: undefined, roster: [] };
+
 /** Caps on what game code may build. Passing one fails the tick. */
 export interface StateLimits {
   readonly stateBytes: number;
@@ -42,7 +53,7 @@ export interface Game<State = unknown> {
   /** Things to tell the author once. */
   readonly notices: readonly string[];
   /** A new game, before its first tick. */
-  create(seed: Seed): Simulation<State>;
+  create(seed: Seed, opening?: Opening): Simulation<State>;
   /** A simulation that is only fit to be overwritten. Unlike `create`, it runs no game code. */
   createBlank(seed: Seed): Simulation<State>;
   /** Resumes from what this same code saved. */
@@ -55,6 +66,8 @@ export interface Game<State = unknown> {
    * `{ [inputName]: fields }`; fields come back complete and rounded to their types.
    */
   screen(lane: "event" | "input", id: string, data: unknown): unknown;
+  /** The server event, if any, that tells a new game what it was made with. */
+  openingEvent?(opening: Opening): unknown;
   /** Events of one kind from one player are let in at about one a tick. `undefined`: not paced. */
   paceKind(event: unknown): string | undefined;
 }

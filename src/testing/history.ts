@@ -1,8 +1,9 @@
 import { TickworkError } from "../errors.ts";
-import { HISTORY_TICKS } from "../journal/input-log.ts";
 import { Playback } from "../journal/playback.ts";
 import type { StateSource } from "../simulation/simulation.ts";
 import type { Host } from "../sync/host/host.ts";
+
+export const HISTORY_TICKS = 600;
 
 /** A host's recent states, played back from its log when asked for, so that a tick nobody asks about costs nothing. */
 export class History {

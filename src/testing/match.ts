@@ -3,7 +3,7 @@ import type { Client } from "../client/client.ts";
 import { TickworkError } from "../errors.ts";
 import type { Limits } from "../protocol/limits.ts";
 import type { RoomHooks } from "../server/hooks.ts";
-import type { SyncMode } from "../simulation/game.ts";
+import type { Opening, SyncMode } from "../simulation/game.ts";
 import type { NetworkConditions } from "./route.ts";
 
 export interface MatchOptions {
@@ -17,11 +17,17 @@ export interface MatchOptions {
   readonly graceMs?: number;
   readonly limits?: Partial<Limits>;
   readonly hooks?: RoomHooks;
+  /** What `init` is given. */
+  readonly opening?: Partial<Opening>;
 }
 
 export interface JoinOptions {
   /** An earlier client, whose id this one takes, as a reloaded page would. */
   readonly as?: Client<unknown, never>;
+  /** The account's id and trusted data, as the server's `authenticate` would give them. Default: a guest. */
+  readonly id?: string;
+  readonly data?: unknown;
+  readonly spectate?: boolean;
   /** In place of the match's. */
   readonly network?: NetworkConditions;
   /** How fast this client's clock runs; 1.01 is 1% fast. */
@@ -48,6 +54,10 @@ export interface Match<State = unknown, Cmd = unknown> {
   /** The server's state: a room's plain data, or a world's `Core`. */
   readonly state: State;
   readonly faults: readonly TickFault[];
+  /** What the game has reported, in order. */
+  readonly reports: readonly unknown[];
+  /** Set once the game has ended the room. */
+  readonly end: { readonly result: unknown } | undefined;
   /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
   join(options?: JoinOptions): Promise<Client<State, Cmd>>;
   /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */

@@ -10,16 +10,17 @@ import { awaitHello } from "../server/handshake.ts";
 import { observeWithHooks } from "../server/hooks.ts";
 import { peerIdOf } from "../server/peer-id.ts";
 import { createGuard } from "../server/tick-guard.ts";
-import type { Game } from "../simulation/game.ts";
+import { DEFAULT_OPENING, type Game } from "../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";
 import type { Fault } from "../sync/host/observer.ts";
 import { isStoppage } from "../sync/host/referee.ts";
+import type { Guest } from "../sync/host/roster.ts";
 import { followRoom } from "../sync/timeline/follow-room.ts";
 import { followWorld } from "../sync/timeline/follow-world.ts";
 import { overridesOf, runGameAhead } from "../sync/timeline/run-ahead.ts";
 import type { OpenTimeline } from "../sync/timeline/timeline.ts";
 import { Device } from "./device.ts";
-import { History } from "./history.ts";
+import { HISTORY_TICKS, History } from "./history.ts";
 import { type JoinOptions, type Match, type MatchOptions, TickFault } from "./match.ts";
 import { type NetworkConditions, Route } from "./route.ts";
 import { deriveSeed } from "./seed.ts";
@@ -47,6 +48,8 @@ export function createMatch<State, Cmd>(
 
 class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
   readonly faults: TickFault[] = [];
+  readonly reports: unknown[] = [];
+  end: { readonly result: unknown } | undefined;
   readonly #options: MatchOptions;
   readonly #limits: Limits;
   readonly #clock = new VirtualClock();
@@ -54,6 +57,8 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
   readonly #host: Host;
   readonly #history: History;
   readonly #players = new Map<Client<unknown, never>, Player>();
+  /** By secret. */
+  readonly #guests = new Map<string, Guest>();
   readonly #codes = new Map<string, LoadedGame>();
   readonly #thrownOutside: unknown[] = [];
   #loaded: LoadedGame;
@@ -69,7 +74,11 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     const hostOptions = {
       game: this.#open(loaded),
       code: loaded.bundle.hash,
-      seed: deriveSeed(options.seed ?? 1, "room"),
+      start: {
+        seed: deriveSeed(options.seed ?? 1, "room"),
+        opening: { ...DEFAULT_OPENING, ...options.opening },
+      },
+      historyTicks: HISTORY_TICKS,
       limits: this.#limits,
       graceMs: options.graceMs ?? DEFAULT_GRACE_MS,
       guard: <Result>(run: () => Result): Result => (this.#isTicking ? run() : this.#guard(run)),
@@ -102,7 +111,14 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     return 1000 / this.#host.settings.tickRate;
   }
 
-  async join({ as: earlier, network, clockRate = 1 }: JoinOptions = {}): Promise<Client<State, Cmd>> {
+  async join({
+    as: earlier,
+    id,
+    data,
+    spectate,
+    network,
+    clockRate = 1,
+  }: JoinOptions = {}): Promise<Client<State, Cmd>> {
     const number = this.#players.size;
     const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
     const random = (): number => draws.next();
@@ -117,10 +133,17 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     });
     const before = earlier && this.#playerOf(earlier);
     const secret = before?.secret ?? `simulated player ${number} of ${this.#options.seed ?? 1}`;
+    const known = this.#guests.get(secret);
+    this.#guests.set(secret, {
+      id: id ?? known?.id ?? peerIdOf(secret),
+      data: data ?? known?.data,
+      whereabouts: { room: "main" },
+    });
     const eventsThrough = before?.client.eventsThrough ?? -1;
     const client = new GameClient<State, Cmd>(device, {
       room: "main",
       secret,
+      spectate,
       instance: `${number}`,
       eventsThrough,
     });
@@ -175,7 +198,7 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
   }
 
   reload(loaded: LoadedGame): void {
-    this.#host.prepareReload(this.#open(loaded), loaded.bundle.hash)();
+    this.#host.prepareReload(this.#open(loaded), loaded.bundle.hash)(this.#clock.now());
     this.#loaded = loaded;
   }
 
@@ -199,7 +222,7 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
 
   #accept(link: Link): LinkListener {
     return awaitHello(link, this.#clock, this.#limits.handshakeMs, (hello, nowMs) =>
-      this.#host.admit(link, peerIdOf(hello.secret), hello, nowMs),
+      this.#host.admit(link, this.#guests.get(hello.secret) as Guest, hello, nowMs),
     );
   }
 
@@ -252,6 +275,14 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     this.#host.simulate();
     this.#host.publish(nowMs);
     this.#isTicking = false;
+    // With no store, each tick is as durable as it will ever be.
+    const { outputs, confirm } = this.#host.cut();
+    confirm?.();
+    for (const { kind, data } of outputs) {
+      if (kind === "report") this.reports.push(data);
+      else this.end = { result: data };
+    }
+    if (this.end) this.#host.disconnect(nowMs);
   }
 }
 

@@ -1,6 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { SERVER_ID } from "../simulation/frame.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
+import { encodeString } from "./byte-strings.ts";
 import { ARRAY_OF_TYPE, type FieldSchema, type InputSchema, type SchemaNamed } from "./schema.ts";
 
 /** A generated input class. Its instance type is the input's data. */
@@ -49,6 +50,15 @@ export class InputRegistry {
       throw badInput(`\`${name}\` has no field \`${shorten(key)}\`. ${advice}`);
     }
     return rounded;
+  }
+
+  /** An input's fields, from whichever facts share their names; text fills a byte array. `undefined` if it is not declared. */
+  fromFacts(name: string, facts: unknown): InputFields | undefined {
+    const fields = this.find(name)?.fields.map(({ name: field, length }) => {
+      const fact: unknown = Object(facts)[field];
+      return [field, typeof fact === "string" && length !== undefined ? encodeString(fact, length) : fact];
+    });
+    return fields && this.round(name, Object.fromEntries(fields));
   }
 
   /** The form in which a sender's payload enters the log; see `Game.screen`. */

@@ -22,6 +22,9 @@ export const MAX_COMPONENTS = 256;
 /** The inputs that the server emits by itself, if the schema declares them. */
 export const PLAYER_JOINED = "PlayerJoined";
 export const PLAYER_LEFT = "PlayerLeft";
+export const ROOM_OPENED = "RoomOpened";
+export const ROOM_CLOSING = "RoomClosing";
+export const BUILT_IN_EVENTS: readonly string[] = [PLAYER_JOINED, PLAYER_LEFT, ROOM_OPENED, ROOM_CLOSING];
 
 /** The size of the bytes that stand for a player's id. */
 export const PLAYER_ID_BYTES = 16;

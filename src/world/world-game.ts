@@ -18,6 +18,7 @@ import type { WorldDefinition } from "./define-world.ts";
 import type { InputRegistry } from "./input-registry.ts";
 import { migrate } from "./migration.ts";
 import { readSave } from "./save-format.ts";
+import { ROOM_OPENED } from "./schema.ts";
 import { WorldSimulation } from "./world-simulation.ts";
 
 const HIDING_MEMBERS = ["interest", "visible"];
@@ -85,6 +86,10 @@ export function createWorldGame<Core>(
       );
     },
     screen: (lane, id, data) => registry.screen(lane, id, data),
+    openingEvent({ options }) {
+      const fields = registry.fromFacts(ROOM_OPENED, options);
+      return fields && [ROOM_OPENED, fields];
+    },
     paceKind: (event) => (Array.isArray(event) ? registry.find(event[0])?.name : undefined),
   };
 }

@@ -9,7 +9,7 @@ import type { Memory } from "./memory.ts";
 import { PlayerSlots } from "./player-slots.ts";
 import { Recovery } from "./recovery.ts";
 import { writeSave } from "./save-format.ts";
-import { PLAYER_JOINED, PLAYER_LEFT } from "./schema.ts";
+import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema.ts";
 import type { IECSSystem } from "./system.ts";
 import { World } from "./world.ts";
 import { WorldFeed } from "./world-feed.ts";
@@ -151,7 +151,15 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   #enter(entry: Entry): void {
     if (entry.kind === "join") {
       const slot = this.#slots.join(entry.id);
-      this.#announce(PLAYER_JOINED, { slot, playerId: this.#slots.playerId(entry.id) });
+      this.#announce(PLAYER_JOINED, {
+        ...Object(entry.data),
+        slot,
+        playerId: this.#slots.playerId(entry.id),
+      });
+      return;
+    }
+    if (entry.kind === "closing") {
+      this.#announce(ROOM_CLOSING, {});
       return;
     }
     const slot = entry.id === SERVER_ID ? SERVER_SLOT : this.#slots.slotOf(entry.id);
@@ -171,10 +179,8 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   /** Emits a server event if the schema declares it, with whichever of the facts it has fields for. */
   #announce(name: string, facts: Record<string, unknown>): void {
-    const { registry } = this.#blueprint;
-    const fields = registry.find(name)?.fields.map((field) => [field.name, facts[field.name]]);
-    if (fields !== undefined)
-      this.#deliver(name, SERVER_SLOT, registry.round(name, Object.fromEntries(fields)));
+    const fields = this.#blueprint.registry.fromFacts(name, facts);
+    if (fields !== undefined) this.#deliver(name, SERVER_SLOT, fields);
   }
 
   #deliver(name: string, playerSlot: number, fields: InputFields): void {

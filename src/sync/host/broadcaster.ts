@@ -4,13 +4,15 @@ import type { Limits } from "../../protocol/limits.ts";
 import {
   type Control,
   encodeServerPacket,
+  type Receipt,
   type ServerPacket,
   type Setup,
   type Update,
 } from "../../protocol/server-packet.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
+import { SERVER_ID } from "../../simulation/frame.ts";
 import type { Channel } from "./channel.ts";
-import { EventHistory } from "./event-history.ts";
+import type { EventHistory } from "./event-history.ts";
 import type { Peer } from "./peer.ts";
 import type { Referee, Ruling } from "./referee.ts";
 
@@ -23,7 +25,8 @@ const SNAPSHOT_BYTES_PER_SECOND = 8 * 1024 * 1024;
 /** One tick's sending. */
 interface Round {
   readonly ruling: Ruling;
-  readonly frameBytes: Uint8Array;
+  /** Absent when no tick was run, and peers are only kept company. */
+  readonly frameBytes: Uint8Array | undefined;
   readonly nowMs: number;
   readonly hash: number | undefined;
   readonly hasPrivateEvents: boolean;
@@ -43,11 +46,11 @@ export class Broadcaster {
   readonly #snapshotBudget: TokenBucket;
   #writer = new ByteWriter();
 
-  constructor(referee: Referee, code: string, limits: Limits, nowMs: number) {
+  constructor(referee: Referee, history: EventHistory, code: string, limits: Limits, nowMs: number) {
     this.code = code;
     this.#referee = referee;
     this.#limits = limits;
-    this.#history = new EventHistory(limits.sendQueueBytes);
+    this.#history = history;
     this.#snapshotBudget = new TokenBucket(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BYTES_PER_SECOND * 4, nowMs);
   }
 
@@ -59,16 +62,21 @@ export class Broadcaster {
   }
 
   /** Returns the peers that have missed events which are no longer kept. */
-  broadcast(ruling: Ruling, frameBytes: Uint8Array, peers: Iterable<Peer>, nowMs: number): Peer[] {
+  broadcast(
+    ruling: Ruling,
+    frameBytes: Uint8Array | undefined,
+    peers: Iterable<Peer>,
+    nowMs: number,
+  ): Peer[] {
     const { tick } = ruling.frame;
     const { sync, tickRate } = this.#referee.game.settings;
-    const isHashed = sync === "rollback" && tick % Math.ceil(tickRate) === 0;
+    const isHashed = frameBytes !== undefined && sync === "rollback" && tick % Math.ceil(tickRate) === 0;
     const round: Round = {
       ruling,
       frameBytes,
       nowMs,
       hash: isHashed ? this.#referee.simulation.hash() : undefined,
-      hasPrivateEvents: ruling.emitted.some((event) => event.to !== undefined),
+      hasPrivateEvents: ruling.emitted.some(({ to }) => to !== undefined && to !== SERVER_ID),
     };
     this.#history.add(tick, ruling.emitted);
     const lost: Peer[] = [];
@@ -109,14 +117,14 @@ export class Broadcaster {
   ): void {
     const { frame, emitted, feed } = round.ruling;
     const isRollback = this.#referee.game.settings.sync === "rollback";
-    const bytes = isRollback ? round.frameBytes : feed?.delta(peer.id);
+    const bytes = isRollback ? round.frameBytes : feed?.delta(peer.viewer);
     const ticks = frame.tick - fromTick;
     // Sent only with an update, so that a predicting client knows which of its events that state includes.
-    const settled = bytes && this.#newlySettled(peer, channel);
+    const receipt = bytes && this.#newReceipt(peer, channel);
     if (bytes) channel.updatedTick = frame.tick;
     peer.eventsSentThrough = frame.tick;
 
-    const isShareable = pingRttMs === undefined && settled === undefined && !round.hasPrivateEvents;
+    const isShareable = pingRttMs === undefined && !receipt && !round.hasPrivateEvents;
     const { shared } = round;
     if (
       isShareable &&
@@ -129,14 +137,14 @@ export class Broadcaster {
     }
     // Under rollback each client's own simulation emits the events.
     const events =
-      isRollback || emitted.length === 0 ? undefined : this.#history.after(frame.tick - 1, peer.id);
+      isRollback || emitted.length === 0 ? undefined : this.#history.after(frame.tick - 1, peer.viewer);
     const update: Update | undefined = bytes && { kind: "step", ticks, bytes };
-    const parts = this.#send(channel, { pingRttMs, settled, events, hash: round.hash, update });
+    const parts = this.#send(channel, { pingRttMs, receipt, events, hash: round.hash, update });
     if (isShareable && update) round.shared = { update, parts };
   }
 
   #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs: number | undefined): boolean {
-    const events = this.#history.after(peer.eventsSentThrough, peer.id);
+    const events = this.#history.after(peer.eventsSentThrough, peer.viewer);
     if (!events) return false;
     const bytes = this.#snapshotFor(peer, round);
     if (!bytes) {
@@ -149,7 +157,7 @@ export class Broadcaster {
     this.#send(channel, {
       control: this.#controlFor(peer, channel),
       pingRttMs,
-      settled: this.#newlySettled(peer, channel),
+      receipt: this.#newReceipt(peer, channel),
       events,
       update: { kind: "snapshot", tick, bytes },
     });
@@ -163,7 +171,7 @@ export class Broadcaster {
 
   #snapshotFor(peer: Peer, round: Round): Uint8Array | undefined {
     const { game, log, simulation } = this.#referee;
-    if (game.settings.sync === "state") return round.ruling.feed?.snapshot(peer.id);
+    if (game.settings.sync === "state") return round.ruling.feed?.snapshot(peer.viewer);
     round.checkpoint ??= encodeCheckpoint(log.checkpointOf(simulation));
     return round.checkpoint;
   }
@@ -175,7 +183,7 @@ export class Broadcaster {
     const isRollback = settings.sync === "rollback";
     const setup: Setup = {
       settings,
-      slot: simulation.slotOf(peer.id),
+      slot: simulation.slotOf(peer.viewer),
       code: isRollback || settings.predict ? this.code : undefined,
       seed: isRollback ? [...seed] : undefined,
     };
@@ -183,16 +191,16 @@ export class Broadcaster {
     const limits = { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond };
     const welcome = channel.isWelcomed
       ? undefined
-      : { id: peer.id, eventsReceived: peer.lane.received, limits };
+      : { ...channel.whereabouts, id: peer.id, eventsReceived: peer.lane.received, limits };
     channel.needsSetup = false;
     channel.isWelcomed = true;
     return { welcome, setup };
   }
 
-  #newlySettled(peer: Peer, channel: Channel): number | undefined {
-    if (channel.settledSent === peer.lane.settled) return undefined;
-    channel.settledSent = peer.lane.settled;
-    return channel.settledSent;
+  #newReceipt({ lane: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {
+    if (channel.receiptSent?.settled === settled && channel.receiptSent.durable === durable) return undefined;
+    channel.receiptSent = { settled, durable };
+    return channel.receiptSent;
   }
 
   #send(channel: Channel, packet: ServerPacket): readonly Uint8Array[] {

@@ -2,7 +2,12 @@ import { type ClientMessage, decodeClientMessage } from "../../protocol/client-m
 import { BURST_SECONDS, type Limits } from "../../protocol/limits.ts";
 import type { Link } from "../../protocol/link.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { encodeServerPacket } from "../../protocol/server-packet.ts";
+import {
+  type Control,
+  encodeServerPacket,
+  type Receipt,
+  type Whereabouts,
+} from "../../protocol/server-packet.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
 
 const RTT_SAMPLES = 5;
@@ -10,8 +15,13 @@ const RTT_SAMPLES = 5;
 const STALE_MS = 2000;
 
 /** Tells a client why, and closes its link. */
-export function refuse(link: Link, { code, message }: { code: string; message: string }): void {
-  for (const part of encodeServerPacket({ control: { refusal: { code, message } } })) link.send(part);
+export function refuse(link: Link, { code, message, retryAfterMs }: NonNullable<Control["refusal"]>): void {
+  dismiss(link, { refusal: { code, message, retryAfterMs } });
+}
+
+/** Sends a link's last packet. */
+export function dismiss(link: Link, control: Control): void {
+  for (const part of encodeServerPacket({ control })) link.send(part);
   link.close();
 }
 
@@ -23,7 +33,7 @@ export class Channel {
   updatedTick: number | undefined;
   /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
   needsHealing = false;
-  settledSent = -1;
+  receiptSent: Receipt | undefined;
   heardAtMs: number;
   /** 0 until it has been measured. */
   rttMs = 0;
@@ -39,6 +49,7 @@ export class Channel {
 
   constructor(
     readonly link: Link,
+    readonly whereabouts: Whereabouts,
     limits: Limits,
     nowMs: number,
   ) {

@@ -1,21 +1,34 @@
 import type { TickEvent } from "../../protocol/server-packet.ts";
-import type { Emitted } from "../../simulation/frame.ts";
+import { type Emitted, SERVER_ID } from "../../simulation/frame.ts";
 
-interface Kept extends TickEvent, Emitted {}
+export interface KeptEvent extends TickEvent, Emitted {}
+
+/** A history as the journal holds it. */
+export interface HistoryNotes {
+  readonly events: readonly KeptEvent[];
+  readonly lostThroughTick: number;
+}
 
 /** The game's events that some peer may yet need sent again. One copy serves the whole room. */
 export class EventHistory {
   readonly #maxBytes: number;
-  #events: Kept[] = [];
+  #events: KeptEvent[] = [];
   #bytes = 0;
-  #lostThroughTick = -1;
+  #lostThroughTick: number;
 
-  constructor(maxBytes: number) {
+  constructor(maxBytes: number, notes?: HistoryNotes) {
     this.#maxBytes = maxBytes;
+    this.#lostThroughTick = notes?.lostThroughTick ?? -1;
+    for (const event of notes?.events ?? []) this.add(event.tick, [event]);
+  }
+
+  get notes(): HistoryNotes {
+    return { events: this.#events, lostThroughTick: this.#lostThroughTick };
   }
 
   add(tick: number, emitted: readonly Emitted[]): void {
     for (const { json, to } of emitted) {
+      if (to === SERVER_ID) continue;
       this.#events.push({ tick, json, to });
       this.#bytes += json.length;
     }

@@ -1,20 +1,28 @@
 import { TickworkError } from "../../errors.ts";
 import type { InputLog } from "../../journal/input-log.ts";
+import type { Scribe } from "../../journal/scribe.ts";
 import type { Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
 import { decodePayload, encodePayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { type Frame, SERVER_ID } from "../../simulation/frame.ts";
-import type { Game, GameSettings, Seed } from "../../simulation/game.ts";
+import { type Emitted, type Frame, SERVER_ID, SPECTATOR_ID } from "../../simulation/frame.ts";
+import type { Game, GameSettings, Opening, Seed } from "../../simulation/game.ts";
+import { ordersIn } from "../../simulation/order.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import type { Failure } from "./blame.ts";
 import { Broadcaster } from "./broadcaster.ts";
+import { EventHistory } from "./event-history.ts";
 import { type Batch, Inbox } from "./inbox.ts";
+import { Ledger } from "./ledger.ts";
 import { type Audience, type Guard, isStoppage, type Outcome, Referee, type Ruling } from "./referee.ts";
-import { Roster, type RosterOptions } from "./roster.ts";
-import { Strikes } from "./strikes.ts";
+import type { Resumption, Standing } from "./resumption.ts";
+import { type Guest, Roster, type RosterOptions } from "./roster.ts";
+import { type Cut, Secretary } from "./secretary.ts";
+import { Settlement } from "./settlement.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
+/** How long the places of matched players are kept for them. */
+const RESERVATION_MS = 20_000;
 const MAX_SKIPS = 60;
 const MAX_INTERRUPTIONS = 3;
 /** A longer gap between ticks is the server's own stall. */
@@ -24,23 +32,22 @@ export interface HostOptions extends RosterOptions {
   readonly game: Game;
   /** The hash of the game's bundle. */
   readonly code: string;
-  readonly seed: Seed;
+  readonly start: { readonly seed: Seed; readonly opening: Opening } | Resumption;
   readonly guard: Guard;
+  /** Absent where nothing is journalled. */
+  readonly scribe?: Scribe;
+  /** How far the log in memory reaches back beyond its latest checkpoint. */
+  readonly historyTicks?: number;
+  /** While it says no, the room stands still and keeps its links. */
+  mayTick?(nowMs: number): boolean;
 }
 
-/** A tick between `prepare` and `publish`. */
+/** A tick between `prepare` and `publish`. With no batch the game stands still, and peers are only kept company. */
 interface Pending {
-  readonly batch: Batch;
+  readonly batch: Batch | undefined;
   readonly frame: Frame;
   readonly audience: Audience;
   attempted?: Outcome | Failure;
-}
-
-function roomStopped(): Refusal {
-  return new Refusal(
-    "room-stopped",
-    "The game's code failed, and this room waits for a fix. The server's log says why.",
-  );
 }
 
 /**
@@ -48,24 +55,51 @@ function roomStopped(): Refusal {
  * Only `simulate` needs the caller's guard, and it may be stopped at any point: then call `abort`.
  */
 export class Host {
-  readonly #options: RosterOptions;
+  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick">;
   readonly #referee: Referee;
-  readonly #inbox = new Inbox();
+  readonly #ledger = new Ledger();
+  readonly #inbox = new Inbox(this.#ledger);
   readonly #roster: Roster;
+  readonly #history: EventHistory;
   readonly #broadcaster: Broadcaster;
-  readonly #strikes = new Strikes();
+  readonly #settlement: Settlement;
+  readonly #secretary: Secretary;
+  #phase: "running" | "stopped" | "ended" | "closed" = "running";
   #pending: Pending | undefined;
   #tickedAtMs: number;
   #skips = 0;
   #interruptions = 0;
-  #isStopped = false;
+  #mailReceived: number;
 
-  constructor({ game, code, seed, guard, ...options }: HostOptions, nowMs: number) {
+  constructor(
+    { game, code, start, guard, scribe, historyTicks = 0, ...options }: HostOptions,
+    nowMs: number,
+  ) {
+    const standing = "standing" in start ? start.standing : undefined;
+    const first =
+      "opening" in start
+        ? { seed: start.seed, simulation: guard(() => game.create(start.seed, start.opening)), nextTick: 0 }
+        : start;
     this.#options = options;
-    this.#referee = new Referee(game, seed, guard);
-    this.#roster = new Roster(this.#inbox, this.#referee, options);
-    this.#broadcaster = new Broadcaster(this.#referee, code, options.limits, nowMs);
+    this.#referee = new Referee(game, first, guard, historyTicks);
+    this.#roster = new Roster(this.#inbox, this.#ledger, this.#referee, options);
+    this.#history = new EventHistory(options.limits.sendQueueBytes, standing?.history);
+    this.#broadcaster = new Broadcaster(this.#referee, this.#history, code, options.limits, nowMs);
+    this.#settlement = new Settlement(this.#inbox, this.#roster, this.#referee, options.observer);
+    this.#secretary = new Secretary(this.#referee, this.#ledger, scribe);
     this.#tickedAtMs = nowMs;
+    for (const notes of standing?.ledger ?? []) this.#ledger.apply(notes);
+    this.#mailReceived = this.#ledger.mail;
+    if (standing) this.#roster.restore(standing, nowMs);
+    if ("opening" in start) {
+      this.#roster.reserved = {
+        ids: start.opening.roster.map(({ id }) => id),
+        untilMs: nowMs + RESERVATION_MS,
+      };
+      const event = game.openingEvent?.(start.opening);
+      if (event !== undefined) this.sendServerEvent(event);
+    }
+    this.#noteCheckpoint(nowMs);
   }
 
   /** The last tick run; -1 before the first. */
@@ -75,6 +109,11 @@ export class Host {
 
   get settings(): GameSettings {
     return this.#referee.game.settings;
+  }
+
+  /** The hash of the bundle that it runs. */
+  get code(): string {
+    return this.#broadcaster.code;
   }
 
   get simulation(): Simulation {
@@ -90,48 +129,86 @@ export class Host {
   }
 
   get peerCount(): number {
-    return this.#roster.peers.size;
+    return this.#roster.players.size;
   }
 
-  get isStopped(): boolean {
-    return this.#isStopped;
+  /** The serial of the last event from the store's mailbox that a tick has taken. */
+  get mailTaken(): number {
+    return this.#ledger.mail;
   }
 
-  /** Whether it needs ticks. An empty room pauses. */
+  get phase(): "running" | "stopped" | "ended" | "closed" {
+    return this.#phase;
+  }
+
+  /** Whether the game has anything to run for. An empty room pauses. */
+  get isPlaying(): boolean {
+    return this.#phase === "running" && !this.#inbox.isIdle;
+  }
+
+  /** Whether it needs to be called each tick, which spectators of a paused room do too. */
   get isActive(): boolean {
-    return !this.#isStopped && !this.#inbox.isIdle;
+    return this.isPlaying || (this.#phase === "running" && this.#roster.spectatorCount > 0);
+  }
+
+  placesTaken(nowMs: number): number {
+    return this.#roster.placesTaken(nowMs);
   }
 
   /** Takes a link that has said hello, or throws a `Refusal`. */
-  admit(link: Link, id: string, hello: Hello, nowMs: number): LinkListener {
-    if (this.#isStopped) throw roomStopped();
-    return this.#roster.admit(link, id, hello, nowMs);
+  admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
+    if (this.#phase !== "running") throw this.#phase === "stopped" ? roomStopped() : roomEnded();
+    return this.#roster.admit(link, guest, hello, nowMs);
   }
 
-  /** Puts an event from `"@server"` into the next tick. */
+  /** Puts an event from `"@server"` into the next tick, or throws why the game cannot take it. */
   sendServerEvent(event: unknown): void {
-    const data = decodePayload(encodePayload(event), this.#options.limits);
-    this.#inbox.addServerEvent(this.#referee.game.screen("event", SERVER_ID, data));
+    this.#inbox.add({ entry: { kind: "event", id: SERVER_ID, data: this.#screenServerEvent(event) } });
+  }
+
+  /** The same for an event from the store's mailbox, which offers each one until it is known to be taken. */
+  deliverMail(mail: number, event: unknown): void {
+    if (mail <= this.#mailReceived) return;
+    this.#mailReceived = mail;
+    try {
+      this.#inbox.add({
+        entry: { kind: "event", id: SERVER_ID, data: this.#screenServerEvent(event) },
+        mail,
+      });
+    } catch (thrown) {
+      this.#options.observer.fault({ tick: this.#referee.nextTick, thrown, sender: SERVER_ID });
+      this.#inbox.add({ entry: { kind: "event", id: SERVER_ID, data: null }, mail, isRefused: true });
+    }
+  }
+
+  /** Gives the game one last tick, with `closing`, and then ends the room. */
+  beginClosing(): void {
+    this.#inbox.add({ entry: { kind: "closing", id: SERVER_ID } });
   }
 
   prepare(nowMs: number): void {
-    const { nextTick: tick, game } = this.#referee;
-    const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
-    this.#tickedAtMs = nowMs;
-    if (lateMs > STALL_MS) this.#roster.excuse(lateMs, nowMs);
-    this.#roster.expire(nowMs);
+    const { nextTick, game } = this.#referee;
+    const mayTick = this.#options.mayTick?.(nowMs) ?? true;
+    if (mayTick) {
+      const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
+      this.#tickedAtMs = nowMs;
+      if (lateMs > STALL_MS) this.#roster.excuse(lateMs, nowMs);
+      this.#roster.expire(nowMs);
+    }
     try {
       this.#referee.rebuild();
     } catch (thrown) {
       this.abort(thrown, nowMs);
       return;
     }
-    const batch = this.#inbox.batch(tick, game.settings.maxPeers);
-    const isSending = this.#isSendingState(tick, nowMs);
+    const batch = mayTick && this.isPlaying ? this.#inbox.batch(nextTick, game.settings.maxPeers) : undefined;
+    const isSending = this.#isSendingState(batch && nextTick, nowMs);
     this.#pending = {
       batch,
-      frame: { tick, entries: batch.entries, skipped: false },
-      audience: (frame) => (isSending ? this.#inbox.presentAfter(frame.entries) : undefined),
+      frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch },
+      // The last state of a room that ends is always sent.
+      audience: (frame, emitted) =>
+        isSending || this.#isLastState(emitted) ? this.#viewersAfter(frame) : undefined,
     };
   }
 
@@ -145,11 +222,9 @@ export class Host {
     this.#pending = undefined;
     if (!pending?.attempted) return;
     try {
-      this.#seal(
-        pending.batch,
-        this.#referee.rule(pending.frame, pending.attempted, pending.audience),
-        nowMs,
-      );
+      const ruling = this.#referee.rule(pending.frame, pending.attempted, pending.audience);
+      if (pending.batch) this.#seal(pending.batch, ruling, nowMs);
+      else this.#broadcast(ruling, undefined, nowMs);
     } catch (thrown) {
       this.abort(thrown, nowMs);
     }
@@ -163,97 +238,136 @@ export class Host {
     if (isStoppage(cause) && cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS)
       return;
     this.#options.observer.fault({ tick: this.#referee.nextTick, thrown: cause });
-    const why = isStoppage(cause) ? "a tick did not return in time" : "it could not go on";
-    this.#stop(why, cause, nowMs);
+    this.#stop(isStoppage(cause) ? "a tick did not return in time" : "it could not go on", cause, nowMs);
   }
 
   /** Carries the room over to new code, or throws. Nothing changes until the result is called. */
-  prepareReload(game: Game, code: string): () => void {
+  prepareReload(game: Game, code: string): (nowMs: number) => void {
     const migrate = this.#referee.prepareMigration(game);
-    return () => {
+    return (nowMs) => {
+      this.#secretary.endFrames(true);
       migrate();
       this.#broadcaster.code = code;
-      this.#isStopped = false;
+      this.#noteCheckpoint(nowMs);
+      if (this.#phase === "stopped") this.#phase = "running";
       this.#skips = 0;
       this.#interruptions = 0;
       this.#restartChains();
     };
   }
 
-  /** Closes every link with a reason. */
-  close(refusal: Refusal, nowMs: number): void {
-    this.#isStopped = true;
+  /** Hands over all that it has done since the last cut, to be made durable. */
+  cut(): Cut {
+    return this.#secretary.cut(this.#phase !== "running");
+  }
+
+  /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */
+  freeze(nowMs: number): void {
+    if (this.#phase === "ended" || this.#phase === "closed") return;
+    this.#phase = "closed";
+    if (this.#referee.isIntact) this.#checkpoint(nowMs);
+  }
+
+  /** Closes every link: with the given reason, or else because the room has ended. */
+  disconnect(nowMs: number, refusal: Refusal = roomEnded()): void {
+    if (this.#phase === "running") this.#phase = "closed";
     this.#roster.disconnectAll(refusal, nowMs);
   }
 
-  #isSendingState(tick: number, nowMs: number): boolean {
-    const { sync, sendRate, tickRate } = this.#referee.game.settings;
+  #screenServerEvent(event: unknown): unknown {
+    return this.#referee.game.screen(
+      "event",
+      SERVER_ID,
+      decodePayload(encodePayload(event), this.#options.limits),
+    );
+  }
+
+  #isSendingState(tick: number | undefined, nowMs: number): boolean {
+    const { sync, sendRate, tickRate } = this.settings;
     if (sync !== "state") return false;
-    if (Math.floor(((tick + 1) * sendRate) / tickRate) > Math.floor((tick * sendRate) / tickRate))
-      return true;
+    const updatesBy = (ticks: number): number => Math.floor((ticks * sendRate) / tickRate);
+    if (tick !== undefined && updatesBy(tick + 1) > updatesBy(tick)) return true;
     // Whoever has nothing yet does not wait for the next update.
-    for (const { channel } of this.#roster.peers.values()) {
-      if (channel && this.#broadcaster.canSnapshot(channel, nowMs)) return true;
-    }
-    return false;
+    return this.#roster.everyone.some(
+      ({ channel, hasJoined }) =>
+        channel && (hasJoined || tick !== undefined) && this.#broadcaster.canSnapshot(channel, nowMs),
+    );
+  }
+
+  #isLastState(emitted: readonly Emitted[]): boolean {
+    return (
+      this.settings.sync === "state" &&
+      emitted.length > 0 &&
+      ordersIn(emitted).some(({ kind }) => kind === "end")
+    );
+  }
+
+  #viewersAfter({ entries }: Frame): string[] {
+    const viewers = this.#inbox.presentAfter(entries);
+    if (this.#roster.spectatorCount > 0) viewers.push(SPECTATOR_ID);
+    return viewers;
   }
 
   #seal(batch: Batch, ruling: Ruling, nowMs: number): void {
-    const { observer } = this.#options;
-    const { frame, failure, feed } = ruling;
-    const { tick } = frame;
-    const frameBytes = this.#referee.log.append(frame, this.#referee.simulation);
+    const { frame, failure } = ruling;
+    const frameBytes = this.#referee.log.append(frame);
+    this.#secretary.noteFrame(frame.tick, frameBytes);
     this.#interruptions = 0;
     this.#skips = failure ? this.#skips + 1 : 0;
-    if (failure) observer.fault({ tick, thrown: failure.thrown });
-    else this.#settle(batch, ruling, nowMs);
-    for (const [sender, thrown] of feed?.faults ?? []) {
-      observer.fault({ tick, thrown, sender });
-      const peer = this.#roster.peers.get(sender);
-      if (peer?.channel?.isWelcomed === false) this.#roster.expel(peer, joinFailed());
-    }
-    for (const peer of this.#broadcaster.broadcast(ruling, frameBytes, this.#roster.peers.values(), nowMs)) {
+    if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
+    else this.#settlement.settleBatch(batch, ruling, nowMs);
+    this.#broadcast(ruling, frameBytes, nowMs);
+    if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
+    if (!failure && batch.taken.some(({ entry }) => entry.kind === "closing")) this.#end(frame.tick, null);
+    if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
+    if (this.#referee.log.isFull) this.#checkpoint(nowMs);
+  }
+
+  #broadcast(ruling: Ruling, frameBytes: Uint8Array | undefined, nowMs: number): void {
+    this.#settlement.settleViews(ruling);
+    for (const peer of this.#broadcaster.broadcast(ruling, frameBytes, this.#roster.everyone, nowMs)) {
       this.#roster.expel(
         peer,
         new Refusal("too-slow", "This client missed more events than the server keeps."),
       );
     }
-    if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
   }
 
-  /** Applies what a tick decided about each sender. */
-  #settle(batch: Batch, { frame, culprits }: Ruling, nowMs: number): void {
-    const { observer } = this.#options;
-    this.#inbox.consume(batch, culprits);
-    for (const { entry, peer } of batch.taken) {
-      if (peer && entry.kind === "leave") observer.left?.(peer, entry.reason);
-      if (!peer || entry.kind !== "join" || culprits.has(peer.id)) continue;
-      peer.hasJoined = true;
-      peer.slot = this.#referee.simulation.slotOf(peer.id);
-      peer.eventsSentThrough = peer.eventsAckedThrough = frame.tick - 1;
-      observer.joined?.(peer);
+  #obey({ frame: { tick }, emitted }: Ruling, nowMs: number): void {
+    for (const [index, order] of ordersIn(emitted).entries()) {
+      if (order.kind === "kick") this.#roster.kick(order.peer, order.banMs, nowMs);
+      else if (order.kind === "end") this.#end(tick, order.data);
+      else this.#secretary.noteOutput({ kind: "report", serial: `${tick}-${index}`, data: order.data });
     }
-    for (const [sender, { thrown, actedAlone }] of culprits) {
-      observer.fault({ tick: frame.tick, thrown, sender });
-      const peer = this.#roster.peers.get(sender);
-      // A peer that is back already is not the one whose leave was blamed.
-      if (!peer || (!peer.hasJoined && !batch.taken.some((waiting) => waiting.peer === peer))) continue;
-      peer.release();
-      const isGamesFault =
-        !actedAlone || (thrown instanceof TickworkError && thrown.code === "forbidden-api");
-      if (!peer.hasJoined) {
-        this.#roster.expel(peer, joinFailed());
-      } else if (!isGamesFault && this.#strikes.add(peer, this.#inbox.present, nowMs)) {
-        this.#roster.expel(
-          peer,
-          new Refusal("faulty-input", "What this client sent kept making the game throw."),
-        );
-      }
-    }
+  }
+
+  #end(tick: number, result: unknown): void {
+    if (this.#phase === "ended") return;
+    this.#phase = "ended";
+    this.#secretary.noteOutput({ kind: "end", serial: `${tick}-end`, data: result });
+  }
+
+  #checkpoint(nowMs: number): void {
+    this.#secretary.endFrames(true);
+    this.#referee.log.startSegment(this.#referee.game, this.#referee.simulation);
+    this.#noteCheckpoint(nowMs);
+  }
+
+  #noteCheckpoint(nowMs: number): void {
+    this.#secretary.noteCheckpoint(
+      this.code,
+      (): Standing => ({
+        present: this.#inbox.present.map(({ id }) => id),
+        reserved: nowMs < this.#roster.reserved.untilMs ? this.#roster.reserved : { ids: [], untilMs: 0 },
+        waiting: this.#inbox.orphans((peer) => this.#roster.players.get(peer.id) !== peer),
+        history: this.#history.notes,
+        ledger: [this.#ledger.notes(nowMs)],
+      }),
+    );
   }
 
   #restartChains(): void {
-    for (const { channel } of this.#roster.peers.values()) {
+    for (const { channel } of this.#roster.everyone) {
       if (!channel) continue;
       channel.updatedTick = undefined;
       channel.needsSetup = true;
@@ -261,15 +375,20 @@ export class Host {
   }
 
   #stop(why: string, cause: unknown, nowMs: number): void {
-    this.close(roomStopped(), nowMs);
+    this.#phase = "stopped";
+    this.#roster.disconnectAll(roomStopped(), nowMs);
     const message = `The room stopped at tick ${this.tick}: ${why}. Its state is kept, and it goes on when new code arrives.`;
     this.#options.observer.stopped(new TickworkError("room-stopped", message, { cause }));
   }
 }
 
-function joinFailed(): Refusal {
+function roomStopped(): Refusal {
   return new Refusal(
-    "join-failed",
-    "The game threw an error when this player joined. The server's log says why.",
+    "room-stopped",
+    "The game's code failed, and this room waits for a fix. The server's log says why.",
   );
+}
+
+export function roomEnded(): Refusal {
+  return new Refusal("ended", "This room has ended.");
 }

@@ -1,5 +1,6 @@
-import { type Entry, type LeaveReason, SERVER_ID } from "../../simulation/frame.ts";
-import type { EventLane, Peer } from "./peer.ts";
+import type { Entry, LeaveReason } from "../../simulation/frame.ts";
+import type { EventLane, Ledger } from "./ledger.ts";
+import type { Peer } from "./peer.ts";
 
 /** An entry that no tick has taken yet. */
 export interface Waiting {
@@ -9,6 +10,8 @@ export interface Waiting {
   readonly notBeforeTick?: number;
   /** For a player's event: where it is counted, and its size. */
   readonly receipt?: { readonly lane: EventLane; readonly bytes: number };
+  /** For an event from the store's mailbox: its serial there. */
+  readonly mail?: number;
   /** An event that was refused keeps its place, so that events are settled in the order sent. */
   readonly isRefused?: boolean;
 }
@@ -23,8 +26,13 @@ const byId = (a: { id: string }, b: { id: string }): number => (a.id < b.id ? -1
 
 /** Who the game knows to be present, and everything that waits to enter it. Puts each tick's batch in order. */
 export class Inbox {
+  readonly #ledger: Ledger;
   #waiting: Waiting[] = [];
   #present: readonly Peer[] = [];
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
 
   /** Peers whose join the game has seen, and not their leave. By id. */
   get present(): readonly Peer[] {
@@ -39,12 +47,23 @@ export class Inbox {
     this.#waiting.push(waiting);
   }
 
-  addServerEvent(data: unknown): void {
-    this.add({ entry: { kind: "event", id: SERVER_ID, data } });
+  /** Takes in a peer that the game already knows, in a room that is being resumed. */
+  addPresent(peer: Peer): void {
+    this.#present = [...this.#present, peer].sort(byId);
   }
 
-  addJoin(peer: Peer): void {
-    this.add({ entry: { kind: "join", id: peer.id }, peer });
+  addJoin(peer: Peer, data: unknown): void {
+    this.add({ entry: { kind: "join", id: peer.id, ...(data === undefined ? {} : { data }) }, peer });
+  }
+
+  /** What waits that nobody would send again to another host: the server's own events, and leavers' last words. */
+  orphans(isLeaving: (peer: Peer) => boolean): Entry[] {
+    return this.#waiting
+      .filter(
+        ({ entry, peer, mail, isRefused }) =>
+          !isRefused && (peer ? isLeaving(peer) : entry.kind === "event" && mail === undefined),
+      )
+      .map(({ entry }) => entry);
   }
 
   addLeave(peer: Peer, reason: LeaveReason): void {
@@ -52,6 +71,12 @@ export class Inbox {
   }
 
   discard(peer: Peer): void {
+    for (const { receipt } of this.#waiting.filter((waiting) => waiting.peer === peer)) {
+      if (!receipt) continue;
+      // If the peer returns, it sends them again.
+      receipt.lane.received--;
+      receipt.lane.unsettledBytes -= receipt.bytes;
+    }
     this.#waiting = this.#waiting.filter((waiting) => waiting.peer !== peer);
   }
 
@@ -65,6 +90,7 @@ export class Inbox {
       for (const entry of offered) if (entry.kind === "join") entries.push(entry);
       entries.push(...leaves);
       for (const entry of offered) if (entry.kind === "event") entries.push(entry);
+      for (const entry of offered) if (entry.kind === "closing") entries.push(entry);
     }
     for (const peer of this.#present) {
       const held = peer.heldAt(tick);
@@ -89,14 +115,15 @@ export class Inbox {
     if (taken.length === 0) return;
     const gone = new Set(taken);
     this.#waiting = this.#waiting.filter((waiting) => !gone.has(waiting));
-    for (const { entry, peer, receipt } of taken) {
+    for (const { entry, peer, receipt, mail } of taken) {
       if (receipt) {
-        receipt.lane.settled++;
-        receipt.lane.unsettledBytes -= receipt.bytes;
+        this.#ledger.settle(receipt.lane, receipt.bytes);
+      } else if (mail !== undefined) {
+        this.#ledger.mail = mail;
       } else if (entry.kind === "leave") {
         this.#present = this.#present.filter((other) => other !== peer);
       } else if (entry.kind === "join" && peer && !dropped.has(peer.id)) {
-        this.#present = [...this.#present, peer].sort(byId);
+        this.addPresent(peer);
       }
     }
   }
@@ -109,6 +136,7 @@ export class Inbox {
         senders.add(peer);
         return notBeforeTick <= tick;
       }
+      if (entry.kind === "closing") return true;
       // A leave waits for the peer's last events, so that the game never hears from someone absent.
       if (entry.kind === "leave") return !senders.has(peer);
       // A join waits for the leave that frees its id or its place.

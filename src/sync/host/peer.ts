@@ -1,23 +1,12 @@
 import type { Hello } from "../../protocol/client-message.ts";
-import type { Entry } from "../../simulation/frame.ts";
+import { type Entry, SPECTATOR_ID } from "../../simulation/frame.ts";
 import type { Channel } from "./channel.ts";
+import type { EventLane } from "./ledger.ts";
 
 /** How many events of one paced kind may share a tick. */
 const PACE_BURST = 8;
 
-/** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
-export interface EventLane {
-  received: number;
-  /** Taken by a tick, or dropped for good. */
-  settled: number;
-  unsettledBytes: number;
-}
-
-function openLane({ eventsSent }: Hello): EventLane {
-  return { received: eventsSent, settled: eventsSent, unsettledBytes: 0 };
-}
-
-/** One player, from admission to leaving, across any number of links. */
+/** One player or spectator, from admission to leaving, across any number of links. */
 export class Peer {
   channel: Channel | undefined;
   /** When its link went down. */
@@ -25,14 +14,12 @@ export class Peer {
   /** The game has seen its join. */
   hasJoined = false;
   slot: number | undefined;
-  lane: EventLane;
   /** The game's events through this tick have been put on a link. */
   eventsSentThrough = -1;
   /** The game's events through this tick are known to have arrived. */
   eventsAckedThrough = -1;
 
-  #instance: string;
-  #attempt: number;
+  #attempt = 0;
   #held: Entry | undefined;
   readonly #upcoming: { readonly tick: number; entry: Entry }[] = [];
   #lastEventTick = 0;
@@ -40,26 +27,27 @@ export class Peer {
 
   constructor(
     readonly id: string,
-    hello: Hello,
-  ) {
-    this.#instance = hello.instance;
-    this.#attempt = hello.attempt;
-    this.lane = openLane(hello);
+    public lane: EventLane,
+    readonly isSpectator = false,
+  ) {}
+
+  /** Whose share of the state and events it is sent. */
+  get viewer(): string {
+    return this.isSpectator ? SPECTATOR_ID : this.id;
   }
 
   /** Whether this hello comes from a socket that the client has since given up. */
   hasOutlived(hello: Hello): boolean {
-    return hello.instance === this.#instance && hello.attempt < this.#attempt;
+    return hello.instance === this.lane.instance && hello.attempt < this.#attempt;
   }
 
-  /** Picks up where the returning client says that it stands. */
-  resume(hello: Hello): void {
-    const isReload = hello.instance !== this.#instance;
-    if (isReload) this.lane = openLane(hello);
-    this.#instance = hello.instance;
-    this.#attempt = hello.attempt;
+  /** Picks up where the client says that it stands. */
+  resume(hello: Hello, lane: EventLane): void {
     // A page that crashed could not note what it had; repeating nothing is the lesser harm.
-    this.acknowledge(isReload && hello.eventsThrough < 0 ? this.eventsSentThrough : hello.eventsThrough);
+    const isAmnesic = lane !== this.lane && hello.eventsThrough < 0;
+    this.lane = lane;
+    this.#attempt = hello.attempt;
+    this.acknowledge(isAmnesic ? this.eventsSentThrough : hello.eventsThrough);
     this.eventsSentThrough = this.eventsAckedThrough;
   }
 

@@ -13,7 +13,14 @@ import { assignBlame, type Culprit, type Failure } from "./blame.ts";
 export type Guard = <Result>(run: () => Result) => Result;
 
 /** Says who will see the result of a frame, or `undefined` if no state is to be sent for it. */
-export type Audience = (frame: Frame) => readonly string[] | undefined;
+export type Audience = (frame: Frame, emitted: readonly Emitted[]) => readonly string[] | undefined;
+
+/** Where a referee takes a game up. */
+export interface Start {
+  readonly seed: Seed;
+  readonly simulation: Simulation;
+  readonly nextTick: number;
+}
 
 /** A frame that has run. */
 export interface Outcome {
@@ -38,19 +45,22 @@ const NO_CULPRITS: ReadonlyMap<string, Culprit> = new Map();
 
 /** The authoritative simulation and its log: it decides what each tick's frame is. */
 export class Referee {
+  readonly seed: Seed;
   readonly log: InputLog;
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
   #feed: StateFeed | undefined;
 
-  constructor(
-    game: Game,
-    readonly seed: Seed,
-    guard: Guard,
-  ) {
+  constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, historyTicks: number) {
+    this.seed = seed;
     this.#guard = guard;
-    this.#simulation = guard(() => game.create(seed));
-    this.log = new InputLog(game, this.#simulation);
+    this.#simulation = simulation;
+    this.log = new InputLog(game, simulation, nextTick, historyTicks);
+  }
+
+  /** Whether the simulation can be read without being rebuilt. */
+  get isIntact(): boolean {
+    return this.#simulation !== undefined;
   }
 
   get game(): Game {
@@ -90,7 +100,7 @@ export class Referee {
     } catch (thrown) {
       return { thrown };
     }
-    const viewers = audience(frame);
+    const viewers = audience(frame, emitted);
     if (!viewers) return { frame, emitted, feed: undefined };
     this.#feed ??= this.simulation.openFeed();
     return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };

@@ -1,55 +1,107 @@
-import { malformed } from "../../codec/byte-reader.ts";
 import { TickworkError } from "../../errors.ts";
-import type { ClientMessage, Hello, PayloadMessage } from "../../protocol/client-message.ts";
-import { eventWindow, type Limits, SILENCE_MS } from "../../protocol/limits.ts";
+import type { Hello } from "../../protocol/client-message.ts";
+import { SILENCE_MS } from "../../protocol/limits.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
-import { decodePayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import type { Whereabouts } from "../../protocol/server-packet.ts";
 import type { LeaveReason } from "../../simulation/frame.ts";
 import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import { Channel, refuse } from "./channel.ts";
 import type { Inbox } from "./inbox.ts";
-import type { HostObserver } from "./observer.ts";
+import { Intake, type IntakeOptions } from "./intake.ts";
+import type { Ledger } from "./ledger.ts";
 import { Peer } from "./peer.ts";
 import type { Referee } from "./referee.ts";
+import type { Standing } from "./resumption.ts";
 
-/** A stamp further ahead than this is brought back, so that nothing waits long. */
-const MAX_LEAD_SECONDS = 2;
-const MAX_REPORT_LENGTH = 500;
-
-export interface RosterOptions {
-  readonly limits: Limits;
+export interface RosterOptions extends IntakeOptions {
   readonly graceMs: number;
-  readonly observer: HostObserver;
 }
 
-/** A room's peers and their links: who comes, what they send, and when they are gone. */
+/** Someone whom the server has let through to a room. */
+export interface Guest {
+  readonly id: string;
+  /** Trusted data for the game's `join`. */
+  readonly data?: unknown;
+  readonly whereabouts: Whereabouts;
+}
+
+/** A room's peers and their links: who comes, and when they are gone. */
 export class Roster {
-  readonly #peers = new Map<string, Peer>();
+  reserved: Standing["reserved"] = { ids: [], untilMs: 0 };
+  readonly #players = new Map<string, Peer>();
+  readonly #spectators = new Map<string, Peer>();
+  #everyone: readonly Peer[] = [];
   readonly #inbox: Inbox;
+  readonly #ledger: Ledger;
   readonly #referee: Referee;
+  readonly #intake: Intake;
   readonly #options: RosterOptions;
 
-  constructor(inbox: Inbox, referee: Referee, options: RosterOptions) {
+  constructor(inbox: Inbox, ledger: Ledger, referee: Referee, options: RosterOptions) {
     this.#inbox = inbox;
+    this.#ledger = ledger;
     this.#referee = referee;
+    this.#intake = new Intake(inbox, referee, options);
     this.#options = options;
   }
 
-  /** Those admitted and not on their way out, linked or not. */
-  get peers(): ReadonlyMap<string, Peer> {
-    return this.#peers;
+  /** Those admitted to play and not on their way out, linked or not. */
+  get players(): ReadonlyMap<string, Peer> {
+    return this.#players;
   }
 
-  admit(link: Link, id: string, hello: Hello, nowMs: number): LinkListener {
-    const peer = this.#takeBack(id, hello, nowMs) ?? this.#takeIn(id, hello);
-    const channel = new Channel(link, this.#options.limits, nowMs);
+  get spectatorCount(): number {
+    return this.#spectators.size;
+  }
+
+  /** Players and spectators. */
+  get everyone(): readonly Peer[] {
+    return this.#everyone;
+  }
+
+  /** Places held by players, or kept for those who were matched into the room. */
+  placesTaken(nowMs: number, exceptFor?: string): number {
+    const { ids, untilMs } = this.reserved;
+    const kept = nowMs < untilMs ? ids.filter((id) => id !== exceptFor && !this.#players.has(id)) : [];
+    return this.#players.size + kept.length;
+  }
+
+  /** Takes back the players of a resumed room. Each has the grace time to return. */
+  restore({ present, waiting, reserved, history }: Standing, nowMs: number): void {
+    this.reserved = reserved;
+    for (const id of present) {
+      const peer = new Peer(id, this.#ledger.placeholderFor(id));
+      peer.hasJoined = true;
+      peer.slot = this.#referee.simulation.slotOf(id);
+      peer.droppedAtMs = nowMs;
+      peer.eventsSentThrough = this.#referee.nextTick - 1;
+      peer.eventsAckedThrough = Math.min(
+        peer.eventsSentThrough,
+        (history.events.at(0)?.tick ?? Infinity) - 1,
+      );
+      this.#inbox.addPresent(peer);
+      if (!waiting.some((entry) => entry.kind === "leave" && entry.id === id)) this.#list(peer, true);
+    }
+    for (const entry of waiting)
+      this.#inbox.add({ entry, peer: this.#inbox.present.find(({ id }) => id === entry.id) });
+  }
+
+  admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
+    if (this.#ledger.isBanned(guest.id, nowMs))
+      throw new Refusal("banned", "This player is banned from this room.");
+    const peer = this.#takeBack(guest.id, hello, nowMs) ?? this.#takeIn(guest, hello, nowMs);
+    const channel = new Channel(link, guest.whereabouts, this.#options.limits, nowMs);
+    peer.resume(hello, peer.isSpectator ? peer.lane : this.#ledger.laneFor(guest.id, hello));
     peer.channel = channel;
     return {
       receive: (packet, atMs) => {
         if (peer.channel !== channel) return;
         try {
-          this.#handle(peer, channel, channel.read(packet, atMs));
+          const message = channel.read(packet, atMs);
+          if (message.kind !== "leave") return this.#intake.take(peer, channel, message);
+          link.close();
+          this.#remove(peer, "left", false);
         } catch (error) {
           if (!(error instanceof TickworkError)) throw error;
           this.expel(peer, error);
@@ -63,7 +115,7 @@ export class Roster {
 
   /** Gives up silent links, and peers whose grace time is over. */
   expire(nowMs: number): void {
-    for (const peer of this.#peers.values()) {
+    for (const peer of this.#everyone) {
       const { channel } = peer;
       if (channel && nowMs - channel.heardAtMs > SILENCE_MS + PING_INTERVAL_MS) {
         refuse(
@@ -73,22 +125,22 @@ export class Roster {
         // The link may have been good until the next pong was due.
         this.#drop(peer, channel.heardAtMs + PING_INTERVAL_MS);
       } else if (!channel && nowMs - peer.droppedAtMs >= this.#options.graceMs) {
-        this.remove(peer, "timeout");
+        this.#remove(peer, "timeout", true);
       }
     }
   }
 
   /** The room was not running for a while, which is no peer's fault. */
   excuse(pausedMs: number, nowMs: number): void {
-    for (const peer of this.#peers.values()) {
+    for (const peer of this.#everyone) {
       peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + pausedMs);
       if (peer.channel) peer.channel.heardAtMs = Math.min(nowMs, peer.channel.heardAtMs + pausedMs);
     }
   }
 
-  /** Closes every link. The peers keep their places. */
+  /** Closes every link. The players keep their places. */
   disconnectAll(refusal: Refusal, nowMs: number): void {
-    for (const peer of this.#peers.values()) {
+    for (const peer of this.#everyone) {
       if (!peer.channel) continue;
       refuse(peer.channel.link, refusal);
       this.#drop(peer, nowMs);
@@ -97,114 +149,76 @@ export class Roster {
 
   /** Removes a peer with a reason, and whatever it has sent that is still waiting. */
   expel(peer: Peer, refusal: TickworkError): void {
-    if (this.#peers.get(peer.id) !== peer) return;
+    if (!this.#everyone.includes(peer)) return;
     if (peer.channel) refuse(peer.channel.link, refusal);
     this.#inbox.discard(peer);
-    this.remove(peer, "left");
+    this.#remove(peer, "left", true);
   }
 
-  remove(peer: Peer, reason: LeaveReason): void {
-    peer.unlink();
-    this.#peers.delete(peer.id);
-    if (peer.hasJoined) this.#inbox.addLeave(peer, reason);
-    else this.#inbox.discard(peer);
+  /** `who` is an id, or a world's slot. */
+  kick(who: string | number, banMs: number, nowMs: number): void {
+    const id =
+      typeof who === "string" ? who : [...this.#players.values()].find(({ slot }) => slot === who)?.id;
+    if (id === undefined) return;
+    if (banMs > 0) this.#ledger.ban(id, nowMs + banMs);
+    for (const peer of this.#everyone) {
+      if (peer.id === id)
+        this.expel(peer, new Refusal("kicked", "The game removed this player from the room."));
+    }
   }
 
   #takeBack(id: string, hello: Hello, nowMs: number): Peer | undefined {
-    const peer = this.#peers.get(id);
+    const peer = (hello.spectate ? this.#spectators : this.#players).get(id);
     if (!peer) return undefined;
     const replaced = new Refusal("replaced", "This player has connected again from somewhere else.");
     if (peer.hasOutlived(hello)) throw replaced;
     if (peer.channel) refuse(peer.channel.link, replaced);
     peer.unlink();
     peer.droppedAtMs = nowMs;
-    peer.resume(hello);
     return peer;
   }
 
-  #takeIn(id: string, hello: Hello): Peer {
-    const { maxPeers } = this.#referee.game.settings;
-    if (this.#peers.size >= maxPeers) {
-      throw new Refusal("room-full", `This room is full: it holds ${maxPeers} players. Try another room.`);
+  #takeIn({ id, data }: Guest, hello: Hello, nowMs: number): Peer {
+    const isSpectator = Boolean(hello.spectate);
+    const [taken, places] = isSpectator
+      ? [this.#spectators.size, this.#options.limits.spectatorsPerRoom]
+      : [this.placesTaken(nowMs, id), this.#referee.game.settings.maxPeers];
+    if (taken >= places) {
+      throw new Refusal(
+        "room-full",
+        `This room is full: it holds ${places} ${isSpectator ? "spectators" : "players"}. Try another room.`,
+      );
     }
-    const peer = new Peer(id, hello);
-    this.#peers.set(id, peer);
-    this.#inbox.addJoin(peer);
+    const peer = new Peer(id, this.#ledger.placeholderFor(id), isSpectator);
+    this.#list(peer, true);
+    if (isSpectator) {
+      peer.hasJoined = true;
+      peer.eventsSentThrough = peer.eventsAckedThrough = this.#referee.nextTick - 1;
+    } else {
+      this.#inbox.addJoin(peer, data);
+    }
     return peer;
   }
 
   #drop(peer: Peer, atMs: number): void {
     peer.unlink();
     peer.droppedAtMs = atMs;
-    if (!peer.hasJoined) this.remove(peer, "timeout");
+    if (!peer.hasJoined || peer.isSpectator) this.#remove(peer, "timeout", true);
   }
 
-  #handle(peer: Peer, channel: Channel, message: ClientMessage): void {
-    switch (message.kind) {
-      case "input":
-      case "event":
-        if (!channel.isWelcomed) throw malformed("a message before the welcome");
-        this.#accept(peer, message);
-        break;
-      case "pong":
-        channel.endPing(channel.heardAtMs);
-        peer.acknowledge(message.eventsThrough);
-        break;
-      case "alive":
-        peer.acknowledge(message.eventsThrough);
-        break;
-      case "leave":
-        channel.link.close();
-        this.remove(peer, "left");
-        break;
-      case "resync":
-        channel.needsHealing = this.#referee.game.settings.sync === "rollback";
-        break;
-      case "desync":
-        this.#options.observer.desync(peer.id, message.report.slice(0, MAX_REPORT_LENGTH));
-        break;
-      case "hello":
-        throw malformed("a second hello");
-    }
+  #remove(peer: Peer, reason: LeaveReason, mayReturn: boolean): void {
+    peer.unlink();
+    this.#list(peer, false);
+    if (peer.isSpectator) return;
+    this.#ledger.depart(peer.id, mayReturn, (id) => this.#players.has(id));
+    if (peer.hasJoined) this.#inbox.addLeave(peer, reason);
+    else this.#inbox.discard(peer);
   }
 
-  #accept(peer: Peer, { kind, tick: stamp, json }: PayloadMessage): void {
-    const { game, nextTick } = this.#referee;
-    const screened = this.#screen(peer, kind, decodePayload(json, this.#options.limits));
-    // A late message moves to the next open tick.
-    const tick = Math.max(
-      nextTick,
-      Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * game.settings.tickRate)),
-    );
-    if (kind === "input") {
-      if (screened) peer.hold(tick, screened.data);
-      return;
-    }
-    const { lane } = peer;
-    const window = eventWindow(this.#options.limits);
-    if (lane.received - lane.settled >= window.count || lane.unsettledBytes >= window.bytes) {
-      throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
-    }
-    lane.received++;
-    lane.unsettledBytes += json.length;
-    this.#inbox.add({
-      entry: { kind, id: peer.id, data: screened?.data },
-      peer,
-      notBeforeTick: peer.scheduleEvent(tick, screened && game.paceKind(screened.data)),
-      receipt: { lane, bytes: json.length },
-      isRefused: !screened,
-    });
-  }
-
-  #screen(peer: Peer, lane: "input" | "event", sent: unknown): { readonly data: unknown } | undefined {
-    const { game, nextTick } = this.#referee;
-    const { observer } = this.#options;
-    try {
-      const data = game.screen(lane, peer.id, sent);
-      return observer.allows?.(peer, lane, data) === false ? undefined : { data };
-    } catch (thrown) {
-      observer.fault({ tick: nextTick, thrown, sender: peer.id });
-      return undefined;
-    }
+  #list(peer: Peer, isListed: boolean): void {
+    const peers = peer.isSpectator ? this.#spectators : this.#players;
+    if (isListed) peers.set(peer.id, peer);
+    else peers.delete(peer.id);
+    this.#everyone = [...this.#players.values(), ...this.#spectators.values()];
   }
 }

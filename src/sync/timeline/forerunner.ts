@@ -75,7 +75,7 @@ export class Forerunner implements Timeline {
     return this.#authority.tick;
   }
 
-  receive({ control, update, events = [], hash, settled }: ServerPacket, nowMs: number): void {
+  receive({ control, update, events = [], hash, receipt }: ServerPacket, nowMs: number): void {
     if (!update) {
       if (events.length > 0) this.#ledger.confirm(events[events.length - 1].tick, events);
       return;
@@ -84,7 +84,7 @@ export class Forerunner implements Timeline {
     const happened = this.#apply(update, hash) ?? events;
     const { tick } = this.#authority;
     this.#confirmed.invalidate();
-    this.#own.settle(tick, settled);
+    this.#own.settle(tick, receipt?.settled);
     if (this.#settings.sync === "rollback")
       this.#own.forgetInputBefore(tick - (LATE_INPUT_MS * this.#settings.tickRate) / 1000);
     // While the link was down the room may have stood empty, or moved to another machine.

@@ -1,9 +1,8 @@
 import type { z } from "zod";
 import { TickworkError } from "../../errors.ts";
 import {
+  BUILT_IN_EVENTS,
   type InputSchema,
-  PLAYER_JOINED,
-  PLAYER_LEFT,
   type StructSchema,
   type WorldSchema,
 } from "../../world/schema.ts";
@@ -72,7 +71,7 @@ function toProject(file: SchemaFile): Project {
         ...(visibility && { visibility }),
       };
     });
-  const serverEvents = [PLAYER_JOINED, PLAYER_LEFT, ...(file.serverEvents ?? [])];
+  const serverEvents = [...BUILT_IN_EVENTS, ...(file.serverEvents ?? [])];
   const laneOf = (name: string): InputSchema["lane"] =>
     serverEvents.includes(name) ? "server" : file.heldInputs?.includes(name) ? "held" : "discrete";
   return {

@@ -1,5 +1,11 @@
 import { suggestName } from "../../simulation/nearest-name.ts";
-import { MAX_COMPONENTS, PLAYER_ID_BYTES, PLAYER_JOINED, PLAYER_LEFT } from "../../world/schema.ts";
+import {
+  BUILT_IN_EVENTS,
+  MAX_COMPONENTS,
+  PLAYER_ID_BYTES,
+  PLAYER_JOINED,
+  PLAYER_LEFT,
+} from "../../world/schema.ts";
 import { faultOfClassName, faultOfFieldName } from "./reserved-names.ts";
 import { readField } from "./schema-file.ts";
 
@@ -86,7 +92,7 @@ function* checkFilters(file: Loose): Generator<Mistake> {
 function* checkInputLists(file: Loose): Generator<Mistake> {
   const inputs = keysOf(file.inputs);
   const clash = (input: string): string | false =>
-    [PLAYER_JOINED, PLAYER_LEFT, ...asList(file.serverEvents)].includes(input) &&
+    [...BUILT_IN_EVENTS, ...asList(file.serverEvents)].includes(input) &&
     `\`${input}\` is a server event, so it cannot also be a held input.`;
   yield* checkList(["serverEvents"], file.serverEvents, inputs, "an input");
   yield* checkList(["heldInputs"], file.heldInputs, inputs, "an input", clash);

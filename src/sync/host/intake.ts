@@ -1,0 +1,98 @@
+import { malformed } from "../../codec/byte-reader.ts";
+import type { ClientMessage, PayloadMessage } from "../../protocol/client-message.ts";
+import { eventWindow, type Limits } from "../../protocol/limits.ts";
+import { decodePayload } from "../../protocol/payload.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Channel } from "./channel.ts";
+import type { Inbox } from "./inbox.ts";
+import type { HostObserver } from "./observer.ts";
+import type { Peer } from "./peer.ts";
+import type { Referee } from "./referee.ts";
+
+/** A stamp further ahead than this is brought back, so that nothing waits long. */
+const MAX_LEAD_SECONDS = 2;
+const MAX_REPORT_LENGTH = 500;
+
+export interface IntakeOptions {
+  readonly limits: Limits;
+  readonly observer: HostObserver;
+}
+
+/** Checks what peers send, and puts it where a tick will find it. It throws the reason to remove a sender. */
+export class Intake {
+  readonly #inbox: Inbox;
+  readonly #referee: Referee;
+  readonly #options: IntakeOptions;
+
+  constructor(inbox: Inbox, referee: Referee, options: IntakeOptions) {
+    this.#inbox = inbox;
+    this.#referee = referee;
+    this.#options = options;
+  }
+
+  take(peer: Peer, channel: Channel, message: ClientMessage): void {
+    switch (message.kind) {
+      case "input":
+      case "event":
+        if (!channel.isWelcomed) throw malformed("a message before the welcome");
+        if (peer.isSpectator) throw malformed("a message from a spectator");
+        this.#accept(peer, message);
+        break;
+      case "pong":
+        channel.endPing(channel.heardAtMs);
+        peer.acknowledge(message.eventsThrough);
+        break;
+      case "alive":
+        peer.acknowledge(message.eventsThrough);
+        break;
+      case "resync":
+        channel.needsHealing = this.#referee.game.settings.sync === "rollback";
+        break;
+      case "desync":
+        this.#options.observer.desync(peer.id, message.report.slice(0, MAX_REPORT_LENGTH));
+        break;
+      default:
+        throw malformed("a second hello");
+    }
+  }
+
+  #accept(peer: Peer, { kind, tick: stamp, json }: PayloadMessage): void {
+    const { game, nextTick } = this.#referee;
+    const screened = this.#screen(peer, kind, decodePayload(json, this.#options.limits));
+    // A late message moves to the next open tick.
+    const tick = Math.max(
+      nextTick,
+      Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * game.settings.tickRate)),
+    );
+    if (kind === "input") {
+      if (screened) peer.hold(tick, screened.data);
+      return;
+    }
+    const { lane } = peer;
+    const window = eventWindow(this.#options.limits);
+    if (lane.received - lane.settled >= window.count || lane.unsettledBytes >= window.bytes) {
+      throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
+    }
+    lane.received++;
+    lane.unsettledBytes += json.length;
+    this.#inbox.add({
+      entry: { kind, id: peer.id, data: screened?.data },
+      peer,
+      notBeforeTick: peer.scheduleEvent(tick, screened && game.paceKind(screened.data)),
+      receipt: { lane, bytes: json.length },
+      isRefused: !screened,
+    });
+  }
+
+  #screen(peer: Peer, lane: "input" | "event", sent: unknown): { readonly data: unknown } | undefined {
+    const { game, nextTick } = this.#referee;
+    const { observer } = this.#options;
+    try {
+      const data = game.screen(lane, peer.id, sent);
+      return observer.allows?.(peer, lane, data) === false ? undefined : { data };
+    } catch (thrown) {
+      observer.fault({ tick: nextTick, thrown, sender: peer.id });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import type { Hello } from "../../protocol/client-message.ts";
+
+/** How many absent players' lanes are remembered, in case they return with events in doubt. */
+const DEPARTED_LANES = 64;
+const MAX_BANS = 1024;
+
+/** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
+export interface EventLane {
+  readonly id: string;
+  readonly instance: string;
+  received: number;
+  /** Taken by a tick, or dropped for good. */
+  settled: number;
+  /** Settled in ticks that a crash cannot undo. The client keeps the rest. */
+  durable: number;
+  unsettledBytes: number;
+}
+
+/** A ledger, or what changed in one, as the journal holds it. */
+export interface LedgerNotes {
+  readonly lanes?: readonly (readonly [id: string, instance: string, settled: number])[];
+  readonly bans?: readonly (readonly [id: string, untilMs: number])[];
+  readonly mail?: number;
+}
+
+function laneAt(id: string, instance: string, count: number): EventLane {
+  return { id, instance, received: count, settled: count, durable: count, unsettledBytes: 0 };
+}
+
+/** What a host must remember of its players beyond the game's own state. */
+export class Ledger {
+  /** The serial of the last event from the store's mailbox that a tick has taken. */
+  mail = 0;
+  /** Oldest first. */
+  readonly #lanes = new Map<string, EventLane>();
+  readonly #bans = new Map<string, number>();
+  readonly #unnoted = new Set<EventLane>();
+  readonly #unconfirmed = new Set<EventLane>();
+  #newBans: [string, number][] = [];
+  #notedMail = 0;
+
+  laneFor(id: string, { instance, firstEvent }: Pick<Hello, "instance" | "firstEvent">): EventLane {
+    const known = this.#lanes.get(id);
+    return known?.instance === instance && known.received >= firstEvent
+      ? known
+      : this.#open(id, instance, firstEvent);
+  }
+
+  /** A lane that belongs to no client, for a peer that has none yet. */
+  placeholderFor(id: string): EventLane {
+    return laneAt(id, "", 0);
+  }
+
+  settle(lane: EventLane, bytes: number): void {
+    lane.settled++;
+    lane.unsettledBytes -= bytes;
+    this.#unnoted.add(lane);
+    this.#unconfirmed.add(lane);
+  }
+
+  /** Keeps a departing player's lane only if the player may be back, and only the latest few such. */
+  depart(id: string, mayReturn: boolean, isPresent: (id: string) => boolean): void {
+    const lane = this.#lanes.get(id);
+    this.#lanes.delete(id);
+    if (mayReturn && lane?.received) this.#lanes.set(id, lane);
+    const departed = [...this.#lanes.keys()].filter((other) => !isPresent(other));
+    for (const other of departed.slice(0, -DEPARTED_LANES)) this.#lanes.delete(other);
+  }
+
+  ban(id: string, untilMs: number): void {
+    // JSON has no infinity.
+    const ban: [string, number] = [id, Math.min(untilMs, Number.MAX_SAFE_INTEGER)];
+    this.#setBan(...ban);
+    this.#newBans.push(ban);
+  }
+
+  isBanned(id: string, nowMs: number): boolean {
+    return (this.#bans.get(id) ?? 0) > nowMs;
+  }
+
+  /** Everything, for a checkpoint. */
+  notes(nowMs: number): LedgerNotes {
+    const bans = [...this.#bans].filter(([, untilMs]) => untilMs > nowMs);
+    return { lanes: this.#noteLanes(this.#lanes.values()), bans, mail: this.mail };
+  }
+
+  /** What has changed since the last call, if anything has. */
+  takeChanges(): LedgerNotes | undefined {
+    if (this.#unnoted.size === 0 && this.#newBans.length === 0 && this.mail === this.#notedMail)
+      return undefined;
+    const changes: LedgerNotes = {
+      lanes: this.#noteLanes(this.#unnoted),
+      bans: this.#newBans.length > 0 ? this.#newBans : undefined,
+      mail: this.mail === this.#notedMail ? undefined : this.mail,
+    };
+    this.#unnoted.clear();
+    this.#newBans = [];
+    this.#notedMail = this.mail;
+    return changes;
+  }
+
+  /** Returns the function to call once everything settled so far is durable, if anything new is. */
+  awaitDurable(): (() => void) | undefined {
+    if (this.#unconfirmed.size === 0) return undefined;
+    const counts = [...this.#unconfirmed].map((lane) => [lane, lane.settled] as const);
+    this.#unconfirmed.clear();
+    return () => {
+      for (const [lane, settled] of counts) lane.durable = settled;
+    };
+  }
+
+  apply({ lanes = [], bans = [], mail = this.mail }: LedgerNotes): void {
+    for (const [id, instance, settled] of lanes) this.#open(id, instance, settled);
+    for (const [id, untilMs] of bans) this.#setBan(id, untilMs);
+    this.mail = this.#notedMail = mail;
+  }
+
+  #open(id: string, instance: string, count: number): EventLane {
+    const lane = laneAt(id, instance, count);
+    this.#lanes.set(id, lane);
+    return lane;
+  }
+
+  #setBan(id: string, untilMs: number): void {
+    this.#bans.delete(id);
+    this.#bans.set(id, untilMs);
+    const [oldest] = this.#bans.keys();
+    if (this.#bans.size > MAX_BANS) this.#bans.delete(oldest);
+  }
+
+  /** A reloaded page's earlier lane is left out: nobody will ask for it again. */
+  #noteLanes(lanes: Iterable<EventLane>): LedgerNotes["lanes"] {
+    return [...lanes]
+      .filter((lane) => lane.settled > 0 && this.#lanes.get(lane.id) === lane)
+      .map(({ id, instance, settled }) => [id, instance, settled]);
+  }
+}

@@ -1,0 +1,77 @@
+import { TickworkError } from "../../errors.ts";
+import { FrameDecoder } from "../../journal/frame-stream.ts";
+import type { CheckpointRecord, FramesRecord } from "../../journal/record.ts";
+import type { Entry } from "../../simulation/frame.ts";
+import type { Game, Seed } from "../../simulation/game.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import type { HistoryNotes, KeptEvent } from "./event-history.ts";
+import type { LedgerNotes } from "./ledger.ts";
+import type { Guard } from "./referee.ts";
+
+/** All that a host notes in a checkpoint, beside the game's state. */
+export interface Standing {
+  readonly present: readonly string[];
+  /** Places kept for matched players, and until when. */
+  readonly reserved: { readonly ids: readonly string[]; readonly untilMs: number };
+  /** Entries that no tick had taken, and that nobody would send again. */
+  readonly waiting: readonly Entry[];
+  readonly history: HistoryNotes;
+  readonly ledger: readonly LedgerNotes[];
+}
+
+/** A room as it stood at the end of its journal. */
+export interface Resumption {
+  readonly seed: Seed;
+  readonly simulation: Simulation;
+  readonly nextTick: number;
+  readonly standing: Standing;
+  /** The first tick whose hash came out otherwise than it was recorded, in a game that is not deterministic. */
+  readonly divergedTick: number | undefined;
+}
+
+/** Runs a journal's last checkpoint and the frames after it. `game` must be the code that wrote them. */
+export function resume(
+  game: Game,
+  start: CheckpointRecord,
+  records: readonly FramesRecord[],
+  guard: Guard,
+): Resumption {
+  const { seed, firstTick, checkpoint } = start;
+  const before = start.notes as Standing;
+  const simulation = guard(() => game.restore(seed, checkpoint.saved));
+  const decoder = new FrameDecoder(checkpoint.stream, firstTick);
+  const present = new Set(before.present);
+  const events: KeptEvent[] = [...before.history.events];
+  const ledger = [...before.ledger];
+  let nextTick = firstTick;
+  let divergedTick: number | undefined;
+  for (const record of records) {
+    if (record.firstTick !== nextTick) {
+      throw new TickworkError(
+        "damaged",
+        `The journal has no ticks from ${nextTick} to ${record.firstTick}. Restore it from a backup.`,
+      );
+    }
+    for (const bytes of record.frames) {
+      const frame = decoder.decode(bytes);
+      nextTick++;
+      if (frame.skipped) continue;
+      for (const event of guard(() => simulation.step(frame))) events.push({ ...event, tick: frame.tick });
+      for (const { kind, id } of frame.entries) {
+        if (kind === "join") present.add(id);
+        if (kind === "leave") present.delete(id);
+      }
+    }
+    if (record.notes) ledger.push(record.notes as LedgerNotes);
+    if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
+  }
+  const standing: Standing = {
+    present: [...present],
+    reserved: before.reserved,
+    // Any tick since the checkpoint has taken them.
+    waiting: nextTick === firstTick ? before.waiting : [],
+    history: { ...before.history, events },
+    ledger,
+  };
+  return { seed, simulation, nextTick, standing, divergedTick };
+}

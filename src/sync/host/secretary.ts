@@ -1,0 +1,72 @@
+import type { Scribe, Written } from "../../journal/scribe.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Referee } from "./referee.ts";
+import type { Standing } from "./resumption.ts";
+
+/** A report or a result. It may leave the server only once its tick is durable. */
+export interface Output {
+  readonly kind: "report" | "end";
+  /** Unique in its room, and the same if the tick is played again. */
+  readonly serial: string;
+  readonly data: unknown;
+}
+
+/** All that a room has done since its last cut. */
+export interface Cut {
+  readonly records: readonly Written[];
+  readonly outputs: readonly Output[];
+  /** Tells the room that all this is durable. */
+  readonly confirm: (() => void) | undefined;
+}
+
+/** Takes down what a host must not lose. With no scribe nothing is written, but outputs still pass through. */
+export class Secretary {
+  readonly #referee: Referee;
+  readonly #ledger: Ledger;
+  readonly #scribe: Scribe | undefined;
+  #outputs: Output[] = [];
+  #hashedTick: number;
+
+  constructor(referee: Referee, ledger: Ledger, scribe: Scribe | undefined) {
+    this.#referee = referee;
+    this.#ledger = ledger;
+    this.#scribe = scribe;
+    this.#hashedTick = referee.nextTick;
+  }
+
+  noteFrame(tick: number, bytes: Uint8Array): void {
+    this.#scribe?.addFrame(tick, bytes);
+  }
+
+  noteOutput(output: Output): void {
+    this.#outputs.push(output);
+  }
+
+  /** Ends the frames of the code that ran them, with the hash that a replay checks them by. */
+  endFrames(mustHash: boolean): void {
+    const changes = this.#scribe?.hasFrames !== false ? this.#ledger.takeChanges() : undefined;
+    if (!this.#scribe?.hasFrames) return;
+    const { nextTick, game, isIntact } = this.#referee;
+    const isHashed = isIntact && (mustHash || nextTick - this.#hashedTick >= game.settings.tickRate);
+    if (isHashed) this.#hashedTick = nextTick;
+    this.#scribe.endFrames(isHashed ? this.#referee.simulation.hash() : undefined, changes);
+  }
+
+  /** Notes the checkpoint that the log's latest segment has just started from. */
+  noteCheckpoint(code: string, standing: () => Standing): void {
+    const { seed, log } = this.#referee;
+    const { firstTick, checkpoint } = log.latest;
+    this.#scribe?.addCheckpoint({ firstTick, code, seed, checkpoint, notes: standing() });
+  }
+
+  cut(mustHash: boolean): Cut {
+    this.endFrames(mustHash);
+    const outputs = this.#outputs;
+    if (outputs.length > 0) this.#outputs = [];
+    return {
+      records: this.#scribe?.take() ?? [],
+      outputs: outputs.length > 0 ? outputs : [],
+      confirm: this.#ledger.awaitDurable(),
+    };
+  }
+}
