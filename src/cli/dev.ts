@@ -24,9 +24,15 @@ export function addDevCommand(program: Command): void {
         root: project.root,
         appType: "mpa",
         clearScreen: false,
-        plugins: pluginsFor(async () => ({ ...project, config: withGrace(project.config, flags) })),
+        plugins: pluginsFor(
+          async () => ({ ...project, config: withGrace(project.config, flags) }),
+          project.configFile,
+        ),
         // With no port asked for, the next free one will do.
         server: { host: hostOf(flags), port: flags.port ?? 3000, strictPort: flags.port !== undefined },
+      }).catch((cause: unknown) => {
+        if (cause instanceof TickworkError) throw cause;
+        throw new TickworkError("bad-config", `Vite did not start: ${messageOf(cause)}`, { cause });
       });
       await vite.listen().catch((cause: unknown) => {
         throw new TickworkError(
@@ -38,6 +44,9 @@ export function addDevCommand(program: Command): void {
       const [url, ...others] = [...(vite.resolvedUrls?.local ?? []), ...(vite.resolvedUrls?.network ?? [])];
       announce(url.replace(/\/$/, ""), pagePaths(project));
       for (const other of others) console.log(`  also at ${other}`);
+      if (![...project.pages.values()].some(Boolean)) {
+        console.log("There is no page yet: put an index.html beside the game, or connect() to this address.");
+      }
       closeOnSignal(() => vite.close());
     });
 }

@@ -1,26 +1,31 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, isAbsolute, join } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { build as bundleModule } from "rolldown";
-import { build as buildPages } from "vite";
+import { build as buildPages, isCSSRequest, type Plugin } from "vite";
 import { loadGame } from "../../bundle/load-game.ts";
+import { ownEntryFiles } from "../../bundle/own-entries.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { gamesOf } from "../../server/config.ts";
-import { pagePlugins } from "../vite/page-plugins.ts";
+import { pagePlugins, SYSTEM_DECORATORS } from "../vite/page-plugins.ts";
+import { recordBuild } from "./build-record.ts";
 import { type BuiltGames, builtPaths } from "./built-server.ts";
 import { type Project, pagePaths } from "./project.ts";
+import { sourceFilesIn } from "./source-files.ts";
 
-/** Builds a project's games, pages and config into `outDir`. An earlier build stays until the games have passed. */
+const PARTS = ["client", "server"] as const;
+
+/** Builds a project's games, pages and config into `outDir`. If that fails, an earlier build stays whole. */
 export async function buildProject(
   project: Project,
   outDir: string,
   report: (text: string) => void,
 ): Promise<void> {
   const paths = builtPaths(outDir);
-  const isOccupied = [paths.client, paths.server].some(
-    (folder) => existsSync(folder) && readdirSync(folder).length > 0,
-  );
+  const isOccupied = PARTS.some((part) => existsSync(paths[part]) && readdirSync(paths[part]).length > 0);
   if (isOccupied && !existsSync(paths.games)) {
     const advice = "Move them, or build elsewhere with --out.";
     throw new TickworkError(
@@ -30,25 +35,38 @@ export async function buildProject(
   }
   const pages = pagePaths(project);
   const games: Record<string, BuiltGames[string]> = {};
+  const sources = new Set(project.schemas);
   for (const [name, { entry }] of gamesOf(project.config)) {
     const loaded = await loadGame(entry);
     report(`${name}: ${assertHealthy(loaded)}`);
+    for (const file of loaded.bundle.files) sources.add(file);
     // The built server has no use for this machine's paths.
     games[name] = { bundle: { ...loaded.bundle, entry: basename(entry), files: [] }, page: pages[name] };
   }
-  for (const folder of [paths.client, paths.server]) rmSync(folder, { recursive: true, force: true });
-  mkdirSync(paths.server, { recursive: true });
-  writeFileSync(paths.games, JSON.stringify(games));
+  let staging: string | undefined;
   try {
-    await Promise.all([writePages(project, paths.client), writeConfig(project, paths.config)]);
+    mkdirSync(outDir, { recursive: true });
+    staging = mkdtempSync(join(outDir, ".building-"));
+    const staged = builtPaths(staging);
+    mkdirSync(staged.server);
+    writeFileSync(staged.games, JSON.stringify(games));
+    await writeConfig(project, staged.config, sources);
+    await writePages(project, staged.client, sources);
+    for (const part of PARTS) {
+      rmSync(paths[part], { recursive: true, force: true });
+      if (existsSync(staged[part])) renameSync(staged[part], paths[part]);
+    }
+    recordBuild(outDir, project.location, sources);
   } catch (cause) {
-    // Half a build must not be served.
-    for (const folder of [paths.client, paths.server]) rmSync(folder, { recursive: true, force: true });
-    throw new TickworkError("build-failed", stripVTControlCharacters(messageOf(cause)), { cause });
+    // The bundler puts the stack of a plugin's error into its own message.
+    const message = stripVTControlCharacters(messageOf(cause)).replace(/\n {4}at .*/g, "");
+    throw new TickworkError("build-failed", message, { cause });
+  } finally {
+    if (staging !== undefined) rmSync(staging, { recursive: true, force: true });
   }
 }
 
-async function writePages({ root, pages }: Project, outDir: string): Promise<void> {
+async function writePages({ root, pages }: Project, outDir: string, sources: Set<string>): Promise<void> {
   const candidates = new Set([join(root, "index.html"), ...pages.values()]);
   const input = [...candidates].filter((page): page is string => page !== undefined && existsSync(page));
   if (input.length === 0) return;
@@ -57,18 +75,49 @@ async function writePages({ root, pages }: Project, outDir: string): Promise<voi
     // So that the pages work in any folder, behind any proxy.
     base: "./",
     logLevel: "warn",
-    plugins: pagePlugins(),
+    plugins: [...pagePlugins(), noteSources(root, sources)],
     build: { outDir, emptyOutDir: false, chunkSizeWarningLimit: 2000, rolldownOptions: { input } },
   });
 }
 
-async function writeConfig({ configFile }: Project, file: string): Promise<void> {
+/** Adds the files that the pages are made of to `sources`. */
+function noteSources(root: string, sources: Set<string>): Plugin {
+  return {
+    name: "tickwork:note-sources",
+    configResolved({ configFileDependencies, publicDir }) {
+      // Stylesheets import each other outside the module graph.
+      const styles = sourceFilesIn(root).filter(isCSSRequest);
+      const copied = existsSync(publicDir) ? sourceFilesIn(publicDir) : [];
+      for (const file of [...configFileDependencies, ...styles, ...copied]) sources.add(file);
+    },
+    generateBundle(_, bundle) {
+      const assets = Object.values(bundle).flatMap((file) =>
+        file.type === "asset" ? file.originalFileNames : [],
+      );
+      for (const id of [...this.getModuleIds(), ...assets]) sources.add(resolve(root, id.split("?")[0]));
+    },
+  };
+}
+
+async function writeConfig({ configFile }: Project, file: string, sources: Set<string>): Promise<void> {
   if (configFile === undefined) return;
-  await bundleModule({
+  // A project that is run through `npx` or a global install has no Tickwork of its own to import.
+  const folders = createRequire(configFile).resolve.paths("tickwork") ?? [];
+  const isInstalled = folders.some((folder) => existsSync(join(folder, "tickwork")));
+  const ownUrls = [...ownEntryFiles()].map(([name, path]) => [name, pathToFileURL(path).href]);
+  const { output } = await bundleModule({
     input: configFile,
     platform: "node",
     external: (specifier) => !specifier.startsWith(".") && !isAbsolute(specifier),
-    transform: { decorator: { legacy: true, emitDecoratorMetadata: true } },
-    output: { file, format: "esm", codeSplitting: false, keepNames: true },
+    transform: SYSTEM_DECORATORS,
+    checks: { configurationFieldConflict: false },
+    output: {
+      file,
+      format: "esm",
+      codeSplitting: false,
+      keepNames: true,
+      paths: isInstalled ? {} : Object.fromEntries(ownUrls),
+    },
   });
+  for (const id of output[0].moduleIds) sources.add(id);
 }

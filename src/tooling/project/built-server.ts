@@ -4,6 +4,7 @@
  *   client/             the pages, and nothing else that is public
  *   server/games.json   each game's bundle and the path of its page
  *   server/config.mjs   the config, if there is one
+ *   server/sources.json what it was made from
  */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +13,7 @@ import type { GameBundle } from "../../bundle/bundle.ts";
 import { type LoadedGame, loadBundle } from "../../bundle/loaded-game.ts";
 import { type Config, gamesOf } from "../../server/config.ts";
 import type { ServerOptions } from "../../server/game-server.ts";
-import { configIn } from "./config-file.ts";
+import { configFrom } from "./config-file.ts";
 
 export type BuiltGames = Readonly<Record<string, { readonly bundle: GameBundle; readonly page: string }>>;
 
@@ -35,7 +36,9 @@ export async function readBuild(
   const games: BuiltGames = JSON.parse(readFileSync(paths.games, "utf8"));
   const config =
     given ??
-    (existsSync(paths.config) ? configIn(await import(pathToFileURL(paths.config).href), paths.config) : {});
+    (existsSync(paths.config)
+      ? await configFrom(import(pathToFileURL(paths.config).href), paths.config)
+      : {});
   const configured = gamesOf(config);
   const loaded = Object.entries(games).map(([name, { bundle }]) => [
     name,

@@ -5,9 +5,17 @@ import { ownEntryFiles } from "../../bundle/own-entries.ts";
 import { displayPath } from "../../bundle/places.ts";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { type Config, checkConfig } from "../../server/config.ts";
+import { SYSTEM_DECORATORS } from "../vite/page-plugins.ts";
 
-/** The checked default export of a config module. */
-export function configIn(module: { readonly default?: unknown }, file: string): Config {
+/** The checked default export of a config module that is being imported. */
+export async function configFrom(
+  importing: Promise<{ readonly default?: unknown }>,
+  file: string,
+): Promise<Config> {
+  const module = await importing.catch((cause: unknown) => {
+    const message = `${displayPath(file)} did not load: ${stripVTControlCharacters(messageOf(cause))}`;
+    throw new TickworkError("bad-config", message, { cause });
+  });
   if (module.default === undefined) {
     const advice = "End it with `export default defineConfig({ … })`.";
     throw new TickworkError("bad-config", `${displayPath(file)} has no default export. ${advice}`);
@@ -18,7 +26,10 @@ export function configIn(module: { readonly default?: unknown }, file: string): 
 
 /** Runs a `tickwork.config.ts` from its source. */
 export async function loadConfig(file: string): Promise<Config> {
-  const { runnerImport } = await import("vite");
+  const [{ runnerImport }, { buildFailure }] = await Promise.all([
+    import("vite"),
+    import("../../bundle/build-errors.ts"),
+  ]);
   const own = ownEntryFiles();
   // Node runs the built package itself, so the config shares this process's copy. Source has to go through Vite.
   const resolveId = (specifier: string): { id: string; external: boolean } | undefined => {
@@ -26,14 +37,18 @@ export async function loadConfig(file: string): Promise<Config> {
     const external = path?.endsWith(".js") ?? false;
     return path === undefined ? undefined : { id: external ? pathToFileURL(path).href : path, external };
   };
-  const imported = await runnerImport<{ default?: unknown }>(file, {
+  const importing = runnerImport<{ default?: unknown }>(file, {
     root: dirname(file),
     logLevel: "silent",
-    oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
+    oxc: SYSTEM_DECORATORS,
     plugins: [{ name: "tickwork:config", enforce: "pre", resolveId }],
-  }).catch((cause: unknown) => {
-    const message = `${displayPath(file)} did not load: ${stripVTControlCharacters(messageOf(cause))}`;
-    throw new TickworkError("bad-config", message, { cause });
   });
-  return configIn(imported.module, file);
+  return configFrom(
+    importing.then(
+      ({ module }) => module,
+      (thrown) =>
+        Promise.reject(thrown?.errors?.[0]?.loc ? buildFailure(thrown.errors, dirname(file)) : thrown),
+    ),
+    file,
+  );
 }

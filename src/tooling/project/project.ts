@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { TickworkError } from "../../errors.ts";
 import { type Config, gamesOf } from "../../server/config.ts";
 import { loadConfig } from "./config-file.ts";
@@ -23,6 +24,8 @@ export interface ProjectLocation {
 export interface Project {
   readonly root: string;
   readonly configFile: string | undefined;
+  /** What opens it again, from any folder. */
+  readonly location: ProjectLocation;
   /** With every game listed, by the absolute path of its entry. */
   readonly config: Config;
   readonly schemas: readonly string[];
@@ -54,7 +57,7 @@ export async function openProject(location: ProjectLocation, root = rootOf(locat
   const given = configFile === undefined ? {} : await loadConfig(configFile);
 
   let games = [...gamesOf(given)].map(
-    ([name, game]) => [name, { ...game, entry: existingFile(resolve(root, game.entry), "game") }] as const,
+    ([name, game]) => [name, { ...game, entry: existingFile(pathOf(game.entry, root), "game") }] as const,
   );
   if (location.entry !== undefined || games.length === 0) {
     const entry =
@@ -72,6 +75,10 @@ export async function openProject(location: ProjectLocation, root = rootOf(locat
   return {
     root,
     configFile,
+    location: {
+      entry: location.entry !== undefined || configFile === undefined ? games[0][1].entry : undefined,
+      config: configFile,
+    },
     config: { ...given, games: Object.fromEntries(games) },
     schemas: [...rootSchemas, ...gameSchemas],
     pages: new Map(games.map(([name, { entry }]) => [name, pageOf(entry)])),
@@ -80,11 +87,15 @@ export async function openProject(location: ProjectLocation, root = rootOf(locat
 
 /** The URL path of each game's page, from the server's address. */
 export function pagePaths({ root, pages }: Project): Record<string, string> {
-  const pathOf = (page: string | undefined): string => {
+  const urlPathOf = (page: string | undefined): string => {
     const folders = page === undefined ? [] : relative(root, dirname(page)).split(sep).filter(Boolean);
     return `/${folders.map((folder) => `${encodeURIComponent(folder)}/`).join("")}`;
   };
-  return Object.fromEntries([...pages].map(([name, page]) => [name, pathOf(page)]));
+  return Object.fromEntries([...pages].map(([name, page]) => [name, urlPathOf(page)]));
+}
+
+function pathOf(entry: string | URL, root: string): string {
+  return entry instanceof URL ? fileURLToPath(entry) : resolve(root, entry);
 }
 
 function findEntry(root: string): string {
@@ -110,7 +121,7 @@ function existingFile(path: string, what: "game" | "config"): string {
   );
 }
 
-function isWithin(path: string, folder: string): boolean {
+export function isWithin(path: string, folder: string): boolean {
   return `${path}${sep}`.startsWith(join(folder, sep));
 }
 

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
-import { isIP } from "node:net";
+import { type AddressInfo, isIP } from "node:net";
 import { resolve } from "node:path";
 import type { Duplex } from "node:stream";
-import type { ViteDevServer } from "vite";
+import type { Environment, ViteDevServer } from "vite";
 import { loadGame } from "../../bundle/load-game.ts";
 import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
@@ -10,7 +10,8 @@ import { messageOf } from "../../errors.ts";
 import { type GameConfig, gamesOf } from "../../server/config.ts";
 import { GameServer } from "../../server/game-server.ts";
 import type { Logger } from "../../server/logger.ts";
-import type { Project } from "../project/project.ts";
+import { isOfferRequest } from "../../server/web-transport/gateway.ts";
+import { isWithin, type Project } from "../project/project.ts";
 import { generateAll } from "../project/schemas.ts";
 import { REJECTION_EVENT } from "./banner.ts";
 import { Reloader } from "./reloader.ts";
@@ -44,8 +45,13 @@ export class DevGames {
   attach(vite: ViteDevServer): void {
     this.#vite = vite;
     this.#watchSources();
-    vite.middlewares.use(
-      (request, response, next) => this.#server.handleRequest(request, response) || next(),
+    vite.middlewares.use((request, response, next) => {
+      if (isOfferRequest(request) && !isOwnPage(request, vite.config.server.allowedHosts))
+        response.writeHead(403).end();
+      else if (!this.#server.handleRequest(request, response)) next();
+    });
+    vite.httpServer?.on("listening", () =>
+      this.#server.listenWebTransport(vite.httpServer?.address() as AddressInfo),
     );
     vite.ws.on(REJECTION_EVENT, (_, page) => page.send(REJECTION_EVENT, { text: this.#rejection() }));
     vite.httpServer?.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
@@ -54,8 +60,11 @@ export class DevGames {
         this.#server.handleUpgrade(request, socket, head);
       else socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
     });
-    // On a restart the new server is attached before the old one closes.
-    vite.httpServer?.on("close", () => this.#vite === vite && this.#server.close());
+  }
+
+  /** Stops the games, unless this is a restart: then the new server is attached before the old one closes. */
+  async detach(closing: Environment): Promise<void> {
+    if (closing === this.#vite?.environments.client) await this.#server.close();
   }
 
   /** Reloads the games that a file is part of. Says whether pages may follow the edit too. */
@@ -91,7 +100,7 @@ export class DevGames {
   #watchSources(): void {
     const root = resolve(this.#project.root);
     const files = [...this.#project.schemas, ...this.#reloaders.flatMap((reloader) => reloader.files)];
-    this.#vite?.watcher.add(files.filter((file) => !file.startsWith(root)));
+    this.#vite?.watcher.add(files.filter((file) => !isWithin(file, root)));
   }
 }
 

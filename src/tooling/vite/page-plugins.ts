@@ -3,6 +3,9 @@ import { join, resolve } from "node:path";
 import type { Plugin } from "vite";
 import { ownEntries } from "../../bundle/own-entries.ts";
 
+/** Systems are injected by their parameters' types. This wins over any tsconfig.json, which the bundler warns of. */
+export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetadata: true } };
+
 /** What a game's pages and tests need of Vite, in development and in a build. */
 export function pagePlugins(): Plugin[] {
   return [
@@ -10,9 +13,11 @@ export function pagePlugins(): Plugin[] {
     {
       name: "tickwork:pages",
       config: ({ root = "." }) => ({
-        // Systems are injected by their parameters' types, and signals are known by their classes' names.
-        oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
-        build: { rolldownOptions: { output: { keepNames: true } } },
+        oxc: SYSTEM_DECORATORS,
+        // Signals are known by their classes' names.
+        build: {
+          rolldownOptions: { output: { keepNames: true }, checks: { configurationFieldConflict: false } },
+        },
         resolve: { dedupe: ["react"] },
         optimizeDeps: { exclude: ["tickwork"], include: hasReact(root) ? ["react"] : [] },
       }),

@@ -5,6 +5,7 @@ import { findSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
 import { DevGames } from "./dev-games.ts";
 import { pagePlugins } from "./page-plugins.ts";
+import { privateFilesPlugin } from "./private-files.ts";
 
 const NAME = "tickwork";
 
@@ -20,10 +21,13 @@ export interface PluginOptions {
  * generates worlds' code, and sets the compiler up for systems.
  */
 export function tickwork(options: PluginOptions = {}): Plugin[] {
-  return pluginsFor((root) => openProject({ ...options, cwd: root }, root));
+  return pluginsFor((root) => openProject({ ...options, cwd: root }, root), options.config);
 }
 
-export function pluginsFor(open: (root: string) => Promise<Project>): Plugin[] {
+export function pluginsFor(
+  open: (root: string) => Promise<Project>,
+  configFile: string | undefined,
+): Plugin[] {
   let games: DevGames | undefined;
   let isInCharge = false;
   const api = {};
@@ -41,6 +45,9 @@ export function pluginsFor(open: (root: string) => Promise<Project>): Plugin[] {
       games ??= await DevGames.start(await open(resolve(vite.config.root)), console);
       games.attach(vite);
     },
+    async closeBundle() {
+      await games?.detach(this.environment);
+    },
     async hotUpdate({ file, type, read }) {
       if (!games || this.environment.name !== "client") return undefined;
       // It waits out an editor that empties a file before writing it.
@@ -48,5 +55,5 @@ export function pluginsFor(open: (root: string) => Promise<Project>): Plugin[] {
       return (await games.fileChanged(file)) ? undefined : [];
     },
   };
-  return [...pagePlugins(), bannerPlugin(), core];
+  return [...pagePlugins(), bannerPlugin(), privateFilesPlugin(configFile), core];
 }

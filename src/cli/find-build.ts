@@ -1,0 +1,40 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Config } from "../server/config.ts";
+import { build, DEFAULT_OUT } from "./build.ts";
+import type { ProjectFlags } from "./options.ts";
+
+/** The build that `serve` should run: one that is named or still current, or else a fresh one with its config. */
+export async function findBuild(
+  entry: string | undefined,
+  { config }: ProjectFlags,
+): Promise<{ readonly outDir: string; readonly config?: Config }> {
+  const [{ builtPaths }, { stalenessOf }] = await Promise.all([
+    import("../tooling/project/built-server.ts"),
+    import("../tooling/project/build-record.ts"),
+  ]);
+  const outDir = resolve(entry ?? DEFAULT_OUT);
+  if (config !== undefined || !existsSync(builtPaths(outDir).games)) return buildAfresh(entry, config);
+  const stale = stalenessOf(outDir);
+  if (stale)
+    console.warn(`The build in ${outDir} is out of date: ${stale.reason}. \`tickwork build\` renews it.`);
+  if (stale && entry === undefined) {
+    console.log("Serving the sources in its place.");
+    return buildAfresh(stale.location.entry, stale.location.config);
+  }
+  console.log(`Serving the build in ${outDir}`);
+  return { outDir };
+}
+
+async function buildAfresh(
+  entry: string | undefined,
+  config: string | undefined,
+): ReturnType<typeof findBuild> {
+  const { outDir, project } = await build(entry, { config }, () => {
+    const folder = mkdtempSync(join(tmpdir(), "tickwork-"));
+    process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+    return folder;
+  });
+  return { outDir, config: project.config };
+}
