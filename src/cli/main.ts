@@ -1,19 +1,25 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { TickworkError } from "../errors.ts";
+import { ownManifest } from "../tooling/own-package.ts";
 import { addBuildCommand } from "./build.ts";
 import { addCodegenCommand } from "./codegen.ts";
+import { addCreateCommand } from "./create.ts";
 import { addDevCommand } from "./dev.ts";
 import { addDoctorCommand } from "./doctor.ts";
 import { addServeCommand } from "./serve.ts";
 
-const { version, description } = JSON.parse(
-  readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
-);
+const { version, description } = ownManifest();
 const program = new Command("tickwork").description(description).version(version);
 // Each command imports what it needs when it runs, so that none waits for another's libraries.
-for (const add of [addDevCommand, addBuildCommand, addServeCommand, addDoctorCommand, addCodegenCommand])
+for (const add of [
+  addCreateCommand,
+  addDevCommand,
+  addBuildCommand,
+  addServeCommand,
+  addDoctorCommand,
+  addCodegenCommand,
+])
   add(program);
 
 try {
