@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { stripVTControlCharacters } from "node:util";
 
 export const repository = fileURLToPath(new URL("..", import.meta.url));
 const builtCli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
@@ -37,7 +38,7 @@ export async function startCli(args: string[], options: CliOptions = {}) {
   );
   const url = await new Promise<string>((resolve, reject) => {
     child.stdout.on("data", () => {
-      const found = /running at (\S+)\n/.exec(output());
+      const found = /(?:running at|Local:) +(\S+)\n/.exec(stripVTControlCharacters(output()));
       if (found) resolve(found[1]);
     });
     exited.then(() => reject(new Error(`tickwork ended before it served:\n${output()}`)));
@@ -45,7 +46,7 @@ export async function startCli(args: string[], options: CliOptions = {}) {
   const stop = async () => {
     // The whole group, as npm and npx put a shell between us and the server.
     if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, "SIGTERM");
-    await exited;
+    return (await exited)[0] as number | null;
   };
   return { url, output, stop };
 }

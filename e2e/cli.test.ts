@@ -1,0 +1,189 @@
+import { once } from "node:events";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
+import { makeProject, PAGE, room, worldFiles } from "./project.ts";
+import { repository, runCli, startCli } from "./serve.ts";
+
+type Files = Record<string, string>;
+const GAME = { "room.ts": room() };
+const withConfig = (text: string) => ({ ...GAME, "tickwork.config.ts": text });
+
+async function play(args: string[], options: Parameters<typeof startCli>[1]) {
+  const server = await startCli(args, options);
+  onTestFinished(async () => void (await server.stop()));
+  return { ...server, client: await joinRoom<{ label: string }>(server.url) };
+}
+
+it("has help for each command", async () => {
+  const { output } = await runCli(["--help"]);
+  const commands = [...output.matchAll(/^ {2}([a-z]+) \[options\]/gm)].map(([, name]) => name);
+  expect(commands).toEqual(expect.arrayContaining(["create", "dev", "build", "serve", "doctor", "codegen"]));
+  for (const command of commands) {
+    const usage = expect.stringContaining(`Usage: tickwork ${command}`);
+    expect(await runCli([command, "--help"])).toEqual({ code: 0, output: usage });
+  }
+});
+
+describe("a likely mistake gives one clear line", () => {
+  async function expectOneLine(args: string[], files: Files, expected: RegExp) {
+    const { code, output } = await runCli(args, { cwd: makeProject(files).cwd });
+    const lines = output
+      .split("\n")
+      .filter((line) => !/^(.*The doctor found no|Budget over|\(Did you mean|$)/.test(line));
+    expect([code, lines]).toEqual([1, [expect.stringMatching(expected)]]);
+  }
+
+  it.each<[string, Files, RegExp]>([
+    ["dev", {}, /no room\.ts or game\.ts/],
+    ["serve", {}, /no room\.ts or game\.ts/],
+    ["build rom.ts", GAME, /rom\.ts does not exist/],
+    ["doctor .", GAME, /is a folder/],
+    ["serv", GAME, /unknown command 'serv'/],
+    ["dev --prot 80", GAME, /unknown option '--prot'/],
+    ["serve --port 70000", GAME, /--port.*0 to 65535/],
+    ["serve --config other.ts", GAME, /other\.ts does not exist/],
+    ["build --out room.ts", GAME, /room\.ts/],
+    ["build --out .", { ...GAME, "server/mine.js": "" }, /folder that no build made/],
+    ["build", { "room.ts": "export default { tick(state) { return state + ; } };" }, /^room\.ts:1:47: /],
+    ["build", withConfig("export default { gracems: 1 };"), /tickwork\.config\.ts: .*Did you mean `graceMs`/],
+    ["doctor", withConfig("export const graceMs = 1;"), /tickwork\.config\.ts has no default export/],
+    ["dev", withConfig('throw new Error("no key");'), /tickwork\.config\.ts did not load: no key/],
+    ["serve", withConfig("export default {\n  graceMs: ,\n};"), /tickwork\.config\.ts:2:12/],
+    ["doctor", withConfig('export default { games: { main: "./gone.ts" } };'), /gone\.ts does not exist/],
+    ["create", {}, /Name a folder/],
+    ["create .", GAME, /is not empty/],
+    ["create game --template chess", {}, /no template "chess".*minimal.*tower-defense/],
+  ])("tickwork %s (%#)", (command, files, expected) => expectOneLine(command.split(" "), files, expected));
+
+  it.each(["dev", "serve"])("tickwork %s on a port that is taken", async (command) => {
+    const other = createServer().listen(0, "127.0.0.1");
+    onTestFinished(() => void other.close());
+    await once(other, "listening");
+    const { port } = other.address() as AddressInfo;
+    await expectOneLine([command, "--port", `${port}`], GAME, new RegExp(`${port}.*in use.*another`));
+  });
+});
+
+it("doctor passes a sound game with its budget, and fails another with the place", async () => {
+  const { cwd } = makeProject({ ...GAME, "bad.ts": room({ late: "state.late = Date.now();" }) });
+  expect(await runCli(["doctor"], { cwd })).toEqual({
+    code: 0,
+    output: expect.stringContaining("bytes a tick"),
+  });
+  const place = expect.stringMatching(/bad\.ts:11:\d+: error/);
+  expect(await runCli(["doctor", "bad.ts"], { cwd })).toEqual({ code: 1, output: place });
+});
+
+it("serves a build alone, with its config's hooks, and loads no bundler", async () => {
+  const project = makeProject({
+    ...PAGE,
+    ...GAME,
+    "greeting.ts": 'export const greeting: string = "Welcome to";',
+    "tickwork.config.ts": `import { defineConfig } from "tickwork/server";
+      import { greeting } from "./greeting.ts";
+      export default defineConfig({
+        games: { main: new URL("./room.ts", import.meta.url) },
+        hooks: { onPlayerJoin: (ctx, player) => console.log(greeting, ctx.key, player.id) },
+      });`,
+    "tsconfig.json": '{ "compilerOptions": { "experimentalDecorators": true } }',
+  });
+  const built = await runCli(["build"], project);
+  expect(built).toEqual({
+    code: 0,
+    output: expect.stringMatching(/^main: The doctor.*\nBudget.*\nBuilt into dist\n$/),
+  });
+
+  const deploy = makeProject({
+    "refuse.mjs": `export function resolve(name, context, next) {
+      if (/^(vite|rolldown)/.test(name)) throw new Error("It loaded " + name);
+      return next(name, context);
+    }`,
+    "hook.mjs": 'import { register } from "node:module"; register("./refuse.mjs", import.meta.url);',
+  });
+  cpSync(join(project.cwd, "dist"), join(deploy.cwd, "dist"), { recursive: true });
+  for (const name of readdirSync(project.cwd)) rmSync(join(project.cwd, name), { recursive: true });
+  const hook = pathToFileURL(join(deploy.cwd, "hook.mjs")).href;
+  const command = [process.execPath, "--import", hook, join(repository, "dist/cli/main.js")];
+  const { url, client, output } = await play(["serve"], { cwd: deploy.cwd, command });
+  await eventually(() => expect(output()).toContain(`Welcome to main ${client.id}`));
+  expect(await (await fetch(url)).text()).toContain("<h1>A game</h1>");
+  for (const path of ["server/config.mjs", "server/games.json", "room.ts"])
+    expect((await fetch(`${url}/${path}`)).status).toBe(404);
+});
+
+it("never serves a stale build unasked, and keeps a build through one that fails", async () => {
+  const project = makeProject({ ...PAGE, "rules/chase.ts": room() });
+  await runCli(["build", "rules/chase.ts"], project);
+  project.write("main.ts", "import './missing.ts';");
+  const failed = await runCli(["build", "rules/chase.ts"], project);
+  expect(failed).toEqual({ code: 1, output: expect.stringContaining("missing.ts") });
+  expect(failed.output).not.toMatch(/^ +at /m);
+
+  const named = await play(["serve", "dist"], project);
+  expect(named.output()).toContain("out of date: main.ts has changed");
+  expect(await (await fetch(named.url)).text()).toContain("<h1>A game</h1>");
+  await named.stop();
+
+  project.write("main.ts", PAGE["main.ts"]);
+  project.write("rules/chase.ts", room({ label: "two" }));
+  const unnamed = await play(["serve"], project);
+  expect(unnamed.output()).toContain("chase.ts has changed");
+  expect(unnamed.client.state.label).toBe("two");
+});
+
+it("serves a world whose every file was saved with a BOM and CRLF", async () => {
+  const files = {
+    ...PAGE,
+    ...worldFiles(),
+    "package.json": '{\n"type": "module"\n}\n',
+    "tsconfig.json": '{\n// Comments are allowed.\n"compilerOptions": { "strict": true }\n}\n',
+    "tickwork.config.ts": "export default {\n  graceMs: 5,\n};\n",
+  };
+  const saved = Object.entries(files).map(([name, text]) => [name, `\uFEFF${text.replaceAll("\n", "\r\n")}`]);
+  const { client } = await play(["serve"], makeProject(Object.fromEntries(saved)));
+  expect([client.mode, client.slot]).toEqual(["rollback", 0]);
+});
+
+// Vite has its own answer to SIGTERM: it closes, and exits with 128 plus the signal.
+it.each([
+  ["dev", 143],
+  ["serve", 0],
+])("%s closes on a signal", async (command, code) => {
+  const { stop, client } = await play([command], makeProject(GAME));
+  expect(await stop()).toBe(code);
+  await eventually(() => expect(client.status).toBe("reconnecting"));
+});
+
+it("lets a program end by itself once it has closed its server and clients", async () => {
+  const project = makeProject({
+    ...GAME,
+    "main.mjs": `import { connect } from "tickwork/client";
+      import { createServer } from "tickwork/server";
+      const server = await createServer({ games: { main: "./room.ts" } });
+      const client = await connect(await server.listen({ port: 0 }));
+      await server.close();
+      client.leave();
+      console.log(client.state.label);`,
+  });
+  project.link("tickwork");
+  const ended = await runCli(["main.mjs"], { cwd: project.cwd, command: [process.execPath] });
+  expect(ended).toEqual({ code: 0, output: "one\n" });
+});
+
+it("creates a project that holds this very Tickwork", async () => {
+  const project = makeProject({});
+  const { code, output } = await runCli(["create", "Ann's Game"], project);
+  expect([code, output]).toEqual([
+    0,
+    expect.stringContaining("cd 'Ann'\\''s Game'\n  npm install\n  npm run dev"),
+  ]);
+  const { name, dependencies } = JSON.parse(project.read("Ann's Game/package.json"));
+  expect(name).toBe("ann-s-game");
+  expect(existsSync(join(project.cwd, "Ann's Game", dependencies.tickwork.replace("file:", "")))).toBe(true);
+  expect(project.read("Ann's Game/.gitignore")).toContain(".tickwork/");
+  expect(project.read("Ann's Game/AGENTS.md")).toContain("## The two lanes");
+});
