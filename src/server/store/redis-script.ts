@@ -1,0 +1,200 @@
+/*
+ * All under the prefix `tickwork:`
+ *
+ *   nodes, leases        hash id -> info; sorted set of when each lease ends
+ *   heard                when any node last renewed
+ *   names                hash "game/key" -> the id of the latest room to have had it
+ *   room:<id>            hash game, key, owner, epoch, first, checkpoint, memo, listing, ended, posted
+ *   log:<id>, mail:<id>  list of records from number `first` on; sorted set of "serial json" by serial
+ *   mailed, listed:<game>  sets of room ids
+ *   waking, ended        sorted sets of room ids by time
+ *   reports, couriers    hash id -> report; hash id -> the node that delivers it
+ *   bundle:<hash>
+ */
+
+/** One script with an operation for each of a store's methods: ARGV is its name, JSON, and then any records. */
+export const STORE_SCRIPT = `
+local request = cjson.decode(ARGV[2])
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local function call(command, key, ...) return redis.call(command, 'tickwork:' .. key, ...) end
+local function field(id, name) return call('HGET', 'room:' .. id, name) end
+local function set(id, ...) return call('HSET', 'room:' .. id, ...) end
+local function nextSeq(id) return tonumber(field(id, 'first') or 0) + call('LLEN', 'log:' .. id) end
+
+-- If no node has been heard for half a lease, it was Redis that was away: every owner gets a whole lease to return.
+local function pardon(leaseMs)
+  if now - tonumber(call('GET', 'heard') or now) > leaseMs / 2 then
+    for _, id in ipairs(call('ZRANGE', 'leases', 0, -1)) do call('ZADD', 'leases', now + leaseMs, id) end
+    call('SET', 'heard', now)
+  end
+end
+local storedLeaseMs = call('GET', 'lease')
+if storedLeaseMs then pardon(tonumber(storedLeaseMs)) end
+
+local function liveNode(id)
+  return id and tonumber(call('ZSCORE', 'leases', id) or 0) > now and call('HGET', 'nodes', id)
+end
+local function retire(id) call('ZREM', 'leases', id); call('HDEL', 'nodes', id) end
+local function latest(name) return call('HGET', 'names', name.game .. '/' .. name.key) end
+local function current(name)
+  local id = latest(name)
+  return id and not field(id, 'ended') and id
+end
+local function exists(id) return id and (liveNode(field(id, 'owner')) or nextSeq(id) > 0) end
+local function unlist(id) call('SREM', 'listed:' .. field(id, 'game'), id) end
+local function dropMail(id) call('DEL', 'mail:' .. id); call('SREM', 'mailed', id) end
+local function delete(id)
+  local name = { game = field(id, 'game'), key = field(id, 'key') }
+  if latest(name) == id then call('HDEL', 'names', name.game .. '/' .. name.key) end
+  dropMail(id); call('ZREM', 'ended', id); call('ZREM', 'waking', id)
+  call('UNLINK', 'log:' .. id); call('DEL', 'room:' .. id)
+end
+
+local operations = {}
+
+function operations.beat()
+  local node = cjson.decode(request.info)
+  for _, id in ipairs(call('ZRANGE', 'leases', 0, -1)) do
+    local info = liveNode(id)
+    if not info or (request.succeeds and node.url and cjson.decode(info).url == node.url) then retire(id) end
+  end
+  call('HSET', 'nodes', node.id, request.info)
+  call('ZADD', 'leases', now + request.leaseMs, node.id)
+  call('SET', 'heard', now)
+  call('SET', 'lease', request.leaseMs)
+  return call('HVALS', 'nodes')
+end
+
+function operations.retire() retire(request.node) end
+
+function operations.locate()
+  local id = current(request.name)
+  return exists(id) and { id, liveNode(field(id, 'owner')) }
+end
+
+function operations.claim()
+  local name = request.name
+  local id = current(name)
+  if not id and request.freshId then
+    id = request.freshId
+    call('HSET', 'names', name.game .. '/' .. name.key, id)
+    set(id, 'game', name.game, 'key', name.key, 'first', 0, 'checkpoint', 0)
+  end
+  if not id then return false end
+  local owner = field(id, 'owner')
+  if owner ~= request.node and liveNode(owner) then return { id, liveNode(owner) } end
+  if nextSeq(id) == 0 and not request.freshId then return false end
+  set(id, 'owner', request.node)
+  unlist(id)
+  local records = call('LRANGE', 'log:' .. id, field(id, 'checkpoint') - field(id, 'first'), -1)
+  local epoch = call('HINCRBY', 'room:' .. id, 'epoch', 1)
+  return { id, false, epoch, nextSeq(id), records, field(id, 'memo'), call('ZSCORE', 'waking', id) }
+end
+
+function operations.hasEnded() return field(request.id, 'ended') end
+
+local function write(w, firstArgument)
+  local id = w.id
+  if tonumber(field(id, 'epoch') or -1) ~= w.epoch then return false end
+  local seq = nextSeq(id)
+  -- Redis lost writes that it had accepted; the room must start again from what it has.
+  if w.firstSeq > seq then return false end
+  for index = seq - w.firstSeq + 1, #w.checkpoints do
+    call('RPUSH', 'log:' .. id, ARGV[firstArgument + index - 1])
+    if w.checkpoints[index] then set(id, 'checkpoint', w.firstSeq + index - 1) end
+  end
+  for _, report in ipairs(w.reports or {}) do
+    call('HSET', 'reports', report.id, cjson.encode(report))
+    call('HSETNX', 'couriers', report.id, request.node)
+  end
+  if w.keepFromSeq and w.keepFromSeq > tonumber(field(id, 'first')) then
+    call('LTRIM', 'log:' .. id, w.keepFromSeq - field(id, 'first'), -1)
+    set(id, 'first', w.keepFromSeq)
+  end
+  if w.mailTaken then
+    call('ZREMRANGEBYSCORE', 'mail:' .. id, 0, w.mailTaken)
+    if call('EXISTS', 'mail:' .. id) == 0 then dropMail(id) end
+  end
+  if w.memo then set(id, 'memo', w.memo) end
+  if w.listing then set(id, 'listing', w.listing); call('SADD', 'listed:' .. field(id, 'game'), id) end
+  if w.wakeAtMs then call('ZADD', 'waking', w.wakeAtMs, id) end
+  if w.parting then call('HDEL', 'room:' .. id, 'owner'); unlist(id) end
+  if w.parting == 'end' then
+    set(id, 'ended', now); call('ZADD', 'ended', now, id); call('ZREM', 'waking', id); dropMail(id)
+  end
+  if w.parting and nextSeq(id) == 0 then delete(id) end
+  return true
+end
+
+function operations.commit()
+  local fenced, mail, argument = {}, {}, 3
+  for _, w in ipairs(request.writes) do
+    if not write(w, argument) then table.insert(fenced, w.id) end
+    argument = argument + #w.checkpoints
+  end
+  for _, id in ipairs(call('SMEMBERS', 'mailed')) do
+    if field(id, 'owner') == request.node then
+      table.insert(mail, { field(id, 'game'), field(id, 'key'), call('ZRANGE', 'mail:' .. id, 0, -1) })
+    end
+  end
+  return { fenced, mail }
+end
+
+function operations.post()
+  local id = current(request.name)
+  if not exists(id) then return 'no-such-room' end
+  if call('ZCARD', 'mail:' .. id) >= request.maxWaiting then return 'full' end
+  local serial = call('HINCRBY', 'room:' .. id, 'posted', 1)
+  call('ZADD', 'mail:' .. id, serial, serial .. ' ' .. request.json)
+  call('SADD', 'mailed', id)
+  return 'posted'
+end
+
+function operations.sweep()
+  local known, due, reports, seen = {}, {}, {}, {}
+  for _, game in ipairs(request.games) do known[game] = true end
+  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepEndedMs, 'LIMIT', 0, 20)) do delete(id) end
+  for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
+    for _, id in ipairs(ids) do
+      if not seen[id] and not liveNode(field(id, 'owner')) and known[field(id, 'game')] then
+        table.insert(due, { field(id, 'game'), field(id, 'key') })
+      end
+      seen[id] = true
+    end
+  end
+  local couriers = call('HGETALL', 'couriers')
+  for index = 1, #couriers, 2 do
+    local id, node = couriers[index], couriers[index + 1]
+    if node == request.node or not liveNode(node) then
+      local report = call('HGET', 'reports', id)
+      if known[cjson.decode(report).game] then
+        if node ~= request.node then call('HSET', 'couriers', id, request.node) end
+        table.insert(reports, report)
+      end
+    end
+  end
+  return { due, reports }
+end
+
+function operations.finishReport() call('HDEL', 'reports', request.id); call('HDEL', 'couriers', request.id) end
+
+function operations.list()
+  local listings = {}
+  for _, id in ipairs(call('SMEMBERS', 'listed:' .. request.game)) do
+    if liveNode(field(id, 'owner')) then table.insert(listings, { field(id, 'key'), field(id, 'listing') })
+    elseif not call('HGET', 'nodes', field(id, 'owner') or '') then unlist(id) end
+  end
+  return listings
+end
+
+function operations.readLog()
+  local id = request.id or latest(request.name)
+  return id and field(id, 'game') and call('LRANGE', 'log:' .. id, 0, -1)
+end
+
+function operations.saveBundle() call('SET', 'bundle:' .. request.hash, ARGV[3]) end
+function operations.loadBundle() return call('GET', 'bundle:' .. request.hash) end
+
+return operations[ARGV[1]]()
+`;

@@ -1,0 +1,194 @@
+import { Redis } from "ioredis";
+import { messageOf, TickworkError } from "../../errors.ts";
+import { STORE_SCRIPT } from "./redis-script.ts";
+import type { Chores, Claimed, Committed, Located, NodeInfo, RoomName, RoomWrite, Store } from "./store.ts";
+
+const COMMAND_TIMEOUT_MS = 2000;
+const RECONNECT_MS = 200;
+
+type Scripted = Redis & { tickworkBuffer(...parameters: (string | Buffer | Buffer[])[]): Promise<unknown> };
+type Bytes = Buffer | null;
+
+/** Connects to Redis or Valkey, and checks that it keeps what it is given. */
+export async function openRedisStore(url: string): Promise<Store> {
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new TickworkError("bad-config", "The Redis address must be a URL, such as redis://127.0.0.1:6379.");
+  }
+  // A call fails at once while Redis is away. The caller knows what is safe to try again.
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    enableOfflineQueue: false,
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
+    commandTimeout: COMMAND_TIMEOUT_MS,
+    retryStrategy: () => RECONNECT_MS,
+  });
+  const store = new RedisStore(redis as Scripted, new URL(url).host);
+  try {
+    await store.connect();
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+class RedisStore implements Store {
+  readonly #redis: Scripted;
+  /** Without the URL's password. */
+  readonly #host: string;
+  #lastError: unknown;
+
+  constructor(redis: Scripted, host: string) {
+    this.#redis = redis;
+    this.#host = host;
+    redis.defineCommand("tickwork", { lua: STORE_SCRIPT, numberOfKeys: 0 });
+    redis.on("error", (error) => {
+      this.#lastError = error;
+    });
+  }
+
+  async connect(): Promise<void> {
+    const info = await this.#redis
+      .connect()
+      .then(() => this.#redis.info())
+      .catch((error) => Promise.reject(this.#failed(error)));
+    const flaw = !info.includes("aof_enabled:1")
+      ? "has append-only persistence off, so a restart would lose rooms. Start it with --appendonly yes"
+      : info.includes("maxmemory_policy:allkeys") &&
+        "may evict rooms when it is full. Start it with --maxmemory-policy noeviction";
+    if (flaw) throw new TickworkError("store-failed", `Redis at ${this.#host} ${flaw}.`);
+  }
+
+  async beat(node: NodeInfo, leaseMs: number, succeeds: boolean): Promise<NodeInfo[]> {
+    return (await this.#ask<Buffer[]>("beat", { info: JSON.stringify(node), leaseMs, succeeds })).map(
+      parsed<NodeInfo>,
+    );
+  }
+
+  async retire(node: string): Promise<void> {
+    await this.#ask("retire", { node });
+  }
+
+  async locate(name: RoomName): Promise<Located | undefined> {
+    const found = await this.#ask<[Buffer, Bytes] | null>("locate", { name });
+    return found ? { id: String(found[0]), owner: found[1] ? parsed(found[1]) : undefined } : undefined;
+  }
+
+  async claim(
+    name: RoomName,
+    node: string,
+    freshId?: string,
+  ): Promise<Claimed | Required<Located> | undefined> {
+    const found = await this.#ask<[Buffer, Bytes, number, number, Buffer[], Bytes, Bytes] | null>("claim", {
+      name,
+      node,
+      freshId,
+    });
+    if (!found) return undefined;
+    const [id, owner, epoch, nextSeq, records, memo, wakeAtMs] = found;
+    if (owner) return { id: String(id), owner: parsed(owner) };
+    return {
+      id: String(id),
+      epoch,
+      nextSeq,
+      records: records.map(plain),
+      memo: memo?.toString(),
+      wakeAtMs: wakeAtMs ? Number(wakeAtMs) : undefined,
+    };
+  }
+
+  async hasEnded(id: string): Promise<boolean> {
+    return (await this.#ask("hasEnded", { id })) !== null;
+  }
+
+  async commit(node: string, writes: readonly RoomWrite[]): Promise<Committed> {
+    const described = writes.map(({ records, ...write }) => ({
+      ...write,
+      checkpoints: records.map((record) => record.isCheckpoint),
+    }));
+    const records = writes.flatMap((write) =>
+      write.records.map(({ bytes }) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
+    );
+    const [fenced, boxes] = await this.#ask<[Buffer[], [Buffer, Buffer, Buffer[]][]]>(
+      "commit",
+      { node, writes: described },
+      records,
+    );
+    const mail = boxes.flatMap(([game, key, letters]) =>
+      letters.map(String).map((letter) => ({
+        game: String(game),
+        key: String(key),
+        serial: Number.parseInt(letter, 10),
+        json: letter.slice(letter.indexOf(" ") + 1),
+      })),
+    );
+    return { fenced: fenced.map(String), mail };
+  }
+
+  async post(name: RoomName, json: string, maxWaiting: number): ReturnType<Store["post"]> {
+    return String(await this.#ask("post", { name, json, maxWaiting })) as Awaited<ReturnType<Store["post"]>>;
+  }
+
+  async sweep(node: string, games: readonly string[], keepEndedMs: number): Promise<Chores> {
+    const [due, reports] = await this.#ask<[Buffer[][], Buffer[]]>("sweep", { node, games, keepEndedMs });
+    return {
+      due: due.map(([game, key]) => ({ game: String(game), key: String(key) })),
+      reports: reports.map(parsed<Chores["reports"][number]>),
+    };
+  }
+
+  async finishReport(id: string): Promise<void> {
+    await this.#ask("finishReport", { id });
+  }
+
+  async list(game: string): ReturnType<Store["list"]> {
+    return (await this.#ask<Buffer[][]>("list", { game })).map(([key, listing]) => ({
+      key: String(key),
+      listing: String(listing),
+    }));
+  }
+
+  async readLog(room: RoomName | string): Promise<Uint8Array[] | undefined> {
+    return (
+      await this.#ask<Buffer[] | null>("readLog", typeof room === "string" ? { id: room } : { name: room })
+    )?.map(plain);
+  }
+
+  async saveBundle(hash: string, json: string): Promise<void> {
+    await this.#ask("saveBundle", { hash }, [Buffer.from(json)]);
+  }
+
+  async loadBundle(hash: string): Promise<string | undefined> {
+    return (await this.#ask<Bytes>("loadBundle", { hash }))?.toString();
+  }
+
+  async close(): Promise<void> {
+    this.#redis.disconnect();
+  }
+
+  async #ask<Reply>(operation: keyof Store, request: object, payloads: Buffer[] = []): Promise<Reply> {
+    try {
+      return (await this.#redis.tickworkBuffer(operation, JSON.stringify(request), payloads)) as Reply;
+    } catch (error) {
+      throw this.#failed(error);
+    }
+  }
+
+  #failed(error: unknown): TickworkError {
+    // Without a connection, the call's own error only says so; the connection's says why.
+    const cause = this.#redis.status === "ready" ? error : (this.#lastError ?? error);
+    return new TickworkError("store-failed", `Redis at ${this.#host} failed: ${messageOf(cause)}.`, {
+      cause,
+    });
+  }
+}
+
+function parsed<Value>(json: Buffer): Value {
+  return JSON.parse(json.toString());
+}
+
+/** A Buffer's `slice` is a view where a Uint8Array's is a copy, and readers expect the latter. */
+function plain(buffer: Buffer): Uint8Array {
+  return new Uint8Array(buffer);
+}

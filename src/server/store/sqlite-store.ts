@@ -1,0 +1,62 @@
+import { mkdirSync } from "node:fs";
+import { extname, join, resolve } from "node:path";
+import { Worker } from "node:worker_threads";
+import { messageOf, TickworkError } from "../../errors.ts";
+import type { Answer, Call } from "./sqlite-worker.ts";
+import type { Store } from "./store.ts";
+
+export const IN_MEMORY = ":memory:";
+
+/** Opens the journal in a folder. SQLite runs on a thread of its own, so that no tick waits for a disk. */
+export async function openSqliteStore(folder: string): Promise<Store> {
+  const file = folder === IN_MEMORY ? IN_MEMORY : join(resolve(folder), "journal.db");
+  const failed = (why: string): TickworkError =>
+    new TickworkError("store-failed", `The journal at ${file} failed: ${why}.`);
+  try {
+    // Rooms' seeds and secrets are in it.
+    if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw failed(`${messageOf(error)}. Choose a folder that can be written with --data`);
+  }
+  const worker = new Worker(new URL(`./sqlite-worker${extname(import.meta.url)}`, import.meta.url), {
+    workerData: file,
+    // Flags such as --input-type or --eval are meant for the main script alone.
+    execArgv: [],
+  });
+  const waiting: ((answer: Answer) => void)[] = [];
+  let death: string | undefined;
+  worker.on("message", (answer: Answer) => waiting.shift()?.(answer));
+  worker.on("error", (error) => {
+    death = messageOf(error);
+  });
+  worker.on("exit", () => {
+    death ??= "it is closed";
+    for (const settle of waiting.splice(0)) settle({ failure: death });
+  });
+
+  function ask<Result>(call?: Call): Promise<Result> {
+    if (death !== undefined) return Promise.reject(failed(death));
+    if (call) worker.postMessage(call);
+    return new Promise((succeed, fail) => {
+      waiting.push((answer) =>
+        "failure" in answer ? fail(failed(answer.failure)) : succeed(answer.result as Result),
+      );
+    });
+  }
+
+  await ask().catch(async (error) => {
+    await worker.terminate();
+    throw error;
+  });
+  const close = (): Promise<void> =>
+    ask<void>({ method: "close", parameters: [] }).finally(() => worker.terminate());
+  // Every other method is the same message to the worker. An `await` looks for `then`, and must not find one.
+  return new Proxy({} as Store, {
+    get: (_, method: keyof Store | "then") =>
+      method === "then"
+        ? undefined
+        : method === "close"
+          ? close
+          : (...parameters: unknown[]) => ask({ method, parameters }),
+  });
+}

@@ -1,0 +1,214 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { redisPath, startRedis, temporaryFolder } from "../fixtures/redis.ts";
+import { openRedisStore } from "./redis-store.ts";
+import { openSqliteStore } from "./sqlite-store.ts";
+import type { Claimed, RoomWrite, Store } from "./store.ts";
+
+const LONG_MS = 60_000;
+const name = { game: "g", key: `it's "a" key/é` };
+const node = (id: string) => ({
+  id,
+  url: `http://${id}`,
+  load: 0,
+  startedAtMs: 0,
+  codes: { g: "c" },
+  isDraining: false,
+});
+/** Records of one byte each; those of 100 and up are checkpoints. */
+const records = (...values: number[]) =>
+  values.map((value) => ({ bytes: Uint8Array.of(value, 0, 255), isCheckpoint: value >= 100 }));
+const valuesOf = (log: readonly Uint8Array[] | undefined) => log?.map((bytes) => bytes[0]);
+
+const KINDS = {
+  sqlite: async () => {
+    const folder = temporaryFolder();
+    return () => openSqliteStore(folder);
+  },
+  redis: async () => {
+    const { url } = await startRedis();
+    return () => openRedisStore(url);
+  },
+};
+
+describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const))("the %s store", (kind) => {
+  /** Two connections to one store, as nodes "a" and "b"; "a" has made the room and written its first checkpoint. */
+  async function start() {
+    const open = await KINDS[kind]();
+    const [a, b] = [await open(), await open()];
+    onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
+    await a.beat(node("a"), LONG_MS, false);
+    await b.beat(node("b"), LONG_MS, false);
+    const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
+    const write = (change: Partial<RoomWrite>, store: Store = a) =>
+      store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
+    await write({ firstSeq: 0, records: records(100) });
+    return { a, b, write };
+  }
+
+  it("gives a key that many ask for at once to one node", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    const claims = await Promise.all([a.claim(fresh, "a", "x"), b.claim(fresh, "b", "y")]);
+    expect(claims.map((claim) => "epoch" in claim!).sort()).toEqual([false, true]);
+    expect(claims[0]!.id).toBe(claims[1]!.id);
+    expect(await b.locate(name)).toEqual({ id: "one", owner: node("a") });
+    expect(await b.claim({ game: "other", key: name.key }, "b")).toBeUndefined();
+  });
+
+  it("hands the next owner the last checkpoint and what follows, and fences the old one", async () => {
+    const { a, b, write } = await start();
+    await write({ records: records(1, 101, 2, 3), memo: "notes" });
+    await a.retire("a");
+    const claimed = (await b.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq, claimed.memo]).toEqual([[101, 2, 3], 5, "notes"]);
+    expect(claimed.records[0]).toEqual(Uint8Array.of(101, 0, 255));
+    const report = { id: "r", game: "g", json: "1" };
+    expect(
+      (await write({ firstSeq: 5, records: records(9), reports: [report], parting: "end" })).fenced,
+    ).toEqual(["one"]);
+    expect(valuesOf(await b.readLog(name))).toEqual([100, 1, 101, 2, 3]);
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one")]).toEqual([[], false]);
+  });
+
+  it("lets a lease run out, and a successor at the same address end one at once", async () => {
+    const { a, b } = await start();
+    await a.beat(node("a"), 200, false);
+    for (let waited = 0; waited < 300; waited += 20)
+      await Promise.all([b.beat(node("b"), LONG_MS, false), sleep(20)]);
+    expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
+    const live = await a.beat({ ...node("b"), id: "heir" }, LONG_MS, true);
+    expect(live.map(({ id }) => id)).toEqual(["heir"]);
+    expect(await a.claim(name, "heir")).toMatchObject({ epoch: 3 });
+  });
+
+  it("takes a write that is tried again only once", async () => {
+    const { a, write } = await start();
+    const reports = [{ id: "r", game: "g", json: "1" }];
+    await write({ records: records(1, 2), reports });
+    await write({ records: records(1, 2), reports });
+    await write({ firstSeq: 3, records: records(3) });
+    expect([valuesOf(await a.readLog("one")), (await a.sweep("a", ["g"], LONG_MS)).reports]).toEqual([
+      [100, 1, 2, 3],
+      reports,
+    ]);
+  });
+
+  it("drops old records when told, and still resumes", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1, 101, 2, 102, 3), keepFromSeq: 2, parting: "release" });
+    expect(valuesOf(await a.readLog(name))).toEqual([101, 2, 102, 3]);
+    const claimed = (await a.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq]).toEqual([[102, 3], 6]);
+  });
+
+  it("frees an ended room's key, and keeps its log for a while", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1), parting: "end" });
+    expect([await a.locate(name), await a.hasEnded("one"), await a.post(name, "1", 9)]).toEqual([
+      undefined,
+      true,
+      "no-such-room",
+    ]);
+    expect(valuesOf(await a.readLog(name))).toEqual([100, 1]);
+    expect(await a.claim(name, "a", "two")).toMatchObject({ id: "two", nextSeq: 0, records: [] });
+    await a.sweep("a", ["g"], LONG_MS);
+    expect(valuesOf(await a.readLog("one"))).toEqual([100, 1]);
+    await a.sweep("a", ["g"], 0);
+    expect([await a.readLog("one"), (await a.locate(name))?.id]).toEqual([undefined, "two"]);
+  });
+
+  it("forgets a room that was claimed and never made", async () => {
+    const { a } = await start();
+    const stillborn = { game: "g", key: "stillborn" };
+    await a.claim(stillborn, "a", "x");
+    await a.commit("a", [{ id: "x", epoch: 1, firstSeq: 0, records: [], parting: "release" }]);
+    expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
+  });
+
+  it("offers mail to the owner, in order, until it is taken", async () => {
+    const { a, b, write } = await start();
+    expect([await b.post(name, '"x y"', 2), await b.post(name, "2", 2), await b.post(name, "3", 2)]).toEqual([
+      "posted",
+      "posted",
+      "full",
+    ]);
+    expect((await b.commit("b", [])).mail).toEqual([]);
+    const { mail } = await a.commit("a", []);
+    expect(mail).toMatchObject([
+      { ...name, json: '"x y"' },
+      { ...name, json: "2" },
+    ]);
+    expect((await write({ mailTaken: mail[0].serial })).mail).toEqual([mail[1]]);
+    await write({ mailTaken: mail[1].serial });
+    await b.post(name, "4", 2);
+    expect((await a.commit("a", [])).mail[0].serial).toBeGreaterThan(mail[1].serial);
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ parting: "release" });
+    expect([(await b.sweep("b", ["g"], 0)).due, (await b.sweep("b", ["other"], 0)).due]).toEqual([
+      [name],
+      [],
+    ]);
+  });
+
+  it("calls for a room with no owner once its time to wake has come", async () => {
+    const { b, write } = await start();
+    await write({ wakeAtMs: Date.now() + LONG_MS, parting: "release" });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ wakeAtMs: 1_700_000_000_123 });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([name]);
+    expect(await b.claim(name, "b")).toMatchObject({ wakeAtMs: 1_700_000_000_123 });
+  });
+
+  it("passes a dead node's reports on, and unlists its rooms", async () => {
+    const { a, b, write } = await start();
+    const reports = [{ id: "r", game: "g", json: '{"won":[]}' }];
+    await write({ reports, listing: "{}" });
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([
+      [],
+      [{ key: name.key, listing: "{}" }],
+    ]);
+    await a.retire("a");
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([reports, []]);
+    await b.finishReport("r");
+    expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
+  });
+
+  it("keeps bundles by hash", async () => {
+    const { a, b } = await start();
+    await a.saveBundle("h", "é😀");
+    expect([await b.loadBundle("h"), await b.loadBundle("other")]).toEqual(["é😀", undefined]);
+  });
+});
+
+it("names a journal file that is not one, and a folder that cannot be made", async () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, "journal.db"), "not a database, but long enough to be taken for one".repeat(99));
+  await expect(openSqliteStore(folder)).rejects.toThrow(/journal\.db failed: .*not a database/);
+  await expect(openSqliteStore(join(folder, "journal.db", "below"))).rejects.toThrow("--data");
+});
+
+it.runIf(redisPath)(
+  "refuses a Redis that would lose rooms or is not there, and never prints its password",
+  async () => {
+    const redis = await startRedis([]);
+    await expect(openRedisStore(redis.url)).rejects.toThrow("--appendonly yes");
+    await redis.kill();
+    const { message } = await openRedisStore(redis.url.replace("//", "//:hunter2@")).catch((error) => error);
+    expect(message).toMatch(/^Redis at 127.0.0.1:\d+ failed: connect ECONNREFUSED/);
+    expect(message).not.toContain("hunter2");
+  },
+);
+
+it.runIf(redisPath)("makes rivals wait a whole lease after Redis itself was away", async () => {
+  const redis = await startRedis();
+  const store = await openRedisStore(redis.url);
+  onTestFinished(() => store.close());
+  await store.beat(node("a"), 1000, false);
+  await store.claim(name, "a", "one");
+  await sleep(1100);
+  await store.beat(node("b"), 1000, false);
+  expect(await store.claim(name, "b", "two")).toEqual({ id: "one", owner: node("a") });
+});

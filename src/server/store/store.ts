@@ -1,0 +1,111 @@
+import type { Written } from "../../journal/scribe.ts";
+
+/** One server process. While its lease runs, its rooms are its own. */
+export interface NodeInfo {
+  readonly id: string;
+  /** Where clients reach it; absent if it has not been told. */
+  readonly url?: string;
+  /** How many rooms it is ticking. */
+  readonly load: number;
+  readonly startedAtMs: number;
+  /** The hash of each game's current bundle, by the game's name. */
+  readonly codes: Readonly<Record<string, string>>;
+  readonly isDraining: boolean;
+}
+
+export interface RoomName {
+  readonly game: string;
+  readonly key: string;
+}
+
+/** A room that has not ended. */
+export interface Located {
+  readonly id: string;
+  /** Present only while that node's lease runs. */
+  readonly owner?: NodeInfo;
+}
+
+/** A room that is now the claimer's. */
+export interface Claimed {
+  readonly id: string;
+  /** Every write names it, and fails once another claim has raised it. */
+  readonly epoch: number;
+  /** The number that its next record takes. */
+  readonly nextSeq: number;
+  /** Its last checkpoint and what follows; none if the room is new. */
+  readonly records: readonly Uint8Array[];
+  readonly memo?: string;
+  readonly wakeAtMs?: number;
+}
+
+/** A report or result that is durable, and waits for the author's hook to take it. */
+export interface StoredReport {
+  readonly id: string;
+  readonly game: string;
+  readonly json: string;
+}
+
+/** One room's share of a commit. Doing it twice is the same as once. What is absent stays as it is. */
+export interface RoomWrite {
+  readonly id: string;
+  readonly epoch: number;
+  readonly firstSeq: number;
+  readonly records: readonly Written[];
+  readonly reports?: readonly StoredReport[];
+  /** Records before this one are deleted. */
+  readonly keepFromSeq?: number;
+  /** Mail up to this serial is deleted. */
+  readonly mailTaken?: number;
+  /** The owner's own notes, for the next. */
+  readonly memo?: string;
+  /** What `list` gives for it. */
+  readonly listing?: string;
+  /** From then on, some node must open the room if none has it. */
+  readonly wakeAtMs?: number;
+  /** `"release"` gives it up; `"end"` also frees its key. A room released with no records was never made. */
+  readonly parting?: "release" | "end";
+}
+
+/** An event for a room, from any node. */
+export interface Mail extends RoomName {
+  readonly serial: number;
+  readonly json: string;
+}
+
+export interface Committed {
+  /** The ids of rooms that are no longer this writer's. Nothing of theirs was written. */
+  readonly fenced: readonly string[];
+  /** All that waits for the node's rooms, in order. */
+  readonly mail: readonly Mail[];
+}
+
+export interface Chores {
+  /** Rooms with no live owner that have mail, or whose time to wake has come. Some of them, if there are many. */
+  readonly due: readonly RoomName[];
+  /** Every report that is this node's to deliver, those of dead nodes now included. */
+  readonly reports: readonly StoredReport[];
+}
+
+/** Where rooms outlive their process, and where nodes agree on who owns which. Each call is atomic. */
+export interface Store {
+  /** Starts or renews a node's lease, and returns all live nodes. `succeeds`: any other at its URL is dead. */
+  beat(node: NodeInfo, leaseMs: number, succeeds: boolean): Promise<NodeInfo[]>;
+  /** Ends a node's lease at once. */
+  retire(nodeId: string): Promise<void>;
+  locate(name: RoomName): Promise<Located | undefined>;
+  /** Takes a room unless another live node has it. With `freshId`, makes it if there is none. */
+  claim(name: RoomName, nodeId: string, freshId?: string): Promise<Claimed | Required<Located> | undefined>;
+  hasEnded(roomId: string): Promise<boolean>;
+  commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
+  post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
+  /** Also deletes rooms that ended over `keepEndedMs` ago. */
+  sweep(nodeId: string, games: readonly string[], keepEndedMs: number): Promise<Chores>;
+  finishReport(id: string): Promise<void>;
+  /** The listings of a game's rooms that have a live owner. */
+  list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
+  /** All the records that are kept of a room: by its id, or the latest to have had a name, ended or not. */
+  readLog(room: RoomName | string): Promise<Uint8Array[] | undefined>;
+  saveBundle(hash: string, json: string): Promise<void>;
+  loadBundle(hash: string): Promise<string | undefined>;
+  close(): Promise<void>;
+}
