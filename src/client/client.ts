@@ -36,7 +36,8 @@ export interface ClientStats {
   readonly rollbacks: number;
   /** Times that this client's hash differed from the server's, and it was healed. */
   readonly desyncs: number;
-  readonly transport: "websocket" | "simulated";
+  /** `"webtransport"` while updates and inputs go by datagram. It may change at any time, unseen by the game. */
+  readonly transport: "websocket" | "webtransport" | "simulated";
 }
 
 export type Unsubscribe = () => void;

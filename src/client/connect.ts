@@ -1,11 +1,11 @@
 import { TickworkError } from "../errors.ts";
 import type { Client } from "./client.ts";
+import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { CmdOf, StateOf } from "./game-types.ts";
 import { claimSecret, randomToken } from "./identity.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
-import { dialWebSocket } from "./web-socket.ts";
 
 export interface ConnectOptions {
   /** Which of the server's games. Default: the one that the URL's folder names, or else the first. */
@@ -16,6 +16,8 @@ export interface ConnectOptions {
   readonly secret?: string;
   /** In Node, lets a predicting client run the game's code from a server that is not on this machine. */
   readonly trustServerCode?: boolean;
+  /** Uses this one alone. Default: a WebSocket, with WebTransport's datagrams whenever they get through. */
+  readonly transport?: Transport;
 }
 
 /**
@@ -32,14 +34,20 @@ export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
 /** `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted. */
 export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
-  { game, room = "main", secret, trustServerCode = false }: ConnectOptions = {},
+  { game, room = "main", secret, trustServerCode = false, transport }: ConnectOptions = {},
 ): Client<StateOf<Game>, Cmd> {
   if (secret !== undefined && !(secret.length >= 16)) {
     throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
   }
+  if (transport !== undefined && transport !== "websocket" && transport !== "webtransport") {
+    throw new TickworkError(
+      "bad-transport",
+      '`transport` is "websocket" or "webtransport". Leave it out for both.',
+    );
+  }
   const endpoint = endpointOf(url);
   const platform: Platform = {
-    transport: "websocket",
+    transport: (isOnDatagrams) => transport ?? (isOnDatagrams ? "webtransport" : "websocket"),
     address: new URL(".", endpoint).href,
     now: () => performance.now(),
     setTimer: (delayMs, run) => {
@@ -47,7 +55,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
       return () => clearTimeout(timer);
     },
     random: Math.random,
-    dial: (listener) => dialWebSocket(endpoint, listener),
+    dial: (listener) => dialServer(endpoint, transport, platform, listener),
     load: (setup) => loadTimeline(setup, endpoint, trustServerCode),
     report: (thrown) =>
       queueMicrotask(() => {

@@ -3,6 +3,7 @@ import { type ClientMessage, encodeClientMessage, type Hello } from "../protocol
 import { SILENCE_MS } from "../protocol/limits.ts";
 import { isTemporary } from "../protocol/refusal.ts";
 import { type ServerPacket, ServerPacketReader } from "../protocol/server-packet.ts";
+import type { ClientStats } from "./client.ts";
 import type { Platform, Socket } from "./platform.ts";
 
 const CHECK_MS = 1000;
@@ -24,8 +25,6 @@ export interface ConnectionOwner {
 
 /** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
 export class Connection {
-  bytesIn = 0;
-  bytesOut = 0;
   rttMs = 0;
 
   readonly #platform: Platform;
@@ -33,6 +32,8 @@ export class Connection {
   #socket: Socket | undefined;
   #phase: "waiting" | "dialling" | "greeting" | "welcomed" | "ended" = "waiting";
   #cancelTimer: (() => void) | undefined;
+  #bytesIn = 0;
+  #bytesOut = 0;
   #attempts = 0;
   #failures = 0;
   #wasWelcomed = false;
@@ -48,6 +49,16 @@ export class Connection {
     return this.#phase === "welcomed";
   }
 
+  /** What has crossed the wire, a lane's copies and acks included, and by what. */
+  get traffic(): Pick<ClientStats, "bytesIn" | "bytesOut" | "transport"> {
+    const lane = this.#socket?.lane;
+    return {
+      bytesIn: this.#bytesIn + (lane?.extraBytesIn ?? 0),
+      bytesOut: this.#bytesOut + (lane?.extraBytesOut ?? 0),
+      transport: this.#platform.transport(lane?.isUp ?? false),
+    };
+  }
+
   /** Dials now, if it is between links. */
   dial(): void {
     if (this.#phase !== "waiting") return;
@@ -61,7 +72,7 @@ export class Connection {
         this.send({ kind: "hello", hello: this.#owner.hello(this.#attempts++) });
       },
       receive: (bytes) => this.#receive(reader, bytes),
-      closed: () => this.#lose(undefined),
+      closed: (error) => this.#lose(error),
     });
     this.#watch();
   }
@@ -69,7 +80,7 @@ export class Connection {
   send(message: ClientMessage): void {
     if (this.#phase !== "greeting" && this.#phase !== "welcomed") return;
     const packet = encodeClientMessage(message);
-    this.bytesOut += packet.length;
+    this.#bytesOut += packet.length;
     this.#sentAtMs = this.#platform.now();
     this.#socket?.send(packet);
   }
@@ -80,7 +91,7 @@ export class Connection {
   }
 
   #receive(reader: ServerPacketReader, bytes: Uint8Array): void {
-    this.bytesIn += bytes.length;
+    this.#bytesIn += bytes.length;
     this.#heardAtMs = this.#platform.now();
     try {
       const packet = reader.read(bytes);
@@ -147,6 +158,7 @@ export class Connection {
   #hangUp(): void {
     this.#cancelTimer?.();
     this.#socket?.close();
+    ({ bytesIn: this.#bytesIn, bytesOut: this.#bytesOut } = this.traffic);
     this.#socket = undefined;
     this.#phase = "waiting";
   }

@@ -110,8 +110,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
 
   get stats(): ClientStats {
     const { connection, rollbacks, desyncs } = this.#session;
-    const { bytesIn, bytesOut, rttMs } = connection;
-    return { bytesIn, bytesOut, rttMs, rollbacks, desyncs, transport: this.#platform.transport };
+    return { ...connection.traffic, rttMs: connection.rttMs, rollbacks, desyncs };
   }
 
   /** The tick through which it has had every event: where a reloaded page goes on from. */

@@ -1,3 +1,5 @@
+import type { TickworkError } from "../errors.ts";
+import type { LaneStats } from "../protocol/datagram/lane.ts";
 import type { Setup } from "../protocol/server-packet.ts";
 import type { OpenTimeline } from "../sync/timeline/timeline.ts";
 import type { ClientStats } from "./client.ts";
@@ -6,18 +8,22 @@ export interface Socket {
   send(packet: Uint8Array): void;
   /** Its listener hears no more. */
   close(): void;
+  /** Present once it has a lane for datagrams. */
+  readonly lane?: LaneStats;
 }
 
 /** None of these is called before `dial` returns. */
 export interface SocketListener {
   opened(): void;
   receive(packet: Uint8Array): void;
-  closed(): void;
+  /** With an error, to dial again would be of no use. */
+  closed(error?: TickworkError): void;
 }
 
 /** All that a client needs from outside, so that it runs alike in a browser, in Node and on a virtual clock. */
 export interface Platform {
-  readonly transport: ClientStats["transport"];
+  /** What `stats.transport` says of a link that is, or is not, on datagrams. */
+  transport(isOnDatagrams: boolean): ClientStats["transport"];
   /** Names the server in errors. */
   readonly address: string;
   now(): number;

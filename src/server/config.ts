@@ -3,6 +3,7 @@ import { TickworkError } from "../errors.ts";
 import { type Limits, resolveLimits } from "../protocol/limits.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
 import type { GameOptions } from "./game-rooms.ts";
+import type { WebTransportOptions } from "./web-transport/options.ts";
 
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
@@ -16,6 +17,8 @@ export interface Config<Entry = string> extends GameOptions {
   readonly trustProxy?: boolean;
   /** The folder of the journal. Default `.tickwork`; `":memory:"` keeps nothing once the server stops. */
   readonly data?: string;
+  /** Datagrams for the clients that can use them. On by default, where Node allows. */
+  readonly webTransport?: boolean | WebTransportOptions;
 }
 
 /** Gives a config its type. */
@@ -59,6 +62,18 @@ export function checkConfig(config: unknown, label: string): void {
     ),
     trustProxy: z.boolean(),
     data: z.string().min(1),
+    webTransport: z.preprocess(
+      (value) => (typeof value === "boolean" ? {} : value),
+      strictObject({
+        port: z.int().min(0).max(65_535),
+        host: z.union([z.ipv4(), z.ipv6()], "Expected an IP address"),
+        publicHost: z
+          .string()
+          .regex(/^([\w.-]+|\[[\da-f:.]+\])$/i, "Expected a host alone, with no scheme or port"),
+        publicPort: z.int().min(1).max(65_535),
+        certificate: z.strictObject({ cert: z.string(), key: z.string() }),
+      }),
+    ),
   });
   const issues = schema.safeParse(config).error?.issues ?? [];
   if (issues.length === 0) return;

@@ -11,7 +11,6 @@ export interface DeviceParts extends Pick<Platform, "random" | "load" | "report"
 
 /** The machine that a simulated client runs on, with a clock and timers of its own. */
 export class Device implements Platform {
-  readonly transport = "simulated";
   readonly address = "the simulated host";
   readonly route: Route;
   readonly random: Platform["random"];
@@ -33,6 +32,10 @@ export class Device implements Platform {
     this.report = report;
   }
 
+  transport(): "simulated" {
+    return "simulated";
+  }
+
   now(): number {
     return (this.#clock.now() - this.#bornAtMs) * this.#clockRate;
   }
@@ -49,7 +52,7 @@ export class Device implements Platform {
   }
 
   dial(listener: SocketListener): Socket {
-    return this.route.dial(listener);
+    return this.route.dial(listener, this);
   }
 
   /** Lets timers fire only every `intervalMs`, as a hidden tab's do. Packets still arrive. */

@@ -1,18 +1,31 @@
 import type { Socket, SocketListener } from "../client/platform.ts";
+import { Lane, type LaneClock } from "../protocol/datagram/lane.ts";
+import type { Limits } from "../protocol/limits.ts";
 import type { Link, LinkListener } from "../protocol/link.ts";
+import { LanedLink } from "../server/web-transport/laned-link.ts";
 import type { VirtualClock } from "./virtual-clock.ts";
 
 /** How a simulated link behaves, each way. The default is perfect. */
 export interface NetworkConditions {
   readonly latencyMs?: number;
-  /** Each packet's latency varies by up to this much, up or down. Order is kept, as on a WebSocket. */
+  /** Each packet's latency varies by up to this much, up or down. Only datagrams can overtake each other. */
   readonly jitterMs?: number;
-  /** The share of packets that are lost and sent again, holding up those behind them. */
+  /** The share of packets that are lost. The ordered stream sends one again, holding up those behind it. */
   readonly loss?: number;
+  /** The share of datagrams that arrive twice. */
+  readonly duplication?: number;
+  /** The share of datagrams that are held back, by up to 100 ms. */
+  readonly reordering?: number;
+  /**
+   * Whether datagrams get through, as with WebTransport; if not, the link is a WebSocket.
+   * Default: they do if `loss`, `duplication` or `reordering` is above 0.
+   */
+  readonly datagrams?: boolean;
 }
 
 /** What a sender takes to notice a loss, beyond the round trip: the packets that must follow it. */
 const LOSS_DETECTION_MS = 50;
+const REORDERING_MS = 100;
 
 /** One direction of one socket. */
 interface Pipe {
@@ -23,6 +36,8 @@ interface Pipe {
 
 interface Wire {
   readonly pipes: readonly Pipe[];
+  /** Gives it a lane, if it is open and has none, and if datagrams get through. */
+  widen(): void;
   cut(): void;
 }
 
@@ -34,6 +49,7 @@ export class Route {
   readonly #clock: VirtualClock;
   readonly #random: () => number;
   readonly #accept: (link: Link) => LinkListener;
+  readonly #limits: Limits;
   readonly #wires = new Set<Wire>();
   #state: "up" | "stalled" | "down" = "up";
 
@@ -42,7 +58,9 @@ export class Route {
     conditions: NetworkConditions,
     random: () => number,
     accept: (link: Link) => LinkListener,
+    limits: Limits,
   ) {
+    this.#limits = limits;
     this.#clock = clock;
     this.conditions = conditions;
     this.#random = random;
@@ -55,7 +73,7 @@ export class Route {
     for (const wire of this.#wires) wire.cut();
   }
 
-  /** Holds every packet, and tells neither end. */
+  /** Holds every packet of the stream, drops every datagram, and tells neither end. */
   stall(): void {
     this.#state = "stalled";
   }
@@ -66,18 +84,23 @@ export class Route {
       pipe.heldBytes = 0;
       for (const { deliver, bytes } of pipe.held.splice(0)) this.#carry(pipe, bytes, deliver);
     }
+    for (const wire of this.#wires) wire.widen();
   }
 
-  dial(listener: SocketListener): Socket {
+  /** `deviceClock` runs the client's end of the lane. */
+  dial(listener: SocketListener, deviceClock: LaneClock): Socket {
     const clock = this.#clock;
     const up: Pipe = { lastArrivalMs: 0, held: [], heldBytes: 0 };
     const down: Pipe = { lastArrivalMs: 0, held: [], heldBytes: 0 };
     let client: SocketListener | undefined = listener;
-    let host: LinkListener | undefined;
+    let host: LanedLink | undefined;
+    let lane: Lane | undefined;
+    let isOpen = false;
     let isCut = false;
     const closeClient = (): void => {
       const closing = client;
       client = undefined;
+      lane?.close();
       closing?.closed();
     };
     const closeHost = (): void => {
@@ -85,8 +108,19 @@ export class Route {
       host = undefined;
       closing?.closed(clock.now());
     };
+    const sendUp = (message: Uint8Array): void =>
+      this.#carry(up, message.length, () => host?.receive(message, clock.now()));
     const wire: Wire = {
       pipes: [up, down],
+      widen: () => {
+        if (lane || !isOpen || !client || !this.#hasDatagrams) return;
+        lane = new Lane(deviceClock, { sendStream: sendUp, deliver: (packet) => client?.receive(packet) });
+        const far = host?.attach({
+          sendDatagram: (bytes) => this.#toss(() => lane?.receiveDatagram(bytes)),
+          close: () => {},
+        });
+        lane.attach((bytes) => this.#toss(() => far?.datagram(bytes)));
+      },
       cut: () => {
         isCut = true;
         this.#wires.delete(wire);
@@ -94,11 +128,11 @@ export class Route {
         closeClient();
       },
     };
-    const link: Link = {
-      send: (packet) => {
-        this.received.push(packet);
-        this.#carry(down, packet.length, () => client?.receive(packet));
-      },
+    const stream: Link = {
+      send: (message) =>
+        this.#carry(down, message.length, () =>
+          lane ? lane.receiveStream(message) : client?.receive(message),
+        ),
       close: () => {
         host = undefined;
         this.#carry(down, 0, wire.cut);
@@ -111,16 +145,61 @@ export class Route {
     this.#carry(up, 0, () => {
       if (this.#state === "down") wire.cut();
       if (isCut) return;
-      host = this.#accept(link);
-      this.#carry(down, 0, () => client?.opened());
+      host = new LanedLink(stream, {
+        clock,
+        limits: this.#limits,
+        accept: (link) => this.#accept(this.#tap(link)),
+      });
+      this.#carry(down, 0, () => {
+        isOpen = true;
+        client?.opened();
+        wire.widen();
+      });
     });
     return {
-      send: (packet) => this.#carry(up, packet.length, () => host?.receive(packet, clock.now())),
+      send: (packet) => (lane ? lane.send(packet) : sendUp(packet)),
       close: () => {
         client = undefined;
+        lane?.close();
         this.#carry(up, 0, wire.cut);
       },
+      get lane() {
+        return lane;
+      },
     };
+  }
+
+  get #hasDatagrams(): boolean {
+    const { loss = 0, duplication = 0, reordering = 0, datagrams } = this.conditions;
+    return datagrams ?? loss + duplication + reordering > 0;
+  }
+
+  #tap(link: Link): Link {
+    return {
+      send: (packet) => {
+        this.received.push(packet);
+        link.send(packet);
+      },
+      close: () => link.close(),
+      get bufferedBytes() {
+        return link.bufferedBytes;
+      },
+    };
+  }
+
+  /** Carries a datagram, or does not. */
+  #toss(deliver: () => void): void {
+    const { loss = 0, duplication = 0, reordering = 0 } = this.conditions;
+    if (this.#state !== "up" || !this.#hasDatagrams || this.#random() < loss) return;
+    for (let copies = this.#random() < duplication ? 2 : 1; copies > 0; copies--) {
+      const heldMs = this.#random() < reordering ? this.#random() * REORDERING_MS : 0;
+      this.#clock.setTimer(this.#drawLatencyMs() + heldMs, deliver);
+    }
+  }
+
+  #drawLatencyMs(): number {
+    const { latencyMs = 0, jitterMs = 0 } = this.conditions;
+    return jitterMs === 0 ? latencyMs : Math.max(0, latencyMs + (2 * this.#random() - 1) * jitterMs);
   }
 
   #carry(pipe: Pipe, bytes: number, deliver: () => void): void {
@@ -129,8 +208,8 @@ export class Route {
       pipe.heldBytes += bytes;
       return;
     }
-    const { latencyMs = 0, jitterMs = 0, loss = 0 } = this.conditions;
-    let delayMs = jitterMs === 0 ? latencyMs : Math.max(0, latencyMs + (2 * this.#random() - 1) * jitterMs);
+    const { latencyMs = 0, loss = 0 } = this.conditions;
+    let delayMs = this.#drawLatencyMs();
     while (loss > 0 && this.#random() < loss) delayMs += 2 * latencyMs + LOSS_DETECTION_MS;
     pipe.lastArrivalMs = Math.max(pipe.lastArrivalMs, this.#clock.now() + delayMs);
     this.#clock.setTimerAt(pipe.lastArrivalMs, deliver);

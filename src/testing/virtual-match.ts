@@ -125,7 +125,7 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     const conditions = checkNetwork(network ?? this.#options.network ?? {});
     const device = new Device({
       clock: this.#clock,
-      route: new Route(this.#clock, conditions, random, (link) => this.#accept(link)),
+      route: new Route(this.#clock, conditions, random, (link) => this.#accept(link), this.#limits),
       clockRate,
       random,
       load: (setup) => this.#load(setup),
@@ -287,10 +287,11 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
 }
 
 function checkNetwork(network: NetworkConditions): NetworkConditions {
-  const { latencyMs = 0, jitterMs = 0, loss = 0 } = network;
-  if (latencyMs >= 0 && jitterMs >= 0 && loss >= 0 && loss < 1) return network;
+  const { latencyMs = 0, jitterMs = 0, loss = 0, duplication = 0, reordering = 0 } = network;
+  const areShares = [loss, duplication, reordering].every((share) => share >= 0 && share < 1);
+  if (latencyMs >= 0 && jitterMs >= 0 && areShares) return network;
   throw new TickworkError(
     "bad-network",
-    "latencyMs and jitterMs are 0 or more, and loss is from 0 to below 1.",
+    "latencyMs and jitterMs are 0 or more, and loss, duplication and reordering are from 0 to below 1.",
   );
 }

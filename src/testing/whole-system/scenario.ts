@@ -31,7 +31,10 @@ export async function playScenario(seed: number, subjects: readonly Subject[]): 
   const network = (): NetworkConditions => ({
     latencyMs: pick([0, 5, 30, 75, 150, 300]),
     jitterMs: pick([0, 0, 10, 30, 80]),
-    loss: pick([0, 0, 0, 0.02, 0.1]),
+    loss: pick([0, 0, 0, 0.02, 0.1, 0.2]),
+    duplication: pick([0, 0, 0, 0.2]),
+    reordering: pick([0, 0, 0, 0.2]),
+    datagrams: pick([undefined, undefined, undefined, false]),
   });
   const newcomer = (): JoinOptions => ({ network: network(), clockRate: pick([1, 1, 0.99, 1.01, 1.03]) });
   const { subject, mode } = castOf(seed, subjects);

@@ -1,0 +1,160 @@
+import { messageOf, TickworkError } from "../errors.ts";
+import { encodeFrame, FrameReader } from "../protocol/datagram/frames.ts";
+import { Lane, type LaneClock } from "../protocol/datagram/lane.ts";
+import { ASK, OFFER_PATH, type Offer } from "../protocol/datagram/signals.ts";
+import { Carrier, type CarrierListener } from "./carrier.ts";
+import type { Socket, SocketListener } from "./platform.ts";
+import { webTransportClass } from "./web-transport-class.ts";
+
+/** A session that was lost is asked for again after this long, and then after twice as long each time. */
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 300_000;
+/** Far above the largest part that a server sends. */
+const MAX_MESSAGE_BYTES = 1024 * 1024;
+
+/** What opens sessions to one server. */
+export interface Dialler {
+  readonly endpoint: URL;
+  readonly clock: LaneClock;
+  readonly WebTransport: typeof WebTransport;
+}
+
+/** Rejects with `"no-webtransport"` where there is none to be had. */
+export async function createDialler(endpoint: URL, clock: LaneClock): Promise<Dialler> {
+  const WebTransport = await webTransportClass().catch((cause) => {
+    throw unavailable(`This client has no WebTransport: ${messageOf(cause)}.`);
+  });
+  return { endpoint, clock, WebTransport };
+}
+
+function unavailable(why: string): TickworkError {
+  return new TickworkError("no-webtransport", `${why} Leave \`transport\` out, to use a WebSocket.`);
+}
+
+function openSession({ endpoint, WebTransport }: Dialler, offer: Offer): WebTransport {
+  const host =
+    offer.host ?? (/(^|\.)localhost$/.test(endpoint.hostname) ? offer.loopback : endpoint.hostname);
+  const value = offer.hash && Uint8Array.from(atob(offer.hash), (character) => character.charCodeAt(0));
+  const session = new WebTransport(
+    `https://${host}:${offer.port}/${offer.ticket}`,
+    value ? { serverCertificateHashes: [{ algorithm: "sha-256", value }] } : {},
+  );
+  // A failure is heard of through `closed`.
+  session.ready.catch(() => {});
+  return session;
+}
+
+/** Makes bytes that break the lane's rules end the link, as a corrupt WebSocket frame would. */
+function guarded(take: (bytes: Uint8Array) => void, broken: () => void): (bytes: Uint8Array) => void {
+  return (bytes) => {
+    try {
+      take(bytes);
+    } catch (thrown) {
+      if (!(thrown instanceof TickworkError)) throw thrown;
+      broken();
+    }
+  };
+}
+
+/** Datagrams beside an open WebSocket, which stays as the lane's stream. Neither their coming nor their going is seen. */
+export class Sidecar {
+  readonly lane: Lane;
+  readonly receive: (message: Uint8Array) => void;
+  readonly #dialler: Dialler;
+  readonly #socket: Socket;
+  readonly #carrierListener: CarrierListener;
+  #carrier: Carrier | undefined;
+  #cancelRetry: (() => void) | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #offeredAtMs = 0;
+
+  constructor(dialler: Dialler, socket: Socket, listener: SocketListener) {
+    this.#dialler = dialler;
+    this.#socket = socket;
+    this.lane = new Lane(dialler.clock, { sendStream: socket.send, deliver: listener.receive });
+    const broken = (): void => listener.closed();
+    this.receive = guarded((message) => this.lane.receiveStream(message), broken);
+    this.#carrierListener = {
+      datagram: guarded((bytes) => this.lane.receiveDatagram(bytes), broken),
+      chunk: broken,
+      closed: () => this.#lose(),
+    };
+  }
+
+  /** Takes up an offer, given as the server's JSON. */
+  accept(json: Uint8Array): void {
+    this.#carrier?.close();
+    this.#offeredAtMs = this.#dialler.clock.now();
+    try {
+      const session = openSession(this.#dialler, JSON.parse(new TextDecoder().decode(json)));
+      const carrier = new Carrier(session, this.#carrierListener);
+      this.#carrier = carrier;
+      session.ready.then(() => this.lane.attach((bytes) => carrier.sendDatagram(bytes)), carrier.abort);
+    } catch {
+      // The page's policy or this browser refuses the offer, and would refuse the next too.
+      this.lane.detach();
+    }
+  }
+
+  close(): void {
+    this.#cancelRetry?.();
+    this.lane.close();
+    this.#carrier?.close();
+  }
+
+  #lose(): void {
+    const { clock } = this.#dialler;
+    this.lane.detach();
+    if (clock.now() - this.#offeredAtMs > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    this.#cancelRetry = clock.setTimer(this.#retryMs, () => this.#socket.send(Uint8Array.of(ASK)));
+    this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
+  }
+}
+
+/**
+ * A link of WebTransport alone, with a stream of its own. That stream dies with the datagrams, so with
+ * `closesOnSilence` the link then closes at once, for a WebSocket to be tried. Rejects if it does not open.
+ */
+export async function openAlone(
+  dialler: Dialler,
+  signal: AbortSignal,
+  closesOnSilence: boolean,
+  listener: SocketListener,
+): Promise<Socket> {
+  const { endpoint, clock } = dialler;
+  const response = await fetch(new URL(endpoint.pathname + OFFER_PATH, endpoint), { method: "POST", signal });
+  const offer: Offer | null = await response.json();
+  if (!offer) throw unavailable("This server does not offer WebTransport; its log says why.");
+  signal.throwIfAborted();
+  const session = openSession(dialler, offer);
+  const frames = new FrameReader(MAX_MESSAGE_BYTES);
+  let lane: Lane | undefined;
+  const broken = (): void => carrier.abort();
+  const carrier = new Carrier(session, {
+    datagram: guarded((bytes) => lane?.receiveDatagram(bytes), broken),
+    chunk: guarded((bytes) => {
+      for (const message of frames.read(bytes)) lane?.receiveStream(message);
+    }, broken),
+    closed: () => lane && listener.closed(),
+  });
+  signal.addEventListener("abort", carrier.abort);
+  await session.ready;
+  carrier.adoptStream(await session.createBidirectionalStream());
+  signal.removeEventListener("abort", carrier.abort);
+  signal.throwIfAborted();
+  const opened = new Lane(clock, {
+    sendStream: (message) => void carrier.write(encodeFrame(message)),
+    deliver: listener.receive,
+    silent: closesOnSilence ? carrier.abort : undefined,
+  });
+  lane = opened;
+  lane.attach((bytes) => carrier.sendDatagram(bytes));
+  return {
+    lane,
+    send: (packet) => opened.send(packet),
+    close: () => {
+      opened.close();
+      carrier.close();
+    },
+  };
+}
