@@ -50,3 +50,8 @@ export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): 
   }
   return { bundle, game, open, describe: (thrown) => places.describe(thrown) };
 }
+
+/** Loads whatever the bundle needs beside itself, then evaluates it. Every loader comes in by this door. */
+export async function openBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): Promise<LoadedGame<State, Cmd>> {
+  return loadBundle<State, Cmd>(bundle);
+}
