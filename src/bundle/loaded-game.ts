@@ -9,7 +9,7 @@ import { Watchdog } from "./watchdog.ts";
 const LOAD_TIMEOUT_MS = 5000;
 
 /** A game's bundle, evaluated in this process. */
-export interface LoadedGame<State = unknown, Cmd = unknown> {
+export interface LoadedGame<State = unknown, Cmd = unknown, View = State> {
   readonly bundle: GameBundle;
   /** The game in its first realm, with its own settings. */
   readonly game: Game<State>;
@@ -19,6 +19,8 @@ export interface LoadedGame<State = unknown, Cmd = unknown> {
   describe(thrown: unknown): string;
   /** Never set: it carries the type of the game's held input. */
   readonly cmd?: Cmd;
+  /** Never set: it carries the type of what clients are sent. */
+  readonly view?: View;
 }
 
 /** Evaluates a bundle. What its modules throw as they load comes back with its place in the message. */
@@ -52,6 +54,8 @@ export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): 
 }
 
 /** Loads whatever the bundle needs beside itself, then evaluates it. Every loader comes in by this door. */
-export async function openBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): Promise<LoadedGame<State, Cmd>> {
+export async function openBundle<State = unknown, Cmd = unknown>(
+  bundle: GameBundle,
+): Promise<LoadedGame<State, Cmd>> {
   return loadBundle<State, Cmd>(bundle);
 }

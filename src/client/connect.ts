@@ -2,7 +2,7 @@ import { TickworkError } from "../errors.ts";
 import type { Client } from "./client.ts";
 import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
-import type { CmdOf, StateOf } from "./game-types.ts";
+import type { CmdOf, ViewOf } from "./game-types.ts";
 import { claimSecret, randomToken } from "./identity.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
@@ -27,7 +27,7 @@ export interface ConnectOptions {
 export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   options?: ConnectOptions,
-): Promise<Client<StateOf<Game>, Cmd>> {
+): Promise<Client<ViewOf<Game>, Cmd>> {
   return admitted(createClient<Game, Cmd>(url, options));
 }
 
@@ -35,7 +35,7 @@ export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
 export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   { game, room = "main", secret, trustServerCode = false, transport }: ConnectOptions = {},
-): Client<StateOf<Game>, Cmd> {
+): Client<ViewOf<Game>, Cmd> {
   if (secret !== undefined && !(secret.length >= 16)) {
     throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
   }
@@ -63,7 +63,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
       }),
   };
   const claim = secret === undefined ? claimSecret(JSON.stringify([endpoint, game, room])) : undefined;
-  const client = new GameClient<StateOf<Game>, Cmd>(platform, {
+  const client = new GameClient<ViewOf<Game>, Cmd>(platform, {
     game,
     room: String(room),
     secret: claim?.secret ?? String(secret),

@@ -7,6 +7,9 @@ export type StateOf<Game> = Game extends { runner: new () => { Core: infer Core 
     ? State
     : Game;
 
+/** What a client is sent: what the room's `view` returns, if it has one, and otherwise the state. */
+export type ViewOf<Game> = Game extends { view(...parameters: never[]): infer View } ? View : StateOf<Game>;
+
 /** What `send` takes in a game, given `typeof room`. */
 export type CmdOf<Game> = Game extends { tick(state: never, inputs: (infer Entry)[], ctx: never): unknown }
   ? Extract<Entry, Pick<Input, "kind"> & { kind: "input" }> extends { data: infer Cmd }

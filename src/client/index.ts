@@ -13,4 +13,4 @@ export type {
   Unsubscribe,
 } from "./client.ts";
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
-export type { CmdOf, StateOf } from "./game-types.ts";
+export type { CmdOf, StateOf, ViewOf } from "./game-types.ts";

@@ -39,14 +39,14 @@ interface Player {
 }
 
 /** Starts a match of a loaded game. The same seed and script give the same bytes. */
-export function createMatch<State, Cmd>(
-  game: LoadedGame<State, Cmd>,
+export function createMatch<State, Cmd, View>(
+  game: LoadedGame<State, Cmd, View>,
   options: MatchOptions = {},
-): Match<State, Cmd> {
+): Match<State, Cmd, View> {
   return new VirtualMatch(game, options);
 }
 
-class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
+class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   readonly faults: TickFault[] = [];
   readonly reports: unknown[] = [];
   end: { readonly result: unknown } | undefined;
@@ -118,7 +118,7 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
     spectate,
     network,
     clockRate = 1,
-  }: JoinOptions = {}): Promise<Client<State, Cmd>> {
+  }: JoinOptions = {}): Promise<Client<View, Cmd>> {
     const number = this.#players.size;
     const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
     const random = (): number => draws.next();
@@ -140,7 +140,7 @@ class VirtualMatch<State, Cmd> implements Match<State, Cmd> {
       whereabouts: { room: "main" },
     });
     const eventsThrough = before?.client.eventsThrough ?? -1;
-    const client = new GameClient<State, Cmd>(device, {
+    const client = new GameClient<View, Cmd>(device, {
       room: "main",
       secret,
       spectate,

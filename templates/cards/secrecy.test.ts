@@ -13,8 +13,7 @@ async function deal(seed: number) {
   const match = createMatch(game, { seed });
   onTestFinished(() => match.close());
   const clients: Client<View>[] = [];
-  for (let count = 0; count < 5; count++)
-    clients.push((await match.join()) as Client<unknown> as Client<View>);
+  for (let count = 0; count < 5; count++) clients.push(await match.join());
   for (const client of clients) client.sendEvent({ type: "ready" });
   await match.run(3);
   return { match, clients };

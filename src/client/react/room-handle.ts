@@ -1,7 +1,7 @@
 import type { TickworkError } from "../../errors.ts";
 import type { Client, Status, Unsubscribe } from "../client.ts";
 import { type ConnectOptions, createClient } from "../connect.ts";
-import type { CmdOf, StateOf } from "../game-types.ts";
+import type { CmdOf, ViewOf } from "../game-types.ts";
 
 /** A connection at one moment. */
 export interface RoomSnapshot<State, Cmd> {
@@ -30,8 +30,8 @@ export interface RoomHandle<State = unknown, Cmd = unknown> {
 export function createRoomHandle<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
-): RoomHandle<StateOf<Game>, CmdOf<Game>> {
-  type Snapshot = RoomSnapshot<StateOf<Game>, CmdOf<Game>>;
+): RoomHandle<ViewOf<Game>, CmdOf<Game>> {
+  type Snapshot = RoomSnapshot<ViewOf<Game>, CmdOf<Game>>;
   const idle: Snapshot = {
     client: undefined,
     id: undefined,
@@ -42,7 +42,7 @@ export function createRoomHandle<Game = unknown>(
   const subscriptions = new Set<{ listener: () => void }>();
   let snapshot = idle;
 
-  function publish(client: Client<StateOf<Game>, CmdOf<Game>>): void {
+  function publish(client: Client<ViewOf<Game>, CmdOf<Game>>): void {
     const { id, status, error, state } = client;
     snapshot = { client, id: id || undefined, status, error, state };
     for (const { listener } of subscriptions) listener();

@@ -1,7 +1,7 @@
 import { useMemo, useRef, useSyncExternalStore } from "react";
 import type { Client } from "../client.ts";
 import type { ConnectOptions } from "../connect.ts";
-import type { CmdOf, StateOf } from "../game-types.ts";
+import type { CmdOf, ViewOf } from "../game-types.ts";
 import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
 import { sameData } from "./same-data.ts";
 
@@ -30,7 +30,7 @@ export function useRoom<State, Cmd, Selected = State>(
 export function useRoom<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
-): RoomView<StateOf<Game>, CmdOf<Game>>;
+): RoomView<ViewOf<Game>, CmdOf<Game>>;
 export function useRoom(
   target?: RoomHandle | string | URL,
   detail?: Selector<unknown, unknown, unknown> | ConnectOptions,
