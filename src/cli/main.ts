@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import modules from "node:module";
 import { Command } from "commander";
 import { TickworkError } from "../errors.ts";
 import { ownManifest } from "../tooling/own-package.ts";
@@ -8,6 +9,9 @@ import { addCreateCommand } from "./create.ts";
 import { addDevCommand } from "./dev.ts";
 import { addDoctorCommand } from "./doctor.ts";
 import { addServeCommand } from "./serve.ts";
+
+// From Node 22 on, this spares later starts the compiling of each library.
+(modules as { enableCompileCache?(): void }).enableCompileCache?.();
 
 const { version, description } = ownManifest();
 const program = new Command("tickwork").description(description).version(version);

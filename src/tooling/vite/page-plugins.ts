@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import type { Plugin } from "vite";
+import { isPackagePath } from "../../bundle/bundle.ts";
 import { ownEntries } from "../../bundle/own-entries.ts";
+import { OWN_FOLDER } from "../own-package.ts";
 
 /** Systems are injected by their parameters' types. This wins over any tsconfig.json, which the bundler warns of. */
 export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetadata: true } };
@@ -9,7 +11,8 @@ export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetad
 /** What a game's pages and tests need of Vite, in development and in a build. */
 export function pagePlugins(): Plugin[] {
   return [
-    ownEntries(),
+    // An installed copy is left to Vite, which bundles it once instead of serving it a module at a time.
+    { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
     {
       name: "tickwork:pages",
       config: ({ root = "." }) => ({
@@ -19,17 +22,26 @@ export function pagePlugins(): Plugin[] {
           rolldownOptions: { output: { keepNames: true }, checks: { configurationFieldConflict: false } },
         },
         resolve: { dedupe: ["react"] },
-        optimizeDeps: { exclude: ["tickwork"], include: hasReact(root) ? ["react"] : [] },
+        // Vite does not look inside an excluded package, so it would miss that `tickwork/react` needs React.
+        optimizeDeps: isInstalledIn(root)
+          ? {}
+          : { exclude: ["tickwork"], include: findFrom(root, "react") ? ["react"] : [] },
       }),
     },
   ];
 }
 
-/** Vite does not look inside an excluded package, so it would miss that `tickwork/react` needs React. */
-function hasReact(root: string): boolean {
+/** Whether the project's own `tickwork` is this very copy, and no link to a checkout that may change under the cache. */
+function isInstalledIn(root: string): boolean {
+  return (
+    isPackagePath(OWN_FOLDER) && findFrom(root, "tickwork/package.json") === join(OWN_FOLDER, "package.json")
+  );
+}
+
+function findFrom(root: string, specifier: string): string | undefined {
   try {
-    return Boolean(createRequire(join(resolve(root), "index.html")).resolve("react"));
+    return createRequire(join(resolve(root), "index.html")).resolve(specifier);
   } catch {
-    return false;
+    return undefined;
   }
 }
