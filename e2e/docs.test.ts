@@ -1,0 +1,104 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { generate } from "../src/tooling/codegen/generate.ts";
+import tsconfig from "../tsconfig.json" with { type: "json" };
+import { repository } from "./serve.ts";
+
+const FENCE = /^( *)```(\w*)\n(.*?)^\1```$/gms;
+const read = (page: string) => readFileSync(join(repository, page), "utf8");
+const pages = [
+  "README.md",
+  ...readdirSync(join(repository, "docs"), { recursive: true, encoding: "utf8" }).map(
+    (name) => `docs/${name}`,
+  ),
+].filter((page) => page.endsWith(".md") && existsSync(join(repository, page)));
+
+// Inside the repository, so that examples find its packages.
+const scratch = join(repository, ".tickwork", `docs-${process.pid}`);
+/** Where each saved block came from, by its path in `scratch`. */
+const origins = new Map<string, { page: string; line: number }>();
+const errors: string[] = [];
+
+/** Saves a page's blocks in a folder of its own: under the name in a first-line comment, or else by line. */
+function saveBlocks(page: string) {
+  const text = read(page);
+  for (const { 2: language, 3: code, index } of text.matchAll(FENCE)) {
+    const line = text.slice(0, index).split("\n").length;
+    const name = /^ *(?:\/\/|#) ([\w./-]+\.(?:tsx?|yaml))\n/.exec(code)?.[1];
+    if (!(/^tsx?$/.test(language) || (language === "yaml" && name?.endsWith("ecs.yaml")))) continue;
+    const path = join(scratch, page, name ?? `block-${line}.${language}`);
+    if (existsSync(path)) errors.push(`${page}:${line}: a second block is named ${name}`);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, code);
+    origins.set(relative(scratch, path), { page, line });
+    try {
+      if (language === "yaml") generate(path);
+    } catch (error) {
+      errors.push(`${page}:${line}: ${error}`);
+    }
+  }
+}
+
+beforeAll(() => {
+  for (const page of pages) saveBlocks(page);
+  const compilerOptions = { ...tsconfig.compilerOptions, moduleDetection: "force", paths: undefined };
+  const config = { extends: join(repository, "tsconfig.json"), compilerOptions, include: ["."], exclude: [] };
+  writeFileSync(join(scratch, "tsconfig.json"), JSON.stringify(config));
+  const tsc = join(repository, "node_modules/typescript/bin/tsc");
+  const run = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: scratch, encoding: "utf8" });
+  if (run.status !== 0 && run.stdout === "") throw new Error(run.stderr);
+  for (const error of run.stdout.split(/\n(?=\S)/).filter(Boolean)) {
+    const [, file, line, rest] = /^(.*?)\((\d+),\d+\)(.*)/s.exec(error) ?? [];
+    const origin = origins.get(file);
+    errors.push(origin ? `${origin.page}:${origin.line + Number(line)}${rest}` : error);
+  }
+});
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(page: string) {
+  const headings = read(page)
+    .replace(FENCE, "")
+    .matchAll(/^#+ (.*)$/gm);
+  return [...headings].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+describe.each(pages)("%s", (page) => {
+  it("has examples that type-check", () => {
+    expect(errors.filter((error) => error.startsWith(page))).toEqual([]);
+  });
+
+  it("has relative links that resolve", () => {
+    const prose = read(page)
+      .replace(FENCE, "")
+      .replace(/`[^`\n]*`/g, "");
+    const links = [...prose.matchAll(/(?:\]\(|(?:src|href)=")(?![a-z]+:)([^)"\s]+)/g)].map(
+      ([, link]) => link,
+    );
+    const isBroken = (link: string) => {
+      const [path, anchor] = decodeURI(link).split("#");
+      const target = path === "" ? page : join(dirname(page), path);
+      if (!existsSync(join(repository, target))) return true;
+      return anchor !== undefined && target.endsWith(".md") && !anchorsOf(target).includes(anchor);
+    };
+    expect(links.filter(isBroken)).toEqual([]);
+  });
+});
+
+it("checks the examples against a package that compiles", () => {
+  expect(origins.size).toBeGreaterThan(0);
+  expect(errors.filter((error) => !pages.some((page) => error.startsWith(page)))).toEqual([]);
+});
+
+it("explains each refusal code on the client's page", () => {
+  const codes = read("src/protocol/refusal.ts").match(/(?<=\| ")[a-z-]+/g)!;
+  expect(codes.filter((code) => !read("docs/client.md").includes(`\`${code}\``))).toEqual([]);
+});
