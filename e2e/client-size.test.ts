@@ -1,0 +1,6 @@
+import { expect, it } from "vitest";
+import { clientGzipBytes } from "../bench/waits/client-size.js";
+
+it("keeps the client of a state-synced room within 15 kB gzipped", async () => {
+  expect(await clientGzipBytes(["connect"])).toBeLessThanOrEqual(15_000);
+});
