@@ -5,5 +5,6 @@ export default defineConfig({
   games: {
     "tower-defense": "./tower-defense/room.ts",
     cards: "./cards/room.ts",
+    minimal: "./minimal/room.ts",
   },
 });

@@ -1,0 +1,33 @@
+import { expect, it, onTestFinished } from "vitest";
+import { listTemplates } from "../src/tooling/create/templates.ts";
+import { chromiumPath, launchChromium } from "./browser.ts";
+import { startCli } from "./serve.ts";
+
+it.skipIf(!chromiumPath)(
+  "shows each template on the page of `npm start`, with a picture and a button",
+  async () => {
+    const { url, stop } = await startCli(["serve", "--config", "templates/tickwork.config.ts"]);
+    onTestFinished(async () => void (await stop()));
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    await page.goto(url);
+    const cards = await page
+      .locator("article")
+      .evaluateAll((articles) =>
+        articles.map((card) => [card.querySelector("a")!.href, card.querySelector("img")!.naturalWidth > 0]),
+      );
+    expect(cards.sort()).toEqual(
+      listTemplates()
+        .map(({ name }) => [`${url}/${name}/`, true])
+        .sort(),
+    );
+    for (const [href] of cards) expect((await fetch(String(href))).status).toBe(200);
+    await page.screenshot({ path: "e2e/screenshots/gallery.png", fullPage: true });
+
+    await page.setViewportSize({ width: 360, height: 700 });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    await page.getByRole("link", { name: "Play Coin Chase" }).click();
+    await expect.poll(() => page.locator("output").textContent(), { timeout: 15_000 }).toBe("");
+  },
+);
