@@ -1,0 +1,219 @@
+// Tickwork as users get it: packed from a copy of the working tree, and installed by the system's own Node and npm.
+import { execFile } from "node:child_process";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import type { Browser } from "playwright-core";
+import { publint } from "publint";
+import { formatMessage } from "publint/utils";
+import { rolldown } from "rolldown";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import manifest from "../package.json" with { type: "json" };
+import { listTemplates } from "../src/tooling/create/templates.ts";
+import { chromiumPath, launchChromium } from "./browser.ts";
+import { room } from "./project.ts";
+import { repository, startCli } from "./serve.ts";
+
+// `npm run` puts this repository's newer Node on the PATH, and its own settings in the environment.
+process.env.PATH = process.env
+  .PATH!.split(delimiter)
+  .filter((folder) => !folder.includes("node_modules"))
+  .join(delimiter);
+for (const name of Object.keys(process.env))
+  if (/^(npm_(?!config_(registry|cache|userconfig|.*proxy|cafile))|NODE$|NODE_ENV|VITEST)/.test(name))
+    delete process.env[name];
+Object.assign(process.env, { npm_config_prefer_offline: "true", npm_config_audit: "false", NO_COLOR: "1" });
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tickwork-package-")));
+const [source, clone] = [join(scratch, "source"), join(scratch, "clone")];
+const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+const origins = { tarball, "git URL": `git+${pathToFileURL(source)}` };
+const entries = Object.keys(manifest.exports)
+  .filter((path) => !path.endsWith(".json"))
+  .map((path) => `tickwork${path.slice(1)}`);
+const NODE_ENTRIES = ["tickwork/server", "tickwork/testing", "tickwork/vite"];
+
+async function run(cwd: string, command: string, ...rest: string[]) {
+  const [program, ...args] = [...command.split(" "), ...rest];
+  const { stdout, stderr } = await promisify(execFile)(program, args, { cwd }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  });
+  return stdout + stderr;
+}
+
+async function start(cwd: string, command: string) {
+  const server = await startCli([], { cwd, command: command.split(" ") });
+  onTestFinished(async () => void (await server.stop()));
+  return server;
+}
+
+const installs = new Map<string, Promise<string>>();
+
+/** A folder that was empty until Tickwork was installed in it. */
+function installedFrom(origin: keyof typeof origins) {
+  const install = async () => {
+    const folder = join(scratch, `from ${origin}`);
+    mkdirSync(folder);
+    await run(folder, "npm install", origins[origin]);
+    return folder;
+  };
+  if (!installs.has(origin)) installs.set(origin, install());
+  return installs.get(origin)!;
+}
+
+let browser: Browser | undefined;
+
+beforeAll(async () => {
+  const files = (await run(repository, "git ls-files -z --cached --others --exclude-standard")).split("\0");
+  for (const file of files.filter((file) => file && existsSync(join(repository, file))))
+    cpSync(join(repository, file), join(source, file));
+  await run(source, "git init -q");
+  await run(source, "git add .");
+  await run(source, "git -c user.name=test -c user.email=test@example.invalid commit -qm copy --no-gpg-sign");
+  await run(scratch, "git clone -q source clone");
+  // `npm test` installs and builds first. The templates' tests show that it gets as far as running them.
+  expect(await run(clone, "npm test -- templates/minimal")).toMatch(/Tests +\d+ passed/);
+  await run(clone, "npm pack --pack-destination ..");
+  if (chromiumPath) browser = await launchChromium();
+});
+
+afterAll(async () => {
+  await browser?.close();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+/** Plays whatever game a page holds, until the server has answered its controls with a second's worth of packets. */
+async function expectPlayable(url: string) {
+  if (!browser) return;
+  const page = await browser.newPage({ viewport: { width: 640, height: 480 } });
+  onTestFinished(() => page.close());
+  const seen = { complaints: [] as string[], received: 0, actions: 0 };
+  page.on("pageerror", (error) => seen.complaints.push(String(error)));
+  page.on("console", (line) => line.type() === "error" && seen.complaints.push(line.text()));
+  page.on("websocket", (socket) => {
+    socket.on("framereceived", () => seen.received++);
+    // A first byte of 1 is an input, and 2 an event.
+    socket.on("framesent", ({ payload }) => [1, 2].includes(payload[0] as number) && seen.actions++);
+  });
+  await page.addInitScript("delete globalThis.WebTransport");
+  await page.goto(url);
+  const act = async () => {
+    const buttons = page.getByRole("button", { name: /^(ready|play)/i, disabled: false });
+    if ((await buttons.count()) > 0) await buttons.first().dispatchEvent("click");
+    await page.mouse.click(320, 240);
+    await page.keyboard.press("ArrowRight", { delay: 100 });
+    return seen.actions;
+  };
+  await expect.poll(act, { timeout: 60_000 }).toBeGreaterThan(0);
+  const { received } = seen;
+  await expect.poll(() => seen.received, { timeout: 60_000 }).toBeGreaterThan(received + 60);
+  expect(seen.complaints).toEqual([]);
+  await page.goto("about:blank");
+}
+
+it("serves the example games with `npm start` on a fresh clone", async () => {
+  const fresh = join(scratch, "fresh clone");
+  await run(scratch, "git clone -q source", fresh);
+  const { url } = await start(fresh, "npm start --");
+  expect(await (await fetch(url)).text()).toContain('href="./tower-defense/"');
+  await expectPlayable(`${url}/tower-defense/`);
+  expect(await run(fresh, "git status --short")).toBe("");
+});
+
+it.each(["tarball", "git URL"] as const)(
+  "serves a client from an empty folder, installed from a %s",
+  async (origin) => {
+    const folder = await installedFrom(origin);
+    writeFileSync(join(folder, "room.ts"), room({ members: "predict: true," }));
+    const { url } = await start(folder, "npx tickwork serve room.ts");
+    const bot = `import { connect } from "tickwork/client";
+    const client = await connect("${url}");
+    console.log(client.confirmed.state.joins, client.mode);
+    client.leave();`;
+    expect(await run(folder, "node --input-type=module --eval", bot)).toBe("1 predict\n");
+  },
+);
+
+describe("the tarball", () => {
+  it("satisfies publint", async () => {
+    const { buffer } = new Uint8Array(readFileSync(tarball));
+    const { messages, pkg } = await publint({ pack: { tarball: buffer }, level: "warning", strict: true });
+    expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
+  });
+
+  it.each(["nodenext", "bundler"])(
+    "has types for each entry, under %s resolution",
+    async (moduleResolution) => {
+      const folder = join(await installedFrom("tarball"), moduleResolution);
+      mkdirSync(folder);
+      const checks = entries.map(
+        (entry, index) => `import * as entry${index} from "${entry}"; void entry${index};`,
+      );
+      const misuse = 'import { connect } from "tickwork/client";\n// @ts-expect-error\nconnect(5);';
+      writeFileSync(join(folder, "entries.mts"), [...checks, misuse].join("\n"));
+      const module = moduleResolution === "bundler" ? "preserve" : moduleResolution;
+      const compilerOptions = { module, moduleResolution, strict: true, noEmit: true, skipLibCheck: true };
+      writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+      expect(await run(folder, "node", join(repository, "node_modules/typescript/bin/tsc"))).toBe("");
+    },
+  );
+
+  it("has browser entries that import nothing from Node", async () => {
+    const input = entries.filter((entry) => !NODE_ENTRIES.includes(entry));
+    const imported = new Set<string>();
+    const external = (name: string) => !/^([./]|tickwork)/.test(name) && Boolean(imported.add(name));
+    const build = await rolldown({
+      input,
+      cwd: await installedFrom("tarball"),
+      platform: "browser",
+      external,
+    });
+    await build.generate().finally(() => build.close());
+    expect([...imported].filter((name) => !(name in manifest.peerDependencies))).toEqual([]);
+    expect(imported).toContain("react");
+  });
+
+  it("has Node entries that load", async () => {
+    const imports = NODE_ENTRIES.map((entry) => `import "${entry}";`).join("");
+    expect(await run(await installedFrom("tarball"), "node --input-type=module --eval", imports)).toBe("");
+  });
+});
+
+it.each([
+  ...listTemplates().map(({ name }) => ({ template: name, origin: "tarball" as const, name })),
+  { template: "minimal", origin: "git URL" as const, name: "my first game" },
+])(
+  "creates, installs, tests, builds and serves $template, from a $origin",
+  async ({ template, origin, name }) => {
+    const folder = join(scratch, name);
+    await run(await installedFrom(origin), "npx tickwork create", folder, "--template", template);
+    await run(folder, "npm install");
+    const ownCode = "node_modules/tickwork/dist/cli/main.js";
+    expect(readFileSync(join(folder, ownCode))).toEqual(readFileSync(join(clone, "dist/cli/main.js")));
+    const { scripts } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    expect(Object.keys(scripts)).toEqual(expect.arrayContaining(["dev", "build", "start", "test"]));
+    if (existsSync(join(folder, "code-gen")))
+      expect(await run(folder, "npm run codegen")).toContain("unchanged");
+    await run(folder, "npm run --if-present typecheck");
+    expect(await run(folder, "npm test")).toMatch(/Tests +\d+ passed/);
+    expect(await run(folder, "npm run build")).not.toMatch(/warn|conflict/i);
+    const served = await start(folder, "npm start --");
+    expect(served.output()).toContain("Serving the build");
+    await expectPlayable(served.url);
+    await served.stop();
+    const dev = await start(folder, "npm run dev --");
+    await expectPlayable(dev.url);
+    expect(dev.output()).not.toMatch(/warn|optimiz|error/i);
+  },
+);
