@@ -5,6 +5,7 @@ export default defineConfig({
   games: {
     "tower-defense": "./tower-defense/room.ts",
     cards: "./cards/room.ts",
+    arena: "./arena/game.ts",
     minimal: "./minimal/room.ts",
   },
 });

@@ -1,0 +1,7 @@
+import { createRoomHandle } from "tickwork/react";
+import type game from "../game.ts";
+
+const room = new URLSearchParams(location.search).get("room") || "main";
+
+/** This page's player. Every component that uses the handle shares its one connection. */
+export const player = createRoomHandle<typeof game>(undefined, { room });
