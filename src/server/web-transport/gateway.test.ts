@@ -210,7 +210,10 @@ test("sessions and sockets that break the rules are closed, and a player is none
   await closed;
 
   const streamer = await openSession(await offerOf(url));
-  await (await streamer.session.createUnidirectionalStream()).getWriter().write(Uint8Array.of(1));
+  (await streamer.session.createUnidirectionalStream())
+    .getWriter()
+    .write(Uint8Array.of(1))
+    .catch(() => {});
   await streamer.closed;
 
   const flooder = await openSession(await offerOf(url));

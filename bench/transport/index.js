@@ -1,0 +1,135 @@
+// How old the newest state at a client is, at a round trip of 100 ms and 60 ticks a second.
+//
+// "simulated": the real host, client and lane on the test kit's virtual clock. A seeded draw loses each packet,
+// each way, by itself. A lost datagram is gone. On the ordered link a lost packet comes a round trip and 50 ms
+// later and holds up those behind it: TCP's fast retransmit, without the slowing down that TCP would add.
+//
+// "real": the server and a Node client over WebTransport, through a UDP relay on loopback that delays each
+// packet and loses it by the same kind of draw. QUIC's congestion control is part of these figures. The
+// WebSocket beside it is not delayed, so the run fails if the lane ever falls back on it.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "../../dist/client/index.js";
+import { createServer } from "../../dist/server/index.js";
+import { createMatch, loadGame } from "../../dist/testing/index.js";
+import createColyseus from "../codec/colyseus.js";
+import { seededRandom, timesBetter, within } from "../measure.js";
+
+const TICK_MS = 1000 / 60;
+const LATENCY_MS = 50;
+const LOSSES = [0, 0.02, 0.1];
+const SIMULATED_TICKS = 7200;
+const REAL_MS = 20_000;
+const game = await loadGame(new URL("room.js", import.meta.url));
+
+export default async function* ({ wanted }) {
+  for (const workload of ["straight, 1000", "straight, 100", "steer, 100"]) {
+    if (!wanted(`simulated, ${workload}`)) continue;
+    let lossless;
+    for (const loss of LOSSES) {
+      const name = `simulated, ${workload}, ${loss * 100}% loss`;
+      const [ours, ordered] = [await simulate(workload, loss, true), await simulate(workload, loss, false)];
+      lossless ??= ours;
+      yield timesBetter(`${name}: median age, beside ordered`, "ms", ours.medianMs, ordered.medianMs);
+      yield timesBetter(`${name}: p99 age, beside ordered`, "ms", ours.p99Ms, ordered.p99Ms);
+      yield* verdicts(name, workload, loss, ours, lossless);
+    }
+  }
+  if (!wanted("real, straight, 1000")) return;
+  const runs = await Promise.all(LOSSES.map((loss) => playForReal("straight, 1000", loss)));
+  for (const [index, loss] of LOSSES.entries()) {
+    const name = `real, straight, 1000, ${loss * 100}% loss`;
+    yield within(`${name}: median age, beside lossless`, "ms", runs[index].medianMs, runs[0].medianMs, null);
+    yield* verdicts(name, "straight, 1000", loss, runs[index], runs[0]);
+  }
+}
+
+function* verdicts(name, workload, loss, run, lossless) {
+  const isStraight = workload.startsWith("straight");
+  const budgetMs = lossless.p99Ms + 2 * TICK_MS;
+  if (loss > 0)
+    yield within(
+      `${name}: p99 age, beside lossless + 2 ticks`,
+      "ms",
+      run.p99Ms,
+      budgetMs,
+      loss <= 0.02 ? 1 : null,
+    );
+  const target = isStraight && loss <= 0.02 ? 10 : null;
+  yield timesBetter(
+    `${name}: bytes a tick, beside Colyseus`,
+    "B",
+    run.bytes,
+    colyseusBytes(workload),
+    target,
+  );
+}
+
+/** With no transport's headers, where ours have the lane's headers, acks and copies in them. */
+function colyseusBytes(workload, ticks = 120) {
+  const [motion, count] = workload.split(", ");
+  const { encode } = createColyseus({ motion, count: Number(count), stride: 1 });
+  return Array.from({ length: ticks }, () => encode().length).reduce((sum, bytes) => sum + bytes) / ticks;
+}
+
+/** Starts noting what reaches a client. The result ends that, given the time at which each tick was sent. */
+function watch(client) {
+  const arrivals = [];
+  const { tick: firstTick, stats } = client;
+  const stop = client.on("state", (_, tick) => arrivals.push({ tick, atMs: client.now() }));
+  return (sentAtMs) => {
+    stop();
+    // Sampled each millisecond, as a renderer may look at any time.
+    const agesMs = [];
+    for (let index = 0, nowMs = arrivals[0].atMs; index < arrivals.length - 1; ) {
+      if (nowMs >= arrivals[index + 1].atMs) index++;
+      else agesMs.push(nowMs++ - sentAtMs(arrivals[index].tick));
+    }
+    agesMs.sort((a, b) => a - b);
+    return {
+      medianMs: agesMs[agesMs.length >> 1],
+      p99Ms: agesMs[Math.floor(agesMs.length * 0.99)],
+      bytes: (client.stats.bytesIn - stats.bytesIn) / (client.tick - firstTick),
+    };
+  };
+}
+
+async function simulate(workload, loss, datagrams) {
+  const match = createMatch(game, { network: { latencyMs: LATENCY_MS, loss, datagrams } });
+  const client = await match.join();
+  client.sendEvent(workload);
+  await match.run(300);
+  const zeroMs = client.now() - match.tick * TICK_MS;
+  const finish = watch(client);
+  await match.run(SIMULATED_TICKS);
+  assert.deepEqual(client.state, match.stateAt(client.tick));
+  const run = finish((tick) => zeroMs + tick * TICK_MS);
+  match.close();
+  return run;
+}
+
+async function playForReal(workload, loss) {
+  const { startUdpRelay } = await import("../../src/server/web-transport/fixtures/udp-relay.ts");
+  const relay = await startUdpRelay(seededRandom(1));
+  relay.path.latencyMs = LATENCY_MS;
+  const server = await createServer({ games: { game }, data: ":memory:", webTransport: relay.options });
+  const url = await server.listen({ port: 0 });
+  // A client on an undelayed WebSocket shows when each tick was sent.
+  const [witness, client] = await Promise.all([connect(url, { transport: "websocket" }), connect(url)]);
+  const sentAtMs = new Map();
+  witness.on("state", (_, tick) => sentAtMs.set(tick, witness.now()));
+  witness.sendEvent(workload);
+  await sleep(3000);
+  relay.path.loss = loss;
+  await sleep(2000);
+  const finish = watch(client);
+  const transports = new Set();
+  client.on("state", () => transports.add(client.stats.transport));
+  await sleep(REAL_MS);
+  const run = finish((tick) => sentAtMs.get(tick));
+  assert.deepEqual([...transports], ["webtransport"]);
+  for (const player of [witness, client]) player.leave();
+  await server.close();
+  relay.close();
+  return run;
+}
