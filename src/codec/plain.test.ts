@@ -2,7 +2,8 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { randomValue, seededRandom } from "./fixtures/random-edits.ts";
-import { copyPlain, describeDifference, hashPlain, toJson } from "./plain.ts";
+import { copyPlain, describeDifference, toJson } from "./plain.ts";
+import { hashPlain } from "./plain-hash.ts";
 
 describe("plain data", () => {
   it("is equal, with an equal hash, after a copy and after JSON", () => {

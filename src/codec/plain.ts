@@ -1,9 +1,7 @@
-import { Hasher } from "../math/hash.ts";
 import { checkPlain, pathStep } from "./plain-rules.ts";
 
 type Fields = Record<string, unknown>;
 
-const HASH_TAGS = { number: 1, string: 2, array: 3, object: 4, end: 5, true: 6, false: 7, null: 8, none: 9 };
 const MAX_SHOWN_CHARS = 80;
 
 /** Sets an own property, even one named `__proto__`. */
@@ -35,13 +33,6 @@ export function toJson(value: unknown, label: string): string {
   return json.includes("null") && hasInfinity(value) ? writeJson(value) : json;
 }
 
-/** 32 unsigned bits that are equal for equal data, key order included, on every engine. */
-export function hashPlain(value: unknown): number {
-  const hasher = new Hasher();
-  addToHash(hasher, value);
-  return hasher.digest();
-}
-
 /** The first place where `a` ("here") and `b` ("there") differ, with both values. Key order counts. */
 export function describeDifference(a: unknown, b: unknown, label: string): string | undefined {
   const difference = findDifference(a, b);
@@ -58,28 +49,6 @@ function writeJson(value: unknown): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(writeJson).join(",")}]`;
   return `{${keysOf(value).map((key) => `${JSON.stringify(key)}:${writeJson((value as Fields)[key])}`)}}`;
-}
-
-function addToHash(hasher: Hasher, value: unknown): void {
-  if (typeof value === "number") {
-    hasher.word(HASH_TAGS.number).number(value + 0);
-  } else if (typeof value === "string") {
-    hasher.word(HASH_TAGS.string).string(value);
-  } else if (typeof value === "boolean") {
-    hasher.word(value ? HASH_TAGS.true : HASH_TAGS.false);
-  } else if (typeof value !== "object" || value === null) {
-    hasher.word(value === null ? HASH_TAGS.null : HASH_TAGS.none);
-  } else if (Array.isArray(value)) {
-    hasher.word(HASH_TAGS.array).word(value.length);
-    for (let index = 0; index < value.length; index++) addToHash(hasher, value[index]);
-  } else {
-    hasher.word(HASH_TAGS.object);
-    for (const key in value) {
-      const field = (value as Fields)[key];
-      if (field !== undefined) addToHash(hasher.string(key), field);
-    }
-    hasher.word(HASH_TAGS.end);
-  }
 }
 
 function findDifference(a: unknown, b: unknown): string | undefined {

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { drift, editAtRandom, randomValue, seededRandom } from "../codec/fixtures/random-edits.ts";
-import { copyPlain, hashPlain, toJson } from "../codec/plain.ts";
+import { copyPlain, toJson } from "../codec/plain.ts";
+import { hashPlain } from "../codec/plain-hash.ts";
 import { runRoom } from "./fixtures/running-room.ts";
 
 const json = (value: unknown) => toJson(value, "value");

@@ -1,4 +1,4 @@
-import { hashPlain } from "../codec/plain.ts";
+import { hashPlain } from "../codec/plain-hash.ts";
 import { TreeDecoder } from "../codec/tree-decoder.ts";
 import type { Replica } from "../simulation/simulation.ts";
 

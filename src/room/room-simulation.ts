@@ -1,4 +1,5 @@
-import { describeDifference, hashPlain, toJson } from "../codec/plain.ts";
+import { describeDifference, toJson } from "../codec/plain.ts";
+import { hashPlain } from "../codec/plain-hash.ts";
 import type { TreeCapture } from "../codec/tree-capture.ts";
 import type { Emitted, Frame } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";

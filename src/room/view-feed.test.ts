@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { drift, editAtRandom, randomValue, seededRandom } from "../codec/fixtures/random-edits.ts";
-import { copyPlain, hashPlain, toJson } from "../codec/plain.ts";
+import { copyPlain, toJson } from "../codec/plain.ts";
+import { hashPlain } from "../codec/plain-hash.ts";
 import type { Room } from "./contract.ts";
 import { runRoom } from "./fixtures/running-room.ts";
 

@@ -1,4 +1,4 @@
-import { hashPlain } from "../../codec/plain.ts";
+import { hashPlain } from "../../codec/plain-hash.ts";
 import { RoomReplica } from "../../room/room-replica.ts";
 import type { StateSource } from "../../simulation/simulation.ts";
 import { Follower } from "./follower.ts";
