@@ -4,7 +4,7 @@ export const SEATS = 8;
 
 export const Phase = { countdown: 0, playing: 1, podium: 2 } as const;
 /** By phase. */
-export const PHASE_TICKS = [3 * 60, 90 * 60, 7 * 60];
+export const PHASE_TICKS = [4 * 60, 90 * 60, 7 * 60];
 
 export const SHIP = {
   radius: 20,
@@ -23,10 +23,10 @@ export const SHIP = {
 export const Weapon = { blaster: 0, spread: 1, rapid: 2, nova: 3 } as const;
 /** By weapon. `fan` is the angle between the shots of one volley. */
 export const WEAPONS = [
-  { name: "Blaster", shots: 2, fan: 0.05, restTicks: 9, speed: 11, lifeTicks: 70, damage: 5 },
-  { name: "Spread", shots: 7, fan: 0.12, restTicks: 15, speed: 10, lifeTicks: 65, damage: 6 },
-  { name: "Rapid", shots: 1, fan: 0, restTicks: 3, speed: 15, lifeTicks: 70, damage: 6 },
-  { name: "Nova", shots: 40, fan: Math.PI / 20, restTicks: 45, speed: 7, lifeTicks: 75, damage: 14 },
+  { name: "Blaster", shots: 2, fan: 0.05, restTicks: 9, speed: 11, lifeTicks: 70, damage: 3 },
+  { name: "Spread", shots: 7, fan: 0.12, restTicks: 15, speed: 10, lifeTicks: 65, damage: 4 },
+  { name: "Rapid", shots: 1, fan: 0, restTicks: 3, speed: 15, lifeTicks: 70, damage: 4 },
+  { name: "Nova", shots: 40, fan: Math.PI / 20, restTicks: 45, speed: 7, lifeTicks: 75, damage: 9 },
 ];
 export const WEAPON_TICKS = 9 * 60;
 
