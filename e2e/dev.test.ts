@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { eventually } from "../src/server/fixtures/loopback.ts";
+import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { makeProject, PAGE, room, worldFiles } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
@@ -211,6 +212,37 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
     );
     expect(seen).toEqual(seen.map((_, index) => ({ tick: seen[0].tick + index, moved: 10_000 })));
   });
+});
+
+it("follows saves as editors make them, and files that are new or outside the project", async () => {
+  const labelled = (label: string) => `export const label = "${label}";`;
+  const importing = (from: string) =>
+    room({ top: `import { label } from "${from}";`, label: '" + label + "' });
+  const project = makeProject({
+    "game/room.ts": importing("../game-kit/label.ts"),
+    "game-kit/label.ts": labelled("one"),
+  });
+  const { url, output } = await start(join(project.cwd, "game"));
+  const ann = await joinRoom<{ label: string }>(url);
+  const expectLabel = (label: string) => eventually(() => expect(ann.state.label).toBe(label));
+
+  project.write("game-kit/label.ts", labelled("outside"));
+  await expectLabel("outside");
+  project.write("game/room.ts", importing("./new.ts"));
+  await eventually(() => expect(output()).toContain("rejected"));
+  project.write("game/new.ts", labelled("new"));
+  await expectLabel("new");
+  project.write("game/new.ts~", labelled("renamed"));
+  renameSync(join(project.cwd, "game/new.ts~"), join(project.cwd, "game/new.ts"));
+  await expectLabel("renamed");
+  // A save, then a fixer's.
+  for (const gapMs of [15, 30, 45]) {
+    await sleep(100);
+    project.write("game/new.ts", "export const label = ;");
+    await sleep(gapMs);
+    project.write("game/new.ts", labelled(`after ${gapMs}`));
+    await expectLabel(`after ${gapMs}`);
+  }
 });
 
 it("refuses other origins, and serves neither the config nor the data folder", async () => {

@@ -8,6 +8,7 @@ import { pagePlugins } from "./page-plugins.ts";
 import { privateFilesPlugin } from "./private-files.ts";
 
 const NAME = "tickwork";
+const WATCHER_THROTTLE_MS = 60;
 
 export interface PluginOptions {
   /** The game's entry, from Vite's root. Default: the config's games, or else `room.ts` or `game.ts`. */
@@ -51,7 +52,13 @@ export function pluginsFor(
     async hotUpdate({ file, type, read }) {
       if (!games || this.environment.name !== "client") return undefined;
       // It waits out an editor that empties a file before writing it.
-      if (type !== "delete") await Promise.resolve(read()).catch(() => {});
+      const content = async (): Promise<string | undefined> => Promise.resolve(read()).catch(() => undefined);
+      const saved = type === "delete" ? undefined : await content();
+      // The watcher drops a change that follows another closely, as a formatter's does.
+      setTimeout(
+        async () => (await content()) === saved || games?.fileChanged(file),
+        WATCHER_THROTTLE_MS,
+      ).unref();
       return (await games.fileChanged(file)) ? undefined : [];
     },
   };
