@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
+import { stalenessOf } from "../src/tooling/project/build-record.ts";
 import { makeProject, PAGE, room, worldFiles } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
 
@@ -133,6 +134,26 @@ it("never serves a stale build unasked, and keeps a build through one that fails
   const unnamed = await play(["serve"], project);
   expect(unnamed.output()).toContain("chase.ts has changed");
   expect(unnamed.client.state.label).toBe("two");
+});
+
+it("counts styles, inlined images, public files and the config's imports among a build's sources", async () => {
+  const project = makeProject({
+    ...withConfig('import "./secret.ts"; export default {};'),
+    "index.html": '<link rel="stylesheet" href="./style.css">',
+    "style.css": '@import "./theme.css";',
+    "theme.css": "body { background: url(dot.svg) }",
+    "dot.svg": "<svg></svg>",
+    "public/rules.txt": "Win.",
+    "secret.ts": "",
+  });
+  await runCli(["build"], project);
+  for (const file of ["theme.css", "dot.svg", "public/rules.txt", "secret.ts"]) {
+    expect(stalenessOf(join(project.cwd, "dist"))).toBeUndefined();
+    const text = project.read(file);
+    project.write(file, "changed");
+    expect(stalenessOf(join(project.cwd, "dist"))?.reason).toContain(`${file} has changed`);
+    project.write(file, text);
+  }
 });
 
 it("serves a world whose every file was saved with a BOM and CRLF", async () => {

@@ -1,6 +1,15 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
-import { basename, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { build as bundleModule } from "rolldown";
@@ -17,6 +26,7 @@ import { type Project, pagePaths } from "./project.ts";
 import { sourceFilesIn } from "./source-files.ts";
 
 const PARTS = ["client", "server"] as const;
+const MENTIONED_FILE = /["'(]([\w./-]{1,200}\.\w+)["')]/g;
 
 /** Builds a project's games, pages and config into `outDir`. If that fails, an earlier build stays whole. */
 export async function buildProject(
@@ -85,16 +95,20 @@ function noteSources(root: string, sources: Set<string>): Plugin {
   return {
     name: "tickwork:note-sources",
     configResolved({ configFileDependencies, publicDir }) {
-      // Stylesheets import each other outside the module graph.
-      const styles = sourceFilesIn(root).filter(isCSSRequest);
       const copied = existsSync(publicDir) ? sourceFilesIn(publicDir) : [];
-      for (const file of [...configFileDependencies, ...styles, ...copied]) sources.add(file);
+      for (const file of [...configFileDependencies, ...copied]) sources.add(file);
     },
     generateBundle(_, bundle) {
       const assets = Object.values(bundle).flatMap((file) =>
         file.type === "asset" ? file.originalFileNames : [],
       );
       for (const id of [...this.getModuleIds(), ...assets]) sources.add(resolve(root, id.split("?")[0]));
+      // What a stylesheet imports, and what is small enough to be inlined, stays outside the module graph.
+      for (const file of sources) {
+        if (!(isCSSRequest(file) || file.endsWith(".html")) || !existsSync(file)) continue;
+        for (const [, path] of readFileSync(file, "utf8").matchAll(MENTIONED_FILE))
+          sources.add(resolve(dirname(file), path));
+      }
     },
   };
 }
@@ -105,11 +119,12 @@ async function writeConfig({ configFile }: Project, file: string, sources: Set<s
   const folders = createRequire(configFile).resolve.paths("tickwork") ?? [];
   const isInstalled = folders.some((folder) => existsSync(join(folder, "tickwork")));
   const ownUrls = [...ownEntryFiles()].map(([name, path]) => [name, pathToFileURL(path).href]);
-  const { output } = await bundleModule({
+  await bundleModule({
     input: configFile,
     platform: "node",
     external: (specifier) => !specifier.startsWith(".") && !isAbsolute(specifier),
     transform: SYSTEM_DECORATORS,
+    plugins: [{ name: "tickwork:note-sources", moduleParsed: ({ id }) => void sources.add(id) }],
     checks: { configurationFieldConflict: false },
     output: {
       file,
@@ -119,5 +134,4 @@ async function writeConfig({ configFile }: Project, file: string, sources: Set<s
       paths: isInstalled ? {} : Object.fromEntries(ownUrls),
     },
   });
-  for (const id of output[0].moduleIds) sources.add(id);
 }
