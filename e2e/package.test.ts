@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
@@ -197,8 +197,14 @@ it.each([
   "creates, installs, tests, builds and serves $template, from a $origin",
   async ({ template, origin, name }) => {
     const folder = join(scratch, name);
-    await run(await installedFrom(origin), "npx tickwork create", folder, "--template", template);
-    await run(folder, "npm install");
+    await run(
+      await installedFrom(origin),
+      "npx tickwork create",
+      folder,
+      "--template",
+      template,
+      "--install",
+    );
     const ownCode = "node_modules/tickwork/dist/cli/main.js";
     expect(readFileSync(join(folder, ownCode))).toEqual(readFileSync(join(clone, "dist/cli/main.js")));
     const { scripts } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -217,3 +223,17 @@ it.each([
     expect(dev.output()).not.toMatch(/warn|optimiz|error/i);
   },
 );
+
+it("asks for a release by its version, if npm says that this copy came from a registry", async () => {
+  const folder = await installedFrom("tarball");
+  const lockfile = join(folder, "node_modules/.package-lock.json");
+  const original = readFileSync(lockfile, "utf8");
+  onTestFinished(() => writeFileSync(lockfile, original));
+  const lock = JSON.parse(original);
+  lock.packages["node_modules/tickwork"].resolved =
+    `https://registry.invalid/tickwork/-/${basename(tarball)}`;
+  writeFileSync(lockfile, JSON.stringify(lock));
+  await run(folder, "node node_modules/tickwork/dist/cli/main.js create released");
+  const { dependencies } = JSON.parse(readFileSync(join(folder, "released/package.json"), "utf8"));
+  expect(dependencies.tickwork).toBe(manifest.version);
+});
