@@ -35,6 +35,11 @@ export class BitReader {
     return this.bits(width) - (1 << order);
   }
 
+  /** Goes on to the next whole byte. */
+  align(): void {
+    if (this.bits(-this.#bit & 7) !== 0) throw malformed("its padding is not zero");
+  }
+
   /** Checks that nothing is left but padding. */
   end(): void {
     if (this.#endBit - this.#bit >= 8 || this.peek() !== 0) throw malformed("it goes on past its end");

@@ -8,6 +8,7 @@ export const FIRST_RUN_ORDER = 2;
 export const WORD = 0x1_0000_0000;
 /** Longer spans are faster to copy in bulk. */
 const MAX_LOOPED_CELLS = 64;
+const MAX_SLID_CELLS = 32;
 
 /** Predicts that the last step repeats. Written so that a resting -0 or infinity predicts itself. */
 export function predict(last: number, before: number): number {
@@ -34,6 +35,9 @@ export class Arrangement {
   readonly spans: number[] = [];
   readonly added: number[] = [];
   count = 0;
+  /** Whether the cells that are kept are in their old order. */
+  isInOrder = true;
+  #keptEnd = 0;
 
   /** Next come `count` cells that began at index `from`, with their pasts. */
   keep(from: number, count: number): void {
@@ -44,6 +48,9 @@ export class Arrangement {
     if (continues) spans[at] += count;
     else spans.push(count, from);
     this.count += count;
+    if (from < 0) return;
+    if (from < this.#keptEnd) this.isInOrder = false;
+    this.#keptEnd = from + count;
   }
 
   /** Next comes a new cell, at rest. */
@@ -81,45 +88,100 @@ export class Column {
     this.before = last;
   }
 
+  /** Makes some cells predict that they stay as they are. */
+  bringToRest(start: number, end: number): void {
+    const { last, before, widths } = this;
+    for (let cell = start; cell < end; cell++) {
+      before[cell] = last[cell];
+      widths[cell] = 0;
+    }
+  }
+
   /** Inserts, removes and reorders cells. */
-  rearrange({ spans, added, count }: Arrangement): void {
+  rearrange({ spans, added, count, isInOrder }: Arrangement): void {
+    const stillCount = spans[1] === 0 ? spans[0] : 0;
     const oldCount = this.count;
     this.count = count;
-    const stillCount = spans[1] === 0 ? spans[0] : 0;
     if (stillCount === count) return;
-    const oldLast = this.last.slice(stillCount, oldCount);
-    const oldBefore = this.before.slice(stillCount, oldCount);
-    const oldWidths = this.widths.slice(stillCount, oldCount);
-    this.last = resized(this.last, count);
-    this.before = resized(this.before, count);
-    this.widths = resized(this.widths, count);
+    if (count > oldCount) this.#resize(count);
+    if (isInOrder) this.#slide(spans, count);
+    else this.#shuffle(spans, stillCount, oldCount);
+    if (count < oldCount) this.#resize(count);
     const { last, before, widths } = this;
-    let cell = stillCount;
-    let addedCount = 0;
-    for (let at = stillCount > 0 ? 2 : 0; at < spans.length; at += 2) {
-      const end = cell + spans[at];
-      if (spans[at + 1] < 0) {
-        for (; cell < end; cell++) {
-          last[cell] = before[cell] = added[addedCount++];
-          widths[cell] = 0;
-        }
-      }
-      let from = spans[at + 1] - stillCount;
-      if (from + stillCount === cell) {
-        cell = end;
-      } else if (end - cell > MAX_LOOPED_CELLS) {
-        last.set(oldLast.subarray(from, from + end - cell), cell);
-        before.set(oldBefore.subarray(from, from + end - cell), cell);
-        widths.set(oldWidths.subarray(from, from + end - cell), cell);
-        cell = end;
-      }
-      for (; cell < end; cell++, from++) {
-        last[cell] = oldLast[from];
-        before[cell] = oldBefore[from];
-        widths[cell] = oldWidths[from];
+    for (let at = 0, cell = 0, addedCount = 0; addedCount < added.length; cell += spans[at], at += 2) {
+      if (spans[at + 1] >= 0) continue;
+      for (let next = cell; next < cell + spans[at]; next++) {
+        last[next] = before[next] = added[addedCount++];
+        widths[next] = 0;
       }
     }
   }
+
+  /** Spans that keep their order need no copy: those that go down move first to last, and the others last to first. */
+  #slide(spans: readonly number[], count: number): void {
+    for (let at = 0, to = 0; at < spans.length; to += spans[at], at += 2)
+      if (spans[at + 1] > to) this.#move(spans[at + 1], to, spans[at]);
+    for (let at = spans.length - 2, to = count; at >= 0; at -= 2) {
+      to -= spans[at];
+      if (spans[at + 1] >= 0 && spans[at + 1] < to) this.#move(spans[at + 1], to, spans[at]);
+    }
+  }
+
+  #move(from: number, to: number, count: number): void {
+    const { last, before, widths } = this;
+    if (count > MAX_SLID_CELLS) {
+      last.copyWithin(to, from, from + count);
+      before.copyWithin(to, from, from + count);
+      widths.copyWithin(to, from, from + count);
+      return;
+    }
+    const step = to < from ? 1 : -1;
+    for (let cell = to < from ? 0 : count - 1; cell >= 0 && cell < count; cell += step) {
+      last[to + cell] = last[from + cell];
+      before[to + cell] = before[from + cell];
+      widths[to + cell] = widths[from + cell];
+    }
+  }
+
+  #shuffle(spans: readonly number[], stillCount: number, oldCount: number): void {
+    const { last, before, widths } = this;
+    const oldLast = last.slice(stillCount, oldCount);
+    const oldBefore = before.slice(stillCount, oldCount);
+    const oldWidths = widths.slice(stillCount, oldCount);
+    for (let at = 0, to = 0; at < spans.length; to += spans[at], at += 2) {
+      if (spans[at + 1] < 0 || spans[at + 1] === to) continue;
+      const count = spans[at];
+      const from = spans[at + 1] - stillCount;
+      if (count > MAX_LOOPED_CELLS) {
+        last.set(oldLast.subarray(from, from + count), to);
+        before.set(oldBefore.subarray(from, from + count), to);
+        widths.set(oldWidths.subarray(from, from + count), to);
+        continue;
+      }
+      for (let cell = 0; cell < count; cell++) {
+        last[to + cell] = oldLast[from + cell];
+        before[to + cell] = oldBefore[from + cell];
+        widths[to + cell] = oldWidths[from + cell];
+      }
+    }
+  }
+
+  #resize(count: number): void {
+    this.last = resized(this.last, count);
+    this.before = resized(this.before, count);
+    this.widths = resized(this.widths, count);
+  }
+}
+
+/** The first position from `start` at which two arrays differ, or `end`. Four at a time halves the cost. */
+export function nextDifference(a: Float64Array, b: Float64Array, start: number, end: number): number {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    if (!Object.is(a[at], b[at]) || !Object.is(a[at + 1], b[at + 1])) break;
+    if (!Object.is(a[at + 2], b[at + 2]) || !Object.is(a[at + 3], b[at + 3])) break;
+  }
+  while (at < end && Object.is(a[at], b[at])) at++;
+  return at;
 }
 
 /** The array itself if it suits `count` cells; otherwise a copy that does, with room to grow if it has changed before. */

@@ -167,7 +167,7 @@ class Trial {
     });
   }
 
-  /** Encodes the tick for one player, which also runs `view`. */
+  /** Encodes the tick for one player, which also runs `view`, or a world's `visible` and `interest`. */
   #send({ tick, entries }: Frame): void {
     const isNew = this.#viewer === undefined;
     this.#viewer ??= entries[0]?.id;
@@ -175,7 +175,8 @@ class Trial {
     const update = this.#feed.advance(tick, [this.#viewer]);
     if (isNew) update.snapshot(this.#viewer);
     else this.#sentBytes += update.delta(this.#viewer)?.length ?? 0;
-    for (const thrown of update.faults.values()) this.#note(thrown, "view() threw: ");
+    const asked = this.#game.settings.kind === "room" ? "view()" : "visible() or interest.center()";
+    for (const thrown of update.faults.values()) this.#note(thrown, `${asked} threw: `);
   }
 
   #note(thrown: unknown, lead: string): void {

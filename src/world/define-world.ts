@@ -1,13 +1,14 @@
 import type { SyncMode } from "../simulation/game.ts";
 import type { GeneratedWorld, WorldParts } from "./blueprint.ts";
 import type { ECSRunner } from "./runner.ts";
+import type { SightOptions } from "./sight-rules.ts";
 import type { WorldCore } from "./world-state.ts";
 
 /** A generated runner class. */
 export type RunnerClass<Core = WorldCore> = GeneratedWorld & (new () => ECSRunner<Core>);
 
 /** What `defineWorld` takes. */
-export interface WorldOptions<Core = WorldCore> extends WorldParts {
+export interface WorldOptions<Core = WorldCore> extends WorldParts, SightOptions<NoInfer<Core>> {
   /** The class that codegen wrote to `runner.ts`. */
   readonly runner: RunnerClass<Core>;
   /** Default `"rollback"`. */
@@ -16,6 +17,8 @@ export interface WorldOptions<Core = WorldCore> extends WorldParts {
   readonly predict?: boolean;
   /** Under state sync, updates a second. Default: the tick rate. */
   readonly sendRate?: number;
+  /** Under state sync, the step to which clients are sent a float field: `{ "Position.*": 1 / 64 }`. */
+  readonly precision?: Readonly<Record<string, number>>;
   /** Fixes the input delay of clients that predict; it adapts when absent. */
   readonly inputDelayTicks?: number;
 }

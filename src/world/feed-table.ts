@@ -1,22 +1,32 @@
 import { Arrangement, Column as History } from "../codec/column.ts";
+import { areColumnsEqual, copyColumn } from "../codec/column-encoder.ts";
+import { Grains, Grid } from "../codec/grains.ts";
 import { kindOf, readCell, writeCell } from "./cells.ts";
-import { countBelow, countBits, listBits, lowestBit } from "./id-sets.ts";
+import type { FeedTerms } from "./feed-terms.ts";
+import { countBelow } from "./id-sets.ts";
 import type { Column } from "./layout.ts";
 import type { Memory } from "./memory.ts";
+import { areRowsEqual, eitherRows } from "./row-lists.ts";
 import type { FieldArray } from "./schema.ts";
 
-/** The bits of a set of rows, 32 at a time. */
-export type RowBits = (word: number) => number;
+const PLAIN_GRAINS = new Grains();
+const FLOAT32 = kindOf("float32");
+const INT32 = kindOf("int32");
 
 /** One column of a table. */
 export interface Track {
   readonly table: FeedTable;
   readonly column: Column;
   readonly kind: number;
+  /** What its values are rounded to, under `precision`. */
+  readonly grid: Grid | undefined;
+  readonly grains: Grains;
+  /** The bits that are sent, of a column of masks; else -1. */
+  sentBits: number;
   /** The column's first rows, if the table's rows are just those: they can then be copied in bulk. */
   prefix: FieldArray | undefined;
   /** A cell for each element of each of the table's rows. */
-  readonly history: History;
+  history: History;
 }
 
 /**
@@ -24,72 +34,76 @@ export interface Track {
  * and what both ends of a feed remember of them. Rows outside the set cost no time, bytes or memory.
  */
 export class FeedTable {
+  readonly columns: readonly Column[];
   readonly tracks: readonly Track[];
+  /** The rows in the set, ascending. The list is replaced, and never changed. */
+  rows: readonly number[] = [];
   readonly #memory: Memory;
-  readonly #bits: number[] = [];
-  /** The rows in the set, ascending. */
-  readonly #rows: number[] = [];
-  /** Positions in `#rows` of those that have entered since `settle`. */
+  /** Positions in `rows` of those that have entered since `settle`. */
   readonly #entered: number[] = [];
 
-  constructor(memory: Memory, columns: readonly Column[]) {
+  constructor(memory: Memory, columns: readonly Column[], steps: FeedTerms["steps"]) {
     this.#memory = memory;
-    this.tracks = columns.map((column) => ({
-      table: this,
-      column,
-      kind: kindOf(column.field.type),
-      prefix: undefined,
-      history: new History(),
-    }));
+    this.columns = columns;
+    this.tracks = columns.map((column) => {
+      const step: number | undefined = steps[column.path];
+      return {
+        table: this,
+        column,
+        kind: kindOf(column.field.type),
+        grid: step === undefined ? undefined : new Grid(step),
+        grains: step === undefined ? PLAIN_GRAINS : new Grains([step]),
+        sentBits: -1,
+        prefix: undefined,
+        history: new History(),
+      };
+    });
   }
 
-  /** Changes the set of rows to those in the first `words` of `bitsAt`. Returns the rows that left it. */
-  setRows(words: number, bitsAt: RowBits): number[] {
-    const left: number[] = [];
-    if (this.tracks.length === 0) return left;
-    const bits = this.#bits;
+  /**
+   * Adds those of some ascending rows that the set lacks, and drops the others, to give `rows`. `onLeave` is
+   * told each row that goes, and its position, while its cells are still there.
+   */
+  flip(
+    flips: readonly number[],
+    onLeave?: (row: number, at: number) => void,
+    rows: readonly number[] = eitherRows(this.rows, flips),
+  ): void {
+    const old = this.rows;
     const moves = new Arrangement();
-    let firstChanged = -1;
-    while (bits.length < words) bits.push(0);
-    for (let word = 0, oldAt = 0; word < bits.length; word++) {
-      const before = bits[word];
-      const now = word < words ? bitsAt(word) : 0;
-      let unmoved = before;
-      for (let changed = now ^ before; changed !== 0; changed &= changed - 1) {
-        const bit = changed & -changed;
-        const kept = countBits(unmoved & ((bit - 1) | 0));
-        moves.keep(oldAt, kept);
-        oldAt += kept;
-        unmoved &= -bit << 1;
-        if ((now & bit) === 0) {
-          left.push((word << 5) + lowestBit(bit));
-          oldAt++;
-        } else {
-          this.#entered.push(moves.count);
-          moves.keep(-1, 1);
-        }
-        if (firstChanged < 0) firstChanged = word;
+    let oldAt = 0;
+    for (const row of flips) {
+      const at = oldAt === old.length || old[oldAt] >= row ? oldAt : countBelow(old, row);
+      moves.keep(oldAt, at - oldAt);
+      oldAt = at;
+      if (at < old.length && old[at] === row) {
+        onLeave?.(row, at);
+        oldAt++;
+      } else {
+        this.#entered.push(moves.count);
+        // New cells are zero, as new rows are in memory.
+        moves.add(0);
       }
-      if (unmoved !== 0) moves.keep(oldAt, countBits(unmoved));
-      oldAt += countBits(unmoved);
-      bits[word] = now;
     }
-    if (firstChanged < 0) return left;
-    const rows = this.#rows;
-    listBits(bits, firstChanged, bits.length - 1, rows, countBelow(rows, firstChanged << 5));
-    rows.length = moves.count;
+    moves.keep(oldAt, old.length - oldAt);
+    this.rows = rows;
     const isPrefix = rows.at(-1) === rows.length - 1;
     for (const track of this.tracks) {
-      track.history.rearrange(cellMoves(moves, track.column.width));
-      track.prefix = isPrefix ? this.#memory.view(track.column, rows.length) : undefined;
+      const { history, column } = track;
+      history.rearrange(column.width === 1 ? moves : cellMoves(moves, column.width));
+      track.prefix = isPrefix ? this.#memory.view(column, rows.length) : undefined;
     }
-    return left;
   }
 
-  /** Copies a column's values in the set's rows out of memory. */
+  /** Copies what is sent of a column's values in the set's rows out of memory. */
   gather(track: Track, cells: Float64Array): void {
-    if (track.prefix === undefined) this.#copyRows(track, cells, false);
-    else cells.set(track.prefix);
+    const { prefix, grid, sentBits, kind, column } = track;
+    const { count } = track.history;
+    if (prefix !== undefined) cells.set(prefix);
+    else if (column.width === 1 && (kind === FLOAT32 || kind === INT32)) this.#gatherWords(track, cells);
+    else this.#copyRows(track, cells, false);
+    if (grid !== undefined) for (let cell = 0; cell < count; cell++) cells[cell] = grid.round(cells[cell]);
+    if (sentBits !== -1) for (let cell = 0; cell < count; cell++) cells[cell] &= sentBits;
   }
 
   /** Copies a column's latest values into memory. */
@@ -99,22 +113,46 @@ export class FeedTable {
     else track.prefix.set(last.subarray(0, count));
   }
 
-  /** Says that a row, if it is in the set, now belongs to another entity. */
+  /** Says that a row of the set now belongs to another entity. */
   renew(row: number): void {
-    if ((this.#bits[row >> 5] & (1 << row)) !== 0) this.#entered.push(countBelow(this.#rows, row));
+    if (this.tracks.length > 0) this.#entered.push(countBelow(this.rows, row));
   }
 
   /** Ends an update: the jump to a new entity's first values is no step to repeat. */
   settle(): void {
     if (this.#entered.length === 0) return;
     for (const { history, column } of this.tracks) {
-      for (const at of this.#entered) bringToRest(history, at * column.width, (at + 1) * column.width);
+      for (const at of this.#entered) history.bringToRest(at * column.width, (at + 1) * column.width);
     }
     this.#entered.length = 0;
   }
 
+  /** Takes on all that a table of the same columns remembers, between updates. */
+  copyFrom(source: FeedTable): void {
+    this.rows = source.rows;
+    for (const [at, { history, prefix }] of source.tracks.entries())
+      Object.assign(this.tracks[at], { history: copyColumn(history), prefix });
+  }
+
+  /** Whether a table of the same columns remembers the same. */
+  isLevelWith(other: FeedTable): boolean {
+    return (
+      areRowsEqual(this.rows, other.rows) &&
+      this.tracks.every(({ history }, at) => areColumnsEqual(history, other.tracks[at].history))
+    );
+  }
+
+  /** The commonest columns, with no switch in the loop. */
+  #gatherWords({ column, kind }: Track, cells: Float64Array): void {
+    const { rows } = this;
+    const { words, floats } = this.#memory;
+    const first = column.byteOffset >> 2;
+    if (kind === INT32) for (let at = 0; at < rows.length; at++) cells[at] = words[first + rows[at]];
+    else for (let at = 0; at < rows.length; at++) cells[at] = floats[first + rows[at]];
+  }
+
   #copyRows({ column, kind }: Track, cells: Float64Array, intoMemory: boolean): void {
-    const rows = this.#rows;
+    const { rows } = this;
     const { data } = this.#memory;
     const { byteOffset, rowBytes, width } = column;
     const size = (rowBytes / width) | 0;
@@ -128,15 +166,7 @@ export class FeedTable {
   }
 }
 
-/** Makes some cells predict that they stay as they are. */
-function bringToRest({ last, before, widths }: History, start: number, end: number): void {
-  for (let cell = start; cell < end; cell++) {
-    before[cell] = last[cell];
-    widths[cell] = 0;
-  }
-}
-
-/** The moves of rows as moves of their cells. New cells are zero, as new rows are in memory. */
+/** The moves of rows as moves of their cells. */
 function cellMoves({ spans }: Arrangement, width: number): Arrangement {
   const moves = new Arrangement();
   for (let at = 0; at < spans.length; at += 2) {

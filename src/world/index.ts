@@ -11,6 +11,7 @@ export { Prefab } from "./prefab.ts";
 export { PRNG } from "./prng.ts";
 export { ECSRunner, type RunnerOptions, type RunnerRPC } from "./runner.ts";
 export type { WorldSchema } from "./schema.ts";
+export { type Interest, type InterestCenter, SPECTATOR_SLOT } from "./sight-rules.ts";
 export { ECSSignal, Signal, type SignalChannel, type SignalClass, type SignalEvent } from "./signal.ts";
 export {
   Component,

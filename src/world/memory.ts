@@ -19,12 +19,15 @@ export class Memory {
   readonly layout: Layout;
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly words: Int32Array<ArrayBuffer>;
+  readonly floats: Float32Array;
   readonly data: DataView;
   readonly generations: Int32Array;
   /** Word `w` of an entity's mask is at `w * capacity + entity`. */
   readonly masks: Int32Array;
   /** The bits of component `c` for entities `32 * n` onwards are at `n * indexStride + c`. */
   readonly index: Int32Array;
+  /** The generation of an id that nothing is known of. It is even, and 0 except in a client's partial copy. */
+  blankGeneration = 0;
   #extent = ROWS_PER_BLOCK;
   /** The parts of the buffer in use, kept so that a copy allocates nothing. */
   #usedParts: Uint8Array[] | undefined;
@@ -36,6 +39,7 @@ export class Memory {
     this.layout = layout;
     this.bytes = new Uint8Array(buffer);
     this.words = new Int32Array(buffer);
+    this.floats = new Float32Array(buffer);
     this.data = new DataView(buffer);
     this.generations = new Int32Array(buffer, generations.byteOffset, capacity);
     this.masks = new Int32Array(buffer, masks[0].byteOffset, masks.length * capacity);
@@ -94,9 +98,22 @@ export class Memory {
 
   /** Takes on the state of a memory with an equal layout. */
   copyFrom(source: Memory): void {
+    this.blankGeneration = source.blankGeneration;
     this.resize(source.#extent);
     const parts = source.#parts();
     for (let at = 0; at < parts.length; at++) this.bytes.set(parts[at], parts[at].byteOffset);
+  }
+
+  /** Whether a memory with an equal layout holds the same state, bit for bit. */
+  isEqualTo(other: Memory): boolean {
+    const [ours, theirs] = [this.words, other.words];
+    let differences = this.#extent ^ other.#extent;
+    for (const { byteOffset, length } of this.#parts()) {
+      // Parts are whole pairs of words.
+      for (let at = byteOffset >> 2, end = (byteOffset + length) >> 2; at < end; at += 2)
+        differences |= (ours[at] ^ theirs[at]) | (ours[at + 1] ^ theirs[at + 1]);
+    }
+    return differences === 0;
   }
 
   /** Copies the state into `packed`, which grows to fit. */
@@ -146,6 +163,7 @@ export class Memory {
     for (const { byteOffset, rowBytes } of entityColumns) {
       this.bytes.fill(0, byteOffset + from * rowBytes, byteOffset + to * rowBytes);
     }
+    if (this.blankGeneration !== 0) this.generations.fill(this.blankGeneration, from, to);
     this.index.fill(0, (from >> 5) * indexStride, (to >> 5) * indexStride);
   }
 

@@ -76,7 +76,8 @@ export class RowWriter {
   }
 }
 
-function zeroRow({ bytes, words }: Memory, columns: readonly Column[], row: number): void {
+/** Zeroes one row of some columns. */
+export function zeroRow({ bytes, words }: Memory, columns: readonly Column[], row: number): void {
   for (let at = 0; at < columns.length; at++) {
     const { byteOffset, rowBytes } = columns[at];
     const start = byteOffset + row * rowBytes;

@@ -36,11 +36,16 @@ export class Signal<Data = void> {
   readonly Verified = new SignalChannel<Data>();
   /** Fires when a rollback undoes a predicted firing. */
   readonly Cancelled = new SignalChannel<Data>();
-  [SIGNAL_OUTLET]: ((data: unknown) => void) | undefined;
+  [SIGNAL_OUTLET]: ((data: unknown, recipient?: { slot: number }) => void) | undefined;
 
-  /** Sends `data` when the running tick has succeeded. */
+  /** Sends `data` to everyone, whatever they can see, when the running tick has succeeded. */
   emit(_tick: number, data: Data): void {
     this[SIGNAL_OUTLET]?.(data);
+  }
+
+  /** As `emit`, but only to the player who holds `slot` in this tick, if any does. Needs `sync: "state"`. */
+  emitTo(slot: number, _tick: number, data: Data): void {
+    this[SIGNAL_OUTLET]?.(data, { slot });
   }
 }
 

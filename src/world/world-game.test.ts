@@ -77,8 +77,6 @@ describe("a definition", () => {
     [{ config: { maxEntities: 1_000_000 } }, "Lower `maxEntities`"],
     [{ visible: () => true }, "cannot hide anything under rollback"],
     [{ runner: secretive }, "`visibility` cannot hide anything under rollback"],
-    [{ sync: "state", runner: secretive }, "`visibility` is not supported"],
-    [{ sync: "state", interest: {} }, "`interest` is not supported"],
   ])("with %o is refused", (members, advice) => {
     expect(() => createWorldGame({ ...skirmish, ...members } as any)).toThrow(advice);
   });

@@ -15,17 +15,17 @@ import {
 } from "../simulation/settings.ts";
 import { type Blueprint, readBlueprint } from "./blueprint.ts";
 import type { WorldDefinition } from "./define-world.ts";
+import { HIDING_MEMBERS, planFeed } from "./feed-plan.ts";
 import type { InputRegistry } from "./input-registry.ts";
 import { migrate } from "./migration.ts";
 import { readSave } from "./save-format.ts";
 import { ROOM_OPENED } from "./schema.ts";
-import { WorldSimulation } from "./world-simulation.ts";
+import { type ServedBlueprint, WorldSimulation } from "./world-simulation.ts";
 
-const HIDING_MEMBERS = ["interest", "visible"];
 /** A world's tick rate is in its config, where systems read it. */
 const MEMBERS = [
   ...["kind", "runner", "systems", "signals", "config"],
-  ...HIDING_MEMBERS,
+  ...["owner", "interest", "visible"],
   ...SHARED_MEMBERS.filter((name) => name !== "tickRate"),
 ];
 
@@ -54,13 +54,17 @@ export function createWorldGame<Core>(
   if (typeof definition.runner !== "function" || definition.runner.schema === undefined) {
     throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");
   }
-  const blueprint = readBlueprint(
+  const parts = readBlueprint(
     definition.runner,
     definition,
     (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
   );
-  const { layout, registry } = blueprint;
-  const settings = readWorldSettings(members, blueprint, overrides);
+  const { layout, registry, config, classes } = parts;
+  const { components, singletons, playerResources } = layout.shape.schema;
+  const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
+  const all: Members = { ...members, tickRate: config.tickRate, visibility };
+  const settings = readWorldSettings(all, parts, overrides);
+  const blueprint: ServedBlueprint = { ...parts, openFeed: planFeed(all, layout, classes) };
   const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, settings.sync, seed);
   return {
     settings,
@@ -99,22 +103,12 @@ function readWorldSettings(
   { layout, config }: Blueprint,
   overrides: GameOverrides,
 ): GameSettings {
-  const { components, singletons, playerResources, inputs } = layout.shape.schema;
-  const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
-  const all: Members = { ...members, tickRate: config.tickRate, visibility };
-  const hidingMembers = [...HIDING_MEMBERS, "visibility"];
   const kind = {
     kind: "world",
     defaultSync: "rollback",
     maxPeers: config.maxPlayers,
-    hidingMembers,
+    hidingMembers: HIDING_MEMBERS,
   } as const;
-  const settings = readSettings(all, kind, overrides);
-  const unsupported = [...hidingMembers, "precision"].find((name) => all[name] !== undefined);
-  if (unsupported !== undefined) {
-    throw badGame(
-      `\`${unsupported}\` is not supported in worlds: every player is sent the whole, exact state. Remove it.`,
-    );
-  }
-  return { ...settings, inputs: Object.fromEntries(inputs.map(({ name, lane }) => [name, lane])) };
+  const inputs = Object.fromEntries(layout.shape.schema.inputs.map(({ name, lane }) => [name, lane]));
+  return { ...readSettings(members, kind, overrides), inputs };
 }

@@ -3,18 +3,25 @@ import { ByteReader, malformed } from "../codec/byte-reader.ts";
 import { TickworkError } from "../errors.ts";
 import type { Replica } from "../simulation/simulation.ts";
 import { FeedChain } from "./feed-chain.ts";
+import { readTerms, SNAPSHOT, splitParts, wholePart } from "./feed-terms.ts";
 import type { Memory } from "./memory.ts";
 import { PlayerSlots } from "./player-slots.ts";
+import { ReplicaEntities } from "./replica-entities.ts";
 import { readLayout } from "./shape-format.ts";
-import { SNAPSHOT } from "./world-feed.ts";
 import type { WorldSource } from "./world-source.ts";
 import { type WorldCore, WorldState } from "./world-state.ts";
+
+/**
+ * The generation of the ids that a client cannot see. Its prediction reuses them, and with a count of lives
+ * this far on, a `ref` to an entity out of sight does not resolve to a predicted one.
+ */
+const UNSEEN_GENERATION = 8_200_000;
 
 /** A client's copy of a world. Snapshots carry the schema, so it needs no game code. */
 export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSource<Core> {
   #world: { readonly state: WorldState<Core>; readonly slots: PlayerSlots } | undefined;
   /** Absent until a snapshot, and again after bytes that could not be read. */
-  #chain: FeedChain | undefined;
+  #chains: readonly FeedChain[] | undefined;
 
   /** The same `Core` from one update to the next, until a snapshot brings another schema. */
   get state(): Core {
@@ -35,25 +42,33 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
   }
 
   apply(update: Uint8Array): void {
-    const chain = this.#chain;
-    this.#chain = undefined;
-    this.#chain = update[0] === SNAPSHOT ? this.#applySnapshot(update) : applyDelta(chain, update);
+    const chains = this.#chains;
+    this.#chains = undefined;
+    this.#chains = update[0] === SNAPSHOT ? this.#applySnapshot(update) : this.#applyDelta(chains, update);
   }
 
-  #applySnapshot(snapshot: Uint8Array): FeedChain {
+  #applySnapshot(snapshot: Uint8Array): readonly FeedChain[] {
     const bytes = new ByteReader(snapshot.subarray(1));
     const layout = readLayout(bytes, this.#world?.state.memory.layout);
+    const terms = readTerms(bytes);
     const state =
       layout === this.#world?.state.memory.layout ? this.#world.state : new WorldState<Core>(layout);
+    state.memory.blankGeneration = terms.isPartial ? UNSEEN_GENERATION : 0;
     state.memory.clear();
     state.reindex();
-    const chain = new FeedChain(state);
-    const bits = new BitReader(bytes.rest());
-    chain.read(bits);
-    chain.readMotion(bits);
-    bits.end();
+    const parts = terms.isPartial ? splitParts(layout, terms) : [wholePart(layout, terms)];
+    const chains = parts.map((part) => new FeedChain(state, part));
+    readParts(state, chains, new BitReader(bytes.rest()), "readSnapshot");
     if (state !== this.#world?.state) this.#world = { state, slots: new PlayerSlots(state.memory) };
-    return chain;
+    return chains;
+  }
+
+  #applyDelta(chains: readonly FeedChain[] | undefined, delta: Uint8Array): readonly FeedChain[] {
+    const bits = new BitReader(delta);
+    if (bits.bits(1) !== 0) throw malformed("it is not an update of a world");
+    if (chains === undefined) throw malformed("a delta has no snapshot to follow");
+    readParts(this.#loaded(), chains, bits, "read");
+    return chains;
   }
 
   #loaded(): WorldState<Core> {
@@ -63,11 +78,20 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
   }
 }
 
-function applyDelta(chain: FeedChain | undefined, delta: Uint8Array): FeedChain {
-  const bits = new BitReader(delta);
-  if (bits.bits(1) !== 0) throw malformed("it is not an update of a world");
-  if (chain === undefined) throw malformed("a delta has no snapshot to follow");
-  chain.read(bits);
+function readParts(
+  state: WorldState<unknown>,
+  chains: readonly FeedChain[],
+  bits: BitReader,
+  method: "read" | "readSnapshot",
+): void {
+  const entities = new ReplicaEntities(state);
+  let entityEnd = 0;
+  for (const chain of chains) {
+    chain[method](bits, entities);
+    bits.align();
+    entityEnd = Math.max(entityEnd, chain.entityEnd);
+  }
   bits.end();
-  return chain;
+  // The extent shows in the hash, so it too must follow from what is in sight.
+  state.memory.resize(entityEnd);
 }

@@ -4,6 +4,7 @@ import type { Simulation, StateFeed, StateSource } from "../simulation/simulatio
 import type { Blueprint } from "./blueprint.ts";
 import { SERVER_SLOT } from "./config.ts";
 import { describeDifference } from "./difference.ts";
+import type { FeedOpener } from "./feed-plan.ts";
 import type { InputFields } from "./input-registry.ts";
 import type { Memory } from "./memory.ts";
 import { PlayerSlots } from "./player-slots.ts";
@@ -12,18 +13,22 @@ import { writeSave } from "./save-format.ts";
 import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema.ts";
 import type { IECSSystem } from "./system.ts";
 import { World } from "./world.ts";
-import { WorldFeed } from "./world-feed.ts";
 import { memoryOf, type WorldSource } from "./world-source.ts";
 
 /** A failed tick replays up to this many, and must still finish within the server's limit for one. */
 const CHECKPOINT_TICKS = 30;
 const LEAVE_REASONS = { left: 0, timeout: 1 };
 
+/** A blueprint, and how its worlds are sent under state sync. */
+export interface ServedBlueprint extends Blueprint {
+  readonly openFeed: FeedOpener;
+}
+
 /** A world that runs on frames. */
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
   readonly state: Core;
   readonly memory: Memory;
-  readonly #blueprint: Blueprint;
+  readonly #blueprint: ServedBlueprint;
   readonly #seedText: string;
   /** Whether this state is to be compared with replicas of it. */
   readonly #isReplicated: boolean;
@@ -34,11 +39,12 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   #isMidTick = false;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
-  constructor(blueprint: Blueprint, sync: SyncMode, seed: Seed, saved?: Memory) {
+  constructor(blueprint: ServedBlueprint, sync: SyncMode, seed: Seed, saved?: Memory) {
     this.#blueprint = blueprint;
     this.#seedText = seed.join();
     this.#isReplicated = sync === "state";
     this.#world = new World(blueprint, seed);
+    this.#world.runsEverywhere = sync === "rollback";
     this.state = this.#world.state.core;
     this.memory = this.#world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
@@ -80,7 +86,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   openFeed(): StateFeed {
-    return new WorldFeed(this.#world.state);
+    return this.#blueprint.openFeed(this.#world.state);
   }
 
   slotOf(id: string): number | undefined {

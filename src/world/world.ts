@@ -3,6 +3,7 @@ import { KeyedRandom } from "../math/keyed-random.ts";
 import type { Emitted } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";
 import { badGame } from "../simulation/settings.ts";
+import { slotAddress } from "../simulation/slot-address.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { ECSConfig } from "./config.ts";
 import { EntitiesManager } from "./entities-manager.ts";
@@ -26,6 +27,8 @@ export class World<Core> {
   /** Everything that systems were given. */
   readonly injected = new Set<unknown>();
   random: KeyedRandom;
+  /** Whether every client runs it on every input, so that nothing in it is private. */
+  runsEverywhere = false;
   readonly #ticksPerNaNCheck: number;
   #emitted: Emitted[] | undefined;
   #running = false;
@@ -46,7 +49,11 @@ export class World<Core> {
     this.signals = new Map(
       blueprint.signals.map((SignalType) => {
         const signal = new SignalType() as Signal<unknown>;
-        signal[SIGNAL_OUTLET] = (data) => this.#emit(SignalType.name, { json: signalJson(SignalType.name, data) });
+        signal[SIGNAL_OUTLET] = (data, recipient) => {
+          const json = signalJson(SignalType.name, data);
+          const to = recipient && this.#addressOf(recipient.slot, SignalType.name);
+          this.#emit(SignalType.name, to === undefined ? { json } : { json, to });
+        };
         services.set(SignalType, signal);
         return [SignalType.name, signal];
       }),
@@ -80,6 +87,22 @@ export class World<Core> {
     }
     if ((tick + 1) % this.#ticksPerNaNCheck === 0) this.state.floats.refuseNaN();
     return this.#emitted ?? NOTHING;
+  }
+
+  #addressOf(slot: number, signal: string): string {
+    const { maxPlayers } = this.state.memory.layout.shape;
+    if (this.runsEverywhere) {
+      throw new TickworkError(
+        "bad-emit",
+        `\`${signal}.emitTo\` cannot keep a signal private under rollback, where every client runs the tick. ` +
+          'Set `sync: "state"`, or use `emit`.',
+      );
+    }
+    if (Number.isInteger(slot) && slot >= 0 && slot < maxPlayers) return slotAddress(slot);
+    throw new TickworkError(
+      "bad-emit",
+      `\`${signal}.emitTo(slot, tick, data)\` needs a slot below \`maxPlayers\` (${maxPlayers}) first; it got ${slot}.`,
+    );
   }
 
   #emit(name: string, emitted: Emitted): void {

@@ -9,6 +9,7 @@ import { type Emitted, type Frame, SERVER_ID, SPECTATOR_ID } from "../../simulat
 import type { Game, GameSettings, Opening, Seed } from "../../simulation/game.ts";
 import { ordersIn } from "../../simulation/order.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
+import { addressToPeers } from "../../simulation/slot-address.ts";
 import type { Failure } from "./blame.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { EventHistory } from "./event-history.ts";
@@ -316,11 +317,16 @@ export class Host {
     this.#skips = failure ? this.#skips + 1 : 0;
     if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
     else this.#settlement.settleBatch(batch, ruling, nowMs);
-    this.#broadcast(ruling, frameBytes, nowMs);
+    this.#broadcast(ruling.emitted.length === 0 ? ruling : this.#addressed(ruling), frameBytes, nowMs);
     if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
     if (!failure && batch.taken.some(({ entry }) => entry.kind === "closing")) this.#end(frame.tick, null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     if (this.#referee.log.isFull) this.#checkpoint(nowMs);
+  }
+
+  #addressed(ruling: Ruling): Ruling {
+    const ids = this.#inbox.present.map(({ id }) => id);
+    return { ...ruling, emitted: addressToPeers(ruling.emitted, this.#referee.simulation, ids) };
   }
 
   #broadcast(ruling: Ruling, frameBytes: Uint8Array | undefined, nowMs: number): void {

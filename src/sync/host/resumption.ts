@@ -4,6 +4,7 @@ import type { CheckpointRecord, FramesRecord } from "../../journal/record.ts";
 import type { Entry } from "../../simulation/frame.ts";
 import type { Game, Seed } from "../../simulation/game.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
+import { addressToPeers } from "../../simulation/slot-address.ts";
 import type { HistoryNotes, KeptEvent } from "./event-history.ts";
 import type { LedgerNotes } from "./ledger.ts";
 import type { Guard } from "./referee.ts";
@@ -56,11 +57,13 @@ export function resume(
       const frame = decoder.decode(bytes);
       nextTick++;
       if (frame.skipped) continue;
-      for (const event of guard(() => simulation.step(frame))) events.push({ ...event, tick: frame.tick });
+      const emitted = guard(() => simulation.step(frame));
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
         if (kind === "leave") present.delete(id);
       }
+      for (const event of addressToPeers(emitted, simulation, present))
+        events.push({ ...event, tick: frame.tick });
     }
     if (record.notes) ledger.push(record.notes as LedgerNotes);
     if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;

@@ -1,6 +1,7 @@
 import { describeDifference } from "../../codec/plain.ts";
-import type { Frame } from "../../simulation/frame.ts";
+import type { Emitted, Frame } from "../../simulation/frame.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
+import { addressToPeers } from "../../simulation/slot-address.ts";
 import type { EventLedger } from "./event-ledger.ts";
 import type { Authority } from "./timeline.ts";
 
@@ -65,13 +66,17 @@ export class Predictor {
   #step(frame: Frame): void {
     try {
       const emitted = this.simulation.step(frame);
-      const visible =
-        emitted.length === 0 ? emitted : emitted.filter(({ to }) => to === undefined || to === this.#id);
-      this.#ledger.predict(frame.tick, visible);
+      this.#ledger.predict(frame.tick, emitted.length === 0 ? emitted : this.#visibleOf(emitted));
     } catch {
       // Only the server assigns blame. Here the tick just holds its state.
       this.#ledger.predict(frame.tick, []);
     }
+  }
+
+  #visibleOf(emitted: readonly Emitted[]): Emitted[] {
+    return addressToPeers(emitted, this.simulation, [this.#id]).filter(
+      ({ to }) => to === undefined || to === this.#id,
+    );
   }
 }
 
