@@ -118,7 +118,7 @@ test("a lost datagram delays its own packet by a tick, and no other", () => {
   expect(a.streamed).toEqual([]);
 });
 
-test("copies grow with loss, shrink when it ends, and are not made of large packets", () => {
+test("copies grow with loss while the path has room for them, and shrink when it ends", () => {
   const { a, stream } = connectLanes();
   const cost = (bytes: number) => {
     a.datagrams.length = 0;
@@ -127,10 +127,14 @@ test("copies grow with loss, shrink when it ends, and are not made of large pack
   };
   expect([cost(200), cost(700), cost(5000)]).toEqual([2, 1, 1]);
   a.delays = losing((_, index) => index % 12 === 0);
-  expect([cost(200), cost(700), cost(5000)]).toEqual([4, 3, 1]);
+  expect([cost(100), cost(200), cost(700), cost(5000)]).toEqual([4, 2, 1, 1]);
+  a.delays = losing((_, index) => index % 200 === 0);
+  stream(1500, 200);
+  // Two do not fit one datagram, so the copy takes its own.
+  expect(cost(500)).toBe(2);
   a.delays = losing(() => false);
   stream(1500, 200);
-  expect(cost(200)).toBe(2);
+  expect([cost(200), cost(500)]).toEqual([2, 1]);
   expect(a.streamed).toEqual([]);
 });
 

@@ -22,6 +22,11 @@ const SPARE_DATAGRAMS = 2;
 /** Copies of a packet larger than this would crowd the path, so its segments go again only when lost. */
 const MAX_COPIED_SEGMENTS = 2;
 const MAX_RESENDS = 4;
+/**
+ * No copy is made while this many bytes are unacknowledged, by the copies that the peer wants. QUIC's congestion
+ * window shrinks as loss grows, and copies that overfill it would delay the very packets that they are to speed.
+ */
+const COPY_BUDGET_BYTES = [32_000, 8000, 5000, 3000];
 
 /** A segment that has not been acknowledged. */
 interface Flight extends Segment {
@@ -31,6 +36,8 @@ interface Flight extends Segment {
   /** New or lost: it goes at once, and needs no ride. */
   isUrgent: boolean;
   copiesLeft: number;
+  /** In all its copies so far. */
+  sentBytes: number;
   resends: number;
   /** The peer has it, beyond a gap or in a packet that is not yet whole. */
   hasArrived: boolean;
@@ -99,6 +106,7 @@ export class Sender {
         sentAtMs: nowMs,
         isUrgent: true,
         copiesLeft: count <= MAX_COPIED_SEGMENTS ? Math.max(2, this.#copies) : 1,
+        sentBytes: 0,
         resends: 0,
         hasArrived: false,
       });
@@ -125,7 +133,7 @@ export class Sender {
       throw malformed("an ack of what was never sent");
     if (ack < this.#ack) return;
     this.#ack = ack;
-    this.#copies = copies;
+    this.#copies = Math.max(1, copies);
     let newest: Flight | undefined;
     for (const flight of this.#flights) {
       if (flight.hasArrived || (flight.number >= ack && !held.includes(flight.number))) continue;
@@ -146,6 +154,8 @@ export class Sender {
     if (nowMs >= this.#sentAtMs + this.#resendMs && !this.#flights.some(isWaiting))
       for (const flight of this.#flights) this.#resend(flight);
     const loads: { flights: Flight[]; room: number }[] = [];
+    let budgetBytes = COPY_BUDGET_BYTES[Math.min(this.#copies, COPY_BUDGET_BYTES.length) - 1];
+    for (const flight of this.#flights) if (!flight.hasArrived) budgetBytes -= flight.sentBytes;
     const board = (flight: Flight, mostLoads: number): void => {
       const size = flight.bytes.length + SEGMENT_HEADER_BYTES;
       let load = loads.find(({ room }) => room >= size);
@@ -158,6 +168,8 @@ export class Sender {
       load.room -= size;
       flight.isUrgent = false;
       flight.copiesLeft--;
+      flight.sentBytes += size;
+      budgetBytes -= size;
       flight.sentAtMs = this.#sentAtMs = nowMs;
     };
     const isOverdue = nowMs >= this.#sentAtMs + this.#repeatMs;
@@ -166,8 +178,11 @@ export class Sender {
     if (loads.length === 0 && !isOverdue) return [];
     const mostLoads = Math.max(1, loads.length + (this.#copies > 1 ? SPARE_DATAGRAMS : 0));
     // Newest first: they have had the fewest chances.
-    for (const flight of waiting.reverse())
-      if (nowMs - flight.sentAtMs >= SAME_BURST_MS) board(flight, mostLoads);
+    for (const flight of waiting.reverse()) {
+      if (nowMs - flight.sentAtMs < SAME_BURST_MS) continue;
+      if (flight.bytes.length <= budgetBytes) board(flight, mostLoads);
+      else flight.copiesLeft = 0;
+    }
     return loads.map(({ flights }) => flights.sort((a, b) => a.number - b.number));
   }
 
