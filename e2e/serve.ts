@@ -33,7 +33,12 @@ export async function runCli(args: string[], options: CliOptions = {}) {
 /** Starts `tickwork dev` or `tickwork serve`, on a free port unless one is given, and waits for its address. */
 export async function startCli(args: string[], options: CliOptions = {}) {
   const { child, output, exited } = spawnCli(
-    args.includes("--port") ? args : [...args, "--port", "0"],
+    [
+      ...args,
+      ...(args.includes("--port") ? [] : ["--port", "0"]),
+      // So that no test resumes another's rooms.
+      ...(args[0] === "serve" && !args.includes("--data") ? ["--data", ":memory:"] : []),
+    ],
     options,
   );
   const url = await new Promise<string>((resolve, reject) => {
@@ -43,10 +48,11 @@ export async function startCli(args: string[], options: CliOptions = {}) {
     });
     exited.then(() => reject(new Error(`tickwork ended before it served:\n${output()}`)));
   });
-  const stop = async () => {
+  const signal = (name: NodeJS.Signals) => process.kill(-child.pid!, name);
+  const stop = async (name: NodeJS.Signals = "SIGTERM") => {
     // The whole group, as npm and npx put a shell between us and the server.
-    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, "SIGTERM");
+    if (child.exitCode === null && child.signalCode === null) signal(name);
     return (await exited)[0] as number | null;
   };
-  return { url, output, stop };
+  return { url, output, signal, stop };
 }

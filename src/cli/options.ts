@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../errors.ts";
 import type { Config } from "../server/config.ts";
 
 export interface ProjectFlags {
@@ -60,6 +61,13 @@ export function announce(url: string, pages: Readonly<Record<string, string>>): 
 
 /** Shuts down cleanly on Ctrl-C or SIGTERM. A second signal ends the process at once. */
 export function closeOnSignal(close: () => Promise<void>): void {
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => close().finally(() => process.exit(0)));
+  const end = (): void =>
+    void close().then(
+      () => process.exit(0),
+      (error) => {
+        console.error(messageOf(error));
+        process.exit(1);
+      },
+    );
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, end);
 }

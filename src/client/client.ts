@@ -11,9 +11,10 @@ export type { Confirmed, EventPhase };
  * - `"connected"`: playing.
  * - `"reconnecting"`: the link dropped; the client is getting it back by itself.
  * - `"stopped"`: the room's code failed, and the room waits for new code. See `error`.
+ * - `"outdated"`: the game was deployed anew, and this page runs the old code. Reload it; the id is kept.
  * - `"closed"`: left, refused or removed, for good. See `error`.
  */
-export type Status = "connecting" | "connected" | "reconnecting" | "stopped" | "closed";
+export type Status = "connecting" | "connected" | "reconnecting" | "stopped" | "outdated" | "closed";
 
 /**
  * - `"follow"`: state sync; the client runs no game code.
@@ -60,6 +61,8 @@ export type SignalStages<Data> = Readonly<
 export interface Client<State = unknown, Cmd = unknown> {
   /** Stays the same across reconnects and page reloads. */
   readonly id: string;
+  /** The room's key. */
+  readonly room: string;
   /** Its player slot, in a world. */
   readonly slot: number | undefined;
   readonly status: Status;

@@ -12,6 +12,14 @@ export interface ConnectOptions {
   readonly game?: string;
   /** The room's key; the room is made if there is none. Default `"main"`. */
   readonly room?: string;
+  /** `false`: be refused with `"no-such-room"` rather than make the room. */
+  readonly create?: boolean;
+  /** For the game's `init`, if this makes the room. The server's `options` check must accept them. */
+  readonly options?: unknown;
+  /** For the server's `authenticate`. A function is asked again for each connection, so it can give a fresh one. */
+  readonly token?: string | (() => string | undefined);
+  /** Watches a room that exists: takes no place, and sends nothing. */
+  readonly spectate?: boolean;
   /** At least 16 unguessable characters. The same secret always gets the same id. Default: one for each tab. */
   readonly secret?: string;
   /** In Node, lets a predicting client run the game's code from a server that is not on this machine. */
@@ -34,7 +42,17 @@ export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
 /** `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted. */
 export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
-  { game, room = "main", secret, trustServerCode = false, transport }: ConnectOptions = {},
+  {
+    game,
+    room = "main",
+    secret,
+    trustServerCode = false,
+    transport,
+    token,
+    spectate,
+    create,
+    options,
+  }: ConnectOptions = {},
 ): Client<ViewOf<Game>, Cmd> {
   if (secret !== undefined && !(secret.length >= 16)) {
     throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
@@ -46,6 +64,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     );
   }
   const endpoint = endpointOf(url);
+  let dialled = endpoint;
   const platform: Platform = {
     transport: (isOnDatagrams) => transport ?? (isOnDatagrams ? "webtransport" : "websocket"),
     address: new URL(".", endpoint).href,
@@ -55,8 +74,11 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
       return () => clearTimeout(timer);
     },
     random: Math.random,
-    dial: (listener) => dialServer(endpoint, transport, platform, listener),
-    load: (setup) => loadTimeline(setup, endpoint, trustServerCode),
+    dial: (listener, nodeUrl) => {
+      dialled = nodeUrl === undefined ? endpoint : endpointOf(nodeUrl);
+      return dialServer(dialled, transport, platform, listener);
+    },
+    load: (setup) => loadTimeline(setup, dialled, trustServerCode),
     report: (thrown) =>
       queueMicrotask(() => {
         throw thrown;
@@ -66,6 +88,10 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   const client = new GameClient<ViewOf<Game>, Cmd>(platform, {
     game,
     room: String(room),
+    token,
+    spectate,
+    create,
+    options,
     secret: claim?.secret ?? String(secret),
     instance: randomToken(),
     eventsThrough: claim?.eventsThrough ?? -1,
@@ -80,7 +106,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   });
   for (const [name, handler] of pageEvents) globalThis.addEventListener?.(name, handler);
   client.on("status", (status) => {
-    if (status !== "closed") return;
+    if (status !== "closed" && status !== "outdated") return;
     for (const [name, handler] of pageEvents) globalThis.removeEventListener?.(name, handler);
     note(false);
   });

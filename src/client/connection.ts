@@ -1,14 +1,17 @@
 import { messageOf, TickworkError } from "../errors.ts";
 import { type ClientMessage, encodeClientMessage, type Hello } from "../protocol/client-message.ts";
 import { SILENCE_MS } from "../protocol/limits.ts";
-import { isTemporary } from "../protocol/refusal.ts";
+import { isTemporary, Refusal, type RefusalCode } from "../protocol/refusal.ts";
 import { type ServerPacket, ServerPacketReader } from "../protocol/server-packet.ts";
 import type { ClientStats } from "./client.ts";
+import { Itinerary } from "./itinerary.ts";
 import type { Platform, Socket } from "./platform.ts";
 
 const CHECK_MS = 1000;
 /** A server that has never answered is given up after this many tries. */
 const FIRST_ATTEMPTS = 3;
+/** One that has answered, but is busy or between owners, is given this long. */
+const FIRST_PATIENCE_MS = 10_000;
 /** Tries come often while the grace time may still be running, and then less so. */
 const EAGER_RETRIES = 40;
 
@@ -26,6 +29,7 @@ export interface ConnectionOwner {
 /** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
 export class Connection {
   rttMs = 0;
+  readonly itinerary = new Itinerary();
 
   readonly #platform: Platform;
   readonly #owner: ConnectionOwner;
@@ -37,6 +41,7 @@ export class Connection {
   #attempts = 0;
   #failures = 0;
   #wasWelcomed = false;
+  #patientUntilMs: number | undefined;
   #heardAtMs = 0;
   #sentAtMs = 0;
 
@@ -65,15 +70,18 @@ export class Connection {
     this.#phase = "dialling";
     this.#heardAtMs = this.#platform.now();
     const reader = new ServerPacketReader();
-    this.#socket = this.#platform.dial({
-      opened: () => {
-        this.#phase = "greeting";
-        this.#heardAtMs = this.#platform.now();
-        this.send({ kind: "hello", hello: this.#owner.hello(this.#attempts++) });
+    this.#socket = this.#platform.dial(
+      {
+        opened: () => {
+          this.#phase = "greeting";
+          this.#heardAtMs = this.#platform.now();
+          this.send({ kind: "hello", hello: this.itinerary.amend(this.#owner.hello(this.#attempts++)) });
+        },
+        receive: (bytes) => this.#receive(reader, bytes),
+        closed: (error) => this.#lose(error),
       },
-      receive: (bytes) => this.#receive(reader, bytes),
-      closed: (error) => this.#lose(error),
-    });
+      this.itinerary.url,
+    );
     this.#watch();
   }
 
@@ -108,7 +116,19 @@ export class Connection {
   #handle(packet: ServerPacket): void {
     const { control, pingRttMs } = packet;
     if (control?.refusal) {
-      this.#lose(new TickworkError(control.refusal.code, control.refusal.message));
+      const { code, message, retryAfterMs } = control.refusal;
+      if (code === "unavailable") this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
+      this.#lose(new Refusal(code as RefusalCode, message, retryAfterMs));
+      return;
+    }
+    if (control?.redirect) {
+      this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
+      if (!this.itinerary.follow(control.redirect)) {
+        this.#lose(undefined);
+        return;
+      }
+      this.#hangUp();
+      this.dial();
       return;
     }
     // The server says 0 until it has measured a round trip; the handshake's own time stands in.
@@ -119,6 +139,7 @@ export class Connection {
       this.#phase = "welcomed";
       this.#wasWelcomed = true;
       this.#failures = 0;
+      this.itinerary.arrive(control.welcome);
     }
     this.#owner.receive(packet);
   }
@@ -137,17 +158,25 @@ export class Connection {
 
   #lose(refusal: TickworkError | undefined): void {
     const failures = this.#failures++;
-    if (refusal && !(this.#wasWelcomed && isTemporary(refusal.code))) {
-      this.#fail(refusal);
-    } else if (!this.#wasWelcomed && this.#failures >= FIRST_ATTEMPTS) {
+    const retryAfterMs = refusal instanceof Refusal ? refusal.retryAfterMs : undefined;
+    const isFinal =
+      refusal && retryAfterMs === undefined && !(this.#wasWelcomed && isTemporary(refusal.code));
+    const isPatient =
+      this.#wasWelcomed ||
+      this.#failures < FIRST_ATTEMPTS ||
+      this.#platform.now() < (this.#patientUntilMs ?? 0);
+    if (isFinal || !isPatient) {
       const message = `No Tickwork server answered at ${this.#platform.address}. Check the address, and that the server is running.`;
-      this.#fail(new TickworkError("unreachable", message));
-    } else {
-      this.#hangUp();
-      const ceilingMs = failures > EAGER_RETRIES ? 5000 : Math.min(500, 100 * failures);
-      this.#setTimer(ceilingMs * (0.5 + this.#platform.random() / 2), () => this.dial());
-      this.#owner.interrupted(refusal);
+      this.#fail(refusal ?? new TickworkError("unreachable", message));
+      return;
     }
+    this.#hangUp();
+    this.itinerary.moveOn();
+    const backoffMs = failures > EAGER_RETRIES ? 5000 : Math.min(500, 50 * failures);
+    // Jitter, so that a whole server's players do not come back at one instant.
+    const jitter = 0.5 + this.#platform.random() / 2;
+    this.#setTimer(jitter * Math.max(backoffMs, 2 * (retryAfterMs ?? 0)), () => this.dial());
+    this.#owner.interrupted(refusal);
   }
 
   #fail(error: TickworkError): void {

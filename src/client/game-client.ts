@@ -23,6 +23,7 @@ import { WorldInputs } from "./world-inputs.ts";
 /** The page's side of a session: typed state, the two lanes, and listeners. */
 export class GameClient<State, Cmd> implements Client<State, Cmd> {
   readonly #platform: Platform;
+  readonly #identity: Identity;
   readonly #session: Session;
   readonly #worldInputs = new WorldInputs();
   readonly #listeners: {
@@ -41,6 +42,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     const listeners = <Parameters extends unknown[]>(): Listeners<Parameters> =>
       new Listeners(platform.report);
     this.#platform = platform;
+    this.#identity = identity;
     this.#listeners = {
       state: listeners(),
       status: listeners(),
@@ -73,6 +75,10 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
 
   get id(): string {
     return this.#session.id;
+  }
+
+  get room(): string {
+    return this.#session.connection.itinerary.room ?? this.#identity.room;
   }
 
   get slot(): number | undefined {
@@ -171,7 +177,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   readonly leave = (): void => this.#session.leave();
 
   #enqueue(lane: "input" | "event", payload: unknown): void {
-    if (this.status === "closed") return;
+    if (this.status === "closed" || this.status === "outdated" || this.#identity.spectate) return;
     if (lane === "input") this.#session.outbox.setInput(payload);
     else this.#session.outbox.addEvent(payload);
     this.#session.wake();

@@ -16,7 +16,7 @@ export interface Socket {
 export interface SocketListener {
   opened(): void;
   receive(packet: Uint8Array): void;
-  /** With an error, to dial again would be of no use. */
+  /** With an error, to dial again is of no use unless it is a `Refusal` that says when. */
   closed(error?: TickworkError): void;
 }
 
@@ -30,7 +30,8 @@ export interface Platform {
   /** Returns the function that cancels. */
   setTimer(delayMs: number, run: () => void): () => void;
   random(): number;
-  dial(listener: SocketListener): Socket;
+  /** `url` is another node's address, in place of the one that the client was given. */
+  dial(listener: SocketListener, url?: string): Socket;
   /** Gets whatever code the setup calls for. */
   load(setup: Setup): OpenTimeline | Promise<OpenTimeline>;
   /** Reports what the page's own listener threw. The client goes on. */

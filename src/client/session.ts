@@ -15,7 +15,9 @@ const LOAD_TIMEOUT_MS = 30_000;
 const NO_ACTIONS: Actions = { events: [] };
 
 /** Who a client is, and where it left off. */
-export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code">;
+export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code" | "token"> & {
+  readonly token?: string | (() => string | undefined);
+};
 
 /** What a session tells the client in front of it. */
 export interface SessionOwner {
@@ -59,6 +61,8 @@ export class Session {
     this.connection = new Connection(platform, {
       hello: (attempt) => ({
         ...identity,
+        token: typeof identity.token === "function" ? identity.token() : identity.token,
+        code: this.setup?.code,
         attempt,
         firstEvent: this.outbox.firstEvent,
         eventsThrough: this.eventsThrough,
@@ -221,7 +225,7 @@ export class Session {
 
   #close(error: TickworkError): void {
     this.#sayGoodbye();
-    if (this.status !== "closed") this.#setStatus("closed", error);
+    if (this.status !== "closed") this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);
     this.#owner.settled();
   }
 

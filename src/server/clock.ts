@@ -5,8 +5,11 @@ export interface Clock {
   setTimer(delayMs: number, run: () => void): () => void;
 }
 
+const TIME_ORIGIN_MS = performance.timeOrigin;
+
 export const realClock: Clock = {
-  now: () => performance.now(),
+  // It never jumps, yet reads as the time of day, so that deadlines mean the same to the next process.
+  now: () => TIME_ORIGIN_MS + performance.now(),
   setTimer(delayMs, run) {
     // Even when it is late, sockets get their turn first.
     if (delayMs <= 0) {

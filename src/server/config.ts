@@ -2,13 +2,15 @@ import { z } from "zod";
 import { TickworkError } from "../errors.ts";
 import { type Limits, resolveLimits } from "../protocol/limits.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
-import type { GameOptions } from "./game-rooms.ts";
+import type { GameOptions } from "./rooms/game-options.ts";
 import type { WebTransportOptions } from "./web-transport/options.ts";
+
+const HOOKS = ["authenticate", "admit", "onPlayerJoin", "onPlayerLeave", "onInput", "onReport", "onMatchEnd"];
 
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
 
-/** The default export of `tickwork.config.ts`. Its `graceMs` and `hooks` apply to each game that sets none. */
+/** The default export of `tickwork.config.ts`. Its game options, and each of its hooks, apply to every game that does not set its own. */
 export interface Config<Entry = string> extends GameOptions {
   /** By name. Paths are relative to the config file. The first is the one that clients join by default. */
   readonly games?: Readonly<Record<string, GameConfig<Entry>>>;
@@ -17,6 +19,10 @@ export interface Config<Entry = string> extends GameOptions {
   readonly trustProxy?: boolean;
   /** The folder of the journal. Default `.tickwork`; `":memory:"` keeps nothing once the server stops. */
   readonly data?: string;
+  /** The URL of Redis or Valkey. It makes this server one node of a cluster, with the journal there and not in `data`. */
+  readonly redis?: string;
+  /** The address at which clients reach this very node. Default: the one that it listens on. */
+  readonly publicUrl?: string;
   /** Datagrams for the clients that can use them. On by default, where Node allows. */
   readonly webTransport?: boolean | WebTransportOptions;
 }
@@ -31,7 +37,7 @@ function strictObject(shape: z.ZodRawShape): z.ZodType {
     .strictObject(shape, {
       error: (issue) =>
         issue.code === "unrecognized_keys"
-          ? `\`${issue.keys[0]}\` is not a setting. ${suggestName(issue.keys[0], Object.keys(shape))}`
+          ? `\`${issue.keys[0]}\` is not a setting. ${HOOKS.includes(issue.keys[0]) ? "It goes in `hooks`." : suggestName(issue.keys[0], Object.keys(shape))}`
           : undefined,
     })
     .partial();
@@ -42,7 +48,11 @@ export function checkConfig(config: unknown, label: string): void {
   const hook = z.custom((value) => typeof value === "function", "Expected a function");
   const gameOptions = {
     graceMs: z.number().nonnegative(),
-    hooks: strictObject({ onPlayerJoin: hook, onPlayerLeave: hook, onInput: hook }),
+    emptyTimeoutMs: z.number().nonnegative(),
+    onDeploy: z.enum(["migrate", "finish"]),
+    finishMs: z.number().nonnegative(),
+    options: hook,
+    hooks: strictObject(Object.fromEntries(HOOKS.map((name) => [name, hook]))),
   };
   const entry = z.custom(
     (value) => typeof value === "string" || value instanceof URL || isLoaded(value),
@@ -62,6 +72,8 @@ export function checkConfig(config: unknown, label: string): void {
     ),
     trustProxy: z.boolean(),
     data: z.string().min(1),
+    redis: z.string(),
+    publicUrl: z.url({ protocol: /^https?$/ }),
     webTransport: z.preprocess(
       (value) => (typeof value === "boolean" ? {} : value),
       strictObject({
@@ -88,19 +100,23 @@ function isLoaded(value: unknown): boolean {
 }
 
 /** Each game's entry, with its options filled in from the config's own. */
-export function gamesOf<Entry>({
-  games = {},
-  graceMs,
-  hooks,
-}: Config<Entry>): Map<string, GameOptions & { entry: Entry }> {
+export function gamesOf<Entry>(config: Config<Entry>): Map<string, GameOptions & { entry: Entry }> {
+  const { games = {}, graceMs, emptyTimeoutMs, onDeploy, finishMs, options, hooks } = config;
+  const shared = { graceMs, emptyTimeoutMs, onDeploy, finishMs, options };
   return new Map(
     Object.entries(games).map(([name, game]) => {
-      const given = (
-        typeof game === "object" && game !== null && "entry" in game ? game : { entry: game }
-      ) as GameOptions & {
-        entry: Entry;
-      };
-      return [name, { entry: given.entry, graceMs: given.graceMs ?? graceMs, hooks: given.hooks ?? hooks }];
+      const hasOptions = typeof game === "object" && game !== null && "entry" in game;
+      const given = (hasOptions ? game : { entry: game }) as GameOptions & { entry: Entry };
+      return [
+        name,
+        { ...shared, ...withoutUndefined(given), hooks: { ...hooks, ...withoutUndefined(given.hooks) } },
+      ];
     }),
   );
+}
+
+function withoutUndefined<Settings>(settings: Settings): Settings {
+  return Object.fromEntries(
+    Object.entries(settings ?? {}).filter(([, value]) => value !== undefined),
+  ) as Settings;
 }

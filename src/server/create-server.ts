@@ -15,7 +15,7 @@ export async function createServer(options: ServerOptions): Promise<Server> {
   if (games.length === 0) {
     throw new TickworkError("bad-config", 'createServer needs a game: games: { main: "./room.ts" }.');
   }
-  return new GameServer({ ...options, games: Object.fromEntries(games) });
+  return GameServer.start({ ...options, games: Object.fromEntries(games) });
 }
 
 async function load(entry: string | URL | LoadedGame): Promise<LoadedGame> {

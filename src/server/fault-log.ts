@@ -1,3 +1,4 @@
+import { messageOf } from "../errors.ts";
 import type { Clock } from "./clock.ts";
 import { printable } from "./logger.ts";
 
@@ -32,6 +33,11 @@ export class FaultLog {
     else this.#kinds.set(key, key === OTHERS ? { headline: OTHERS, repeats: 1 } : { headline, repeats: 0 });
     if (!kind && key !== OTHERS) this.#print(`${context}: ${headline}${printable(places)}`);
     this.#cancelSummary ??= this.#clock.setTimer(SUMMARY_MS, () => this.#summarise());
+  }
+
+  /** For what the author's own server code threw, whose stack needs no mapping. */
+  recordHook(context: string, thrown: unknown): void {
+    this.record(context, (thrown instanceof Error && thrown.stack) || messageOf(thrown));
   }
 
   /** Prints the counts, and forgets what it has seen. */

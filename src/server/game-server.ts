@@ -10,18 +10,16 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
-import { resolveLimits } from "../protocol/limits.ts";
-import { Refusal } from "../protocol/refusal.ts";
-import { realClock } from "./clock.ts";
-import { type Config, gamesOf } from "./config.ts";
-import { type Arrival, Doorway } from "./doorway.ts";
-import { GameRooms } from "./game-rooms.ts";
+import type { Arrival } from "./admission/identify.ts";
+import type { Config } from "./config.ts";
+import { Engine, type EngineOptions } from "./engine.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
 import type { Logger } from "./logger.ts";
-import { BATCH_MS, Scheduler } from "./scheduler.ts";
-import { createGuard } from "./tick-guard.ts";
+import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
+
+const EVERY_ADDRESS = ["0.0.0.0", "::"];
 
 export interface ServerOptions<Entry = string | URL | LoadedGame> extends Config<Entry> {
   /** A folder of built pages for `listen` to serve. */
@@ -49,44 +47,49 @@ export interface Server {
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
   /** For an HTTP server of your own: starts WebTransport beside it, given its `address()`. `listen` does so itself. */
   listenWebTransport(beside: { readonly address: string; readonly port: number }): void;
+  /** The rooms in this node's memory. */
   rooms(): RoomInfo[];
-  /** Tells every client, and stops. */
+  /** One room of a game, on whichever node it is. */
+  room(game: string, key: string): RoomHandle;
+  /** Saves every room, hands it over to whichever process comes next, and stops. */
   close(): Promise<void>;
 }
 
 export class GameServer implements Server {
-  readonly games = new Map<string, GameRooms>();
+  readonly engine: Engine;
   readonly #trustsProxy: boolean;
-  readonly #scheduler: Scheduler;
-  readonly #doorway: Doorway;
   readonly #transport: WebSocketTransport;
   readonly #webTransport: WebTransportGateway;
   readonly #routes: RequestListener;
   readonly #listening: HttpServer[] = [];
+  #closed: Promise<void> | undefined;
 
-  constructor(options: ServerOptions<LoadedGame>) {
-    const clock = realClock;
-    const limits = resolveLimits(options.limits);
-    const guard = createGuard(limits.tickMs, BATCH_MS);
-    this.#scheduler = new Scheduler(clock, guard);
-    const services = { clock, guard, limits, scheduler: this.#scheduler, logger: options.logger ?? console };
-    for (const [name, game] of gamesOf(options))
-      this.games.set(name, new GameRooms(name, game.entry, game, services));
+  static async start(options: ServerOptions<LoadedGame> & EngineOptions): Promise<GameServer> {
+    return new GameServer(await Engine.start(options), options);
+  }
+
+  private constructor(engine: Engine, options: ServerOptions<LoadedGame>) {
+    const { services } = engine;
+    this.engine = engine;
     this.#trustsProxy = options.trustProxy ?? false;
-    this.#doorway = new Doorway(this.games, services);
-    this.#transport = new WebSocketTransport(clock, limits);
+    this.#transport = new WebSocketTransport(services.clock, services.limits);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
-    const moduleFor = (hash: string): string | undefined =>
-      [...this.games.values()].map((game) => game.moduleFor(hash)).find((code) => code !== undefined);
-    const routes = createRoutes(moduleFor, options.pages);
+    const routes = createRoutes((hash) => engine.moduleFor(hash), options.pages);
     this.#routes = (request, response) => {
       if (!isOfferRequest(request)) return routes(request, response);
       const arrival = this.#arrivalOf(request);
-      void this.#webTransport.answer(response, (link) => this.#doorway.accept(link, arrival));
+      void this.#webTransport.answer(response, (link) => this.engine.doorway.accept(link, arrival));
     };
   }
 
   async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
+    const { node } = this.engine.services;
+    if (this.engine.isCluster && node.url === undefined && EVERY_ADDRESS.includes(host)) {
+      throw new TickworkError(
+        "bad-config",
+        "In a cluster, clients are sent to each node by its own address. Give this node's with --public-url.",
+      );
+    }
     const http = createHttpServer(this.#routes).on("upgrade", (request, socket, head) =>
       this.#upgrade(request, socket, head),
     );
@@ -101,12 +104,10 @@ export class GameServer implements Server {
     }
     this.#listening.push(http);
     this.listenWebTransport(http.address() as AddressInfo);
-    const shownHost = ["0.0.0.0", "::"].includes(host)
-      ? "localhost"
-      : host.includes(":")
-        ? `[${host}]`
-        : host;
-    return `http://${shownHost}:${(http.address() as AddressInfo).port}`;
+    const shownHost = EVERY_ADDRESS.includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
+    const url = `http://${shownHost}:${(http.address() as AddressInfo).port}`;
+    if (node.url === undefined) await node.announce(url);
+    return url;
   }
 
   listenWebTransport(beside: { readonly address: string; readonly port: number }): void {
@@ -126,18 +127,22 @@ export class GameServer implements Server {
   }
 
   rooms(): RoomInfo[] {
-    return [...this.games].flatMap(([game, { rooms }]) =>
-      [...rooms].map(([key, host]): RoomInfo => {
-        const status = host.phase === "stopped" ? "stopped" : host.isActive ? "playing" : "paused";
-        return { game, key, tick: host.tick, peers: host.peerCount, status };
-      }),
-    );
+    return this.engine.rooms().map(({ name, host }): RoomInfo => {
+      const status = host.phase === "stopped" ? "stopped" : host.isPlaying ? "playing" : "paused";
+      return { ...name, tick: host.tick, peers: host.peerCount, status };
+    });
   }
 
-  async close(): Promise<void> {
-    this.#scheduler.stop();
-    for (const game of this.games.values())
-      game.close(new Refusal("shutting-down", "The server is shutting down."));
+  room(game: string, key: string): RoomHandle {
+    return roomHandle(this.engine.game(game), key, this.engine.services);
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.engine.stop().finally(() => this.#closeSockets());
+    return this.#closed;
+  }
+
+  async #closeSockets(): Promise<void> {
     this.#transport.close();
     await this.#webTransport.close();
     await Promise.all(
@@ -152,7 +157,7 @@ export class GameServer implements Server {
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const arrival = this.#arrivalOf(request);
     this.#transport.upgrade(request, socket, head, (webSocket) =>
-      this.#webTransport.widen(webSocket, (link) => this.#doorway.accept(link, arrival)),
+      this.#webTransport.widen(webSocket, (link) => this.engine.doorway.accept(link, arrival)),
     );
   }
 
@@ -166,6 +171,7 @@ export class GameServer implements Server {
     return {
       address: forwarded?.trim() || (request.socket.remoteAddress ?? ""),
       path: pathOf(request),
+      headers: request.headers,
     };
   }
 }

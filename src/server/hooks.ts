@@ -23,8 +23,62 @@ export interface PlayerInput {
   readonly data: unknown;
 }
 
+/** An account, or a guest. `data` is trusted, and arrives in the game as `join.data`. */
+export interface User {
+  readonly id: string;
+  readonly data?: unknown;
+}
+
+export interface AuthRequest {
+  /** What the client passed to `connect`. */
+  readonly token: string | undefined;
+  /** The id that it would have as a guest. */
+  readonly guestId: string;
+  readonly game: string;
+  readonly address: string;
+  /** Of the socket's HTTP request. Any site can make a browser send cookies here, so check `origin` before trusting them. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+}
+
+export interface Admission {
+  readonly user: User;
+  readonly address: string;
+  readonly game: string;
+  readonly key: string;
+  /** Whether letting it in would make the room. */
+  readonly creating: boolean;
+  readonly spectating: boolean;
+}
+
+/** Where a report or a result came from. */
+interface Origin {
+  /** The same each time that this one is handed over, and never used for another. */
+  readonly id: string;
+  readonly game: string;
+  readonly key: string;
+  /** Names this life of the room, as a key can be used again. */
+  readonly roomId: string;
+}
+
+export interface Report extends Origin {
+  readonly data: unknown;
+}
+
+export interface MatchEnd extends Origin {
+  /** `null` if the game gave none. */
+  readonly result: unknown;
+}
+
 /** Server-side code around a game. It is not deterministic, and reaches the game only through the input log. */
 export interface RoomHooks {
+  /** Says who a client is, on each connection. Returning nothing, or throwing, refuses it. Without it, all are guests. */
+  authenticate?(request: AuthRequest): User | null | undefined | Promise<User | null | undefined>;
+  /** Says whether a user may enter or make a room, on each connection. */
+  admit?(admission: Admission): boolean | Promise<boolean>;
+  /** Gets each `ctx.report` once its tick is durable, and again with the same id until it resolves, across crashes. */
+  onReport?(report: Report): unknown;
+  /** Gets the result of each room that ends, with the same guarantee. */
+  onMatchEnd?(end: MatchEnd): unknown;
   /** After the tick in which the player joined. */
   onPlayerJoin?(ctx: HookContext, player: Player): void | Promise<void>;
   /** After the tick in which the player left. */

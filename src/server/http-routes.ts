@@ -15,15 +15,15 @@ export function isCodeUrl(url: string): boolean {
 
 /** Serves the code that predicting clients run and, if there is a folder of them, the game's pages. */
 export function createRoutes(
-  moduleFor: (hash: string) => string | undefined,
+  moduleFor: (hash: string) => Promise<string | undefined>,
   pages?: string,
 ): RequestListener {
   const app = new Hono();
   app.use(compress());
-  app.get("*", (context, next) => {
+  app.get("*", async (context, next) => {
     const hash = CODE_PATH.exec(context.req.path)?.[1];
     if (hash === undefined) return next();
-    const code = moduleFor(hash);
+    const code = await moduleFor(hash);
     if (code === undefined) return context.notFound();
     return context.body(code, 200, {
       "Content-Type": "text/javascript; charset=utf-8",

@@ -6,9 +6,9 @@ import { KeyedRandom } from "../math/keyed-random.ts";
 import { type Limits, resolveLimits } from "../protocol/limits.ts";
 import type { Link, LinkListener } from "../protocol/link.ts";
 import type { Setup } from "../protocol/server-packet.ts";
-import { awaitHello } from "../server/handshake.ts";
+import { peerIdOf } from "../server/admission/peer-id.ts";
+import { Visit } from "../server/admission/visit.ts";
 import { observeWithHooks } from "../server/hooks.ts";
-import { peerIdOf } from "../server/peer-id.ts";
 import { createGuard } from "../server/tick-guard.ts";
 import { DEFAULT_OPENING, type Game } from "../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";
@@ -221,8 +221,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   }
 
   #accept(link: Link): LinkListener {
-    return awaitHello(link, this.#clock, this.#limits.handshakeMs, (hello, nowMs) =>
-      this.#host.admit(link, this.#guests.get(hello.secret) as Guest, hello, nowMs),
+    return new Visit(link, this.#clock, this.#limits.handshakeMs, (hello, visit) =>
+      visit.enter((nowMs) => this.#host.admit(link, this.#guests.get(hello.secret) as Guest, hello, nowMs)),
     );
   }
 

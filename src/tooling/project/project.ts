@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, parse, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { TickworkError } from "../../errors.ts";
 import { type Config, gamesOf } from "../../server/config.ts";
@@ -10,8 +10,6 @@ const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((extension) => `tickwork.con
 const ENTRY_PATHS = ["", "src/"].flatMap((folder) =>
   ["room.ts", "game.ts", "room.js", "game.js"].map((name) => folder + name),
 );
-/** The name of a game that no config names. */
-const DEFAULT_GAME = "default";
 
 /** Where a project is, as a command line says it. Relative paths start from `cwd`. */
 export interface ProjectLocation {
@@ -62,7 +60,7 @@ export async function openProject(location: ProjectLocation, root = rootOf(locat
   if (location.entry !== undefined || games.length === 0) {
     const entry =
       location.entry === undefined ? findEntry(root) : existingFile(resolve(cwd, location.entry), "game");
-    games = [games.find(([, game]) => game.entry === entry) ?? [DEFAULT_GAME, { entry }]];
+    games = [games.find(([, game]) => game.entry === entry) ?? [nameOf(entry), { entry }]];
   }
   const folders = games.flatMap(([, { entry }]) => foldersAbove(entry, root));
   const gameSchemas = findSchemas(folders).filter((schema) => !rootSchemas.includes(schema));
@@ -96,6 +94,13 @@ export function pagePaths({ root, pages }: Project): Record<string, string> {
 
 function pathOf(entry: string | URL, root: string): string {
   return entry instanceof URL ? fileURLToPath(entry) : resolve(root, entry);
+}
+
+/** A game that no config names is called after its file, so that two in one folder keep their rooms apart. */
+function nameOf(entry: string): string {
+  return parse(entry)
+    .name.replace(/[^\w-]/g, "_")
+    .replace(/^(?![A-Za-z])/, "game-");
 }
 
 function findEntry(root: string): string {

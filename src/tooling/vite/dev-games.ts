@@ -1,6 +1,8 @@
+import { mkdtempSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import type { Duplex } from "node:stream";
 import type { Environment, ViteDevServer } from "vite";
 import { loadGame } from "../../bundle/load-game.ts";
@@ -32,14 +34,22 @@ export class DevGames {
       logger.info(assertHealthy(entry));
       games[name] = { ...game, entry };
     }
-    return new DevGames(project, new GameServer({ ...project.config, games, logger }), logger);
+    // Development starts afresh each time, and never touches production's rooms.
+    const data = mkdtempSync(join(tmpdir(), "tickwork-dev-"));
+    process.once("exit", () => rmSync(data, { recursive: true, force: true }));
+    const local = { data, redis: undefined, publicUrl: undefined, clientsFollowCode: true };
+    return new DevGames(
+      project,
+      await GameServer.start({ ...project.config, ...local, games, logger }),
+      logger,
+    );
   }
 
   private constructor(project: Project, server: GameServer, logger: Logger) {
     this.#project = project;
     this.#server = server;
     this.#logger = logger;
-    this.#reloaders = [...server.games.values()].map((rooms) => new Reloader(rooms, logger));
+    this.#reloaders = [...server.engine.games.values()].map((rooms) => new Reloader(rooms, logger));
   }
 
   attach(vite: ViteDevServer): void {

@@ -4,8 +4,8 @@ import { loadBundle } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import type { ExamineOptions } from "../../doctor/examine.ts";
 import { messageOf } from "../../errors.ts";
-import type { GameRooms } from "../../server/game-rooms.ts";
 import type { Logger } from "../../server/logger.ts";
+import type { GameRooms } from "../../server/rooms/game-rooms.ts";
 
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
 
@@ -62,7 +62,10 @@ export class Reloader {
   }
 
   #recentLog(): ExamineOptions["recent"] {
-    const busiest = [...this.#rooms.rooms.values()].toSorted((a, b) => b.peerCount - a.peerCount).at(0);
+    const busiest = [...this.#rooms.rooms.values()]
+      .map(({ host }) => host)
+      .toSorted((a, b) => b.peerCount - a.peerCount)
+      .at(0);
     // Right after a reload or a checkpoint the latest segment is nearly empty, but its state is the freshest.
     const segment = busiest?.log.latest;
     return segment && { seed: busiest.seed, saved: segment.checkpoint.saved, frames: segment.frames() };

@@ -7,6 +7,7 @@ const TROUBLE = {
   connecting: "Connecting…",
   reconnecting: "Connection lost. Reconnecting…",
   stopped: "The game has stopped.",
+  outdated: "The game has been updated. Reload to play on.",
   closed: "Disconnected.",
 };
 

@@ -1,5 +1,5 @@
-import type { Limits } from "../protocol/limits.ts";
-import { TokenBucket } from "../protocol/token-bucket.ts";
+import type { Limits } from "../../protocol/limits.ts";
+import { TokenBucket } from "../../protocol/token-bucket.ts";
 
 /** By then a quiet address's bucket is full again, so forgetting it changes nothing. */
 const FORGET_MS = 60_000;

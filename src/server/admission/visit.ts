@@ -1,0 +1,102 @@
+import { malformed } from "../../codec/byte-reader.ts";
+import { TickworkError } from "../../errors.ts";
+import { decodeClientMessage, type Hello } from "../../protocol/client-message.ts";
+import type { Link, LinkListener } from "../../protocol/link.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Control } from "../../protocol/server-packet.ts";
+import { TokenBucket } from "../../protocol/token-bucket.ts";
+import { dismiss, refuse } from "../../sync/host/channel.ts";
+import type { Clock } from "../clock.ts";
+
+/** A link from its opening until it is in a room, sent elsewhere, refused or closed. After that its calls do nothing. */
+export class Visit implements LinkListener {
+  readonly link: Link;
+  readonly #clock: Clock;
+  readonly #onHello: (hello: Hello, visit: Visit) => void;
+  readonly #chatter: TokenBucket;
+  readonly #ending = new AbortController();
+  #cancelTimeout: () => void;
+  #hasGreeted = false;
+  #admitted: LinkListener | undefined;
+
+  constructor(link: Link, clock: Clock, timeoutMs: number, onHello: (hello: Hello, visit: Visit) => void) {
+    this.link = link;
+    this.#clock = clock;
+    this.#onHello = onHello;
+    this.#chatter = new TokenBucket(5, 10, clock.now());
+    this.#cancelTimeout = clock.setTimer(timeoutMs, () =>
+      this.refuse(
+        this.#hasGreeted
+          ? new Refusal("unavailable", `The server could not admit this client within ${timeoutMs} ms.`, 250)
+          : new Refusal("handshake-timeout", `No hello came within ${timeoutMs} ms.`),
+      ),
+    );
+  }
+
+  /** Aborts when the visit is over, however it ends. */
+  get signal(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  /** Lifts the handshake's time limit, for a client that is waiting on purpose. */
+  linger(): void {
+    this.#cancelTimeout();
+  }
+
+  /** Hands the link to a room. `admit` may throw a refusal, and the visit then goes on. */
+  enter(admit: (nowMs: number) => LinkListener): void {
+    if (this.signal.aborted) return;
+    this.#admitted = admit(this.#clock.now());
+    this.#end();
+  }
+
+  redirect(redirect: Control["redirect"]): void {
+    if (this.#end()) dismiss(this.link, { redirect });
+  }
+
+  refuse(refusal: TickworkError): void {
+    if (this.#end()) refuse(this.link, refusal);
+  }
+
+  receive(packet: Uint8Array, nowMs: number): void {
+    if (this.#admitted) {
+      this.#admitted.receive(packet, nowMs);
+      return;
+    }
+    if (this.signal.aborted) return;
+    try {
+      this.#hear(packet, nowMs);
+    } catch (error) {
+      if (!(error instanceof TickworkError)) throw error;
+      this.refuse(error);
+    }
+  }
+
+  closed(nowMs: number): void {
+    this.#end();
+    this.#admitted?.closed(nowMs);
+  }
+
+  #hear(packet: Uint8Array, nowMs: number): void {
+    const message = decodeClientMessage(packet);
+    if (!this.#hasGreeted) {
+      if (message.kind !== "hello") throw malformed("a first message that is no hello");
+      this.#hasGreeted = true;
+      this.#onHello(message.hello, this);
+    } else if (message.kind === "leave") {
+      this.#end();
+      this.link.close();
+    } else if (message.kind !== "pong" || !this.#chatter.take(1, nowMs)) {
+      throw malformed("a message before the welcome");
+    }
+  }
+
+  /** Says whether it was still going on. */
+  #end(): boolean {
+    if (this.signal.aborted) return false;
+    this.#cancelTimeout();
+    // With no reason given, each abort would make an exception and its stack.
+    this.#ending.abort(null);
+    return true;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Clock } from "../clock.ts";
+import type { Store, StoredReport } from "../store/store.ts";
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 30_000;
+/** The rest wait in the store. */
+const MOST_AT_ONCE = 1000;
+
+/** Brings each durable report to the author's hook, again and again until the hook resolves. */
+export class Courier {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #handOver: (report: StoredReport) => Promise<void>;
+  /** A report stays here until the store has forgotten it, so that a sweep cannot bring it twice. */
+  readonly #carried = new Set<string>();
+  readonly #attempts = new Set<Promise<void>>();
+  readonly #retries = new Set<() => void>();
+  #isStopped = false;
+
+  constructor(store: Store, clock: Clock, handOver: (report: StoredReport) => Promise<void>) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#handOver = handOver;
+  }
+
+  carry(report: StoredReport): void {
+    if (this.#carried.has(report.id) || this.#carried.size >= MOST_AT_ONCE) return;
+    this.#carried.add(report.id);
+    const finish = async (): Promise<void> => {
+      await this.#store.finishReport(report.id);
+      this.#carried.delete(report.id);
+    };
+    this.#persist(
+      () => this.#handOver(report),
+      () => this.#persist(finish),
+    );
+  }
+
+  /** Tries nothing again, and resolves when what is under way is over. Whatever is left stays in the store. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    for (const cancel of this.#retries) cancel();
+    while (this.#attempts.size > 0) await Promise.all(this.#attempts);
+  }
+
+  #persist(work: () => Promise<void>, next?: () => void, delayMs = FIRST_RETRY_MS): void {
+    const retry = (): void => {
+      if (this.#isStopped) return;
+      const cancel = this.#clock.setTimer(delayMs, () => {
+        this.#retries.delete(cancel);
+        this.#persist(work, next, Math.min(2 * delayMs, LAST_RETRY_MS));
+      });
+      this.#retries.add(cancel);
+    };
+    const attempt: Promise<void> = work()
+      .then(next, retry)
+      .finally(() => this.#attempts.delete(attempt));
+    this.#attempts.add(attempt);
+  }
+}

@@ -1,0 +1,204 @@
+import { randomUUID } from "node:crypto";
+import { messageOf } from "../../errors.ts";
+import type { Clock } from "../clock.ts";
+import type { Logger } from "../logger.ts";
+import type { Chores, Mail, NodeInfo, RoomWrite, Store } from "../store/store.ts";
+
+export const COMMIT_MS = 50;
+export const LEASE_MS = 3000;
+const BEAT_MS = 750;
+/** The lease is given up this much before the store would let a rival have it, for clocks that run apart. */
+const LEASE_MARGIN_MS = 250;
+const RETRY_MS = 200;
+const SWEEP_MS = 1000;
+const KEEP_ENDED_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** A room in this node's memory. */
+export interface Tenant {
+  readonly id: string;
+  /** All of it that is not yet durable. With `isProof`, a write even if there is nothing, to check its epoch. */
+  takeWrite(
+    nowMs: number,
+    isProof: boolean,
+  ): { readonly write: RoomWrite; committed(nowMs: number): void } | undefined;
+  /** Another node has it now. */
+  fenced(nowMs: number): void;
+}
+
+/** What a node needs of the server around it. */
+export interface NodeOwner {
+  describe(): Pick<NodeInfo, "load" | "codes">;
+  deliver(mail: Mail): void;
+  attend(chores: Chores): void;
+}
+
+/** This process as the store knows it: keeps its lease, and commits all of its rooms together. */
+export class ClusterNode {
+  readonly id = randomUUID();
+  readonly store: Store;
+  isDraining = false;
+  /** The live nodes as of the last beat, this one included. */
+  nodes: readonly NodeInfo[] = [];
+  /** Told how long each commit took. */
+  onCommit: ((tookMs: number) => void) | undefined;
+
+  readonly #clock: Clock;
+  readonly #logger: Logger;
+  readonly #owner: NodeOwner;
+  readonly #startedAtMs: number;
+  readonly #tenants = new Set<Tenant>();
+  readonly #unsavedBundles = new Map<string, string>();
+  #url: string | undefined;
+  #isUrlNew = false;
+  #leaseUntilMs = 0;
+  #beatAtMs = 0;
+  #sweptAtMs = 0;
+  #failure: string | undefined;
+  #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
+  #wantsBeat = false;
+  #cancelTimer: (() => void) | undefined;
+  #isStopped = false;
+
+  constructor(store: Store, clock: Clock, logger: Logger, owner: NodeOwner) {
+    this.store = store;
+    this.#clock = clock;
+    this.#logger = logger;
+    this.#owner = owner;
+    this.#startedAtMs = clock.now();
+  }
+
+  get url(): string | undefined {
+    return this.#url;
+  }
+
+  /** Why the store cannot be written, while it cannot. */
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  holdsLease(nowMs: number): boolean {
+    return nowMs < this.#leaseUntilMs;
+  }
+
+  /** Whoever had this address before is gone, so their rooms need not wait for a lease to run out. */
+  announce(url: string): Promise<void> {
+    this.#url = url;
+    this.#isUrlNew = true;
+    return this.sync(true);
+  }
+
+  /** It is saved before any checkpoint that names it. */
+  saveBundle(hash: string, json: string): void {
+    this.#unsavedBundles.set(hash, json);
+  }
+
+  add(tenant: Tenant): void {
+    if (this.#tenants.add(tenant).size === 1 && !this.#running) this.#schedule(COMMIT_MS);
+  }
+
+  remove(tenant: Tenant): void {
+    this.#tenants.delete(tenant);
+  }
+
+  /** Brings `nodes` up to date, unless it is only moments old. */
+  async refresh(): Promise<void> {
+    const nowMs = this.#clock.now();
+    if (nowMs - this.#beatAtMs > COMMIT_MS || !this.holdsLease(nowMs)) await this.sync(true);
+  }
+
+  /** Commits now. It resolves after a round that began after the call, whether or not the store answered. */
+  sync(withBeat = false): Promise<void> {
+    this.#wantsBeat ||= withBeat;
+    if (this.#running) {
+      this.#queued ??= this.#running.then(() => {
+        this.#queued = undefined;
+        return this.sync();
+      });
+      return this.#queued;
+    }
+    if (this.#isStopped) return Promise.resolve();
+    const startedAtMs = this.#clock.now();
+    this.#running = this.#round(startedAtMs)
+      .then(
+        () => this.#noteFailure(undefined),
+        (error) => this.#noteFailure(messageOf(error)),
+      )
+      .then(() => {
+        this.#running = undefined;
+        const periodMs = this.#failure ? RETRY_MS : this.#tenants.size > 0 ? COMMIT_MS : BEAT_MS;
+        this.#schedule(startedAtMs + periodMs - this.#clock.now());
+      });
+    return this.#running;
+  }
+
+  /** Gives up the lease, and closes the store. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#cancelTimer?.();
+    await this.#running;
+    this.#leaseUntilMs = 0;
+    // If this fails the lease runs out by itself.
+    await this.store.retire(this.id).catch(() => {});
+    await this.store.close().catch((error) => this.#noteFailure(messageOf(error)));
+  }
+
+  async #round(startedAtMs: number): Promise<void> {
+    const isBeating =
+      this.#wantsBeat || this.#failure !== undefined || startedAtMs - this.#beatAtMs >= BEAT_MS - 5;
+    if (isBeating) await this.#beat();
+    for (const [hash, json] of this.#unsavedBundles) {
+      await this.store.saveBundle(hash, json);
+      this.#unsavedBundles.delete(hash);
+    }
+    // While the lease was out any room may have been taken, so each must pass its epoch check before it goes on.
+    await this.#commit(isBeating && !this.holdsLease(this.#clock.now()), isBeating);
+    if (!isBeating) return;
+    this.#beatAtMs = startedAtMs;
+    this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
+    if (this.isDraining || startedAtMs - this.#sweptAtMs < SWEEP_MS) return;
+    this.#sweptAtMs = startedAtMs;
+    this.#owner.attend(
+      await this.store.sweep(this.id, Object.keys(this.#owner.describe().codes), KEEP_ENDED_MS),
+    );
+  }
+
+  async #beat(): Promise<void> {
+    this.#wantsBeat = false;
+    const succeeds = this.#isUrlNew;
+    const { id, url, isDraining } = this;
+    const info = { id, url, isDraining, startedAtMs: this.#startedAtMs, ...this.#owner.describe() };
+    this.nodes = await this.store.beat(info, LEASE_MS, succeeds);
+    if (succeeds) this.#isUrlNew = false;
+  }
+
+  async #commit(isProof: boolean, wantsMail: boolean): Promise<void> {
+    const startedAtMs = this.#clock.now();
+    const taken = [...this.#tenants].flatMap((tenant) => {
+      const share = tenant.takeWrite(startedAtMs, isProof);
+      return share ? [{ tenant, share }] : [];
+    });
+    if (taken.length === 0 && !wantsMail) return;
+    const writes = taken.map(({ share }) => share.write);
+    const { fenced, mail } = await this.store.commit(this.id, writes);
+    const nowMs = this.#clock.now();
+    this.onCommit?.(nowMs - startedAtMs);
+    for (const { tenant, share } of taken) {
+      if (fenced.includes(tenant.id)) tenant.fenced(nowMs);
+      else share.committed(nowMs);
+    }
+    for (const letter of mail) this.#owner.deliver(letter);
+  }
+
+  #noteFailure(failure: string | undefined): void {
+    if (failure && !this.#failure)
+      this.#logger.error(`${failure} Rooms pause, and lose nothing, until it works again.`);
+    if (!failure && this.#failure) this.#logger.info("The store works again.");
+    this.#failure = failure;
+  }
+
+  #schedule(delayMs: number): void {
+    this.#cancelTimer?.();
+    if (!this.#isStopped) this.#cancelTimer = this.#clock.setTimer(delayMs, () => void this.sync());
+  }
+}

@@ -1,0 +1,240 @@
+import { randomBytes } from "node:crypto";
+import type { GameBundle } from "../../bundle/bundle.ts";
+import type { LoadedGame } from "../../bundle/loaded-game.ts";
+import { TickworkError } from "../../errors.ts";
+import { Scribe } from "../../journal/scribe.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Opening } from "../../simulation/game.ts";
+import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../sync/host/host.ts";
+import type { HostObserver } from "../../sync/host/observer.ts";
+import { FaultLog } from "../fault-log.ts";
+import { observeWithHooks } from "../hooks.ts";
+import type { Claimed, Mail, NodeInfo, RoomName } from "../store/store.ts";
+import { type Code, CodeShelf } from "./code-shelf.ts";
+import type { GameOptions } from "./game-options.ts";
+import { LiveRoom, labelOf } from "./live-room.ts";
+import { revive } from "./revive.ts";
+import type { Memo } from "./room-journal.ts";
+import type { Services } from "./services.ts";
+
+/** A room that could not be resumed is not tried again for this long, as trying is dear. */
+const FAILED_MS = 2000;
+
+/** What a new room is made with. */
+export interface Creation extends Partial<Omit<Opening, "key">> {
+  readonly isListed?: boolean;
+}
+
+/** The room, here; or the node that has it; or nothing, if there is no such room. */
+export type Opened = LiveRoom | { readonly owner: NodeInfo } | undefined;
+
+/** The rooms of one game that this node has in memory, by key. */
+export class GameRooms {
+  readonly name: string;
+  readonly options: GameOptions;
+  readonly faults: FaultLog;
+  readonly #services: Services;
+  readonly #shelf: CodeShelf;
+  readonly #rooms = new Map<string, LiveRoom>();
+  readonly #opening = new Map<string, Promise<Opened>>();
+  readonly #failedAtMs = new Map<string, number>();
+
+  constructor(name: string, loaded: LoadedGame, options: GameOptions, services: Services) {
+    this.name = name;
+    this.options = options;
+    this.#services = services;
+    this.faults = new FaultLog(services.clock, (message) => services.logger.error(message));
+    this.#shelf = new CodeShelf(loaded, services);
+    for (const notice of this.code.game.notices) services.logger.info(`${name}: ${notice}`);
+  }
+
+  get rooms(): ReadonlyMap<string, LiveRoom> {
+    return this.#rooms;
+  }
+
+  /** Those in memory, and those on their way in. */
+  get roomCount(): number {
+    return this.#rooms.size + this.#opening.size;
+  }
+
+  get code(): Code {
+    return this.#shelf.current;
+  }
+
+  get bundle(): GameBundle {
+    return this.code.loaded.bundle;
+  }
+
+  /**
+   * Finds a room in memory, or claims and resumes it, or with `creation` makes it. `beforeTaking` may throw to keep
+   * a room out of memory. The store's failures, and a `Refusal` for a room that cannot run, are thrown.
+   */
+  async open(key: string, creation?: Creation, beforeTaking?: () => void): Promise<Opened> {
+    for (;;) {
+      const room = this.#rooms.get(key);
+      if (room && !room.isParting) return room;
+      const busy = room?.gone ?? this.#opening.get(key);
+      if (!busy) break;
+      await busy.catch(() => {});
+    }
+    beforeTaking?.();
+    const opening = this.#take({ game: this.name, key }, creation).finally(() => this.#opening.delete(key));
+    this.#opening.set(key, opening);
+    return opening;
+  }
+
+  /** Mail for a room that this node owns but has not loaded makes it load the room, which is then offered it again. */
+  deliver({ key, serial, json }: Mail): void {
+    const room = this.#rooms.get(key);
+    if (!room) this.wake(key);
+    else if (!room.isParting) {
+      room.host.deliverMail(serial, JSON.parse(json));
+      this.#services.scheduler.wake(room.host);
+    }
+  }
+
+  /** Takes up a room that nobody has asked for, but that has something to do. Failures have been logged. */
+  wake(key: string): void {
+    if (!this.#opening.has(key)) this.open(key).catch(() => {});
+  }
+
+  /** Moves every room in memory to new code, or none: if any cannot be carried over, this throws why. */
+  reload(loaded: LoadedGame): void {
+    const { clock, logger, scheduler } = this.#services;
+    const code = this.#shelf.open(loaded);
+    const rooms = [...this.#rooms.values()].filter((room) => !room.isParting);
+    const commits = rooms.map(({ host, name }) => this.#prepareMigration(host, name, code));
+    this.faults.flush();
+    this.#failedAtMs.clear();
+    for (const notice of code.game.notices) {
+      if (!this.code.game.notices.includes(notice)) logger.info(`${this.name}: ${notice}`);
+    }
+    this.#shelf.adopt(code);
+    for (const [index, room] of rooms.entries()) {
+      commits[index](clock.now());
+      room.code = code;
+      scheduler.wake(room.host);
+    }
+  }
+
+  /** Resolves once no room is on its way in. */
+  async settle(): Promise<void> {
+    await Promise.allSettled(this.#opening.values());
+  }
+
+  async #take(name: RoomName, creation: Creation | undefined): Promise<Opened> {
+    const { node, clock } = this.#services;
+    for (const [key, atMs] of this.#failedAtMs)
+      if (clock.now() - atMs > FAILED_MS) this.#failedAtMs.delete(key);
+    if (this.#failedAtMs.has(name.key)) throw cannotResume();
+    if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
+    const claimed = await node.store.claim(name, node.id, creation && randomBytes(12).toString("hex"));
+    if (!claimed || "owner" in claimed) return claimed;
+    try {
+      return claimed.nextSeq === 0
+        ? this.#create(name, claimed, creation ?? {})
+        : await this.#resume(name, claimed);
+    } catch (thrown) {
+      // Nothing is written, so the saved room stays as it was.
+      const { id, epoch, nextSeq: firstSeq } = claimed;
+      await node.store.commit(node.id, [{ id, epoch, firstSeq, records: [], parting: "release" }]);
+      if (thrown instanceof TickworkError && thrown.code === "store-failed") throw thrown;
+      const isNew = firstSeq === 0;
+      const context = `${labelOf(name)} could not be ${isNew ? "made" : "resumed, and stays as it was saved"}`;
+      this.faults.record(context, this.code.loaded.describe(thrown));
+      if (isNew)
+        throw new Refusal(
+          "room-failed",
+          "The game threw an error as this room was made. The server's log says why.",
+        );
+      this.#failedAtMs.set(name.key, clock.now());
+      throw cannotResume();
+    }
+  }
+
+  #create(name: RoomName, claimed: Claimed, { options, roster = [], isListed }: Creation): LiveRoom {
+    const start = { seed: new Uint8Array(randomBytes(16)), opening: { key: name.key, options, roster } };
+    return this.#house(name, claimed, this.code, this.#host(name, this.code, start), { options, isListed });
+  }
+
+  async #resume(name: RoomName, claimed: Claimed): Promise<LiveRoom> {
+    const { code, resumption, memo, migrates } = await revive(
+      claimed,
+      this.#shelf,
+      this.options,
+      this.#services,
+    );
+    if (resumption.divergedTick !== undefined) {
+      const advice = "The game is not deterministic: run `tickwork doctor`.";
+      this.#services.logger.error(
+        `${labelOf(name)} came out otherwise by tick ${resumption.divergedTick} when it was resumed. ${advice}`,
+      );
+    }
+    const host = this.#host(name, code, resumption);
+    if (migrates) this.#prepareMigration(host, name, this.code)(this.#services.clock.now());
+    return this.#house(name, claimed, migrates ? this.code : code, host, memo);
+  }
+
+  #prepareMigration(host: Host, name: RoomName, { game, loaded }: Code): (nowMs: number) => void {
+    try {
+      return host.prepareReload(game, loaded.bundle.hash);
+    } catch (cause) {
+      const message = `The state of ${labelOf(name)} cannot be carried over: ${loaded.describe(cause)}`;
+      throw new TickworkError("migration-failed", message, { cause });
+    }
+  }
+
+  #host(name: RoomName, { game, loaded }: Code, start: HostOptions["start"]): Host {
+    const { clock, guard, limits, node, records } = this.#services;
+    const options: HostOptions = {
+      game,
+      code: loaded.bundle.hash,
+      start,
+      graceMs: this.options.graceMs ?? DEFAULT_GRACE_MS,
+      observer: this.#observe(name, () => host),
+      scribe: new Scribe(records),
+      mayTick: (nowMs) => node.holdsLease(nowMs),
+      guard,
+      limits,
+    };
+    const host: Host = new Host(options, clock.now());
+    return host;
+  }
+
+  #house(name: RoomName, claimed: Claimed, code: Code, host: Host, memo: Memo): LiveRoom {
+    const onGone = (): void => void this.#rooms.delete(name.key);
+    const room = new LiveRoom(
+      { name, host, code, claimed, memo, options: this.options, onGone },
+      this.#services,
+    );
+    this.#rooms.set(name.key, room);
+    return room;
+  }
+
+  #observe(name: RoomName, host: () => Host): HostObserver {
+    const label = labelOf(name);
+    const describe = (thrown: unknown): string =>
+      (this.#rooms.get(name.key)?.code ?? this.code).loaded.describe(thrown);
+    return {
+      fault: ({ tick, thrown, sender }) =>
+        this.faults.record(`${label}, tick ${tick}${sender ? `, from ${sender}` : ""}`, describe(thrown)),
+      stopped: (error) => this.#services.logger.error(`${label}: ${error.message}`),
+      desync: (id, report) =>
+        this.faults.record(`${label}: ${id} was healed, and reports`, JSON.stringify(report)),
+      ...observeWithHooks(this.options.hooks ?? {}, {
+        key: name.key,
+        host,
+        wake: () => this.#services.scheduler.wake(host()),
+        report: (thrown) => this.faults.recordHook(`${label}: a hook threw`, thrown),
+      }),
+    };
+  }
+}
+
+/** Players who are waiting keep trying, as the next deploy may mend it. */
+function cannotResume(): Refusal {
+  return new Refusal(
+    "room-stopped",
+    "This room is saved, but the server's code cannot take it up. The server's log says why.",
+  );
+}

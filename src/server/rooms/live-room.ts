@@ -1,0 +1,179 @@
+import { toJson } from "../../codec/plain.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Host } from "../../sync/host/host.ts";
+import type { Output } from "../../sync/host/secretary.ts";
+import type { Tenant } from "../cluster/node.ts";
+import type { Claimed, RoomName, StoredReport } from "../store/store.ts";
+import type { Code } from "./code-shelf.ts";
+import type { GameOptions } from "./game-options.ts";
+import { type Memo, RoomJournal } from "./room-journal.ts";
+import type { Services } from "./services.ts";
+
+/** A room with nobody in it leaves memory after this long. */
+const IDLE_MS = 30_000;
+/** A time to wake that never comes. */
+const NEVER_MS = 9e12;
+
+/** What the store lists for a room. */
+export interface Listing {
+  readonly peers: number;
+  readonly maxPeers: number;
+  readonly options?: unknown;
+}
+
+/** A report or result as the store keeps it. */
+export interface Dispatch extends Pick<Output, "kind" | "data"> {
+  readonly key: string;
+  readonly roomId: string;
+}
+
+export interface RoomParts {
+  readonly name: RoomName;
+  readonly host: Host;
+  readonly code: Code;
+  readonly claimed: Claimed;
+  readonly memo: Memo;
+  readonly options: GameOptions;
+  /** It has left this node. */
+  onGone(): void;
+}
+
+/** A room in this node's memory, from its claim until it is released, ends or is lost to another node. */
+export class LiveRoom implements Tenant {
+  readonly id: string;
+  readonly name: RoomName;
+  readonly host: Host;
+  code: Code;
+  /** Resolves when it has left this node. */
+  readonly gone: Promise<void>;
+  readonly #options: GameOptions;
+  readonly #services: Services;
+  readonly #journal: RoomJournal;
+  readonly #hasWakeTime: boolean;
+  #onGone: () => void;
+  #activeAtMs: number;
+  #closeAtMs: number | undefined;
+  #isClosing = false;
+  #listedPeers: number | undefined;
+
+  constructor({ name, host, code, claimed, memo, options, onGone }: RoomParts, services: Services) {
+    this.id = claimed.id;
+    this.name = name;
+    this.host = host;
+    this.code = code;
+    this.#options = options;
+    this.#services = services;
+    this.#journal = new RoomJournal(claimed, memo, services.limits.logBytes);
+    this.#activeAtMs = services.clock.now();
+    this.#hasWakeTime = claimed.wakeAtMs !== undefined;
+    this.#closeAtMs = claimed.wakeAtMs && claimed.wakeAtMs < NEVER_MS ? claimed.wakeAtMs : undefined;
+    this.#onGone = onGone;
+    this.gone = new Promise((resolve) => {
+      this.#onGone = () => {
+        onGone();
+        resolve();
+      };
+    });
+    services.node.add(this);
+    services.scheduler.wake(host);
+  }
+
+  get memo(): Memo {
+    return this.#journal.memo;
+  }
+
+  /** Whether it is on its way out of this node. Whoever asks for it waits for `gone`, and asks again. */
+  get isParting(): boolean {
+    return (
+      this.host.phase === "ended" ||
+      this.host.phase === "closed" ||
+      (this.#isClosing && this.host.phase === "running")
+    );
+  }
+
+  /** Saves it whole and gives it up. Its players are then told to come again. */
+  release(): void {
+    this.host.freeze(this.#services.clock.now());
+  }
+
+  /** Gives the game its last tick, and ends the room. */
+  close(): void {
+    if (!this.#isClosing) this.host.beginClosing();
+    this.#isClosing = true;
+    this.#services.scheduler.wake(this.host);
+  }
+
+  takeWrite(nowMs: number, isProof: boolean): ReturnType<Tenant["takeWrite"]> {
+    const { host } = this;
+    const journal = this.#journal;
+    if (host.phase === "running") this.#keepHouse(nowMs);
+    const cut = host.cut();
+    journal.add(
+      cut,
+      cut.outputs.flatMap((output) => this.#reportOf(output)),
+    );
+    journal.note("mailTaken", host.mailTaken);
+    const parting = host.phase === "ended" ? "end" : host.phase === "closed" ? "release" : undefined;
+    if (journal.isClean && !parting && !isProof) return undefined;
+    return {
+      write: journal.write(parting),
+      committed: (atMs) => {
+        for (const report of journal.committed()) this.#services.courier.carry(report);
+        if (parting) this.leave(atMs, parting === "end" ? undefined : moved());
+      },
+    };
+  }
+
+  fenced(nowMs: number): void {
+    this.#services.logger.warn(
+      `${labelOf(this.name)} is on another node now. What it did here since its last commit is dropped.`,
+    );
+    this.leave(nowMs, moved());
+  }
+
+  /** Drops it from memory, saved or not. With no refusal, its players are told that it has ended. */
+  leave(nowMs: number, refusal?: Refusal): void {
+    this.host.disconnect(nowMs, refusal);
+    this.#services.node.remove(this);
+    this.#onGone();
+  }
+
+  #keepHouse(nowMs: number): void {
+    const { host, memo } = this;
+    const { emptyTimeoutMs } = this.#options;
+    const peers = host.placesTaken(nowMs);
+    if (memo.isListed && peers !== this.#listedPeers) {
+      const listing: Listing = { peers, maxPeers: host.settings.maxPeers, options: memo.options };
+      this.#journal.note("listing", JSON.stringify(listing));
+      this.#listedPeers = peers;
+    }
+    if (emptyTimeoutMs !== undefined) {
+      this.#closeAtMs =
+        peers > 0 ? undefined : (this.#closeAtMs ?? Math.min(NEVER_MS, Math.ceil(nowMs + emptyTimeoutMs)));
+      // If its node dies with players in it, some node must take it up at once to see whether they return.
+      this.#journal.note("wakeAtMs", this.#closeAtMs ?? 0);
+      if (this.#closeAtMs !== undefined && nowMs >= this.#closeAtMs) this.close();
+    } else if (this.#hasWakeTime) {
+      this.#journal.note("wakeAtMs", NEVER_MS);
+    }
+    if (host.isActive || peers > 0) this.#activeAtMs = nowMs;
+    // Old code ends with its deadline or its players: taken up again, the room is migrated.
+    const isOldCodeDone = memo.finishByMs !== undefined && (nowMs >= memo.finishByMs || !host.isActive);
+    if (nowMs - this.#activeAtMs >= IDLE_MS || isOldCodeDone) this.release();
+  }
+
+  #reportOf({ kind, serial, data }: Output): StoredReport[] {
+    const { onReport, onMatchEnd } = this.#options.hooks ?? {};
+    if (!(kind === "end" ? onMatchEnd : onReport)) return [];
+    const dispatch: Dispatch = { kind, data, key: this.name.key, roomId: this.id };
+    return [{ id: `${this.id}-${serial}`, game: this.name.game, json: toJson(dispatch, "report") }];
+  }
+}
+
+export function labelOf({ game, key }: RoomName): string {
+  return `${game} room ${JSON.stringify(key)}`;
+}
+
+export function moved(): Refusal {
+  return new Refusal("shutting-down", "This room is moving to another process.", 0);
+}
