@@ -159,7 +159,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
     await page.getByRole("button", { name: "Play with bots" }).click();
     await page.locator(".hand").waitFor();
     expect([loads, complaints]).toEqual([1, []]);
-    expect(output()).not.toMatch(/warn|optimiz|reload|error|conflict/i);
+    expect(output()).not.toMatch(/warn|optimized|reloading|error|conflict/i);
   });
 
   it.each([

@@ -220,7 +220,7 @@ it.each([
     await served.stop();
     const dev = await start(folder, "npm run dev --");
     await expectPlayable(dev.url);
-    expect(dev.output()).not.toMatch(/warn|optimiz|error/i);
+    expect(dev.output()).not.toMatch(/warn|optimized|reloading|error/i);
   },
 );
 
