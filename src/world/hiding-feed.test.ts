@@ -275,7 +275,7 @@ describe("game code that decides a view", () => {
   });
   const mistakes: [string, (core: any) => unknown, RegExp][] = [
     ["throws", (core) => core.Nothing.here, /undefined/],
-    ["writes a field", (core) => void (core.Deck.top = 9), /may not change the world/],
+    ["writes a field", (core) => void core.Deck.top++, /may not change the world/],
     ["removes an entity", (core) => core.entities.removeEntity(0), /may not change the world/],
     ["returns a promise", async () => false, /must return/],
   ];
