@@ -2,6 +2,7 @@ import { messageOf, TickworkError } from "../errors.ts";
 import { encodeFrame, FrameReader } from "../protocol/datagram/frames.ts";
 import { Lane, type LaneClock } from "../protocol/datagram/lane.ts";
 import { ASK, OFFER_PATH, type Offer } from "../protocol/datagram/signals.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import { Carrier, type CarrierListener } from "./carrier.ts";
 import type { Socket, SocketListener } from "./platform.ts";
 import { webTransportClass } from "./web-transport-class.ts";
@@ -9,6 +10,8 @@ import { webTransportClass } from "./web-transport-class.ts";
 /** A session that was lost is asked for again after this long, and then after twice as long each time. */
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 300_000;
+/** Less than the connection waits, so that the failure has a cause to name. */
+const OPEN_MS = 3000;
 /** Far above the largest part that a server sends. */
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 
@@ -83,6 +86,7 @@ export class Sidecar {
 
   /** Takes up an offer, given as the server's JSON. */
   accept(json: Uint8Array): void {
+    this.#cancelRetry?.();
     this.#carrier?.close();
     this.#offeredAtMs = this.#dialler.clock.now();
     try {
@@ -103,10 +107,17 @@ export class Sidecar {
   }
 
   #lose(): void {
-    const { clock } = this.#dialler;
     this.lane.detach();
-    if (clock.now() - this.#offeredAtMs > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
-    this.#cancelRetry = clock.setTimer(this.#retryMs, () => this.#socket.send(Uint8Array.of(ASK)));
+    if (this.#dialler.clock.now() - this.#offeredAtMs > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    this.#askLater();
+  }
+
+  /** Until an offer comes: a server whose WebTransport is down makes none. */
+  #askLater(): void {
+    this.#cancelRetry = this.#dialler.clock.setTimer(this.#retryMs, () => {
+      this.#socket.send(Uint8Array.of(ASK));
+      this.#askLater();
+    });
     this.#retryMs = Math.min(LONGEST_RETRY_MS, this.#retryMs * 2);
   }
 }
@@ -138,8 +149,16 @@ export async function openAlone(
     closed: () => lane && listener.closed(),
   });
   signal.addEventListener("abort", carrier.abort);
-  await session.ready;
-  carrier.adoptStream(await session.createBidirectionalStream());
+  const cancelTimeout = clock.setTimer(OPEN_MS, carrier.abort);
+  try {
+    await Promise.race([session.ready, session.closed]);
+    carrier.adoptStream(await session.createBidirectionalStream());
+  } catch {
+    const advice = `Check that UDP port ${offer.port} is open, or leave \`transport\` out.`;
+    throw new Refusal("unavailable", `The server answered, but WebTransport did not open. ${advice}`, 0);
+  } finally {
+    cancelTimeout();
+  }
   signal.removeEventListener("abort", carrier.abort);
   signal.throwIfAborted();
   const opened = new Lane(clock, {

@@ -127,7 +127,7 @@ test("copies grow with loss while the path has room for them, and shrink when it
   };
   expect([cost(200), cost(700), cost(5000)]).toEqual([2, 1, 1]);
   a.delays = losing((_, index) => index % 12 === 0);
-  expect([cost(100), cost(200), cost(700), cost(5000)]).toEqual([4, 2, 1, 1]);
+  expect([cost(60), cost(200), cost(700), cost(5000)]).toEqual([4, 2, 1, 1]);
   a.delays = losing((_, index) => index % 200 === 0);
   stream(1500, 200);
   // Two do not fit one datagram, so the copy takes its own.

@@ -7,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join as joinPath } from "node:path";
 import { promisify } from "node:util";
+import type { Worker } from "node:worker_threads";
 import { connect } from "tickwork/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { webTransportClass } from "../../client/web-transport-class.ts";
@@ -134,6 +135,23 @@ test("the certificate renews itself on the same port, unseen by a player", async
   await untilOn(ann, "webtransport");
   await expectNoHarm();
   expect(log).toEqual([]);
+});
+
+test("if the library's thread dies, a player goes on by WebSocket, and the thread is started again", async () => {
+  const check = hastenChecks();
+  const workers: Worker[] = [];
+  const note = (worker: Worker) => workers.push(worker);
+  process.on("worker", note);
+  onTestFinished(() => void process.off("worker", note));
+  const { url } = await startServer({ webTransport: true });
+  const ann = await join(url);
+  await untilOn(ann, "webtransport");
+  const expectNoHarm = watchForHarm(ann);
+  await workers.at(-1)!.terminate();
+  await untilOn(ann, "websocket");
+  check();
+  await untilOn(ann, "webtransport");
+  await expectNoHarm();
 });
 
 test("an operator's certificate is used once its files are there, and read again when they change", async () => {
