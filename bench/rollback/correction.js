@@ -40,7 +40,7 @@ function race(game, source, { isRead = false } = {}) {
   straight.overwrite(source);
   const contenders = {
     correction() {
-      predictor.invalidate();
+      predictor.rewind();
       predictor.runTo(DEPTH - 1, frameOf);
       return isRead && predictor.simulation.state;
     },

@@ -155,6 +155,7 @@ export class Session {
   #port(): TimelinePort {
     return {
       id: this.id,
+      now: () => this.#platform.now(),
       rttMs: () => this.connection.rttMs,
       drain: (tick) => this.#owner.drain(tick),
       stamp: (tick) => this.#flush(tick, true),

@@ -18,6 +18,13 @@ const MAX_DEPTH_SECONDS = 1.5;
 const MAX_DRAINS_AT_ONCE = 8;
 /** An input may be this late before the server's frames are believed over it. */
 const LATE_INPUT_MS = 250;
+/**
+ * Corrections get this share of the time. A device that gave them all of it would read its packets late,
+ * take that for a slow link, run further ahead, and so make each correction dearer still.
+ */
+const CORRECTING_SHARE = 1 / 3;
+/** One pause of the whole thread must not hold corrections up for long. */
+const MAX_REST_MS = 250;
 
 export interface ForerunnerParts {
   readonly game: Game;
@@ -40,6 +47,7 @@ export class Forerunner implements Timeline {
   #own: OwnActions;
   #clock: LeadClock;
   #stampedTick = -1;
+  #restUntilMs = 0;
   #isClosed = false;
 
   constructor({ game, setup, openReplica, pin, port }: ForerunnerParts) {
@@ -96,7 +104,7 @@ export class Forerunner implements Timeline {
     }
     this.#clock.observe(tick, nowMs);
     // A snapshot is shown at once, so that there is never a moment with no state, or a stale one.
-    if (update.kind === "snapshot") this.#show(Math.max(tick, this.#stampedTick - this.#clock.delayTicks));
+    if (update.kind === "snapshot") this.#correct(Math.max(tick, this.#stampedTick - this.#clock.delayTicks));
     this.#ledger.confirm(tick, happened);
   }
 
@@ -118,8 +126,11 @@ export class Forerunner implements Timeline {
     // The page may have left from inside its drain.
     if (this.#isClosed) return 0;
     const targetTick = Math.max(this.#predictor.tick, tickAt(reading) - this.#clock.delayTicks);
-    if (targetTick > this.#predictor.tick || this.#predictor.isWrong) {
-      if (this.#predictor.isWrong && this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
+    const mayWait = nowMs < this.#restUntilMs && this.#predictor.tick > confirmedTick;
+    if (this.#predictor.isWrong && !mayWait) {
+      if (this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
+      this.#correct(targetTick);
+    } else if (targetTick > this.#predictor.tick) {
       this.#show(targetTick);
     }
     // A little past the boundary, so that a timer which fires early does not find the same tick.
@@ -155,6 +166,13 @@ export class Forerunner implements Timeline {
     else if (update.kind === "snapshot") authority.load(update.tick, update.bytes);
     this.#predictor.invalidate();
     return undefined;
+  }
+
+  #correct(targetTick: number): void {
+    const startMs = this.#port.now();
+    this.#predictor.rewind();
+    this.#show(targetTick);
+    this.#restUntilMs = startMs + Math.min(MAX_REST_MS, (this.#port.now() - startMs) / CORRECTING_SHARE);
   }
 
   #show(targetTick: number): void {

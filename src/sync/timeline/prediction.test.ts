@@ -1,5 +1,6 @@
 import { createMatch } from "tickwork/testing";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { Device } from "../../testing/device.ts";
 import {
   eventsOf,
   gameFrom,
@@ -10,6 +11,7 @@ import {
   skirmishGame,
   storyOf,
 } from "../fixtures/matches.ts";
+import { Predictor } from "./predictor.ts";
 
 const PREDICTING = MODES.slice(1);
 const network = { latencyMs: 75, jitterMs: 30 };
@@ -163,6 +165,37 @@ describe("rollback", () => {
       await match.run(20);
       for (const [tick, state] of [...predictions].slice(1)) expect(state).toEqual(match.stateAt(tick));
     }
+  });
+
+  it("corrects less often on a device where that is slow, and still shows every tick", async () => {
+    const { match, ann, bob } = await pair({ sync: "rollback", network: { latencyMs: 75 } });
+    await match.run(60);
+    // Virtual time stands still while code runs, so the reading after a correction is made 20 ms late.
+    const [{ rewind }, { now }] = [Predictor.prototype, Device.prototype];
+    let costMs = 0;
+    onTestFinished(() => void vi.restoreAllMocks());
+    vi.spyOn(Predictor.prototype, "rewind").mockImplementation(function (this: Predictor) {
+      rewind.call(this);
+      costMs = 20;
+    });
+    vi.spyOn(Device.prototype, "now").mockImplementation(function (this: Device) {
+      const nowMs = now.call(this) + costMs;
+      costMs = 0;
+      return nowMs;
+    });
+    const { rollbacks } = ann.stats;
+    const shown = new Set<number>();
+    ann.on("state", (_, tick) => shown.add(tick));
+    for (const dx of range(120)) {
+      bob.send({ dx });
+      await match.run(1);
+    }
+    expect(shown.size).toBeGreaterThanOrEqual(119);
+    expect(ann.stats.rollbacks - rollbacks).toBeLessThanOrEqual(30);
+    await match.run(30);
+    const { tick, state } = ann;
+    await match.run(20);
+    expect(state).toEqual(match.stateAt(tick));
   });
 
   it("keeps a fixed inputDelayTicks at any latency", async () => {

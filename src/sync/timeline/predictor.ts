@@ -31,7 +31,7 @@ export class Predictor {
     return this.#tick;
   }
 
-  /** Whether the next `runTo` will start again from the authority. */
+  /** Whether it needs to be rewound. */
   get isWrong(): boolean {
     return this.#isWrong;
   }
@@ -47,14 +47,16 @@ export class Predictor {
     this.#isWrong = true;
   }
 
-  /** Brings the simulation to `targetTick`, or to the authority's tick if that is later. */
+  /** Starts again from the authority. */
+  rewind(): void {
+    this.simulation.overwrite(this.#authority.source);
+    this.#tick = this.#authority.tick;
+    this.#guesses = [];
+    this.#isWrong = false;
+  }
+
+  /** Runs on to `targetTick`, if it is not there yet. */
   runTo(targetTick: number, guess: (tick: number) => Frame): void {
-    if (this.#isWrong) {
-      this.simulation.overwrite(this.#authority.source);
-      this.#tick = this.#authority.tick;
-      this.#guesses = [];
-      this.#isWrong = false;
-    }
     while (this.#tick < targetTick) {
       const frame = guess(++this.#tick);
       this.#guesses.push(frame);

@@ -20,6 +20,8 @@ export interface Actions {
 /** What a timeline needs of its client. */
 export interface TimelinePort {
   readonly id: string;
+  /** Only for timing its own work. */
+  now(): number;
   rttMs(): number;
   /** Asks the page to read its controls. */
   drain(tick: number): void;
