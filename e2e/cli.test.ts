@@ -47,6 +47,7 @@ describe("a likely mistake gives one clear line", () => {
     ["dev --prot 80", GAME, /unknown option '--prot'/],
     ["serve --port 70000", GAME, /--port.*0 to 65535/],
     ["serve --config other.ts", GAME, /other\.ts does not exist/],
+    ["serve --data room.ts", GAME, /journal.*--data/],
     ["build --out room.ts", GAME, /room\.ts/],
     ["build --out .", { ...GAME, "server/mine.js": "" }, /folder that no build made/],
     ["build", { "room.ts": "export default { tick(state) { return state + ; } };" }, /^room\.ts:1:47: /],
