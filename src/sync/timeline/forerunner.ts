@@ -147,7 +147,9 @@ export class Forerunner implements Timeline {
     const firstTick = dueTick - this.#stampedTick > MAX_DRAINS_AT_ONCE ? dueTick : this.#stampedTick + 1;
     this.#stampedTick = dueTick;
     for (let tick = firstTick; tick <= dueTick; tick++) this.#port.drain(tick);
-    this.#own.add(dueTick, this.#port.stamp(dueTick));
+    if (!this.#own.add(dueTick, this.#port.stamp(dueTick))) return;
+    this.#predictor.invalidate();
+    this.#restUntilMs = 0;
   }
 
   #startClock(): LeadClock {

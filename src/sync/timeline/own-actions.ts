@@ -19,15 +19,18 @@ export class OwnActions {
     this.#id = id;
   }
 
-  add(tick: number, { input, events }: Actions): void {
+  /** Returns whether it has moved events that earlier guesses may hold. */
+  add(tick: number, { input, events }: Actions): boolean {
     const held = input && this.#screen("input", input.data);
     if (held) this.#inputs.push({ tick, entry: held });
     // What a lost link swallowed is sent again, from some serial on, and takes the place of its first sending.
-    if (events.length > 0) this.#events = this.#events.filter(({ serial }) => serial < events[0].serial);
+    const isResent = events.length > 0 && this.#events.some(({ serial }) => serial >= events[0].serial);
+    if (isResent) this.#events = this.#events.filter(({ serial }) => serial < events[0].serial);
     for (const { serial, data } of events) {
       const entry = this.#screen("event", data);
       if (entry) this.#events.push({ tick, entry, serial });
     }
+    return isResent;
   }
 
   /** Forgets what the state of `confirmedTick` already includes. */

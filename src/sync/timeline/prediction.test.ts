@@ -390,6 +390,22 @@ describe.each(PREDICTING)("a client's own actions ($mode)", (mode) => {
   });
 });
 
+it("takes back the first sending of an event at once, although no update comes to correct it", async () => {
+  const game = await gameFrom(`export default { predict: true, sendRate: 2,
+    tick: (s = 0, inputs) => s + inputs.filter((input) => input.kind === "event").length }`);
+  const match = createMatch(game, { network: { latencyMs: 200 } });
+  const ann = await match.join();
+  await match.run(60);
+  ann.sendEvent(1);
+  await match.run(2);
+  match.drop(ann);
+  match.restore(ann, { latencyMs: 5 });
+  const counts = new Set<number>();
+  ann.on("state", (count) => counts.add(count));
+  await match.run(90);
+  expect([Math.max(...counts), ann.state]).toEqual([1, 1]);
+});
+
 it("stops predicting a held input that the server has refused, under rollback", async () => {
   const { match, ann } = await pair({
     sync: "rollback",
