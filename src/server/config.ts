@@ -23,6 +23,8 @@ export interface Config<Entry = string> extends GameOptions {
   readonly redis?: string;
   /** The address at which clients reach this very node. Default: the one that it listens on. */
   readonly publicUrl?: string;
+  /** Opens the operator's routes to whoever sends it. Default: TICKWORK_ADMIN_TOKEN. Without one they do not exist. */
+  readonly adminToken?: string;
   /** Datagrams for the clients that can use them. On by default, where Node allows. */
   readonly webTransport?: boolean | WebTransportOptions;
 }
@@ -73,6 +75,7 @@ export function checkConfig(config: unknown, label: string): void {
     trustProxy: z.boolean(),
     data: z.string().min(1),
     redis: z.string(),
+    adminToken: z.string(),
     publicUrl: z.url({ protocol: /^https?$/ }),
     webTransport: z.preprocess(
       (value) => (typeof value === "boolean" ? {} : value),
