@@ -54,5 +54,5 @@ export async function startCli(args: string[], options: CliOptions = {}) {
     if (child.exitCode === null && child.signalCode === null) signal(name);
     return (await exited)[0] as number | null;
   };
-  return { url, output, signal, stop };
+  return { url, output, signal, stop, pid: child.pid! };
 }

@@ -1,3 +1,4 @@
+import { clientModule, moduleNames } from "../bundle/client-modules.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
@@ -92,14 +93,16 @@ export class Engine {
     return [...this.games.values()].flatMap(({ rooms }) => [...rooms.values()]);
   }
 
-  /** The bundle with this hash, as a module, if clients run it. Otherwise a game's code stays on the server. */
+  /** The bundle with this hash, or its Rapier, as a module, if clients run it. Otherwise a game's code stays on the server. */
   async moduleFor(hash: string): Promise<string | undefined> {
-    const current = [...this.games.values()].find(({ bundle }) => bundle.hash === hash);
+    const current = [...this.games.values()].find(
+      ({ bundle, code }) => isPublic(code) && moduleNames(bundle).includes(hash),
+    );
     // A room that is finishing on old code, here or on another node, has its bundle in the store.
     const found = current
-      ? { bundle: current.bundle, isPublic: isPublic(current.code) }
+      ? { bundle: current.bundle, isPublic: true }
       : await readStoredBundle(this.services.node.store, hash);
-    return found?.isPublic ? `export default ${found.bundle.code}` : undefined;
+    return found?.isPublic ? clientModule(found.bundle, hash) : undefined;
   }
 
   /** Saves every room and hands it over. Throws, once all is shut, if the store would not take them. */

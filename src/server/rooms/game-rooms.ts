@@ -171,6 +171,8 @@ export class GameRooms {
       );
     }
     const host = this.#host(name, code, resumption);
+    // A refused migration gives the host up. Otherwise its first tick takes the memory back.
+    host.dispose();
     if (migrates) this.#prepareMigration(host, name, this.code)(this.#services.clock.now());
     return this.#house(name, claimed, migrates ? this.code : code, host, memo);
   }

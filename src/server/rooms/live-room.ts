@@ -136,6 +136,7 @@ export class LiveRoom implements Tenant {
     this.host.disconnect(nowMs, refusal);
     this.#services.node.remove(this);
     this.#onGone();
+    this.host.dispose();
   }
 
   #keepHouse(nowMs: number): void {

@@ -1,0 +1,216 @@
+import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
+import type { ConnectOptions } from "tickwork/client";
+import { jwtAuth, type ServerOptions } from "tickwork/server";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { eventsOf, gameFrom } from "../../sync/fixtures/matches.ts";
+import { eventually, hello, join, openSocket, startServer } from "../fixtures/loopback.ts";
+import type { State } from "../fixtures/tally.ts";
+import { tallySource } from "../fixtures/tally-source.ts";
+
+async function serve(options: Partial<ServerOptions>, source = tallySource(1)) {
+  const started = await startServer({ games: { tally: await gameFrom(source) }, ...options });
+  return { ...started, play: (connectOptions?: ConnectOptions) => join<State>(started.url, connectOptions) };
+}
+
+describe("authenticate", () => {
+  const byToken = {
+    authenticate: async ({ token }: { token?: string }) =>
+      token ? { id: token, data: { name: `${token}!` } } : undefined,
+  };
+
+  it("gives the id and the join's data, and an account's newer connection replaces its older", async () => {
+    const { play } = await serve({ hooks: byToken });
+    const older = await play({ token: "ann" });
+    const newer = await play({ token: () => "ann" });
+    await eventually(() => expect(older.error?.code).toBe("replaced"));
+    expect([newer.id, newer.state.story]).toEqual([
+      "ann",
+      [{ kind: "join", id: "ann", data: { name: "ann!" } }],
+    ]);
+  });
+
+  it("refuses when it returns nothing, throws, or names the server, and tells the client no more", async () => {
+    const { play, log, server } = await serve({
+      hooks: {
+        authenticate: (request) =>
+          request.token === "throw"
+            ? Promise.reject(new Error("db password"))
+            : byToken.authenticate(request),
+      },
+    });
+    for (const token of [undefined, "throw", "@server"]) {
+      await expect(play({ token })).rejects.toMatchObject({
+        code: "unauthenticated",
+        message: expect.not.stringContaining("password"),
+      });
+    }
+    expect([server.rooms(), log.join()]).toEqual([
+      [],
+      expect.stringMatching(/db password[\s\S]*does not start with @/),
+    ]);
+  });
+
+  it("still guards a game that has hooks of its own", async () => {
+    const entry = await gameFrom(tallySource(1));
+    const { url } = await startServer({
+      hooks: byToken,
+      games: { tally: { entry, hooks: { onPlayerJoin() {} } } },
+    });
+    await expect(join(url)).rejects.toMatchObject({ code: "unauthenticated" });
+  });
+
+  it("holds no seat for a socket that closes while it runs", async () => {
+    let finished = 0;
+    const authenticate = ({ guestId }: { guestId: string }) =>
+      sleep(200, { id: guestId }).finally(() => finished++);
+    const { url, play, server } = await serve({ hooks: { authenticate } }, tallySource(1, "maxPeers: 1"));
+    const raw = await openSocket(url);
+    raw.send(hello());
+    await sleep(50);
+    raw.socket.close();
+    await eventually(() => expect(finished).toBe(1));
+    await sleep(50);
+    expect(server.rooms()).toEqual([]);
+    expect((await play()).state.story).toHaveLength(1);
+  });
+});
+
+describe("jwtAuth", () => {
+  const secret = "a secret of at least thirty-two characters";
+  const sign = (claims: object, key = secret) =>
+    new SignJWT({ sub: "ann", ...claims })
+      .setProtectedHeader({ alg: "HS256" })
+      .sign(new TextEncoder().encode(key));
+  const request = (token?: string) => ({ token, guestId: "guest", game: "g", address: "", headers: {} });
+
+  it("takes a sound token, and no other", async () => {
+    const authenticate = jwtAuth({ secret, issuer: "us", data: ({ name }) => ({ name }) });
+    expect(await authenticate(request(await sign({ iss: "us", name: "Ann", email: "x" })))).toEqual({
+      id: "ann",
+      data: { name: "Ann" },
+    });
+    const unsound = [
+      await sign({ iss: "us" }, `${secret}!`),
+      await sign({ iss: "them" }),
+      await sign({ iss: "us", exp: 1 }),
+      await sign({ iss: "us", sub: undefined }),
+      new UnsecuredJWT({ sub: "ann", iss: "us" }).encode(),
+      "garbage",
+      undefined,
+    ];
+    for (const token of unsound) expect(await authenticate(request(token))).toBeUndefined();
+    expect(await jwtAuth({ secret, guests: true })(request())).toEqual({ id: "guest" });
+  });
+
+  it("checks a provider's tokens against its key set", async () => {
+    const { publicKey, privateKey } = await generateKeyPair("ES256");
+    const keys = JSON.stringify({ keys: [await exportJWK(publicKey)] });
+    const provider = createHttpServer((_, response) => response.end(keys)).listen(0, "127.0.0.1");
+    onTestFinished(() => void provider.close().closeAllConnections());
+    await once(provider, "listening");
+    const authenticate = jwtAuth({
+      jwksUrl: `http://127.0.0.1:${(provider.address() as AddressInfo).port}`,
+      audience: "game",
+    });
+    const token = (aud: string) =>
+      new SignJWT({ sub: "ann", aud }).setProtectedHeader({ alg: "ES256" }).sign(privateKey);
+    expect(await authenticate(request(await token("game")))).toMatchObject({ id: "ann" });
+    for (const other of [await token("shop"), await sign({ aud: "game" })])
+      expect(await authenticate(request(other))).toBeUndefined();
+  });
+
+  it("refuses a weak set-up", () => {
+    for (const options of [{}, { secret: "short" }, { jwksUrl: "http://127.0.0.1" }])
+      expect(() => jwtAuth(options)).toThrow("jwtAuth needs");
+  });
+});
+
+it("asks admit who may make and who may enter, and makes nothing for the refused", async () => {
+  const asked: unknown[] = [];
+  const { play, server } = await serve({
+    hooks: {
+      authenticate: ({ token }) => ({ id: token ?? "nobody" }),
+      admit: ({ user, key, creating, address }) =>
+        Boolean(asked.push([key, creating, address])) && (!creating || user.id === "host"),
+    },
+  });
+  await expect(play()).rejects.toMatchObject({ code: "not-admitted" });
+  expect(server.rooms()).toEqual([]);
+  await play({ token: "host" });
+  await play();
+  expect(asked).toEqual([true, true, false].map((creating) => ["main", creating, "127.0.0.1"]));
+});
+
+it("gives init the options that the server's check returns, and refuses any without a check", async () => {
+  const options = (asked: any) => {
+    if (asked?.waves > 9) throw new Error("at most 9 waves");
+    return { waves: asked?.waves ?? 5 };
+  };
+  const { play } = await serve({ options });
+  await expect(play({ options: { waves: 99 } })).rejects.toMatchObject({
+    code: "bad-options",
+    message: expect.stringContaining("at most 9"),
+  });
+  expect((await play({ options: { waves: 3, cheat: true } })).state.opening).toEqual({
+    key: "main",
+    options: { waves: 3 },
+    roster: [],
+  });
+  expect((await play({ options: { waves: 7 } })).state.opening.options).toEqual({ waves: 3 });
+  await expect((await serve({})).play({ options: {} })).rejects.toMatchObject({ code: "bad-options" });
+});
+
+it("keeps the places of a roster", async () => {
+  const { play, server } = await serve(
+    { hooks: { authenticate: ({ token }) => ({ id: token! }) } },
+    tallySource(1, "maxPeers: 3"),
+  );
+  await server.room("tally", "main").create({ roster: [{ id: "ann" }, { id: "bob" }] });
+  await play({ token: "stranger" });
+  await expect(play({ token: "another" })).rejects.toMatchObject({ code: "room-full" });
+  await Promise.all([play({ token: "ann" }), play({ token: "bob" })]);
+});
+
+describe.each(["state", "rollback"])("a spectator (%s)", (sync) => {
+  it("takes no place, sends nothing, has its own cap, and can watch a paused room", async () => {
+    const { play, server } = await serve(
+      { limits: { spectatorsPerRoom: 2 } },
+      tallySource(1, `maxPeers: 1, sync: "${sync}"`),
+    );
+    await expect(play({ spectate: true })).rejects.toMatchObject({ code: "no-such-room" });
+    const ann = await play();
+    const watcher = await play({ spectate: true });
+    const heard = eventsOf(watcher);
+    watcher.sendEvent({ n: 0 });
+    ann.sendEvent({ say: "hello" });
+    ann.leave();
+    await eventually(() => expect([heard, server.rooms()[0].status]).toEqual([["hello"], "paused"]));
+    const late = await play({ spectate: true });
+    await expect(play({ spectate: true })).rejects.toMatchObject({ code: "room-full" });
+    expect([late.confirmed.tick, late.confirmed.hash]).toEqual([
+      server.rooms()[0].tick,
+      watcher.confirmed.hash,
+    ]);
+    const bob = await play();
+    await eventually(() => expect(watcher.confirmed.state.story).toHaveLength(3));
+    expect([watcher.confirmed.state.story.at(-1), watcher.confirmed.state.counts]).toEqual([
+      { kind: "join", id: bob.id },
+      {},
+    ]);
+  });
+});
+
+it("shows a spectator no player's view, even under that player's own account", async () => {
+  const source = `export default { tick: () => ({ ann: "secret" }), view: (state, id) => ({ mine: state[id] ?? null }) }`;
+  const { play } = await serve({ hooks: { authenticate: () => ({ id: "ann" }) } }, source);
+  const [player, watcher] = [await play(), await play({ spectate: true })];
+  expect([player.state, watcher.state, player.status]).toEqual([
+    { mine: "secret" },
+    { mine: null },
+    "connected",
+  ]);
+});

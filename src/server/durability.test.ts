@@ -1,0 +1,300 @@
+import { join as joinPath } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "libsql";
+import type { ConnectOptions } from "tickwork/client";
+import type { Report, ServerOptions } from "tickwork/server";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { eventsOf, gameFrom, range, skirmishGame } from "../sync/fixtures/matches.ts";
+import { eventually, join, refusalOf, startServer } from "./fixtures/loopback.ts";
+import { freePort, temporaryFolder } from "./fixtures/redis.ts";
+import type { State } from "./fixtures/tally.ts";
+import { tallySource } from "./fixtures/tally-source.ts";
+import type { GameServer } from "./game-server.ts";
+
+/** Servers that follow one another on one port and one journal. */
+async function site(shared: Partial<ServerOptions> = {}) {
+  const [data, port] = [temporaryFolder(), await freePort()];
+  const start = async (game: ServerOptions["games"] | string, options: Partial<ServerOptions> = {}) => {
+    const games = typeof game === "string" ? { tally: await gameFrom(game) } : game;
+    const started = await startServer({ games, data, ...shared, ...options }, port);
+    return { ...started, engine: (started.server as GameServer).engine };
+  };
+  const database = () => {
+    const opened = new Database(joinPath(data, "journal.db"));
+    opened.exec("PRAGMA busy_timeout = 5000");
+    onTestFinished(() => void opened.close());
+    return opened;
+  };
+  return {
+    start,
+    database,
+    play: (options?: ConnectOptions) => join<State>(`http://127.0.0.1:${port}`, options),
+  };
+}
+
+const kinds = (state: State) => state.story.map((entry: any) => entry.kind);
+
+describe("a restart", () => {
+  it("loses nothing: players return by themselves, with their ids and every event, to the very next tick", async () => {
+    const { start, play } = await site();
+    const first = await start(tallySource(1));
+    const [ann, bob] = [await play(), await play()];
+    const [ticks, heard] = [[] as number[], eventsOf(bob)];
+    ann.on("state", (_, tick) => ticks.push(tick));
+    for (const n of range(300)) ann.sendEvent({ n, say: n });
+    await eventually(() => expect(ann.state.counts[ann.id]).toBeGreaterThan(0));
+    await first.server.close();
+    await eventually(() => expect(ann.status).toBe("reconnecting"));
+    const lastTick = ann.tick;
+    await start(tallySource(1));
+    await eventually(() => expect([ann.state.counts[ann.id], heard]).toEqual([300, range(300)]));
+    expect([ann.state.mistakes, kinds(ann.state)]).toEqual([0, ["join", "join"]]);
+    expect(ticks.every((tick, index) => index === 0 || tick > ticks[index - 1])).toBe(true);
+    expect(ann.tick).toBeGreaterThan(lastTick);
+  });
+
+  it("keeps the last words and the goodbye of a player who left just before", async () => {
+    const { start, play } = await site();
+    const source = tallySource(1, "tickRate: 2");
+    const first = await start(source);
+    const ann = await play();
+    ann.sendEvent({ n: 0 });
+    ann.leave();
+    await eventually(() => expect(first.server.rooms()[0].peers).toBe(0));
+    await first.server.close();
+    await start(source);
+    const bob = await play();
+    await eventually(() =>
+      expect(bob.state.story).toContainEqual({ kind: "leave", id: ann.id, reason: "left" }),
+    );
+    expect(bob.state.counts).toEqual({ [ann.id]: 1 });
+  });
+
+  it("resumes a world, and carries it over to another config", async () => {
+    const { start, play } = await site({ onDeploy: "migrate" });
+    const first = await start({ skirmish: skirmishGame });
+    const secret = "a secret of sixteen characters";
+    const ann: any = await play({ secret });
+    for (const _ of range(3)) ann.addRPC("Fire", { angle: 1 });
+    await eventually(() => expect(ann.confirmed.state.Player.shots[0]).toBe(3));
+    await first.server.close();
+    const world = JSON.stringify(skirmishGame.bundle.entry);
+    const roomier = await gameFrom(
+      `import world from ${world}; export default { ...world, config: { maxPlayers: 6 } };`,
+    );
+    await start({ skirmish: roomier });
+    await eventually(() => expect([ann.status, ann.error?.code]).toEqual(["outdated", "outdated"]));
+    const reloaded: any = await play({ secret });
+    expect([reloaded.id, reloaded.slot, ...reloaded.state.Player.shots]).toEqual([
+      ann.id,
+      0,
+      3,
+      0,
+      0,
+      0,
+      0,
+      0,
+    ]);
+  });
+});
+
+describe("a deploy", () => {
+  it("migrates the state that the old code reached, and clients that run no code play on", async () => {
+    const { start, play } = await site();
+    const first = await start(tallySource(1));
+    const ann = await play();
+    ann.sendEvent({ n: 0 });
+    await first.server.close();
+    await start(tallySource(2));
+    await eventually(() =>
+      expect(ann.state).toMatchObject({ version: 2, counts: { [ann.id]: 1 }, mistakes: 0 }),
+    );
+    expect([ann.status, kinds(ann.state)]).toEqual(["connected", ["join"]]);
+  });
+
+  it("leaves a room that it cannot migrate untouched, and says why; the next deploy mends it", async () => {
+    const { start, play, database } = await site();
+    const first = await start(tallySource(1));
+    const ann = await play();
+    await first.server.close();
+    const dump = () => database().prepare("SELECT at, hex(bytes) FROM log").all();
+    const before = dump();
+    const broken = await start(tallySource(2, `migrate() { throw new Error("no towers here"); }`));
+    await eventually(() => expect(ann.status).toBe("stopped"));
+    expect(broken.log.join("\n")).toMatch(/stays as it was saved.*no towers here\n.*room\.ts:\d+/);
+    await play({ room: "another" }).then((other) => other.leave());
+    await broken.server.close();
+    expect(dump().slice(0, before.length)).toEqual(before);
+    await start(tallySource(3));
+    await eventually(() => expect([ann.status, ann.state.version]).toEqual(["connected", 3]));
+  });
+
+  it("lets a rollback room finish on its own code, up to a deadline, while new rooms get the new", async () => {
+    const { start, play } = await site({ finishMs: 2500 });
+    const first = await start(tallySource(1, `sync: "rollback"`));
+    const ann = await play();
+    await first.server.close();
+    await start(tallySource(2, `sync: "rollback"`));
+    const late = await play();
+    expect([late.state.version, (await play({ room: "new" })).state.version]).toEqual([1, 2]);
+    await eventually(() => expect([ann.status, late.status]).toEqual(["outdated", "outdated"]));
+    expect([(await play()).state.version, ann.stats.desyncs, late.stats.desyncs]).toEqual([2, 0, 0]);
+  });
+});
+
+describe("the journal", () => {
+  it("gives a join that arrives during a slow final save the saved state", async () => {
+    const { start, play, database } = await site();
+    const { engine } = await start(tallySource(1));
+    const ann = await play();
+    ann.sendEvent({ n: 0 });
+    ann.leave();
+    await eventually(() => expect(engine.rooms()[0].host.isActive).toBe(false));
+    const [room] = engine.rooms();
+    const lock = database();
+    lock.exec("BEGIN IMMEDIATE");
+    room.release();
+    const joining = play();
+    await sleep(400);
+    lock.exec("COMMIT");
+    expect((await joining).state.counts).toEqual({ [ann.id]: 1 });
+    expect(engine.rooms()[0]).not.toBe(room);
+  });
+
+  it("lets an idle room leave memory to make way, and brings it back whole", async () => {
+    const { start, play } = await site({ limits: { rooms: 1 } });
+    const { server } = await start(tallySource(1));
+    const ann = await play({ room: "a" });
+    await expect(play({ room: "b" })).rejects.toMatchObject({ code: "too-many-rooms", retryAfterMs: 500 });
+    ann.sendEvent({ n: 0 });
+    ann.leave();
+    (await play({ room: "b" })).leave();
+    expect(server.rooms().map(({ key }) => key)).toEqual(["b"]);
+    expect((await play({ room: "a" })).state.counts).toEqual({ [ann.id]: 1 });
+  });
+
+  it("stays within logBytes, across restarts, and still resumes", async () => {
+    const { start, play, database } = await site({ limits: { logBytes: 4000 } });
+    const sizes: number[] = [];
+    for (const n of range(12)) {
+      const { server } = await start(tallySource(1));
+      const ann = await play({ secret: "a secret of sixteen characters" });
+      expect(ann.state.counts[ann.id] ?? 0).toBe(n);
+      ann.sendEvent({ n });
+      await eventually(() => expect(ann.state.counts[ann.id]).toBe(n + 1));
+      await server.close();
+      ann.leave();
+      sizes.push((database().prepare("SELECT sum(length(bytes)) AS bytes FROM log").get() as any).bytes);
+    }
+    // Each half may overrun by one stretch between checkpoints.
+    expect(Math.max(...sizes)).toBeLessThan(4000 + 2 * sizes[0]);
+    expect(sizes[0] * 12).toBeGreaterThan(4000 + 2 * sizes[0]);
+  });
+
+  it("names a damaged record, harms no other room, and lets the operator end that one", async () => {
+    const { start, play, database } = await site();
+    const first = await start(tallySource(1));
+    for (const room of ["damaged", "sound"]) (await play({ room })).leave();
+    await first.server.close();
+    database().exec(
+      `UPDATE log SET bytes = CAST(bytes || 'x' AS BLOB) WHERE at = (SELECT max(at) FROM log WHERE at >> 36 = 1)`,
+    );
+    const { server, log } = await start(tallySource(1));
+    await expect(play({ room: "damaged" })).rejects.toMatchObject({ code: "room-stopped" });
+    expect(log.join("\n")).toMatch(/"damaged" could not be resumed.*checksum/);
+    expect(kinds((await play({ room: "sound" })).state).filter((kind) => kind === "join")).toHaveLength(2);
+    await server.room("tally", "damaged").end();
+    expect(kinds((await play({ room: "damaged" })).state)).toEqual(["join"]);
+  });
+});
+
+describe("what leaves a game", () => {
+  it("waits until its tick is durable, and is offered with one id until the hook resolves, across restarts", async () => {
+    const { start, play, database } = await site();
+    const calls: Report[] = [];
+    const failing = (report: Report) => Promise.reject(new Error(`down ${calls.push(report)}`));
+    const first = await start(tallySource(1), { hooks: { onReport: failing } });
+    const ann = await play();
+    const lock = database();
+    lock.exec("BEGIN IMMEDIATE");
+    ann.sendEvent({ n: 0 });
+    await eventually(() => expect(ann.state.counts[ann.id]).toBe(1));
+    await sleep(150);
+    expect(calls).toEqual([]);
+    lock.exec("COMMIT");
+    await eventually(() => expect(calls.length).toBeGreaterThan(1));
+    await first.server.close();
+    const taken: Report[] = [];
+    await start(tallySource(1), { hooks: { onReport: (report) => void taken.push(report) } });
+    await eventually(() => expect(database().prepare("SELECT * FROM reports").all()).toEqual([]));
+    expect(taken).toEqual([calls[0]]);
+    expect(calls[1]).toMatchObject({ id: calls[0].id, data: [ann.id, 0], game: "tally", key: "main" });
+  });
+
+  it("ends a room: one result, a last state, a reason for each player even if away, and a free key", async () => {
+    const results: unknown[] = [];
+    const { start, play } = await site({ hooks: { onMatchEnd: ({ result }) => void results.push(result) } });
+    const { server, url, engine } = await start(tallySource(1, "sendRate: 1"));
+    const ann = await play();
+    const roomId = engine.rooms()[0].id;
+    ann.sendEvent({ n: 0, end: { winner: "ann" } });
+    await eventually(() =>
+      expect([ann.status, ann.error?.code, results]).toEqual(["closed", "ended", [{ winner: "ann" }]]),
+    );
+    expect([ann.state.counts[ann.id], server.rooms()]).toEqual([1, []]);
+    await expect(play({ create: false })).rejects.toMatchObject({ code: "no-such-room" });
+    expect((await play()).state.counts).toEqual({});
+    expect(await refusalOf(url, { roomId })).toBe("ended");
+  });
+
+  it("closes a room that stays empty, even one that nobody asks for after a restart", async () => {
+    const results: unknown[] = [];
+    const { start, play } = await site({
+      graceMs: 100,
+      emptyTimeoutMs: 300,
+      hooks: { onMatchEnd: ({ result }) => void results.push(result) },
+    });
+    const first = await start(tallySource(1));
+    const ann = await play();
+    ann.sendEvent({ n: 0 });
+    await sleep(500);
+    expect(results).toEqual([]);
+    await first.server.close();
+    ann.leave();
+    await start(tallySource(1));
+    await eventually(() => expect(results).toEqual([{ closedWith: { [ann.id]: 1 } }]));
+  });
+
+  it("kicks with a reason, and a ban outlasts a restart", async () => {
+    const { start, play } = await site();
+    const first = await start(tallySource(1));
+    const secret = "a secret of sixteen characters";
+    const [ann, bob, cat] = [await play(), await play({ secret }), await play({ secret: `${secret}!` })];
+    ann.sendEvent({ kick: bob.id, banMs: 60_000 });
+    ann.sendEvent({ kick: cat.id });
+    await eventually(() => expect([bob.error?.code, cat.error?.code]).toEqual(["kicked", "kicked"]));
+    await eventually(() =>
+      expect(ann.state.story).toContainEqual({ kind: "leave", id: bob.id, reason: "left" }),
+    );
+    await first.server.close();
+    await start(tallySource(1));
+    await expect(play({ secret })).rejects.toMatchObject({ code: "banned" });
+    expect((await play({ secret: `${secret}!` })).id).toBe(cat.id);
+  });
+});
+
+it("gives a room each event from the server exactly once, in memory or not", async () => {
+  const { start, play } = await site();
+  const first = await start(tallySource(1));
+  const room = first.server.room("tally", "made");
+  await expect(room.send({ say: 0 })).rejects.toMatchObject({ code: "no-such-room" });
+  expect([await room.create({ options: { map: 2 } }), await room.create()]).toEqual([true, false]);
+  for (const say of range(3)) await room.send({ say });
+  await first.server.close();
+  const second = await start(tallySource(1));
+  await second.server.room("tally", "made").send({ say: 3 });
+  await eventually(() => expect(second.server.rooms()).toMatchObject([{ key: "made", status: "paused" }]));
+  const ann = await play({ room: "made" });
+  const said = ann.state.story.flatMap((entry: any) => (entry.from === "@server" ? [entry.data.say] : []));
+  expect([said, ann.state.opening]).toEqual([range(4), { key: "made", options: { map: 2 }, roster: [] }]);
+});
