@@ -61,8 +61,6 @@ describe.runIf(redisPath)("a cluster", { timeout: 120_000 }, () => {
       expect(await node.stop()).toBe(0);
       await playing();
       await startNode(next);
-      // Rooms on the last old node learn of a new one only when they next connect.
-      await playing();
     }
     await expectNothingLost(bots);
     expect(versions).toEqual(bots.map(() => [1, 2]));

@@ -116,7 +116,8 @@ export class Connection {
   #handle(packet: ServerPacket): void {
     const { control, pingRttMs } = packet;
     if (control?.refusal) {
-      const { code, message, retryAfterMs } = control.refusal;
+      const { code, message, retryAfterMs, nodes } = control.refusal;
+      if (nodes) this.itinerary.learn(nodes);
       if (code === "unavailable") this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
       this.#lose(new Refusal(code as RefusalCode, message, retryAfterMs));
       return;

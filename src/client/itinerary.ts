@@ -38,6 +38,12 @@ export class Itinerary {
     this.#turn = this.url === undefined ? 0 : -1;
   }
 
+  /** Its node is going, and these are the ones that are left. */
+  learn(nodes: readonly string[]): void {
+    this.#known = { ...this.#known, nodes };
+    this.#turn = 0;
+  }
+
   /** After a failure: the given address and each other known node, in turn. */
   moveOn(): void {
     const choices = [undefined, ...(this.#known.nodes ?? [])];

@@ -37,6 +37,8 @@ export class Refusal extends TickworkError<RefusalCode> {
     message: string,
     /** Set where the cause will pass: the client tries again after about this long. */
     readonly retryAfterMs?: number,
+    /** Other nodes to try, in place of any that the client knew. */
+    readonly nodes?: readonly string[],
   ) {
     super(code, message);
   }

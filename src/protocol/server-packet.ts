@@ -50,7 +50,12 @@ export interface Control {
   readonly welcome?: Welcome;
   readonly setup?: Setup;
   /** The link closes after it. */
-  readonly refusal?: { readonly code: string; readonly message: string; readonly retryAfterMs?: number };
+  readonly refusal?: {
+    readonly code: string;
+    readonly message: string;
+    readonly retryAfterMs?: number;
+    readonly nodes?: readonly string[];
+  };
   /** The room is on another node, or has another key. The link closes after it. */
   readonly redirect?: Whereabouts & { readonly url?: string };
 }

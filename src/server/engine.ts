@@ -1,5 +1,5 @@
-import { clientModule, moduleNames } from "../bundle/client-modules.ts";
 import { setTimeout as sleep } from "node:timers/promises";
+import { clientModule, moduleNames } from "../bundle/client-modules.ts";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
 import { RecordCodec } from "../journal/record.ts";
@@ -14,7 +14,7 @@ import type { Logger } from "./logger.ts";
 import { isPublic, readStoredBundle } from "./rooms/code-shelf.ts";
 import { dispatch } from "./rooms/dispatch.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
-import { type LiveRoom, moved } from "./rooms/live-room.ts";
+import type { LiveRoom } from "./rooms/live-room.ts";
 import type { Services } from "./rooms/services.ts";
 import { BATCH_MS, Scheduler } from "./scheduler.ts";
 import { openSqliteStore } from "./store/sqlite-store.ts";
@@ -117,7 +117,7 @@ export class Engine {
     await node.sync(true);
     while (this.rooms().length > 0 && clock.now() < deadlineMs) await sleep(COMMIT_MS);
     const unsaved = this.rooms();
-    for (const room of unsaved) room.leave(clock.now(), moved());
+    for (const room of unsaved) room.leave(clock.now());
     const patience = new AbortController();
     await Promise.race([courier.stop(), sleep(REPORTS_TIMEOUT_MS, undefined, patience)]);
     patience.abort();

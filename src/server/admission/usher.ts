@@ -13,9 +13,6 @@ import type { Located, NodeInfo } from "../store/store.ts";
 import type { AddressBook } from "./address-book.ts";
 import type { Visit } from "./visit.ts";
 
-/** How many other nodes a client is told of. */
-const SPARE_NODES = 4;
-
 export interface UsherOptions {
   /** Whether rooms are spread over the store's nodes. Otherwise a node keeps whatever it is asked for. */
   readonly isCluster: boolean;
@@ -172,10 +169,7 @@ export class Usher {
     if (hello.code !== undefined && hello.code !== room.host.code && !this.#options.clientsFollowCode) {
       throw new Refusal("outdated", "The game has been updated. Reload the page.");
     }
-    const spares = this.#options.isCluster
-      ? node.nodes.filter(({ id, isDraining }) => id !== node.id && !isDraining)
-      : [];
-    const nodes = spares.flatMap(({ url }) => url ?? []).slice(0, SPARE_NODES);
+    const nodes = this.#options.isCluster ? node.spares : [];
     const whereabouts = { game: rooms.name, room: room.name.key, roomId: room.id, nodes };
     visit.enter((nowMs) => room.host.admit(visit.link, { ...user, whereabouts }, hello, nowMs));
     scheduler.wake(room.host);

@@ -11,6 +11,7 @@ const BEAT_MS = 750;
 const LEASE_MARGIN_MS = 250;
 const RETRY_MS = 200;
 const SWEEP_MS = 1000;
+const SPARE_NODES = 4;
 const KEEP_ENDED_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** A room in this node's memory. */
@@ -75,6 +76,12 @@ export class ClusterNode {
   /** Why the store cannot be written, while it cannot. */
   get failure(): string | undefined {
     return this.#failure;
+  }
+
+  /** A few other nodes, for clients to try when this one is gone. */
+  get spares(): string[] {
+    const others = this.nodes.filter(({ id, isDraining }) => id !== this.id && !isDraining);
+    return others.flatMap(({ url }) => url ?? []).slice(0, SPARE_NODES);
   }
 
   holdsLease(nowMs: number): boolean {

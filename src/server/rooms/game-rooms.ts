@@ -117,6 +117,14 @@ export class GameRooms {
     }
   }
 
+  /** Ends a stored room without running it, as one that cannot be resumed needs. */
+  async discard(key: string): Promise<void> {
+    const { node } = this.#services;
+    const claimed = await node.store.claim({ game: this.name, key }, node.id);
+    if (claimed && !("owner" in claimed)) await this.#giveUp(claimed, "end");
+    this.#failedAtMs.delete(key);
+  }
+
   /** Resolves once no room is on its way in. */
   async settle(): Promise<void> {
     await Promise.allSettled(this.#opening.values());
@@ -136,10 +144,9 @@ export class GameRooms {
         : await this.#resume(name, claimed);
     } catch (thrown) {
       // Nothing is written, so the saved room stays as it was.
-      const { id, epoch, nextSeq: firstSeq } = claimed;
-      await node.store.commit(node.id, [{ id, epoch, firstSeq, records: [], parting: "release" }]);
+      await this.#giveUp(claimed, "release");
       if (thrown instanceof TickworkError && thrown.code === "store-failed") throw thrown;
-      const isNew = firstSeq === 0;
+      const isNew = claimed.nextSeq === 0;
       const context = `${labelOf(name)} could not be ${isNew ? "made" : "resumed, and stays as it was saved"}`;
       this.faults.record(context, this.code.loaded.describe(thrown));
       if (isNew)
@@ -150,6 +157,11 @@ export class GameRooms {
       this.#failedAtMs.set(name.key, clock.now());
       throw cannotResume();
     }
+  }
+
+  async #giveUp({ id, epoch, nextSeq: firstSeq }: Claimed, parting: "release" | "end"): Promise<void> {
+    const { node } = this.#services;
+    await node.store.commit(node.id, [{ id, epoch, firstSeq, records: [], parting }]);
   }
 
   #create(name: RoomName, claimed: Claimed, { options, roster = [], isListed }: Creation): LiveRoom {

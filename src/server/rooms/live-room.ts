@@ -119,7 +119,7 @@ export class LiveRoom implements Tenant {
       write: journal.write(parting),
       committed: (atMs) => {
         for (const report of journal.committed()) this.#services.courier.carry(report);
-        if (parting) this.leave(atMs, parting === "end" ? undefined : moved());
+        if (parting) this.leave(atMs, parting === "end");
       },
     };
   }
@@ -128,12 +128,18 @@ export class LiveRoom implements Tenant {
     this.#services.logger.warn(
       `${labelOf(this.name)} is on another node now. What it did here since its last commit is dropped.`,
     );
-    this.leave(nowMs, moved());
+    this.leave(nowMs);
   }
 
-  /** Drops it from memory, saved or not. With no refusal, its players are told that it has ended. */
-  leave(nowMs: number, refusal?: Refusal): void {
-    this.host.disconnect(nowMs, refusal);
+  /** Drops it from memory, saved or not. Unless it has ended, its players are told to come again. */
+  leave(nowMs: number, hasEnded = false): void {
+    const moved = new Refusal(
+      "shutting-down",
+      "This room is moving to another process.",
+      0,
+      this.#services.node.spares,
+    );
+    this.host.disconnect(nowMs, hasEnded ? undefined : moved);
     this.#services.node.remove(this);
     this.#onGone();
     this.host.dispose();
@@ -173,8 +179,4 @@ export class LiveRoom implements Tenant {
 
 export function labelOf({ game, key }: RoomName): string {
   return `${game} room ${JSON.stringify(key)}`;
-}
-
-export function moved(): Refusal {
-  return new Refusal("shutting-down", "This room is moving to another process.", 0);
 }

@@ -57,11 +57,7 @@ export function roomHandle(rooms: GameRooms, key: string, { node, limits }: Serv
       }
       room?.release();
       await room?.gone;
-      const claimed = await node.store.claim(name, node.id);
-      if (!claimed || "owner" in claimed) return;
-      await node.store.commit(node.id, [
-        { id: claimed.id, epoch: claimed.epoch, firstSeq: claimed.nextSeq, records: [], parting: "end" },
-      ]);
+      await rooms.discard(key);
     },
   };
 }

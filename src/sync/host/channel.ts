@@ -15,8 +15,11 @@ const RTT_SAMPLES = 5;
 const STALE_MS = 2000;
 
 /** Tells a client why, and closes its link. */
-export function refuse(link: Link, { code, message, retryAfterMs }: NonNullable<Control["refusal"]>): void {
-  dismiss(link, { refusal: { code, message, retryAfterMs } });
+export function refuse(
+  link: Link,
+  { code, message, retryAfterMs, nodes }: NonNullable<Control["refusal"]>,
+): void {
+  dismiss(link, { refusal: { code, message, retryAfterMs, nodes } });
 }
 
 /** Sends a link's last packet. */
