@@ -144,9 +144,9 @@ function updateGapMs(cwd, browser) {
       const client = await window.joining;
       const seen = [];
       await new Promise((resolve) => {
-        client.on("state", ({ tick }) => seen.push({ tick, atMs: performance.now() }) === 360 && resolve());
+        client.on("state", ({ tick }) => seen.push({ tick, atMs: performance.now() }) === 600 && resolve());
       });
-      return seen.slice(60, 360);
+      return seen.slice(0, 600);
     });
     await page.close();
     const [first, last] = [updates[0], updates.at(-1)];
