@@ -43,7 +43,7 @@ async function serveSlowly(template: string, entry: string, [line, changed]: str
   edit("index.html", (text) => text.replace("<head>", `<head>${POLICY}`));
 
   const server = await startCli(["serve", entry], { cwd: folder });
-  onTestFinished(server.stop);
+  onTestFinished(() => server.stop());
   const relay = await startSlowRelay(Number(new URL(server.url).port), { latencyMs: 75, jitterMs: 15 });
   onTestFinished(relay.close);
   const browser = await launchChromium();
