@@ -25,14 +25,26 @@ export class BitWriter {
     if (offset === this.#lastOffset) this.#grow();
   }
 
-  /** As `bits(value, 32)`, with less to work out. */
-  word(value: number): void {
-    const free = this.#freeBits;
-    const offset = this.#offset;
-    this.#view.setInt32(offset, this.#pending | (value >>> (32 - free)));
-    this.#pending = (value << (free - 1)) << 1;
-    this.#offset = (offset + 4) | 0;
-    if (offset === this.#lastOffset) this.#grow();
+  /** As `bits` for each pair of a value and a count, from 1 to 32, up to `end`. Much faster than a call for each. */
+  fields(pairs: Int32Array, end: number): void {
+    while (this.#offset + 2 * end > this.#lastOffset) this.#grow();
+    const view = this.#view;
+    let pending = this.#pending;
+    let free = this.#freeBits;
+    let offset = this.#offset;
+    for (let at = 0; at < end; at = (at + 2) | 0) {
+      const count = pairs[(at + 1) | 0];
+      const aligned = pairs[at] << (32 - count);
+      const word = pending | (aligned >>> (32 - free));
+      const full = (free - count - 1) >> 31;
+      view.setInt32(offset, word);
+      pending = (word & ~full) | ((aligned << (free - 1)) << 1);
+      free = (free - count + (full & 32)) | 0;
+      offset = (offset + (full & 4)) | 0;
+    }
+    this.#pending = pending;
+    this.#freeBits = free;
+    this.#offset = offset;
   }
 
   /** Writes `leadingZeros`, then an integer below 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */

@@ -1,15 +1,41 @@
 // The layout of what is written here is in docs/codec.md, under "Numbers".
 import { type BitWriter, fold } from "./bit-writer.ts";
-import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextGuess, nextRunOrder, predict, WORD } from "./column.ts";
-import { FLOAT32, FLOAT64, type Grains } from "./grains.ts";
+import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextGuess, predict, WORD } from "./column.ts";
+import { FLOAT32, type Grains } from "./grains.ts";
 
-/** After this many cells at rest, more are likely to follow. */
-const LONG_REST_CELLS = 4;
+/** The most cells that are measured on grids at one time. */
+const GRID_BATCH_CELLS = 256;
+/** A batch ends after this many cells that need no measuring. */
+const GRID_GAP_CELLS = 8;
+/** In place of a residual's width: no grid holds the cell's past. */
+const OFF_GRID = -3;
+/** Bits are handed to the writer when this much of `fields` is used. A miss adds at most 10. */
+const FIELDS_END = 1024;
 
-// For reading the bits of floats, low word first. They hold nothing between calls.
+// An import is looked up and checked at each use, and a constant of this module is not.
+const [held, literal, guessAfter, predictFrom] = [HELD, LITERAL, nextGuess, predict];
+
+// These hold nothing between calls.
+/** For each cell of a batch: the width of its residual on a grid, and the residual's high and low words. */
+const gridResiduals = new Int32Array(3 * GRID_BATCH_CELLS);
+/** What is to be written, as `BitWriter.fields` takes it. */
+const fields = new Int32Array(FIELDS_END + 10);
+// For reading the bits of floats, low word first.
 const float64s = new Float64Array(new ArrayBuffer(16));
 const float32s = new Float32Array(float64s.buffer);
 const words = new Int32Array(float64s.buffer);
+
+/** How far the encoding of one column has got. */
+interface Cursor {
+  cell: number;
+  /** The cell after the last miss. */
+  runStart: number;
+  lastRun: number;
+  order: number;
+  /** The cells that `gridResiduals` covers. */
+  batchStart: number;
+  batchEnd: number;
+}
 
 /**
  * Writes how `values` differ from what `column` predicts, and moves the column on to them.
@@ -17,57 +43,66 @@ const words = new Int32Array(float64s.buffer);
  * integers and float32s are recognised by their values, and cost what their own types would.
  */
 export function encodeColumn(writer: BitWriter, column: Column, values: Float64Array, grains: Grains): void {
-  const { last, before, widths, count } = column;
-  let order = FIRST_RUN_ORDER;
-  let lastRun = 1;
-  let start = 0;
-  let stirred = 0;
-  // One long loop, since this runs for every number of every tick and a call would box its floats.
-  for (let cell = 0; cell < count; cell++) {
+  const cursor = { cell: 0, runStart: 0, lastRun: 1, order: FIRST_RUN_ORDER, batchStart: 0, batchEnd: 0 };
+  const hasSteps = grains.grids.length > 1;
+  while (cursor.cell < column.count) {
+    const need = encodeCells(writer, column, values, hasSteps, cursor);
+    if (need === "number") writeNumber(writer, values[cursor.cell - 1], grains);
+    else if (need === "grids") measureOnGrids(column, values, grains, cursor);
+  }
+  if (cursor.runStart < column.count) writer.golomb(0, cursor.order, 2);
+  column.turn();
+}
+
+/**
+ * Encodes cells until the end, or until it needs something that takes a real call. This runs for every
+ * number of every tick, and one call in the loop, however rare, makes all of it half as fast.
+ */
+function encodeCells(
+  writer: BitWriter,
+  { last, before, widths, count }: Column,
+  values: Float64Array,
+  hasSteps: boolean,
+  cursor: Cursor,
+): "number" | "grids" | "more" {
+  let need: "number" | "grids" | "more" = "more";
+  let { cell, runStart } = cursor;
+  let end = 0;
+  // Reading each array here has the compiler check it once, and not in every turn of the loop.
+  void (values[cell] + last[cell] + before[cell] + widths[cell] + (count | 0));
+  for (; cell < count; cell = (cell + 1) | 0) {
     const value = values[cell];
     const latest = last[cell];
     const earlier = before[cell];
-    const predicted = predict(latest, earlier);
+    const predicted = predictFrom(latest, earlier);
     if (Object.is(value, predicted)) {
-      if (!Object.is(value, earlier)) {
-        before[cell] = value;
-        widths[cell] = 0;
-        stirred = cell;
-      } else if (cell - stirred > LONG_REST_CELLS) {
-        cell = skipResting(column, values, cell + 1) - 1;
-        stirred = cell;
-      }
+      before[cell] = value;
+      widths[cell] = 0;
       continue;
     }
-    before[cell] = value;
-    const run = cell - start;
-    start = cell + 1;
-    stirred = cell;
-    let flagBits = run === 0 ? 1 : 2;
-    if (run > 0 && run !== lastRun) {
-      writer.golomb(run, order, 2);
-      order = nextRunOrder(order, run);
-      lastRun = run;
-      flagBits = 0;
-    }
+    if (end >= FIELDS_END) break;
 
-    const grain = grains.of(latest, earlier);
-    let width = LITERAL;
+    let width = OFF_GRID;
     let high = 0;
     let low = 0;
-    if (Object.is(value, latest)) {
-      width = HELD;
-    } else if (grain >= 0) {
-      const grid = grains.grids[grain];
-      if (grid.holds(value)) {
-        const folded = fold(grid.toUnits(value) - grid.toUnits(predicted));
-        high = (folded / WORD) | 0;
-        low = folded | 0;
-        width = widthOf(high, low);
+    if (value === latest && Object.is(value, latest)) {
+      width = held;
+    } else if (hasSteps || Math.floor(latest) === latest) {
+      if (cell >= cursor.batchEnd) {
+        need = "grids";
+        break;
       }
-    } else if (isShorterInFull(value) || Number.isNaN(value - predicted)) {
-      // The bits of a NaN differ between engines, so no residual may involve one.
-    } else if (grain === FLOAT64) {
+      const at = (3 * (cell - cursor.batchStart)) | 0;
+      width = gridResiduals[at];
+      high = gridResiduals[(at + 1) | 0];
+      low = gridResiduals[(at + 2) | 0];
+    }
+    if (width !== OFF_GRID) {
+      // It is measured.
+    } else if ((Math.floor(value) === value && Math.abs(value) < 32_768) || Number.isNaN(value - predicted)) {
+      // A small integer is shorter in full. The bits of a NaN differ between engines, so no residual may involve one.
+      width = literal;
+    } else if (Math.fround(latest) !== latest || Math.fround(earlier) !== earlier) {
       float64s[0] = value;
       float64s[1] = predicted;
       const valueLow = words[0];
@@ -77,22 +112,113 @@ export function encodeColumn(writer: BitWriter, column: Column, values: Float64A
       const differenceHigh = (words[1] - words[3] - borrow) | 0;
       high = ((differenceHigh << 1) | (differenceLow >>> 31)) ^ (differenceHigh >> 31);
       low = (differenceLow << 1) ^ (differenceHigh >> 31);
-      width = widthOf(high, low);
+      width = high === 0 ? 32 - Math.clz32(low) : 64 - Math.clz32(high);
     } else if (Math.fround(value) === value) {
       float32s[0] = value;
       float32s[1] = predicted;
       const difference = (words[0] - words[1]) | 0;
       low = (difference << 1) ^ (difference >> 31);
-      width = widthOf(0, low);
+      width = (32 - Math.clz32(low)) | 0;
+    } else {
+      width = literal;
     }
+    before[cell] = value;
 
+    let flagBits = 1;
+    if (cell !== runStart) {
+      const run = (cell - runStart) | 0;
+      flagBits = 2;
+      if (run !== cursor.lastRun) {
+        // Two zeros, and the length in the Exp-Golomb code.
+        const shifted = (run + (1 << cursor.order)) | 0;
+        const shiftedBits = (32 - Math.clz32(shifted)) | 0;
+        fields[end] = 0;
+        fields[(end + 1) | 0] = shiftedBits - cursor.order + 1;
+        fields[(end + 2) | 0] = shifted;
+        fields[(end + 3) | 0] = shiftedBits;
+        end = (end + 4) | 0;
+        // `nextRunOrder`, which is needed too seldom for the compiler to inline it.
+        cursor.order = (cursor.order + 33 - Math.clz32(run)) >> 1;
+        cursor.lastRun = run;
+        flagBits = 0;
+      }
+    }
+    runStart = (cell + 1) | 0;
+
+    // A 1 in `flagBits` bits, the change in width, and the residual below its top bit. They nearly always fit in a word.
     const guess = widths[cell];
-    widths[cell] = nextGuess(guess, width);
-    writeMiss(writer, flagBits, (width - guess) | 0, width, high, low);
-    if (width === LITERAL) writeNumber(writer, values[cell], grains);
+    widths[cell] = guessAfter(guess, width);
+    const change = (width - guess) | 0;
+    const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
+    const codeBits = (62 - (Math.clz32(code) << 1)) | 0;
+    let field = (((flagBits + 1) >> 1) << codeBits) | code;
+    let fieldBits = (flagBits + codeBits) | 0;
+    const topBits = width > 0 ? (width - 1) & 31 : 0;
+    if (((fieldBits + topBits) | 0) > 32) {
+      fields[end] = field;
+      fields[(end + 1) | 0] = fieldBits;
+      end = (end + 2) | 0;
+      field = fieldBits = 0;
+    }
+    const top = (width > 32 ? high : low) & ~(-1 << topBits);
+    fields[end] = (field << topBits) | top;
+    fields[(end + 1) | 0] = fieldBits + topBits;
+    end = (end + 2) | 0;
+    if (width > 32) {
+      fields[end] = low;
+      fields[(end + 1) | 0] = 32;
+      end = (end + 2) | 0;
+    }
+    if (width === literal) {
+      need = "number";
+      cell = runStart;
+      break;
+    }
   }
-  if (start < count) writer.golomb(0, order, 2);
-  column.turn();
+  writer.fields(fields, end);
+  cursor.cell = cell;
+  cursor.runStart = runStart;
+  return need;
+}
+
+/** Fills `gridResiduals` for a batch of cells from the cursor. */
+function measureOnGrids(column: Column, values: Float64Array, grains: Grains, cursor: Cursor): void {
+  const start = cursor.cell;
+  const end = findGrids(column, values, grains, start);
+  const { last, before } = column;
+  for (let cell = start, at = 0; cell < end; cell++, at += 3) {
+    if (gridResiduals[at] < 0) continue;
+    const grid = grains.grids[gridResiduals[at]];
+    if (grid.holds(values[cell])) {
+      const folded = fold(grid.toUnits(values[cell]) - grid.toUnits(predictFrom(last[cell], before[cell])));
+      const high = (folded / WORD) | 0;
+      gridResiduals[at] = widthOf(high, folded | 0);
+      gridResiduals[at + 1] = high;
+      gridResiduals[at + 2] = folded | 0;
+    } else {
+      gridResiduals[at] = literal;
+    }
+  }
+  cursor.batchStart = start;
+  cursor.batchEnd = end;
+}
+
+/** Puts the grid of each cell of a batch where its width will go. Returns the batch's end. */
+function findGrids(
+  { last, before, count }: Column,
+  values: Float64Array,
+  grains: Grains,
+  start: number,
+): number {
+  const limit = Math.min(count, start + GRID_BATCH_CELLS);
+  let cell = start;
+  for (let found = start; cell < limit && cell - found < GRID_GAP_CELLS; cell++) {
+    const isMiss = !Object.is(values[cell], predictFrom(last[cell], before[cell]));
+    const grain = isMiss ? grains.of(last[cell], before[cell]) : OFF_GRID;
+    gridResiduals[3 * (cell - start)] = grain < 0 ? OFF_GRID : grain;
+    if (grain >= 0) found = cell;
+  }
+  return cell;
 }
 
 /** Writes what a reader that has the column's values lacks to follow its later updates. */
@@ -122,9 +248,9 @@ export function writeNumber(writer: BitWriter, value: number, grains: Grains): v
     float32s[0] = value;
   } else {
     float64s[0] = value;
-    writer.word(words[1]);
+    writer.bits(words[1], 32);
   }
-  writer.word(words[0]);
+  writer.bits(words[0], 32);
 }
 
 /** A column with the same past, to go its own way. */
@@ -143,55 +269,6 @@ export function areColumnsEqual(a: Column, b: Column): boolean {
     if (a.widths[cell] !== b.widths[cell]) return false;
   }
   return true;
-}
-
-/** Passes over cells that stay at rest, four at a time, which halves the cost; returns where it stopped. */
-function skipResting({ last, before, count }: Column, values: Float64Array, start: number): number {
-  let cell = start;
-  for (; cell + 4 <= count; cell += 4) {
-    if (!areSame(values[cell], last[cell], before[cell])) break;
-    if (!areSame(values[cell + 1], last[cell + 1], before[cell + 1])) break;
-    if (!areSame(values[cell + 2], last[cell + 2], before[cell + 2])) break;
-    if (!areSame(values[cell + 3], last[cell + 3], before[cell + 3])) break;
-  }
-  return cell;
-}
-
-function areSame(a: number, b: number, c: number): boolean {
-  return Object.is(a, b) && Object.is(b, c);
-}
-
-/**
- * Writes a 1 in `flagBits` bits, the change in width, and the residual below its top bit. The
- * first three fields nearly always fit in one word, and writing them as one is much faster.
- */
-function writeMiss(
-  writer: BitWriter,
-  flagBits: number,
-  change: number,
-  width: number,
-  high: number,
-  low: number,
-): void {
-  const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
-  const codeBits = (62 - (Math.clz32(code) << 1)) | 0;
-  const head = (((flagBits + 1) >> 1) << codeBits) | code;
-  const headBits = (flagBits + codeBits) | 0;
-  const isLong = width > 32;
-  const top = isLong ? high : low;
-  const topBits = width > 0 ? (width - 1) & 31 : 0;
-  const bitCount = (headBits + topBits) | 0;
-  if (bitCount <= 32) {
-    writer.bits((head << topBits) | (top & ~(-1 << topBits)), bitCount);
-  } else {
-    writer.bits(head, headBits);
-    writer.bits(top, topBits);
-  }
-  if (isLong) writer.word(low);
-}
-
-function isShorterInFull(value: number): boolean {
-  return Math.floor(value) === value && Math.abs(value) < 32_768;
 }
 
 function widthOf(high: number, low: number): number {
