@@ -21,7 +21,9 @@ export function generatedRunner(schema) {
   return withSchemaFile(schema, async (path) => {
     const file = `${path}.mjs`;
     const paths = { tickwork: new URL("../../dist/index.js", import.meta.url).href };
-    await build({ input: generate(path)[1].path, external: ["tickwork"], output: { file, paths } });
+    for (const entry of ["physics2d", "physics3d"])
+      paths[`tickwork/${entry}`] = new URL(`../../dist/physics/${entry}.js`, import.meta.url).href;
+    await build({ input: generate(path)[1].path, external: Object.keys(paths), output: { file, paths } });
     return (await import(pathToFileURL(file))).GameRunner;
   });
 }

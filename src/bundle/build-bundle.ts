@@ -4,6 +4,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { type InputOptions, type OutputChunk, type RollupLog, rolldown } from "rolldown";
 import { TickworkError } from "../errors.ts";
 import { SHADOWED_GLOBALS, STANDARD_GLOBALS, UNDETECTABLE_GLOBALS } from "../realm/global-names.ts";
+import { SIMULATION_TYPES } from "../world/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
 import type { GameBundle } from "./bundle.ts";
 import { gamePlugin } from "./game-plugin.ts";
@@ -39,6 +40,13 @@ export async function buildBundle(entryPath: string): Promise<GameBundle> {
       `${displayPath(entry)} is a CommonJS module. Write \`export default\` in place of \`module.exports =\`.`,
     );
   }
+  const [engine, another] = SIMULATION_TYPES.filter((type) => chunk.imports.includes(`tickwork/${type}`));
+  if (another) {
+    throw new TickworkError(
+      "build-failed",
+      `${displayPath(entry)} uses both "tickwork/${engine}" and "tickwork/${another}". Import only the one that its schema's \`simulationType\` names.`,
+    );
+  }
   const code = wrap(chunk.code);
   const { sources = [], mappings = "" } = chunk.map ?? {};
   return {
@@ -48,6 +56,7 @@ export async function buildBundle(entryPath: string): Promise<GameBundle> {
     hash: createHash("sha256").update(code).digest("hex").slice(0, HASH_LENGTH),
     entry,
     files: [...new Set([entry, ...files.filter((file) => isAbsolute(file)).sort()])],
+    ...(engine && { engine }),
   };
 }
 

@@ -1,3 +1,5 @@
+import type { SimulationType } from "../world/schema.ts";
+
 /** A game's code and all that it imports, ready to run in a realm. Plain JSON. */
 export interface GameBundle {
   /** One function expression, a `Program`. It holds no paths, so it may be sent to browsers. */
@@ -10,6 +12,8 @@ export interface GameBundle {
   readonly entry: string;
   /** The files that it was built from, to watch. */
   readonly files: readonly string[];
+  /** The physics engine that it imports, which must be started before it is evaluated. */
+  readonly engine?: SimulationType;
 }
 
 /** Whether a path, relative to the entry's folder, lies in an npm package and so is not the author's own code. */

@@ -5,13 +5,16 @@ import { isPackagePath } from "./bundle.ts";
 import { rewrite } from "./rewrite.ts";
 
 /** The entries that the realm supplies. */
-const SUPPLIED = ["tickwork", "tickwork/lifecycle"];
+const SUPPLIED = ["tickwork", "tickwork/lifecycle", "tickwork/physics2d", "tickwork/physics3d"];
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
 
 /** Why game code cannot import something that does not resolve, and what to do. */
 export function adviceOnImport(specifier: string): string {
   if (specifier.startsWith("tickwork/")) {
-    return `Game code cannot import "${specifier}": it may use only ${SUPPLIED.map((name) => `"${name}"`).join(" and ")}. Move that import to the page or to tickwork.config.ts.`;
+    return `Game code cannot import "${specifier}": it may use only ${SUPPLIED.map((name) => `"${name}"`).join(", ")}. Move that import to the page or to tickwork.config.ts.`;
+  }
+  if (isRapier(specifier)) {
+    return `Game code cannot import "${specifier}": a Rapier world of its own would not be saved or rolled back. Set \`simulationType\` in the schema, and inject Physics2d or Physics3d.`;
   }
   if (isBuiltin(specifier)) {
     return `Game code cannot import Node's "${specifier}": it also runs in browsers and replays. Import data as JSON, or send it in as an event.`;
@@ -28,7 +31,7 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
     resolveId: {
       filter: { id: /^[^./\0]/ },
       async handler(specifier, importer, { kind }) {
-        if (importer && /^tickwork(?:\/|$)/.test(specifier)) {
+        if (importer && (/^tickwork(?:\/|$)/.test(specifier) || isRapier(specifier))) {
           if (!SUPPLIED.includes(specifier)) refuse(specifier, importer);
           return { id: specifier, external: true };
         }
@@ -56,6 +59,10 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
       },
     },
   };
+}
+
+function isRapier(specifier: string): boolean {
+  return specifier.startsWith("@dimforge/rapier");
 }
 
 /** Tells the realm when a package's module is loading. */

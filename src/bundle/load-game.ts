@@ -1,11 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { buildBundle } from "./build-bundle.ts";
-import { type LoadedGame, loadBundle } from "./loaded-game.ts";
+import { type LoadedGame, openBundle } from "./loaded-game.ts";
 
 /** Builds a room or a world from its source and evaluates it in a realm, as the server does. */
 export async function loadGame<State = unknown, Cmd = unknown>(
   entry: string | URL,
 ): Promise<LoadedGame<State, Cmd>> {
   const path = typeof entry === "string" && !entry.startsWith("file:") ? entry : fileURLToPath(entry);
-  return loadBundle(await buildBundle(path));
+  return openBundle(await buildBundle(path));
 }

@@ -1,9 +1,11 @@
 import { TickworkError } from "../errors.ts";
 import { openGame } from "../game/open-game.ts";
 import type { Game, GameOverrides } from "../simulation/game.ts";
+import type { PhysicsEngine } from "../world/physics-port.ts";
 import type { GameBundle } from "./bundle.ts";
 import { compileProgram } from "./compile-program.ts";
 import { displayPath, Places } from "./places.ts";
+import { loadEngine } from "./rapier-package.ts";
 import { Watchdog } from "./watchdog.ts";
 
 const LOAD_TIMEOUT_MS = 5000;
@@ -11,6 +13,8 @@ const LOAD_TIMEOUT_MS = 5000;
 /** A game's bundle, evaluated in this process. */
 export interface LoadedGame<State = unknown, Cmd = unknown, View = State> {
   readonly bundle: GameBundle;
+  /** The physics engine that the bundle asks for, started. */
+  readonly engine?: PhysicsEngine;
   /** The game in its first realm, with its own settings. */
   readonly game: Game<State>;
   /** The game in a fresh realm. */
@@ -24,7 +28,10 @@ export interface LoadedGame<State = unknown, Cmd = unknown, View = State> {
 }
 
 /** Evaluates a bundle. What its modules throw as they load comes back with its place in the message. */
-export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): LoadedGame<State, Cmd> {
+export function loadBundle<State = unknown, Cmd = unknown>(
+  bundle: GameBundle,
+  engine?: PhysicsEngine,
+): LoadedGame<State, Cmd> {
   const places = new Places(bundle);
 
   function located<Result>(load: () => Result): Result {
@@ -38,7 +45,8 @@ export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): 
   }
 
   const program = located(() => compileProgram(bundle.code, places));
-  const open = (overrides?: GameOverrides): Game<State> => located(() => openGame<State>(program, overrides));
+  const open = (overrides?: GameOverrides): Game<State> =>
+    located(() => openGame<State>(program, overrides, engine));
 
   let game: Game<State> | undefined;
   new Watchdog().run(LOAD_TIMEOUT_MS, () => {
@@ -50,12 +58,12 @@ export function loadBundle<State = unknown, Cmd = unknown>(bundle: GameBundle): 
       `${displayPath(bundle.entry)} was still loading after ${LOAD_TIMEOUT_MS} ms. Look for an endless loop outside any function.`,
     );
   }
-  return { bundle, game, open, describe: (thrown) => places.describe(thrown) };
+  return { bundle, engine, game, open, describe: (thrown) => places.describe(thrown) };
 }
 
 /** Loads whatever the bundle needs beside itself, then evaluates it. Every loader comes in by this door. */
 export async function openBundle<State = unknown, Cmd = unknown>(
   bundle: GameBundle,
 ): Promise<LoadedGame<State, Cmd>> {
-  return loadBundle<State, Cmd>(bundle);
+  return loadBundle<State, Cmd>(bundle, bundle.engine && (await loadEngine(bundle.engine, bundle.entry)));
 }

@@ -1,6 +1,5 @@
 import { TickworkError } from "../errors.ts";
 import type { Setup } from "../protocol/server-packet.ts";
-import type { Program } from "../realm/realm.ts";
 import { followRoom } from "../sync/timeline/follow-room.ts";
 import type { OpenTimeline } from "../sync/timeline/timeline.ts";
 
@@ -11,16 +10,25 @@ export function loadTimeline(
   trustServerCode: boolean,
 ): OpenTimeline | Promise<OpenTimeline> {
   if (setup.code !== undefined) {
-    const url = new URL(`${endpoint.pathname}/code/${encodeURIComponent(setup.code)}.js`, endpoint);
-    return Promise.all([import("../sync/timeline/run-ahead.ts"), importProgram(url, trustServerCode)]).then(
-      ([{ runAhead }, program]) => runAhead(program, setup),
+    const load = serverCode(endpoint, trustServerCode);
+    return Promise.all([import("../sync/timeline/run-ahead.ts"), load(setup.code)]).then(
+      ([{ runAhead }, module]) => runAhead(module, setup, load),
     );
   }
   if (setup.settings.kind === "room") return followRoom;
   return import("../sync/timeline/follow-world.ts").then(({ followWorld }) => followWorld);
 }
 
-async function importProgram(url: URL, trustServerCode: boolean): Promise<Program> {
+/** Imports the modules that a server gives out, by name. */
+export function serverCode(endpoint: URL, trustServerCode: boolean): (name: string) => Promise<unknown> {
+  return (name) =>
+    importCode(
+      new URL(`${endpoint.pathname}/code/${encodeURIComponent(name)}.js`, endpoint),
+      trustServerCode,
+    );
+}
+
+async function importCode(url: URL, trustServerCode: boolean): Promise<unknown> {
   let source = url.href;
   if (globalThis.process?.versions?.node) {
     // A browser keeps the code in its sandbox; in Node it could do anything that this process can.
@@ -34,5 +42,5 @@ async function importProgram(url: URL, trustServerCode: boolean): Promise<Progra
     if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
     source = `data:text/javascript,${encodeURIComponent(await response.text())}`;
   }
-  return (await import(/* @vite-ignore */ /* webpackIgnore: true */ source)).default;
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ source);
 }

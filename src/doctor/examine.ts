@@ -28,12 +28,15 @@ export interface ExamineOptions {
 }
 
 /** Checks that a game is deterministic, by reading its code and by playing it in realms of the doctor's own. */
-export function examine(loaded: Pick<LoadedGame, "bundle">, options: ExamineOptions = {}): Verdict {
+export function examine(
+  loaded: Pick<LoadedGame, "bundle" | "engine">,
+  options: ExamineOptions = {},
+): Verdict {
   const { ticks = DEFAULT_TICKS, budgetMs = DEFAULT_BUDGET_MS, recent } = options;
   const deadlineMs = performance.now() + budgetMs;
   const outline = new Outline(loaded.bundle);
   const scanned = scan(outline);
-  const patient = new Patient(outline);
+  const patient = new Patient(outline, loaded.engine);
 
   const castOf = (game: Game, players: () => number): Cast =>
     game.settings.kind === "room"

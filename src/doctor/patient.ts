@@ -3,6 +3,7 @@ import { messageOf } from "../errors.ts";
 import { gameIn, openGameRealm } from "../game/open-game.ts";
 import type { Program, Realm } from "../realm/realm.ts";
 import type { Game } from "../simulation/game.ts";
+import type { PhysicsEngine } from "../world/physics-port.ts";
 import type { Outline } from "./outline.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 import type { Problem } from "./verdict.ts";
@@ -15,7 +16,10 @@ const SILENT_CONSOLE = new Proxy({}, { get: () => () => undefined });
 export class Patient {
   readonly #program: Program;
 
-  constructor(readonly outline: Outline) {
+  constructor(
+    readonly outline: Outline,
+    readonly engine?: PhysicsEngine,
+  ) {
     const { code } = outline.bundle;
     const names = outline.ownStatements().flatMap(namesDeclaredBy);
     // Added after the last module, so that every position stays where the source map has it.
@@ -25,12 +29,12 @@ export class Patient {
   }
 
   openRealm(): Realm {
-    return openGameRealm(this.#program, { console: SILENT_CONSOLE });
+    return openGameRealm(this.#program, this.engine, { console: SILENT_CONSOLE });
   }
 
-  /** The game in a fresh realm. */
-  open(): Game {
-    return gameIn(this.openRealm());
+  /** The game in one of this patient's realms: by default a fresh one. */
+  open(realm: Realm = this.openRealm()): Game {
+    return gameIn(realm, {}, this.engine);
   }
 
   /** The author's top-level variables in one of this patient's realms, as they were once it had loaded. */

@@ -1,5 +1,4 @@
 import { Watchdog } from "../bundle/watchdog.ts";
-import { gameIn } from "../game/open-game.ts";
 import { isForbiddenUse } from "../realm/forbidden.ts";
 import type { Entry, Frame } from "../simulation/frame.ts";
 import type { Game, Seed } from "../simulation/game.ts";
@@ -84,7 +83,7 @@ class Trial {
     this.#plan = plan;
     this.#findings = findings;
     const realm = patient.openRealm();
-    this.#game = gameIn(realm);
+    this.#game = patient.open(realm);
     const first = plan.start(this.#game);
     this.#constants = this.#game.settings.kind === "room" ? new Constants(patient, realm) : undefined;
     this.#twins = new Twins(patient, plan.seed, first);
@@ -105,6 +104,8 @@ class Trial {
       watchdog.run(START_TIMEOUT_MS + timeoutMs(), () => this.#finish());
     } catch (thrown) {
       this.#note(thrown, `The doctor stopped after ${this.#twins.frames.length} ticks: `);
+    } finally {
+      this.#twins.dispose();
     }
   }
 

@@ -30,6 +30,7 @@ export class Twins {
   readonly #seed: Seed;
   readonly #firstSave: Uint8Array;
   readonly #startedAtMs = performance.now();
+  readonly #replays: Simulation[] = [];
   #reloads = 0;
   /** The quickest, so that a stall of the machine does not change the verdict. */
   #reloadMs = Infinity;
@@ -62,6 +63,11 @@ export class Twins {
     return this.#replayFrom(game, this.#firstSave, this.frames.slice(0, count));
   }
 
+  /** Gives up both runs, and every replay. */
+  dispose(): void {
+    for (const simulation of [this.straight, this.#twin, ...this.#replays]) simulation.dispose();
+  }
+
   #stepTwin(frame: Frame, emitted: readonly Emitted[]): string | undefined {
     let twinEmitted: readonly Emitted[];
     try {
@@ -84,6 +90,7 @@ export class Twins {
   #reload(): void {
     const startedAtMs = performance.now();
     const saved = this.#twin.save();
+    this.#twin.dispose();
     this.#twin = this.#patient.open().restore(this.#seed, saved);
     this.#lastLoad = { saved, framesRun: this.frames.length };
     this.stateBytes = Math.max(this.stateBytes, saved.length);
@@ -93,6 +100,7 @@ export class Twins {
 
   #replayFrom(game: Game, saved: Uint8Array, frames: readonly Frame[]): Simulation {
     const simulation = game.restore(this.#seed, saved);
+    this.#replays.push(simulation);
     for (const frame of frames) simulation.step(frame);
     return simulation;
   }

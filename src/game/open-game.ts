@@ -5,21 +5,35 @@ import * as lifecycle from "../room/lifecycle.ts";
 import { createRoomGame } from "../room/room-game.ts";
 import type { Game, GameOverrides } from "../simulation/game.ts";
 import { badGame } from "../simulation/settings.ts";
+import type { PhysicsEngine } from "../world/physics-port.ts";
 import { createWorldGame, isWorldDefinition } from "../world/world-game.ts";
 
 /** Evaluates a program in a fresh realm and checks its default export, a room or a world. */
-export function openGame<State = unknown>(program: Program, overrides?: GameOverrides): Game<State> {
-  return gameIn<State>(openGameRealm(program), overrides);
+export function openGame<State = unknown>(
+  program: Program,
+  overrides?: GameOverrides,
+  engine?: PhysicsEngine,
+): Game<State> {
+  return gameIn<State>(openGameRealm(program, engine), overrides, engine);
 }
 
 /** A fresh realm that supplies the entries which game code may import. */
-export function openGameRealm(program: Program, options?: RealmOptions): Realm {
+export function openGameRealm(program: Program, engine?: PhysicsEngine, options?: RealmOptions): Realm {
   // Plain copies, as the members of a namespace are slower to read.
-  return openRealm(program, { tickwork: { ...tickwork }, "tickwork/lifecycle": { ...lifecycle } }, options);
+  const modules: Record<string, object> = {
+    tickwork: { ...tickwork },
+    "tickwork/lifecycle": { ...lifecycle },
+  };
+  if (engine) modules[`tickwork/${engine.type}`] = { ...engine.exports };
+  return openRealm(program, modules, options);
 }
 
 /** The game that a realm exports. */
-export function gameIn<State = unknown>(realm: Realm, overrides: GameOverrides = {}): Game<State> {
+export function gameIn<State = unknown>(
+  realm: Realm,
+  overrides: GameOverrides = {},
+  engine?: PhysicsEngine,
+): Game<State> {
   const definition = realm.exports.default;
   if (definition === undefined) {
     throw badGame(
@@ -27,7 +41,7 @@ export function gameIn<State = unknown>(realm: Realm, overrides: GameOverrides =
     );
   }
   const game: Game = isWorldDefinition(definition)
-    ? createWorldGame(definition, overrides)
+    ? createWorldGame(definition, overrides, engine)
     : createRoomGame(definition, realm, overrides);
   return game as Game<State>;
 }

@@ -32,4 +32,8 @@ export class Playback {
     if (!frame.skipped) this.simulation.step(frame);
     this.#tick++;
   }
+
+  dispose(): void {
+    this.simulation.dispose();
+  }
 }

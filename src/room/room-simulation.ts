@@ -76,6 +76,10 @@ export class RoomSimulation implements Simulation {
     return undefined;
   }
 
+  dispose(): void {
+    // Plain data needs no freeing.
+  }
+
   describeDifference(other: StateSource): string | undefined {
     return describeDifference(this.#state.value, RoomSimulation.#trueStateOf(other), "state");
   }

@@ -24,6 +24,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   slotOf(id: string): number | undefined;
   /** The first place where another state of this game differs, with both values, in the author's names. */
   describeDifference(other: StateSource<State>): string | undefined;
+  /** Frees what no garbage collector would: WebAssembly memory. Call it on giving a simulation up. Using it again takes that memory back. */
+  dispose(): void;
 }
 
 /** The sending end of state sync: each viewer has one chain of updates, for its `Replica`. */

@@ -26,7 +26,10 @@ export class History {
       throw new TickworkError("unknown-tick", message);
     }
     let playback = this.#playback;
-    if (playback?.segment !== segment || playback.tick > tick) playback = new Playback(segment, host.seed);
+    if (playback?.segment !== segment || playback.tick > tick) {
+      playback?.dispose();
+      playback = new Playback(segment, host.seed);
+    }
     this.#playback = playback;
     while (playback.tick < tick) playback.step();
     return playback.simulation;
@@ -39,6 +42,11 @@ export class History {
     const game = tick === this.#host.tick ? this.#host.log.latest.game : this.#playback?.segment.game;
     const copy = game?.createBlank(this.#host.seed);
     copy?.overwrite(source);
+    copy?.dispose();
     return copy?.state;
+  }
+
+  dispose(): void {
+    this.#playback?.dispose();
   }
 }

@@ -53,7 +53,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   readonly #options: MatchOptions;
   readonly #limits: Limits;
   readonly #clock = new VirtualClock();
-  readonly #guard = createGuard(STUCK_MS);
+  readonly #guard = createGuard(STUCK_MS / 4, (STUCK_MS * 3) / 4);
   readonly #host: Host;
   readonly #history: History;
   readonly #players = new Map<Client<unknown, never>, Player>();
@@ -205,6 +205,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   close(): void {
     for (const client of this.#players.keys()) client.leave();
     this.#isClosed = true;
+    this.#history.dispose();
+    this.#host.dispose();
   }
 
   #open(loaded: LoadedGame): Game {

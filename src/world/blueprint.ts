@@ -2,6 +2,7 @@ import { badGame } from "../simulation/settings.ts";
 import { ECSConfig, type ECSConfigOptions } from "./config.ts";
 import { InputRegistry } from "./input-registry.ts";
 import { checkSize, Layout } from "./layout.ts";
+import type { AttachPhysics, PhysicsEngine, PhysicsOptions } from "./physics-port.ts";
 import type { WorldSchema } from "./schema.ts";
 import { Signal, type SignalClass } from "./signal.ts";
 import type { IECSSystemClass } from "./system.ts";
@@ -20,6 +21,8 @@ export interface WorldParts {
   /** Every signal that a system injects. */
   readonly signals?: readonly SignalClass[];
   readonly config?: ECSConfigOptions;
+  /** For a schema with a `simulationType`. */
+  readonly physics?: PhysicsOptions;
 }
 
 /** Checked parts: all that is needed to make worlds, and that they can share. */
@@ -30,12 +33,14 @@ export interface Blueprint {
   readonly config: ECSConfig;
   readonly systems: readonly IECSSystemClass[];
   readonly signals: readonly SignalClass[];
+  readonly attachPhysics: AttachPhysics | undefined;
 }
 
 /** Checks the parts of a world, whose buffer may take up to `maxBytes`. */
 export function readBlueprint(
   { schema, classes }: GeneratedWorld,
   parts: WorldParts,
+  engine: PhysicsEngine | undefined,
   maxBytes?: number,
 ): Blueprint {
   const config = new ECSConfig(parts.config);
@@ -50,7 +55,35 @@ export function readBlueprint(
       throw badGame(`Two signals are named \`${name}\`. Clients know signals by name, so rename one.`);
     }
   }
-  return { layout, classes, registry: new InputRegistry(schema.inputs), config, systems, signals };
+  const attachPhysics = readPhysics(schema, parts, engine)?.configure(parts.physics, config);
+  return {
+    layout,
+    classes,
+    registry: new InputRegistry(schema.inputs),
+    config,
+    systems,
+    signals,
+    attachPhysics,
+  };
+}
+
+/** The engine that a schema calls for, if any. */
+function readPhysics(
+  { simulationType }: WorldSchema,
+  { physics }: WorldParts,
+  engine: PhysicsEngine | undefined,
+): PhysicsEngine | undefined {
+  if (simulationType === undefined) {
+    if (physics === undefined) return undefined;
+    throw badGame(
+      "`physics` needs a schema with `simulationType: physics2d` or `physics3d`. Add one, or remove it.",
+    );
+  }
+  if (engine?.type === simulationType) return engine;
+  throw badGame(
+    `This schema has \`simulationType: ${simulationType}\`, and that engine was not started. Give a runner ` +
+      `\`engine: await startPhysics${simulationType.slice(-2)}(RAPIER)\`; load a game with \`loadGame\`.`,
+  );
 }
 
 function readClasses<Class>(list: readonly Class[] | undefined = [], member: string): readonly Class[] {

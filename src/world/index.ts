@@ -7,6 +7,7 @@ export { AbstractInputProvider, type RPC } from "./input-provider.ts";
 export { type InputClass, InputRegistry } from "./input-registry.ts";
 export { Match } from "./match.ts";
 export { MathOps } from "./math-ops.ts";
+export type { PhysicsEngine, PhysicsMesh, PhysicsOptions } from "./physics-port.ts";
 export { Prefab } from "./prefab.ts";
 export { PRNG } from "./prng.ts";
 export { ECSRunner, type RunnerOptions, type RunnerRPC } from "./runner.ts";

@@ -1,12 +1,15 @@
 import { TickworkError } from "../errors.ts";
 import type { Column, Layout } from "./layout.ts";
 import { Memory } from "./memory.ts";
+import type { SavedWorld } from "./save-format.ts";
 
 /**
  * A state under another layout, carried over by name. What is new starts at zero, what is gone is
  * dropped, and a field of another type is converted as an assignment would convert it.
  */
-export function migrate(old: Memory, layout: Layout): Memory {
+export function migrate(saved: SavedWorld, layout: Layout): SavedWorld {
+  const old = saved.memory;
+  if (old.layout === layout) return saved;
   checkFit(old, layout);
   const memory = new Memory(layout);
   const rows =
@@ -25,10 +28,16 @@ export function migrate(old: Memory, layout: Layout): Memory {
     }
   }
   memory.reindex();
-  return memory;
+  return { memory, physics: saved.physics };
 }
 
 function checkFit(old: Memory, { shape }: Layout): void {
+  const [from, to] = [old.layout.shape.schema.simulationType, shape.schema.simulationType];
+  if (from && to && from !== to)
+    throw new TickworkError(
+      "cannot-migrate",
+      `A running \`${from}\` world cannot become \`${to}\`. Start a new room.`,
+    );
   const lastEntity = old.generations.findLastIndex((generation) => (generation & 1) === 1);
   const lastSlot = old.view(old.layout.slotTaken).lastIndexOf(1);
   if (lastEntity >= shape.maxEntities)

@@ -8,6 +8,7 @@ const ALWAYS_COPY_BYTES = 8192;
 /** A copy of a state, which several worlds may be counting on. */
 interface Checkpoint extends PackedMemory {
   holders: number;
+  physics?: Uint8Array;
 }
 
 /**
@@ -43,7 +44,8 @@ export class Recovery<Step> {
 
   /** Call before each step. */
   prepare(): void {
-    if (this.#ticksToCheckpoint === 0 || this.#state.memory.usedBytes <= ALWAYS_COPY_BYTES)
+    const { memory, physics } = this.#state;
+    if (this.#ticksToCheckpoint === 0 || (memory.usedBytes <= ALWAYS_COPY_BYTES && !physics))
       this.#takeCheckpoint();
   }
 
@@ -85,11 +87,15 @@ export class Recovery<Step> {
   }
 
   #rewind(): void {
-    this.#state.memory.unpack(this.#checkpoint as Checkpoint);
+    const checkpoint = this.#checkpoint as Checkpoint;
+    this.#state.memory.unpack(checkpoint);
     this.#state.changes.recordAll();
+    if (checkpoint.physics) this.#state.physics?.load(checkpoint.physics);
   }
 
   #takeCheckpoint(): void {
+    // First, so that the old checkpoint stands if this fails.
+    const physics = this.#state.physics?.save();
     let checkpoint = this.#checkpoint;
     if (checkpoint?.holders !== 1) {
       const spare = this.#spare;
@@ -97,6 +103,7 @@ export class Recovery<Step> {
       checkpoint = spare?.holders === 0 ? spare : { bytes: new Uint8Array(), extent: 0, holders: 0 };
     }
     this.#state.memory.pack(checkpoint);
+    checkpoint.physics = physics;
     this.#hold(checkpoint);
     this.#stepCount = 0;
   }

@@ -11,6 +11,7 @@ import type { EntitiesManager } from "./entities-manager.ts";
 import type { Delivery } from "./input-provider.ts";
 import { badInput, type InputClass } from "./input-registry.ts";
 import { migrate } from "./migration.ts";
+import type { PhysicsEngine } from "./physics-port.ts";
 import { Recovery } from "./recovery.ts";
 import { readSave, writeSave } from "./save-format.ts";
 import type { SignalClass } from "./signal.ts";
@@ -27,6 +28,8 @@ const NO_DELIVERIES: readonly Delivery[] = [];
 export interface RunnerOptions extends WorldParts {
   /** A number, or 16 bytes. Default 0. */
   readonly seed?: number | ArrayLike<number>;
+  /** For a schema with a `simulationType`: what `startPhysics2d` or `startPhysics3d` gave. */
+  readonly engine?: PhysicsEngine;
 }
 
 /** One input for `step`. */
@@ -49,8 +52,9 @@ export abstract class ECSRunner<Core = WorldCore> {
   #versionAfterStep = 0;
 
   constructor(options: RunnerOptions = {}) {
-    refuseUnknownMembers({ ...options }, ["systems", "signals", "config", "seed"], "runner's options");
-    this.#blueprint = readBlueprint(new.target as unknown as GeneratedWorld, options);
+    const known = ["systems", "signals", "config", "physics", "seed", "engine"];
+    refuseUnknownMembers({ ...options }, known, "runner's options");
+    this.#blueprint = readBlueprint(new.target as unknown as GeneratedWorld, options, options.engine);
     this.config = this.#blueprint.config;
     this.#seed = readSeed(options.seed ?? 0);
     this.#world = new World(this.#blueprint, this.#seed);
@@ -119,8 +123,8 @@ export abstract class ECSRunner<Core = WorldCore> {
     const reader = new ByteReader(snapshot);
     const tick = reader.uint();
     const seed = Uint8Array.from(reader.raw(SEED_BYTES));
-    const saved = readSave(reader.rest(), layout);
-    this.#world.state.copyFrom(saved.layout === layout ? saved : migrate(saved, layout));
+    const { memory, physics } = migrate(readSave(reader.rest(), layout), layout);
+    this.#world.state.copyFrom(memory, physics);
     this.#world.random = new KeyedRandom(seed);
     this.#seed = seed;
     this.#tick = tick;
@@ -130,6 +134,11 @@ export abstract class ECSRunner<Core = WorldCore> {
   hash(): number {
     this.#world.state.floats.refuseNaN();
     return this.#world.state.hash();
+  }
+
+  /** Frees the WebAssembly memory of a world with physics. Call it when you are done with the runner. */
+  dispose(): void {
+    this.#world.state.physics?.dispose();
   }
 
   #readAll(rpcs: readonly RunnerRPC[]): Delivery[] {

@@ -7,6 +7,7 @@
  *   then, for the columns of fixed size together and for each entity column's used rows, until all are covered:
  *     uint   bytes to leave zero
  *     bytes  bytes to copy
+ *   bytes   what the physics engine saved, if the schema has one
  */
 import { ByteReader, malformed } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
@@ -19,13 +20,22 @@ const VERSION = 1;
 /** Zeros are left out in runs of this many words, so that a busy column is passed over quickly. */
 const RUN_WORDS = 16;
 
+/** A saved state, read. */
+export interface SavedWorld {
+  readonly memory: Memory;
+  readonly physics?: Uint8Array;
+}
+
 /** A whole state, after any `header`, with what is needed to read it under another schema. */
 export function writeSave(
-  { memory, floats }: WorldState<unknown>,
+  { memory, floats, physics }: WorldState<unknown>,
   header: Uint8Array = new Uint8Array(),
 ): Uint8Array {
+  const savedPhysics = physics?.save();
   floats.unifyNaNs();
-  const writer = new ByteWriter(memory.usedBytes + 2 * memory.layout.signature.length);
+  const writer = new ByteWriter(
+    memory.usedBytes + 2 * memory.layout.signature.length + (savedPhysics?.length ?? 0),
+  );
   writer.raw(header).byte(VERSION).string(memory.layout.signature).uint(memory.extent);
   for (const [start, end] of spansOf(memory)) {
     for (let at = start; at < end; ) {
@@ -35,11 +45,12 @@ export function writeSave(
       at = to;
     }
   }
+  if (savedPhysics) writer.bytes(savedPhysics);
   return writer.take();
 }
 
 /** The state that was saved, in a memory of its own. That has the layout `likely` itself, if it is equal. */
-export function readSave(saved: Uint8Array, likely: Layout): Memory {
+export function readSave(saved: Uint8Array, likely: Layout): SavedWorld {
   const reader = new ByteReader(saved);
   if (reader.byte() !== VERSION) throw malformed("it is not a saved world");
   const memory = new Memory(readLayout(reader, likely));
@@ -53,9 +64,10 @@ export function readSave(saved: Uint8Array, likely: Layout): Memory {
       memory.bytes.set(bytes, from);
     }
   }
+  const physics = memory.layout.shape.schema.simulationType && reader.bytes().slice();
   if (!reader.done) throw malformed("bytes follow the saved world");
   memory.reindex();
-  return memory;
+  return { memory, physics };
 }
 
 function spansOf({ layout, extent }: Memory): [start: number, end: number][] {

@@ -59,6 +59,12 @@ export interface FilterSchema {
   readonly exclude: readonly string[];
 }
 
+/** The physics engines that a schema can ask for. */
+export const SIMULATION_TYPES = ["physics2d", "physics3d"] as const;
+
+/** One of them. It is also the name of its entry, after `tickwork/`. */
+export type SimulationType = (typeof SIMULATION_TYPES)[number];
+
 /** A checked `ecs.yaml` as plain data. Generated code, saves and snapshots all carry it. */
 export interface WorldSchema {
   readonly components: readonly StructSchema[];
@@ -66,6 +72,7 @@ export interface WorldSchema {
   readonly playerResources: readonly StructSchema[];
   readonly inputs: readonly InputSchema[];
   readonly filters: readonly FilterSchema[];
+  readonly simulationType?: SimulationType;
 }
 
 /** A generated class. Names, unlike identities, hold across realms and reloads. */

@@ -64,7 +64,8 @@ function whyNotInjected(type: InjectableClass | undefined): string {
   }
   return (
     `is a \`${type.name}\`, which this world cannot inject. It has its schema's components, filters, singletons ` +
-    "and player resources, the signals listed in `signals`, EntitiesManager, PRNG, ECSConfig, AbstractInputProvider and Match."
+    "and player resources, the signals listed in `signals`, EntitiesManager, PRNG, ECSConfig, AbstractInputProvider and Match. " +
+    "Physics needs the matching `simulationType` in the schema."
   );
 }
 

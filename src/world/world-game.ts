@@ -18,13 +18,14 @@ import type { WorldDefinition } from "./define-world.ts";
 import { HIDING_MEMBERS, planFeed } from "./feed-plan.ts";
 import type { InputRegistry } from "./input-registry.ts";
 import { migrate } from "./migration.ts";
+import type { PhysicsEngine } from "./physics-port.ts";
 import { readSave } from "./save-format.ts";
 import { ROOM_OPENED } from "./schema.ts";
 import { type ServedBlueprint, WorldSimulation } from "./world-simulation.ts";
 
 /** A world's tick rate is in its config, where systems read it. */
 const MEMBERS = [
-  ...["kind", "runner", "systems", "signals", "config"],
+  ...["kind", "runner", "systems", "signals", "config", "physics"],
   ...["owner", "interest", "visible"],
   ...SHARED_MEMBERS.filter((name) => name !== "tickRate"),
 ];
@@ -46,6 +47,7 @@ export function isWorldDefinition(value: unknown): value is WorldDefinition {
 export function createWorldGame<Core>(
   definition: WorldDefinition<Core>,
   overrides: GameOverrides = {},
+  engine?: PhysicsEngine,
 ): WorldGame<Core> {
   const members: Members = { ...definition };
   if ("tickRate" in members)
@@ -57,6 +59,7 @@ export function createWorldGame<Core>(
   const parts = readBlueprint(
     definition.runner,
     definition,
+    engine,
     (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
   );
   const { layout, registry, config, classes } = parts;
@@ -65,7 +68,7 @@ export function createWorldGame<Core>(
   const all: Members = { ...members, tickRate: config.tickRate, visibility };
   const settings = readWorldSettings(all, parts, overrides);
   const blueprint: ServedBlueprint = { ...parts, openFeed: planFeed(all, layout, classes) };
-  const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, settings.sync, seed);
+  const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, settings, seed);
   return {
     settings,
     notices: [],
@@ -73,22 +76,15 @@ export function createWorldGame<Core>(
     create,
     createBlank: create,
     restore(seed, saved) {
-      const memory = readSave(saved, layout);
-      if (memory.layout === layout) return new WorldSimulation(blueprint, settings.sync, seed, memory);
+      const world = readSave(saved, layout);
+      if (world.memory.layout === layout) return new WorldSimulation(blueprint, settings, seed, world);
       throw new TickworkError(
         "other-schema",
         "This world was saved under another schema or config. Migrate it.",
       );
     },
-    migrate(seed, saved) {
-      const memory = readSave(saved, layout);
-      return new WorldSimulation(
-        blueprint,
-        settings.sync,
-        seed,
-        memory.layout === layout ? memory : migrate(memory, layout),
-      );
-    },
+    migrate: (seed, saved) =>
+      new WorldSimulation(blueprint, settings, seed, migrate(readSave(saved, layout), layout)),
     screen: (lane, id, data) => registry.screen(lane, id, data),
     openingEvent({ options }) {
       const fields = registry.fromFacts(ROOM_OPENED, options);

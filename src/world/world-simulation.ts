@@ -1,5 +1,5 @@
 import { type Emitted, type Entry, type Frame, SERVER_ID } from "../simulation/frame.ts";
-import type { Seed, SyncMode } from "../simulation/game.ts";
+import type { GameSettings, Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { SERVER_SLOT } from "./config.ts";
@@ -7,9 +7,10 @@ import { describeDifference } from "./difference.ts";
 import type { FeedOpener } from "./feed-plan.ts";
 import type { InputFields } from "./input-registry.ts";
 import type { Memory } from "./memory.ts";
+import type { WorldPhysics } from "./physics-port.ts";
 import { PlayerSlots } from "./player-slots.ts";
 import { Recovery } from "./recovery.ts";
-import { writeSave } from "./save-format.ts";
+import { type SavedWorld, writeSave } from "./save-format.ts";
 import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema.ts";
 import type { IECSSystem } from "./system.ts";
 import { World } from "./world.ts";
@@ -39,17 +40,17 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   #isMidTick = false;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
-  constructor(blueprint: ServedBlueprint, sync: SyncMode, seed: Seed, saved?: Memory) {
+  constructor(blueprint: ServedBlueprint, { sync, predict }: GameSettings, seed: Seed, saved?: SavedWorld) {
     this.#blueprint = blueprint;
     this.#seedText = seed.join();
     this.#isReplicated = sync === "state";
-    this.#world = new World(blueprint, seed);
+    this.#world = new World(blueprint, seed, sync === "state" && predict);
     this.#world.runsEverywhere = sync === "rollback";
     this.state = this.#world.state.core;
     this.memory = this.#world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
     this.#recovery = new Recovery(this.#world.state, CHECKPOINT_TICKS, (frame) => this.#run(frame));
-    if (saved !== undefined) this.#world.state.copyFrom(saved);
+    if (saved !== undefined) this.#world.state.copyFrom(saved.memory, saved.physics);
   }
 
   step(frame: Frame): readonly Emitted[] {
@@ -77,7 +78,10 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   overwrite(source: StateSource<Core>): void {
-    this.#world.state.copyFrom(memoryOf(source, this.memory.layout));
+    this.#world.state.copyFrom(
+      memoryOf(source, this.memory.layout),
+      WorldSimulation.#physicsOf(source)?.save(),
+    );
     this.#isMidTick = false;
     const isTwin =
       #world in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
@@ -94,7 +98,13 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   describeDifference(other: StateSource<Core>): string | undefined {
-    return describeDifference(this.memory, memoryOf(other, this.memory.layout), this.#isReplicated);
+    const shown = describeDifference(this.memory, memoryOf(other, this.memory.layout), this.#isReplicated);
+    const physics = WorldSimulation.#physicsOf(other);
+    return shown ?? (physics && this.#world.state.physics?.describeDifference(physics));
+  }
+
+  dispose(): void {
+    this.#world.state.physics?.dispose();
   }
 
   /** Steps, and gives the state's hash after each system: where two runs' traces part is the system to blame. */
@@ -107,6 +117,11 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     return trace;
   }
 
+  /** Starts or stops the timing of systems. */
+  timeSystems(stopwatch: World<Core>["stopwatch"]): void {
+    this.#world.stopwatch = stopwatch;
+  }
+
   /** What systems hold in fields of their own, other than what was injected, by `System.field`. */
   systemFields(): Map<string, unknown> {
     const { systems, injected } = this.#world;
@@ -117,6 +132,11 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
           .map(([field, value]): [string, unknown] => [`${system.constructor.name}.${field}`, value]),
       ),
     );
+  }
+
+  /** A replica has none. */
+  static #physicsOf(source: object): WorldPhysics | undefined {
+    return #world in source ? source.#world.state.physics : undefined;
   }
 
   #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
@@ -138,7 +158,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   #undoUnfinishedTick(): void {
-    if (!this.#isMidTick) return;
+    if (!this.#isMidTick && !this.#world.state.physics?.isLost) return;
     this.#recovery.undo();
     this.#isMidTick = false;
   }

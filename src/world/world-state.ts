@@ -4,6 +4,7 @@ import { Filter } from "./filter.ts";
 import { FloatColumns } from "./float-columns.ts";
 import type { Layout } from "./layout.ts";
 import { Memory } from "./memory.ts";
+import type { WorldPhysics } from "./physics-port.ts";
 import { RowWriter } from "./row-writer.ts";
 import { StateHasher } from "./state-hasher.ts";
 import { Component, PlayerResource, Singleton } from "./structs.ts";
@@ -25,6 +26,8 @@ export class WorldState<Core = WorldCore> {
   readonly entities: EntitiesManager;
   readonly floats: FloatColumns;
   readonly core: Core;
+  /** The state that lies outside the memory, in a world that runs physics. */
+  physics: WorldPhysics | undefined;
   readonly #hasher: StateHasher;
 
   /** Without `classes`, the members of `core` are of the base classes, which work alike but slower. */
@@ -55,10 +58,14 @@ export class WorldState<Core = WorldCore> {
     this.core = Object.freeze(Object.fromEntries([...members, ["entities", this.entities]])) as Core;
   }
 
-  /** Takes on the state of a memory with an equal layout. */
-  copyFrom(source: Memory): void {
-    this.memory.copyFrom(source);
-    this.changes.recordAll();
+  /** Takes on the state of a memory with an equal layout. Without saved physics, bodies follow its components. */
+  copyFrom(source: Memory, savedPhysics?: Uint8Array): void {
+    if (this.physics && !savedPhysics) {
+      this.physics.follow(source, () => this.#copy(source));
+      return;
+    }
+    this.#copy(source);
+    if (savedPhysics) this.physics?.load(savedPhysics);
   }
 
   /** Brings the index and the filters up to date, after the generations or masks were written directly. */
@@ -69,6 +76,13 @@ export class WorldState<Core = WorldCore> {
 
   /** 32 unsigned bits that are equal for equal states, on every engine. See `StateHasher.hash`. */
   hash(asReplicated = false): number {
-    return this.#hasher.hash(asReplicated);
+    // A replica has no Rapier, so only the components can be compared with it.
+    const hidden = asReplicated ? 0 : (this.physics?.hash() ?? 0);
+    return (this.#hasher.hash(asReplicated) ^ hidden) >>> 0;
+  }
+
+  #copy(source: Memory): void {
+    this.memory.copyFrom(source);
+    this.changes.recordAll();
   }
 }

@@ -29,12 +29,16 @@ export class World<Core> {
   random: KeyedRandom;
   /** Whether every client runs it on every input, so that nothing in it is private. */
   runsEverywhere = false;
+  /** Called before the first system, and then after each with its name. */
+  stopwatch: ((system?: string) => void) | undefined;
   readonly #ticksPerNaNCheck: number;
   #emitted: Emitted[] | undefined;
   #running = false;
 
-  constructor(blueprint: Blueprint, seed: Seed) {
+  /** `isPredicted`: whether clients run it ahead from its components alone. */
+  constructor(blueprint: Blueprint, seed: Seed, isPredicted = false) {
     this.state = new WorldState(blueprint.layout, blueprint.classes);
+    this.state.physics = blueprint.attachPhysics?.(this.state, isPredicted);
     this.inputs = new InputProvider(blueprint.registry);
     this.random = new KeyedRandom(seed);
     this.random.seek(BEFORE_FIRST_TICK);
@@ -45,6 +49,7 @@ export class World<Core> {
       [ECSConfig, blueprint.config],
       [AbstractInputProvider, this.inputs],
       [Match, new Match((order) => this.#emit("Match", order))],
+      ...(this.state.physics?.services ?? []),
     ]);
     this.signals = new Map(
       blueprint.signals.map((SignalType) => {
@@ -73,15 +78,20 @@ export class World<Core> {
 
   /** Runs the systems on the inputs that have been delivered. If it throws, the tick is half done. */
   run(tick: number, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
-    const { systems } = this;
+    const { systems, stopwatch } = this;
+    const { physics } = this.state;
     this.random.seek(tick);
     this.#emitted = undefined;
     this.#running = true;
     try {
+      physics?.beginTick();
+      stopwatch?.();
       for (let at = 0; at < systems.length; at++) {
         systems[at].update(tick);
+        stopwatch?.(systems[at].constructor.name);
         afterEach?.(systems[at]);
       }
+      physics?.endTick();
     } finally {
       this.#running = false;
     }

@@ -56,6 +56,10 @@ interface Pending {
  * Only `simulate` needs the caller's guard, and it may be stopped at any point: then call `abort`.
  */
 export class Host {
+  /** Set only while somebody watches the room. Whoever ticks it reports what each turn cost. */
+  monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
+  /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
+  brake?: () => boolean;
   readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick">;
   readonly #referee: Referee;
   readonly #ledger = new Ledger();
@@ -129,6 +133,11 @@ export class Host {
     return this.#referee.log;
   }
 
+  /** Players and spectators. */
+  get peers(): Roster["everyone"] {
+    return this.#roster.everyone;
+  }
+
   get peerCount(): number {
     return this.#roster.players.size;
   }
@@ -189,7 +198,7 @@ export class Host {
 
   prepare(nowMs: number): void {
     const { nextTick, game } = this.#referee;
-    const mayTick = this.#options.mayTick?.(nowMs) ?? true;
+    const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && !this.brake?.();
     if (mayTick) {
       const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
       this.#tickedAtMs = nowMs;
@@ -242,9 +251,12 @@ export class Host {
     this.#stop(isStoppage(cause) ? "a tick did not return in time" : "it could not go on", cause, nowMs);
   }
 
-  /** Carries the room over to new code, or throws. Nothing changes until the result is called. */
-  prepareReload(game: Game, code: string): (nowMs: number) => void {
-    const migrate = this.#referee.prepareMigration(game);
+  /**
+   * Carries the room over to new code, or throws. Nothing changes until the result is called.
+   * `replacement` is a state that this code saved, to go on from in place of the room's own.
+   */
+  prepareReload(game: Game, code: string, replacement?: Uint8Array): (nowMs: number) => void {
+    const migrate = this.#referee.prepareMigration(game, replacement);
     return (nowMs) => {
       this.#secretary.endFrames(true);
       migrate();
@@ -255,6 +267,11 @@ export class Host {
       this.#interruptions = 0;
       this.#restartChains();
     };
+  }
+
+  /** Frees what the room holds outside the heap. Call it when the room leaves memory. */
+  dispose(): void {
+    this.#referee.dispose();
   }
 
   /** Hands over all that it has done since the last cut, to be made durable. */

@@ -81,15 +81,26 @@ export class Referee {
   rebuild(): Simulation {
     if (this.#simulation) return this.#simulation;
     const playback = this.#guard(() => new Playback(this.log.latest, this.seed));
-    while (!playback.isAtEnd) this.#guard(() => playback.step());
+    try {
+      while (!playback.isAtEnd) this.#guard(() => playback.step());
+    } catch (thrown) {
+      playback.dispose();
+      throw thrown;
+    }
     this.#simulation = playback.simulation;
     return playback.simulation;
   }
 
   /** Gives up a simulation that was stopped at an unknown point. Every chain of updates ends with it. */
   discard(): void {
+    this.dispose();
     this.#simulation = undefined;
     this.#feed = undefined;
+  }
+
+  /** Frees what its simulation holds. */
+  dispose(): void {
+    this.#simulation?.dispose();
   }
 
   /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
@@ -129,10 +140,15 @@ export class Referee {
   }
 
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
-  prepareMigration(game: Game): () => void {
+  prepareMigration(game: Game, replacement?: Uint8Array): () => void {
     const saved = this.simulation.save();
-    const migrated = this.#guard(() => game.migrate(this.seed, saved));
+    const migrated = this.#guard(() =>
+      replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved),
+    );
+    // The result may never be called.
+    migrated.dispose();
     return () => {
+      this.dispose();
       this.#simulation = migrated;
       this.#feed = undefined;
       this.log.startSegment(game, migrated);

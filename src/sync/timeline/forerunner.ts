@@ -140,6 +140,8 @@ export class Forerunner implements Timeline {
   close(): void {
     this.#isClosed = true;
     this.#ledger.cancelAfter(-1);
+    this.#predictor.simulation.dispose();
+    if (this.#authority instanceof FrameAuthority) this.#authority.dispose();
   }
 
   /** Ticks that a busy page has missed are out of reach by now, so their inputs go with the last one's. */

@@ -43,6 +43,7 @@ export class FrameAuthority implements Authority {
     }
     // The page may hold on to a world's Core, so the first simulation is kept.
     this.#live?.simulation.overwrite(referee);
+    referee.dispose();
     this.#live = { simulation: this.#live?.simulation ?? referee, decoder };
     this.tick = tick;
   }
@@ -63,6 +64,10 @@ export class FrameAuthority implements Authority {
       this.#raise(`Tick ${frame.tick} threw here but not on the server (${messageOf(thrown)})`);
     }
     return { frame, emitted };
+  }
+
+  dispose(): void {
+    this.#live?.simulation.dispose();
   }
 
   #raise(symptom: string): void {

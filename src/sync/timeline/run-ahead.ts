@@ -1,6 +1,6 @@
+import { type ModuleLoader, prepareModule } from "../../game/game-module.ts";
 import { openGame } from "../../game/open-game.ts";
 import type { Setup } from "../../protocol/server-packet.ts";
-import type { Program } from "../../realm/realm.ts";
 import { RoomReplica } from "../../room/room-replica.ts";
 import type { Game, GameOverrides } from "../../simulation/game.ts";
 import { WorldReplica } from "../../world/world-replica.ts";
@@ -10,7 +10,7 @@ import { Forerunner } from "./forerunner.ts";
 import type { OpenTimeline } from "./timeline.ts";
 
 /** The server's choices, which may not be the game's own. It alone enforces limits. */
-export function overridesOf({ settings: { sync, predict } }: Setup): GameOverrides {
+export function overridesOf({ settings: { sync, predict } }: Pick<Setup, "settings">): GameOverrides {
   return { sync, predict, limits: { stateBytes: 2 ** 30, stateDepth: 1024 } };
 }
 
@@ -26,6 +26,8 @@ export function runGameAhead(game: Game, setup: Setup): OpenTimeline {
     });
 }
 
-export function runAhead(program: Program, setup: Setup): OpenTimeline {
-  return runGameAhead(openGame(program, overridesOf(setup)), setup);
+/** `module` is the game's code as the server sends it, and `load` fetches another of the server's modules. */
+export async function runAhead(module: unknown, setup: Setup, load: ModuleLoader): Promise<OpenTimeline> {
+  const { program, engine } = await prepareModule(module, load);
+  return runGameAhead(openGame(program, overridesOf(setup), engine), setup);
 }

@@ -1,3 +1,4 @@
+import { physicsSchema } from "../../physics/schema.ts";
 import type { FilterSchema, WorldSchema } from "../../world/schema.ts";
 import { block, emitCore } from "./emit-core.ts";
 import type { Project } from "./read-schema.ts";
@@ -19,15 +20,24 @@ export function emitFiles(project: Project): Record<string, string> {
     ...(filters.some(({ include }) => include.length > 0) ? [IMPORT_CORE] : []),
   ];
   const importRegistry = `import { ${project.name}InputRegistry } from "./input-registry.js";`;
+  // This import is how a bundle comes to know its engine, whatever its systems import.
+  const importEngine = schema.simulationType ? [`import "tickwork/${schema.simulationType}";`] : [];
   return {
-    "core.ts": file(extendsTickwork ? [IMPORT_TICKWORK] : [], emitCore(schema)),
-    "runner.ts": file([IMPORT_TICKWORK, IMPORT_CORE, importRegistry], emitRunner(project)),
+    "core.ts": file(extendsTickwork ? [IMPORT_TICKWORK] : [], emitCore(exposed(schema))),
+    "runner.ts": file([IMPORT_TICKWORK, ...importEngine, IMPORT_CORE, importRegistry], emitRunner(project)),
     "input-registry.ts": file([IMPORT_TICKWORK], [emitRegistry(project)]),
     "prefabs.ts": file(
       filters.length > 0 ? prefabImports : [],
       filters.map((filter) => emitPrefab(filter, schema)),
     ),
   };
+}
+
+/** The schema without the physics engine's own records, which get no classes. They come last, so no id changes. */
+function exposed(schema: WorldSchema): WorldSchema {
+  if (!schema.simulationType) return schema;
+  const { trailing } = physicsSchema(schema.simulationType);
+  return { ...schema, components: schema.components.slice(0, -trailing.length) };
 }
 
 function file(imports: readonly string[], declarations: readonly string[]): string {
@@ -40,7 +50,7 @@ function emitRunner({ name, schema }: Project): string[] {
   const core = block(
     `/** The state of the world, by name. */\nexport interface ${name}Core extends tickwork.WorldCore`,
     sections.flatMap((section) =>
-      schema[section].map((member) => `readonly ${member.name}: core.${member.name};`),
+      exposed(schema)[section].map((member) => `readonly ${member.name}: core.${member.name};`),
     ),
   );
   const runner = block(`export class ${name}Runner extends tickwork.ECSRunner<${name}Core>`, [
@@ -52,6 +62,7 @@ function emitRunner({ name, schema }: Project): string[] {
       "  ],",
     ]),
     `  inputs: ${name}InputRegistry.inputs,`,
+    ...(schema.simulationType ? [`  simulationType: "${schema.simulationType}",`] : []),
     "};",
   ]);
   return [core, `/** Runs the world by itself, and tells \`defineWorld\` its schema. */\n${runner}`];

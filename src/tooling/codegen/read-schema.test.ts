@@ -124,7 +124,10 @@ test.each([
     "components: { Hand: }\nvisibility: { Hand: onwer }",
     "2:21: `onwer` is not allowed here. Did you mean `owner`?",
   ],
-  ["simulationType: physics2d", "1:17: Physics (`physics2d`) is not supported"],
+  [
+    "simulationType: physics2d\ncomponents:\n  Transform2d: {}",
+    "3:3: `simulationType: physics2d` already adds `Transform2d`",
+  ],
   [
     `components: {${Array.from({ length: 257 }, (_, id) => `C${id}: `)}}`,
     "at most 256 components, and `C256`",

@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import { TickworkError } from "../../errors.ts";
+import { physicsSchema } from "../../physics/schema.ts";
 import {
   BUILT_IN_EVENTS,
   type InputSchema,
+  type SimulationType,
   type StructSchema,
   type WorldSchema,
 } from "../../world/schema.ts";
@@ -74,18 +76,24 @@ function toProject(file: SchemaFile): Project {
   const serverEvents = [...BUILT_IN_EVENTS, ...(file.serverEvents ?? [])];
   const laneOf = (name: string): InputSchema["lane"] =>
     serverEvents.includes(name) ? "server" : file.heldInputs?.includes(name) ? "held" : "discrete";
+  const simulationType = (file.simulationType ?? undefined) as SimulationType | undefined;
+  const physics = simulationType && physicsSchema(simulationType);
   return {
     name: file.projectName ?? DEFAULT_PROJECT_NAME,
     schema: {
-      components: structs(file.components),
+      components: [...(physics?.leading ?? []), ...structs(file.components), ...(physics?.trailing ?? [])],
       singletons: structs(file.singletons),
       playerResources: structs(file.playerResources),
       inputs: structs(file.inputs).map((input) => ({ ...input, lane: laneOf(input.name) })),
-      filters: Object.entries(file.filters ?? {}).map(([name, { include, exclude }]) => ({
-        name,
-        include,
-        exclude: exclude ?? [],
-      })),
+      filters: [
+        ...(physics ? [physics.filter] : []),
+        ...Object.entries(file.filters ?? {}).map(([name, { include, exclude }]) => ({
+          name,
+          include,
+          exclude: exclude ?? [],
+        })),
+      ],
+      ...(simulationType && { simulationType }),
     },
   };
 }

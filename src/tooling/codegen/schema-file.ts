@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { suggestName } from "../../simulation/nearest-name.ts";
-import { ARRAY_OF_TYPE, type FieldSchema, type FieldType } from "../../world/schema.ts";
+import { ARRAY_OF_TYPE, type FieldSchema, type FieldType, SIMULATION_TYPES } from "../../world/schema.ts";
 
 const TYPES = Object.keys(ARRAY_OF_TYPE);
 const ARRAY_TYPE = new RegExp(`^(${TYPES.join("|")}) *\\[ *([1-9][0-9]{0,6}) *\\]$`);
@@ -85,7 +85,9 @@ export const schemaFile = mapOf(
       .record(z.string(), filter, { error: "Expected a map of names to filters." })
       .nullish()
       .describe("Sets of entities, by the components that they have."),
-    simulationType: oneOf(["physics2d", "physics3d"]).nullish().describe("The physics engine to add."),
+    simulationType: oneOf([...SIMULATION_TYPES])
+      .nullish()
+      .describe("The physics engine to add."),
   },
   "Expected a map with keys such as `components` and `filters`.",
 ).meta({ title: "Tickwork world schema (ecs.yaml)" });

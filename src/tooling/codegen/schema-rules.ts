@@ -1,3 +1,4 @@
+import { type PhysicsSchema, physicsSchema } from "../../physics/schema.ts";
 import { suggestName } from "../../simulation/nearest-name.ts";
 import {
   BUILT_IN_EVENTS,
@@ -5,6 +6,7 @@ import {
   PLAYER_ID_BYTES,
   PLAYER_JOINED,
   PLAYER_LEFT,
+  SIMULATION_TYPES,
 } from "../../world/schema.ts";
 import { faultOfClassName, faultOfFieldName } from "./reserved-names.ts";
 import { readField } from "./schema-file.ts";
@@ -40,22 +42,29 @@ export function* findMistakes(data: unknown): Generator<Mistake> {
     const message = `\`${name}\` is not a component, singleton or player resource. ${suggestName(name, stateNames)}`;
     yield { path: ["visibility", name], part: "key", message };
   }
-  const extra = keysOf(file.components)[MAX_COMPONENTS];
+  const { leading = [], trailing = [] } = physicsOf(file) ?? {};
+  const extra = keysOf(file.components)[MAX_COMPONENTS - leading.length - trailing.length];
   if (extra !== undefined) {
     const message = `A world has at most ${MAX_COMPONENTS} components, and \`${extra}\` is one more. Merge some.`;
     yield { path: ["components", extra], part: "key", message };
   }
-  if (file.simulationType === "physics2d" || file.simulationType === "physics3d") {
-    const message = `Physics (\`${file.simulationType}\`) is not supported. Remove \`simulationType\`.`;
-    yield { path: ["simulationType"], part: "value", message };
-  }
+}
+
+function physicsOf(file: Loose): PhysicsSchema | undefined {
+  const type = SIMULATION_TYPES.find((type) => type === file.simulationType);
+  return type && physicsSchema(type);
 }
 
 function* checkNames(file: Loose): Generator<Mistake> {
   const project = typeof file.projectName === "string" ? file.projectName : DEFAULT_PROJECT_NAME;
   const projectFault = faultOfFieldName(project);
   if (projectFault) yield { path: ["projectName"], part: "value", message: projectFault };
+  const physics = physicsOf(file);
+  const added = physics
+    ? [...physics.leading, ...physics.trailing, physics.filter].map(({ name }) => name)
+    : [];
   const generated = new Set([
+    ...(physics ? [`${physics.filter.name}Prefab`] : []),
     ...["Runner", "Core", "InputRegistry"].map((suffix) => project + suffix),
     ...keysOf(file.filters).map((filter) => `${filter}Prefab`),
   ]);
@@ -66,7 +75,9 @@ function* checkNames(file: Loose): Generator<Mistake> {
     for (const [name, body] of Object.entries(asMap(file[section]))) {
       const message = sectionOf.has(name)
         ? `\`${name}\` is already declared in \`${sectionOf.get(name)}\`. Each name becomes a class, so rename one.`
-        : faultOfClassName(name, generated);
+        : added.includes(name)
+          ? `\`simulationType: ${file.simulationType}\` already adds \`${name}\`. Remove this one, or rename it.`
+          : faultOfClassName(name, generated);
       if (message) yield { path: [section, name], part: "key", message };
       sectionOf.set(name, section);
       for (const field of section === "filters" ? [] : keysOf(body)) {
@@ -78,7 +89,10 @@ function* checkNames(file: Loose): Generator<Mistake> {
 }
 
 function* checkFilters(file: Loose): Generator<Mistake> {
-  const components = keysOf(file.components);
+  const components = [
+    ...(physicsOf(file)?.leading.map(({ name }) => name) ?? []),
+    ...keysOf(file.components),
+  ];
   for (const [name, body] of Object.entries(asMap(file.filters))) {
     const { include, exclude } = asMap(body);
     const clash = (component: string): string | false =>

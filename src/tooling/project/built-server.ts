@@ -10,7 +10,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { GameBundle } from "../../bundle/bundle.ts";
-import { type LoadedGame, loadBundle } from "../../bundle/loaded-game.ts";
+import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
 import { type Config, gamesOf } from "../../server/config.ts";
 import type { ServerOptions } from "../../server/game-server.ts";
 import { configFrom } from "./config-file.ts";
@@ -40,10 +40,12 @@ export async function readBuild(
       ? await configFrom(import(pathToFileURL(paths.config).href), paths.config)
       : {});
   const configured = gamesOf(config);
-  const loaded = Object.entries(games).map(([name, { bundle }]) => [
-    name,
-    { ...configured.get(name), entry: loadBundle(bundle) },
-  ]);
+  const loaded = await Promise.all(
+    Object.entries(games).map(async ([name, { bundle }]) => [
+      name,
+      { ...configured.get(name), entry: await openBundle(bundle) },
+    ]),
+  );
   const pages = existsSync(paths.client) ? paths.client : undefined;
   return { options: { ...config, games: Object.fromEntries(loaded), pages }, games };
 }

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { buildBundle } from "../../bundle/build-bundle.ts";
-import { loadBundle } from "../../bundle/loaded-game.ts";
+import { openBundle } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import type { ExamineOptions } from "../../doctor/examine.ts";
 import { messageOf } from "../../errors.ts";
@@ -49,7 +49,7 @@ export class Reloader {
       this.#files = bundle.files;
       const isSame = bundle.hash === running.hash && bundle.map === running.map;
       if (isSame && this.rejection === undefined) return;
-      const loaded = loadBundle(bundle);
+      const loaded = await openBundle(bundle);
       const verdict = assertHealthy(loaded, this.#recentLog());
       this.#rooms.reload(loaded);
       this.rejection = undefined;

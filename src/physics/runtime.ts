@@ -1,0 +1,144 @@
+import { messageOf, TickworkError } from "../errors.ts";
+import type { EventQueue, KinematicCharacterController, Rapier, World } from "./rapier.ts";
+import type { WasmInstance } from "./wasm-instance.ts";
+
+/** A world that panicked cannot be freed. After this many, the instance that holds them is replaced. */
+const MAX_WRECKS = 16;
+
+/** A Rapier world in WebAssembly memory, and what goes with it. */
+export interface Live {
+  readonly world: World;
+  readonly events: EventQueue;
+  character?: KinematicCharacterController;
+}
+
+/** The place of one Rapier world. It is empty, live, parked as a snapshot until it is next used, or lost. */
+export class Berth {
+  live: Live | undefined;
+  parked: Uint8Array | undefined;
+  isLost = false;
+}
+
+/** One Rapier, shared by any number of worlds, none of which can harm another. */
+export class RapierRuntime {
+  readonly rapier: Rapier;
+  readonly #instance: WasmInstance | undefined;
+  readonly #occupied = new Set<Berth>();
+  readonly #backstop = new FinalizationRegistry<Berth>((berth) => this.park(berth, undefined));
+  /** Still set after a call that a watchdog cut off, since that runs no `catch` or `finally`. */
+  #inUse: Berth | undefined;
+  #mustMove = false;
+  #wrecks = 0;
+
+  /** Without its `instance`, a Rapier is not mended after a fault: the faulty world is only given up. */
+  constructor(rapier: Rapier, instance: WasmInstance | undefined) {
+    this.rapier = rapier;
+    this.#instance = instance;
+  }
+
+  /** The size of the WebAssembly memory, and the worlds in it. */
+  get usage(): { readonly memoryBytes: number | undefined; readonly worlds: number } {
+    return { memoryBytes: this.#instance?.memoryBytes, worlds: this.#occupied.size };
+  }
+
+  /** A berth that is emptied when `owner` is collected, should nobody have done so. */
+  newBerth(owner: object): Berth {
+    const berth = new Berth();
+    this.#backstop.register(owner, berth);
+    return berth;
+  }
+
+  /** Calls Rapier. `work` must not run game code or call `use`: whatever it throws is taken for a panic. */
+  use<Result>(berth: Berth, work: (live: Live) => Result): Result {
+    this.mend();
+    if (berth.isLost) throw panic("it had already failed in this tick");
+    this.#inUse = berth;
+    try {
+      const result = work(berth.live ?? this.#open(berth));
+      this.#inUse = undefined;
+      return result;
+    } catch (cause) {
+      this.#inUse = undefined;
+      this.#instance?.resetStack();
+      this.#wreck(berth);
+      if (++this.#wrecks >= MAX_WRECKS) this.#mustMove = true;
+      throw panic(messageOf(cause), { cause });
+    }
+  }
+
+  /** Frees a berth's world, and leaves a snapshot or nothing in its place. */
+  park(berth: Berth, snapshot: Uint8Array | undefined): void {
+    this.mend();
+    if (berth.live) {
+      this.use(berth, ({ world, events }) => {
+        events.free();
+        world.free();
+      });
+    }
+    this.#vacate(berth, snapshot);
+    berth.isLost = false;
+  }
+
+  /** Deals with a call that was cut off, or with too many wrecks. */
+  mend(): void {
+    if (this.#inUse !== undefined) {
+      this.#mustMove = true;
+      this.#wreck(this.#inUse);
+      this.#inUse = undefined;
+    }
+    if (this.#mustMove) this.#moveAll();
+  }
+
+  /** Parks every world and replaces the instance. If this is cut off too, the next call goes on with it. */
+  #moveAll(): void {
+    const instance = this.#instance;
+    if (instance) {
+      instance.resetStack();
+      instance.resetAllocator();
+      for (const berth of this.#occupied)
+        this.#vacate(berth, berth.live?.world.takeSnapshot() ?? berth.parked);
+      instance.replace(this.rapier);
+    }
+    this.#wrecks = 0;
+    this.#mustMove = false;
+  }
+
+  #open(berth: Berth): Live {
+    const { World, EventQueue, SerializationPipeline } = this.rapier;
+    let world: World;
+    if (berth.parked) {
+      // `World.restoreSnapshot` would leave both of these to a finalizer.
+      const pipeline = new SerializationPipeline();
+      const parts = pipeline.raw.deserializeAll(berth.parked);
+      pipeline.free();
+      if (!parts) throw new Error("its snapshot is damaged");
+      world = World.fromRaw(parts);
+      parts.free();
+    } else {
+      world = new World({ x: 0, y: 0, z: 0 });
+    }
+    this.#occupied.add(berth);
+    berth.live = { world, events: new EventQueue(true) };
+    berth.parked = undefined;
+    return berth.live;
+  }
+
+  #wreck(berth: Berth): void {
+    berth.isLost = true;
+    this.#vacate(berth, undefined);
+  }
+
+  #vacate(berth: Berth, snapshot: Uint8Array | undefined): void {
+    berth.parked = snapshot;
+    berth.live = undefined;
+    this.#occupied.delete(berth);
+  }
+}
+
+function panic(reason: string, options?: ErrorOptions): TickworkError {
+  return new TickworkError(
+    "physics-panic",
+    `Rapier failed (${reason}), so this tick is undone. Look for enormous sizes, speeds or positions, and for degenerate meshes.`,
+    options,
+  );
+}
