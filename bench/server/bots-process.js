@@ -1,0 +1,43 @@
+import { answerCalls } from "./calls.js";
+import { INPUT_RATE, stickAt } from "./workload.js";
+
+/** Players do not press in unison, so their inputs are spread over the interval. */
+const SPREAD = 8;
+const scenario = JSON.parse(process.argv[2]);
+const { joinAndDecode, joinBlind } = await import(`./${scenario.contender}.js`);
+const bots = [];
+
+const startMs = performance.now();
+let beat = 0;
+setInterval(
+  () => {
+    const due = Math.floor(((performance.now() - startMs) * INPUT_RATE * SPREAD) / 1000);
+    for (beat = Math.max(beat, due - SPREAD); beat < due; beat++) {
+      for (let at = beat % SPREAD; at < bots.length; at += SPREAD)
+        bots[at].send(stickAt(Math.floor(beat / SPREAD) + 7 * at));
+    }
+  },
+  1000 / INPUT_RATE / SPREAD,
+);
+
+answerCalls({
+  async growTo(url, rooms) {
+    while (bots.length < rooms * scenario.players) {
+      const join = (bots.length === 0 && joinAndDecode) || joinBlind;
+      const room = `room-${Math.floor(bots.length / scenario.players)}`;
+      bots.push(await join(url, room, scenario));
+      bots.push(
+        ...(await Promise.all(
+          Array.from({ length: scenario.players - 1 }, () => joinBlind(url, room, scenario)),
+        )),
+      );
+    }
+  },
+  bytesIn: () => bots[0].bytesIn?.() ?? 0,
+  check() {
+    for (const bot of bots) bot.check();
+  },
+  leave() {
+    for (const bot of bots.splice(0)) bot.leave();
+  },
+});
