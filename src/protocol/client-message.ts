@@ -4,8 +4,8 @@
  *   0 hello    uint protocol version, then JSON
  *   1 input    uint tick stamp, then JSON
  *   2 event    uint tick stamp, then JSON
- *   3 pong     int tick through which the client has every event
- *   4 alive    the same, unasked: a packet that comes in parts is still arriving
+ *   3 pong     int tick through which the client has every event; then, unless 0, uint ticks that it predicts
+ *   4 alive    the same tick, unasked: a packet that comes in parts is still arriving
  *   5 leave
  *   6 resync   the client's hash differed
  *   7 desync   text: what the client found when it was healed
@@ -37,7 +37,7 @@ export interface Hello {
   readonly create?: boolean;
   /** For the room, if this hello makes it. */
   readonly options?: unknown;
-  /** Asks the server to choose the room, in place of `room`. */
+  /** A `Search`: the server chooses the room. `room` is then empty, or the last that it chose. */
   readonly find?: unknown;
   /** The `roomId` of the last welcome, so that a room which has ended is not mistaken for a new one. */
   readonly roomId?: string;
@@ -57,7 +57,8 @@ export interface PayloadMessage {
 export type ClientMessage =
   | { readonly kind: "hello"; readonly hello: Hello }
   | PayloadMessage
-  | { readonly kind: "pong" | "alive"; readonly eventsThrough: number }
+  | { readonly kind: "pong"; readonly eventsThrough: number; readonly depthTicks?: number }
+  | { readonly kind: "alive"; readonly eventsThrough: number }
   | { readonly kind: "leave" | "resync" }
   | { readonly kind: "desync"; readonly report: string };
 
@@ -68,6 +69,7 @@ export function encodeClientMessage(message: ClientMessage): Uint8Array {
   if ("hello" in message) writer.uint(PROTOCOL_VERSION).string(JSON.stringify(message.hello));
   if ("json" in message) writer.uint(message.tick).raw(message.json);
   if ("eventsThrough" in message) writer.int(message.eventsThrough);
+  if (message.kind === "pong" && message.depthTicks) writer.uint(message.depthTicks);
   if ("report" in message) writer.string(message.report);
   return writer.take();
 }
@@ -82,6 +84,7 @@ export function decodeClientMessage(packet: Uint8Array): ClientMessage {
     case "event":
       return { kind, tick: reader.uint(), json: reader.rest() };
     case "pong":
+      return { kind, eventsThrough: reader.int(), depthTicks: reader.done ? undefined : reader.uint() };
     case "alive":
       return { kind, eventsThrough: reader.int() };
     case "leave":

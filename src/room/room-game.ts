@@ -26,7 +26,7 @@ const INIT_TICK = -1;
 export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
   const definition = checkRoom(exported, overrides);
   const { room, settings, notices } = definition;
-  const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS));
+  const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS), overrides);
 
   function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
     if (room.init === undefined) return undefined;
@@ -56,7 +56,11 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
   };
 }
 
-function createKit(definition: RoomDefinition, capture: TreeCapture): RoomKit {
+function createKit(
+  definition: RoomDefinition,
+  capture: TreeCapture,
+  { mayGenerateCode = true }: GameOverrides,
+): RoomKit {
   const { room, precision } = definition;
   const writer = new BitWriter();
   const newChain = (): TreeChain => new TreeChain(writer, precision.grains);
@@ -64,8 +68,8 @@ function createKit(definition: RoomDefinition, capture: TreeCapture): RoomKit {
     definition,
     capture,
     openFeed(state) {
-      // Only a server opens a feed, so no browser is ever asked to generate code.
-      capture.shapes.specialise = compileShape;
+      // No client opens a feed, so no browser is ever asked to generate code.
+      if (mayGenerateCode) capture.shapes.specialise = compileShape;
       return room.view
         ? new ViewFeed(state, definition, capture, newChain)
         : new SharedFeed(state, precision, newChain());

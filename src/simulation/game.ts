@@ -27,7 +27,7 @@ export interface Opening<Options = unknown> {
   /** What the server's `options` check returned, or `undefined`. */
   readonly options: Options;
   /** The players that were matched into it. Their places are kept for a while. */
-  readonly roster: readonly { readonly id: string; readonly data?: unknown }[];
+  readonly roster: readonly { readonly id: string; readonly data?: unknown; readonly team?: number }[];
 }
 
 export const DEFAULT_OPENING: Opening = { key: "main", options: undefined, roster: [] };
@@ -45,6 +45,8 @@ export interface GameOverrides {
   readonly sync?: SyncMode;
   readonly predict?: boolean;
   readonly limits?: StateLimits;
+  /** `false` where a feed may be opened in a page, whose policy can forbid `new Function`. */
+  readonly mayGenerateCode?: boolean;
 }
 
 /** A checked game definition in one realm: the maker of its simulations. */

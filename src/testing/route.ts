@@ -27,6 +27,18 @@ export interface NetworkConditions {
 const LOSS_DETECTION_MS = 50;
 const REORDERING_MS = 100;
 
+function drawLatencyMs({ latencyMs = 0, jitterMs = 0 }: NetworkConditions, random: () => number): number {
+  return jitterMs === 0 ? latencyMs : Math.max(0, latencyMs + (2 * random() - 1) * jitterMs);
+}
+
+/** How long one packet of an ordered stream takes, with the times that it is lost and sent again. */
+export function drawStreamDelayMs(conditions: NetworkConditions, random: () => number): number {
+  const { latencyMs = 0, loss = 0 } = conditions;
+  let delayMs = drawLatencyMs(conditions, random);
+  while (loss > 0 && random() < loss) delayMs += 2 * latencyMs + LOSS_DETECTION_MS;
+  return delayMs;
+}
+
 /** One direction of one socket. */
 interface Pipe {
   lastArrivalMs: number;
@@ -193,13 +205,8 @@ export class Route {
     if (this.#state !== "up" || !this.#hasDatagrams || this.#random() < loss) return;
     for (let copies = this.#random() < duplication ? 2 : 1; copies > 0; copies--) {
       const heldMs = this.#random() < reordering ? this.#random() * REORDERING_MS : 0;
-      this.#clock.setTimer(this.#drawLatencyMs() + heldMs, deliver);
+      this.#clock.setTimer(drawLatencyMs(this.conditions, this.#random) + heldMs, deliver);
     }
-  }
-
-  #drawLatencyMs(): number {
-    const { latencyMs = 0, jitterMs = 0 } = this.conditions;
-    return jitterMs === 0 ? latencyMs : Math.max(0, latencyMs + (2 * this.#random() - 1) * jitterMs);
   }
 
   #carry(pipe: Pipe, bytes: number, deliver: () => void): void {
@@ -208,9 +215,7 @@ export class Route {
       pipe.heldBytes += bytes;
       return;
     }
-    const { latencyMs = 0, loss = 0 } = this.conditions;
-    let delayMs = this.#drawLatencyMs();
-    while (loss > 0 && this.#random() < loss) delayMs += 2 * latencyMs + LOSS_DETECTION_MS;
+    const delayMs = drawStreamDelayMs(this.conditions, this.#random);
     pipe.lastArrivalMs = Math.max(pipe.lastArrivalMs, this.#clock.now() + delayMs);
     this.#clock.setTimerAt(pipe.lastArrivalMs, deliver);
   }

@@ -1,7 +1,7 @@
 import type { GameBundle } from "../../bundle/bundle.ts";
 import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
 import { TickworkError } from "../../errors.ts";
-import type { Game } from "../../simulation/game.ts";
+import type { Game, GameSettings } from "../../simulation/game.ts";
 import type { Store } from "../store/store.ts";
 import type { Services } from "./services.ts";
 
@@ -15,6 +15,8 @@ interface StoredBundle {
   readonly bundle: GameBundle;
   /** Whether clients run it, and so may fetch it. */
   readonly isPublic: boolean;
+  /** So that a replay can be inspected without running it. */
+  readonly settings: GameSettings;
 }
 
 export async function readStoredBundle(store: Store, hash: string): Promise<StoredBundle | undefined> {
@@ -52,7 +54,11 @@ export class CodeShelf {
     const { bundle } = code.loaded;
     // A journal outlives this machine's folders.
     const entry = bundle.entry.replace(/^.*[\\/]/, "");
-    const stored: StoredBundle = { bundle: { ...bundle, entry, files: [] }, isPublic: isPublic(code) };
+    const stored: StoredBundle = {
+      bundle: { ...bundle, entry, files: [] },
+      isPublic: isPublic(code),
+      settings: code.game.settings,
+    };
     this.#services.node.saveBundle(bundle.hash, JSON.stringify(stored));
   }
 

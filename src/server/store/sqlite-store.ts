@@ -6,10 +6,12 @@ import type { Answer, Call } from "./sqlite-worker.ts";
 import type { Store } from "./store.ts";
 
 export const IN_MEMORY = ":memory:";
+export const DEFAULT_DATA = ".tickwork";
+export const JOURNAL_FILE = "journal.db";
 
 /** Opens the journal in a folder. SQLite runs on a thread of its own, so that no tick waits for a disk. */
 export async function openSqliteStore(folder: string): Promise<Store> {
-  const file = folder === IN_MEMORY ? IN_MEMORY : join(resolve(folder), "journal.db");
+  const file = folder === IN_MEMORY ? IN_MEMORY : join(resolve(folder), JOURNAL_FILE);
   const failed = (why: string): TickworkError =>
     new TickworkError("store-failed", `The journal at ${file} failed: ${why}.`);
   try {

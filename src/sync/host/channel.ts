@@ -40,6 +40,10 @@ export class Channel {
   heardAtMs: number;
   /** 0 until it has been measured. */
   rttMs = 0;
+  /** How many ticks the client says that it predicts. */
+  depthTicks = 0;
+  bytesIn = 0;
+  bytesOut = 0;
 
   readonly #limits: Limits;
   readonly #messages: TokenBucket;
@@ -72,6 +76,7 @@ export class Channel {
 
   read(packet: Uint8Array, nowMs: number): ClientMessage {
     this.heardAtMs = nowMs;
+    this.bytesIn += packet.length;
     if (!this.#messages.take(1, nowMs) || !this.#bytes.take(packet.length, nowMs)) {
       const { messagesPerSecond, bytesPerSecond } = this.#limits;
       throw new Refusal(
@@ -120,6 +125,7 @@ export class Channel {
       this.link.send(part);
       bytes += part.length;
     }
+    this.bytesOut += bytes;
     if (isSnapshot) this.#snapshotBytes = bytes;
     else this.#streamedBytes += bytes;
   }

@@ -40,6 +40,7 @@ export class Intake {
         break;
       case "pong":
         channel.endPing(channel.heardAtMs);
+        channel.depthTicks = message.depthTicks ?? 0;
         peer.acknowledge(message.eventsThrough);
         break;
       case "alive":

@@ -13,6 +13,9 @@ export interface InterpolatorSource<State> {
   readonly state: State;
   readonly confirmed: { readonly tick: number; readonly state: State };
   readonly stats: { readonly rollbacks: number };
+  /** Of a replay: how fast it plays, and how often it has jumped. */
+  readonly speed?: number;
+  readonly seeks?: number;
   now(): number;
   on(name: "state", listener: () => void): () => void;
 }
@@ -84,10 +87,11 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
 
   function observe(targets: Follower<State>[]): void {
     if (client.state === undefined) return;
-    const { mode, tickRate } = client;
-    // New game code can change either of these under a live client.
-    if (pace !== mode + tickRate) {
-      pace = mode + tickRate;
+    const { mode, speed = 1, seeks } = client;
+    const tickRate = client.tickRate * speed;
+    // New game code can change the mode or the rate under a live client.
+    if (pace !== seeks + mode + tickRate) {
+      pace = seeks + mode + tickRate;
       clocks = [
         new RenderClock(tickRate, mode === "follow" ? undefined : PREDICTED_JITTER_MS),
         new RenderClock(tickRate),
