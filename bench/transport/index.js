@@ -3,6 +3,7 @@
 // "simulated": the real host, client and lane on the test kit's virtual clock. A seeded draw loses each packet,
 // each way, by itself. A lost datagram is gone. On the ordered link a lost packet comes a round trip and 50 ms
 // later and holds up those behind it: TCP's fast retransmit, without the slowing down that TCP would add.
+// It draws once for a packet of any size, which favours it where a delta takes several datagrams, as in "steer".
 //
 // "real": the server and a Node client over WebTransport, through a UDP relay on loopback that delays each
 // packet and loses it by the same kind of draw. QUIC's congestion control is part of these figures. The

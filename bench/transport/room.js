@@ -4,8 +4,6 @@ const workload = (motion, count) => createWorkload({ motion, count, stride: 1 })
 const WORKLOADS = {
   "straight, 100": workload("straight", 100),
   "straight, 1000": workload("straight", 1000),
-  "steer, 10": workload("steer", 10),
-  "steer, 30": workload("steer", 30),
   "steer, 100": workload("steer", 100),
 };
 

@@ -1,5 +1,6 @@
 // Every decoder is fed good bytes, and then those bytes cut short, altered and replaced by noise.
 import { describe, expect, test } from "vitest";
+import { loadGame } from "../bundle/load-game.ts";
 import { TickworkError } from "../errors.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "../journal/checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "../journal/frame-stream.ts";
@@ -65,9 +66,16 @@ const room = play(recorderGame.open({}), (tick) =>
     ? { lane: "input", data: { dx: tick / 7 } }
     : { lane: "event", data: { echo: [tick, null, { name: `é${tick}`, on: true }, [0.1 * tick]] } },
 );
-const worldGame = skirmishGame.open({ sync: "state" });
 const worldDraws = new KeyedRandom(deriveSeed(1, "world"));
-const world = play(worldGame, () => randomEntry(worldGame as never, () => worldDraws.next())!);
+/** The secretive world throws at a `Rename` that names no slot. */
+function drawEntry(game: Game): { lane: "input" | "event"; data: any } {
+  const entry: any = randomEntry(game as never, () => worldDraws.next());
+  return entry.data[0] === "Rename" ? drawEntry(game) : entry;
+}
+const [world, secretive] = [
+  skirmishGame.open({ sync: "state" }),
+  (await loadGame(new URL("../world/fixtures/secretive.ts", import.meta.url))).open({}),
+].map((game) => play(game, () => drawEntry(game)));
 
 const replicaOf = (replica: Replica) => (bytes: Uint8Array) => {
   replica.apply(bytes);
@@ -166,6 +174,7 @@ const SUBJECTS: Record<string, Subject> = {
   "a world's frames": { inputs: world.frames, open: framesOf },
   "a room's updates": { inputs: room.updates, open: () => replicaOf(new RoomReplica()) },
   "a world's updates": { inputs: world.updates, open: () => replicaOf(new WorldReplica()) },
+  "a world's partial updates": { inputs: secretive.updates, open: () => replicaOf(new WorldReplica()) },
   "a room's saves": {
     inputs: [room.saved],
     open: () => (bytes) => room.game.restore(SEED, bytes).hash(),
