@@ -42,7 +42,7 @@ export class EntityTables {
         this.#noteFlips(row, word, this.#masks[word].history.last[at], replica);
       replica?.release(row);
     };
-    this.table.flip(flips, onLeave, rows);
+    this.table.flip(flips, rows, onLeave);
   }
 
   /** Acts on the generations and masks that have just been written or read. They jump, and then stay. */
@@ -62,7 +62,10 @@ export class EntityTables {
       }
     }
     this.table.settle();
-    for (const [table, flips] of this.#flips) table.flip(flips.sort((a, b) => a - b));
+    for (const [table, flips] of this.#flips) {
+      flips.sort((a, b) => a - b);
+      table.flip(flips, rows);
+    }
     this.#flips.clear();
     for (const at of reused) this.#renew(at);
   }

@@ -68,7 +68,7 @@ export class FeedChain implements SharedChain<FeedChain> {
     const hasFlips = readList(reader, this.#sets, (table) => {
       const flips = readRows(reader, table.columns[0]?.rows ?? 0);
       if (table === this.#entities.table) this.#entities.flip(flips, undefined, replica);
-      else table.flip(flips, (row) => zeroRow(memory, table.columns, row));
+      else table.flip(flips, undefined, (row) => zeroRow(memory, table.columns, row));
     });
     const differs = readList(reader, this.#entities.table.tracks, ({ history, grains }) =>
       decodeColumn(reader, history, grains),
@@ -128,7 +128,7 @@ export class FeedChain implements SharedChain<FeedChain> {
       writer.golomb(at - previous, 1);
       writeRows(writer, flips);
       if (at === 0) this.#entities.flip(flips, view[at]);
-      else table.flip(flips, undefined, view[at]);
+      else table.flip(flips, view[at]);
       previous = at;
     }
     writer.golomb(0, 1);

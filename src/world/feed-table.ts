@@ -12,6 +12,7 @@ import type { FieldArray } from "./schema.ts";
 const PLAIN_GRAINS = new Grains();
 const FLOAT32 = kindOf("float32");
 const INT32 = kindOf("int32");
+const UINT8 = kindOf("uint8");
 
 /** One column of a table. */
 export interface Track {
@@ -61,13 +62,14 @@ export class FeedTable {
   }
 
   /**
-   * Adds those of some ascending rows that the set lacks, and drops the others, to give `rows`. `onLeave` is
-   * told each row that goes, and its position, while its cells are still there.
+   * Adds those of some ascending rows that the set lacks, and drops the others. `superset`, if
+   * given, holds all the rows that it then has, and is shared if it holds no more. `onLeave` is told each row
+   * that goes, and its position, while its cells are still there.
    */
   flip(
     flips: readonly number[],
+    superset?: readonly number[],
     onLeave?: (row: number, at: number) => void,
-    rows: readonly number[] = eitherRows(this.rows, flips),
   ): void {
     const old = this.rows;
     const moves = new Arrangement();
@@ -86,6 +88,7 @@ export class FeedTable {
       }
     }
     moves.keep(oldAt, old.length - oldAt);
+    const rows = superset?.length === moves.count ? superset : eitherRows(old, flips);
     this.rows = rows;
     const isPrefix = rows.at(-1) === rows.length - 1;
     for (const track of this.tracks) {
@@ -99,8 +102,12 @@ export class FeedTable {
   gather(track: Track, cells: Float64Array): void {
     const { prefix, grid, sentBits, kind, column } = track;
     const { count } = track.history;
+    const [memory, rows] = [this.#memory, this.rows];
     if (prefix !== undefined) cells.set(prefix);
-    else if (column.width === 1 && (kind === FLOAT32 || kind === INT32)) this.#gatherWords(track, cells);
+    else if (column.width > 1) this.#copyRows(track, cells, false);
+    else if (kind === FLOAT32) gatherFloats(memory.floats, column.byteOffset >> 2, rows, cells);
+    else if (kind === INT32) gatherWords(memory.words, column.byteOffset >> 2, rows, cells);
+    else if (kind === UINT8) gatherBytes(memory.bytes, column.byteOffset, rows, cells);
     else this.#copyRows(track, cells, false);
     if (grid !== undefined) for (let cell = 0; cell < count; cell++) cells[cell] = grid.round(cells[cell]);
     if (sentBits !== -1) for (let cell = 0; cell < count; cell++) cells[cell] &= sentBits;
@@ -142,15 +149,6 @@ export class FeedTable {
     );
   }
 
-  /** The commonest columns, with no switch in the loop. */
-  #gatherWords({ column, kind }: Track, cells: Float64Array): void {
-    const { rows } = this;
-    const { words, floats } = this.#memory;
-    const first = column.byteOffset >> 2;
-    if (kind === INT32) for (let at = 0; at < rows.length; at++) cells[at] = words[first + rows[at]];
-    else for (let at = 0; at < rows.length; at++) cells[at] = floats[first + rows[at]];
-  }
-
   #copyRows({ column, kind }: Track, cells: Float64Array, intoMemory: boolean): void {
     const { rows } = this;
     const { data } = this.#memory;
@@ -164,6 +162,19 @@ export class FeedTable {
       }
     }
   }
+}
+
+/** A function for each of the commonest types, as one that sees a single kind of array is twice as fast. */
+function gatherFloats(from: Float32Array, first: number, rows: readonly number[], cells: Float64Array): void {
+  for (let at = 0; at < rows.length; at++) cells[at] = from[(first + rows[at]) | 0];
+}
+
+function gatherWords(from: Int32Array, first: number, rows: readonly number[], cells: Float64Array): void {
+  for (let at = 0; at < rows.length; at++) cells[at] = from[(first + rows[at]) | 0];
+}
+
+function gatherBytes(from: Uint8Array, first: number, rows: readonly number[], cells: Float64Array): void {
+  for (let at = 0; at < rows.length; at++) cells[at] = from[(first + rows[at]) | 0];
 }
 
 /** The moves of rows as moves of their cells. */

@@ -54,11 +54,15 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
 
   next(): IteratorResult<number> {
     const at = this.#at;
-    let value: number;
+    let value = -1;
     let done = false;
     if (at < this.#trustedEnd) {
       value = this.#ids[at];
-      this.#at = at + 1;
+      this.#at = (at + 1) | 0;
+    } else if (at >= this.#ids.length) {
+      // The usual end, kept apart so that the compiler sets the call below aside as rare.
+      done = true;
+      this.#end();
     } else {
       value = this.#nextChecked();
       done = value < 0;

@@ -5,14 +5,14 @@ export function lowestBit(bits: number): number {
   return 31 - Math.clz32(bits & -bits);
 }
 
-/** Writes the ids in the words from `first` to `last` into `ids`, from `start`. */
+/** Writes the ids in the words from `first` to `last` into `ids`, from `start`. Returns where they end. */
 export function listBits(
   words: ArrayLike<number>,
   first: number,
   last: number,
   ids: number[],
   start: number,
-): void {
+): number {
   let at = start;
   for (let word = first; word <= last; word++) {
     const base = word << 5;
@@ -20,6 +20,7 @@ export function listBits(
     if (all === -1) for (let bit = 0; bit < 32; bit++) ids[at++] = base + bit;
     else for (let bits = all; bits !== 0; bits &= bits - 1) ids[at++] = base + lowestBit(bits);
   }
+  return at;
 }
 
 /** How many of some ascending ids are below `limit`. */

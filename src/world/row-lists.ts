@@ -22,9 +22,12 @@ export function eitherRows(a: readonly number[], b: readonly number[]): number[]
   while (inA < a.length && inB < b.length) {
     const rowA = a[inA];
     const rowB = b[inB];
-    if (rowA !== rowB) rows.push(Math.min(rowA, rowB));
-    if (rowA <= rowB) inA++;
-    if (rowB <= rowA) inB++;
+    if (rowA === rowB) {
+      inA++;
+      inB++;
+    } else {
+      rows.push(rowA < rowB ? a[inA++] : b[inB++]);
+    }
   }
   while (inA < a.length) rows.push(a[inA++]);
   while (inB < b.length) rows.push(b[inB++]);

@@ -48,6 +48,8 @@ export class Sight {
   #unplaced: Int32Array = new Int32Array(0);
   #allPublic = NONE;
   #found = new Int32Array(0);
+  /** Where lists are built, so that each is made once and at its size. */
+  readonly #spareIds: number[] = [];
   /** By slot. */
   #owned: number[][] = [];
 
@@ -86,7 +88,7 @@ export class Sight {
     this.#private = this.#withAny(marked("owner"));
     this.#ownable = this.#withAny(entityOwners.map(({ componentId }) => componentId));
     if (interest === undefined) {
-      this.#allPublic = listOf(this.#public);
+      this.#allPublic = this.#listOf(this.#public);
       return;
     }
     this.#placed = this.#withAny([interest.x.componentId]).map((bits, word) => bits & this.#public[word]);
@@ -149,7 +151,7 @@ export class Sight {
       if (center === undefined) this.#markAround(entity, grid);
     }
     if (center !== undefined) this.#markAround(center(core, slot), grid);
-    return listOf(found);
+    return this.#listOf(found);
   }
 
   #markAround(center: unknown, grid: InterestGrid): void {
@@ -163,6 +165,10 @@ export class Sight {
         throw badAnswer("`interest.center` must return an entity, a point `{ x, y }`, or `undefined`.");
       grid.mark(pointX, pointY, this.#found);
     }
+  }
+
+  #listOf(bits: Int32Array): number[] {
+    return this.#spareIds.slice(0, listBits(bits, 0, bits.length - 1, this.#spareIds, 0));
   }
 
   #read({ field, byteOffset, rowBytes }: Column, row: number): number {
@@ -194,10 +200,4 @@ function badAnswer(message: string): TickworkError {
 
 function hasBit(words: Int32Array, entity: number): boolean {
   return (words[entity >> 5] & (1 << entity)) !== 0;
-}
-
-function listOf(words: Int32Array): number[] {
-  const entities: number[] = [];
-  listBits(words, 0, words.length - 1, entities, 0);
-  return entities;
 }
