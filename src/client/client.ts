@@ -1,4 +1,5 @@
 import type { TickworkError } from "../errors.ts";
+import type { Waiting } from "../protocol/search.ts";
 import type { Confirmed, EventPhase } from "../sync/timeline/timeline.ts";
 import type { InputClass } from "../world/input-registry.ts";
 import type { Signal, SignalEvent } from "../world/signal.ts";
@@ -61,7 +62,7 @@ export type SignalStages<Data> = Readonly<
 export interface Client<State = unknown, Cmd = unknown> {
   /** Stays the same across reconnects and page reloads. */
   readonly id: string;
-  /** The room's key. */
+  /** The room's key. With `find`, it is known once the client is connected. */
   readonly room: string;
   /** Its player slot, in a world. */
   readonly slot: number | undefined;
@@ -103,6 +104,8 @@ export interface Client<State = unknown, Cmd = unknown> {
   on(name: "status", listener: (status: Status, error: TickworkError | undefined) => void): Unsubscribe;
   /** Fires when this client's state was found to differ from the server's, and has been healed. */
   on(name: "desync", listener: (report: string) => void): Unsubscribe;
+  /** Fires about once a second while the client is in a queue. */
+  on(name: "waiting", listener: (waiting: Waiting) => void): Unsubscribe;
   /** Says goodbye: the game sees `"left"` at once, after any events already sent. */
   leave(): void;
 }

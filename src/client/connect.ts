@@ -1,9 +1,10 @@
 import { TickworkError } from "../errors.ts";
+import type { Search } from "../protocol/search.ts";
 import type { Client } from "./client.ts";
 import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { CmdOf, ViewOf } from "./game-types.ts";
-import { claimSecret, randomToken } from "./identity.ts";
+import { type Claim, claimSecret, randomToken } from "./identity.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
 
@@ -12,6 +13,10 @@ export interface ConnectOptions {
   readonly game?: string;
   /** The room's key; the room is made if there is none. Default `"main"`. */
   readonly room?: string;
+  /** Lets the server choose the room, in place of `room`. `client.room` then says which. */
+  readonly find?: Search;
+  /** Aborting it is `leave()`: the way to cancel a `connect` that waits in a queue. */
+  readonly signal?: AbortSignal;
   /** `false`: be refused with `"no-such-room"` rather than make the room. */
   readonly create?: boolean;
   /** For the game's `init`, if this makes the room. The server's `options` check must accept them. */
@@ -44,7 +49,9 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   {
     game,
-    room = "main",
+    find,
+    signal,
+    room = find ? "" : "main",
     secret,
     trustServerCode = false,
     transport,
@@ -63,6 +70,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
       '`transport` is "websocket" or "webtransport". Leave it out for both.',
     );
   }
+  signal?.throwIfAborted();
   const endpoint = endpointOf(url);
   let dialled = endpoint;
   const platform: Platform = {
@@ -84,10 +92,14 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
         throw thrown;
       }),
   };
-  const claim = secret === undefined ? claimSecret(JSON.stringify([endpoint, game, room])) : undefined;
+  const claimFor = (place: unknown, given?: string): Claim =>
+    claimSecret(JSON.stringify([endpoint, game, place]), given);
+  const claims = find ? [claimFor([find, options], secret)] : secret === undefined ? [claimFor(room)] : [];
+  const claim = claims.at(0);
   const client = new GameClient<ViewOf<Game>, Cmd>(platform, {
     game,
-    room: String(room),
+    room: String(room) || (claim?.room ?? ""),
+    find,
     token,
     spectate,
     create,
@@ -97,24 +109,34 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     eventsThrough: claim?.eventsThrough ?? -1,
   });
 
-  const note = (isHeld: boolean): void =>
-    claim?.note({ isHeld, eventsThrough: isHeld ? -1 : client.eventsThrough });
+  const note = (isHeld: boolean): void => {
+    const lastRoom = find && client.status !== "closed" ? client.room : undefined;
+    const eventsThrough = isHeld ? -1 : client.eventsThrough;
+    for (const held of claims) held.note({ isHeld, eventsThrough, room: lastRoom });
+  };
   const pageEvents = Object.entries({
     pagehide: () => note(false),
     pageshow: () => note(true),
     online: () => client.retry(),
   });
   for (const [name, handler] of pageEvents) globalThis.addEventListener?.(name, handler);
+  signal?.addEventListener("abort", client.leave);
   client.on("status", (status) => {
+    if (status === "connected" && client.room !== room) {
+      // A page that puts the key in its address, and is reloaded, is still the same player.
+      if (secret === undefined) claims[1] ??= claimFor(client.room, claim?.secret);
+      note(true);
+    }
     if (status !== "closed" && status !== "outdated") return;
     for (const [name, handler] of pageEvents) globalThis.removeEventListener?.(name, handler);
+    signal?.removeEventListener("abort", client.leave);
     note(false);
   });
   return client;
 }
 
 /** The `tickwork` path inside the address's folder, so that a server behind a path prefix is still found. */
-function endpointOf(url: string | URL | undefined): URL {
+export function endpointOf(url: string | URL | undefined): URL {
   const page = globalThis.location?.href;
   const address = String(url ?? ".").replace(/^ws/, "http");
   const endpoint = URL.canParse(address, page) ? new URL(address, page) : undefined;

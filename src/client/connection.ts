@@ -132,6 +132,15 @@ export class Connection {
       this.dial();
       return;
     }
+    if (control?.waiting) {
+      // However long it has waited, it has time to find another node if this one falls silent.
+      this.#patientUntilMs = this.#heardAtMs + SILENCE_MS + FIRST_PATIENCE_MS;
+      this.#failures = 0;
+      this.itinerary.learn(control.waiting.nodes);
+      this.send({ kind: "pong", eventsThrough: -1 });
+      this.#owner.receive(packet);
+      return;
+    }
     // The server says 0 until it has measured a round trip; the handshake's own time stands in.
     if (pingRttMs) this.rttMs = pingRttMs;
     else if (this.rttMs === 0) this.rttMs = Math.max(1, Math.round(this.#heardAtMs - this.#sentAtMs));

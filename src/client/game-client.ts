@@ -1,4 +1,5 @@
 import { TickworkError } from "../errors.ts";
+import type { Waiting } from "../protocol/search.ts";
 import type { TickEvent } from "../protocol/server-packet.ts";
 import { SERVER_ID } from "../simulation/frame.ts";
 import type { InputClass } from "../world/input-registry.ts";
@@ -30,6 +31,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     readonly state: Listeners<[State, number]>;
     readonly status: Listeners<[Status, TickworkError | undefined]>;
     readonly desync: Listeners<[string]>;
+    readonly waiting: Listeners<[Waiting]>;
     readonly drain: Listeners<[number, AddRPC]>;
   } & Record<EventPhase, Listeners<[unknown, EventInfo]>>;
   /** What the page has yet to hear of. It hears only when the client is between packets, and so consistent. */
@@ -47,6 +49,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
       state: listeners(),
       status: listeners(),
       desync: listeners(),
+      waiting: listeners(),
       drain: listeners(),
       predicted: listeners(),
       confirmed: listeners(),
@@ -68,6 +71,8 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
         this.#news.push(() => this.#listeners.status.call(status, error));
       },
       healed: (report) => this.#news.push(() => this.#listeners.desync.call(report)),
+      waiting: ({ waitedMs, players, missing }) =>
+        this.#news.push(() => this.#listeners.waiting.call({ waitedMs, players, missing })),
       settled: () => this.#notify(),
     });
     this.#session.connection.dial();
@@ -163,7 +168,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   ): Unsubscribe {
     const key = name === "event" ? (options?.phase ?? "confirmed") : name;
     if (!Object.hasOwn(this.#listeners, key) || typeof listener !== "function") {
-      const advice = 'Pass "state", "event", "status" or "desync", and a function.';
+      const advice = 'Pass "state", "event", "status", "waiting" or "desync", and a function.';
       throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
     }
     return this.#listeners[key as EventPhase].add(listener as () => void);

@@ -2,6 +2,8 @@
 interface Kept {
   readonly secret: string;
   readonly eventsThrough: number;
+  /** The room that the server chose for it. */
+  readonly room?: string;
   /** The page that is using it, if any. */
   readonly holder?: number;
 }
@@ -10,8 +12,10 @@ interface Kept {
 export interface Claim {
   readonly secret: string;
   readonly eventsThrough: number;
+  /** The room that this page was in before it was reloaded. */
+  readonly room?: string;
   /** Marks it as in use, or as free for the next page in this tab with the events that it has had. */
-  note(state: { readonly isHeld: boolean; readonly eventsThrough: number }): void;
+  note(state: { readonly isHeld: boolean; readonly eventsThrough: number; readonly room?: string }): void;
 }
 
 export function randomToken(): string {
@@ -20,9 +24,9 @@ export function randomToken(): string {
 
 /**
  * Takes the tab's secret for a room. A duplicated tab inherits a copy of the storage, so a secret that another
- * page still holds is passed over; so is one that another client in this page holds.
+ * page still holds is passed over; so is one that another client in this page holds. With `given`, it keeps that one.
  */
-export function claimSecret(room: string): Claim {
+export function claimSecret(name: string, given?: string): Claim {
   const page = performance.timeOrigin;
   try {
     const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
@@ -30,21 +34,23 @@ export function claimSecret(room: string): Claim {
     const isHeir = navigation?.type === "reload" || (document as { wasDiscarded?: boolean }).wasDiscarded;
     for (let index = 0; ; index++) {
       // Frames of one tab share its storage.
-      const key = `tickwork ${room} ${window.name} ${index}`;
+      const key = `tickwork ${name} ${window.name} ${index}`;
       const kept: Kept | null = JSON.parse(sessionStorage.getItem(key) ?? "null");
       if (kept?.holder === page) continue;
-      const inherited = kept && (kept.holder === undefined || isHeir) ? kept : undefined;
-      const secret = inherited?.secret ?? randomToken();
-      const note: Claim["note"] = ({ isHeld, eventsThrough }) =>
-        sessionStorage.setItem(
-          key,
-          JSON.stringify({ secret, eventsThrough, holder: isHeld ? page : undefined }),
-        );
-      note({ isHeld: true, eventsThrough: -1 });
-      return { secret, eventsThrough: inherited?.eventsThrough ?? -1, note };
+      const inherited =
+        kept && (kept.holder === undefined || isHeir) && kept.secret === (given ?? kept.secret)
+          ? kept
+          : undefined;
+      const secret = inherited?.secret ?? given ?? randomToken();
+      // A page that is opened anew, and not come back to, wants a new game.
+      const room = navigation?.type !== "navigate" || isHeir ? inherited?.room : undefined;
+      const note: Claim["note"] = ({ isHeld, ...state }) =>
+        sessionStorage.setItem(key, JSON.stringify({ secret, ...state, holder: isHeld ? page : undefined }));
+      note({ isHeld: true, eventsThrough: -1, room });
+      return { secret, eventsThrough: inherited?.eventsThrough ?? -1, room, note };
     }
   } catch {
     // Node, a worker, or a page that is denied storage: the id lasts as long as the client.
-    return { secret: randomToken(), eventsThrough: -1, note: () => {} };
+    return { secret: given ?? randomToken(), eventsThrough: -1, note: () => {} };
   }
 }

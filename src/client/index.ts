@@ -1,4 +1,5 @@
 export { TickworkError } from "../errors.ts";
+export type { Filter, ListedRoom, Party, Search, Waiting } from "../protocol/search.ts";
 export * from "../sync/interpolation/index.ts";
 export type {
   AddRPC,
@@ -14,3 +15,4 @@ export type {
 } from "./client.ts";
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
 export type { CmdOf, StateOf, ViewOf } from "./game-types.ts";
+export { type ListOptions, listRooms } from "./list-rooms.ts";

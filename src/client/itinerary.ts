@@ -17,11 +17,12 @@ export class Itinerary {
     return this.#known.room;
   }
 
-  /** Once a room is settled on, the hello names it, and asks for no other. */
+  /** The hello names the room that it was sent to. Once it has been in it, it asks for no other. */
   amend(hello: Hello): Hello {
     const { room, roomId, game } = this.#known;
     if (room === undefined) return hello;
-    return { ...hello, game: game ?? hello.game, room, roomId, find: undefined, placed: this.#redirects > 0 };
+    const [find, placed] = [roomId ? undefined : hello.find, this.#redirects > 0 && this.url !== undefined];
+    return { ...hello, game: game ?? hello.game, room, roomId, find, placed };
   }
 
   /** Says whether to go. */
@@ -38,7 +39,7 @@ export class Itinerary {
     this.#turn = this.url === undefined ? 0 : -1;
   }
 
-  /** Its node is going, and these are the ones that are left. */
+  /** The nodes to try if this one goes. */
   learn(nodes: readonly string[]): void {
     this.#known = { ...this.#known, nodes };
     this.#turn = 0;

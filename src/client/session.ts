@@ -1,5 +1,6 @@
 import { messageOf, TickworkError } from "../errors.ts";
 import type { Hello } from "../protocol/client-message.ts";
+import type { Waiting } from "../protocol/search.ts";
 import type { ServerPacket, Setup, TickEvent } from "../protocol/server-packet.ts";
 import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../sync/timeline/timeline.ts";
 import type { Status } from "./client.ts";
@@ -29,6 +30,7 @@ export interface SessionOwner {
   event(phase: EventPhase, event: TickEvent): void;
   statusChanged(): void;
   healed(report: string): void;
+  waiting(waiting: Waiting): void;
   /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
   settled(): void;
 }
@@ -95,7 +97,8 @@ export class Session {
 
   #receive(packet: ServerPacket): void {
     const nowMs = this.#platform.now();
-    const { welcome } = packet.control ?? {};
+    const { welcome, waiting } = packet.control ?? {};
+    if (waiting) this.#owner.waiting(waiting);
     if (welcome) {
       this.id = welcome.id;
       this.outbox.resume(welcome, nowMs);

@@ -24,6 +24,8 @@ export interface Limits extends SendLimits, StateLimits {
   readonly logBytes: number;
   readonly connectionsPerAddress: number;
   readonly newRoomsPerAddressPerMinute: number;
+  /** Private codes that name no room. */
+  readonly wrongCodesPerAddressPerMinute: number;
 }
 
 export const DEFAULT_SEND_LIMITS: SendLimits = {
@@ -46,6 +48,7 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     logBytes: 16 * 1024 * 1024,
     connectionsPerAddress: 2048,
     newRoomsPerAddressPerMinute: 600,
+    wrongCodesPerAddressPerMinute: 30,
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
   };
 }

@@ -24,6 +24,8 @@ export type RefusalCode =
   | "unauthenticated"
   | "not-admitted"
   | "bad-options"
+  | "bad-search"
+  | "too-many-guesses"
   | "no-such-room"
   | "kicked"
   | "banned"

@@ -1,7 +1,7 @@
 /*
  * A packet from the server is a flags byte, then the sections that it flags, in this order:
  *
- *   0x40 control   string: JSON with any of `welcome`, `setup`, `redirect` and `refusal`
+ *   0x40 control   string: JSON with any of `welcome`, `setup`, `waiting`, `redirect` and `refusal`
  *   0x20 ping      uint round trip in ms, as last measured; the client answers with a pong
  *   0x10 settled   uint count of the client's events that ticks have taken; uint how many of those
  *                  a crash could still undo
@@ -17,6 +17,7 @@ import { ByteWriter } from "../codec/byte-writer.ts";
 import type { GameSettings } from "../simulation/game.ts";
 import { parseJson } from "./client-message.ts";
 import type { SendLimits } from "./limits.ts";
+import type { Waiting } from "./search.ts";
 
 /** Where a client is, so that it can get back there. */
 export interface Whereabouts {
@@ -56,6 +57,8 @@ export interface Control {
     readonly retryAfterMs?: number;
     readonly nodes?: readonly string[];
   };
+  /** About once a second, to a client in a queue. It answers with a pong. */
+  readonly waiting?: Waiting & { readonly nodes: readonly string[] };
   /** The room is on another node, or has another key. The link closes after it. */
   readonly redirect?: Whereabouts & { readonly url?: string };
 }

@@ -54,6 +54,14 @@ export function checkConfig(config: unknown, label: string): void {
     onDeploy: z.enum(["migrate", "finish"]),
     finishMs: z.number().nonnegative(),
     options: hook,
+    queue: strictObject({
+      size: z.int().positive(),
+      teams: z.int().positive(),
+      rating: hook,
+      window: z.number().nonnegative(),
+      widenPerSecond: z.number().nonnegative(),
+      maxWindow: z.number().nonnegative(),
+    }),
     hooks: strictObject(Object.fromEntries(HOOKS.map((name) => [name, hook]))),
   };
   const entry = z.custom(
@@ -104,8 +112,8 @@ function isLoaded(value: unknown): boolean {
 
 /** Each game's entry, with its options filled in from the config's own. */
 export function gamesOf<Entry>(config: Config<Entry>): Map<string, GameOptions & { entry: Entry }> {
-  const { games = {}, graceMs, emptyTimeoutMs, onDeploy, finishMs, options, hooks } = config;
-  const shared = { graceMs, emptyTimeoutMs, onDeploy, finishMs, options };
+  const { games = {}, graceMs, emptyTimeoutMs, onDeploy, finishMs, options, queue, hooks } = config;
+  const shared = { graceMs, emptyTimeoutMs, onDeploy, finishMs, options, queue };
   return new Map(
     Object.entries(games).map(([name, game]) => {
       const hasOptions = typeof game === "object" && game !== null && "entry" in game;

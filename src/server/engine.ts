@@ -110,7 +110,7 @@ export class Engine {
     const { node, courier, scheduler, clock } = this.services;
     const deadlineMs = clock.now() + SAVE_TIMEOUT_MS;
     node.isDraining = true;
-    await Promise.all([...this.games.values()].map((game) => game.settle()));
+    await Promise.all([this.doorway.stop(), ...[...this.games.values()].map((game) => game.settle())]);
     scheduler.stop();
     for (const room of this.rooms()) room.release();
     // The beat goes first, so that no node sends these rooms' players back here.

@@ -15,6 +15,7 @@ import type { Config } from "./config.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
 import type { Logger } from "./logger.ts";
+import { createListingRoute, isListingUrl } from "./matchmaking/listing-route.ts";
 import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
@@ -75,7 +76,9 @@ export class GameServer implements Server {
     this.#transport = new WebSocketTransport(services.clock, services.limits);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
     const routes = createRoutes((hash) => engine.moduleFor(hash), options.pages);
+    const listing = createListingRoute(engine.doorway, (request) => this.#arrivalOf(request));
     this.#routes = (request, response) => {
+      if (isListingUrl(request.url ?? "")) return listing(request, response);
       if (!isOfferRequest(request)) return routes(request, response);
       const arrival = this.#arrivalOf(request);
       void this.#webTransport.answer(response, (link) => this.engine.doorway.accept(link, arrival));
@@ -115,7 +118,7 @@ export class GameServer implements Server {
   }
 
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
-    const isOurs = isCodeUrl(request.url ?? "") || isOfferRequest(request);
+    const isOurs = isCodeUrl(request.url ?? "") || isListingUrl(request.url ?? "") || isOfferRequest(request);
     if (isOurs) this.#routes(request, response);
     return isOurs;
   }

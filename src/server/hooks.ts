@@ -1,3 +1,4 @@
+import type { Search } from "../protocol/search.ts";
 import type { LeaveReason } from "../simulation/frame.ts";
 import type { Host } from "../sync/host/host.ts";
 import type { HostObserver, Player } from "../sync/host/observer.ts";
@@ -47,6 +48,8 @@ export interface Admission {
   readonly key: string;
   /** Whether letting it in would make the room. */
   readonly creating: boolean;
+  /** If it is `creating` by a search, which kind. Absent for a key that the client chose. */
+  readonly find?: Search["kind"];
   readonly spectating: boolean;
 }
 

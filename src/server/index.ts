@@ -17,6 +17,7 @@ export type {
   User,
 } from "./hooks.ts";
 export type { Logger } from "./logger.ts";
+export type { QueueOptions } from "./matchmaking/queue-rules.ts";
 export type { GameOptions } from "./rooms/game-options.ts";
 export type { Creation } from "./rooms/game-rooms.ts";
 export type { RoomHandle } from "./rooms/room-handle.ts";

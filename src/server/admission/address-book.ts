@@ -1,3 +1,4 @@
+import { isIPv6 } from "node:net";
 import type { Limits } from "../../protocol/limits.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
 
@@ -8,6 +9,7 @@ interface Account {
   connections: number;
   usedAtMs: number;
   readonly newRooms: TokenBucket;
+  readonly wrongCodes: TokenBucket;
 }
 
 /** What each network address is using. */
@@ -37,6 +39,11 @@ export class AddressBook {
     return this.#accountOf(address, nowMs).newRooms.take(1, nowMs);
   }
 
+  /** Counts a wrong code. Says whether the address may learn the answer: past its limit, not even a right one. */
+  tryCode(address: string, isRight: boolean, nowMs: number): boolean {
+    return this.#accountOf(address, nowMs).wrongCodes.take(isRight ? 0 : 1, nowMs);
+  }
+
   #accountOf(address: string, nowMs: number): Account {
     if (nowMs - this.#sweptAtMs > FORGET_MS) {
       this.#sweptAtMs = nowMs;
@@ -44,14 +51,28 @@ export class AddressBook {
         if (connections === 0 && nowMs - usedAtMs > FORGET_MS) this.#accounts.delete(other);
       }
     }
-    const perMinute = this.#limits.newRoomsPerAddressPerMinute;
-    const account = this.#accounts.get(address) ?? {
+    const bucket = (perMinute: number): TokenBucket => new TokenBucket(perMinute / 60, perMinute, nowMs);
+    const network = networkOf(address);
+    const account = this.#accounts.get(network) ?? {
       connections: 0,
       usedAtMs: nowMs,
-      newRooms: new TokenBucket(perMinute / 60, perMinute, nowMs),
+      newRooms: bucket(this.#limits.newRoomsPerAddressPerMinute),
+      wrongCodes: bucket(this.#limits.wrongCodesPerAddressPerMinute),
     };
     account.usedAtMs = nowMs;
-    this.#accounts.set(address, account);
+    this.#accounts.set(network, account);
     return account;
   }
+}
+
+/** One IPv6 subscriber has a whole /64 to choose from, so that counts as one address. */
+function networkOf(address: string): string {
+  // An IPv4 client of a dual-stack socket is written ::ffff:1.2.3.4.
+  if (!isIPv6(address) || address.includes(".")) return address;
+  const [head, tail = []] = address.split("::").map((half) => half.split(":").filter(Boolean));
+  const groups = [...head, ...Array(8 - head.length - tail.length).fill("0"), ...tail];
+  return groups
+    .slice(0, 4)
+    .map((group) => Number.parseInt(group, 16))
+    .join(":");
 }

@@ -1,8 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { TickworkError } from "../../errors.ts";
 import type { Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import type { ListedRoom } from "../../protocol/search.ts";
 import { refuse } from "../../sync/host/channel.ts";
+import { Matchmaker } from "../matchmaking/matchmaker.ts";
+import { readQuery } from "../matchmaking/search.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import { AddressBook } from "./address-book.ts";
@@ -16,12 +20,35 @@ export class Doorway {
   readonly #services: Services;
   readonly #addresses: AddressBook;
   readonly #usher: Usher;
+  readonly #matchmakers = new Map<string, Matchmaker>();
 
   constructor(games: ReadonlyMap<string, GameRooms>, services: Services, options: UsherOptions) {
     this.#games = games;
     this.#services = services;
     this.#addresses = new AddressBook(services.limits);
     this.#usher = new Usher(games, this.#addresses, services, options);
+    for (const [name, rooms] of games)
+      this.#matchmakers.set(name, new Matchmaker(rooms, this.#usher, services));
+  }
+
+  matchmakerOf({ name }: GameRooms): Matchmaker {
+    return this.#matchmakers.get(name) as Matchmaker;
+  }
+
+  /** A game's listed rooms, for whoever its `authenticate` accepts. Throws a `Refusal`. */
+  async list(asker: Pick<Hello, "game" | "token">, query: unknown, arrival: Arrival): Promise<ListedRoom[]> {
+    try {
+      const rooms = this.#gameFor(asker.game, arrival.path);
+      await identify(rooms, { token: asker.token, secret: randomUUID() }, arrival, this.#services.limits);
+      return await this.matchmakerOf(rooms).listing.find(readQuery(query));
+    } catch (error) {
+      throw this.#refusalFor(error);
+    }
+  }
+
+  /** Sends those who wait in queues elsewhere. */
+  async stop(): Promise<void> {
+    await Promise.all([...this.#matchmakers.values()].map(({ queue }) => queue.stop()));
   }
 
   /** The listener's `closed` must be called once, whichever end closes. */
@@ -39,14 +66,18 @@ export class Doorway {
   #visit(link: Link, arrival: Arrival): Visit {
     const { clock, limits } = this.#services;
     return new Visit(link, clock, limits.handshakeMs, (hello, visit) => {
-      this.#lead(hello, visit, arrival).catch((error) => visit.refuse(this.#refusalFor(error)));
+      this.#lead(hello, visit, arrival).catch((error) => {
+        if (error !== visit.signal.reason) visit.refuse(this.#refusalFor(error));
+      });
     });
   }
 
   async #lead(hello: Hello, visit: Visit, arrival: Arrival): Promise<void> {
     const rooms = this.#gameFor(hello.game, arrival.path);
     const user = await identify(rooms, hello, arrival, this.#services.limits);
-    await this.#usher.seat({ rooms, user, hello, visit, address: arrival.address }, hello.room);
+    const applicant = { rooms, user, hello, visit, address: arrival.address };
+    if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(applicant);
+    else await this.#usher.seat(applicant, hello.room, hello.create !== false && !hello.spectate);
   }
 
   #gameFor(name: string | undefined, path: string): GameRooms {

@@ -5,7 +5,9 @@ import { Refusal } from "../../protocol/refusal.ts";
 import { roomEnded } from "../../sync/host/host.ts";
 import { Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
-import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
+import { codeIn } from "../matchmaking/keys.ts";
+import { type Plan, readPlan } from "../matchmaking/plan.ts";
+import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
@@ -27,6 +29,13 @@ export interface Applicant {
   readonly hello: Hello;
   readonly visit: Visit;
   readonly address: string;
+}
+
+/** A key, with its room or else its plan, if it has either. */
+interface Resolved {
+  readonly key: string;
+  readonly found?: Located;
+  readonly plan?: Plan;
 }
 
 export function unavailable(): Refusal {
@@ -53,24 +62,35 @@ export class Usher {
     this.#options = options;
   }
 
+  /** Other nodes for a client to try, when this one is gone. */
+  get spares(): readonly string[] {
+    return this.#options.isCluster ? this.#services.node.spares : [];
+  }
+
   /** Throws a `Refusal`, and leaves it to the caller to pass it on or try another room. */
-  async seat(applicant: Applicant, key: string, creation: Creation = {}): Promise<void> {
+  async seat(applicant: Applicant, asked: string, mayMake: boolean): Promise<void> {
     const { rooms, hello, visit } = applicant;
     const { node } = this.#services;
-    checkKey(key);
-    const found = await this.#locate(applicant, key);
-    if (!found && (hello.create === false || hello.spectate)) {
+    checkKey(asked);
+    const { key, found, plan } = await this.#resolve(applicant, asked, mayMake);
+    if (!found && (hello.spectate || !(plan || mayMake))) {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
     }
     const target = found?.owner ?? (rooms.rooms.has(key) ? undefined : await this.#place(rooms, hello));
     if (target && target.id !== node.id) return this.#redirect(applicant, key, target);
 
-    await this.#askPolicy(applicant, key, !found);
+    // A match's room is the server's doing, whichever player comes first.
+    await this.#askPolicy(applicant, key, !found && plan?.find !== "queue", plan);
+    const isOwnIdea = !found && !plan;
+    // Read again, as the planned room may have come and gone while `admit` ran.
+    const made = isOwnIdea
+      ? { options: this.optionsFor(applicant, hello.options) }
+      : plan && (await readPlan(node.store, { game: rooms.name, key }))?.creation;
     if (visit.signal.aborted) return;
-    const made = found ? undefined : { options: this.optionsFor(applicant, hello.options), ...creation };
-    const room = await rooms.open(key, made, () =>
-      this.#checkCapacity(found ? undefined : applicant.address),
-    );
+    const room = await rooms.open(key, made, () => {
+      this.#checkCapacity();
+      if (isOwnIdea) this.countNewRoom(applicant);
+    });
     // It ended in the meantime; the next try will find that out.
     if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
     if ("owner" in room) return this.#redirect(applicant, key, room.owner);
@@ -96,6 +116,44 @@ export class Usher {
     }
   }
 
+  /** Throws if the applicant's address has made too many rooms of late. */
+  countNewRoom({ address }: Applicant): void {
+    if (this.#addresses.makeRoom(address, this.#services.clock.now())) return;
+    throw new Refusal(
+      "too-many-rooms",
+      "This address is making rooms too fast (limits.newRoomsPerAddressPerMinute).",
+      500,
+    );
+  }
+
+  /** What a key stands for. One that only joins may be a code as somebody typed it. */
+  async #resolve(applicant: Applicant, asked: string, mayMake: boolean): Promise<Resolved> {
+    const code = codeIn(asked);
+    const exact = await this.#lookUp(applicant, asked);
+    const isCode = code !== undefined && (code === asked || !(mayMake || exact.found));
+    if (!isCode) return exact;
+    const resolved = code === asked ? exact : await this.#lookUp(applicant, code);
+    const { found, plan } = resolved;
+    const isReturning = found !== undefined && found.id === applicant.hello.roomId;
+    const nowMs = this.#services.clock.now();
+    if (isReturning || this.#addresses.tryCode(applicant.address, Boolean(found || plan), nowMs))
+      return resolved;
+    throw new Refusal(
+      "too-many-guesses",
+      "This address has tried too many wrong codes (limits.wrongCodesPerAddressPerMinute). Wait a minute.",
+    );
+  }
+
+  async #lookUp(applicant: Applicant, key: string): Promise<Resolved> {
+    const { rooms } = applicant;
+    // The plan first: once that is spent, its room is there to be found.
+    const plan = rooms.rooms.has(key)
+      ? undefined
+      : await readPlan(this.#services.node.store, { game: rooms.name, key });
+    const found = await this.#locate(applicant, key);
+    return found ? { key, found } : { key, plan };
+  }
+
   async #locate({ rooms, hello }: Applicant, key: string): Promise<Located | undefined> {
     const { node, clock } = this.#services;
     if (!node.holdsLease(clock.now())) await node.refresh();
@@ -119,23 +177,21 @@ export class Usher {
     { rooms, user, address, hello }: Applicant,
     key: string,
     creating: boolean,
+    plan: Plan | undefined,
   ): Promise<void> {
     const admit = rooms.options.hooks?.admit;
     if (!admit) return;
     try {
-      if (
-        await admit({ user, address, key, creating, game: rooms.name, spectating: Boolean(hello.spectate) })
-      )
-        return;
+      const [spectating, find] = [Boolean(hello.spectate), creating ? plan?.find : undefined];
+      if (await admit({ user, address, key, creating, find, game: rooms.name, spectating })) return;
     } catch (thrown) {
       rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
     }
     throw new Refusal("not-admitted", `This player may not ${creating ? "make" : "enter"} this room.`);
   }
 
-  /** `makerAddress` is set if the room is a new one. */
-  #checkCapacity(makerAddress: string | undefined): void {
-    const { limits, clock } = this.#services;
+  #checkCapacity(): void {
+    const { limits } = this.#services;
     const games = [...this.#games.values()];
     if (games.reduce((sum, { roomCount }) => sum + roomCount, 0) >= limits.rooms) {
       // Rooms that nobody is in make way early.
@@ -149,13 +205,6 @@ export class Usher {
         500,
       );
     }
-    if (makerAddress !== undefined && !this.#addresses.makeRoom(makerAddress, clock.now())) {
-      throw new Refusal(
-        "too-many-rooms",
-        "This address is making rooms too fast (limits.newRoomsPerAddressPerMinute).",
-        500,
-      );
-    }
   }
 
   #redirect({ rooms, visit }: Applicant, key: string, { url }: NodeInfo): void {
@@ -164,14 +213,15 @@ export class Usher {
   }
 
   #enter({ rooms, user, hello, visit }: Applicant, room: LiveRoom): void {
-    const { node, scheduler } = this.#services;
+    const { scheduler } = this.#services;
     if (room.isParting) throw new Refusal("unavailable", "This room was just being saved.", 0);
     if (hello.code !== undefined && hello.code !== room.host.code && !this.#options.clientsFollowCode) {
       throw new Refusal("outdated", "The game has been updated. Reload the page.");
     }
-    const nodes = this.#options.isCluster ? node.spares : [];
-    const whereabouts = { game: rooms.name, room: room.name.key, roomId: room.id, nodes };
-    visit.enter((nowMs) => room.host.admit(visit.link, { ...user, whereabouts }, hello, nowMs));
+    const team = room.memo.teams?.find(({ id }) => id === user.id)?.team;
+    const data = team === undefined ? user.data : { ...Object(user.data), team };
+    const whereabouts = { game: rooms.name, room: room.name.key, roomId: room.id, nodes: this.spares };
+    visit.enter((nowMs) => room.host.admit(visit.link, { id: user.id, data, whereabouts }, hello, nowMs));
     scheduler.wake(room.host);
   }
 }

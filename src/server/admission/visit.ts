@@ -3,7 +3,7 @@ import { TickworkError } from "../../errors.ts";
 import { decodeClientMessage, type Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import type { Control } from "../../protocol/server-packet.ts";
+import { type Control, encodeServerPacket } from "../../protocol/server-packet.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
 import { dismiss, refuse } from "../../sync/host/channel.ts";
 import type { Clock } from "../clock.ts";
@@ -11,6 +11,9 @@ import type { Clock } from "../clock.ts";
 /** A link from its opening until it is in a room, sent elsewhere, refused or closed. After that its calls do nothing. */
 export class Visit implements LinkListener {
   readonly link: Link;
+  heardAtMs: number;
+  /** When it was last told how its wait is going. */
+  toldAtMs = Number.NEGATIVE_INFINITY;
   readonly #clock: Clock;
   readonly #onHello: (hello: Hello, visit: Visit) => void;
   readonly #chatter: TokenBucket;
@@ -21,6 +24,7 @@ export class Visit implements LinkListener {
 
   constructor(link: Link, clock: Clock, timeoutMs: number, onHello: (hello: Hello, visit: Visit) => void) {
     this.link = link;
+    this.heardAtMs = clock.now();
     this.#clock = clock;
     this.#onHello = onHello;
     this.#chatter = new TokenBucket(5, 10, clock.now());
@@ -38,9 +42,21 @@ export class Visit implements LinkListener {
     return this.#ending.signal;
   }
 
+  get hasEntered(): boolean {
+    return this.#admitted !== undefined;
+  }
+
   /** Lifts the handshake's time limit, for a client that is waiting on purpose. */
   linger(): void {
     this.#cancelTimeout();
+    this.heardAtMs = this.#clock.now();
+  }
+
+  /** The client answers with a pong. */
+  tell(waiting: Control["waiting"]): void {
+    if (this.signal.aborted) return;
+    this.toldAtMs = this.#clock.now();
+    for (const part of encodeServerPacket({ control: { waiting } })) this.link.send(part);
   }
 
   /** Hands the link to a room. `admit` may throw a refusal, and the visit then goes on. */
@@ -79,6 +95,7 @@ export class Visit implements LinkListener {
 
   #hear(packet: Uint8Array, nowMs: number): void {
     const message = decodeClientMessage(packet);
+    this.heardAtMs = nowMs;
     if (!this.#hasGreeted) {
       if (message.kind !== "hello") throw malformed("a first message that is no hello");
       this.#hasGreeted = true;

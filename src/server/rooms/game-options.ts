@@ -1,4 +1,5 @@
 import type { RoomHooks } from "../hooks.ts";
+import type { QueueOptions } from "../matchmaking/queue-rules.ts";
 
 /** How a server runs one game. */
 export interface GameOptions {
@@ -18,5 +19,7 @@ export interface GameOptions {
    * refuse, and the client sees its message. Without it, clients may give no options.
    */
   readonly options?: (asked: unknown) => unknown;
+  /** Gives the game a queue by rating, for clients that connect with `find: { kind: "queue" }`. */
+  readonly queue?: QueueOptions;
   readonly hooks?: RoomHooks;
 }

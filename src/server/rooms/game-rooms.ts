@@ -166,7 +166,9 @@ export class GameRooms {
 
   #create(name: RoomName, claimed: Claimed, { options, roster = [], isListed }: Creation): LiveRoom {
     const start = { seed: new Uint8Array(randomBytes(16)), opening: { key: name.key, options, roster } };
-    return this.#house(name, claimed, this.code, this.#host(name, this.code, start), { options, isListed });
+    const teams = roster.flatMap(({ id, team }) => (team === undefined ? [] : { id, team }));
+    const memo = { options, isListed, teams: teams.length > 0 ? teams : undefined };
+    return this.#house(name, claimed, this.code, this.#host(name, this.code, start), memo);
   }
 
   async #resume(name: RoomName, claimed: Claimed): Promise<LiveRoom> {

@@ -8,6 +8,8 @@ export interface Memo {
   readonly options?: unknown;
   /** Whether it shows in listings. */
   readonly isListed?: boolean;
+  /** The team of each player who was matched into one. */
+  readonly teams?: readonly { readonly id: string; readonly team: number }[];
   /** When a room that plays on with old code is migrated after all. */
   readonly finishByMs?: number;
   /** The log is kept in two halves. This is where the newer starts, and its size at the last checkpoint. */

@@ -9,6 +9,7 @@
  *   mailed, listed:<game>  sets of room ids
  *   waking, ended        sorted sets of room ids by time
  *   reports, couriers    hash id -> report; hash id -> the node that delivers it
+ *   slips:<board>, expiry:<board>  hash id -> JSON; sorted set of when each runs out
  *   bundle:<hash>
  */
 
@@ -191,6 +192,37 @@ end
 function operations.readLog()
   local id = request.id or latest(request.name)
   return id and field(id, 'game') and call('LRANGE', 'log:' .. id, 0, -1)
+end
+
+local function unpin(board, id) call('HDEL', 'slips:' .. board, id); call('ZREM', 'expiry:' .. board, id) end
+local function tidy(board)
+  for _, id in ipairs(call('ZRANGEBYSCORE', 'expiry:' .. board, 0, now)) do unpin(board, id) end
+end
+
+function operations.readSlips()
+  tidy(request.board)
+  if not request.id then return call('HGETALL', 'slips:' .. request.board) end
+  local json = call('HGET', 'slips:' .. request.board, request.id)
+  return json and { request.id, json } or {}
+end
+
+function operations.pinSlips()
+  local outcomes, boards = {}, {}
+  for index, pins in ipairs(request.lists) do
+    local holds = true
+    for _, pin in ipairs(pins) do
+      if not boards[pin.board] then tidy(pin.board); boards[pin.board] = true end
+      if pin.was and pin.was ~= (call('HGET', 'slips:' .. pin.board, pin.id) or '') then holds = false end
+    end
+    for _, pin in ipairs(holds and pins or {}) do
+      if pin.json then
+        call('HSET', 'slips:' .. pin.board, pin.id, pin.json)
+        call('ZADD', 'expiry:' .. pin.board, now + (pin.forMs or 0), pin.id)
+      else unpin(pin.board, pin.id) end
+    end
+    outcomes[index] = holds and 1 or 0
+  end
+  return outcomes
 end
 
 function operations.saveBundle() call('SET', 'bundle:' .. request.hash, ARGV[3]) end

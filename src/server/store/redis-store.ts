@@ -1,7 +1,18 @@
 import { Redis } from "ioredis";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { STORE_SCRIPT } from "./redis-script.ts";
-import type { Chores, Claimed, Committed, Located, NodeInfo, RoomName, RoomWrite, Store } from "./store.ts";
+import type {
+  Chores,
+  Claimed,
+  Committed,
+  Located,
+  NodeInfo,
+  Pin,
+  RoomName,
+  RoomWrite,
+  Slip,
+  Store,
+} from "./store.ts";
 
 const COMMAND_TIMEOUT_MS = 2000;
 const RECONNECT_MS = 200;
@@ -153,6 +164,15 @@ class RedisStore implements Store {
     return (
       await this.#ask<Buffer[] | null>("readLog", typeof room === "string" ? { id: room } : { name: room })
     )?.map(plain);
+  }
+
+  async readSlips(board: string, id?: string): Promise<Slip[]> {
+    const texts = (await this.#ask<Buffer[]>("readSlips", { board, id })).map(String);
+    return texts.flatMap((text, index) => (index % 2 === 0 ? { id: text, json: texts[index + 1] } : []));
+  }
+
+  async pinSlips(lists: readonly (readonly Pin[])[]): Promise<boolean[]> {
+    return (await this.#ask<number[]>("pinSlips", { lists })).map(Boolean);
   }
 
   async saveBundle(hash: string, json: string): Promise<void> {

@@ -7,13 +7,15 @@ import type {
   Located,
   Mail,
   NodeInfo,
+  Pin,
   RoomName,
   RoomWrite,
+  Slip,
   Store,
   StoredReport,
 } from "./store.ts";
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 const MOST_DUE = 50;
 const MOST_PURGED = 20;
 
@@ -34,6 +36,10 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS mail_by_room ON mail (room);
   CREATE TABLE IF NOT EXISTS reports (id TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS bundles (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS slips (
+    board TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (board, id)
+  );
+  CREATE INDEX IF NOT EXISTS slips_expiring ON slips (expires_at);
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 
@@ -203,6 +209,30 @@ export class SqliteDatabase implements Synchronous {
         ? this.#all<RoomRow>("SELECT n FROM rooms WHERE id = ?", room).at(0)
         : this.#latest(room);
     return row && this.#records(row.n, 0);
+  }
+
+  readSlips(board: string, id?: string): Slip[] {
+    const sql = "SELECT id, json FROM slips WHERE board = ? AND expires_at > ?";
+    return id === undefined
+      ? this.#all(sql, board, Date.now())
+      : this.#all(`${sql} AND id = ?`, board, Date.now(), id);
+  }
+
+  pinSlips(lists: readonly (readonly Pin[])[]): boolean[] {
+    const holds = ({ board, id, was }: Pin): boolean =>
+      was === undefined || was === (this.readSlips(board, id).at(0)?.json ?? "");
+    return this.#atomically(() => {
+      const nowMs = Date.now();
+      this.#run("DELETE FROM slips WHERE expires_at <= ?", nowMs);
+      return lists.map((pins) => {
+        if (!pins.every(holds)) return false;
+        for (const { board, id, json, forMs = 0 } of pins) {
+          if (json === undefined) this.#run("DELETE FROM slips WHERE board = ? AND id = ?", board, id);
+          else this.#run("REPLACE INTO slips VALUES (?, ?, ?, ?)", board, id, json, nowMs + forMs);
+        }
+        return true;
+      });
+    });
   }
 
   saveBundle(hash: string, json: string): void {

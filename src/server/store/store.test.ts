@@ -176,6 +176,43 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
     expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
   });
 
+  it("changes slips only as they were read, each list whole or not at all", async () => {
+    const { a, b } = await start();
+    const pin = (id: string, was: string | undefined, json?: string) => ({
+      board: name.key,
+      id,
+      was,
+      json,
+      forMs: LONG_MS,
+    });
+    const rivals = await Promise.all([
+      a.pinSlips([[pin("é😀", "", "1")]]),
+      b.pinSlips([[pin("é😀", "", "1")]]),
+    ]);
+    expect(rivals.flat().sort()).toEqual([false, true]);
+    const lists = [
+      [pin("x", "", "2"), pin("é😀", "0", "3")],
+      [pin("y", undefined, '"\\ud800"'), pin("é😀", "1")],
+      [pin("é😀", "1", "4")],
+    ];
+    expect(await a.pinSlips(lists)).toEqual([false, true, false]);
+    const left = [{ id: "y", json: '"\\ud800"' }];
+    expect([await b.readSlips(name.key), await b.readSlips(name.key, "y")]).toEqual([left, left]);
+    expect([await b.readSlips(name.key, "x"), await b.readSlips("other")]).toEqual([[], []]);
+  });
+
+  it("lets a slip run out unless it is pinned again", async () => {
+    const { a } = await start();
+    const pin = (id: string, was: string, forMs: number) => [{ board: "b", id, was, json: "1", forMs }];
+    await a.pinSlips([pin("brief", "", 30), pin("kept", "", 5000), pin("kept", "1", LONG_MS)]);
+    await sleep(50);
+    expect([await a.readSlips("b"), await a.readSlips("b", "brief")]).toEqual([
+      [{ id: "kept", json: "1" }],
+      [],
+    ]);
+    expect(await a.pinSlips([pin("brief", "1", 30), pin("brief", "", 30)])).toEqual([false, true]);
+  });
+
   it("keeps bundles by hash", async () => {
     const { a, b } = await start();
     await a.saveBundle("h", "é😀");

@@ -86,6 +86,24 @@ export interface Chores {
   readonly reports: readonly StoredReport[];
 }
 
+/** A short-lived note on a named board. Matchmaking keeps its tickets, held places and planned rooms in these. */
+export interface Slip {
+  readonly id: string;
+  readonly json: string;
+}
+
+/** One change to a board. */
+export interface Pin {
+  readonly board: string;
+  readonly id: string;
+  /** The JSON that must be there now, or `""` for no slip. Absent: anything. */
+  readonly was?: string;
+  /** Absent: the slip is taken down. */
+  readonly json?: string;
+  /** How long the new slip lasts. */
+  readonly forMs?: number;
+}
+
 /** Where rooms outlive their process, and where nodes agree on who owns which. Each call is atomic. */
 export interface Store {
   /** Starts or renews a node's lease, and returns all live nodes. `succeeds`: any other at its URL is dead. */
@@ -105,6 +123,10 @@ export interface Store {
   list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
   /** All the records that are kept of a room: by its id, or the latest to have had a name, ended or not. */
   readLog(room: RoomName | string): Promise<Uint8Array[] | undefined>;
+  /** A board's slips that have not run out, in no order; or only the one with this id. */
+  readSlips(board: string, id?: string): Promise<Slip[]>;
+  /** Makes each list of changes whole or not at all, in order, and says which were made. */
+  pinSlips(lists: readonly (readonly Pin[])[]): Promise<boolean[]>;
   saveBundle(hash: string, json: string): Promise<void>;
   loadBundle(hash: string): Promise<string | undefined>;
   close(): Promise<void>;

@@ -1,0 +1,34 @@
+import { messageOf, TickworkError } from "../errors.ts";
+import type { ListedRoom, RoomQuery } from "../protocol/search.ts";
+import { type ConnectOptions, endpointOf } from "./connect.ts";
+
+const TIMEOUT_MS = 10_000;
+
+export interface ListOptions extends RoomQuery, Pick<ConnectOptions, "game" | "token"> {}
+
+/**
+ * A game's listed rooms on all nodes: those with a free place first, and among them the fullest. Join one with
+ * `connect(url, { room: key, create: false })`. Rejects with a `TickworkError`.
+ */
+export async function listRooms<Options = unknown>(
+  url?: string | URL,
+  { game, token, where, open, limit }: ListOptions = {},
+): Promise<ListedRoom<Options>[]> {
+  const address = endpointOf(url);
+  address.pathname += "/rooms";
+  for (const [name, value] of Object.entries({ game, where: JSON.stringify(where), open, limit }))
+    if (value !== undefined) address.searchParams.set(name, String(value));
+  const bearer = typeof token === "function" ? token() : token;
+  const headers =
+    bearer === undefined ? undefined : { Authorization: `Bearer ${encodeURIComponent(bearer)}` };
+  const { rooms, error } = await fetch(address, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .then((response) => response.json())
+    .then(Object, (cause) => ({
+      error: { message: `${address.origin} gave no list of rooms: ${messageOf(cause)}` },
+    }));
+  if (Array.isArray(rooms)) return rooms;
+  throw new TickworkError(
+    error?.code ?? "unreachable",
+    error?.message ?? `${address.origin} is no Tickwork server.`,
+  );
+}
