@@ -16,6 +16,7 @@ import type {
 } from "./store.ts";
 
 const SCHEMA_VERSION = 2;
+const COMMITS_PER_FOLD = 40;
 const MOST_DUE = 50;
 const MOST_PURGED = 20;
 
@@ -30,8 +31,10 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS rooms_listed ON rooms (game) WHERE listing IS NOT NULL;
   CREATE INDEX IF NOT EXISTS rooms_waking ON rooms (wake_at) WHERE wake_at IS NOT NULL;
   CREATE INDEX IF NOT EXISTS rooms_ended ON rooms (ended_at) WHERE ended_at IS NOT NULL;
-  -- The key is the room's number times 2^36 plus the record's, so an append touches one page of one tree.
+  -- The key is the room's number times 2^36 plus the record's, so each room's records lie together.
   CREATE TABLE IF NOT EXISTS log (at INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+  -- New frames wait here in order of arrival, so that a commit writes a page or two and not one for each room.
+  CREATE TABLE IF NOT EXISTS tail (at INTEGER NOT NULL, bytes BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS mail (serial INTEGER PRIMARY KEY AUTOINCREMENT, room INTEGER NOT NULL, json TEXT NOT NULL);
   CREATE INDEX IF NOT EXISTS mail_by_room ON mail (room);
   CREATE TABLE IF NOT EXISTS reports (id TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT NOT NULL, json TEXT NOT NULL);
@@ -68,6 +71,7 @@ export type Synchronous = {
 export class SqliteDatabase implements Synchronous {
   readonly #database: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
+  #commits = 0;
 
   constructor(file: string) {
     this.#database = new Database(file);
@@ -114,6 +118,7 @@ export class SqliteDatabase implements Synchronous {
       }
       const owner = room.owner === nodeId ? undefined : this.#liveNode(room.owner);
       if (owner) return { id: room.id, owner };
+      this.#foldTail();
       const nextSeq = this.#nextSeq(room.n);
       if (nextSeq === 0 && freshId === undefined) return undefined;
       this.#run("UPDATE rooms SET owner = ?, epoch = epoch + 1, listing = NULL WHERE n = ?", nodeId, room.n);
@@ -137,6 +142,7 @@ export class SqliteDatabase implements Synchronous {
   commit(nodeId: string, writes: readonly RoomWrite[]): Committed {
     return this.#atomically(() => {
       const fenced = writes.filter((write) => !this.#write(nodeId, write)).map(({ id }) => id);
+      if (++this.#commits % COMMITS_PER_FOLD === 0) this.#foldTail();
       const mail = this.#all<Mail>(
         "SELECT game, key, serial, json FROM mail CROSS JOIN rooms ON n = room WHERE owner = ? ORDER BY serial",
         nodeId,
@@ -208,7 +214,13 @@ export class SqliteDatabase implements Synchronous {
       typeof room === "string"
         ? this.#all<RoomRow>("SELECT n FROM rooms WHERE id = ?", room).at(0)
         : this.#latest(room);
-    return row && this.#records(row.n, 0);
+    return (
+      row &&
+      this.#atomically(() => {
+        this.#foldTail();
+        return this.#records(row.n, 0);
+      })
+    );
   }
 
   readSlips(board: string, id?: string): Slip[] {
@@ -251,23 +263,21 @@ export class SqliteDatabase implements Synchronous {
 
   /** Says whether the room was still the writer's. */
   #write(nodeId: string, write: RoomWrite): boolean {
-    const room = this.#statement("SELECT n FROM rooms WHERE id = ? AND epoch = ?").get([
-      write.id,
-      write.epoch,
-    ]);
-    if (!room) return false;
-    const { n } = room as RoomRow;
-    for (const [index, { bytes, isCheckpoint }] of write.records.entries()) {
-      const seq = write.firstSeq + index;
-      this.#run(
-        `INSERT OR IGNORE INTO log VALUES (${AT}, ?3)`,
-        n,
-        seq,
-        Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
-      );
-      if (isCheckpoint) this.#run("UPDATE rooms SET checkpoint_seq = ? WHERE n = ?", seq, n);
+    const { id: roomId, epoch, firstSeq, records, ...rest } = write;
+    for (const [index, { bytes, isCheckpoint }] of records.entries()) {
+      const [table, seq] = [isCheckpoint ? "log" : "tail", firstSeq + index];
+      const { changes } = this.#statement(
+        `REPLACE INTO ${table} SELECT n << 36 | ?3, ?4 FROM rooms WHERE id = ?1 AND epoch = ?2`,
+      ).run([roomId, epoch, seq, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)]);
+      if (changes === 0) return false;
+      if (isCheckpoint) this.#run("UPDATE rooms SET checkpoint_seq = ? WHERE id = ?", seq, roomId);
     }
+    // Nearly every write is frames alone, and has now passed its epoch check.
+    if (records.length > 0 && Object.keys(rest).length === 0) return true;
+    const n = this.#all<RoomRow>("SELECT n FROM rooms WHERE id = ? AND epoch = ?", roomId, epoch).at(0)?.n;
+    if (n === undefined) return false;
     const { keepFromSeq, mailTaken, memo, listing, wakeAtMs, parting } = write;
+    if (parting || keepFromSeq !== undefined) this.#foldTail();
     for (const { id, game, json } of write.reports ?? []) {
       this.#run("INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?)", id, game, nodeId, json);
     }
@@ -284,6 +294,12 @@ export class SqliteDatabase implements Synchronous {
     }
     if (parting && this.#nextSeq(n) === 0) this.#delete(n);
     return true;
+  }
+
+  /** Whatever reads or deletes frames calls this first. */
+  #foldTail(): void {
+    this.#run("INSERT OR IGNORE INTO log SELECT at, bytes FROM tail");
+    this.#run("DELETE FROM tail");
   }
 
   #delete(n: number): void {
