@@ -34,6 +34,8 @@ export interface Welcome extends Whereabouts {
   readonly id: string;
   /** The client sends again whatever it sent beyond this count. */
   readonly eventsReceived: number;
+  /** The game's events go on from after this tick. Any later ones that the client has, a crash has undone. */
+  readonly eventsThrough: number;
   readonly limits: SendLimits;
 }
 

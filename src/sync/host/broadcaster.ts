@@ -191,7 +191,13 @@ export class Broadcaster {
     const limits = { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond };
     const welcome = channel.isWelcomed
       ? undefined
-      : { ...channel.whereabouts, id: peer.id, eventsReceived: peer.lane.received, limits };
+      : {
+          ...channel.whereabouts,
+          id: peer.id,
+          eventsReceived: peer.lane.received,
+          eventsThrough: peer.eventsSentThrough,
+          limits,
+        };
     channel.needsSetup = false;
     channel.isWelcomed = true;
     return { welcome, setup };

@@ -1,0 +1,29 @@
+import type { TickEvent, Welcome } from "../protocol/server-packet.ts";
+
+/** More than the ticks that a crash undoes are likely to have emitted. */
+const KEPT = 256;
+
+/**
+ * After a crash a room plays its last moments again, and emits much of what it had emitted in them.
+ * The page has heard those events already, so each is let pass once as the one that it heard.
+ */
+export class RepeatFilter {
+  #heard: TickEvent[] = [];
+  #undone: TickEvent[] = [];
+  #roomId: string | undefined;
+
+  resume({ roomId, eventsThrough }: Welcome): void {
+    if (roomId !== this.#roomId) this.#heard = this.#undone = [];
+    this.#undone = [...this.#undone, ...this.#heard.filter(({ tick }) => tick > eventsThrough)].slice(-KEPT);
+    this.#heard = this.#heard.filter(({ tick }) => tick <= eventsThrough);
+    this.#roomId = roomId;
+  }
+
+  /** Whether a confirmed event is one that the page heard in a tick that was undone. */
+  isRepeat(event: TickEvent): boolean {
+    if (this.#heard.push(event) > KEPT) this.#heard.shift();
+    const index = this.#undone.findIndex(({ json }) => json === event.json);
+    if (index >= 0) this.#undone.splice(index, 1);
+    return index >= 0;
+  }
+}
