@@ -8,6 +8,8 @@ import { addCodegenCommand } from "./codegen.ts";
 import { addCreateCommand } from "./create.ts";
 import { addDevCommand } from "./dev.ts";
 import { addDoctorCommand } from "./doctor.ts";
+import { addExportCommand } from "./export.ts";
+import { addReplayCommand } from "./replay.ts";
 import { addServeCommand } from "./serve.ts";
 
 // From Node 22 on, this spares later starts the compiling of each library.
@@ -23,6 +25,8 @@ for (const add of [
   addServeCommand,
   addDoctorCommand,
   addCodegenCommand,
+  addExportCommand,
+  addReplayCommand,
 ])
   add(program);
 

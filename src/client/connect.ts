@@ -5,6 +5,7 @@ import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { CmdOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimSecret, randomToken } from "./identity.ts";
+import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
 
@@ -87,10 +88,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
       return dialServer(dialled, transport, platform, listener);
     },
     load: (setup) => loadTimeline(setup, dialled, trustServerCode),
-    report: (thrown) =>
-      queueMicrotask(() => {
-        throw thrown;
-      }),
+    report: throwLater,
   };
   const claimFor = (place: unknown, given?: string): Claim =>
     claimSecret(JSON.stringify([endpoint, game, place]), given);

@@ -1,5 +1,4 @@
 import { TickworkError } from "../errors.ts";
-import type { Waiting } from "../protocol/search.ts";
 import type { TickEvent } from "../protocol/server-packet.ts";
 import { SERVER_ID } from "../simulation/frame.ts";
 import type { InputClass } from "../world/input-registry.ts";
@@ -9,14 +8,13 @@ import type {
   Client,
   ClientStats,
   Confirmed,
-  EventInfo,
   EventPhase,
   Mode,
   SignalStages,
   Status,
   Unsubscribe,
 } from "./client.ts";
-import { Listeners } from "./listeners.ts";
+import { PageListeners } from "./listeners.ts";
 import type { Platform } from "./platform.ts";
 import { type Identity, Session } from "./session.ts";
 import { WorldInputs } from "./world-inputs.ts";
@@ -27,13 +25,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   readonly #identity: Identity;
   readonly #session: Session;
   readonly #worldInputs = new WorldInputs();
-  readonly #listeners: {
-    readonly state: Listeners<[State, number]>;
-    readonly status: Listeners<[Status, TickworkError | undefined]>;
-    readonly desync: Listeners<[string]>;
-    readonly waiting: Listeners<[Waiting]>;
-    readonly drain: Listeners<[number, AddRPC]>;
-  } & Record<EventPhase, Listeners<[unknown, EventInfo]>>;
+  readonly #listeners: PageListeners<State>;
   /** What the page has yet to hear of. It hears only when the client is between packets, and so consistent. */
   #news: (() => void)[] = [];
   #events: { readonly phase: EventPhase; readonly event: TickEvent }[] = [];
@@ -41,20 +33,9 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   #eventGate: "shut" | "opening" | "open" = "shut";
 
   constructor(platform: Platform, identity: Identity) {
-    const listeners = <Parameters extends unknown[]>(): Listeners<Parameters> =>
-      new Listeners(platform.report);
     this.#platform = platform;
     this.#identity = identity;
-    this.#listeners = {
-      state: listeners(),
-      status: listeners(),
-      desync: listeners(),
-      waiting: listeners(),
-      drain: listeners(),
-      predicted: listeners(),
-      confirmed: listeners(),
-      cancelled: listeners(),
-    };
+    this.#listeners = new PageListeners(platform.report);
     this.#session = new Session(platform, identity, {
       configured: ({ settings }) => {
         const held = this.#worldInputs.adopt(settings);
@@ -150,15 +131,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   }
 
   signal<Data>(signal: (new () => Signal<Data>) | string): SignalStages<Data> {
-    const name = typeof signal === "string" ? signal : signal.name;
-    const stage = (phase: EventPhase): SignalStages<Data>["Verified"] => ({
-      subscribe: (listener) =>
-        this.#listeners[phase].add((event, { tick }) => {
-          const firing = event as { signal?: string; data: Data } | null;
-          if (firing?.signal === name) listener({ tick, data: firing.data });
-        }),
-    });
-    return { Predicted: stage("predicted"), Verified: stage("confirmed"), Cancelled: stage("cancelled") };
+    return this.#listeners.signal(signal);
   }
 
   on(
@@ -166,12 +139,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     listener: (...parameters: never[]) => void,
     options?: { phase?: EventPhase },
   ): Unsubscribe {
-    const key = name === "event" ? (options?.phase ?? "confirmed") : name;
-    if (!Object.hasOwn(this.#listeners, key) || typeof listener !== "function") {
-      const advice = 'Pass "state", "event", "status", "waiting" or "desync", and a function.';
-      throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
-    }
-    return this.#listeners[key as EventPhase].add(listener as () => void);
+    return this.#listeners.on(name, listener, options);
   }
 
   /** Tries the server now rather than at the next retry, as the network is known to be back. */

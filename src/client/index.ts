@@ -16,3 +16,4 @@ export type {
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
 export type { CmdOf, StateOf, ViewOf } from "./game-types.ts";
 export { type ListOptions, listRooms } from "./list-rooms.ts";
+export * from "./replay/replay.ts";

@@ -1,4 +1,14 @@
-import type { Unsubscribe } from "./client.ts";
+import { TickworkError } from "../errors.ts";
+import type { Waiting } from "../protocol/search.ts";
+import type { Signal } from "../world/signal.ts";
+import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
+
+/** Hands an error to the page's own error handling, and lets the caller go on. */
+export function throwLater(thrown: unknown): void {
+  queueMicrotask(() => {
+    throw thrown;
+  });
+}
 
 /** A list of the page's callbacks. One that throws is reported, and harms neither the others nor the client. */
 export class Listeners<Parameters extends readonly unknown[]> {
@@ -31,5 +41,53 @@ export class Listeners<Parameters extends readonly unknown[]> {
         this.#report(thrown);
       }
     }
+  }
+}
+
+/** All that a page may listen to, on a client or a replay. */
+export class PageListeners<State> {
+  readonly state: Listeners<[State, number]>;
+  readonly status: Listeners<[Status, TickworkError | undefined]>;
+  readonly desync: Listeners<[string]>;
+  readonly waiting: Listeners<[Waiting]>;
+  readonly drain: Listeners<[number, AddRPC]>;
+  readonly predicted: Listeners<[unknown, EventInfo]>;
+  readonly confirmed: Listeners<[unknown, EventInfo]>;
+  readonly cancelled: Listeners<[unknown, EventInfo]>;
+
+  constructor(report: (thrown: unknown) => void) {
+    this.state = new Listeners(report);
+    this.status = new Listeners(report);
+    this.desync = new Listeners(report);
+    this.waiting = new Listeners(report);
+    this.drain = new Listeners(report);
+    this.predicted = new Listeners(report);
+    this.confirmed = new Listeners(report);
+    this.cancelled = new Listeners(report);
+  }
+
+  on(
+    name: string,
+    listener: (...parameters: never[]) => void,
+    options?: { phase?: EventPhase },
+  ): Unsubscribe {
+    const key = name === "event" ? (options?.phase ?? "confirmed") : name;
+    if (!Object.hasOwn(this, key) || typeof listener !== "function") {
+      const advice = 'Pass "state", "event", "status", "waiting" or "desync", and a function.';
+      throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
+    }
+    return this[key as EventPhase].add(listener as () => void);
+  }
+
+  signal<Data>(signal: (new () => Signal<Data>) | string): SignalStages<Data> {
+    const name = typeof signal === "string" ? signal : signal.name;
+    const stage = (phase: EventPhase): SignalStages<Data>["Verified"] => ({
+      subscribe: (listener) =>
+        this[phase].add((event, { tick }) => {
+          const firing = event as { signal?: string; data: Data } | null;
+          if (firing?.signal === name) listener({ tick, data: firing.data });
+        }),
+    });
+    return { Predicted: stage("predicted"), Verified: stage("confirmed"), Cancelled: stage("cancelled") };
   }
 }

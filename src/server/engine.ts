@@ -17,11 +17,10 @@ import { GameRooms } from "./rooms/game-rooms.ts";
 import type { LiveRoom } from "./rooms/live-room.ts";
 import type { Services } from "./rooms/services.ts";
 import { BATCH_MS, Scheduler } from "./scheduler.ts";
-import { openSqliteStore } from "./store/sqlite-store.ts";
+import { DEFAULT_DATA, openSqliteStore } from "./store/sqlite-store.ts";
 import type { Chores, Store } from "./store/store.ts";
 import { createGuard } from "./tick-guard.ts";
 
-const DEFAULT_DATA = ".tickwork";
 /** Process managers commonly kill 10 s after they ask. */
 const SAVE_TIMEOUT_MS = 7000;
 const REPORTS_TIMEOUT_MS = 2000;

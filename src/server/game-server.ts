@@ -10,6 +10,10 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
+import type { Link, LinkListener } from "../protocol/link.ts";
+import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
+import { AdminToken } from "./admin/admin-token.ts";
+import { exportLive } from "./admin/recordings.ts";
 import type { Arrival } from "./admission/identify.ts";
 import type { Config } from "./config.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
@@ -52,12 +56,17 @@ export interface Server {
   rooms(): RoomInfo[];
   /** One room of a game, on whichever node it is. */
   room(game: string, key: string): RoomHandle;
+  /** A replay file of the room with this id, as reports and results give it. An ended room is kept for 7 days. */
+  recording(roomId: string): Promise<Uint8Array>;
   /** Saves every room, hands it over to whichever process comes next, and stops. */
   close(): Promise<void>;
 }
 
 export class GameServer implements Server {
   readonly engine: Engine;
+  /** For development: comes between each link and the engine. */
+  shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
+  readonly #adminRoutes: RequestListener | undefined;
   readonly #trustsProxy: boolean;
   readonly #transport: WebSocketTransport;
   readonly #webTransport: WebTransportGateway;
@@ -66,10 +75,11 @@ export class GameServer implements Server {
   #closed: Promise<void> | undefined;
 
   static async start(options: ServerOptions<LoadedGame> & EngineOptions): Promise<GameServer> {
-    return new GameServer(await Engine.start(options), options);
+    const token = AdminToken.find(options.adminToken);
+    return new GameServer(await Engine.start(options), options, token);
   }
 
-  private constructor(engine: Engine, options: ServerOptions<LoadedGame>) {
+  private constructor(engine: Engine, options: ServerOptions<LoadedGame>, token: AdminToken | undefined) {
     const { services } = engine;
     this.engine = engine;
     this.#trustsProxy = options.trustProxy ?? false;
@@ -77,11 +87,13 @@ export class GameServer implements Server {
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
     const routes = createRoutes((hash) => engine.moduleFor(hash), options.pages);
     const listing = createListingRoute(engine.doorway, (request) => this.#arrivalOf(request));
+    this.#adminRoutes = token && createAdminRoutes(engine, { guard: requireToken(token) });
     this.#routes = (request, response) => {
+      if (this.#adminRoutes && isAdminRequest(request)) return this.#adminRoutes(request, response);
       if (isListingUrl(request.url ?? "")) return listing(request, response);
       if (!isOfferRequest(request)) return routes(request, response);
       const arrival = this.#arrivalOf(request);
-      void this.#webTransport.answer(response, (link) => this.engine.doorway.accept(link, arrival));
+      void this.#webTransport.answer(response, (link) => this.#accept(link, arrival));
     };
   }
 
@@ -118,7 +130,11 @@ export class GameServer implements Server {
   }
 
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
-    const isOurs = isCodeUrl(request.url ?? "") || isListingUrl(request.url ?? "") || isOfferRequest(request);
+    const isOurs =
+      (this.#adminRoutes !== undefined && isAdminRequest(request)) ||
+      isCodeUrl(request.url ?? "") ||
+      isListingUrl(request.url ?? "") ||
+      isOfferRequest(request);
     if (isOurs) this.#routes(request, response);
     return isOurs;
   }
@@ -138,6 +154,10 @@ export class GameServer implements Server {
 
   room(game: string, key: string): RoomHandle {
     return roomHandle(this.engine.game(game), key, this.engine.services);
+  }
+
+  recording(roomId: string): Promise<Uint8Array> {
+    return exportLive(this.engine.services.node, String(roomId));
   }
 
   close(): Promise<void> {
@@ -160,8 +180,13 @@ export class GameServer implements Server {
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const arrival = this.#arrivalOf(request);
     this.#transport.upgrade(request, socket, head, (webSocket) =>
-      this.#webTransport.widen(webSocket, (link) => this.engine.doorway.accept(link, arrival)),
+      this.#webTransport.widen(webSocket, (link) => this.#accept(link, arrival)),
     );
+  }
+
+  #accept(link: Link, arrival: Arrival): LinkListener {
+    const accept = (shaped: Link): LinkListener => this.engine.doorway.accept(shaped, arrival);
+    return this.shapeLink ? this.shapeLink(link, accept) : accept(link);
   }
 
   #arrivalOf(request: IncomingMessage): Arrival {

@@ -13,7 +13,7 @@ const ROOMS_PER_PHASE = 32;
 const PHASES = 4;
 
 /** What the scheduler needs of a room. */
-export type Scheduled = Pick<Host, "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort">;
+export type Scheduled = Pick<Host, "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor">;
 
 interface Turn {
   readonly room: Scheduled;
@@ -100,6 +100,7 @@ export class Scheduler {
     const startedAtMs = this.#clock.now();
     turn.room.publish(startedAtMs);
     const nowMs = this.#clock.now();
+    turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
     const tickMs = 1000 / turn.room.settings.tickRate;
     turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
     // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.

@@ -28,11 +28,22 @@ export interface Creation extends Partial<Omit<Opening, "key">> {
 /** The room, here; or the node that has it; or nothing, if there is no such room. */
 export type Opened = LiveRoom | { readonly owner: NodeInfo } | undefined;
 
+/** Something that went wrong in a room. */
+export interface Incident {
+  readonly kind: "fault" | "desync" | "stopped";
+  readonly key: string;
+  readonly tick: number;
+  readonly sender?: string;
+  readonly text: string;
+}
+
 /** The rooms of one game that this node has in memory, by key. */
 export class GameRooms {
   readonly name: string;
   readonly options: GameOptions;
   readonly faults: FaultLog;
+  /** Hears of each, where the log leaves out repeats. */
+  onIncident: ((incident: Incident) => void) | undefined;
   readonly #services: Services;
   readonly #shelf: CodeShelf;
   readonly #rooms = new Map<string, LiveRoom>();
@@ -232,11 +243,19 @@ export class GameRooms {
     const describe = (thrown: unknown): string =>
       (this.#rooms.get(name.key)?.code ?? this.code).loaded.describe(thrown);
     return {
-      fault: ({ tick, thrown, sender }) =>
-        this.faults.record(`${label}, tick ${tick}${sender ? `, from ${sender}` : ""}`, describe(thrown)),
-      stopped: (error) => this.#services.logger.error(`${label}: ${error.message}`),
-      desync: (id, report) =>
-        this.faults.record(`${label}: ${id} was healed, and reports`, JSON.stringify(report)),
+      fault: ({ tick, thrown, sender }) => {
+        const text = describe(thrown);
+        this.faults.record(`${label}, tick ${tick}${sender ? `, from ${sender}` : ""}`, text);
+        this.onIncident?.({ kind: "fault", key: name.key, tick, sender, text });
+      },
+      stopped: ({ message: text }) => {
+        this.#services.logger.error(`${label}: ${text}`);
+        this.onIncident?.({ kind: "stopped", key: name.key, tick: host().tick, text });
+      },
+      desync: (sender, text) => {
+        this.faults.record(`${label}: ${sender} was healed, and reports`, JSON.stringify(text));
+        this.onIncident?.({ kind: "desync", key: name.key, tick: host().tick, sender, text });
+      },
       ...observeWithHooks(this.options.hooks ?? {}, {
         key: name.key,
         host,

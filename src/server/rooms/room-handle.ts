@@ -1,6 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import { decodePayload, encodePayload } from "../../protocol/payload.ts";
 import { SERVER_ID } from "../../simulation/frame.ts";
+import { exportLive } from "../admin/recordings.ts";
 import type { Creation, GameRooms } from "./game-rooms.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
 import { checkKey } from "./room-key.ts";
@@ -19,6 +20,8 @@ export interface RoomHandle {
   create(creation?: Creation): Promise<boolean>;
   /** Ends a room that this node has or that none has: with a `closing` tick if it can still run, and else without. */
   end(): Promise<void>;
+  /** A replay file of the latest room to have had this key, ended or not. It holds all of the room's secrets. */
+  recording(): Promise<Uint8Array>;
 }
 
 export function roomHandle(rooms: GameRooms, key: string, { node, limits }: Services): RoomHandle {
@@ -43,6 +46,8 @@ export function roomHandle(rooms: GameRooms, key: string, { node, limits }: Serv
       if (node.failure) throw new TickworkError("store-failed", node.failure);
       return room instanceof LiveRoom;
     },
+
+    recording: () => exportLive(node, name),
 
     async end() {
       const room = await rooms.open(key).catch(() => undefined);

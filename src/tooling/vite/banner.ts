@@ -1,4 +1,5 @@
 import type { Plugin } from "vite";
+import { pageScriptPlugin } from "./page-script.ts";
 
 /** Carries `{ text }`, or no text once all is well. The page sends it, empty, to ask. */
 export const REJECTION_EVENT = "tickwork:rejection";
@@ -24,14 +25,5 @@ import.meta.hot.send("${REJECTION_EVENT}", {});
 
 /** Shows, in each page, why the latest edit was rejected. */
 export function bannerPlugin(): Plugin {
-  return {
-    name: "tickwork:banner",
-    apply: "serve",
-    resolveId: (id) => (id === MODULE_ID ? id : undefined),
-    load: (id) => (id === MODULE_ID ? SOURCE : undefined),
-    transformIndexHtml: {
-      order: "pre",
-      handler: () => [{ tag: "script", attrs: { type: "module", src: MODULE_ID }, injectTo: "head" }],
-    },
-  };
+  return pageScriptPlugin("tickwork:banner", MODULE_ID, SOURCE);
 }

@@ -9,11 +9,14 @@ import { loadGame } from "../../bundle/load-game.ts";
 import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import { messageOf } from "../../errors.ts";
+import { isAdminRequest } from "../../server/admin/admin-routes.ts";
 import { type GameConfig, gamesOf } from "../../server/config.ts";
 import { GameServer } from "../../server/game-server.ts";
 import type { Logger } from "../../server/logger.ts";
 import { isOfferRequest } from "../../server/web-transport/gateway.ts";
-import { isWithin, type Project } from "../project/project.ts";
+import { Devtools } from "../devtools/devtools.ts";
+import { Diary } from "../devtools/diary.ts";
+import { isWithin, type Project, pagePaths } from "../project/project.ts";
 import { generateAll } from "../project/schemas.ts";
 import { REJECTION_EVENT } from "./banner.ts";
 import { Reloader } from "./reloader.ts";
@@ -24,14 +27,16 @@ export class DevGames {
   readonly #server: GameServer;
   readonly #reloaders: readonly Reloader[];
   readonly #logger: Logger;
+  readonly #devtools: Devtools;
   #vite: ViteDevServer | undefined;
   #schemaRejection: string | undefined;
 
   static async start(project: Project, logger: Logger): Promise<DevGames> {
     const games: Record<string, GameConfig<LoadedGame>> = {};
+    const diary = new Diary();
     for (const [name, game] of gamesOf(project.config)) {
       const entry = await loadGame(game.entry);
-      logger.info(assertHealthy(entry));
+      diary.doctorLogger(name, logger).info(assertHealthy(entry));
       games[name] = { ...game, entry };
     }
     // Development starts afresh each time, and never touches production's rooms.
@@ -42,21 +47,33 @@ export class DevGames {
       project,
       await GameServer.start({ ...project.config, ...local, games, logger }),
       logger,
+      diary,
     );
   }
 
-  private constructor(project: Project, server: GameServer, logger: Logger) {
+  private constructor(project: Project, server: GameServer, logger: Logger, diary: Diary) {
     this.#project = project;
     this.#server = server;
     this.#logger = logger;
-    this.#reloaders = [...server.engine.games.values()].map((rooms) => new Reloader(rooms, logger));
+    this.#reloaders = [...server.engine.games.values()].map(
+      (rooms) => new Reloader(rooms, diary.doctorLogger(rooms.name, logger)),
+    );
+    const pages = Object.entries(pagePaths(project)).filter(
+      ([name]) => project.pages.get(name) !== undefined,
+    );
+    this.#devtools = new Devtools(server, {
+      diary,
+      pages: Object.fromEntries(pages),
+      isOwn: (request) => isOwnRequest(request, this.#vite?.config.server.allowedHosts ?? []),
+    });
   }
 
   attach(vite: ViteDevServer): void {
     this.#vite = vite;
     this.#watchSources();
     vite.middlewares.use((request, response, next) => {
-      if (isOfferRequest(request) && !isOwnPage(request, vite.config.server.allowedHosts))
+      if (isAdminRequest(request)) this.#devtools.routes(request, response);
+      else if (isOfferRequest(request) && !isOwnPage(request, vite.config.server.allowedHosts))
         response.writeHead(403).end();
       else if (!this.#server.handleRequest(request, response)) next();
     });
@@ -115,7 +132,10 @@ export class DevGames {
 }
 
 /** Any site that the author visits can open a socket to this machine, or point its own name at it. */
-function isOwnPage({ headers }: IncomingMessage, allowedHosts: readonly string[] | true): boolean {
+function isOwnPage(
+  { headers }: Pick<IncomingMessage, "headers">,
+  allowedHosts: readonly string[] | true,
+): boolean {
   if (headers.origin === undefined) return true;
   if (!URL.canParse(headers.origin)) return false;
   const { host, hostname } = new URL(headers.origin);
@@ -124,4 +144,12 @@ function isOwnPage({ headers }: IncomingMessage, allowedHosts: readonly string[]
   const isNamed = (name: string): boolean =>
     name.startsWith(".") ? `.${hostname}`.endsWith(name) : hostname === name;
   return [".localhost", ...allowedHosts].some(isNamed);
+}
+
+/** A page's plain GET names no origin, so the host is judged in its place, with what the browser says of the sender. */
+function isOwnRequest({ headers }: IncomingMessage, allowedHosts: readonly string[] | true): boolean {
+  const { host, origin = `http://${host}`, "sec-fetch-site": site = "none" } = headers;
+  return (
+    ["none", "same-origin"].includes(String(site)) && isOwnPage({ headers: { host, origin } }, allowedHosts)
+  );
 }

@@ -4,6 +4,7 @@ import { openProject, type Project } from "../project/project.ts";
 import { findSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
 import { DevGames } from "./dev-games.ts";
+import { devtoolsLinkPlugin } from "./devtools-link.ts";
 import { pagePlugins } from "./page-plugins.ts";
 import { privateFilesPlugin } from "./private-files.ts";
 
@@ -62,5 +63,5 @@ export function pluginsFor(
       return (await games.fileChanged(file)) ? undefined : [];
     },
   };
-  return [...pagePlugins(), bannerPlugin(), privateFilesPlugin(configFile), core];
+  return [...pagePlugins(), bannerPlugin(), devtoolsLinkPlugin(), privateFilesPlugin(configFile), core];
 }

@@ -1,0 +1,88 @@
+import type { RecordedGames } from "../bundle/recorded-games.ts";
+import { TickworkError } from "../errors.ts";
+import type { Recording } from "../journal/recording.ts";
+import { Reel } from "../journal/reel.ts";
+import { describeRecording } from "../journal/replay-info.ts";
+import { type Divergence, verify } from "../journal/verification.ts";
+import { WorldReader, worldMemoryOf } from "../world/plain-world.ts";
+
+/** What `tickwork replay --inspect` prints. */
+export function formatInfo(recording: Recording): string {
+  const { game, key, roomId, startTick, lastTick, durationMs, versions, players, skippedTicks } =
+    describeRecording(recording);
+  const { chapters } = recording;
+  const hashCount = chapters.reduce((sum, { hashes }) => sum + hashes.size, 0);
+  const rows: [string, string[]][] = [
+    ["Room", [roomId === undefined ? `${JSON.stringify(key)} of ${game}` : `id ${roomId}`]],
+    [
+      "Ticks",
+      [`${startTick + 1} to ${lastTick} (${(durationMs / 1000).toFixed(1)} s), ${skippedTicks} skipped`],
+    ],
+    ["Checks", [`${count(chapters.length, "checkpoint")}, ${count(hashCount, "hash", "hashes")}`]],
+    [
+      "Code",
+      versions.map(
+        (version) =>
+          `${version.hash}  ticks ${version.firstTick} to ${version.lastTick}  ${version.entry}: ${version.kind}, ${version.sync} sync, ${version.tickRate} Hz`,
+      ),
+    ],
+    [
+      "Players",
+      players.map(
+        (player) =>
+          `${JSON.stringify(player.id)}  ticks ${player.firstTick} to ${player.lastTick}  ${count(player.events, "event")}`,
+      ),
+    ],
+  ];
+  return rows
+    .flatMap(([name, lines]) => lines.map((line, index) => (index === 0 ? name : "").padEnd(9) + line))
+    .join("\n");
+}
+
+/** What `tickwork replay` prints. Throws `"diverged"` if a hash differs. */
+export function formatVerification(
+  { chapters, startTick, lastTick }: Recording,
+  code: RecordedGames,
+): string {
+  const { matched, agreedTick, divergence } = verify(chapters, code.games);
+  if (divergence) throw diverged(divergence, code);
+  const ran = `Ran ticks ${startTick + 1} to ${lastTick}`;
+  if (matched === 0) return `${ran}. The recording is too short to hold a hash.`;
+  const tail = agreedTick < lastTick ? ` The ticks after ${agreedTick} had no hash yet.` : "";
+  return `${ran}. Every hash matches (${matched} checked).${tail}`;
+}
+
+/** What `tickwork replay --at` prints. A state that the room never had is not printed. */
+export function formatState({ chapters }: Recording, code: RecordedGames, tick: number): string {
+  const chapter = chapters.findLast(({ firstTick }) => firstTick <= tick) ?? chapters[0];
+  const nextHashed = [...chapter.hashes.keys()].find((hashed) => hashed >= tick) ?? chapter.endTick - 1;
+  const { divergence } = verify([{ ...chapter, endTick: nextHashed + 1 }], code.games);
+  if (divergence) throw diverged(divergence, code);
+  const reel = new Reel(chapters, code.games);
+  reel.seek(tick);
+  const memory = worldMemoryOf(reel.simulation);
+  const state = memory ? new WorldReader(memory).whole() : (reel.simulation.state ?? null);
+  const json = JSON.stringify(state, (_, value) => (isUnwritable(value) ? String(value) : value), 2);
+  // JSON leaves these control characters as they are, and a terminal obeys them.
+  return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+}
+
+function isUnwritable(value: unknown): boolean {
+  return typeof value === "number" && !Number.isFinite(value);
+}
+
+function diverged(divergence: Divergence, { describe }: RecordedGames): TickworkError {
+  const { tick, agreedTick, code, failure, difference } = divergence;
+  const lines = [
+    failure
+      ? `Tick ${tick} threw, which it did not when it was recorded: ${describe(code, failure.thrown)}`
+      : `The state first differs from the recording at tick ${tick}. It last agreed at tick ${agreedTick}.`,
+    ...(difference ? [`At tick ${difference.tick}, replay against recording: ${difference.text}.`] : []),
+    "The game is not deterministic: run `tickwork doctor`.",
+  ];
+  return new TickworkError("diverged", lines.join("\n"));
+}
+
+function count(number: number, one: string, many = `${one}s`): string {
+  return `${number} ${number === 1 ? one : many}`;
+}

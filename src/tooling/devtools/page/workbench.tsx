@@ -1,0 +1,69 @@
+import type { ReactElement } from "react";
+import type { RoomSummary } from "../../../server/admin/api.ts";
+import type { DiaryEntry } from "../api.ts";
+import { BytesPanel } from "./bytes-panel.tsx";
+import { ChartsPanel } from "./charts-panel.tsx";
+import { DiaryPanel } from "./diary-panel.tsx";
+import { NetworkControls } from "./network-controls.tsx";
+import { RerunBanner } from "./rerun-banner.tsx";
+import { StatePanel } from "./state-panel.tsx";
+import { Timeline } from "./timeline.tsx";
+import { useMeasurements } from "./use-measurements.ts";
+import { useTimeTravel } from "./use-time-travel.ts";
+
+const TABS = ["State", "Charts", "Bytes", "Log"] as const;
+export type Tab = (typeof TABS)[number];
+
+export interface WorkbenchProps {
+  readonly room: RoomSummary;
+  readonly diary: readonly DiaryEntry[];
+  readonly tab: Tab;
+  onTab(tab: Tab): void;
+}
+
+/** All that is about one room, in development. */
+export function Workbench({ room, diary, tab, onTab }: WorkbenchProps): ReactElement {
+  const travel = useTimeTravel(room);
+  const measurements = useMeasurements(room);
+  const entries = diary.filter(({ game }) => game === room.game);
+  const problemCount = entries.filter(({ kind }) => kind !== "verdict").length;
+  const visit = (tick: number): void => {
+    travel.scrub(tick);
+    onTab("State");
+  };
+  return (
+    <>
+      {travel.controls && (
+        <NetworkControls
+          network={travel.controls.network}
+          peers={measurements.peers}
+          onChange={travel.shape}
+        />
+      )}
+      <aside className="inspector">
+        <div className="bar tabs" role="tablist">
+          {TABS.map((name) => (
+            <button
+              type="button"
+              role="tab"
+              key={name}
+              aria-selected={name === tab}
+              onClick={() => onTab(name)}
+            >
+              {name}
+              {name === "Log" && problemCount > 0 && <span className="badge bad">{problemCount}</span>}
+            </button>
+          ))}
+        </div>
+        <RerunBanner travel={travel} />
+        <div className="scroll" role="tabpanel" aria-label={tab}>
+          {tab === "State" && <StatePanel room={room} travel={travel} />}
+          {tab === "Charts" && <ChartsPanel room={room} measurements={measurements} />}
+          {tab === "Bytes" && <BytesPanel room={room} travel={travel} />}
+          {tab === "Log" && <DiaryPanel entries={entries} roomId={room.id} onVisit={visit} />}
+        </div>
+      </aside>
+      <Timeline room={room} travel={travel} entries={entries} />
+    </>
+  );
+}
