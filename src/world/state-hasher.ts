@@ -5,11 +5,9 @@ import type { Column } from "./layout.ts";
 import type { Memory } from "./memory.ts";
 
 const GOLDEN = 0x9e3779b1 | 0;
-/** The exponent of a float32, and of a float64 in its high word. All ones means NaN or infinite. */
-const EXPONENTS: Partial<Record<string, readonly [evenWords: number, oddWords: number]>> = {
-  float32: [0x7f800000, 0x7f800000],
-  float64: [0, 0x7ff00000],
-};
+const INDEX_MASK = 0x1fffffff;
+/** Every word of a float32 column holds an exponent, and every odd word of a float64 one. */
+const EXPONENT_WORDS: Partial<Record<string, number>> = { float32: 0b11, float64: 0b10 };
 
 /** Hashes a world's memory, equally on every engine. */
 export class StateHasher {
@@ -31,63 +29,64 @@ export class StateHasher {
     return this.#hasher.digest();
   }
 
-  /** Returns whether any float was NaN or infinite. */
+  /** Returns whether any float may be NaN. */
   #addAll(asReplicated: boolean): boolean {
     const memory = this.#memory;
     const hasher = this.#hasher.reset();
     // The index says all that the masks do, mostly in fewer words.
-    addWords(hasher, memory.index, 0, (memory.extent >> 5) * memory.layout.indexStride, 0, 0);
+    addWords(hasher, memory.index, 0, (memory.extent >> 5) * memory.layout.indexStride);
     let isSuspect = false;
     for (const column of this.#columns) {
       const owned = asReplicated && column.componentId >= 0 ? ownedValues(memory, column) : undefined;
       const start = owned === undefined ? column.byteOffset >> 2 : 0;
       // Columns are padded to eight bytes, with zeros.
       const end = start + 2 * Math.ceil((memory.usedRows(column) * column.rowBytes) / 8);
-      const [even, odd] = EXPONENTS[column.field.type] ?? [0, 0];
-      if (addWords(hasher, owned ?? memory.words, start, end, even, odd)) isSuspect = true;
+      const huge = addWords(hasher, owned ?? memory.words, start, end);
+      if ((huge & (EXPONENT_WORDS[column.field.type] ?? 0)) !== 0) isSuspect = true;
     }
     return isSuspect;
   }
 }
 
 /**
- * Adds an even number of words, and says whether any has all the bits of its exponent set. Loading the
- * words is most of the cost, so one pass does both. Four lanes let the multiplications overlap.
+ * Adds an even number of words. Loading them is most of the cost, so the same pass looks for any that, as a
+ * float, has the top two bits of its exponent set, as a NaN has: bit 0 of the result is set for an even word,
+ * and bit 1 for an odd one. Four lanes let the multiplications overlap.
  */
-function addWords(
-  hasher: Hasher,
-  words: Int32Array,
-  start: number,
-  end: number,
-  even: number,
-  odd: number,
-): boolean {
-  // Adding an exponent's lowest bit carries into the sign bit only if it is all ones.
-  const evenOne = even & -even;
-  const oddOne = odd & -odd;
-  let [a, b, c, d, carries] = [1, 2, 3, 4, 0];
-  let at = start;
-  for (; at + 4 <= end; at = (at + 4) | 0) {
-    const first = words[at];
-    const second = words[(at + 1) | 0];
-    const third = words[(at + 2) | 0];
-    const fourth = words[(at + 3) | 0];
+function addWords(hasher: Hasher, words: Int32Array, start: number, end: number): number {
+  let [a, b, c, d, even, odd] = [1, 2, 3, 4, 0, 0];
+  const lastStart = (end - 8) | 0;
+  // No index reaches this mask. It shows the compiler that none can overflow.
+  let at = start & INDEX_MASK;
+  for (; at <= lastStart; at = (at + 8) & INDEX_MASK) {
+    let first = words[at];
+    let second = words[at + 1];
+    let third = words[at + 2];
+    let fourth = words[at + 3];
     a = Math.imul(a ^ (a >>> 15) ^ first, GOLDEN);
     b = Math.imul(b ^ (b >>> 15) ^ second, GOLDEN);
     c = Math.imul(c ^ (c >>> 15) ^ third, GOLDEN);
     d = Math.imul(d ^ (d >>> 15) ^ fourth, GOLDEN);
-    carries |=
-      ((first & even) + evenOne) |
-      ((second & odd) + oddOne) |
-      ((third & even) + evenOne) |
-      ((fourth & odd) + oddOne);
+    even |= (first & (first << 1)) | (third & (third << 1));
+    odd |= (second & (second << 1)) | (fourth & (fourth << 1));
+    first = words[at + 4];
+    second = words[at + 5];
+    third = words[at + 6];
+    fourth = words[at + 7];
+    a = Math.imul(a ^ (a >>> 15) ^ first, GOLDEN);
+    b = Math.imul(b ^ (b >>> 15) ^ second, GOLDEN);
+    c = Math.imul(c ^ (c >>> 15) ^ third, GOLDEN);
+    d = Math.imul(d ^ (d >>> 15) ^ fourth, GOLDEN);
+    even |= (first & (first << 1)) | (third & (third << 1));
+    odd |= (second & (second << 1)) | (fourth & (fourth << 1));
   }
-  if (at < end) {
-    carries |= ((words[at] & even) + evenOne) | ((words[at + 1] & odd) + oddOne);
+  for (; at < end; at += 2) {
+    even |= words[at] & (words[at] << 1);
+    odd |= words[at + 1] & (words[at + 1] << 1);
     hasher.word(words[at]).word(words[at + 1]);
   }
   hasher.word(a).word(b).word(c).word(d);
-  return carries < 0;
+  return ((even >> 30) & 1) | ((odd >> 29) & 2);
 }
 
 /** A copy of a component's column that is zero in the rows of entities that lack the component. */
