@@ -1,7 +1,7 @@
 import { type Item, isNode, type TreeNode } from "./tree.ts";
 
 /** How far from the last row found the next is looked for, before the whole list is indexed. */
-const NEARBY_ROWS = 8;
+const NEARBY_ROWS = 32;
 /** A few strangers in a row are more likely new rows than a sign that the list was reordered. */
 const MISSES_BEFORE_INDEXING = 6;
 
