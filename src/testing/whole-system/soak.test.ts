@@ -1,4 +1,4 @@
-// The templates at a round trip of 150 ms with 30 ms of jitter. `npm run soak` plays 100,000 ticks of each.
+// The templates at a round trip of 150 ms with 30 ms of jitter. `npm run soak:games` plays 100,000 ticks of each.
 import { type Client, createMatch, loadGame } from "tickwork/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { playAsBot } from "../../../templates/tower-defense/bot/play.ts";
