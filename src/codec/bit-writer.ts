@@ -82,5 +82,6 @@ export class BitWriter {
 
 /** Interleaves the signs, so that integers near zero stay small: 0, -1, 1, -2 become 0, 1, 2, 3. */
 export function fold(value: number): number {
-  return value < 0 ? -2 * value - 1 : 2 * value;
+  // The sign cannot be foreseen, so arithmetic is faster than a branch. It is exact below 2^51.
+  return Math.abs(2 * value + 0.5) - 0.5;
 }

@@ -2,22 +2,16 @@
 import { type BitWriter, fold } from "./bit-writer.ts";
 import { Column, FIRST_RUN_ORDER, HELD, LITERAL, nextGuess, predict, WORD } from "./column.ts";
 import { FLOAT32, type Grains } from "./grains.ts";
+import { GRID_RESIDUALS, type GridBatch, measureOnGrids, OFF_GRID, widthOf } from "./grid-residuals.ts";
 
-/** The most cells that are measured on grids at one time. */
-const GRID_BATCH_CELLS = 256;
-/** A batch ends after this many cells that need no measuring. */
-const GRID_GAP_CELLS = 8;
-/** In place of a residual's width: no grid holds the cell's past. */
-const OFF_GRID = -3;
 /** Bits are handed to the writer when this much of `fields` is used. A miss adds at most 10. */
 const FIELDS_END = 1024;
 
 // An import is looked up and checked at each use, and a constant of this module is not.
-const [held, literal, guessAfter, predictFrom] = [HELD, LITERAL, nextGuess, predict];
+const [held, literal, offGrid, gridResiduals] = [HELD, LITERAL, OFF_GRID, GRID_RESIDUALS];
+const [guessAfter, predictFrom] = [nextGuess, predict];
 
 // These hold nothing between calls.
-/** For each cell of a batch: the width of its residual on a grid, and the residual's high and low words. */
-const gridResiduals = new Int32Array(3 * GRID_BATCH_CELLS);
 /** What is to be written, as `BitWriter.fields` takes it. */
 const fields = new Int32Array(FIELDS_END + 10);
 // For reading the bits of floats, low word first.
@@ -26,15 +20,12 @@ const float32s = new Float32Array(float64s.buffer);
 const words = new Int32Array(float64s.buffer);
 
 /** How far the encoding of one column has got. */
-interface Cursor {
+interface Cursor extends GridBatch {
   cell: number;
   /** The cell after the last miss. */
   runStart: number;
   lastRun: number;
   order: number;
-  /** The cells that `gridResiduals` covers. */
-  batchStart: number;
-  batchEnd: number;
 }
 
 /**
@@ -48,7 +39,7 @@ export function encodeColumn(writer: BitWriter, column: Column, values: Float64A
   while (cursor.cell < column.count) {
     const need = encodeCells(writer, column, values, hasSteps, cursor);
     if (need === "number") writeNumber(writer, values[cursor.cell - 1], grains);
-    else if (need === "grids") measureOnGrids(column, values, grains, cursor);
+    else if (need === "grids") measureOnGrids(column, values, grains, cursor.cell, cursor);
   }
   if (cursor.runStart < column.count) writer.golomb(0, cursor.order, 2);
   column.turn();
@@ -82,7 +73,7 @@ function encodeCells(
     }
     if (end >= FIELDS_END) break;
 
-    let width = OFF_GRID;
+    let width = offGrid;
     let high = 0;
     let low = 0;
     if (value === latest && Object.is(value, latest)) {
@@ -97,7 +88,7 @@ function encodeCells(
       high = gridResiduals[(at + 1) | 0];
       low = gridResiduals[(at + 2) | 0];
     }
-    if (width !== OFF_GRID) {
+    if (width !== offGrid) {
       // It is measured.
     } else if ((Math.floor(value) === value && Math.abs(value) < 32_768) || Number.isNaN(value - predicted)) {
       // A small integer is shorter in full. The bits of a NaN differ between engines, so no residual may involve one.
@@ -181,46 +172,6 @@ function encodeCells(
   return need;
 }
 
-/** Fills `gridResiduals` for a batch of cells from the cursor. */
-function measureOnGrids(column: Column, values: Float64Array, grains: Grains, cursor: Cursor): void {
-  const start = cursor.cell;
-  const end = findGrids(column, values, grains, start);
-  const { last, before } = column;
-  for (let cell = start, at = 0; cell < end; cell++, at += 3) {
-    if (gridResiduals[at] < 0) continue;
-    const grid = grains.grids[gridResiduals[at]];
-    if (grid.holds(values[cell])) {
-      const folded = fold(grid.toUnits(values[cell]) - grid.toUnits(predictFrom(last[cell], before[cell])));
-      const high = (folded / WORD) | 0;
-      gridResiduals[at] = widthOf(high, folded | 0);
-      gridResiduals[at + 1] = high;
-      gridResiduals[at + 2] = folded | 0;
-    } else {
-      gridResiduals[at] = literal;
-    }
-  }
-  cursor.batchStart = start;
-  cursor.batchEnd = end;
-}
-
-/** Puts the grid of each cell of a batch where its width will go. Returns the batch's end. */
-function findGrids(
-  { last, before, count }: Column,
-  values: Float64Array,
-  grains: Grains,
-  start: number,
-): number {
-  const limit = Math.min(count, start + GRID_BATCH_CELLS);
-  let cell = start;
-  for (let found = start; cell < limit && cell - found < GRID_GAP_CELLS; cell++) {
-    const isMiss = !Object.is(values[cell], predictFrom(last[cell], before[cell]));
-    const grain = isMiss ? grains.of(last[cell], before[cell]) : OFF_GRID;
-    gridResiduals[3 * (cell - start)] = grain < 0 ? OFF_GRID : grain;
-    if (grain >= 0) found = cell;
-  }
-  return cell;
-}
-
 /** Writes what a reader that has the column's values lacks to follow its later updates. */
 export function encodeMotion(writer: BitWriter, column: Column, grains: Grains): void {
   const { last, before, widths, count } = column;
@@ -269,8 +220,4 @@ export function areColumnsEqual(a: Column, b: Column): boolean {
     if (a.widths[cell] !== b.widths[cell]) return false;
   }
   return true;
-}
-
-function widthOf(high: number, low: number): number {
-  return high === 0 ? 32 - Math.clz32(low) : 64 - Math.clz32(high);
 }

@@ -78,6 +78,43 @@ describe("a column", () => {
     }
   });
 
+  it("carries long columns, whether their misses are dense or far apart", () => {
+    const random = seededRandom(4);
+    for (const steps of [[], [1 / 64, 0.1]]) {
+      const { send } = openColumn(3000, new Grains(steps));
+      const rounders = [Math.round, Math.fround, Number, (value: number) => new Grid(1 / 64).round(value)];
+      const values = new Float64Array(3000);
+      for (const share of [1, 1, 1, 0.5, 0.1, 0.1, 0.01, 0.001, 0.001, 1]) {
+        for (let cell = 0; cell < values.length; cell++)
+          if (random() < share) values[cell] = rounders[Math.floor(cell / 700) % 4](random() * 1e4);
+        send(values);
+      }
+    }
+  });
+
+  it("slides cells that keep their order, up and down at once", () => {
+    const edits = fc.array(fc.tuple(fc.nat(80), fc.nat(60), fc.nat(60)), { maxLength: 6 });
+    const property = fc.property(edits, (steps) => {
+      const column = new Column(Array.from({ length: 900 }, (_, cell) => cell + 1));
+      column.widths.set(column.last);
+      const arrangement = new Arrangement();
+      const expected: number[] = [];
+      let from = 0;
+      for (const [kept, dropped, added] of steps) {
+        arrangement.keep(from, kept);
+        expected.push(...column.last.subarray(from, from + kept), ...Array(added).fill(0));
+        for (let count = 0; count < added; count++) arrangement.add(0);
+        from += kept + dropped;
+      }
+      column.rearrange(arrangement);
+      const cells = [column.last, column.before, column.widths].map((all) => [
+        ...all.subarray(0, column.count),
+      ]);
+      expect(cells).toEqual([expected, expected, expected.map((value) => value % 256)]);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
   it("charges one byte for any number of cells that rest or repeat their step", () => {
     const { send } = openColumn(10_000);
     const at = (tick: number) =>
