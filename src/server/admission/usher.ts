@@ -71,7 +71,8 @@ export class Usher {
   async seat(applicant: Applicant, asked: string, mayMake: boolean): Promise<void> {
     const { rooms, hello, visit } = applicant;
     const { node } = this.#services;
-    checkKey(asked);
+    // A pasted code may end in a line break.
+    checkKey((!mayMake && codeIn(asked)) || asked);
     const { key, found, plan } = await this.#resolve(applicant, asked, mayMake);
     if (!found && (hello.spectate || !(plan || mayMake))) {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
