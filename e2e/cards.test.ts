@@ -1,10 +1,25 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it } from "vitest";
 import { chromiumPath } from "./browser.ts";
 import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("cards in Chromium", () => {
+  const folder = mkdtempSync(join(tmpdir(), "tickwork-cards-"));
+  process.env.CARDS_LEDGER = join(folder, "winnings.jsonl");
+  afterAll(() => rmSync(folder, { recursive: true }));
   const { visit, screenshot } = serveTemplate("cards", ["serve"]);
+
+  const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
+  const keyOf = (page: Page) => new URL(page.url()).searchParams.get("room");
+
+  async function sitDown(page: Page, name: string, button: string) {
+    await page.getByLabel("Your name").fill(name);
+    await press(page, button);
+    await page.getByText(`${name} · `).waitFor();
+  }
 
   const cardsIn = (page: Page, place: string) =>
     page
@@ -28,8 +43,14 @@ describe.skipIf(!chromiumPath)("cards in Chromium", () => {
     await expect.poll(() => cardsIn(page, ".hand"), PATIENCE).not.toEqual(before);
   }
 
-  it("deals two players hands that only they see, and keeps one through a reload", async () => {
-    const pages = [await visit("pair"), await visit("pair")];
+  it("deals two players hands that only they see at a private table, keeps one through a reload, and pays the winner", async () => {
+    const pages = [await visit(""), await visit("BBBB-BBBB")];
+    await sitDown(pages[0], "Ann", "Private table");
+    await press(pages[1], "Join");
+    await pages[1].getByText("No table has that code.").waitFor();
+    await pages[1].getByLabel("code").fill((await pages[0].locator("output").innerText()).toLowerCase());
+    await sitDown(pages[1], "<b>Bob</b>", "Join");
+    await pages[0].getByText("<b>Bob</b>").waitFor();
     await screenshot(pages[0], "gathering");
     for (const page of pages) await page.getByRole("button", { name: "Ready" }).click();
     for (const page of pages) await page.locator(".hand").waitFor();
@@ -47,10 +68,25 @@ describe.skipIf(!chromiumPath)("cards in Chromium", () => {
     await other.getByText(`${held} cards`).waitFor();
     expect(await cardsIn(other, ".pile")).toEqual(await cardsIn(mover, ".pile"));
     await screenshot(other, "playing");
+
+    await mover.getByRole("link", { name: "Leave" }).click();
+    await other.getByText(`You win ${held} chips`).waitFor();
+    await screenshot(other, "won");
+    await expect
+      .poll(() => JSON.parse(readFileSync(process.env.CARDS_LEDGER!, "utf8")), PATIENCE)
+      .toMatchObject({ chips: held });
+    await other.getByRole("link", { name: "Leave" }).click();
+    for (const page of pages) await press(page, "Quick match");
+    await mover.getByText(`${held} chips`).waitFor();
+    await other.getByText("Not ready").waitFor();
+    expect(keyOf(other)).toMatch(/^match-/);
+    expect(keyOf(mover)).toBe(keyOf(other));
   });
 
-  it("gives a lone visitor on a phone opponents in one tap", async () => {
-    const page = await visit("alone", PHONE);
+  it("gives a lone visitor on a phone opponents", async () => {
+    const page = await visit("", PHONE);
+    await screenshot(page, "phone-menu");
+    await sitDown(page, "Cy", "Private table");
     await page.getByRole("button", { name: "Play with bots" }).tap();
     await expect.poll(() => page.locator(".opponents [data-away=false]").count(), PATIENCE).toBe(2);
     await takeTurn(page);

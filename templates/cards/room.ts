@@ -1,6 +1,7 @@
 import type { Room } from "tickwork";
 import { closeRound, openRound, seatOf } from "tickwork/lifecycle";
 import { parseMove } from "./rules/moves.ts";
+import { keepProfiles, payWinner } from "./rules/players.ts";
 import {
   emptyTable,
   initialState,
@@ -14,12 +15,15 @@ import { dealIn, keepTime, makeMove, startRound } from "./rules/turns.ts";
 
 export default {
   tickRate: TICK_RATE,
+  // Quick match fills a table up to this.
+  maxPeers: SHELL.seats,
   init: initialState,
   view: viewFor,
 
   tick(state, inputs, ctx) {
     const { shell, table } = state;
     if (openRound(shell, inputs, ctx, SHELL) === "start") startRound(state, ctx);
+    keepProfiles(state, inputs);
 
     if (shell.phase === "playing") {
       dealIn(state, ctx);
@@ -31,6 +35,7 @@ export default {
       }
       if (table.winner === null) keepTime(state, ctx);
       shell.over = table.winner !== null;
+      if (shell.over) payWinner(state, ctx);
     }
 
     // A seat freed after the game can be taken at once, so the hands must not outlast it.

@@ -8,12 +8,12 @@ import type { View } from "./rules/state.ts";
 
 const game = await loadGame<typeof room>(new URL("./room.ts", import.meta.url));
 
-/** Four seated players who have just been dealt in, and a watcher. */
+/** Four seated players who have just been dealt in, and a spectator. */
 async function deal(seed: number) {
   const match = createMatch(game, { seed });
   onTestFinished(() => match.close());
   const clients: Client<View>[] = [];
-  for (let count = 0; count < 5; count++) clients.push(await match.join());
+  for (let count = 0; count < 5; count++) clients.push(await match.join({ spectate: count === 4 }));
   for (const client of clients) client.sendEvent({ type: "ready" });
   await match.run(3);
   return { match, clients };
@@ -59,9 +59,9 @@ it("gives the same view however the unseen cards are arranged", async () => {
 
 it("does not hand a leaver's cards to a watcher, during the game or after it", async () => {
   const { match, clients } = await deal(1);
-  const watcher = clients[4];
   clients[0].leave();
   await match.run(2);
+  const watcher = await match.join();
   watcher.sendEvent({ type: "ready" });
   await match.run(2);
   expect(watcher.state).toMatchObject({ seat: -1, hand: [] });

@@ -4,6 +4,7 @@ import type { Card, Suit } from "./cards.ts";
 /** Cards need no more. */
 export const TICK_RATE = 10;
 export const HAND_SIZE = 6;
+export const MAX_NAME_LENGTH = 14;
 export const TURN_TICKS = 20 * TICK_RATE;
 
 // Without `takeover: false`, a stranger could sit down in an abandoned seat and read its hand.
@@ -19,11 +20,27 @@ export interface Table {
   /** The seat that played the top card, or -1 for the dealer. */
   playedBy: number;
   winner: number | null;
+  /** The chips that the winner got. */
+  prize: number;
+}
+
+/** Who a player is. It comes from the server's `authenticate`, so a client cannot make it up. */
+export interface Profile {
+  name: string;
+  chips: number;
+}
+
+/** What the room reports when a round is won. */
+export interface Winnings {
+  account: string;
+  chips: number;
 }
 
 export interface State {
   shell: Shell;
   table: Table;
+  /** By id: those who are here, and those whose seat is kept. */
+  profiles: Record<string, Profile & { isHere: boolean }>;
   /** By seat; `null` where none has been dealt. */
   hands: (Card[] | null)[];
   /** Drawn from the end. */
@@ -36,6 +53,8 @@ export interface State {
 export interface View {
   shell: Shell;
   table: Table;
+  /** By seat. */
+  profiles: (Profile | null)[];
   /** -1 for a watcher. */
   seat: number;
   hand: Card[];
@@ -52,9 +71,9 @@ export type Notice =
   | { type: "drew"; cards: Card[] }
   | { type: "refused"; reason: string };
 
-export function emptyTable(): Omit<State, "shell"> {
+export function emptyTable(): Omit<State, "shell" | "profiles"> {
   return {
-    table: { suit: "spades", turn: 0, direction: 1, turnEndsAt: 0, playedBy: -1, winner: null },
+    table: { suit: "spades", turn: 0, direction: 1, turnEndsAt: 0, playedBy: -1, winner: null, prize: 0 },
     hands: Array(SHELL.seats).fill(null),
     deck: [],
     pile: [],
@@ -62,15 +81,16 @@ export function emptyTable(): Omit<State, "shell"> {
 }
 
 export function initialState(): State {
-  return { shell: initShell(SHELL), ...emptyTable() };
+  return { shell: initShell(SHELL), profiles: {}, ...emptyTable() };
 }
 
 /** Names what may be seen, rather than deleting what may not, so that a new secret is safe by default. */
-export function viewFor({ shell, table, hands, deck, pile }: State, peerId: string): View {
+export function viewFor({ shell, table, profiles, hands, deck, pile }: State, peerId: string): View {
   const seat = seatOf(shell, peerId);
   return {
     shell,
     table,
+    profiles: shell.seats.map(({ id }) => (id !== null && profiles[id]) || null),
     seat,
     hand: hands[seat] ?? [],
     handSizes: hands.map((hand) => hand?.length ?? 0),

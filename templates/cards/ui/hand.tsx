@@ -3,7 +3,7 @@ import { useRoom } from "tickwork/react";
 import { type Card, fits, rankOf, SUITS, type Suit } from "../rules/cards.ts";
 import { TICK_RATE, type View } from "../rules/state.ts";
 import { CardFace, Pip } from "./card-face.tsx";
-import { nameOf, player, send } from "./connection.ts";
+import { chipsText, nameOf, player, send } from "./connection.ts";
 import { fanned } from "./opponents.tsx";
 
 export function Hand({ view }: { view: View }): ReactNode {
@@ -23,9 +23,8 @@ export function Hand({ view }: { view: View }): ReactNode {
   }
 
   if (shell.phase === "gameover") {
-    const winner =
-      table.winner === seat ? "You win!" : `${nameOf(table.winner ?? -1, view) ?? "Nobody"} wins`;
-    return <h1 className="verdict">{winner}</h1>;
+    const winner = table.winner === seat ? "You win" : `${nameOf(table.winner ?? -1, view)} wins`;
+    return <h1 className="verdict">{table.prize > 0 ? `${winner} ${chipsText(table.prize)}` : winner}</h1>;
   }
   return (
     <section className="hand" data-turn={myTurn}>
@@ -61,7 +60,7 @@ export function Hand({ view }: { view: View }): ReactNode {
             <CardFace card={card} />
           </button>
         ))}
-        {seat === -1 && <p>The table is full, so you are watching.</p>}
+        {seat === -1 && <p>No seat is free until this round ends, so you are watching.</p>}
       </div>
     </section>
   );

@@ -1,17 +1,16 @@
 import type { ReactNode } from "react";
 import type { View } from "../rules/state.ts";
-import { CardFace } from "./card-face.tsx";
-import { send } from "./connection.ts";
-import { fanned } from "./opponents.tsx";
-
-const SHOWCASE = ["2 of clubs", "Q of diamonds", "8 of spades", "A of hearts"] as const;
+import { addressOf, send } from "./connection.ts";
+import { Title } from "./title.tsx";
 
 export function Lobby({
   view,
+  room,
   bots,
   setBots,
 }: {
   view: View;
+  room: string;
   bots: number;
   setBots(count: number): void;
 }): ReactNode {
@@ -26,15 +25,7 @@ export function Lobby({
 
   return (
     <section className="lobby">
-      <div className="fan showcase">
-        {SHOWCASE.map((card, place) => (
-          <div key={card} style={fanned(place, SHOWCASE.length)}>
-            <CardFace card={card} />
-          </div>
-        ))}
-      </div>
-      <h1>Crazy Eights</h1>
-      <p>Match the suit or the rank, or draw. The first to empty their hand wins.</p>
+      <Title />
       <div className="actions">
         {open === seats.length - 1 && view.seat !== -1 && (
           <button type="button" onClick={() => readyWith(2)}>
@@ -54,9 +45,15 @@ export function Lobby({
           </button>
         )}
       </div>
+      {/* The keys of quick match's tables are not meant to be typed. */}
+      {!room.startsWith("match-") && (
+        <p>
+          The table’s code is <output className="code">{room}</output>
+        </p>
+      )}
       <p>
         Send friends this page’s address, or{" "}
-        <a href={location.href} target="_blank" rel="noopener">
+        <a href={addressOf(room)} target="_blank" rel="noopener">
           open a second player
         </a>
         .

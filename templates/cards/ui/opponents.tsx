@@ -1,10 +1,10 @@
 import type { CSSProperties, ReactNode } from "react";
 import { SHELL, type View } from "../rules/state.ts";
-import { nameOf } from "./connection.ts";
+import { chipsText, nameOf } from "./connection.ts";
 
 /** The other seats, from this player's left to their right. */
 export function Opponents({ view }: { view: View }): ReactNode {
-  const { shell, table, handSizes } = view;
+  const { shell, table, profiles, handSizes } = view;
   const order = shell.seats
     .map((_, step) => (view.seat + 1 + step) % SHELL.seats)
     .filter((seat) => seat !== view.seat);
@@ -32,6 +32,7 @@ export function Opponents({ view }: { view: View }): ReactNode {
             <span className="nameplate">
               <b>{id === null ? "Open seat" : nameOf(seat, view)}</b>
               <small>{id === null ? "Waiting…" : abandoned ? "Left" : notes[shell.phase]}</small>
+              {profiles[seat] && <small>{chipsText(profiles[seat].chips)}</small>}
             </span>
           </li>
         );
