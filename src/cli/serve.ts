@@ -1,5 +1,7 @@
 import { type Command, Option } from "commander";
+import { TickworkError } from "../errors.ts";
 import type { Config } from "../server/config.ts";
+import type { LogOptions } from "../server/operations/log.ts";
 import { DEFAULT_OUT } from "./build.ts";
 import { findBuild } from "./find-build.ts";
 import {
@@ -11,7 +13,12 @@ import {
   withListenOptions,
 } from "./options.ts";
 
-type ServeFlags = ListenFlags & Pick<Config, "data" | "redis" | "publicUrl">;
+interface ServeFlags extends ListenFlags, Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy"> {
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly logLevel: LogOptions["level"];
+  readonly logFormat?: LogOptions["format"];
+}
 
 /** Adds `tickwork serve`. */
 export function addServeCommand(program: Command): void {
@@ -30,20 +37,56 @@ export function addServeCommand(program: Command): void {
         "TICKWORK_PUBLIC_URL",
       ),
     )
+    .option("--tls-cert <file>", "serve HTTPS with this PEM certificate chain")
+    .option("--tls-key <file>", "its private key")
+    .option("--trust-proxy", "take clients' addresses from X-Forwarded-For; only behind your own proxy")
+    .addOption(
+      new Option("--log-level <level>", "the least that is logged")
+        .choices(["info", "warn", "error", "silent"])
+        .default("info")
+        .env("TICKWORK_LOG_LEVEL"),
+    )
+    .addOption(
+      new Option("--log-format <format>", "(default: text in a terminal, and else json)").choices([
+        "json",
+        "text",
+      ]),
+    )
     .action(async (entry: string | undefined, flags: ServeFlags) => {
-      const [{ readBuild }, { GameServer }, { checkConfig }] = await Promise.all([
+      const givenTls = tlsOf(flags);
+      const [{ readBuild }, { GameServer }, { checkConfig }, { createLog }] = await Promise.all([
         import("../tooling/project/built-server.ts"),
         import("../server/game-server.ts"),
         import("../server/config.ts"),
+        import("../server/operations/log.ts"),
       ]);
       const built = await findBuild(entry, flags);
       const { options, games } = await readBuild(built.outDir, built.config);
       const { data = options.data, redis = options.redis, publicUrl = options.publicUrl } = flags;
       const storage = { data, redis, publicUrl };
       checkConfig(storage, "tickwork serve");
-      const server = await GameServer.start({ ...withGrace(options, flags), ...storage });
+      const { trustProxy = options.trustProxy, logFormat = process.stderr.isTTY ? "text" : "json" } = flags;
+      const logger = createLog({ level: flags.logLevel, format: logFormat });
+      const tls = givenTls ?? options.tls;
+      const server = await GameServer.start({
+        ...withGrace(options, flags),
+        ...storage,
+        trustProxy,
+        tls,
+        logger,
+      });
       const url = await server.listen({ port: flags.port, host: hostOf(flags) });
       announce(url, Object.fromEntries(Object.entries(games).map(([name, { page }]) => [name, page])));
-      closeOnSignal(() => server.close());
+      closeOnSignal(async () => {
+        logger.info("Stopping: saving the rooms and handing them over.");
+        await server.close();
+        logger.info("Stopped.");
+      });
     });
+}
+
+function tlsOf({ tlsCert: cert, tlsKey: key }: ServeFlags): Config["tls"] {
+  if (cert !== undefined && key !== undefined) return { cert, key };
+  if (cert === key) return undefined;
+  throw new TickworkError("bad-config", "--tls-cert and --tls-key go together. Give both.");
 }

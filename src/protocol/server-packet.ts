@@ -199,3 +199,8 @@ function readUpdate(reader: ByteReader, form: number): Update | undefined {
   if (form === SNAPSHOT) return { kind: "snapshot", tick: reader.int(), bytes: reader.rest() };
   return { kind: "step", ticks: form === STEP_ONE ? 1 : reader.uint(), bytes: reader.rest() };
 }
+
+/** The refusal in a packet of the server's own, if it is one. */
+export function refusalIn(packet: Uint8Array): Control["refusal"] {
+  return packet[0] === CONTROL ? new ServerPacketReader().read(packet)?.control?.refusal : undefined;
+}
