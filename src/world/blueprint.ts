@@ -91,5 +91,13 @@ function readClasses<Class>(list: readonly Class[] | undefined = [], member: str
   const wrong = list.findIndex((item) => typeof item !== "function");
   if (wrong >= 0)
     throw badGame(`\`${member}[${wrong}]\` is not a class. List the class itself, without \`new\`.`);
+  // A decorator without its parentheses replaces the class with an arrow function.
+  const replaced = list.findIndex(({ prototype }) => prototype === undefined);
+  if (replaced >= 0) {
+    const decorator = member === "systems" ? "@ECSSystem()" : "@ECSSignal()";
+    throw badGame(
+      `\`${member}[${replaced}]\` is not a class. Write \`${decorator}\` above one, with the parentheses.`,
+    );
+  }
   return [...list];
 }

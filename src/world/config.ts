@@ -12,6 +12,9 @@ export const MAX_ENTITIES = 1 << 20;
 /** The `playerSlot` of an input that the server emitted. Players' slots are all below it. */
 export const SERVER_SLOT = 255;
 
+/** The members of `ECSConfigOptions`. */
+export const CONFIG_MEMBERS: readonly string[] = ["maxEntities", "maxPlayers", "tickRate"];
+
 /** What a game may set; each member has a default. */
 export interface ECSConfigOptions {
   /** Default 1024. */
@@ -37,7 +40,7 @@ export class ECSConfig {
     }
     const members: Members = { ...options };
     if (!(options instanceof ECSConfig)) {
-      refuseUnknownMembers(members, ["maxEntities", "maxPlayers", "tickRate"], "world's config");
+      refuseUnknownMembers(members, CONFIG_MEMBERS, "world's config");
     }
     this.maxEntities = readInteger(members, "maxEntities", 1, MAX_ENTITIES) ?? 1024;
     this.maxPlayers = readInteger(members, "maxPlayers", 1, SERVER_SLOT) ?? 4;

@@ -1,4 +1,4 @@
-import type { InputClass, InputFields, InputRegistry } from "./input-registry.ts";
+import { badInput, type InputClass, type InputFields, type InputRegistry } from "./input-registry.ts";
 import { ARRAY_OF_TYPE, type FieldArray, type InputSchema } from "./schema.ts";
 
 /** One input, as a system reads it. */
@@ -59,6 +59,7 @@ export class InputProvider extends AbstractInputProvider {
   }
 
   collectTickRPCs<Data>(tick: number, input: InputClass<Data>): readonly RPC<Data>[] {
+    if (typeof tick !== "number") throw badInput("`collectTickRPCs(tick, Input)` needs the tick first.");
     const list = this.#byInput.get(this.#registry.get(input).name) as Delivery[];
     if (list.length === 0 || tick !== this.#tick) return NONE;
     return copyAll(list, tick) as RPC<Data>[];

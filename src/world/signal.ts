@@ -1,3 +1,5 @@
+import { TickworkError } from "../errors.ts";
+
 /** One firing of a signal. */
 export interface SignalEvent<Data> {
   /** The tick that emitted it. */
@@ -39,14 +41,23 @@ export class Signal<Data = void> {
   [SIGNAL_OUTLET]: ((data: unknown, recipient?: { slot: number }) => void) | undefined;
 
   /** Sends `data` to everyone, whatever they can see, when the running tick has succeeded. */
-  emit(_tick: number, data: Data): void {
+  emit(tick: number, data: Data): void {
+    if (typeof tick !== "number") throw noTick(this, "emit(tick, data)");
     this[SIGNAL_OUTLET]?.(data);
   }
 
   /** As `emit`, but only to the player who holds `slot` in this tick, if any does. Needs `sync: "state"`. */
-  emitTo(slot: number, _tick: number, data: Data): void {
+  emitTo(slot: number, tick: number, data: Data): void {
+    if (typeof tick !== "number") throw noTick(this, "emitTo(slot, tick, data)");
     this[SIGNAL_OUTLET]?.(data, { slot });
   }
+}
+
+function noTick(signal: object, usage: string): TickworkError {
+  return new TickworkError(
+    "bad-emit",
+    `\`${signal.constructor.name}.${usage}\` needs the tick before the data.`,
+  );
 }
 
 /** A class marked `@ECSSignal()`. It is known by its name. */

@@ -1,5 +1,5 @@
 // biome-ignore lint/style/useImportType: an injected class must be imported as a value.
-import { ECSSignal, ECSSystem, EntitiesManager, Signal } from "tickwork";
+import { AbstractInputProvider, ECSSignal, ECSSystem, EntitiesManager, Signal } from "tickwork";
 import { expect, test } from "vitest";
 import type { Velocity } from "./fixtures/code-gen/core.ts";
 import * as core from "./fixtures/code-gen/core.ts";
@@ -100,4 +100,23 @@ test("a signal's data is copied when it is emitted", () => {
   runner.signal(Named).Verified.subscribe(({ data }) => heard.push(data));
   runner.step();
   expect(heard).toEqual([{ name: [1, 2] }, undefined]);
+});
+
+test("a decorator without its parentheses is named", () => {
+  class Idle {
+    update() {}
+  }
+  const decorate = ECSSystem(Idle);
+  // Lets it put `Reflect` back.
+  decorate(Idle);
+  expect(run([decorate])).toThrow("Write `@ECSSystem()` above one, with the parentheses");
+  expect(run([], [ECSSignal()])).toThrow("Write `@ECSSignal()` above one");
+});
+
+test("a call that leaves out the tick fails, and does not lose its data unseen", () => {
+  const calling = (call: (signal: any, inputs: any) => void) =>
+    run([systemOf([Named, AbstractInputProvider], (_tick, signal, inputs) => call(signal, inputs))], [Named]);
+  expect(calling((signal) => signal.emit({ name: [1] }))).toThrow("`Named.emit(tick, data)` needs the tick");
+  expect(calling((signal) => signal.emitTo(0, { name: [1] }))).toThrow("`Named.emitTo(slot, tick, data)`");
+  expect(calling((_, inputs) => inputs.collectTickRPCs(core.Move))).toThrow("needs the tick first");
 });

@@ -1,4 +1,5 @@
 import { badGame } from "../simulation/settings.ts";
+import { Signal } from "./signal.ts";
 
 /** Game logic that runs once a tick. All that it must remember belongs in components and singletons. */
 export interface IECSSystem {
@@ -47,7 +48,8 @@ export function injectionsOf(system: IECSSystemClass, find: (type: InjectableCla
   if (system.length > (Object.hasOwn(system, INJECTS) ? types.length : 0)) {
     throw badGame(
       `${describeParameter(system, Object.hasOwn(system, INJECTS) ? types.length : 0)} has no type at run time. ` +
-        "Mark the class `@ECSSystem()`, and set `experimentalDecorators` and `emitDecoratorMetadata` in tsconfig.json. " +
+        "Mark the class `@ECSSystem()`. Under Vite or Vitest, add the plugin from `tickwork/vite`; " +
+        "elsewhere, set `experimentalDecorators` and `emitDecoratorMetadata` in tsconfig.json. " +
         "With a compiler that cannot emit metadata, list the classes: `@ECSSystem(Position, MovingFilter)`.",
     );
   }
@@ -61,6 +63,9 @@ export function injectionsOf(system: IECSSystemClass, find: (type: InjectableCla
 function whyNotInjected(type: InjectableClass | undefined): string {
   if (type === undefined || type.name === "Object" || type.name === "Function") {
     return "has a type that is not a class at run time. Give it a class as its type, imported without `type`.";
+  }
+  if (type.prototype instanceof Signal) {
+    return `is a \`${type.name}\`, which is not listed in \`signals\`. Add it there.`;
   }
   return (
     `is a \`${type.name}\`, which this world cannot inject. It has its schema's components, filters, singletons ` +

@@ -32,6 +32,12 @@ function played(ticks: number, from = game) {
 }
 
 describe("a definition", () => {
+  test("that has a size outside its config is told where it goes", () => {
+    expect(() => createWorldGame({ ...skirmish, maxPlayers: 8 } as any)).toThrow(
+      "`config: { maxPlayers: 8 }`",
+    );
+  });
+
   test("gives settings, with defaults", () => {
     expect([isWorldDefinition(skirmish), isWorldDefinition({ tick() {} }), isWorldDefinition(null)]).toEqual([
       true,

@@ -14,6 +14,7 @@ import {
   SHARED_MEMBERS,
 } from "../simulation/settings.ts";
 import { type Blueprint, readBlueprint } from "./blueprint.ts";
+import { CONFIG_MEMBERS } from "./config.ts";
 import type { WorldDefinition } from "./define-world.ts";
 import { HIDING_MEMBERS, planFeed } from "./feed-plan.ts";
 import type { InputRegistry } from "./input-registry.ts";
@@ -50,8 +51,12 @@ export function createWorldGame<Core>(
   engine?: PhysicsEngine,
 ): WorldGame<Core> {
   const members: Members = { ...definition };
-  if ("tickRate" in members)
-    throw badGame("A world's `tickRate` goes in its `config`: `config: { tickRate: 30 }`.");
+  for (const name of CONFIG_MEMBERS) {
+    if (name in members)
+      throw badGame(
+        `A world's \`${name}\` goes in its \`config\`: \`config: { ${name}: ${members[name]} }\`.`,
+      );
+  }
   refuseUnknownMembers(members, MEMBERS, "world");
   if (typeof definition.runner !== "function" || definition.runner.schema === undefined) {
     throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");

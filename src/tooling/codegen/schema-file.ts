@@ -14,15 +14,23 @@ function mapOf<Shape extends z.ZodRawShape>(shape: Shape, error: string): z.ZodO
   });
 }
 
+/** Types that authors reach for, and what serves in their place. */
+const STAND_INS: readonly (readonly [wanted: RegExp, advice: string])[] = [
+  [/^(string|text)$/i, "Keep text in a byte array, such as `uint8[32]`."],
+  [/^bool(ean)?$/i, "Keep a flag in a `uint8`, as 0 or 1."],
+  [/^(entity|ref)$/i, "Keep `entities.ref(entity)` in a `uint32`."],
+  [/^(number|double)$/i, "A JavaScript number is a `float64`."],
+  [/^int(eger)?$/i, "Give its size, as in `int32`."],
+];
+
 function explainType({ input }: { input?: unknown }): string {
   if (typeof input !== "string")
     return `A field needs a type: one of ${TYPES.join(", ")}, or an array such as uint8[16].`;
   const [, element, rest] = /^(\w*)(.*)$/s.exec(input) as RegExpExecArray;
   const advice = TYPES.includes(element)
     ? `An array has one length, from 1 to 9999999, as in \`${element}[16]\`.`
-    : element === "string"
-      ? "Keep text in a byte array, such as `uint8[32]`."
-      : suggestName(element, TYPES).replace("`?", `${rest}\`?`);
+    : (STAND_INS.find(([wanted]) => wanted.test(element))?.[1] ??
+      suggestName(element, TYPES).replace("`?", `${rest}\`?`));
   return `\`${input}\` is not a field type. ${advice}`;
 }
 
