@@ -147,10 +147,11 @@ describe("a room", () => {
   });
 
   test("that fails every tick is warned about, and one that cannot start is rejected", async () => {
-    const { warnings, budget } = await verdictOn("export default { tick() {} };");
-    expect([warnings.at(-1)!.message, budget]).toEqual([
+    const verdict = await verdictOn("export default { tick() {} };");
+    expect(formatVerdict(verdict).split("\n")).toEqual([
+      "The doctor found no problems with determinism, but has 2 warnings.",
+      "warning: 60 ticks in a row threw, so a room would stop at tick 59.",
       expect.stringMatching(/with no input.*return state/),
-      undefined,
     ]);
     const { problems } = await verdictOn(room("", "", "JSON.parse('{')"));
     expect(problems).toEqual([

@@ -129,6 +129,8 @@ class Trial {
     const entries = this.#screen(logged?.entries ?? this.#script.propose(tick));
     // As on a server, what makes a tick throw is dropped; here, though, without looking for whose it was.
     const tries = logged?.skipped ? [] : [entries, withoutMessages(entries), []];
+    // Only the last throw is told of: it had the least input, so no input is blamed that was not needed.
+    let noteThrow: (() => void) | undefined;
     for (const [at, tried] of tries.entries()) {
       if (at > 0 && tried.length === tries[at - 1].length) continue;
       const frame: Frame = { tick, entries: tried, skipped: false };
@@ -140,10 +142,12 @@ class Trial {
       } catch (thrown) {
         const cause =
           tried.length === 0 ? "with no input" : logged ? "on the live room's input" : "on made-up input";
-        this.#note(thrown, `A tick threw ${cause}: `);
-        if (isForbiddenUse(thrown)) return;
-        continue;
+        noteThrow = () => this.#note(thrown, `A tick threw ${cause}: `);
+        if (!isForbiddenUse(thrown)) continue;
+        noteThrow();
+        return;
       }
+      noteThrow?.();
       this.#steppingMs += performance.now() - startedAtMs;
       this.#skipsInARow = 0;
       const divergence = this.#twins.check(frame, emitted);
@@ -152,7 +156,11 @@ class Trial {
       this.#send(frame);
       return;
     }
-    this.#skipsInARow++;
+    noteThrow?.();
+    if (++this.#skipsInARow === MOST_SKIPS_IN_A_ROW) {
+      const message = `${MOST_SKIPS_IN_A_ROW} ticks in a row threw, so a room would stop at tick ${tick}.`;
+      this.#findings.warnings.unshift({ message });
+    }
     frames.push({ tick, entries: [], skipped: true });
   }
 

@@ -29,9 +29,10 @@ export interface Verdict {
 
 /** A verdict as plain text, for a terminal or a page. */
 export function formatVerdict({ ok, problems, warnings, budget }: Verdict): string {
-  const headline = ok
-    ? "The doctor found no problems."
-    : `The doctor found ${problems.length} ${problems.length === 1 ? "problem" : "problems"}.`;
+  const count = ({ length }: readonly Problem[], noun: string): string =>
+    `${length} ${noun}${length === 1 ? "" : "s"}`;
+  const caveat = warnings.length > 0 ? ` with determinism, but has ${count(warnings, "warning")}` : "";
+  const headline = `The doctor found ${ok ? `no problems${caveat}` : count(problems, "problem")}.`;
   return [
     headline,
     ...problems.map((problem) => formatProblem("error", problem)),
