@@ -19,6 +19,8 @@ export interface ConnectionOwner {
   hello(attempt: number): Hello;
   /** The tick through which it has every event. */
   eventsThrough(): number;
+  /** How many ticks a correction would run again. The server only charts it. */
+  depthTicks(): number;
   receive(packet: ServerPacket): void;
   /** The link is down, and another is on its way. */
   interrupted(error: TickworkError | undefined): void;
@@ -144,7 +146,12 @@ export class Connection {
     // The server says 0 until it has measured a round trip; the handshake's own time stands in.
     if (pingRttMs) this.rttMs = pingRttMs;
     else if (this.rttMs === 0) this.rttMs = Math.max(1, Math.round(this.#heardAtMs - this.#sentAtMs));
-    if (pingRttMs !== undefined) this.send({ kind: "pong", eventsThrough: this.#owner.eventsThrough() });
+    if (pingRttMs !== undefined)
+      this.send({
+        kind: "pong",
+        eventsThrough: this.#owner.eventsThrough(),
+        depthTicks: this.#owner.depthTicks(),
+      });
     if (control?.welcome) {
       this.#phase = "welcomed";
       this.#wasWelcomed = true;

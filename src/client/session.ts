@@ -7,6 +7,7 @@ import type { Status } from "./client.ts";
 import { Connection } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
 import type { Platform } from "./platform.ts";
+import { RepeatFilter } from "./repeat-filter.ts";
 
 /** Held inputs are sent at most this often. */
 const INPUT_INTERVAL_MS = 8;
@@ -50,6 +51,7 @@ export class Session {
 
   readonly #platform: Platform;
   readonly #owner: SessionOwner;
+  readonly #repeats = new RepeatFilter();
   /** Packets that wait for code to load. */
   #backlog: { readonly packet: ServerPacket; readonly atMs: number }[] | undefined;
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
@@ -70,6 +72,7 @@ export class Session {
         eventsThrough: this.eventsThrough,
       }),
       eventsThrough: () => this.eventsThrough,
+      depthTicks: () => (this.timeline ? Math.max(0, this.timeline.tick - this.timeline.confirmedTick) : 0),
       receive: (packet) => this.#receive(packet),
       interrupted: (error) => this.#interrupted(error),
       failed: (error) => this.#close(error),
@@ -102,6 +105,7 @@ export class Session {
     if (welcome) {
       this.id = welcome.id;
       this.outbox.resume(welcome, nowMs);
+      this.#repeats.resume(welcome);
     }
     if (packet.receipt) this.outbox.settle(packet.receipt);
     if (this.status === "closed") return;
@@ -163,7 +167,12 @@ export class Session {
       drain: (tick) => this.#owner.drain(tick),
       stamp: (tick) => this.#flush(tick, true),
       stateChanged: () => this.#owner.stateChanged(),
-      event: (phase, event) => this.#owner.event(phase, event),
+      // It has just been announced as predicted, so a repeat is cancelled rather than left out.
+      event: (phase, event) =>
+        this.#owner.event(
+          phase === "confirmed" && this.#repeats.isRepeat(event) ? "cancelled" : phase,
+          event,
+        ),
       rolledBack: () => this.rollbacks++,
       desynced: () => {
         this.desyncs++;
