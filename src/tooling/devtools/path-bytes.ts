@@ -23,7 +23,7 @@ type Leaves = Map<string, unknown[]>;
 
 /**
  * Plays a reel on to `lastTick`, within one version of the code, and says where one player's updates go. Their total
- * is exact. The codec packs all paths together, so each path's share is estimated: by encoding it alone.
+ * is the codec's own. It packs all paths together, so each path's share is estimated: by encoding it alone.
  */
 export async function measurePaths(reel: Reel, lastTick: number): Promise<BytesView> {
   const { kind, tickRate, sendRate } = reel.game.settings;

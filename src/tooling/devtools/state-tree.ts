@@ -9,7 +9,7 @@ const TOP_LEVEL_ROWS = 100;
 
 type Branch = Readonly<Record<string, unknown>>;
 
-/** A value as the lines of a tree. Only what is unfolded is read, so a large state costs no more than a small one. */
+/** A value as the lines of a tree. Only what is unfolded is sent, so the page can follow a large state. */
 export function treeRows(
   root: unknown,
   shown: ReadonlyMap<string, number>,

@@ -38,8 +38,8 @@ export function BytesPanel({
         <p className="note">
           {room.sync === "rollback"
             ? "Under rollback only inputs travel. This is what state sync would send"
-            : "What was sent"}{" "}
-          to {view.viewer} in ticks {view.firstTick} to {view.lastTick}. The totals are exact, and the shares
+            : "What state sync sends"}{" "}
+          to {view.viewer} in ticks {view.firstTick} to {view.lastTick}, without packet headers. The shares
           are estimates.
         </p>
       )}

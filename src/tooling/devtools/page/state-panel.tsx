@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { RoomSummary } from "../../../server/admin/api.ts";
 import type { Happening, StateQuery, StateView, TreeRow } from "../api.ts";
 import { Entities } from "./entities.tsx";
@@ -8,27 +8,29 @@ import type { TimeTravel } from "./use-time-travel.ts";
 
 const PAGE_ROWS = 50;
 
-export function StatePanel({
-  room,
-  travel,
-}: {
+/** What is unfolded, and which entities are listed. */
+export type Focus = Pick<StateQuery, "shown" | "component" | "firstEntity">;
+
+export interface StatePanelProps {
   readonly room: RoomSummary;
   readonly travel: TimeTravel;
-}): ReactElement {
-  const [shown, setShown] = useState<ReadonlyMap<string, number>>(new Map());
-  const [filter, setFilter] = useState<Pick<StateQuery, "component" | "firstEntity">>({});
+  readonly focus: Focus;
+  onFocus(focus: Focus): void;
+}
+
+export function StatePanel({ room, travel, focus, onFocus }: StatePanelProps): ReactElement {
   const query: StateQuery = {
     tick: travel.pastTick,
     isRerun: travel.rerun !== undefined,
-    shown: [...shown],
-    ...filter,
+    ...focus,
   };
   const { value: view, error } = useLoaded(
     () => ask<StateView>("state", queryOf(room), query),
     JSON.stringify([query, travel.edition]),
     travel.pastTick === undefined ? 200 : undefined,
   );
-  const show = (path: string, count: number): void => setShown(new Map(shown).set(path, count));
+  const show = (path: string, count: number): void =>
+    onFocus({ ...focus, shown: [...new Map(focus.shown).set(path, count)] });
   return (
     <div className="state" data-tick={view?.tick}>
       {error && <pre className="banner bad">{error}</pre>}
@@ -37,7 +39,13 @@ export function StatePanel({
           <Row key={row.type === "more" ? `more ${row.path}` : row.path} row={row} onShow={show} />
         ))}
       </div>
-      {view?.entities && <Entities table={view.entities} component={filter.component} onFilter={setFilter} />}
+      {view?.entities && (
+        <Entities
+          table={view.entities}
+          component={focus.component}
+          onFilter={(filter) => onFocus({ shown: focus.shown, ...filter })}
+        />
+      )}
       {view?.happenings && <Happenings tick={view.tick} happenings={view.happenings} />}
     </div>
   );

@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import type { RoomSummary } from "../../../server/admin/api.ts";
 import type { DiaryEntry } from "../api.ts";
 import { BytesPanel } from "./bytes-panel.tsx";
@@ -6,7 +6,7 @@ import { ChartsPanel } from "./charts-panel.tsx";
 import { DiaryPanel } from "./diary-panel.tsx";
 import { NetworkControls } from "./network-controls.tsx";
 import { RerunBanner } from "./rerun-banner.tsx";
-import { StatePanel } from "./state-panel.tsx";
+import { type Focus, StatePanel } from "./state-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 import { useMeasurements } from "./use-measurements.ts";
 import { useTimeTravel } from "./use-time-travel.ts";
@@ -25,6 +25,7 @@ export interface WorkbenchProps {
 export function Workbench({ room, diary, tab, onTab }: WorkbenchProps): ReactElement {
   const travel = useTimeTravel(room);
   const measurements = useMeasurements(room);
+  const [focus, setFocus] = useState<Focus>({});
   const entries = diary.filter(({ game }) => game === room.game);
   const problemCount = entries.filter(({ kind }) => kind !== "verdict").length;
   const visit = (tick: number): void => {
@@ -57,7 +58,7 @@ export function Workbench({ room, diary, tab, onTab }: WorkbenchProps): ReactEle
         </div>
         <RerunBanner travel={travel} />
         <div className="scroll" role="tabpanel" aria-label={tab}>
-          {tab === "State" && <StatePanel room={room} travel={travel} />}
+          {tab === "State" && <StatePanel room={room} travel={travel} focus={focus} onFocus={setFocus} />}
           {tab === "Charts" && <ChartsPanel room={room} measurements={measurements} />}
           {tab === "Bytes" && <BytesPanel room={room} travel={travel} />}
           {tab === "Log" && <DiaryPanel entries={entries} roomId={room.id} onVisit={visit} />}
