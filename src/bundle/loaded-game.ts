@@ -11,7 +11,7 @@ import { Watchdog } from "./watchdog.ts";
 const LOAD_TIMEOUT_MS = 5000;
 
 /** A game's bundle, evaluated in this process. */
-export interface LoadedGame<State = unknown, Cmd = unknown, View = State> {
+export interface LoadedGame<State = unknown, Cmd = unknown, View = State, Action = unknown> {
   readonly bundle: GameBundle;
   /** The physics engine that the bundle asks for, started. */
   readonly engine?: PhysicsEngine;
@@ -25,6 +25,8 @@ export interface LoadedGame<State = unknown, Cmd = unknown, View = State> {
   readonly cmd?: Cmd;
   /** Never set: it carries the type of what clients are sent. */
   readonly view?: View;
+  /** Never set: it carries the type of what clients send as events. */
+  readonly action?: Action;
 }
 
 /** Evaluates a bundle. What its modules throw as they load comes back with its place in the message. */

@@ -46,7 +46,7 @@ export type Unsubscribe = () => void;
 
 /** Sends one of a world's inputs, given its generated class or its name. Fields left out are 0. */
 export interface AddRPC {
-  <Data>(input: InputClass<Data>, data?: Values<Data>): void;
+  <Data>(input: InputClass<Data>, data?: Values<Data, number | boolean>): void;
   (input: string, data?: Readonly<Record<string, number | boolean | ArrayLike<number>>>): void;
 }
 
@@ -59,7 +59,7 @@ export type SignalStages<Data> = Readonly<
 >;
 
 /** One player's connection to one room. */
-export interface Client<State = unknown, Cmd = unknown> {
+export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   /** Stays the same across reconnects and page reloads. */
   readonly id: string;
   /** The room's key. With `find`, it is known once the client is connected. */
@@ -86,7 +86,7 @@ export interface Client<State = unknown, Cmd = unknown> {
   /** The latest-wins lane: the room sees `cmd` every tick until it is replaced. */
   send(cmd: Cmd): void;
   /** The reliable lane: the room sees `event` exactly once, in order. */
-  sendEvent(event: unknown): void;
+  sendEvent(event: Action): void;
   /** A held input stays until it is replaced; any other arrives exactly once. */
   readonly addRPC: AddRPC;
   /** Calls `drain` once a tick, to read the controls. `tick` is the one that the inputs are meant for. */

@@ -3,7 +3,7 @@ import type { Search } from "../protocol/search.ts";
 import type { Client } from "./client.ts";
 import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
-import type { CmdOf, ViewOf } from "./game-types.ts";
+import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimSecret, randomToken } from "./identity.ts";
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
@@ -41,7 +41,7 @@ export interface ConnectOptions {
 export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   options?: ConnectOptions,
-): Promise<Client<ViewOf<Game>, Cmd>> {
+): Promise<Client<ViewOf<Game>, Cmd, ActionOf<Game>>> {
   return admitted(createClient<Game, Cmd>(url, options));
 }
 
@@ -61,7 +61,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     create,
     options,
   }: ConnectOptions = {},
-): Client<ViewOf<Game>, Cmd> {
+): Client<ViewOf<Game>, Cmd, ActionOf<Game>> {
   if (secret !== undefined && !(secret.length >= 16)) {
     throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
   }

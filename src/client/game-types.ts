@@ -1,5 +1,3 @@
-import type { Input } from "../room/contract.ts";
-
 /** The state of a game, given `typeof room`, `typeof world`, or the state's own type. */
 export type StateOf<Game> = Game extends { runner: new () => { Core: infer Core } }
   ? Core
@@ -11,8 +9,13 @@ export type StateOf<Game> = Game extends { runner: new () => { Core: infer Core 
 export type ViewOf<Game> = Game extends { view(...parameters: never[]): infer View } ? View : StateOf<Game>;
 
 /** What `send` takes in a game, given `typeof room`. */
-export type CmdOf<Game> = Game extends { tick(state: never, inputs: (infer Entry)[], ctx: never): unknown }
-  ? Extract<Entry, Pick<Input, "kind"> & { kind: "input" }> extends { data: infer Cmd }
-    ? Cmd
+export type CmdOf<Game> = DataOf<Game, "input">;
+
+/** What `sendEvent` takes in a game, given `typeof room`. */
+export type ActionOf<Game> = DataOf<Game, "event">;
+
+type DataOf<Game, Kind> = Game extends { tick(state: never, inputs: (infer Entry)[], ctx: never): unknown }
+  ? Extract<Entry, { kind: Kind }> extends { data: infer Data }
+    ? Data
     : unknown
   : unknown;

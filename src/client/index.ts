@@ -14,6 +14,6 @@ export type {
   Unsubscribe,
 } from "./client.ts";
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
-export type { CmdOf, StateOf, ViewOf } from "./game-types.ts";
+export type { ActionOf, CmdOf, StateOf, ViewOf } from "./game-types.ts";
 export { type ListOptions, listRooms } from "./list-rooms.ts";
 export * from "./replay/replay.ts";

@@ -7,10 +7,10 @@ import type { KickOptions } from "../simulation/order.ts";
  * order and exactly once each; then each present peer's latest command, by id. A join's `data` is what the
  * server's `authenticate` gave. `closing` comes alone, in the last tick of a room that has been empty too long.
  */
-export type Input<Cmd = unknown> =
+export type Input<Cmd = unknown, Action = unknown> =
   | { kind: "join"; id: string; data?: unknown }
   | { kind: "leave"; id: string; reason: LeaveReason }
-  | { kind: "event"; from: string; data: unknown }
+  | { kind: "event"; from: string; data: Action }
   | { kind: "input"; from: string; data: Cmd }
   | { kind: "closing" };
 
@@ -36,10 +36,13 @@ export interface Ctx {
   kick(id: string, options?: KickOptions): void;
 }
 
-/** A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`. */
-export interface Room<State, Cmd = unknown> {
+/**
+ * A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
+ * what they `sendEvent`. Nothing checks either at run time.
+ */
+export interface Room<State, Cmd = unknown, Action = unknown> {
   /** Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default. */
-  tick(state: State, inputs: Input<Cmd>[], ctx: Ctx): State;
+  tick(state: State, inputs: Input<Cmd, Action>[], ctx: Ctx): State;
   /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
   init?(opening: Opening): State;
   /** Ticks a second. Default 60. */

@@ -14,7 +14,7 @@ export interface HookContext {
   /** The last tick run. */
   readonly tick: number;
   /** Puts an input from the server, slot 255, into a world's next tick. */
-  emitServerEvent<Data>(input: InputClass<Data>, data?: Values<Data>): void;
+  emitServerEvent<Data>(input: InputClass<Data>, data?: Values<Data, number | boolean>): void;
   emitServerEvent(input: string, data?: Readonly<Record<string, number | boolean | ArrayLike<number>>>): void;
 }
 

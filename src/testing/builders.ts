@@ -34,8 +34,8 @@ export function createCtx({
 
 /** Makes the entries of a tick's `inputs`. */
 export const inputs = {
-  join: (id: string): Input<never> => ({ kind: "join", id }),
-  leave: (id: string, reason: LeaveReason = "left"): Input<never> => ({ kind: "leave", id, reason }),
-  event: (from: string, data: unknown): Input<never> => ({ kind: "event", from, data }),
-  input: <Cmd>(from: string, data: Cmd): Input<Cmd> => ({ kind: "input", from, data }),
+  join: (id: string): Input<never, never> => ({ kind: "join", id }),
+  leave: (id: string, reason: LeaveReason = "left"): Input<never, never> => ({ kind: "leave", id, reason }),
+  event: <Action>(from: string, data: Action): Input<never, Action> => ({ kind: "event", from, data }),
+  input: <Cmd>(from: string, data: Cmd): Input<Cmd, never> => ({ kind: "input", from, data }),
 } as const;

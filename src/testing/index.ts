@@ -1,6 +1,6 @@
 import { loadGame as loadUntyped } from "../bundle/load-game.ts";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
-import type { CmdOf, StateOf, ViewOf } from "../client/game-types.ts";
+import type { ActionOf, CmdOf, StateOf, ViewOf } from "../client/game-types.ts";
 
 export type { Client } from "../client/client.ts";
 export { createCtx, inputs, type TestCtx } from "./builders.ts";
@@ -15,6 +15,6 @@ export type { LoadedGame };
  */
 export function loadGame<Game = unknown, Cmd = CmdOf<Game>>(
   entry: string | URL,
-): Promise<LoadedGame<StateOf<Game>, Cmd, ViewOf<Game>>> {
-  return loadUntyped(entry) as Promise<LoadedGame<StateOf<Game>, Cmd, ViewOf<Game>>>;
+): Promise<LoadedGame<StateOf<Game>, Cmd, ViewOf<Game>, ActionOf<Game>>> {
+  return loadUntyped(entry) as Promise<LoadedGame<StateOf<Game>, Cmd, ViewOf<Game>, ActionOf<Game>>>;
 }

@@ -48,7 +48,7 @@ export class TickFault extends TickworkError {
 }
 
 /** The real host and real clients, on a virtual clock and a seeded network. */
-export interface Match<State = unknown, Cmd = unknown, View = State> {
+export interface Match<State = unknown, Cmd = unknown, View = State, Action = unknown> {
   /** The last tick run; -1 before the first. */
   readonly tick: number;
   /** The server's state: a room's plain data, or a world's `Core`. */
@@ -59,7 +59,7 @@ export interface Match<State = unknown, Cmd = unknown, View = State> {
   /** Set once the game has ended the room. */
   readonly end: { readonly result: unknown } | undefined;
   /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
-  join(options?: JoinOptions): Promise<Client<View, Cmd>>;
+  join(options?: JoinOptions): Promise<Client<View, Cmd, Action>>;
   /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
   run(ticks?: number): Promise<void>;
   /** The server's state after one of the last 600 ticks. */

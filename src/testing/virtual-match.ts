@@ -39,10 +39,10 @@ interface Player {
 }
 
 /** Starts a match of a loaded game. The same seed and script give the same bytes. */
-export function createMatch<State, Cmd, View>(
-  game: LoadedGame<State, Cmd, View>,
+export function createMatch<State, Cmd, View, Action = unknown>(
+  game: LoadedGame<State, Cmd, View, Action>,
   options: MatchOptions = {},
-): Match<State, Cmd, View> {
+): Match<State, Cmd, View, Action> {
   return new VirtualMatch(game, options);
 }
 

@@ -7,9 +7,9 @@ import type { FieldArray, SchemaNamed } from "./schema.ts";
 export type FieldArrays = Record<string, FieldArray | FieldArray[]>;
 
 /** Any of some fields. An array field takes any list of numbers, and is padded with zeros. */
-export type Values<Fields> = [keyof Fields] extends [never]
+export type Values<Fields, Scalar = number> = [keyof Fields] extends [never]
   ? Readonly<Record<string, never>>
-  : { readonly [Name in keyof Fields]?: Fields[Name] extends number ? number : ArrayLike<number> };
+  : { readonly [Name in keyof Fields]?: Fields[Name] extends number ? Scalar : ArrayLike<number> };
 
 /** A generated component class. */
 export interface ComponentClass<Cursor = unknown> extends SchemaNamed {

@@ -1,12 +1,12 @@
 import type { TickworkError } from "../../errors.ts";
 import type { Client, Status, Unsubscribe } from "../client.ts";
 import { type ConnectOptions, createClient } from "../connect.ts";
-import type { CmdOf, ViewOf } from "../game-types.ts";
+import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
 
 /** A connection at one moment. */
-export interface RoomSnapshot<State, Cmd> {
+export interface RoomSnapshot<State, Cmd, Action = unknown> {
   /** For what the hooks do not cover, such as an interpolator. `undefined` in the first render. */
-  readonly client: Client<State, Cmd> | undefined;
+  readonly client: Client<State, Cmd, Action> | undefined;
   /** `undefined` until the player is admitted, as is `state`. */
   readonly id: string | undefined;
   readonly status: Status;
@@ -15,23 +15,23 @@ export interface RoomSnapshot<State, Cmd> {
 }
 
 /** One player's place in one room, shared by the components that use it. */
-export interface RoomHandle<State = unknown, Cmd = unknown> {
+export interface RoomHandle<State = unknown, Cmd = unknown, Action = unknown> {
   /** The first subscriber joins the room, and the last to unsubscribe leaves it. */
   subscribe(listener: () => void): Unsubscribe;
   /** A new object after each change, and the same one until then. */
-  getSnapshot(): RoomSnapshot<State, Cmd>;
+  getSnapshot(): RoomSnapshot<State, Cmd, Action>;
   /** As on a client. With no subscriber there is no connection, and it does nothing. */
   send(cmd: Cmd): void;
   /** As on a client. With no subscriber there is no connection, and it does nothing. */
-  sendEvent(event: unknown): void;
+  sendEvent(event: Action): void;
 }
 
 /** Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render. */
 export function createRoomHandle<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
-): RoomHandle<ViewOf<Game>, CmdOf<Game>> {
-  type Snapshot = RoomSnapshot<ViewOf<Game>, CmdOf<Game>>;
+): RoomHandle<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>> {
+  type Snapshot = RoomSnapshot<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>>;
   const idle: Snapshot = {
     client: undefined,
     id: undefined,
@@ -42,7 +42,7 @@ export function createRoomHandle<Game = unknown>(
   const subscriptions = new Set<{ listener: () => void }>();
   let snapshot = idle;
 
-  function publish(client: Client<ViewOf<Game>, CmdOf<Game>>): void {
+  function publish(client: Client<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>>): void {
     const { id, status, error, state } = client;
     snapshot = { client, id: id || undefined, status, error, state };
     for (const { listener } of subscriptions) listener();

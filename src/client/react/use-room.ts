@@ -1,18 +1,18 @@
 import { useMemo, useRef, useSyncExternalStore } from "react";
 import type { Client } from "../client.ts";
 import type { ConnectOptions } from "../connect.ts";
-import type { CmdOf, ViewOf } from "../game-types.ts";
+import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
 import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
 import { sameData } from "./same-data.ts";
 
 /** What `useRoom` returns. `send` and `sendEvent` keep their identity for as long as the room is the same. */
-export interface RoomView<State, Cmd, Selected = State>
-  extends Omit<RoomSnapshot<State, Cmd>, "state">,
-    Pick<RoomHandle<State, Cmd>, "send" | "sendEvent"> {
+export interface RoomView<State, Cmd, Selected = State, Action = unknown>
+  extends Omit<RoomSnapshot<State, Cmd, Action>, "state">,
+    Pick<RoomHandle<State, Cmd, Action>, "send" | "sendEvent"> {
   /** The state, or what the selector took from it. `undefined` until the player is admitted. */
   readonly state: Selected | undefined;
   /** Lets other components use this same connection. */
-  readonly handle: RoomHandle<State, Cmd>;
+  readonly handle: RoomHandle<State, Cmd, Action>;
 }
 
 /** Picks what a component shows. The client is there for its `id`, `tick` and `stats`. */
@@ -22,15 +22,15 @@ type Selector<State, Cmd, Selected> = (state: State, client: Client<State, Cmd>)
  * Keeps the handle's room joined while the component is mounted. With a selector, the component renders
  * only when the selected data or the connection's status changes; without one, after every update.
  */
-export function useRoom<State, Cmd, Selected = State>(
-  handle: RoomHandle<State, Cmd>,
+export function useRoom<State, Cmd, Selected = State, Action = unknown>(
+  handle: RoomHandle<State, Cmd, Action>,
   select?: Selector<State, Cmd, Selected>,
-): RoomView<State, Cmd, Selected>;
+): RoomView<State, Cmd, Selected, Action>;
 /** Joins as a player of this component's own, with the arguments of `connect`. When they change, so does the room. */
 export function useRoom<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
-): RoomView<ViewOf<Game>, CmdOf<Game>>;
+): RoomView<ViewOf<Game>, CmdOf<Game>, ViewOf<Game>, ActionOf<Game>>;
 export function useRoom(
   target?: RoomHandle | string | URL,
   detail?: Selector<unknown, unknown, unknown> | ConnectOptions,

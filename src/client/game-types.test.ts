@@ -1,0 +1,44 @@
+import { expectTypeOf, it } from "vitest";
+import type { Room } from "../room/contract.ts";
+import { type createMatch, inputs, type loadGame } from "../testing/index.ts";
+import type { Move } from "../world/fixtures/code-gen/core.ts";
+import type { AddRPC } from "./client.ts";
+import type { connect } from "./connect.ts";
+import type { ActionOf, CmdOf } from "./game-types.ts";
+import type { createRoomHandle } from "./react/room-handle.ts";
+
+// These are checked by `npm run typecheck`.
+
+type Guess = { type: "guess"; text: string };
+
+const quiz = {
+  tick(guesses, entries) {
+    for (const entry of entries) if (entry.kind === "event") guesses.push(entry.data.text);
+    return guesses;
+  },
+} satisfies Room<string[], { x: number }, Guess>;
+
+it("types both lanes from a room, for a page, React and the test kit", () => {
+  type Sends = (event: Guess) => void;
+  expectTypeOf<CmdOf<typeof quiz>>().toEqualTypeOf<{ x: number }>();
+  expectTypeOf<Awaited<ReturnType<typeof connect<typeof quiz>>>["sendEvent"]>().toEqualTypeOf<Sends>();
+  expectTypeOf<ReturnType<typeof createRoomHandle<typeof quiz>>["sendEvent"]>().toEqualTypeOf<Sends>();
+  const join = async (create: typeof createMatch, load: typeof loadGame) =>
+    create(await load<typeof quiz>("")).join();
+  expectTypeOf<Awaited<ReturnType<typeof join>>["sendEvent"]>().toEqualTypeOf<Sends>();
+  quiz.tick([], [inputs.join("ann"), inputs.event("ann", { type: "guess", text: "owl" })]);
+});
+
+it("leaves events unknown in a room that gives them no type", () => {
+  expectTypeOf<ActionOf<Room<string[], { x: number }>>>().toBeUnknown();
+  expectTypeOf<ActionOf<{ tick(state: number): number }>>().toBeUnknown();
+});
+
+it("takes a boolean for a field of a world's input", () => {
+  const send = (addRPC: AddRPC, input: typeof Move) => {
+    addRPC(input, { x: true });
+    // @ts-expect-error: text is no number
+    addRPC(input, { x: "1" });
+  };
+  expectTypeOf(send).returns.toBeVoid();
+});
