@@ -30,6 +30,8 @@ interface Round {
   readonly nowMs: number;
   readonly hash: number | undefined;
   readonly hasPrivateEvents: boolean;
+  /** Settled once for all, or a peer that keeps asking would leave nothing for those after it. */
+  readonly hasSnapshotBudget: boolean;
   checkpoint?: Uint8Array;
   lastSnapshot?: Uint8Array;
   /** The last packet that held nothing personal, for the next peer with the same update. */
@@ -56,9 +58,7 @@ export class Broadcaster {
 
   /** Whether a channel has no chain of updates, and could start one now. */
   canSnapshot(channel: Channel, nowMs: number): boolean {
-    return (
-      channel.updatedTick === undefined && channel.isDrained(nowMs) && this.#snapshotBudget.isOpen(nowMs)
-    );
+    return channel.awaitsSnapshot(nowMs) && this.#snapshotBudget.isOpen(nowMs);
   }
 
   /** Returns the peers that have missed events which are no longer kept. */
@@ -77,6 +77,7 @@ export class Broadcaster {
       nowMs,
       hash: isHashed ? this.#referee.simulation.hash() : undefined,
       hasPrivateEvents: ruling.emitted.some(({ to }) => to !== undefined && to !== SERVER_ID),
+      hasSnapshotBudget: this.#snapshotBudget.isOpen(nowMs),
     };
     this.#history.add(tick, ruling.emitted);
     const lost: Peer[] = [];
@@ -98,10 +99,10 @@ export class Broadcaster {
 
     if (channel.updatedTick !== undefined) {
       this.#sendStep(peer, channel, channel.updatedTick, round, pingRttMs);
-      if (!channel.needsHealing || !this.#snapshotBudget.isOpen(round.nowMs)) return true;
+      if (!channel.needsHealing || !round.hasSnapshotBudget) return true;
       return this.#sendSnapshot(peer, channel, round, undefined);
     }
-    if (peer.hasJoined && this.canSnapshot(channel, round.nowMs)) {
+    if (peer.hasJoined && round.hasSnapshotBudget && channel.awaitsSnapshot(round.nowMs)) {
       return this.#sendSnapshot(peer, channel, round, pingRttMs);
     }
     this.#send(channel, { pingRttMs });

@@ -113,8 +113,9 @@ export class Channel {
     return this.#streamedBytes - oldest.streamedBytes > this.#snapshotBytes;
   }
 
-  /** Whether what was sent has got through, so that a snapshot would arrive fresh. */
-  isDrained(nowMs: number): boolean {
+  /** Whether it has no chain of updates, and what was sent has got through, so that a snapshot would arrive fresh. */
+  awaitsSnapshot(nowMs: number): boolean {
+    if (this.updatedTick !== undefined) return false;
     const oldest = this.#pings.at(0);
     return this.link.bufferedBytes < 1024 && (!oldest || nowMs - oldest.atMs < STALE_MS);
   }

@@ -147,6 +147,10 @@ export class Host {
     return this.#ledger.mail;
   }
 
+  get hasMailWaiting(): boolean {
+    return this.#mailReceived > this.#ledger.mail;
+  }
+
   get phase(): "running" | "stopped" | "ended" | "closed" {
     return this.#phase;
   }
@@ -194,6 +198,13 @@ export class Host {
   /** Gives the game one last tick, with `closing`, and then ends the room. */
   beginClosing(): void {
     this.#inbox.add({ entry: { kind: "closing", id: SERVER_ID } });
+  }
+
+  /** Ends the room where it stands. */
+  end(result: unknown): void {
+    if (this.#phase === "ended") return;
+    this.#phase = "ended";
+    this.#secretary.noteOutput({ kind: "end", serial: `${this.tick}-end`, data: result });
   }
 
   prepare(nowMs: number): void {
@@ -333,10 +344,10 @@ export class Host {
     this.#interruptions = 0;
     this.#skips = failure ? this.#skips + 1 : 0;
     if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
-    else this.#settlement.settleBatch(batch, ruling, nowMs);
+    const taken = failure ? undefined : this.#settlement.settleBatch(batch, ruling, nowMs);
     this.#broadcast(ruling.emitted.length === 0 ? ruling : this.#addressed(ruling), frameBytes, nowMs);
     if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
-    if (!failure && batch.taken.some(({ entry }) => entry.kind === "closing")) this.#end(frame.tick, null);
+    if (taken?.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     if (this.#referee.log.isFull) this.#checkpoint(nowMs);
   }
@@ -359,15 +370,9 @@ export class Host {
   #obey({ frame: { tick }, emitted }: Ruling, nowMs: number): void {
     for (const [index, order] of ordersIn(emitted).entries()) {
       if (order.kind === "kick") this.#roster.kick(order.peer, order.banMs, nowMs);
-      else if (order.kind === "end") this.#end(tick, order.data);
+      else if (order.kind === "end") this.end(order.data);
       else this.#secretary.noteOutput({ kind: "report", serial: `${tick}-${index}`, data: order.data });
     }
-  }
-
-  #end(tick: number, result: unknown): void {
-    if (this.#phase === "ended") return;
-    this.#phase = "ended";
-    this.#secretary.noteOutput({ kind: "end", serial: `${tick}-end`, data: result });
   }
 
   #checkpoint(nowMs: number): void {

@@ -1,4 +1,4 @@
-import type { Entry, LeaveReason } from "../../simulation/frame.ts";
+import { type Entry, type LeaveReason, SERVER_ID } from "../../simulation/frame.ts";
 import type { EventLane, Ledger } from "./ledger.ts";
 import type { Peer } from "./peer.ts";
 
@@ -29,6 +29,8 @@ export class Inbox {
   readonly #ledger: Ledger;
   #waiting: Waiting[] = [];
   #present: readonly Peer[] = [];
+  /** How many of the server's own entries must each have a tick to itself, because together they threw. */
+  #serverSuspects = 0;
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -110,9 +112,14 @@ export class Inbox {
     return ids;
   }
 
-  /** Removes a batch that a tick has dealt with. `dropped` are the senders whose entries it left out. */
-  consume({ taken }: Batch, dropped: ReadonlyMap<string, unknown>): void {
-    if (taken.length === 0) return;
+  /** Removes and returns what a tick has dealt with. `dropped` are the senders whose entries it left out. */
+  consume(batch: Batch, dropped: ReadonlyMap<string, unknown>): readonly Waiting[] {
+    if (batch.taken.length === 0) return batch.taken;
+    // The server speaks for many, so one of its events must not cost the others.
+    const servers = batch.taken.filter(({ peer }) => !peer).length;
+    const isRetried = servers > 1 && dropped.has(SERVER_ID);
+    this.#serverSuspects = isRetried ? servers : Math.max(0, this.#serverSuspects - servers);
+    const taken = isRetried ? batch.taken.filter(({ peer }) => peer) : batch.taken;
     const gone = new Set(taken);
     this.#waiting = this.#waiting.filter((waiting) => !gone.has(waiting));
     for (const { entry, peer, receipt, mail } of taken) {
@@ -126,17 +133,19 @@ export class Inbox {
         this.addPresent(peer);
       }
     }
+    return taken;
   }
 
   #due(tick: number, maxPeers: number): Waiting[] {
     const ids = new Set(this.#present.map((peer) => peer.id));
-    const senders = new Set<Peer | undefined>();
+    const senders = new Set<Peer>();
+    let servers = 0;
     return this.#waiting.filter(({ entry, peer, notBeforeTick = 0 }) => {
+      if (!peer) return servers++ === 0 || this.#serverSuspects === 0;
       if (entry.kind === "event") {
         senders.add(peer);
         return notBeforeTick <= tick;
       }
-      if (entry.kind === "closing") return true;
       // A leave waits for the peer's last events, so that the game never hears from someone absent.
       if (entry.kind === "leave") return !senders.has(peer);
       // A join waits for the leave that frees its id or its place.

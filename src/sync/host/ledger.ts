@@ -2,6 +2,8 @@ import type { Hello } from "../../protocol/client-message.ts";
 
 /** How many absent players' lanes are remembered, in case they return with events in doubt. */
 const DEPARTED_LANES = 64;
+/** An account may come back on a device that it used a moment ago, with events still in doubt there. */
+const LANES_PER_PLAYER = 4;
 const MAX_BANS = 1024;
 
 /** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
@@ -31,8 +33,8 @@ function laneAt(id: string, instance: string, count: number): EventLane {
 export class Ledger {
   /** The serial of the last event from the store's mailbox that a tick has taken. */
   mail = 0;
-  /** Oldest first. */
-  readonly #lanes = new Map<string, EventLane>();
+  /** By id. Oldest first, and so is each list. */
+  readonly #lanes = new Map<string, readonly EventLane[]>();
   readonly #bans = new Map<string, number>();
   readonly #unnoted = new Set<EventLane>();
   readonly #unconfirmed = new Set<EventLane>();
@@ -40,10 +42,8 @@ export class Ledger {
   #notedMail = 0;
 
   laneFor(id: string, { instance, firstEvent }: Pick<Hello, "instance" | "firstEvent">): EventLane {
-    const known = this.#lanes.get(id);
-    return known?.instance === instance && known.received >= firstEvent
-      ? known
-      : this.#open(id, instance, firstEvent);
+    const known = this.#lanes.get(id)?.find((lane) => lane.instance === instance);
+    return this.#keep(known && known.received >= firstEvent ? known : laneAt(id, instance, firstEvent));
   }
 
   /** A lane that belongs to no client, for a peer that has none yet. */
@@ -58,11 +58,13 @@ export class Ledger {
     this.#unconfirmed.add(lane);
   }
 
-  /** Keeps a departing player's lane only if the player may be back, and only the latest few such. */
-  depart(id: string, mayReturn: boolean, isPresent: (id: string) => boolean): void {
-    const lane = this.#lanes.get(id);
-    this.#lanes.delete(id);
-    if (mayReturn && lane?.received) this.#lanes.set(id, lane);
+  /** Keeps a departing player's lane only if its client may be back, and only the latest few players' lanes. */
+  depart(last: EventLane, mayReturn: boolean, isPresent: (id: string) => boolean): void {
+    const kept = this.#lanes
+      .get(last.id)
+      ?.filter((lane) => lane.received > 0 && (mayReturn || lane !== last));
+    this.#lanes.delete(last.id);
+    if (kept?.length) this.#lanes.set(last.id, kept);
     const departed = [...this.#lanes.keys()].filter((other) => !isPresent(other));
     for (const other of departed.slice(0, -DEPARTED_LANES)) this.#lanes.delete(other);
   }
@@ -81,7 +83,7 @@ export class Ledger {
   /** Everything, for a checkpoint. */
   notes(nowMs: number): LedgerNotes {
     const bans = [...this.#bans].filter(([, untilMs]) => untilMs > nowMs);
-    return { lanes: this.#noteLanes(this.#lanes.values()), bans, mail: this.mail };
+    return { lanes: this.#noteLanes([...this.#lanes.values()].flat()), bans, mail: this.mail };
   }
 
   /** What has changed since the last call, if anything has. */
@@ -110,14 +112,16 @@ export class Ledger {
   }
 
   apply({ lanes = [], bans = [], mail = this.mail }: LedgerNotes): void {
-    for (const [id, instance, settled] of lanes) this.#open(id, instance, settled);
+    for (const [id, instance, settled] of lanes) this.#keep(laneAt(id, instance, settled));
     for (const [id, untilMs] of bans) this.#setBan(id, untilMs);
     this.mail = this.#notedMail = mail;
   }
 
-  #open(id: string, instance: string, count: number): EventLane {
-    const lane = laneAt(id, instance, count);
-    this.#lanes.set(id, lane);
+  #keep(lane: EventLane): EventLane {
+    const others = this.#lanes
+      .get(lane.id)
+      ?.filter(({ instance, received }) => instance !== lane.instance && received > 0);
+    this.#lanes.set(lane.id, [...(others ?? []), lane].slice(-LANES_PER_PLAYER));
     return lane;
   }
 
@@ -128,10 +132,9 @@ export class Ledger {
     if (this.#bans.size > MAX_BANS) this.#bans.delete(oldest);
   }
 
-  /** A reloaded page's earlier lane is left out: nobody will ask for it again. */
   #noteLanes(lanes: Iterable<EventLane>): LedgerNotes["lanes"] {
     return [...lanes]
-      .filter((lane) => lane.settled > 0 && this.#lanes.get(lane.id) === lane)
+      .filter((lane) => lane.settled > 0 && this.#lanes.get(lane.id)?.includes(lane))
       .map(({ id, instance, settled }) => [id, instance, settled]);
   }
 }

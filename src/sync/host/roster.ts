@@ -210,7 +210,7 @@ export class Roster {
     peer.unlink();
     this.#list(peer, false);
     if (peer.isSpectator) return;
-    this.#ledger.depart(peer.id, mayReturn, (id) => this.#players.has(id));
+    this.#ledger.depart(peer.lane, mayReturn, (id) => this.#players.has(id));
     if (peer.hasJoined) this.#inbox.addLeave(peer, reason);
     else this.#inbox.discard(peer);
   }

@@ -1,7 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { SPECTATOR_ID } from "../../simulation/frame.ts";
-import type { Batch, Inbox } from "./inbox.ts";
+import type { Batch, Inbox, Waiting } from "./inbox.ts";
 import type { HostObserver } from "./observer.ts";
 import type { Referee, Ruling } from "./referee.ts";
 import type { Roster } from "./roster.ts";
@@ -29,9 +29,10 @@ export class Settlement {
     this.#observer = observer;
   }
 
-  settleBatch(batch: Batch, { frame: { tick }, culprits }: Ruling, nowMs: number): void {
-    this.#inbox.consume(batch, culprits);
-    for (const { entry, peer } of batch.taken) {
+  /** Returns what has left the inbox. */
+  settleBatch(batch: Batch, { frame: { tick }, culprits }: Ruling, nowMs: number): readonly Waiting[] {
+    const taken = this.#inbox.consume(batch, culprits);
+    for (const { entry, peer } of taken) {
       if (peer && entry.kind === "leave") this.#observer.left?.(peer, entry.reason);
       if (!peer || entry.kind !== "join" || culprits.has(peer.id)) continue;
       peer.hasJoined = true;
@@ -43,7 +44,7 @@ export class Settlement {
       this.#observer.fault({ tick, thrown, sender });
       const peer = this.#roster.players.get(sender);
       // A peer that is back already is not the one whose leave was blamed.
-      if (!peer || (!peer.hasJoined && !batch.taken.some((waiting) => waiting.peer === peer))) continue;
+      if (!peer || (!peer.hasJoined && !taken.some((waiting) => waiting.peer === peer))) continue;
       peer.release();
       const isGamesFault =
         !actedAlone || (thrown instanceof TickworkError && thrown.code === "forbidden-api");
@@ -56,6 +57,7 @@ export class Settlement {
         );
       }
     }
+    return taken;
   }
 
   /** A peer whose view throws misses that update. One that has never had a view cannot be let in. */

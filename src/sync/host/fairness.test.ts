@@ -1,0 +1,101 @@
+import { createMatch } from "tickwork/testing";
+import { expect, it } from "vitest";
+import { type ClientMessage, encodeClientMessage } from "../../protocol/client-message.ts";
+import { resolveLimits } from "../../protocol/limits.ts";
+import { type ServerPacket, ServerPacketReader } from "../../protocol/server-packet.ts";
+import { DEFAULT_OPENING, type Game } from "../../simulation/game.ts";
+import { gameFrom, range, recorderGame, storyOf } from "../fixtures/matches.ts";
+import type { State } from "../fixtures/recorder.ts";
+import { Host } from "./host.ts";
+
+/** A bare host, and bare links to it that only answer pings. */
+function bareHost(game: Game) {
+  let nowMs = 0;
+  const answers: (() => void)[] = [];
+  const host = new Host(
+    {
+      game,
+      code: "code",
+      start: { seed: new Uint8Array(16), opening: DEFAULT_OPENING },
+      guard: (run) => run(),
+      limits: resolveLimits(),
+      graceMs: 10_000,
+      observer: { fault() {}, stopped() {}, desync() {} },
+    },
+    nowMs,
+  );
+  const run = (ticks: number) => {
+    for (const _ of range(ticks)) {
+      nowMs += 1000 / 60;
+      host.prepare(nowMs);
+      host.simulate();
+      host.publish(nowMs);
+      for (const answer of answers.splice(0)) answer();
+    }
+  };
+  const link = (id: string) => {
+    const reader = new ServerPacketReader();
+    const peer = {
+      isWelcomed: false,
+      send: (message: ClientMessage) => listener.receive(encodeClientMessage(message), nowMs),
+    };
+    const hear = (packet?: ServerPacket) => {
+      peer.isWelcomed ||= Boolean(packet?.control?.welcome);
+      if (packet?.pingRttMs !== undefined) answers.push(() => peer.send({ kind: "pong", eventsThrough: -1 }));
+    };
+    const listener = host.admit(
+      { send: (bytes) => hear(reader.read(bytes)), close() {}, bufferedBytes: 0 },
+      { id, whereabouts: { room: "main" } },
+      { room: "main", secret: id, instance: id, attempt: 0, firstEvent: 0, eventsThrough: -1 },
+      nowMs,
+    );
+    return peer;
+  };
+  return { host, run, link };
+}
+
+it("lets a player in while another asks for snapshots without end", async () => {
+  const game = await gameFrom(
+    `export default { sync: "rollback", init: () => "x".repeat(2_000_000), tick: (s) => s }`,
+  );
+  const { run, link } = bareHost(game.open());
+  const greedy = link("greedy");
+  const pester = (ticks: number) => {
+    for (const _ of range(ticks)) {
+      run(1);
+      greedy.send({ kind: "resync" });
+    }
+  };
+  pester(30);
+  const ann = link("ann");
+  pester(60);
+  expect(ann.isWelcomed).toBe(true);
+});
+
+it("loses only that event of the server's which throws, and not the closing either", () => {
+  const { host, run } = bareHost(recorderGame.open());
+  host.deliverMail(1, { n: 1 });
+  host.deliverMail(2, { boom: true });
+  host.sendServerEvent({ n: 2 });
+  host.deliverMail(3, { n: 3 });
+  host.beginClosing();
+  run(10);
+  const state = host.simulation.state as State;
+  expect(storyOf(state, "@server").slice(0, 3)).toEqual([{ n: 1 }, { n: 2 }, { n: 3 }]);
+  expect([state.log.at(-1)?.kind, host.mailTaken, host.phase]).toEqual(["closing", 3, "ended"]);
+});
+
+it("doubles no event of an account's first device, which comes back after its second has connected", async () => {
+  const match = createMatch(recorderGame, { network: { latencyMs: 100 } });
+  const phone = await match.join({ id: "ann" });
+  phone.sendEvent({ buy: 1 });
+  await match.run(8);
+  match.drop(phone);
+  const laptop = await match.join({ id: "ann" });
+  laptop.leave();
+  await match.run(30);
+  match.restore(phone);
+  await match.run(90);
+  expect(phone.status).toBe("connected");
+  expect(storyOf(match.state, "ann")).toEqual(["join", { buy: 1 }, "left", "join"]);
+});
