@@ -3,7 +3,7 @@ import type { Store, StoredReport } from "../store/store.ts";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
-/** The rest wait in the store. */
+/** Calls under way. Those that wait to be tried again do not count, or they could keep all others out for good. */
 const MOST_AT_ONCE = 1000;
 
 /** Brings each durable report to the author's hook, again and again until the hook resolves. */
@@ -24,7 +24,7 @@ export class Courier {
   }
 
   carry(report: StoredReport): void {
-    if (this.#carried.has(report.id) || this.#carried.size >= MOST_AT_ONCE) return;
+    if (this.#carried.has(report.id) || this.#attempts.size >= MOST_AT_ONCE) return;
     this.#carried.add(report.id);
     const finish = async (): Promise<void> => {
       await this.#store.finishReport(report.id);
@@ -52,6 +52,10 @@ export class Courier {
       });
       this.#retries.add(cancel);
     };
+    if (delayMs > FIRST_RETRY_MS && this.#attempts.size >= MOST_AT_ONCE) {
+      retry();
+      return;
+    }
     const attempt: Promise<void> = work()
       .then(next, retry)
       .finally(() => this.#attempts.delete(attempt));
