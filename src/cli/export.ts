@@ -32,10 +32,12 @@ export function addExportCommand(program: Command): void {
       if (key !== undefined && flags.id !== undefined)
         throw new TickworkError("bad-flags", "Give either a room's key or --id, and not both.");
       const { exportRecording, replayFileName } = await import("../server/admin/recordings.ts");
+      // Redis may be named by the environment alone.
+      const place = flags.data === undefined ? { redis: flags.redis } : { data: flags.data };
       const isPlaced = flags.data !== undefined || flags.redis !== undefined;
       const config = isPlaced && (flags.game ?? flags.id) !== undefined ? {} : await findConfig(flags);
       const room = flags.id ?? { game: flags.game ?? firstGameOf(config), key: key ?? "main" };
-      const store = await openStore(isPlaced ? flags : config);
+      const store = await openStore(isPlaced ? place : config);
       const bytes = await exportRecording(store, room).finally(() => store.close());
       const file = flags.out ?? replayFileName(room);
       save(file, bytes, flags.force);

@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { RecordedGames } from "../bundle/recorded-games.ts";
@@ -30,8 +31,10 @@ export function addReplayCommand(program: Command): void {
     .option("--entry <file>", "this project's game (default: the config's games, or else room.ts or game.ts)")
     .option("--config <file>", "the config (default: tickwork.config.ts, if there is one)")
     .action(async (file: string, flags: ReplayFlags) => {
+      // What the game logs must not get into the JSON.
+      globalThis.console = new Console(process.stderr);
       try {
-        console.log(printable(await replay(file, flags)));
+        process.stdout.write(`${printable(await replay(file, flags))}\n`);
       } catch (error) {
         // Errors quote the file, which must not be able to drive a terminal.
         if (!(error instanceof TickworkError)) throw error;

@@ -197,7 +197,8 @@ export class Player implements Replay {
         do events = this.#runTick();
         while (events.length === 0 && goesOn());
       });
-      if (!hasMoved) return;
+      // A listener may have moved it elsewhere.
+      if (!hasMoved || this.seeks !== seeks) return;
       const { tick } = this;
       for (const json of events) {
         // Both, so that a view written for prediction works unchanged.

@@ -22,7 +22,11 @@ export function DiaryPanel({ entries, roomId, onVisit }: DiaryPanelProps): React
     <div className="diary">
       <h2>
         Faults, desyncs and verdicts
-        <button type="button" disabled={entries.length === 0} onClick={() => ask("diary/clear", {}, {})}>
+        <button
+          type="button"
+          disabled={entries.length === 0}
+          onClick={() => ask("diary/clear", {}, {}).catch(console.error)}
+        >
           Clear
         </button>
       </h2>
