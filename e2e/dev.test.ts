@@ -144,7 +144,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
     expect(await page.evaluate(() => client.status)).toBe("connected");
   });
 
-  it("opens a React template from a cold cache with one page load and no warning", async () => {
+  it("opens a React template from a cold cache with no reload and no warning", async () => {
     const project = makeProject({});
     const filter = (path: string) => !/cards.(node_modules|dist|\.tickwork)/.test(path);
     cpSync(join(repository, "templates/cards"), project.cwd, { recursive: true, filter });
@@ -156,9 +156,11 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
     page.on("request", (request) => request.isNavigationRequest() && loads++);
     page.on("console", (line) => ["error", "warning"].includes(line.type()) && complaints.push(line.text()));
     await page.goto(url);
+    // The menu is a form, so the table is a second page.
+    await page.getByRole("button", { name: "Private table" }).click();
     await page.getByRole("button", { name: "Play with bots" }).click();
     await page.locator(".hand").waitFor();
-    expect([loads, complaints]).toEqual([1, []]);
+    expect([loads, complaints]).toEqual([2, []]);
     expect(output()).not.toMatch(/warn|optimized|reloading|error|conflict/i);
   });
 

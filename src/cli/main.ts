@@ -9,6 +9,7 @@ import { addCreateCommand } from "./create.ts";
 import { addDevCommand } from "./dev.ts";
 import { addDoctorCommand } from "./doctor.ts";
 import { addExportCommand } from "./export.ts";
+import { addLoadtestCommand } from "./loadtest.ts";
 import { addReplayCommand } from "./replay.ts";
 import { addServeCommand } from "./serve.ts";
 
@@ -27,6 +28,7 @@ for (const add of [
   addCodegenCommand,
   addExportCommand,
   addReplayCommand,
+  addLoadtestCommand,
 ])
   add(program);
 

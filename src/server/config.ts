@@ -3,7 +3,7 @@ import { TickworkError } from "../errors.ts";
 import { type Limits, resolveLimits } from "../protocol/limits.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
 import type { GameOptions } from "./rooms/game-options.ts";
-import type { WebTransportOptions } from "./web-transport/options.ts";
+import type { CertificateFiles, WebTransportOptions } from "./web-transport/options.ts";
 
 const HOOKS = ["authenticate", "admit", "onPlayerJoin", "onPlayerLeave", "onInput", "onReport", "onMatchEnd"];
 
@@ -25,6 +25,8 @@ export interface Config<Entry = string> extends GameOptions {
   readonly publicUrl?: string;
   /** Opens the operator's routes to whoever sends it. Default: TICKWORK_ADMIN_TOKEN. Without one they do not exist. */
   readonly adminToken?: string;
+  /** Makes `listen` serve HTTPS. The paths of PEM files, from the working folder; they are read again when they change. */
+  readonly tls?: CertificateFiles;
   /** Datagrams for the clients that can use them. On by default, where Node allows. */
   readonly webTransport?: boolean | WebTransportOptions;
 }
@@ -73,6 +75,7 @@ export function checkConfig(config: unknown, label: string): void {
     strictObject({ ...gameOptions, entry }).refine((value) => "entry" in Object(value), "`entry` is missing"),
   );
   const name = z.string().regex(/^[A-Za-z][\w-]*$/);
+  const certificate = z.strictObject({ cert: z.string(), key: z.string() });
   const nameRule = "A game's name is a letter, then letters, digits, _ and -";
   const schema = strictObject({
     ...gameOptions,
@@ -81,6 +84,7 @@ export function checkConfig(config: unknown, label: string): void {
       Object.fromEntries(Object.keys(resolveLimits()).map((key) => [key, z.int().positive()])),
     ),
     trustProxy: z.boolean(),
+    tls: certificate,
     data: z.string().min(1),
     redis: z.string(),
     adminToken: z.string(),
@@ -94,7 +98,7 @@ export function checkConfig(config: unknown, label: string): void {
           .string()
           .regex(/^([\w.-]+|\[[\da-f:.]+\])$/i, "Expected a host alone, with no scheme or port"),
         publicPort: z.int().min(1).max(65_535),
-        certificate: z.strictObject({ cert: z.string(), key: z.string() }),
+        certificate,
       }),
     ),
   });

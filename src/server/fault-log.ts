@@ -9,6 +9,8 @@ const OTHERS = "Other errors";
 
 /** Prints each kind of error once, and then only how often it came again. */
 export class FaultLog {
+  /** All that were ever recorded. */
+  count = 0;
   readonly #clock: Clock;
   readonly #print: (message: string) => void;
   readonly #kinds = new Map<string, { readonly headline: string; repeats: number }>();
@@ -21,6 +23,7 @@ export class FaultLog {
 
   /** `description` is a message, then any lines of places. */
   record(context: string, description: string): void {
+    this.count++;
     const placesAt = description.search(/\n {4}at [^\n]*(\n {4}at [^\n]*)*$/);
     const places = placesAt < 0 ? "" : description.slice(placesAt);
     const message = description.slice(0, description.length - places.length);

@@ -20,7 +20,11 @@ import { Engine, type EngineOptions } from "./engine.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
 import type { Logger } from "./logger.ts";
 import { createListingRoute, isListingUrl } from "./matchmaking/listing-route.ts";
+import { type GuardedMetrics, Probes } from "./operations/probes.ts";
+import { createTlsServer } from "./operations/tls.ts";
+import type { Traffic } from "./operations/traffic.ts";
 import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
+import { statusOf } from "./rooms/room-status.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
 
@@ -46,7 +50,7 @@ export interface RoomInfo {
 export interface Server {
   /** Serves on a port of its own, by default 3000 on loopback. Resolves with its address. */
   listen(options?: { readonly port?: number; readonly host?: string }): Promise<string>;
-  /** For an HTTP server of your own: answers a request for a game's code or a WebTransport ticket, and says whether it was one. */
+  /** For an HTTP server of your own: answers a request for one of the paths under `/tickwork/`, and says whether it was one. */
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean;
   /** For an HTTP server of your own: takes an upgrade to a path that ends in `/tickwork`, and says whether it was one. */
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
@@ -68,6 +72,9 @@ export class GameServer implements Server {
   shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
   readonly #adminRoutes: RequestListener | undefined;
   readonly #trustsProxy: boolean;
+  readonly #tls: Config["tls"];
+  readonly #probes: Probes;
+  readonly #traffic: Traffic | undefined;
   readonly #transport: WebSocketTransport;
   readonly #webTransport: WebTransportGateway;
   readonly #routes: RequestListener;
@@ -76,18 +83,28 @@ export class GameServer implements Server {
 
   static async start(options: ServerOptions<LoadedGame> & EngineOptions): Promise<GameServer> {
     const token = AdminToken.find(options.adminToken);
-    return new GameServer(await Engine.start(options), options, token);
+    // Nobody can read metrics without the token, so then they are neither loaded nor kept.
+    const library = token && (await import("./operations/metrics.ts"));
+    const engine = await Engine.start(options);
+    return new GameServer(engine, options, library && { token, metrics: new library.Metrics(engine) });
   }
 
-  private constructor(engine: Engine, options: ServerOptions<LoadedGame>, token: AdminToken | undefined) {
+  private constructor(
+    engine: Engine,
+    options: ServerOptions<LoadedGame>,
+    guarded: GuardedMetrics | undefined,
+  ) {
     const { services } = engine;
     this.engine = engine;
     this.#trustsProxy = options.trustProxy ?? false;
+    this.#tls = options.tls;
+    this.#probes = new Probes(services, guarded);
+    this.#traffic = guarded?.metrics.traffic;
     this.#transport = new WebSocketTransport(services.clock, services.limits);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
     const routes = createRoutes((hash) => engine.moduleFor(hash), options.pages);
     const listing = createListingRoute(engine.doorway, (request) => this.#arrivalOf(request));
-    this.#adminRoutes = token && createAdminRoutes(engine, { guard: requireToken(token) });
+    this.#adminRoutes = guarded && createAdminRoutes(engine, { guard: requireToken(guarded.token) });
     this.#routes = (request, response) => {
       if (this.#adminRoutes && isAdminRequest(request)) return this.#adminRoutes(request, response);
       if (isListingUrl(request.url ?? "")) return listing(request, response);
@@ -105,9 +122,13 @@ export class GameServer implements Server {
         "In a cluster, clients are sent to each node by its own address. Give this node's with --public-url.",
       );
     }
-    const http = createHttpServer(this.#routes).on("upgrade", (request, socket, head) =>
-      this.#upgrade(request, socket, head),
-    );
+    const routes: RequestListener = (request, response) => {
+      if (!this.#probes.answer(request, response, true)) this.#routes(request, response);
+    };
+    const http: HttpServer = this.#tls
+      ? createTlsServer(this.#tls, routes, this.engine.services)
+      : createHttpServer(routes);
+    http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
     try {
       await once(http.listen(port, host), "listening");
     } catch (cause) {
@@ -120,7 +141,7 @@ export class GameServer implements Server {
     this.#listening.push(http);
     this.listenWebTransport(http.address() as AddressInfo);
     const shownHost = EVERY_ADDRESS.includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
-    const url = `http://${shownHost}:${(http.address() as AddressInfo).port}`;
+    const url = `${this.#tls ? "https" : "http"}://${shownHost}:${(http.address() as AddressInfo).port}`;
     if (node.url === undefined) await node.announce(url);
     return url;
   }
@@ -136,7 +157,7 @@ export class GameServer implements Server {
       isListingUrl(request.url ?? "") ||
       isOfferRequest(request);
     if (isOurs) this.#routes(request, response);
-    return isOurs;
+    return isOurs || this.#probes.answer(request, response, false);
   }
 
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean {
@@ -147,8 +168,7 @@ export class GameServer implements Server {
 
   rooms(): RoomInfo[] {
     return this.engine.rooms().map(({ name, host }): RoomInfo => {
-      const status = host.phase === "stopped" ? "stopped" : host.isPlaying ? "playing" : "paused";
-      return { ...name, tick: host.tick, peers: host.peerCount, status };
+      return { ...name, tick: host.tick, peers: host.peerCount, status: statusOf(host) };
     });
   }
 
@@ -186,7 +206,8 @@ export class GameServer implements Server {
 
   #accept(link: Link, arrival: Arrival): LinkListener {
     const accept = (shaped: Link): LinkListener => this.engine.doorway.accept(shaped, arrival);
-    return this.shapeLink ? this.shapeLink(link, accept) : accept(link);
+    if (this.shapeLink) return this.shapeLink(link, accept);
+    return this.#traffic ? this.#traffic.count(link, accept) : accept(link);
   }
 
   #arrivalOf(request: IncomingMessage): Arrival {

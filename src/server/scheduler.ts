@@ -13,7 +13,10 @@ const ROOMS_PER_PHASE = 32;
 const PHASES = 4;
 
 /** What the scheduler needs of a room. */
-export type Scheduled = Pick<Host, "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor">;
+export type Scheduled = Pick<
+  Host,
+  "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
+>;
 
 interface Turn {
   readonly room: Scheduled;
@@ -24,6 +27,8 @@ interface Turn {
 
 /** Ticks every active room of a process from one timer. Each room's ticks lie on a fixed grid, so none drifts. */
 export class Scheduler {
+  /** Told how long each tick took, and how long after its time its sending began. */
+  onTick: ((tookMs: number, lateMs: number) => void) | undefined;
   readonly #clock: Clock;
   readonly #guard: Guard;
   readonly #turns = new Map<Scheduled, Turn>();
@@ -101,6 +106,7 @@ export class Scheduler {
     turn.room.publish(startedAtMs);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
+    this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs);
     const tickMs = 1000 / turn.room.settings.tickRate;
     turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
     // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
