@@ -59,6 +59,13 @@ function bareWorld(rapier, things) {
   return world;
 }
 
+/** The least that any rollback through Rapier's API adds: a snapshot, a restore, and freeing a world. */
+function copyBare({ World }, world) {
+  const parts = world.serializationPipeline.raw.deserializeAll(world.takeSnapshot());
+  World.fromRaw(parts).free();
+  parts.free();
+}
+
 async function ourGame(engine, things) {
   const vector = ([x, y, z]) => ({ x, y, z });
   class Setup {
@@ -111,7 +118,7 @@ async function race(type, count) {
     });
     const peer = cpuUs(() => stepBare(DEPTH));
     stepOurs(DEPTH);
-    return [ours, peer];
+    return [ours, peer, cpuUs(() => copyBare(engine.runtime.rapier, bare))];
   });
 
   assert.equal(predictor.simulation.hash(), confirmed.hash());
@@ -121,7 +128,7 @@ async function race(type, count) {
   assert.deepEqual([...positionY.subarray(0, things.length)], heights);
   for (const simulation of [confirmed, predictor.simulation]) simulation.dispose();
   bare.free();
-  const medians = (pairs) => [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+  const medians = (pairs) => pairs[0].map((_, side) => median(pairs.map((pair) => pair[side])));
   return { tick: medians(ticks), correction: medians(corrections) };
 }
 
@@ -131,8 +138,16 @@ export default async function* ({ wanted }) {
       const name = `${type}, ${count} bodies`;
       if (!wanted(name)) continue;
       const { tick, correction } = await race(type, count);
+      const [ours, steps, copy] = correction;
       yield within(`${name}: server tick, against Rapier's step`, "µs", ...tick, 1.2);
-      yield within(`${name}: ${DEPTH}-tick correction, against Rapier's steps`, "µs", ...correction, 1.3);
+      yield within(`${name}: ${DEPTH}-tick correction, against Rapier's steps`, "µs", ours, steps, 1.3);
+      yield within(
+        `${name}: the same, against those and Rapier's snapshot and restore`,
+        "µs",
+        ours,
+        steps + copy,
+        null,
+      );
     }
   }
 }

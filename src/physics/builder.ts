@@ -67,13 +67,15 @@ export class Builder {
   }
 
   shape({ shape, mesh, size }: ShapeRow): ColliderDesc | null {
-    const { ColliderDesc } = this.#rapier;
+    const { ColliderDesc, TriMeshFlags } = this.#rapier;
     const name = SHAPES[shape - 1];
     if (name === "ball") return ColliderDesc.ball(size[0]);
     if (name === "box") return ColliderDesc.cuboid(size[0], size[1], size[2]);
     if (name !== "mesh") return ColliderDesc[name](size[1], size[0]);
     const found = this.#settings.meshes.get(mesh);
-    if (found?.type === "triangles") return ColliderDesc.trimesh(found.points, found.indices);
+    // Otherwise bodies catch on the seams between triangles. 2D has no such flag.
+    const flags = TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED;
+    if (found?.type === "triangles") return ColliderDesc.trimesh(found.points, found.indices, flags);
     return found ? ColliderDesc[found.type](found.points) : null;
   }
 

@@ -5,7 +5,7 @@ import type { SimulationType } from "../world/schema.ts";
 import { Physics2d, Physics3d, PhysicsStep } from "./injected.ts";
 import { installCommand, RAPIER_PACKAGES } from "./packages.ts";
 import type { Rapier, RapierModule } from "./rapier.ts";
-import { RapierRuntime } from "./runtime.ts";
+import { Berth, RapierRuntime } from "./runtime.ts";
 import { Scene } from "./scene.ts";
 import { PhysicsSettings } from "./settings.ts";
 import { Space } from "./space.ts";
@@ -48,8 +48,8 @@ export async function startEngine(
 ): Promise<RapierEngine> {
   const rapier = module as Rapier;
   const holder = rapier.World as { [RUNTIME]?: Promise<RapierRuntime> };
-  holder[RUNTIME] ??= (access === "private" ? WasmInstance.capture(rapier) : rapier.init()).then(
-    (instance) => new RapierRuntime(rapier, instance ?? undefined),
+  holder[RUNTIME] ??= (access === "private" ? WasmInstance.capture(rapier) : rapier.init()).then((instance) =>
+    warmedUp(new RapierRuntime(rapier, instance ?? undefined)),
   );
   const runtime = await holder[RUNTIME];
   const { name, version } = RAPIER_PACKAGES[type];
@@ -58,4 +58,20 @@ export async function startEngine(
     "missing-package",
     `\`${type}\` needs ${name} ${version}, not ${rapier.version()}. Run: ${installCommand(type)}`,
   );
+}
+
+/** WebAssembly is compiled as it is first called, which must not count against some room's first tick. */
+function warmedUp(runtime: RapierRuntime): RapierRuntime {
+  const { ColliderDesc, RigidBodyDesc } = runtime.rapier;
+  const berth = new Berth();
+  const snapshot = runtime.use(berth, ({ world, events }) => {
+    for (const shape of [ColliderDesc.ball(1), ColliderDesc.cuboid(1, 1, 1), ColliderDesc.capsule(1, 1)])
+      world.createCollider(shape, world.createRigidBody(RigidBodyDesc.dynamic()));
+    world.step(events);
+    return world.takeSnapshot();
+  });
+  runtime.park(berth, snapshot);
+  runtime.use(berth, ({ world }) => world.step());
+  runtime.park(berth, undefined);
+  return runtime;
 }

@@ -1,7 +1,9 @@
 import { type Handles, NONE } from "./handles.ts";
 import type { RigidBody, World } from "./rapier.ts";
 import type { Space } from "./space.ts";
-import { gather, type Tables } from "./tables.ts";
+import { BODY_TYPES, gather, type Tables } from "./tables.ts";
+
+const FIXED = BODY_TYPES.indexOf("fixed") + 1;
 
 /** Carries poses and velocities between Rapier's bodies and the components. */
 export class Motion {
@@ -23,17 +25,15 @@ export class Motion {
   }
 
   /** Writes the transforms of the bodies that are awake. It is the one cost that every body adds to every tick. */
-  pullPoses({ bodies: { raw }, islands }: World): void {
+  pullPoses({ bodies: { raw } }: World, count: number): void {
     const { pose } = this.#tables;
+    const { type } = this.#tables.body.columns;
     const { axes } = this.#space;
-    const scratch = this.#scratch;
-    const awake: number[] = [];
-    islands.raw.forEachActiveRigidBodyHandle((handle: number) => {
-      awake.push(handle);
-    });
-    for (const handle of awake) {
-      const entity = this.#bodies.entityOf(handle);
-      if (entity === NONE) continue;
+    const [handles, scratch] = [this.#bodies.of, this.#scratch];
+    for (let entity = 0; entity < count; entity++) {
+      const handle = handles[entity];
+      // Asking each body is several times quicker than having Rapier call back with those that are awake.
+      if (handle === NONE || type[entity] === FIXED || raw.rbIsSleeping(handle)) continue;
       raw.rbTranslation(handle, scratch);
       for (let axis = 0; axis < axes; axis++) pose[axis][entity] = scratch[axis];
       const angle: unknown = raw.rbRotation(handle, scratch);

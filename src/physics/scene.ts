@@ -2,7 +2,7 @@ import { ByteReader } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Hasher } from "../math/hash.ts";
 import type { Memory } from "../world/memory.ts";
-import type { WorldPhysics } from "../world/physics-port.ts";
+import type { SavedPhysics, WorldPhysics } from "../world/physics-port.ts";
 import type { InjectableClass } from "../world/system.ts";
 import type { WorldState } from "../world/world-state.ts";
 import { Builder } from "./builder.ts";
@@ -16,10 +16,7 @@ import type { Berth, Live, RapierRuntime } from "./runtime.ts";
 import type { PhysicsSettings } from "./settings.ts";
 import { Tables } from "./tables.ts";
 
-/**
- * One world's physics. Its save is the name of its Rapier, the handles of each kind of part by entity,
- * and Rapier's snapshot.
- */
+/** One world's physics. The index of its save holds the name of its Rapier, and each kind of handle by entity. */
 export class Scene implements WorldPhysics {
   readonly services = new Map<InjectableClass, unknown>();
   readonly tables: Tables;
@@ -31,7 +28,7 @@ export class Scene implements WorldPhysics {
   hasStepped = false;
   readonly #berth: Berth;
   readonly #isPredicted: boolean;
-  #saved: Uint8Array | undefined;
+  #saved: SavedPhysics | undefined;
   /** The Rapier world that was last given the settings. */
   #configured: World | undefined;
 
@@ -85,7 +82,7 @@ export class Scene implements WorldPhysics {
     this.write((live) => {
       this.advance(live);
       this.contacts.collect(live.events);
-      this.motion.pullPoses(live.world);
+      this.motion.pullPoses(live.world, this.state.memory.extent);
     });
     this.hasStepped = true;
   }
@@ -94,11 +91,11 @@ export class Scene implements WorldPhysics {
   advance({ world, events }: Live): void {
     // In 3D, `World.step` goes on to look over every body for torn soft ones.
     const { integrationParameters, islands, broadPhase, narrowPhase, bodies, colliders, softBodies } = world;
-    Reflect.apply(world.physicsPipeline.step, world.physicsPipeline, [
-      ...[this.settings.gravity, integrationParameters, islands, broadPhase, narrowPhase, bodies, colliders],
-      ...(softBodies ? [softBodies] : []),
-      ...[world.impulseJoints, world.multibodyJoints, world.ccdSolver, events],
-    ]);
+    const sets: unknown[] = [this.settings.gravity, integrationParameters, islands, broadPhase, narrowPhase];
+    sets.push(bodies, colliders);
+    if (softBodies) sets.push(softBodies);
+    sets.push(world.impulseJoints, world.multibodyJoints, world.ccdSolver, events);
+    Reflect.apply(world.physicsPipeline.step, world.physicsPipeline, sets);
   }
 
   endTick(): void {
@@ -109,20 +106,20 @@ export class Scene implements WorldPhysics {
     this.hasStepped = false;
   }
 
-  save(): Uint8Array {
+  save(): SavedPhysics {
     this.sweep();
     if (this.#saved) return this.#saved;
     const { extent } = this.state.memory;
     const snapshot = this.read(({ world }) => world.takeSnapshot());
-    const writer = new ByteWriter(snapshot.length + 24 * extent + 64);
+    const writer = new ByteWriter(24 * extent + 64);
     writer.string(rapierModuleName(this.settings.space.type));
     for (const handles of this.parts.kinds) writer.bytes(handles.bytes(extent));
-    this.#saved = writer.raw(snapshot).peek(0);
+    this.#saved = { index: writer.take(), snapshot };
     return this.#saved;
   }
 
-  load(saved: Uint8Array): void {
-    const reader = new ByteReader(saved);
+  load(saved: SavedPhysics): void {
+    const reader = new ByteReader(saved.index);
     if (reader.string() !== rapierModuleName(this.settings.space.type)) {
       // Another version of Rapier wrote it. The components tell all but how fast things moved.
       this.#clear();
@@ -130,7 +127,7 @@ export class Scene implements WorldPhysics {
       return;
     }
     for (const handles of this.parts.kinds) handles.load(reader.bytes());
-    this.runtime.park(this.#berth, reader.rest());
+    this.runtime.park(this.#berth, saved.snapshot);
     this.parts.accept();
     this.#saved = saved;
   }

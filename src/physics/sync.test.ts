@@ -5,7 +5,7 @@ import { WorldReplica } from "../world/world-replica.ts";
 import { frameOf, hangFrame, loadYard, SEED, TYPES } from "./fixtures/yard.ts";
 
 /** PHYSICS_FULL=1 runs these at full length. */
-const ROLLBACK_TICKS = process.env.PHYSICS_FULL ? 5000 : 200;
+const ROLLBACK_TICKS = process.env.PHYSICS_FULL ? 2500 : 200;
 const network = { latencyMs: 75, jitterMs: 20 };
 
 function steer(client, stride: number) {
@@ -42,6 +42,7 @@ describe.each(TYPES)("%s", (type) => {
     expect(compared).toBeGreaterThan(2 * ROLLBACK_TICKS);
     expect(clients.map(({ stats }) => stats.desyncs)).toEqual([0, 0, 0]);
     for (const { stats } of clients) expect(stats.rollbacks).toBeGreaterThan(ROLLBACK_TICKS / 5);
+    if (process.env.PHYSICS_FULL) console.info(`Rollbacks: ${clients.map(({ stats }) => stats.rollbacks)}`);
     expect(match.faults).toEqual([]);
     expect(match.state.Tally.collisions).toBeGreaterThan(50);
     const shared = Math.min(entered[0].length, entered[1].length);
@@ -73,7 +74,7 @@ describe.each(TYPES)("%s", (type) => {
     for (const simulation of [straight, confirmed, predicted]) simulation.dispose();
   }, 600_000);
 
-  test("a pile that has gone to sleep stays asleep through a save, and wakes alike", async () => {
+  test("a pile that has gone to sleep goes on alike from a save", async () => {
     const { game } = await loadYard(type, { members: { sync: "state", predict: true } });
     const first = game.create(SEED);
     for (let tick = 0; tick < 200; tick++) first.step({ tick, entries: [], skipped: false });

@@ -36,6 +36,14 @@ export interface PhysicsEngine {
 /** Gives a state its physics. With `isPredicted`, components also hold all the motion that a client needs to predict. */
 export type AttachPhysics = (state: WorldState<unknown>, isPredicted: boolean) => WorldPhysics;
 
+/** In two parts, so that a rollback need not copy the large one. */
+export interface SavedPhysics {
+  /** What ties the snapshot to the entities. */
+  readonly index: Uint8Array;
+  /** The engine's own. */
+  readonly snapshot: Uint8Array;
+}
+
 /** The part of a world's state that lies outside its memory. */
 export interface WorldPhysics {
   /** What systems may inject. */
@@ -45,9 +53,9 @@ export interface WorldPhysics {
   beginTick(): void;
   endTick(): void;
   /** Its state, which must not be changed. Calling again before the next change costs nothing. */
-  save(): Uint8Array;
+  save(): SavedPhysics;
   /** Takes on what was saved together with the state that the memory now holds. */
-  load(saved: Uint8Array): void;
+  load(saved: SavedPhysics): void;
   /** Copies `source` into the memory by calling `copy`, and brings the bodies in line with its components. */
   follow(source: Memory, copy: () => void): void;
   /** A hash of what the components do not show. */

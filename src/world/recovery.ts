@@ -1,5 +1,6 @@
 import { TickworkError } from "../errors.ts";
 import type { PackedMemory } from "./memory.ts";
+import type { SavedPhysics } from "./physics-port.ts";
 import type { WorldState } from "./world-state.ts";
 
 /** A state this small is copied before every tick, which costs next to nothing and spares any replay. */
@@ -8,7 +9,7 @@ const ALWAYS_COPY_BYTES = 8192;
 /** A copy of a state, which several worlds may be counting on. */
 interface Checkpoint extends PackedMemory {
   holders: number;
-  physics?: Uint8Array;
+  physics?: SavedPhysics;
 }
 
 /**

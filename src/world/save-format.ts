@@ -7,12 +7,13 @@
  *   then, for the columns of fixed size together and for each entity column's used rows, until all are covered:
  *     uint   bytes to leave zero
  *     bytes  bytes to copy
- *   bytes   what the physics engine saved, if the schema has one
+ *   bytes, bytes   the index and the snapshot of its physics, if the schema has any
  */
 import { ByteReader, malformed } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import type { Layout } from "./layout.ts";
 import { Memory } from "./memory.ts";
+import type { SavedPhysics } from "./physics-port.ts";
 import { checkExtent, readLayout } from "./shape-format.ts";
 import type { WorldState } from "./world-state.ts";
 
@@ -23,7 +24,7 @@ const RUN_WORDS = 16;
 /** A saved state, read. */
 export interface SavedWorld {
   readonly memory: Memory;
-  readonly physics?: Uint8Array;
+  readonly physics?: SavedPhysics;
 }
 
 /** A whole state, after any `header`, with what is needed to read it under another schema. */
@@ -34,7 +35,7 @@ export function writeSave(
   const savedPhysics = physics?.save();
   floats.unifyNaNs();
   const writer = new ByteWriter(
-    memory.usedBytes + 2 * memory.layout.signature.length + (savedPhysics?.length ?? 0),
+    memory.usedBytes + 2 * memory.layout.signature.length + (savedPhysics?.snapshot.length ?? 0),
   );
   writer.raw(header).byte(VERSION).string(memory.layout.signature).uint(memory.extent);
   for (const [start, end] of spansOf(memory)) {
@@ -45,7 +46,7 @@ export function writeSave(
       at = to;
     }
   }
-  if (savedPhysics) writer.bytes(savedPhysics);
+  if (savedPhysics) writer.bytes(savedPhysics.index).bytes(savedPhysics.snapshot);
   return writer.take();
 }
 
@@ -64,7 +65,10 @@ export function readSave(saved: Uint8Array, likely: Layout): SavedWorld {
       memory.bytes.set(bytes, from);
     }
   }
-  const physics = memory.layout.shape.schema.simulationType && reader.bytes().slice();
+  const physics = memory.layout.shape.schema.simulationType && {
+    index: new Uint8Array(reader.bytes()),
+    snapshot: new Uint8Array(reader.bytes()),
+  };
   if (!reader.done) throw malformed("bytes follow the saved world");
   memory.reindex();
   return { memory, physics };

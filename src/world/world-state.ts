@@ -4,7 +4,7 @@ import { Filter } from "./filter.ts";
 import { FloatColumns } from "./float-columns.ts";
 import type { Layout } from "./layout.ts";
 import { Memory } from "./memory.ts";
-import type { WorldPhysics } from "./physics-port.ts";
+import type { SavedPhysics, WorldPhysics } from "./physics-port.ts";
 import { RowWriter } from "./row-writer.ts";
 import { StateHasher } from "./state-hasher.ts";
 import { Component, PlayerResource, Singleton } from "./structs.ts";
@@ -59,7 +59,7 @@ export class WorldState<Core = WorldCore> {
   }
 
   /** Takes on the state of a memory with an equal layout. Without saved physics, bodies follow its components. */
-  copyFrom(source: Memory, savedPhysics?: Uint8Array): void {
+  copyFrom(source: Memory, savedPhysics?: SavedPhysics): void {
     if (this.physics && !savedPhysics) {
       this.physics.follow(source, () => this.#copy(source));
       return;
