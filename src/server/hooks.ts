@@ -1,3 +1,4 @@
+import { TickworkError } from "../errors.ts";
 import type { Search } from "../protocol/search.ts";
 import type { LeaveReason } from "../simulation/frame.ts";
 import type { Host } from "../sync/host/host.ts";
@@ -94,8 +95,8 @@ export interface RoomHooks {
 export interface HookedRoom {
   readonly key: string;
   host(): Host;
-  /** The room has been given work. */
-  wake(): void;
+  /** Gives the game an event from the server. */
+  send(event: unknown): void;
   report(thrown: unknown): void;
 }
 
@@ -110,8 +111,7 @@ export function observeWithHooks(
       return room.host().tick;
     },
     emitServerEvent(input: InputClass | string, data: object = {}) {
-      room.host().sendServerEvent([typeof input === "string" ? input : input.schemaName, data]);
-      room.wake();
+      room.send([typeof input === "string" ? input : input.schemaName, data]);
     },
   };
   const safely = (hook: () => void | Promise<void>): void => void (async () => hook())().catch(room.report);
@@ -119,14 +119,22 @@ export function observeWithHooks(
     if (room.host().settings.kind === "room") return [[lane, data]];
     return lane === "event" ? [data as [string, unknown]] : Object.entries(data as object);
   };
+  const isYes = (answer: unknown): boolean => {
+    if (!(answer instanceof Promise)) return answer !== false;
+    answer.catch(room.report);
+    throw new TickworkError(
+      "bad-config",
+      "onInput must answer at once, and it returned a promise. Remove `async`; it can still start work that it does not wait for.",
+    );
+  };
   return {
     joined: onPlayerJoin && (({ id, slot }) => safely(() => onPlayerJoin(ctx, { id, slot }))),
     left: onPlayerLeave && (({ id, slot }, reason) => safely(() => onPlayerLeave(ctx, { id, slot }, reason))),
     allows:
       onInput &&
       (({ id, slot }, lane, sent) =>
-        inputsOf(lane, structuredClone(sent)).every(
-          ([name, data]) => onInput(ctx, { id, slot }, { name, data }) !== false,
+        inputsOf(lane, structuredClone(sent)).every(([name, data]) =>
+          isYes(onInput(ctx, { id, slot }, { name, data })),
         )),
   };
 }

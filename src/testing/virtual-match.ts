@@ -89,7 +89,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
         ...observeWithHooks(options.hooks ?? {}, {
           key: "main",
           host: () => this.#host,
-          wake: () => {},
+          send: (event) => this.#host.sendServerEvent(event),
           report,
         }),
       },

@@ -85,7 +85,7 @@ export class Usher {
     const isOwnIdea = !found && !plan;
     // Read again, as the planned room may have come and gone while `admit` ran.
     const made = isOwnIdea
-      ? { options: this.optionsFor(applicant, hello.options) }
+      ? { options: await this.optionsFor(applicant, hello.options) }
       : plan && (await readPlan(node.store, { game: rooms.name, key }))?.creation;
     if (visit.signal.aborted) return;
     const room = await rooms.open(key, made, () => {
@@ -99,7 +99,7 @@ export class Usher {
   }
 
   /** What a room would be made with, given what a client asks for. */
-  optionsFor({ rooms }: Applicant, asked: unknown): unknown {
+  async optionsFor({ rooms }: Applicant, asked: unknown): Promise<unknown> {
     const { limits } = this.#services;
     const check = rooms.options.options;
     if (!check && asked === undefined) return undefined;
@@ -111,7 +111,7 @@ export class Usher {
     const plain = (value: unknown): unknown =>
       value === undefined ? value : decodePayload(encodePayload(value), limits);
     try {
-      return plain(check(plain(asked)));
+      return plain(await check(plain(asked)));
     } catch (thrown) {
       throw new Refusal("bad-options", `The room's options were refused: ${messageOf(thrown)}`);
     }

@@ -43,7 +43,7 @@ export class Matchmaker {
     const known = hello.room || undefined;
     if (hello.spectate || hello.create === false || (known && !isServersKey(known)))
       throw badSearch("`find` chooses the room, so it cannot go with `room`, `create: false` or `spectate`.");
-    const options = this.#usher.optionsFor(applicant, hello.options);
+    const options = await this.#usher.optionsFor(applicant, hello.options);
     if (known && (await this.#try(applicant, search, known, search.kind === "quick" ? NO_USE : NO_PLACE)))
       return;
     if (search.kind === "queue") return this.queue.add(applicant, options, search.party, known);

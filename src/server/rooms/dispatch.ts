@@ -1,6 +1,7 @@
 import type { StoredReport } from "../store/store.ts";
 import type { GameRooms } from "./game-rooms.ts";
-import { type Dispatch, labelOf } from "./live-room.ts";
+import { labelOf } from "./live-room.ts";
+import type { Dispatch } from "./report.ts";
 
 /** Calls the author's hook with a report or a result. It rejects, once that is logged, if the hook does. */
 export async function dispatch(rooms: GameRooms, { id, game, json }: StoredReport): Promise<void> {

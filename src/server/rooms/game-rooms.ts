@@ -6,15 +6,16 @@ import { Scribe } from "../../journal/scribe.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Opening } from "../../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../sync/host/host.ts";
-import type { HostObserver } from "../../sync/host/observer.ts";
+import { isStoppage } from "../../sync/host/referee.ts";
 import { FaultLog } from "../fault-log.ts";
-import { observeWithHooks } from "../hooks.ts";
-import type { Claimed, Mail, NodeInfo, RoomName } from "../store/store.ts";
+import type { Claimed, Mail, NodeInfo, RoomName, RoomWrite } from "../store/store.ts";
 import { type Code, CodeShelf } from "./code-shelf.ts";
 import type { GameOptions } from "./game-options.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
+import { reportsOf } from "./report.ts";
 import { revive } from "./revive.ts";
 import type { Memo } from "./room-journal.ts";
+import { observeRoom } from "./room-observer.ts";
 import type { Services } from "./services.ts";
 
 /** A room that could not be resumed is not tried again for this long, as trying is dear. */
@@ -32,7 +33,7 @@ export type Opened = LiveRoom | { readonly owner: NodeInfo } | undefined;
 export interface Incident {
   readonly kind: "fault" | "desync" | "stopped";
   readonly key: string;
-  readonly tick: number;
+  readonly tick?: number;
   readonly sender?: string;
   readonly text: string;
 }
@@ -80,18 +81,11 @@ export class GameRooms {
    * Finds a room in memory, or claims and resumes it, or with `creation` makes it. `beforeTaking` may throw to keep
    * a room out of memory. The store's failures, and a `Refusal` for a room that cannot run, are thrown.
    */
-  async open(key: string, creation?: Creation, beforeTaking?: () => void): Promise<Opened> {
-    for (;;) {
-      const room = this.#rooms.get(key);
-      if (room && !room.isParting) return room;
-      const busy = room?.gone ?? this.#opening.get(key);
-      if (!busy) break;
-      await busy.catch(() => {});
-    }
-    beforeTaking?.();
-    const opening = this.#take({ game: this.name, key }, creation).finally(() => this.#opening.delete(key));
-    this.#opening.set(key, opening);
-    return opening;
+  open(key: string, creation?: Creation, beforeTaking?: () => void): Promise<Opened> {
+    return this.#findOr(key, (name) => {
+      beforeTaking?.();
+      return this.#take(name, creation);
+    });
   }
 
   /** Mail for a room that this node owns but has not loaded makes it load the room, which is then offered it again. */
@@ -128,17 +122,39 @@ export class GameRooms {
     }
   }
 
-  /** Ends a stored room without running it, as one that cannot be resumed needs. */
-  async discard(key: string): Promise<void> {
-    const { node } = this.#services;
-    const claimed = await node.store.claim({ game: this.name, key }, node.id);
-    if (claimed && !("owner" in claimed)) await this.#giveUp(claimed, "end");
-    this.#failedAtMs.delete(key);
+  /** Ends a stored room without running it, as one that cannot be resumed needs. One that is live is returned. */
+  discard(key: string): Promise<Opened> {
+    const { node, courier } = this.#services;
+    return this.#findOr(key, async (name) => {
+      const claimed = await node.store.claim(name, node.id);
+      if (!claimed || "owner" in claimed) return claimed;
+      const end = { kind: "end", serial: "end", data: null } as const;
+      const reports = reportsOf([end], name, claimed.id, this.options.hooks);
+      await this.#giveUp(claimed, { parting: "end", reports });
+      for (const report of reports) courier.carry(report);
+      this.#failedAtMs.delete(key);
+      return undefined;
+    });
   }
 
   /** Resolves once no room is on its way in. */
   async settle(): Promise<void> {
     await Promise.allSettled(this.#opening.values());
+  }
+
+  /** The room in memory, or else the result of `claim`, of which one runs at a time for a key. */
+  async #findOr(key: string, claim: (name: RoomName) => Promise<Opened>): Promise<Opened> {
+    for (;;) {
+      const room = this.#rooms.get(key);
+      room?.noteInterest();
+      if (room && !room.isParting) return room;
+      const busy = room?.gone ?? this.#opening.get(key);
+      if (!busy) break;
+      await busy.catch(() => {});
+    }
+    const opening = claim({ game: this.name, key }).finally(() => this.#opening.delete(key));
+    this.#opening.set(key, opening);
+    return opening;
   }
 
   async #take(name: RoomName, creation: Creation | undefined): Promise<Opened> {
@@ -155,11 +171,14 @@ export class GameRooms {
         : await this.#resume(name, claimed);
     } catch (thrown) {
       // Nothing is written, so the saved room stays as it was.
-      await this.#giveUp(claimed, "release");
+      await this.#giveUp(claimed, { parting: "release" });
       if (thrown instanceof TickworkError && thrown.code === "store-failed") throw thrown;
+      if (isInterruption(thrown)) throw new Refusal("unavailable", "This server is overloaded.", 250);
       const isNew = claimed.nextSeq === 0;
       const context = `${labelOf(name)} could not be ${isNew ? "made" : "resumed, and stays as it was saved"}`;
-      this.faults.record(context, this.code.loaded.describe(thrown));
+      const text = this.code.loaded.describe(thrown);
+      this.faults.record(context, text);
+      this.onIncident?.({ kind: "fault", key: name.key, text: `${context}: ${text}` });
       if (isNew)
         throw new Refusal(
           "room-failed",
@@ -170,16 +189,17 @@ export class GameRooms {
     }
   }
 
-  async #giveUp({ id, epoch, nextSeq: firstSeq }: Claimed, parting: "release" | "end"): Promise<void> {
+  async #giveUp(claimed: Claimed, last: Pick<RoomWrite, "parting" | "reports">): Promise<void> {
+    const { id, epoch, nextSeq: firstSeq } = claimed;
     const { node } = this.#services;
-    await node.store.commit(node.id, [{ id, epoch, firstSeq, records: [], parting }]);
+    await node.store.commit(node.id, [{ id, epoch, firstSeq, records: [], ...last }]);
   }
 
   #create(name: RoomName, claimed: Claimed, { options, roster = [], isListed }: Creation): LiveRoom {
     const start = { seed: new Uint8Array(randomBytes(16)), opening: { key: name.key, options, roster } };
     const teams = roster.flatMap(({ id, team }) => (team === undefined ? [] : { id, team }));
     const memo = { options, isListed, teams: teams.length > 0 ? teams : undefined };
-    return this.#house(name, claimed, this.code, this.#host(name, this.code, start), memo);
+    return this.#house(name, claimed, this.code, this.#host(name, claimed, this.code, start), memo);
   }
 
   async #resume(name: RoomName, claimed: Claimed): Promise<LiveRoom> {
@@ -195,7 +215,7 @@ export class GameRooms {
         `${labelOf(name)} came out otherwise by tick ${resumption.divergedTick} when it was resumed. ${advice}`,
       );
     }
-    const host = this.#host(name, code, resumption);
+    const host = this.#host(name, claimed, code, resumption);
     // A refused migration gives the host up. Otherwise its first tick takes the memory back.
     host.dispose();
     if (migrates) this.#prepareMigration(host, name, this.code)(this.#services.clock.now());
@@ -211,14 +231,14 @@ export class GameRooms {
     }
   }
 
-  #host(name: RoomName, { game, loaded }: Code, start: HostOptions["start"]): Host {
+  #host({ key }: RoomName, { id }: Claimed, { game, loaded }: Code, start: HostOptions["start"]): Host {
     const { clock, guard, limits, node, records } = this.#services;
     const options: HostOptions = {
       game,
       code: loaded.bundle.hash,
       start,
       graceMs: this.options.graceMs ?? DEFAULT_GRACE_MS,
-      observer: this.#observe(name, () => host),
+      observer: observeRoom(this, { key, id, host: () => host }, this.#services),
       scribe: new Scribe(records),
       mayTick: (nowMs) => node.holdsLease(nowMs),
       guard,
@@ -237,33 +257,12 @@ export class GameRooms {
     this.#rooms.set(name.key, room);
     return room;
   }
+}
 
-  #observe(name: RoomName, host: () => Host): HostObserver {
-    const label = labelOf(name);
-    const describe = (thrown: unknown): string =>
-      (this.#rooms.get(name.key)?.code ?? this.code).loaded.describe(thrown);
-    return {
-      fault: ({ tick, thrown, sender }) => {
-        const text = describe(thrown);
-        this.faults.record(`${label}, tick ${tick}${sender ? `, from ${sender}` : ""}`, text);
-        this.onIncident?.({ kind: "fault", key: name.key, tick, sender, text });
-      },
-      stopped: ({ message: text }) => {
-        this.#services.logger.error(`${label}: ${text}`);
-        this.onIncident?.({ kind: "stopped", key: name.key, tick: host().tick, text });
-      },
-      desync: (sender, text) => {
-        this.faults.record(`${label}: ${sender} was healed, and reports`, JSON.stringify(text));
-        this.onIncident?.({ kind: "desync", key: name.key, tick: host().tick, sender, text });
-      },
-      ...observeWithHooks(this.options.hooks ?? {}, {
-        key: name.key,
-        host,
-        wake: () => this.#services.scheduler.wake(host()),
-        report: (thrown) => this.faults.recordHook(`${label}: a hook threw`, thrown),
-      }),
-    };
-  }
+/** A stall of the machine says nothing about the room or its code. */
+function isInterruption(thrown: unknown): boolean {
+  if (isStoppage(thrown)) return thrown.code === "interrupted";
+  return thrown instanceof TickworkError && isInterruption(thrown.cause);
 }
 
 /** Players who are waiting keep trying, as the next deploy may mend it. */

@@ -1,16 +1,18 @@
-import { toJson } from "../../codec/plain.ts";
+import { messageOf } from "../../errors.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Host } from "../../sync/host/host.ts";
-import type { Output } from "../../sync/host/secretary.ts";
 import type { Tenant } from "../cluster/node.ts";
-import type { Claimed, RoomName, StoredReport } from "../store/store.ts";
+import type { Claimed, RoomName } from "../store/store.ts";
 import type { Code } from "./code-shelf.ts";
 import type { GameOptions } from "./game-options.ts";
+import { reportsOf } from "./report.ts";
 import { type Memo, RoomJournal } from "./room-journal.ts";
 import type { Services } from "./services.ts";
 
 /** A room with nobody in it leaves memory after this long. */
 const IDLE_MS = 30_000;
+/** A stopped room that has an empty timeout to keep is tried again this often, in case its code has been mended. */
+const STOPPED_RETRY_MS = 10 * 60_000;
 /** A time to wake that never comes. */
 const NEVER_MS = 9e12;
 
@@ -19,12 +21,6 @@ export interface Listing {
   readonly peers: number;
   readonly maxPeers: number;
   readonly options?: unknown;
-}
-
-/** A report or result as the store keeps it. */
-export interface Dispatch extends Pick<Output, "kind" | "data"> {
-  readonly key: string;
-  readonly roomId: string;
 }
 
 export interface RoomParts {
@@ -44,20 +40,24 @@ export class LiveRoom implements Tenant {
   readonly name: RoomName;
   readonly host: Host;
   code: Code;
-  /** Resolves when it has left this node. */
-  readonly gone: Promise<void>;
+  /** Whether this claim made it. */
+  readonly isNew: boolean;
+  /** Resolves when it has left this node, with whether it has ended. */
+  readonly gone: Promise<boolean>;
   readonly #options: GameOptions;
   readonly #services: Services;
   readonly #journal: RoomJournal;
   readonly #hasWakeTime: boolean;
-  #onGone: () => void;
+  #onGone: (hasEnded: boolean) => void;
   #activeAtMs: number;
   #closeAtMs: number | undefined;
   #isClosing = false;
+  #isDoomed = false;
   #listedPeers: number | undefined;
 
   constructor({ name, host, code, claimed, memo, options, onGone }: RoomParts, services: Services) {
     this.id = claimed.id;
+    this.isNew = claimed.nextSeq === 0;
     this.name = name;
     this.host = host;
     this.code = code;
@@ -69,9 +69,9 @@ export class LiveRoom implements Tenant {
     this.#closeAtMs = claimed.wakeAtMs && claimed.wakeAtMs < NEVER_MS ? claimed.wakeAtMs : undefined;
     this.#onGone = onGone;
     this.gone = new Promise((resolve) => {
-      this.#onGone = () => {
+      this.#onGone = (hasEnded) => {
         onGone();
-        resolve();
+        resolve(hasEnded);
       };
     });
     services.node.add(this);
@@ -103,15 +103,34 @@ export class LiveRoom implements Tenant {
     this.#services.scheduler.wake(this.host);
   }
 
+  /** Ends it, with a last tick if it can still run one. Says whether it ended here, and was not moved or lost first. */
+  end(): Promise<boolean> {
+    this.#isDoomed = true;
+    this.close();
+    return this.gone;
+  }
+
+  /** Somebody has asked for it. A stopped room stays in memory while they do, so as not to fail anew for each. */
+  noteInterest(): void {
+    if (this.host.phase === "stopped") this.#activeAtMs = this.#services.clock.now();
+  }
+
   takeWrite(nowMs: number, isProof: boolean): ReturnType<Tenant["takeWrite"]> {
     const { host } = this;
     const journal = this.#journal;
-    if (host.phase === "running") this.#keepHouse(nowMs);
-    const cut = host.cut();
-    journal.add(
-      cut,
-      cut.outputs.flatMap((output) => this.#reportOf(output)),
-    );
+    try {
+      if (host.phase === "running") this.#keepHouse(nowMs);
+      else if (host.phase === "stopped") this.#keepStopped(nowMs);
+      const cut = host.cut();
+      journal.add(cut, reportsOf(cut.outputs, this.name, this.id, this.#options.hooks));
+    } catch (thrown) {
+      // Going on would leave a gap in its journal, and throwing would hold up every room's commit.
+      this.#services.logger.error(
+        `${labelOf(this.name)} could not be saved, and goes back to its last commit: ${messageOf(thrown)}`,
+      );
+      this.leave(nowMs);
+      return undefined;
+    }
     journal.note("mailTaken", host.mailTaken);
     const parting = host.phase === "ended" ? "end" : host.phase === "closed" ? "release" : undefined;
     if (journal.isClean && !parting && !isProof) return undefined;
@@ -141,7 +160,7 @@ export class LiveRoom implements Tenant {
     );
     this.host.disconnect(nowMs, hasEnded ? undefined : moved);
     this.#services.node.remove(this);
-    this.#onGone();
+    this.#onGone(hasEnded);
     this.host.dispose();
   }
 
@@ -169,11 +188,15 @@ export class LiveRoom implements Tenant {
     if (nowMs - this.#activeAtMs >= IDLE_MS || isOldCodeDone) this.release();
   }
 
-  #reportOf({ kind, serial, data }: Output): StoredReport[] {
-    const { onReport, onMatchEnd } = this.#options.hooks ?? {};
-    if (!(kind === "end" ? onMatchEnd : onReport)) return [];
-    const dispatch: Dispatch = { kind, data, key: this.name.key, roomId: this.id };
-    return [{ id: `${this.id}-${serial}`, game: this.name.game, json: toJson(dispatch, "report") }];
+  /** Its players never time out, so only this keeps stopped rooms from filling the process. */
+  #keepStopped(nowMs: number): void {
+    if (this.#isDoomed) this.host.end(null);
+    // Mail would wake it at once, only to fail again.
+    else if (nowMs - this.#activeAtMs >= IDLE_MS && !this.host.hasMailWaiting) {
+      if (this.#options.emptyTimeoutMs !== undefined)
+        this.#journal.note("wakeAtMs", Math.ceil(nowMs + STOPPED_RETRY_MS));
+      this.release();
+    }
   }
 }
 

@@ -1,13 +1,12 @@
+import { toJson } from "../../codec/plain.ts";
 import { TickworkError } from "../../errors.ts";
-import { decodePayload, encodePayload } from "../../protocol/payload.ts";
-import { SERVER_ID } from "../../simulation/frame.ts";
+import { Refusal } from "../../protocol/refusal.ts";
 import { exportLive } from "../admin/recordings.ts";
-import type { Creation, GameRooms } from "./game-rooms.ts";
+import type { Creation, GameRooms, Opened } from "./game-rooms.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
+import { postMail } from "./mail.ts";
 import { checkKey } from "./room-key.ts";
 import type { Services } from "./services.ts";
-
-const MOST_MAIL = 1024;
 
 /** One room, wherever in the cluster it is. */
 export interface RoomHandle {
@@ -24,45 +23,40 @@ export interface RoomHandle {
   recording(): Promise<Uint8Array>;
 }
 
-export function roomHandle(rooms: GameRooms, key: string, { node, limits }: Services): RoomHandle {
+export function roomHandle(rooms: GameRooms, key: string, services: Services): RoomHandle {
+  const { node } = services;
   checkKey(key);
   const name = { game: rooms.name, key };
-  const label = labelOf(name);
   return {
-    async send(data) {
-      const event = rooms.code.game.screen("event", SERVER_ID, decodePayload(encodePayload(data), limits));
-      const outcome = await node.store.post(name, JSON.stringify(event), MOST_MAIL);
-      if (outcome === "no-such-room")
-        throw new TickworkError(outcome, `There is no ${label}. Make it first with create().`);
-      if (outcome === "full")
-        throw new TickworkError("queue-full", `${MOST_MAIL} events are already waiting for ${label}.`);
-      void node.sync(true);
-    },
+    send: (data) => postMail(name, data, rooms.code.game, services),
 
     async create(creation = {}) {
+      const plain: Creation = JSON.parse(toJson(creation, "creation"));
       if (await node.store.locate(name)) return false;
-      const room = await rooms.open(key, structuredClone(creation));
+      let isTaker = false;
+      const room = await rooms.open(key, plain, () => {
+        isTaker = true;
+      });
       await node.sync();
       if (node.failure) throw new TickworkError("store-failed", node.failure);
-      return room instanceof LiveRoom;
+      return isTaker && room instanceof LiveRoom && room.isNew;
     },
 
     recording: () => exportLive(node, name),
 
     async end() {
-      const room = await rooms.open(key).catch(() => undefined);
-      if (room && "owner" in room)
-        throw new TickworkError(
-          "not-here",
-          `${label} is on ${room.owner.url ?? "another node"}. End it there.`,
-        );
-      if (room?.host.phase === "running") {
-        room.close();
-        return room.gone;
+      const discardIfStopped = (thrown: unknown): Promise<Opened> =>
+        thrown instanceof Refusal && thrown.code === "room-stopped"
+          ? rooms.discard(key)
+          : Promise.reject(thrown);
+      for (;;) {
+        const room = await rooms.open(key).catch(discardIfStopped);
+        if (room && "owner" in room) {
+          const where = room.owner.url ?? "another node";
+          throw new TickworkError("not-here", `${labelOf(name)} is on ${where}. End it there.`);
+        }
+        if (!room || (await room.end())) return;
       }
-      room?.release();
-      await room?.gone;
-      await rooms.discard(key);
     },
   };
 }

@@ -54,7 +54,7 @@ export class RoomJournal {
       this.#half.bytes += record.bytes.length;
       this.#records.push(record);
     }
-    this.#reports.push(...reports);
+    for (const report of reports) this.#reports.push(report);
     if (confirm) this.#confirms.push(confirm);
   }
 
