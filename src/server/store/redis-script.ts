@@ -85,7 +85,11 @@ function operations.claim()
   if not id then return false end
   local owner = field(id, 'owner')
   if owner ~= request.node and liveNode(owner) then return { id, liveNode(owner) } end
-  if nextSeq(id) == 0 and not request.freshId then return false end
+  if nextSeq(id) == 0 and not request.freshId then
+    -- If the claimer is its owner, the answer to its first claim was lost. It must not hold the key for good.
+    if owner == request.node then call('HDEL', 'room:' .. id, 'owner') end
+    return false
+  end
   set(id, 'owner', request.node)
   unlist(id)
   local records = call('LRANGE', 'log:' .. id, field(id, 'checkpoint') - field(id, 'first'), -1)

@@ -120,7 +120,11 @@ export class SqliteDatabase implements Synchronous {
       if (owner) return { id: room.id, owner };
       this.#foldTail();
       const nextSeq = this.#nextSeq(room.n);
-      if (nextSeq === 0 && freshId === undefined) return undefined;
+      if (nextSeq === 0 && freshId === undefined) {
+        // If the claimer is its owner, it made the claim and then lost the room. It must not hold the key for good.
+        this.#run("UPDATE rooms SET owner = NULL WHERE n = ? AND owner = ?", room.n, nodeId);
+        return undefined;
+      }
       this.#run("UPDATE rooms SET owner = ?, epoch = epoch + 1, listing = NULL WHERE n = ?", nodeId, room.n);
       const records = this.#records(room.n, room.checkpoint_seq);
       const { id, epoch, memo, wake_at: wakeAtMs } = room;

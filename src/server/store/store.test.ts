@@ -48,6 +48,13 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
     return { a, b, write };
   }
 
+  it("frees a key that its owner asks for again without having written to it", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    await a.claim(fresh, "a", "x");
+    expect([await a.claim(fresh, "a"), await b.locate(fresh)]).toEqual([undefined, undefined]);
+  });
+
   it("gives a key that many ask for at once to one node", async () => {
     const { a, b } = await start();
     const fresh = { game: "g", key: "fresh" };
