@@ -15,6 +15,8 @@ import { ByteWriter } from "../codec/byte-writer.ts";
 import { Refusal } from "./refusal.ts";
 
 export const PROTOCOL_VERSION = 1;
+/** The journal repeats it beside each count of a client's events. */
+const MAX_INSTANCE_LENGTH = 64;
 
 export interface Hello {
   /** Absent: the game of the page's folder, or else the server's first. */
@@ -106,15 +108,15 @@ function readHello(reader: ByteReader): Hello {
     );
   }
   const hello: Partial<Record<keyof Hello, unknown>> = Object(parseJson(reader.string()));
-  const isText = (value: unknown, least: number): boolean =>
-    typeof value === "string" && value.length >= least;
+  const isText = (value: unknown, least: number, most = Infinity): boolean =>
+    typeof value === "string" && value.length >= least && value.length <= most;
   const isCount = (value: unknown, least: number): boolean =>
     Number.isSafeInteger(value) && (value as number) >= least;
   const isHello =
     [hello.game, hello.token, hello.roomId, hello.code].every((text) => isText(text ?? "", 0)) &&
     isText(hello.room, 0) &&
     isText(hello.secret, 16) &&
-    isText(hello.instance, 1) &&
+    isText(hello.instance, 1, MAX_INSTANCE_LENGTH) &&
     isCount(hello.attempt, 0) &&
     isCount(hello.firstEvent, 0) &&
     isCount(hello.eventsThrough, -1);
