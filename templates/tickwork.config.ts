@@ -7,6 +7,8 @@ export default defineConfig({
     "tower-defense": "./tower-defense/room.ts",
     cards: { ...cards, entry: "./cards/room.ts" },
     arena: "./arena/game.ts",
+    football: "./football/game.ts",
+    playground: "./playground/game.ts",
     minimal: "./minimal/room.ts",
   },
 });

@@ -1,0 +1,78 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+import { launchChromium } from "./browser.ts";
+import { repository, startCli } from "./serve.ts";
+import { startSlowRelay } from "./slow-relay.ts";
+import { PATIENCE } from "./template.ts";
+
+/** How a test gets at a template's page. */
+export interface Probe {
+  /** The page's script, and the edit that has it put `client`, and `hashes` by tick, on the window. */
+  script: string;
+  edit(text: string): string;
+  /** The sources of scripts that its Content-Security-Policy allows. */
+  allow: string;
+}
+
+const REPORTER = `
+addEventListener("securitypolicyviolation", (event) => console.error("Blocked:", event.blockedURI));`;
+
+/** Serves a copy of a template with one line changed, at a round trip of 150 ms and without unsafe-eval. */
+export async function serveSlowly(template: string, entry: string, [line, changed]: string[], probe: Probe) {
+  const folder = mkdtempSync(join(tmpdir(), "tickwork-slow-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  cpSync(join(repository, "templates", template), folder, {
+    recursive: true,
+    filter: (path) => !/^(node_modules|dist|\..*)$/.test(basename(path)),
+  });
+  symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"), "junction");
+  const edit = (file: string, change: (text: string) => string) =>
+    writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
+  edit(entry, (text) => text.replace(line, changed));
+  edit(probe.script, (text) => probe.edit(text) + REPORTER);
+  const policy = `<meta http-equiv="Content-Security-Policy" content="script-src ${probe.allow}" />`;
+  edit("index.html", (text) => text.replace("<head>", `<head>${policy}`));
+
+  const server = await startCli(["serve", entry], { cwd: folder });
+  onTestFinished(() => server.stop());
+  const relay = await startSlowRelay(Number(new URL(server.url).port), { latencyMs: 75, jitterMs: 15 });
+  onTestFinished(relay.close);
+  const browser = await launchChromium();
+  onTestFinished(() => browser.close());
+  const complaints: string[] = [];
+
+  async function visit(device: BrowserContextOptions) {
+    const page = await browser.newPage(device);
+    page.on("pageerror", (error) => complaints.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    // Datagrams would go round the relay.
+    await page.addInitScript("delete window.WebTransport");
+    await page.goto(relay.url);
+    await page.locator("main[data-phase] canvas").first().waitFor();
+    return page;
+  }
+
+  async function expectInStep(pages: Page[], mode: string) {
+    const compare = async () => {
+      const [first, second] = await Promise.all(pages.map((page) => read(page, "hashes")));
+      return Object.keys(first).flatMap((tick) => (tick in second ? [first[tick] === second[tick]] : []));
+    };
+    await expect.poll(async () => (await compare()).length, PATIENCE).toBeGreaterThan(10);
+    expect(await compare()).not.toContain(false);
+    for (const page of pages) {
+      const report = await read(page, "({ mode: client.mode, ...client.stats })");
+      expect([report.mode, report.desyncs]).toEqual([mode, 0]);
+      expect(report.rttMs).toBeGreaterThan(110);
+      expect(report.rollbacks).toBeGreaterThan(0);
+    }
+    expect(complaints).toEqual([]);
+  }
+  return { visit, expectInStep };
+}
+
+export const read = (page: Page, expression: string) => page.evaluate<any>(expression);
+export const confirmed = (page: Page, expression: string) =>
+  expect.poll(() => read(page, `client.confirmed.state.${expression}`), PATIENCE);
