@@ -5,11 +5,12 @@ import type { Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
 import { decodePayload, encodePayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { type Emitted, type Frame, SERVER_ID, SPECTATOR_ID } from "../../simulation/frame.ts";
+import { type Frame, SERVER_ID } from "../../simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../../simulation/game.ts";
 import { ordersIn } from "../../simulation/order.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { addressToPeers } from "../../simulation/slot-address.ts";
+import { Audiences } from "./audience.ts";
 import type { Failure } from "./blame.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { EventHistory } from "./event-history.ts";
@@ -67,6 +68,7 @@ export class Host {
   readonly #roster: Roster;
   readonly #history: EventHistory;
   readonly #broadcaster: Broadcaster;
+  readonly #audiences: Audiences;
   readonly #settlement: Settlement;
   readonly #secretary: Secretary;
   #phase: "running" | "stopped" | "ended" | "closed" = "running";
@@ -90,6 +92,7 @@ export class Host {
     this.#roster = new Roster(this.#inbox, this.#ledger, this.#referee, options);
     this.#history = new EventHistory(options.limits.sendQueueBytes, standing?.history);
     this.#broadcaster = new Broadcaster(this.#referee, this.#history, code, options.limits, nowMs);
+    this.#audiences = new Audiences(this.#inbox, this.#roster, this.#broadcaster);
     this.#settlement = new Settlement(this.#inbox, this.#roster, this.#referee, options.observer);
     this.#secretary = new Secretary(this.#referee, this.#ledger, scribe);
     this.#tickedAtMs = nowMs;
@@ -223,13 +226,10 @@ export class Host {
       return;
     }
     const batch = mayTick && this.isPlaying ? this.#inbox.batch(nextTick, game.settings.maxPeers) : undefined;
-    const isSending = this.#isSendingState(batch && nextTick, nowMs);
     this.#pending = {
       batch,
       frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch },
-      // The last state of a room that ends is always sent.
-      audience: (frame, emitted) =>
-        isSending || this.#isLastState(emitted) ? this.#viewersAfter(frame) : undefined,
+      audience: this.#audiences.forTick(batch && nextTick, game.settings, nowMs),
     };
   }
 
@@ -255,7 +255,7 @@ export class Host {
   abort(cause: unknown, nowMs: number): void {
     this.#pending = undefined;
     this.#referee.discard();
-    this.#restartChains();
+    this.#roster.restartChains();
     if (isStoppage(cause) && cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS)
       return;
     this.#options.observer.fault({ tick: this.#referee.nextTick, thrown: cause });
@@ -276,7 +276,7 @@ export class Host {
       if (this.#phase === "stopped") this.#phase = "running";
       this.#skips = 0;
       this.#interruptions = 0;
-      this.#restartChains();
+      this.#roster.restartChains();
     };
   }
 
@@ -309,32 +309,6 @@ export class Host {
       SERVER_ID,
       decodePayload(encodePayload(event), this.#options.limits),
     );
-  }
-
-  #isSendingState(tick: number | undefined, nowMs: number): boolean {
-    const { sync, sendRate, tickRate } = this.settings;
-    if (sync !== "state") return false;
-    const updatesBy = (ticks: number): number => Math.floor((ticks * sendRate) / tickRate);
-    if (tick !== undefined && updatesBy(tick + 1) > updatesBy(tick)) return true;
-    // Whoever has nothing yet does not wait for the next update.
-    return this.#roster.everyone.some(
-      ({ channel, hasJoined }) =>
-        channel && (hasJoined || tick !== undefined) && this.#broadcaster.canSnapshot(channel, nowMs),
-    );
-  }
-
-  #isLastState(emitted: readonly Emitted[]): boolean {
-    return (
-      this.settings.sync === "state" &&
-      emitted.length > 0 &&
-      ordersIn(emitted).some(({ kind }) => kind === "end")
-    );
-  }
-
-  #viewersAfter({ entries }: Frame): string[] {
-    const viewers = this.#inbox.presentAfter(entries);
-    if (this.#roster.spectatorCount > 0) viewers.push(SPECTATOR_ID);
-    return viewers;
   }
 
   #seal(batch: Batch, ruling: Ruling, nowMs: number): void {
@@ -392,14 +366,6 @@ export class Host {
         ledger: [this.#ledger.notes(nowMs)],
       }),
     );
-  }
-
-  #restartChains(): void {
-    for (const { channel } of this.#roster.everyone) {
-      if (!channel) continue;
-      channel.updatedTick = undefined;
-      channel.needsSetup = true;
-    }
   }
 
   #stop(why: string, cause: unknown, nowMs: number): void {

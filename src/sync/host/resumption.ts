@@ -44,6 +44,7 @@ export function resume(
   const present = new Set(before.present);
   const events: KeptEvent[] = [...before.history.events];
   const ledger = [...before.ledger];
+  let { waiting } = before;
   let nextTick = firstTick;
   let divergedTick: number | undefined;
   for (const record of records) {
@@ -57,6 +58,8 @@ export function resume(
       const frame = decoder.decode(bytes);
       nextTick++;
       if (frame.skipped) continue;
+      // A tick that ran has taken them.
+      waiting = [];
       const emitted = guard(() => simulation.step(frame));
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
@@ -71,8 +74,7 @@ export function resume(
   const standing: Standing = {
     present: [...present],
     reserved: before.reserved,
-    // Any tick since the checkpoint has taken them.
-    waiting: nextTick === firstTick ? before.waiting : [],
+    waiting,
     history: { ...before.history, events },
     ledger,
   };

@@ -138,6 +138,15 @@ export class Roster {
     }
   }
 
+  /** Each link's next update is a setup and a snapshot. */
+  restartChains(): void {
+    for (const { channel } of this.#everyone) {
+      if (!channel) continue;
+      channel.updatedTick = undefined;
+      channel.needsSetup = true;
+    }
+  }
+
   /** Closes every link. The players keep their places. */
   disconnectAll(refusal: Refusal, nowMs: number): void {
     for (const peer of this.#everyone) {

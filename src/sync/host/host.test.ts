@@ -1,22 +1,28 @@
 import { createMatch } from "tickwork/testing";
 import { expect, it } from "vitest";
+import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../../journal/record.ts";
+import { Scribe } from "../../journal/scribe.ts";
 import { type ClientMessage, encodeClientMessage } from "../../protocol/client-message.ts";
 import { resolveLimits } from "../../protocol/limits.ts";
 import { type ServerPacket, ServerPacketReader } from "../../protocol/server-packet.ts";
 import { DEFAULT_OPENING, type Game } from "../../simulation/game.ts";
 import { gameFrom, range, recorderGame, storyOf } from "../fixtures/matches.ts";
 import type { State } from "../fixtures/recorder.ts";
-import { Host } from "./host.ts";
+import { Host, type HostOptions } from "./host.ts";
+import { resume } from "./resumption.ts";
+
+const OPENING = { seed: new Uint8Array(16), opening: DEFAULT_OPENING };
 
 /** A bare host, and bare links to it that only answer pings. */
-function bareHost(game: Game) {
+function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
   let nowMs = 0;
   const answers: (() => void)[] = [];
   const host = new Host(
     {
       game,
       code: "code",
-      start: { seed: new Uint8Array(16), opening: DEFAULT_OPENING },
+      start,
+      scribe: new Scribe(new RecordCodec()),
       guard: (run) => run(),
       limits: resolveLimits(),
       graceMs: 10_000,
@@ -83,6 +89,23 @@ it("loses only that event of the server's which throws, and not the closing eith
   const state = host.simulation.state as State;
   expect(storyOf(state, "@server").slice(0, 3)).toEqual([{ n: 1 }, { n: 2 }, { n: 3 }]);
   expect([state.log.at(-1)?.kind, host.mailTaken, host.phase]).toEqual(["closing", 3, "ended"]);
+});
+
+it("keeps a checkpoint's waiting events across a crash, if every tick since was skipped", async () => {
+  const loaded = await gameFrom(`export default { tick(s = [], inputs, ctx) {
+    if (ctx.tick < 3) throw new Error("bad patch");
+    return [...s, ...inputs.map(({ data }) => data)];
+  } }`);
+  const game = { ...loaded.open(), openingEvent: () => "opened" };
+  const crashed = bareHost(game);
+  crashed.run(2);
+  const [first, ...rest] = crashed.host.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
+  const { host, run } = bareHost(
+    game,
+    resume(game, first as CheckpointRecord, rest as FramesRecord[], (go) => go()),
+  );
+  run(5);
+  expect(host.simulation.state).toEqual(["opened"]);
 });
 
 it("doubles no event of an account's first device, which comes back after its second has connected", async () => {
