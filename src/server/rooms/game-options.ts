@@ -15,7 +15,7 @@ export interface GameOptions {
   /** How long a room may go on with old code under `"finish"`, before it is migrated. Default one hour. */
   readonly finishMs?: number;
   /**
-   * Checks the options that a client asks for when it makes a room, and returns what `init` gets. It throws to
+   * Checks the options that a client asks for when it makes a room, and returns what `init` gets, or a promise of it. It throws to
    * refuse, and the client sees its message. Without it, clients may give no options.
    */
   readonly options?: (asked: unknown) => unknown;

@@ -20,6 +20,8 @@ import type { Services } from "./services.ts";
 
 /** A room that could not be resumed is not tried again for this long, as trying is dear. */
 const FAILED_MS = 2000;
+/** Nor for this long, if no player is waiting for it. */
+const FAILED_UNASKED_MS = 60_000;
 
 /** What a new room is made with. */
 export interface Creation extends Partial<Omit<Opening, "key">> {
@@ -100,7 +102,7 @@ export class GameRooms {
 
   /** Takes up a room that nobody has asked for, but that has something to do. Failures have been logged. */
   wake(key: string): void {
-    if (!this.#opening.has(key)) this.open(key).catch(() => {});
+    if (!this.#opening.has(key) && !this.#hasFailed(key, FAILED_UNASKED_MS)) this.open(key).catch(() => {});
   }
 
   /** Moves every room in memory to new code, or none: if any cannot be carried over, this throws why. */
@@ -159,9 +161,8 @@ export class GameRooms {
 
   async #take(name: RoomName, creation: Creation | undefined): Promise<Opened> {
     const { node, clock } = this.#services;
-    for (const [key, atMs] of this.#failedAtMs)
-      if (clock.now() - atMs > FAILED_MS) this.#failedAtMs.delete(key);
-    if (this.#failedAtMs.has(name.key)) throw cannotResume();
+    if (this.#hasFailed(name.key, FAILED_MS)) throw cannotResume();
+    this.#failedAtMs.delete(name.key);
     if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
     const claimed = await node.store.claim(name, node.id, creation && randomBytes(12).toString("hex"));
     if (!claimed || "owner" in claimed) return claimed;
@@ -187,6 +188,16 @@ export class GameRooms {
       this.#failedAtMs.set(name.key, clock.now());
       throw cannotResume();
     }
+  }
+
+  #hasFailed(key: string, withinMs: number): boolean {
+    const nowMs = this.#services.clock.now();
+    // Oldest first.
+    for (const [other, atMs] of this.#failedAtMs) {
+      if (nowMs - atMs <= FAILED_UNASKED_MS) break;
+      this.#failedAtMs.delete(other);
+    }
+    return nowMs - (this.#failedAtMs.get(key) ?? -Infinity) <= withinMs;
   }
 
   async #giveUp(claimed: Claimed, last: Pick<RoomWrite, "parting" | "reports">): Promise<void> {

@@ -129,6 +129,26 @@ it("does not turn a player away for good because the machine stalled as the room
   expect((await join(url)).status).toBe("connected");
 });
 
+it("does not run a room that cannot be resumed again at each sweep", async () => {
+  const { server, engine } = await start();
+  const [rooms, { clock, node, records }] = [engine.game("recorder"), engine.services];
+  await server.room("recorder", "main").create();
+  const [live] = engine.rooms();
+  live.release();
+  await live.gone;
+  const decode = vi.spyOn(records, "decode").mockImplementation(() => {
+    throw new TickworkError("damaged", "torn");
+  });
+  rooms.wake("main");
+  await rooms.settle();
+  await node.sync();
+  const now = vi.spyOn(clock, "now").mockReturnValue(clock.now() + 5000);
+  rooms.wake("main");
+  now.mockRestore();
+  await rooms.settle();
+  expect(decode).toHaveBeenCalledTimes(1);
+});
+
 describe("a stopped room", () => {
   it("leaves memory once nobody asks for it, and not before", async () => {
     const { server, url, engine } = await startStopped({ emptyTimeoutMs: 1e6 });
@@ -155,6 +175,17 @@ describe("a stopped room", () => {
 });
 
 describe("end", () => {
+  it("sends the state of the closing tick, whatever the send rate", async () => {
+    const game = await gameFrom(
+      `export default { sendRate: 1, tick: (s = "open", inputs) => (inputs[0]?.kind === "closing" ? "closed" : s) }`,
+    );
+    const { server, url } = await start({ games: { game } });
+    const ann = await join<any>(url);
+    await server.room("game", "main").end();
+    await eventually(() => expect(ann.error?.code).toBe("ended"));
+    expect(ann.state).toBe("closed");
+  });
+
   it("ends a room that stops instead of closing", async () => {
     const game = await gameFrom(`export default { tickRate: 240, tick() { throw new Error("broken"); } }`);
     const { server, ends } = await start({ games: { game } });
