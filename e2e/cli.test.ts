@@ -56,6 +56,8 @@ describe("a likely mistake gives one clear line", () => {
     ["dev", withConfig('throw new Error("no key");'), /tickwork\.config\.ts did not load: no key/],
     ["serve", withConfig("export default {\n  graceMs: ,\n};"), /tickwork\.config\.ts:2:12/],
     ["doctor", withConfig('export default { games: { main: "./gone.ts" } };'), /gone\.ts does not exist/],
+    ["codegen", {}, /no ecs\.yaml/],
+    ["codegen", { "ecs.yaml": "", "schema/ecs.yaml": "" }, /several schemas/],
     ["create", {}, /Name a folder/],
     ["create .", GAME, /is not empty/],
     ["create game --template chess", {}, /no template "chess".*minimal.*tower-defense/],
@@ -78,6 +80,23 @@ it("doctor passes a sound game with its budget, and fails another with the place
   });
   const place = expect.stringMatching(/bad\.ts:11:\d+: error/);
   expect(await runCli(["doctor", "bad.ts"], { cwd })).toEqual({ code: 1, output: place });
+});
+
+it("codegen finds the schema by itself, and build says when there is no page", async () => {
+  const project = makeProject({ ...GAME, "schema/ecs.yaml": "components: { Frozen: {} }" });
+  expect(await runCli(["codegen"], project)).toEqual({ code: 0, output: expect.stringContaining("wrote") });
+  expect(project.read("code-gen/core.ts")).toContain("class Frozen");
+  expect((await runCli(["build"], project)).output).toContain("It has no page");
+});
+
+it("gives the config the variables of .env, under those already set, and leaves Vite's to Vite", async () => {
+  const project = makeProject({
+    ...withConfig(`const { FIRST, SECOND, PATH, VITE_MINE } = process.env;
+      console.log(JSON.stringify([FIRST, SECOND, PATH === "lost", VITE_MINE]));
+      export default {};`),
+    ".env": '\uFEFFFIRST=one\r\n# A note\r\nSECOND="t w o"\r\nPATH=lost\r\nVITE_MINE=1\r\n',
+  });
+  expect((await runCli(["build"], project)).output).toContain('["one","t w o",false,null]');
 });
 
 it("serves a build alone, with its config's hooks, and loads no bundler", async () => {

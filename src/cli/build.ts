@@ -29,9 +29,12 @@ export function addBuildCommand(program: Command): void {
     .description("build the pages and the games for `tickwork serve`")
     .option("--out <dir>", `where to write (default: ${DEFAULT_OUT} in the project's folder)`)
     .action(async (entry: string | undefined, flags: ProjectFlags & { readonly out?: string }) => {
-      const { outDir } = await build(entry, flags, ({ root }) =>
+      const { project, outDir } = await build(entry, flags, ({ root }) =>
         flags.out ? resolve(flags.out) : join(root, DEFAULT_OUT),
       );
       console.log(`Built into ${relative(".", outDir) || "."}`);
+      if (![...project.pages.values()].some(Boolean)) {
+        console.log("It has no page, as there is no index.html at or above the game.");
+      }
     });
 }

@@ -8,6 +8,7 @@ import { addCodegenCommand } from "./codegen.ts";
 import { addCreateCommand } from "./create.ts";
 import { addDevCommand } from "./dev.ts";
 import { addDoctorCommand } from "./doctor.ts";
+import { loadEnvFile } from "./env-file.ts";
 import { addExportCommand } from "./export.ts";
 import { addLoadtestCommand } from "./loadtest.ts";
 import { addReplayCommand } from "./replay.ts";
@@ -33,6 +34,7 @@ for (const add of [
   add(program);
 
 try {
+  loadEnvFile();
   await program.parseAsync();
 } catch (error) {
   // Anything else is our own fault, and its stack is worth having.

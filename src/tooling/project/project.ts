@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { TickworkError } from "../../errors.ts";
 import { type Config, gamesOf } from "../../server/config.ts";
 import { loadConfig } from "./config-file.ts";
-import { findSchemas, generateAll } from "./schemas.ts";
+import { findProjectSchemas, findSchemas, generateAll } from "./schemas.ts";
 
 const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((extension) => `tickwork.config.${extension}`);
 const ENTRY_PATHS = ["", "src/"].flatMap((folder) =>
@@ -50,7 +50,7 @@ export async function openProject(location: ProjectLocation, root = rootOf(locat
       ? findIn(root, CONFIG_NAMES)
       : existingFile(resolve(cwd, location.config), "config");
   // A config may import generated classes.
-  const rootSchemas = findSchemas([root, join(root, "src")]);
+  const rootSchemas = findProjectSchemas(root);
   await generateAll(rootSchemas);
   const given = configFile === undefined ? {} : await loadConfig(configFile);
 

@@ -9,6 +9,11 @@ export function findSchemas(folders: readonly string[]): string[] {
   return [...candidates].filter((path) => existsSync(path));
 }
 
+/** The schemas in a project's folder or its `src`. */
+export function findProjectSchemas(root: string): string[] {
+  return findSchemas([root, join(root, "src")]);
+}
+
 export async function generateAll(schemas: readonly string[]): Promise<void> {
   if (schemas.length === 0) return;
   // Loaded here, so that rooms start without the YAML parser.

@@ -1,7 +1,7 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { openProject, type Project } from "../project/project.ts";
-import { findSchemas, generateAll } from "../project/schemas.ts";
+import { findProjectSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
 import { DevGames } from "./dev-games.ts";
 import { devtoolsLinkPlugin } from "./devtools-link.ts";
@@ -39,7 +39,7 @@ export function pluginsFor(
     async configResolved({ root, plugins }) {
       // `tickwork dev` adds this plugin after any that the project's own config lists.
       isInCharge = plugins.findLast((plugin) => plugin.name === NAME)?.api === api;
-      if (isInCharge) await generateAll(findSchemas([resolve(root), join(root, "src")]));
+      if (isInCharge) await generateAll(findProjectSchemas(resolve(root)));
     },
     async configureServer(vite) {
       // Under Vitest there is nobody to play.
