@@ -1,13 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { parseAst } from "rolldown/parseAst";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import manifest from "../package.json" with { type: "json" };
 import { generate } from "../src/tooling/codegen/generate.ts";
 import tsconfig from "../tsconfig.json" with { type: "json" };
+import { blocksOf, FENCE, read } from "./doc-pages.ts";
 import { repository } from "./serve.ts";
 
-const FENCE = /^( *)```(\w*)\n(.*?)^\1```$/gms;
-const read = (page: string) => readFileSync(join(repository, page), "utf8");
 const pages = [
   "README.md",
   ...readdirSync(join(repository, "docs"), { recursive: true, encoding: "utf8" }).map(
@@ -23,10 +24,7 @@ const errors: string[] = [];
 
 /** Saves a page's blocks in a folder of its own: under the name in a first-line comment, or else by line. */
 function saveBlocks(page: string) {
-  const text = read(page);
-  for (const { 2: language, 3: code, index } of text.matchAll(FENCE)) {
-    const line = text.slice(0, index).split("\n").length;
-    const name = /^ *(?:\/\/|#) ([\w./-]+\.(?:tsx?|yaml))\n/.exec(code)?.[1];
+  for (const { language, code, line, name } of blocksOf(page)) {
     if (!(/^tsx?$/.test(language) || (language === "yaml" && name?.endsWith("ecs.yaml")))) continue;
     const path = join(scratch, page, name ?? `block-${line}.${language}`);
     if (existsSync(path)) errors.push(`${page}:${line}: a second block is named ${name}`);
@@ -101,4 +99,31 @@ it("checks the examples against a package that compiles", () => {
 it("explains each refusal code on the client's page", () => {
   const codes = read("src/protocol/refusal.ts").match(/(?<=\| ")[a-z-]+/g)!;
   expect(codes.filter((code) => !read("docs/client.md").includes(`\`${code}\``))).toEqual([]);
+});
+
+/** The names that a source module exports, types included. */
+function exportsOf(path: string): string[] {
+  return parseAst(read(path), { lang: "ts" }).body.flatMap((node: any) => {
+    if (node.type === "ExportAllDeclaration") return exportsOf(join(dirname(path), node.source.value));
+    if (node.type !== "ExportNamedDeclaration") return [];
+    const declared = node.declaration ? (node.declaration.declarations ?? [node.declaration]) : [];
+    return [
+      ...declared.map(({ id }: any) => id.name),
+      ...node.specifiers.map(({ exported }: any) => exported.name),
+    ];
+  });
+}
+
+const entries = Object.entries(manifest.exports).filter(([, file]) => file.endsWith(".js"));
+
+it.each(entries)("lists all that %s exports in the reference, and nothing else", (subpath, file) => {
+  const entry = `\`tickwork${subpath.slice(1)}\``;
+  // A name is listed in the first cell of a row, under each heading that names its entry.
+  const listed = read("docs/api.md")
+    .split(/^## /m)
+    .filter((section) => section.split("\n")[0].includes(entry))
+    .flatMap((section) => section.match(/^\| `[^|]*/gm) ?? [])
+    .flatMap((cell) => [...cell.matchAll(/`@?(\w+)[^`]*`/g)].map(([, name]) => name));
+  const exported = new Set(exportsOf(file.replace("dist", "src").replace(/js$/, "ts")));
+  expect(listed.sort()).toEqual([...exported].sort());
 });
