@@ -1,4 +1,4 @@
-// Playing a recording, through the public player, against the time that the game took.
+// Opening a recording and playing it through the public player, hashes checked, against the time that the game took.
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { runnerImport } from "vite";
@@ -39,12 +39,9 @@ async function recordTowerDefense() {
 
 export default async function* ({ wanted }) {
   const cases = [
+    ["replay, tower defense: a tick, against real time", (replay) => replay.step(1e9)],
     [
-      "replay, tower defense, opened and run with its hashes checked: a tick, against real time",
-      (replay) => replay.step(1e9),
-    ],
-    [
-      "replay, tower defense, with every tick's state read: a tick, against real time",
+      "replay, tower defense, reading each state: a tick",
       (replay) => {
         replay.on("state", (state) => assert.ok(state.creeps));
         while (replay.tick < replay.info.lastTick) replay.step();

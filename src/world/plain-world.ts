@@ -7,7 +7,7 @@ export type PlainStructs = Record<string, Record<string, number | number[]>>;
 /** A world's state as plain data, for people and tools to read. */
 export interface PlainWorld {
   readonly singletons: PlainStructs;
-  /** By slot, for the slots that are taken. */
+  /** By slot, for those that are taken or hold anything: a game may keep its bots in free ones. */
   readonly players: Record<number, PlainStructs>;
   /** By id. */
   readonly entities: Record<number, PlainStructs>;
@@ -38,7 +38,11 @@ export class WorldReader {
   /** All but the entities. */
   globals(): Omit<PlainWorld, "entities"> {
     const { singletons, playerResources, slotTaken } = this.#memory.layout;
-    const slots = [...this.#memory.view(slotTaken)].flatMap((isTaken, slot) => (isTaken ? [slot] : []));
+    const isUsed = (slot: number): boolean =>
+      [slotTaken, ...playerResources.flatMap(({ columns }) => columns)].some((column) =>
+        [this.#cell(column, slot)].flat().some((value) => value !== 0),
+      );
+    const slots = Array.from({ length: slotTaken.rows }, (_, slot) => slot).filter(isUsed);
     return {
       singletons: this.#row(singletons, 0),
       players: Object.fromEntries(slots.map((slot) => [slot, this.#row(playerResources, slot)])),

@@ -6,6 +6,7 @@ import { messageOf, TickworkError } from "../../errors.ts";
 import type { Engine } from "../engine.ts";
 import { type LiveRoom, labelOf } from "../rooms/live-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
+import { statusOf } from "../rooms/room-status.ts";
 import type { RoomName } from "../store/store.ts";
 import { type AdminToken, TOKEN_CHALLENGE } from "./admin-token.ts";
 import type { Overview, RoomSummary } from "./api.ts";
@@ -121,6 +122,14 @@ function roomNameIn({ req }: Context, engine: Engine): RoomName {
 
 function summaryOf({ id, name, host }: LiveRoom): RoomSummary {
   const { kind, sync, tickRate } = host.settings;
-  const status = host.phase === "stopped" ? "stopped" : host.isPlaying ? "playing" : "idle";
-  return { id, ...name, kind, sync, tickRate, tick: host.tick, peers: host.peerCount, status };
+  return {
+    id,
+    ...name,
+    kind,
+    sync,
+    tickRate,
+    tick: host.tick,
+    peers: host.peerCount,
+    status: statusOf(host),
+  };
 }

@@ -9,7 +9,7 @@ export interface RoomSummary extends RoomName {
   readonly tickRate: number;
   readonly tick: number;
   readonly peers: number;
-  readonly status: "playing" | "idle" | "stopped";
+  readonly status: "playing" | "paused" | "stopped";
 }
 
 export interface Overview {

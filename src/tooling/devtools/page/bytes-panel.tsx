@@ -60,7 +60,7 @@ export function BytesPanel({
               <td>{bytesPerUpdate === 0 ? "–" : formatBytes(bytesPerUpdate)}</td>
               <td className="share">
                 <i style={{ width: `${(70 * bytesPerUpdate) / dearest}%` }} />
-                {bytesPerUpdate > 0 && `${Math.round((100 * bytesPerUpdate) / view.bytesPerUpdate)}%`}
+                {bytesPerUpdate > 0 && `${Math.round((100 * bytesPerUpdate) / view.bytesPerUpdate) || "<1"}%`}
               </td>
             </tr>
           ))}

@@ -25,6 +25,8 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
       </p>
     );
   }
+  // The spare pixels hide the seam that scaling leaves.
+  const frameSize = `calc(${1e4 / zoom}% + 2px)`;
   const add = (): void => {
     let number = 1;
     while (frames.includes(number)) number++;
@@ -67,7 +69,7 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
           <Icon name="add" /> Add player
         </button>
       </form>
-      <div className="frames" data-count={frames.length}>
+      <div className="frames">
         {frames.map((frame) => (
           <section key={frame}>
             <header>
@@ -85,8 +87,8 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
                 title={`Player ${frame}`}
                 src={page}
                 style={{
-                  width: `${1e4 / zoom}%`,
-                  height: `${1e4 / zoom}%`,
+                  width: frameSize,
+                  height: frameSize,
                   transform: `scale(${zoom / 100})`,
                 }}
               />
