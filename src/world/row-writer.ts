@@ -3,6 +3,7 @@ import { suggestName } from "../simulation/nearest-name.ts";
 import { kindOf, writeCell } from "./cells.ts";
 import type { Column, StructLayout } from "./layout.ts";
 import type { Memory } from "./memory.ts";
+import { fieldsOf, isRowView } from "./row-view.ts";
 
 /** Values for some of a struct's fields. */
 export type RowValues = Readonly<Record<string, number | ArrayLike<number> | undefined>>;
@@ -46,7 +47,10 @@ export class RowWriter {
     for (const name in values) {
       let at = 0;
       while (at < names.length && names[at] !== name) at++;
-      if (at === names.length) throw this.#unknownField(name);
+      if (at === names.length) {
+        this.#writeView(row, values, name);
+        return;
+      }
       const value = values[name];
       const column = this.columns[at];
       if (value === undefined || row >>> 0 !== row || row >= column.rows) continue;
@@ -66,6 +70,12 @@ export class RowWriter {
       const value = element < elements.length ? elements[element] : 0;
       writeCell(this.memory.data, this.kinds[at], offset + element * size, value);
     }
+  }
+
+  /** Only a cursor or a singleton may have a key that is no field. */
+  #writeView(row: number, values: RowValues, name: string): void {
+    if (!isRowView(values)) throw this.#unknownField(name);
+    this.write(row, fieldsOf(values));
   }
 
   #unknownField(name: string): TickworkError {

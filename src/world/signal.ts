@@ -1,4 +1,5 @@
 import { TickworkError } from "../errors.ts";
+import { fieldsOf, isRowView } from "./row-view.ts";
 
 /** One firing of a signal. */
 export interface SignalEvent<Data> {
@@ -74,13 +75,11 @@ export function signalJson(name: string, data: unknown): string {
     typeof data !== "object" ||
     data === null ||
     Object.values(data).every((value) => typeof value !== "object");
-  // A replacer takes `stringify` off its fast path, so only data that may hold a typed array gets one.
-  return JSON.stringify(
-    { signal: name, data },
-    isFlat && !ArrayBuffer.isView(data) ? undefined : listTypedArrays,
-  );
+  // A replacer takes `stringify` off its fast path, so only data that may hold a typed array or a cursor gets one.
+  return JSON.stringify({ signal: name, data }, isFlat && !ArrayBuffer.isView(data) ? undefined : plainOf);
 }
 
-function listTypedArrays(_key: string, value: unknown): unknown {
+function plainOf(_key: string, value: unknown): unknown {
+  if (isRowView(value)) return fieldsOf(value);
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
 }

@@ -1,5 +1,5 @@
 // biome-ignore lint/style/useImportType: an injected class must be imported as a value.
-import { AbstractInputProvider, ECSSignal, ECSSystem, EntitiesManager, Signal } from "tickwork";
+import { AbstractInputProvider, ECSSignal, ECSSystem, EntitiesManager, Prefab, Signal } from "tickwork";
 import { expect, test } from "vitest";
 import type { Velocity } from "./fixtures/code-gen/core.ts";
 import * as core from "./fixtures/code-gen/core.ts";
@@ -119,4 +119,31 @@ test("a call that leaves out the tick fails, and does not lose its data unseen",
   expect(calling((signal) => signal.emit({ name: [1] }))).toThrow("`Named.emit(tick, data)` needs the tick");
   expect(calling((signal) => signal.emitTo(0, { name: [1] }))).toThrow("`Named.emitTo(slot, tick, data)`");
   expect(calling((_, inputs) => inputs.collectTickRPCs(core.Move))).toThrow("needs the tick first");
+});
+
+test("a cursor or a singleton stands for its own fields, in a signal and in a write", () => {
+  @ECSSignal()
+  class Seen extends Signal<unknown> {}
+  const runner = new SkirmishRunner({
+    systems: [
+      systemOf([Seen, core.Position, core.Match], (tick, seen: Seen, position: core.Position, match) => {
+        seen.emit(tick, position.getCursor(ship));
+        seen.emit(tick, { match });
+      }),
+    ],
+    signals: [Seen],
+  });
+  const { Core, entities } = runner;
+  Prefab.create(entities).with(core.Position, { x: 666 }).build();
+  const ship = Prefab.create(entities).with(core.Position, { x: 1, y: 2 }).build();
+  const heard: unknown[] = [];
+  runner.signal(Seen).Verified.subscribe(({ data }) => heard.push(data));
+  runner.step();
+  expect(heard).toEqual([{ x: 1, y: 2 }, { match: { phase: 0, luck: 0, podium: [0, 0, 0] } }]);
+
+  const cursor = Core.Position.getCursor(ship);
+  const bullet = Prefab.create(entities).with(core.Position, cursor).with(core.Velocity).build();
+  Core.Velocity.set(bullet, cursor);
+  expect([Core.Position.unsafe.x[bullet], Core.Velocity.unsafe.y[bullet]]).toEqual([1, 2]);
+  expect(() => Core.Velocity.set(bullet, { ...cursor, x: 3 })).toThrow("Spreading a cursor");
 });
