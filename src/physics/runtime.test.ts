@@ -72,6 +72,17 @@ describe.each(TYPES)("%s", (type) => {
     }
   });
 
+  test("a stack that overflows inside Rapier fails one tick of one world", async () => {
+    const { game } = await loadYard(type);
+    const hashes = hashesOf(game, 3);
+    const [diving, neighbour] = [game.create(SEED), game.create(SEED)];
+    for (let tick = 0; tick < 3; tick++) {
+      for (const simulation of [diving, neighbour]) simulation.step(frameOf(tick));
+      expect(() => diving.step(hangFrame(tick + 1, 555555555))).toThrow(RangeError);
+      expect([neighbour.hash(), diving.hash()]).toEqual([hashes[tick], hashes[tick]]);
+    }
+  });
+
   test("a watchdog that stops a world inside Rapier harms no other", async () => {
     const { game, runtime } = await loadYard(type);
     const hashes = hashesOf(game, 60);

@@ -58,6 +58,8 @@ export class RapierRuntime {
       this.#inUse = undefined;
       return result;
     } catch (cause) {
+      // A stack overflow can strike anywhere, as a watchdog can, and is mended in the same way.
+      if (cause instanceof RangeError) throw cause;
       this.#inUse = undefined;
       this.#instance?.resetStack();
       this.#wreck(berth);

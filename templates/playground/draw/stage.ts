@@ -57,7 +57,9 @@ export class Stage {
     this.#view = createInterpolator(client);
     this.#things = this.#view.track({
       entities: (core) => core.Visible,
-      key: (entity, core) => core.entities.ref(entity),
+      // After a wrong guess, the same reference may stand for another kind of thing.
+      key: (entity, { entities, Look: { unsafe } }) =>
+        `${entities.ref(entity)} ${unsafe.kind[entity]} ${unsafe.slot[entity]}`,
       values: { x: pose("positionX"), y: pose("positionY"), z: pose("positionZ") },
       angles: { facing: (entity, { Walker }) => Walker.unsafe.facing[entity] },
       discrete: {
