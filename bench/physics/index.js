@@ -137,17 +137,13 @@ export default async function* ({ wanted }) {
     for (const count of [100, 1000]) {
       const name = `${type}, ${count} bodies`;
       if (!wanted(name)) continue;
+      // A small world is done before the compiler has optimised the code around it, so it is raced twice.
+      if (count === 100) await race(type, count);
       const { tick, correction } = await race(type, count);
       const [ours, steps, copy] = correction;
       yield within(`${name}: server tick, against Rapier's step`, "µs", ...tick, 1.2);
       yield within(`${name}: ${DEPTH}-tick correction, against Rapier's steps`, "µs", ours, steps, 1.3);
-      yield within(
-        `${name}: the same, against those and Rapier's snapshot and restore`,
-        "µs",
-        ours,
-        steps + copy,
-        null,
-      );
+      yield within(`${name}: the same, against steps and a restore`, "µs", ours, steps + copy, null);
     }
   }
 }
