@@ -1,4 +1,5 @@
 import { TickworkError } from "../errors.ts";
+import { Attachments } from "./attachments.ts";
 import { kindOf, readCell } from "./cells.ts";
 import type { PartView } from "./feed-terms.ts";
 import { listBits, lowestBit } from "./id-sets.ts";
@@ -38,6 +39,7 @@ export class Sight {
   readonly #slots: PlayerSlots;
   readonly #grid: InterestGrid | undefined;
   readonly #standIn: StandIn | undefined;
+  readonly #attachments: Attachments | undefined;
   #version = -1;
   // As of `#version`, a bit for each entity: with a public component; with one marked `owner`; with an owner's field.
   #public: Int32Array = new Int32Array(0);
@@ -60,6 +62,9 @@ export class Sight {
     this.#slots = new PlayerSlots(state.memory);
     this.#grid = rules.interest && new InterestGrid(rules.interest.radius);
     this.#standIn = rules.visible || rules.center ? new StandIn(state.memory, classes) : undefined;
+    const { simulationType } = state.memory.layout.shape.schema;
+    this.#attachments =
+      simulationType && (rules.interest || rules.visible) ? new Attachments(state.memory) : undefined;
   }
 
   survey(viewers: readonly string[]): Survey {
@@ -138,7 +143,10 @@ export class Sight {
     const singletons = singletonOwners.map((field) =>
       isPlayer && this.#read(field, 0) === slot ? ONLY_ROW : NONE,
     );
-    return { scene, own: [own, isPlayer ? [slot] : NONE, ...singletons] };
+    return {
+      scene: this.#attachments?.dropLoose(scene) ?? scene,
+      own: [own, isPlayer ? [slot] : NONE, ...singletons],
+    };
   }
 
   /** The public entities that are in a player's interest. Its own always are. */
