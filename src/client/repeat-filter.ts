@@ -2,6 +2,8 @@ import type { TickEvent, Welcome } from "../protocol/server-packet.ts";
 
 /** More than the ticks that a crash undoes are likely to have emitted. */
 const KEPT = 256;
+/** A repeat may wait for another player to return. An equal event that comes later than this is a new one. */
+const LAPSE_SECONDS = 10;
 
 /**
  * After a crash a room plays its last moments again, and emits much of what it had emitted in them.
@@ -20,9 +22,11 @@ export class RepeatFilter {
   }
 
   /** Whether a confirmed event is one that the page heard in a tick that was undone. */
-  isRepeat(event: TickEvent): boolean {
+  isRepeat(event: TickEvent, tickRate: number): boolean {
     if (this.#heard.push(event) > KEPT) this.#heard.shift();
-    const index = this.#undone.findIndex(({ json }) => json === event.json);
+    const index = this.#undone.findIndex(
+      ({ tick, json }) => json === event.json && event.tick - tick <= LAPSE_SECONDS * tickRate,
+    );
     if (index >= 0) this.#undone.splice(index, 1);
     return index >= 0;
   }

@@ -136,7 +136,7 @@ export class Session {
     const start = (open: OpenTimeline): void => {
       if (!backlog || this.#backlog !== backlog) return;
       this.timeline?.close?.();
-      this.timeline = open(this.#port());
+      this.timeline = open(this.#port(setup));
       this.setup = setup;
       this.#backlog = undefined;
       this.#owner.configured(setup);
@@ -159,7 +159,7 @@ export class Session {
       .finally(cancel);
   }
 
-  #port(): TimelinePort {
+  #port({ settings }: Setup): TimelinePort {
     return {
       id: this.id,
       now: () => this.#platform.now(),
@@ -170,7 +170,7 @@ export class Session {
       // It has just been announced as predicted, so a repeat is cancelled rather than left out.
       event: (phase, event) =>
         this.#owner.event(
-          phase === "confirmed" && this.#repeats.isRepeat(event) ? "cancelled" : phase,
+          phase === "confirmed" && this.#repeats.isRepeat(event, settings.tickRate) ? "cancelled" : phase,
           event,
         ),
       rolledBack: () => this.rollbacks++,
