@@ -7,6 +7,7 @@ import { Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { type Plan, readPlan } from "../matchmaking/plan.ts";
+import { isRecord } from "../matchmaking/search.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
@@ -220,7 +221,8 @@ export class Usher {
       throw new Refusal("outdated", "The game has been updated. Reload the page.");
     }
     const team = room.memo.teams?.find(({ id }) => id === user.id)?.team;
-    const data = team === undefined ? user.data : { ...Object(user.data), team };
+    const fields = user.data ?? {};
+    const data = team !== undefined && isRecord(fields) ? { ...fields, team } : user.data;
     const whereabouts = { game: rooms.name, room: room.name.key, roomId: room.id, nodes: this.spares };
     visit.enter((nowMs) => room.host.admit(visit.link, { id: user.id, data, whereabouts }, hello, nowMs));
     scheduler.wake(room.host);

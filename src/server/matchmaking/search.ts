@@ -62,6 +62,6 @@ function read<Value>(schema: z.ZodType<Value>, sent: unknown, label: string): Va
   throw badSearch(`${[label, ...path].join(".")}: ${message.slice(0, 200)}.`);
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -155,6 +155,9 @@ export class Swarm {
     // A server that has hung sends nothing, and that silence is a gap too.
     for (const atMs of this.#updatedAtMs.values()) record(this.#gapUs, after.atMs - atMs);
     const connected = this.#clients.filter(({ status }) => status === "connected");
+    for (const { status } of this.#clients)
+      if (status === "connecting" || status === "reconnecting")
+        this.#note(status, "Still so when the run ended.");
     const seconds = (after.atMs - before.atMs) / 1000;
     const rateOf = (name: keyof Totals): number =>
       this.#joinUs.count > 0 ? (after[name] - before[name]) / this.#joinUs.count / seconds : 0;

@@ -41,6 +41,8 @@ export async function loadConfig(file: string): Promise<Config> {
     root: dirname(file),
     logLevel: "silent",
     oxc: SYSTEM_DECORATORS,
+    // Or else a file that the config imports would look for Tickwork from its own folder, and never ask the plugin.
+    environments: { inline: { resolve: { noExternal: [...own.keys()] } } },
     plugins: [{ name: "tickwork:config", enforce: "pre", resolveId }],
   });
   return configFrom(
