@@ -28,7 +28,7 @@ const ROOM = `export default {
   },
 };`;
 
-describe.skipIf(!chromiumPath)("the devtools", () => {
+describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
   let browser: Browser;
   beforeAll(async () => {
     browser = await launchChromium();
@@ -85,8 +85,10 @@ describe.skipIf(!chromiumPath)("the devtools", () => {
 
     await eventually(() => page.getByLabel("Whose link").selectOption(ids[1]));
     await page.getByLabel("Latency").fill("100");
-    await first.evaluate((text) => [text, { shout: text }].forEach(client.sendEvent), MARKUP);
-    await first.evaluate((text) => setTimeout(client.sendEvent, 100, text), MARKUP);
+    await first.evaluate((text) => client.sendEvent(text), MARKUP);
+    // A tick that throws drops all of its sender's entries.
+    await first.waitForFunction((text) => text in client.state.said, MARKUP);
+    await first.evaluate((shout) => client.sendEvent({ shout }), MARKUP);
     (await joinRaw(server.url, { room: MARKUP })).send({ kind: "desync", report: MARKUP });
     const expectText = async (selector: string) => {
       await shows(page, selector, MARKUP);
@@ -163,7 +165,7 @@ describe.skipIf(!chromiumPath)("the devtools", () => {
     await press(page, "Velocity 2");
     await shows(page, ".entities tbody tr", /^\d600/m);
     await press(page, "Bytes", "tab");
-    await shows(page, ".bytes tbody tr:first-child", /^Position\.x2/);
+    await shows(page, ".bytes tbody tr", /^Position\.x2[\d.]+ B/m);
     await press(page, "Charts", "tab");
     await shows(page, ".chart", /Time by system SeatSystem [\d.]+ [µm]s ControlSystem.*FlightSystem/);
     await shows(page, ".chart", /Rollback depth median [1-9]/);

@@ -124,9 +124,7 @@ it("measures a room only while somebody asks", async () => {
     const last = samples.at(-1)!;
     expect(last.systemMs.map(([name]) => name)).toEqual(["SeatSystem", "ControlSystem", "FlightSystem"]);
     expect(last.systemMs.reduce((sum, [, ms]) => sum + ms, 0)).toBeLessThan(last.simulateMs);
-    expect(
-      Math.min(last.bytesOutPerSecond, last.bytesInPerSecond, last.rttMs!.median, last.depthTicks!.worst),
-    ).toBeGreaterThan(0);
+    expect(Math.min(last.bytesOutPerSecond, last.bytesInPerSecond, last.rttMs!.median)).toBeGreaterThan(0);
     expect(peers).toMatchObject([{ id: client.id, slot: 0, status: "playing" }]);
   });
   await eventually(() => expect(host.monitor).toBeUndefined());

@@ -5,6 +5,7 @@ import { Reel } from "../../journal/reel.ts";
 import type { Link } from "../../protocol/link.ts";
 import { createGuard } from "../../server/tick-guard.ts";
 import { gameFrom } from "../../sync/fixtures/matches.ts";
+import type { Guard } from "../../sync/host/referee.ts";
 import { VirtualClock } from "../../testing/virtual-clock.ts";
 import { Diary } from "./diary.ts";
 import { LinkShaper } from "./link-shaper.ts";
@@ -93,21 +94,25 @@ it("finds each path's share of the bytes close to what leaving it out saves", as
 describe("a rerun", () => {
   const source = (body: string, members = "") =>
     `export default { ${members} init: () => ({ n: 0 }), tick(state, _, ctx) { ${body}; state.n++; return state; } };`;
-  const rerunWith = async (...edit: Parameters<typeof source>) => {
-    const loaded = await gameFrom(source(...edit));
-    return (await rerun(await reelOf(source(""), 49), loaded, loaded.game, createGuard(100))).view;
+  const unguarded: Guard = (run) => run();
+  const rerunWith = async (edited: string, guard = unguarded) => {
+    const loaded = await gameFrom(edited);
+    return (await rerun(await reelOf(source(""), 49), loaded, loaded.game, guard)).view;
   };
 
   it("skips and counts the ticks that throw", async () => {
-    const { fault, difference } = await rerunWith('if (ctx.tick > 96) throw new Error("late")');
+    const { fault, difference } = await rerunWith(source('if (ctx.tick > 96) throw new Error("late")'));
     expect(fault).toEqual({ tick: 97, count: 3, text: expect.stringMatching(/^late\n.*room\.ts:1/) });
     expect(difference).toEqual({ tick: 97, text: "state.n is 97 in the rerun and 98 in the recording" });
   });
 
   it("says why it cannot start, and stops an endless loop", async () => {
-    await expect(rerunWith("", 'migrate() { throw new Error("no"); },')).rejects.toThrow(
+    await expect(rerunWith(source("", 'migrate() { throw new Error("no"); },'))).rejects.toThrow(
       /tick 49 cannot be carried over: no/,
     );
-    await expect(rerunWith("while (ctx.tick === 60);")).rejects.toThrow(/Tick 60 did not return/);
+    // Only the tick that loops is timed, so that a busy machine cannot stop another.
+    const guards = [unguarded, createGuard(100)];
+    const looping = rerunWith(source("while (ctx.tick === 50);"), (run) => guards.shift()!(run));
+    await expect(looping).rejects.toThrow(/Tick 50 did not return/);
   });
 });

@@ -6,6 +6,7 @@ import { versionsOf } from "../../journal/replay-info.ts";
 import { exportLive } from "../../server/admin/recordings.ts";
 import type { LiveRoom } from "../../server/rooms/live-room.ts";
 import type { Services } from "../../server/rooms/services.ts";
+import { createGuard } from "../../server/tick-guard.ts";
 import type { Game } from "../../simulation/game.ts";
 import type { BytesView, RerunView, StateQuery, StateView, TimelineView } from "./api.ts";
 import { measurePaths } from "./path-bytes.ts";
@@ -14,6 +15,8 @@ import { happeningsOf, viewState } from "./state-view.ts";
 
 const BYTES_WINDOW_TICKS = 120;
 const MOST_RERUN_TICKS = 36_000;
+/** A rerun is not tried again after a stall of the machine, so its limit for a tick is a patient one. */
+const RERUN_TICK_MS = 3000;
 
 /** A reel that remembers what its last tick did. */
 class Cursor {
@@ -87,7 +90,8 @@ export class RoomPast {
       if (lastTick === startTick)
         throw new TickworkError("rerun-failed", "This room has not run a tick yet.");
       const start = clamp(afterTick, Math.max(startTick, lastTick - MOST_RERUN_TICKS), lastTick - 1);
-      const { limits, guard } = this.#services;
+      const { limits } = this.#services;
+      const guard = createGuard(Math.max(limits.tickMs, RERUN_TICK_MS));
       const { loaded } = this.room.code;
       const game = loaded.open({ limits });
       const result = await this.#withReelAt(recording, start, (reel) => rerun(reel, loaded, game, guard));
