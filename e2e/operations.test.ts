@@ -2,6 +2,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { makeProject, PAGE } from "./project.ts";
 import { runCli, startCli } from "./serve.ts";
+import { PATIENCE } from "./template.ts";
 
 const ROOM = `export default {
   tickRate: 30,
@@ -34,7 +35,7 @@ it("load-tests a server, which logs in JSON", async () => {
     "my bot.ts":
       "export default (client: any, index: number) => { client.send(1); client.sendEvent({ bot: index + 100 }); setInterval(() => {}, 9); }",
   });
-  const loadtest = (...flags: string[]) => runCli(["loadtest", url, "--seconds", "1", ...flags], { cwd });
+  const loadtest = (...flags: string[]) => runCli(["loadtest", url, "--seconds", "2", ...flags], { cwd });
   const [quick, crowded] = await Promise.all([
     loadtest("--clients", "6", "--find", "quick", "--bot", "my bot.ts", "--json"),
     loadtest("--clients", "4", "--prefix", "crowded", "--input", "1", "--event", '{"bot":7}'),
@@ -46,11 +47,10 @@ it("load-tests a server, which logs in JSON", async () => {
   ).toBeGreaterThan(0);
   expect([crowded.code, crowded.output]).toEqual([
     1,
-    expect.stringMatching(/1 s: \d of 4 connected[\s\S]*3 of 4 clients[\s\S]*1 × room-full/),
+    expect.stringMatching(/\d s: \d of 4 connected[\s\S]*3 of 4 clients[\s\S]*1 × room-full/),
   ]);
+  for (const line of ["report 105,", "report 7,true"]) await expect.poll(output, PATIENCE).toContain(line);
   expect(await stop()).toBe(0);
-  expect(output()).toContain("report 105,");
-  expect(output()).toContain("report 7,true");
   const logged = output()
     .match(/^\{.*/gm)!
     .map((line) => JSON.parse(line));
