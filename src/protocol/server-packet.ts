@@ -52,6 +52,8 @@ export interface Setup {
 export interface Control {
   readonly welcome?: Welcome;
   readonly setup?: Setup;
+  /** Under `predict`, the stamps of held inputs that were kept out of the game, so that the client stops guessing with them. */
+  readonly refusedInputs?: readonly number[];
   /** The link closes after it. */
   readonly refusal?: {
     readonly code: string;

@@ -104,7 +104,8 @@ export class RoomSimulation implements Simulation {
   #tick({ tick, entries }: Frame, emitted: Emitted[]): unknown {
     const ctx = this.#contexts.open(tick, emitted);
     try {
-      const result = this.#kit.definition.room.tick(this.#state.lend(), entries.map(toInput), ctx);
+      const inputs = entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(toInput);
+      const result = this.#kit.definition.room.tick(this.#state.lend(), inputs, ctx);
       return checkReturned(result, "tick", "End it with `return state`.");
     } finally {
       this.#contexts.close();

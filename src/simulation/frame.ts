@@ -13,7 +13,8 @@ export type LeaveReason = "left" | "timeout";
  */
 export type Entry =
   | { readonly kind: "join"; readonly id: string; readonly data?: unknown }
-  | { readonly kind: "leave"; readonly id: string; readonly reason: LeaveReason }
+  /** A silent one made the game throw: it frees the peer's place, but game code is not told. */
+  | { readonly kind: "leave"; readonly id: string; readonly reason: LeaveReason; readonly isSilent?: true }
   | { readonly kind: "event"; readonly id: string; readonly data: unknown }
   | { readonly kind: "closing"; readonly id: typeof SERVER_ID }
   | { readonly kind: "input"; readonly id: string; readonly data: unknown };

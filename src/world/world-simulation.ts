@@ -192,6 +192,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     // A prediction may still hold the input of a player who has left.
     if (slot === undefined) return;
     if (entry.kind === "leave") {
+      if (entry.isSilent) return;
       const playerId = this.#slots.playerId(entry.id);
       this.#announce(PLAYER_LEFT, { slot, playerId, reason: LEAVE_REASONS[entry.reason] });
     } else if (entry.kind === "event") {

@@ -1,4 +1,4 @@
-import type { Frame } from "../../simulation/frame.ts";
+import type { Entry, Frame } from "../../simulation/frame.ts";
 
 /** Something thrown. It is wrapped because `undefined` can be thrown too. */
 export interface Failure {
@@ -11,7 +11,7 @@ export interface Culprit extends Failure {
 }
 
 export interface Verdict {
-  /** The frame without the culprits' entries. */
+  /** The frame without the culprits' entries. A leave cannot be refused, so it stays, silenced. */
   readonly frame: Frame;
   readonly culprits: ReadonlyMap<string, Culprit>;
 }
@@ -27,7 +27,10 @@ export function assignBlame(
 ): Verdict | Failure {
   const from = (ids: readonly string[]): Frame => ({
     ...frame,
-    entries: frame.entries.filter((entry) => ids.includes(entry.id)),
+    entries: frame.entries.flatMap((entry): Entry[] => {
+      if (ids.includes(entry.id)) return [entry];
+      return entry.kind === "leave" ? [{ ...entry, isSilent: true }] : [];
+    }),
   });
   const unprovoked = frame.entries.length === 0 ? failure : rehearse(from([]));
   if (unprovoked) return unprovoked;

@@ -125,7 +125,10 @@ export class Broadcaster {
     if (bytes) channel.updatedTick = frame.tick;
     peer.eventsSentThrough = frame.tick;
 
-    const isShareable = pingRttMs === undefined && !receipt && !round.hasPrivateEvents;
+    const control = bytes && channel.refusedInputs && { refusedInputs: channel.refusedInputs };
+    if (control) channel.refusedInputs = undefined;
+
+    const isShareable = pingRttMs === undefined && !receipt && !control && !round.hasPrivateEvents;
     const { shared } = round;
     if (
       isShareable &&
@@ -140,7 +143,7 @@ export class Broadcaster {
     const events =
       isRollback || emitted.length === 0 ? undefined : this.#history.after(frame.tick - 1, peer.viewer);
     const update: Update | undefined = bytes && { kind: "step", ticks, bytes };
-    const parts = this.#send(channel, { pingRttMs, receipt, events, hash: round.hash, update });
+    const parts = this.#send(channel, { control, pingRttMs, receipt, events, hash: round.hash, update });
     if (isShareable && update) round.shared = { update, parts };
   }
 

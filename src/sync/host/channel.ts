@@ -37,6 +37,8 @@ export class Channel {
   /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
   needsHealing = false;
   receiptSent: Receipt | undefined;
+  /** The stamps of its held inputs that were refused since its last update. */
+  refusedInputs: number[] | undefined;
   heardAtMs: number;
   /** 0 until it has been measured. */
   rttMs = 0;

@@ -1,6 +1,15 @@
 import { createMatch } from "tickwork/testing";
 import { describe, expect, it } from "vitest";
-import { eventsOf, gameFrom, MODES, pair, range, recorderGame, storyOf } from "../fixtures/matches.ts";
+import {
+  eventsOf,
+  gameFrom,
+  MODES,
+  pair,
+  range,
+  recorderGame,
+  skirmishGame,
+  storyOf,
+} from "../fixtures/matches.ts";
 import { assignBlame } from "./blame.ts";
 
 describe("a tick that throws", () => {
@@ -133,6 +142,24 @@ it("stops a tick that never returns, and keeps the state from before it", async 
     "room-stopped",
   ]);
   expect([match.tick, match.state, ann.status]).toEqual([tick, state, "stopped"]);
+});
+
+it.each(MODES)("frees the slot of a player whose leave makes a system throw ($mode)", async (mode) => {
+  const game = await gameFrom(`import world from ${JSON.stringify(skirmishGame.bundle.entry)};
+    import { AbstractInputProvider, ECSSystem } from "tickwork";
+    @ECSSystem() class Clingy {
+      constructor(private inputs: AbstractInputProvider) {}
+      update(tick) { if (this.inputs.collectTickRPCs(tick, { schemaName: "PlayerLeft" }).length) throw new Error("stay"); }
+    }
+    export default { ...world, systems: [...world.systems, Clingy], config: { maxPlayers: 2 } };`);
+  const match = createMatch(game, mode);
+  const [ann, bob] = [await match.join(), await match.join()];
+  bob.leave();
+  await match.run(5);
+  expect(match.faults).toMatchObject([{ sender: bob.id, message: expect.stringContaining("stay") }]);
+  expect((await match.join()).slot).toBe(1);
+  await match.run(70);
+  expect([ann.confirmed.hash, ann.stats.desyncs]).toEqual([match.hashAt(ann.confirmed.tick), 0]);
 });
 
 describe("blame", () => {

@@ -11,6 +11,7 @@ import type { Referee } from "./referee.ts";
 
 /** A stamp further ahead than this is brought back, so that nothing waits long. */
 const MAX_LEAD_SECONDS = 2;
+const MOST_REFUSED_INPUTS = 64;
 const MAX_REPORT_LENGTH = 500;
 
 export interface IntakeOptions {
@@ -67,6 +68,12 @@ export class Intake {
     );
     if (kind === "input") {
       if (screened) peer.hold(tick, screened.data);
+      // Under rollback the frames show it.
+      else if (game.settings.sync === "state" && game.settings.predict && peer.channel) {
+        peer.channel.refusedInputs = [...(peer.channel.refusedInputs ?? []), stamp].slice(
+          -MOST_REFUSED_INPUTS,
+        );
+      }
       return;
     }
     const { lane } = peer;

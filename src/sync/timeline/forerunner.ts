@@ -92,6 +92,7 @@ export class Forerunner implements Timeline {
     const happened = this.#apply(update, hash) ?? events;
     const { tick } = this.#authority;
     this.#confirmed.invalidate();
+    if (control?.refusedInputs) this.#own.refuseInputs(control.refusedInputs);
     this.#own.settle(tick, receipt?.settled);
     if (this.#settings.sync === "rollback")
       this.#own.forgetInputBefore(tick - (LATE_INPUT_MS * this.#settings.tickRate) / 1000);

@@ -11,7 +11,7 @@ interface Stamped {
 export class OwnActions {
   readonly #game: Game;
   readonly #id: string;
-  readonly #inputs: Stamped[] = [];
+  #inputs: Stamped[] = [];
   #events: (Stamped & { readonly serial: number })[] = [];
 
   constructor(game: Game, id: string) {
@@ -31,6 +31,11 @@ export class OwnActions {
       if (entry) this.#events.push({ tick, entry, serial });
     }
     return isResent;
+  }
+
+  /** Forgets the held inputs with these stamps: the server still holds the one before. */
+  refuseInputs(ticks: readonly number[]): void {
+    this.#inputs = this.#inputs.filter(({ tick }) => !ticks.includes(tick));
   }
 
   /** Forgets what the state of `confirmedTick` already includes. */

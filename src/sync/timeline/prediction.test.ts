@@ -124,6 +124,16 @@ describe.each(PREDICTING)("a client that runs ahead ($mode)", (mode) => {
     expect(Math.abs(ann.tick - bob.tick)).toBeLessThanOrEqual(1);
   });
 
+  it("stops guessing with a held input that the server refused", async () => {
+    const onInput = (_ctx: unknown, _player: unknown, { data }: any) => data.dx === 0;
+    const { match, ann } = await pair({ ...mode, network: { latencyMs: 50 }, hooks: { onInput } });
+    for (const dx of [0, 1]) {
+      ann.send({ dx });
+      await match.run(120);
+    }
+    expect([ann.state.x[ann.id], ann.state.batch]).toEqual([0, match.state.batch]);
+  });
+
   it("follows a link whose latency changes", async () => {
     const { match, ann } = await pair({ ...mode, network: { latencyMs: 10 } });
     const depthAt = async (latencyMs: number) => {
