@@ -1,4 +1,5 @@
 import { BitWriter } from "../codec/bit-writer.ts";
+import { copyPlain } from "../codec/plain.ts";
 import { compileShape } from "../codec/shape-compiler.ts";
 import { TreeCapture } from "../codec/tree-capture.ts";
 import { TreeChain } from "../codec/tree-chain.ts";
@@ -34,7 +35,8 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
     random.seek(INIT_TICK);
     const first = realm.duringInit(
       () => random.next(),
-      () => room.init?.(structuredClone(opening)),
+      () =>
+        room.init?.({ ...opening, options: copyPlain(opening.options), roster: copyPlain(opening.roster) }),
     );
     return checkReturned(first, "init", "Return the first state.");
   }
