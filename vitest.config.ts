@@ -8,14 +8,27 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)),
 }));
 
+/** Whole games played in browsers. With no GPU they take minutes, so `npm run test:played` has them. */
+const PLAYED = "e2e/{arena,cards,devtools,gallery,physics,tutorial}.test.ts";
+
 export default defineConfig({
   resolve: { alias },
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
-    include: ["{src,templates,e2e}/**/*.test.{ts,tsx}"],
-    exclude: [...defaultExclude, "e2e/package.test.ts"],
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // Many tests wait on sockets and leases, so there is room for a worker more than there are cores.
+    maxWorkers: 3,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "suite",
+          include: ["{src,templates,e2e}/**/*.test.{ts,tsx}"],
+          exclude: [...defaultExclude, "e2e/package.test.ts", PLAYED],
+        },
+      },
+      { extends: true, test: { name: "played", include: [PLAYED] } },
+    ],
   },
 });

@@ -11,10 +11,7 @@ export function answerCalls(methods) {
 /** Starts a child, and gives the function that calls it. */
 export async function startChild(file, scenario) {
   const child = fork(new URL(file, import.meta.url), [JSON.stringify(scenario)], {
-    execArgv: [
-      "--expose-gc",
-      ...(process.env.PROFILE && String(file).includes("host") ? ["--cpu-prof"] : []),
-    ],
+    execArgv: ["--expose-gc"],
   });
   const exited = once(child, "exit");
   const died = exited.then(([code]) => Promise.reject(new Error(`${file} ended with code ${code}.`)));

@@ -7,7 +7,7 @@ import { move, spawn, steer, TICK_RATE } from "./workload.js";
 
 const Stick = schema({ x: t.float32(), y: t.float32() });
 
-/** Its fixed timestep, its binary inputs, and one patch straight after each step. */
+/** Its binary inputs, and one patch straight after each step. Its fixed timestep would skip a beat now and then. */
 export async function serve({ kind, count }, onTick) {
   const number = kind === "world" ? t.float32 : t.float64;
   const Entity = schema({ x: number(), y: number(), vx: number(), vy: number(), hp: t.uint8() });
@@ -22,14 +22,14 @@ export async function serve({ kind, count }, onTick) {
       // Reading entities from a plain array spares Colyseus the proxy around its own.
       const entities = Array.from({ length: count }, () => new Entity(spawn(random)));
       for (const entity of entities) this.state.entities.push(entity);
-      this.setFixedTimestep(() => {
+      this.setTimestep(() => {
         for (let seat = 0; seat < this.clients.length; seat++) {
           for (const stick of this.inputs.get(this.clients[seat].sessionId)) steer(entities[seat], stick);
         }
         for (const entity of entities) move(entity);
         this.broadcastPatch();
         onTick(this);
-      }, TICK_RATE);
+      }, 1000 / TICK_RATE);
       this.patchRate = null;
     }
   }

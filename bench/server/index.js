@@ -1,4 +1,5 @@
 // Real WebSockets on loopback: a server in one process, and its bots in another.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, timesBetter, within } from "../measure.js";
 import { startChild } from "./calls.js";
@@ -6,7 +7,8 @@ import { TICK_RATE } from "./workload.js";
 
 const ROOMS = 25;
 const USUAL = { count: 100, players: 4 };
-const WARM_UP_MS = 5000;
+/** A tick runs only 1,500 times a second, so the compiler takes this long to finish with it. */
+const WARM_UP_MS = 12_000;
 /** Ten seconds in all, so that each room takes one checkpoint. */
 const SAMPLES = 5;
 const SAMPLE_MS = 2000;
@@ -53,7 +55,7 @@ function capacity(scenario) {
     let held = 0;
     for (let rooms = ROOMS; rooms <= MOST_ROOMS; rooms = Math.ceil(rooms * 1.1)) {
       await growTo(rooms);
-      await sleep(held === 0 ? WARM_UP_MS : 300);
+      await sleep(held === 0 ? WARM_UP_MS / 2 : 300);
       const holds = async () => {
         const { p99LateMs, ticksPerSecond, cpuMsPerSecond } = await host.call("measure", 1500);
         return p99LateMs < LATE_MS && ticksPerSecond > 0.97 * TICK_RATE * rooms && cpuMsPerSecond < 1000;
@@ -62,6 +64,7 @@ function capacity(scenario) {
       if (!(await holds()) && !(await holds()) && !(await holds())) break;
       held = rooms;
     }
+    assert(held > 0, `${scenario.contender} did not hold even ${ROOMS} rooms. Is the machine busy?`);
     return held;
   });
 }

@@ -7,7 +7,7 @@ import type { ConnectOptions } from "tickwork/client";
 import { jwtAuth, type ServerOptions } from "tickwork/server";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { eventsOf, gameFrom } from "../../sync/fixtures/matches.ts";
-import { eventually, hello, join, openSocket, startServer } from "../fixtures/loopback.ts";
+import { eventually, hello, join, openSocket, refusalOf, startServer } from "../fixtures/loopback.ts";
 import type { State } from "../fixtures/tally.ts";
 import { tallySource } from "../fixtures/tally-source.ts";
 
@@ -52,6 +52,12 @@ describe("authenticate", () => {
       [],
       expect.stringMatching(/db password[\s\S]*does not start with @/),
     ]);
+  });
+
+  it("lets a player who was playing try again when it throws", async () => {
+    const { url, play } = await serve({ hooks: { authenticate: () => Promise.reject(new Error("blip")) } });
+    await expect(play()).rejects.toMatchObject({ code: "unauthenticated" });
+    expect(await refusalOf(url, { roomId: "earlier" })).toBe("unavailable");
   });
 
   it("still guards a game that has hooks of its own", async () => {

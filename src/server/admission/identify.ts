@@ -31,6 +31,9 @@ export async function identify(
     if (user) return checked(user, limits);
   } catch (thrown) {
     rooms.faults.recordHook(`${rooms.name}: authenticate threw, so a client was refused`, thrown);
+    // The author's database may only have blinked, which must not end a game that is under way.
+    if (hello.roomId !== undefined)
+      throw new Refusal("unavailable", "The server could not check this client's token.", 1000);
   }
   throw new Refusal("unauthenticated", "The server did not accept this client's token. Sign in again.");
 }
