@@ -19,7 +19,7 @@ export interface Arrival {
 /** Who a client is: a guest, or whoever the game's `authenticate` says. Throws a `Refusal` if it will not say. */
 export async function identify(
   rooms: GameRooms,
-  hello: Pick<Hello, "secret" | "token">,
+  hello: Pick<Hello, "secret" | "token" | "roomId">,
   { address, headers }: Arrival,
   limits: Limits,
 ): Promise<User> {
