@@ -28,7 +28,10 @@ export default defineConfig({
           exclude: [...defaultExclude, "e2e/package.test.ts", PLAYED],
         },
       },
-      { extends: true, test: { name: "played", include: [PLAYED] } },
+      {
+        extends: true,
+        test: { name: "played", include: [PLAYED], maxWorkers: 1, sequence: { groupOrder: 1 } },
+      },
     ],
   },
 });

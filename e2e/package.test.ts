@@ -109,7 +109,7 @@ async function expectPlayable(url: string) {
   await page.addInitScript("delete globalThis.WebTransport");
   await page.goto(url);
   const act = async () => {
-    const buttons = page.getByRole("button", { name: /^(ready|play)/i, disabled: false });
+    const buttons = page.getByRole("button", { name: /^(ready|play|quick match)/i, disabled: false });
     if ((await buttons.count()) > 0) await buttons.first().dispatchEvent("click");
     await page.mouse.click(320, 240);
     await page.keyboard.press("ArrowRight", { delay: 100 });

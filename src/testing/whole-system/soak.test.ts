@@ -3,7 +3,7 @@ import { type Client, createMatch, loadGame } from "tickwork/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { playAsBot } from "../../../templates/tower-defense/bot/play.ts";
 
-const TICKS = import.meta.env.MODE === "full" ? 100_000 : 1500;
+const TICKS = process.env.TICKWORK_FULL ? 100_000 : 1500;
 const MOVE_TICKS = 20;
 const SHOWN_WITHIN_TICKS = 3;
 
