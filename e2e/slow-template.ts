@@ -56,6 +56,15 @@ export async function serveSlowly(template: string, entry: string, [line, change
   }
 
   async function expectInStep(pages: Page[], mode: string) {
+    // A page rolls back only when the other does something unforeseen, and its first try may not have arrived yet.
+    const leastRollbacks = async () => {
+      const least = Math.min(
+        ...(await Promise.all(pages.map((page) => read(page, "client.stats.rollbacks")))),
+      );
+      if (least === 0) await Promise.all(pages.map((page) => page.keyboard.press("KeyD", { delay: 200 })));
+      return least;
+    };
+    await expect.poll(leastRollbacks, PATIENCE).toBeGreaterThan(0);
     const compare = async () => {
       const [first, second] = await Promise.all(pages.map((page) => read(page, "hashes")));
       return Object.keys(first).flatMap((tick) => (tick in second ? [first[tick] === second[tick]] : []));
@@ -66,7 +75,6 @@ export async function serveSlowly(template: string, entry: string, [line, change
       const report = await read(page, "({ mode: client.mode, ...client.stats })");
       expect([report.mode, report.desyncs]).toEqual([mode, 0]);
       expect(report.rttMs).toBeGreaterThan(110);
-      expect(report.rollbacks).toBeGreaterThan(0);
     }
     expect(complaints).toEqual([]);
   }
