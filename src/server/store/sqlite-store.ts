@@ -50,8 +50,13 @@ export async function openSqliteStore(folder: string): Promise<Store> {
     await worker.terminate();
     throw error;
   });
-  const close = (): Promise<void> =>
-    ask<void>({ method: "close", parameters: [] }).finally(() => worker.terminate());
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closed ??= ask<void>({ method: "close", parameters: [] }).finally(() => worker.terminate());
+    // A call that reached the closed database would make the driver panic, which ends the process.
+    death ??= "it is closed";
+    return closed;
+  };
   // Every other method is the same message to the worker. An `await` looks for `then`, and must not find one.
   return new Proxy({} as Store, {
     get: (_, method: keyof Store | "then") =>

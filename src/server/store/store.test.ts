@@ -256,3 +256,11 @@ it.runIf(redisPath)("makes rivals wait a whole lease after Redis itself was away
   await store.beat(node("b"), 1000, false);
   expect(await store.claim(name, "b", "two")).toEqual({ id: "one", owner: node("a") });
 });
+
+it("refuses a call that comes while SQLite is closing", async () => {
+  const store = await openSqliteStore(temporaryFolder());
+  await store.beat(node("a"), LONG_MS, false);
+  const closing = store.close();
+  await expect(store.beat(node("a"), LONG_MS, false)).rejects.toThrow("it is closed");
+  await closing;
+});
