@@ -97,7 +97,9 @@ describe.runIf(redisPath)("a cluster", { timeout: 120_000 }, () => {
     await redis.start();
     await playing();
     await expectNothingLost(bots);
-    expect([statuses, await Promise.all(bots.map(ownerOf))]).toEqual([[], owners]);
+    // The test's own link to Redis comes back in its own time.
+    const ownersAfter = await eventually(() => Promise.all(bots.map(ownerOf)));
+    expect([statuses, ownersAfter]).toEqual([[], owners]);
     for (const node of nodes) expect(node.output()).toMatch(/Redis at .* failed[\s\S]*works again/);
   });
 });
