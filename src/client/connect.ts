@@ -1,13 +1,13 @@
 import { TickworkError } from "../errors.ts";
 import type { Search } from "../protocol/search.ts";
 import type { Client } from "./client.ts";
-import { dialServer, type Transport } from "./dual-socket.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimSecret, randomToken } from "./identity.ts";
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
+import { dialServer, type Transport } from "./transport/dual-socket.ts";
 
 export interface ConnectOptions {
   /** Which of the server's games. Default: the one that the URL's folder names, or else the first. */

@@ -16,7 +16,7 @@ import type {
 } from "./client.ts";
 import { PageListeners } from "./listeners.ts";
 import type { Platform } from "./platform.ts";
-import { type Identity, Session } from "./session.ts";
+import { type Identity, Session } from "./session/session.ts";
 import { WorldInputs } from "./world-inputs.ts";
 
 /** The page's side of a session: typed state, the two lanes, and listeners. */

@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import type { Worker } from "node:worker_threads";
 import { connect } from "tickwork/client";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { webTransportClass } from "../../client/web-transport-class.ts";
+import { webTransportClass } from "../../client/transport/web-transport-class.ts";
 import { ASK, type Offer, POSITION } from "../../protocol/datagram/signals.ts";
 import { resolveLimits } from "../../protocol/limits.ts";
 import { range, storyOf } from "../../sync/fixtures/matches.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { CarrierListener } from "../../client/carrier.ts";
-import { nodeObstacle } from "../../client/web-transport-class.ts";
+import type { CarrierListener } from "../../client/transport/carrier.ts";
+import { nodeObstacle } from "../../client/transport/web-transport-class.ts";
 import { encodeFrame, FrameReader } from "../../protocol/datagram/frames.ts";
 import { OFFER, OFFER_PATH, type Offer } from "../../protocol/datagram/signals.ts";
 import type { Limits } from "../../protocol/limits.ts";

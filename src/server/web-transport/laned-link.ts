@@ -1,4 +1,4 @@
-import type { CarrierListener } from "../../client/carrier.ts";
+import type { CarrierListener } from "../../client/transport/carrier.ts";
 import { TickworkError } from "../../errors.ts";
 import { Lane } from "../../protocol/datagram/lane.ts";
 import { ASK, POSITION } from "../../protocol/datagram/signals.ts";

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { CarrierListener } from "../../client/carrier.ts";
+import type { CarrierListener } from "../../client/transport/carrier.ts";
 import { messageOf } from "../../errors.ts";
 import { batchTo, type Command, type Report, type WorkerSetup } from "./mail.ts";
 

@@ -5,8 +5,8 @@
 import { isIPv6 } from "node:net";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { WebTransportServer } from "rwebtransport";
-import { Carrier, drain } from "../../client/carrier.ts";
-import { importNodeLibrary } from "../../client/web-transport-class.ts";
+import { Carrier, drain } from "../../client/transport/carrier.ts";
+import { importNodeLibrary } from "../../client/transport/web-transport-class.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
 import { pinOf, withSelfSigned } from "./certificate.ts";
 import { batchTo, type Command, type Report, type WorkerSetup } from "./mail.ts";

@@ -1,12 +1,18 @@
-import { messageOf, TickworkError } from "../errors.ts";
-import type { Hello } from "../protocol/client-message.ts";
-import type { Waiting } from "../protocol/search.ts";
-import type { ServerPacket, Setup, TickEvent } from "../protocol/server-packet.ts";
-import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../sync/timeline/timeline.ts";
-import type { Status } from "./client.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import type { Hello } from "../../protocol/client-message.ts";
+import type { Waiting } from "../../protocol/search.ts";
+import type { ServerPacket, Setup, TickEvent } from "../../protocol/server-packet.ts";
+import type {
+  Actions,
+  EventPhase,
+  OpenTimeline,
+  Timeline,
+  TimelinePort,
+} from "../../sync/timeline/timeline.ts";
+import type { Status } from "../client.ts";
+import type { Platform } from "../platform.ts";
 import { Connection } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
-import type { Platform } from "./platform.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
 /** Held inputs are sent at most this often. */

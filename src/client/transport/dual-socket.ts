@@ -1,7 +1,7 @@
-import { TickworkError } from "../errors.ts";
-import type { LaneClock, LaneStats } from "../protocol/datagram/lane.ts";
-import { ASK, OFFER } from "../protocol/datagram/signals.ts";
-import type { Socket, SocketListener } from "./platform.ts";
+import { TickworkError } from "../../errors.ts";
+import type { LaneClock, LaneStats } from "../../protocol/datagram/lane.ts";
+import { ASK, OFFER } from "../../protocol/datagram/signals.ts";
+import type { Socket, SocketListener } from "../platform.ts";
 import { dialWebSocket } from "./web-socket.ts";
 import type { Sidecar } from "./web-transport.ts";
 

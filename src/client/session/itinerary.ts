@@ -1,5 +1,5 @@
-import type { Hello } from "../protocol/client-message.ts";
-import type { Control, Whereabouts } from "../protocol/server-packet.ts";
+import type { Hello } from "../../protocol/client-message.ts";
+import type { Control, Whereabouts } from "../../protocol/server-packet.ts";
 
 /** More in a row than this is a loop among nodes that disagree. */
 const MAX_REDIRECTS = 4;

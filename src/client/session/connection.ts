@@ -1,11 +1,11 @@
-import { messageOf, TickworkError } from "../errors.ts";
-import { type ClientMessage, encodeClientMessage, type Hello } from "../protocol/client-message.ts";
-import { SILENCE_MS } from "../protocol/limits.ts";
-import { isTemporary, Refusal, type RefusalCode } from "../protocol/refusal.ts";
-import { type ServerPacket, ServerPacketReader } from "../protocol/server-packet.ts";
-import type { ClientStats } from "./client.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import { type ClientMessage, encodeClientMessage, type Hello } from "../../protocol/client-message.ts";
+import { SILENCE_MS } from "../../protocol/limits.ts";
+import { isTemporary, Refusal, type RefusalCode } from "../../protocol/refusal.ts";
+import { type ServerPacket, ServerPacketReader } from "../../protocol/server-packet.ts";
+import type { ClientStats } from "../client.ts";
+import type { Platform, Socket } from "../platform.ts";
 import { Itinerary } from "./itinerary.ts";
-import type { Platform, Socket } from "./platform.ts";
 
 const CHECK_MS = 1000;
 /** A server that has never answered is given up after this many tries. */

@@ -1,10 +1,10 @@
-import { messageOf, TickworkError } from "../errors.ts";
-import { encodeFrame, FrameReader } from "../protocol/datagram/frames.ts";
-import { Lane, type LaneClock } from "../protocol/datagram/lane.ts";
-import { ASK, OFFER_PATH, type Offer } from "../protocol/datagram/signals.ts";
-import { Refusal } from "../protocol/refusal.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import { encodeFrame, FrameReader } from "../../protocol/datagram/frames.ts";
+import { Lane, type LaneClock } from "../../protocol/datagram/lane.ts";
+import { ASK, OFFER_PATH, type Offer } from "../../protocol/datagram/signals.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import type { Socket, SocketListener } from "../platform.ts";
 import { Carrier, type CarrierListener } from "./carrier.ts";
-import type { Socket, SocketListener } from "./platform.ts";
 import { webTransportClass } from "./web-transport-class.ts";
 
 /** A session that was lost is asked for again after this long, and then after twice as long each time. */

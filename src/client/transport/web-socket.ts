@@ -1,4 +1,4 @@
-import type { Socket, SocketListener } from "./platform.ts";
+import type { Socket, SocketListener } from "../platform.ts";
 
 /** Node 20 has no WebSocket. The name is kept from bundlers, as browsers never need it. */
 async function webSocketClass(nodeModule = "ws"): Promise<typeof WebSocket> {

@@ -1,10 +1,10 @@
-import { TickworkError } from "../errors.ts";
-import type { PayloadMessage } from "../protocol/client-message.ts";
-import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../protocol/limits.ts";
-import { decodePayload, encodePayload } from "../protocol/payload.ts";
-import type { Receipt, Welcome } from "../protocol/server-packet.ts";
-import { TokenBucket } from "../protocol/token-bucket.ts";
-import type { Actions } from "../sync/timeline/timeline.ts";
+import { TickworkError } from "../../errors.ts";
+import type { PayloadMessage } from "../../protocol/client-message.ts";
+import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../../protocol/limits.ts";
+import { decodePayload, encodePayload } from "../../protocol/payload.ts";
+import type { Receipt, Welcome } from "../../protocol/server-packet.ts";
+import { TokenBucket } from "../../protocol/token-bucket.ts";
+import type { Actions } from "../../sync/timeline/timeline.ts";
 
 const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
 /** The share of the server's rates that inputs and events may take. The rest is for pongs and for clock error. */
