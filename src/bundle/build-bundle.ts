@@ -4,7 +4,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { type InputOptions, type OutputChunk, type RollupLog, rolldown } from "rolldown";
 import { TickworkError } from "../errors.ts";
 import { SHADOWED_GLOBALS, STANDARD_GLOBALS, UNDETECTABLE_GLOBALS } from "../realm/global-names.ts";
-import { SIMULATION_TYPES } from "../world/schema.ts";
+import { SIMULATION_TYPES } from "../world/schema/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
 import type { GameBundle } from "./bundle.ts";
 import { gamePlugin } from "./game-plugin.ts";

@@ -1,4 +1,4 @@
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
 
 /** A game's code and all that it imports, ready to run in a realm. Plain JSON. */
 export interface GameBundle {

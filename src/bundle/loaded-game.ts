@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { openGame } from "../game/open-game.ts";
 import type { Game, GameOverrides } from "../simulation/game.ts";
-import type { PhysicsEngine } from "../world/physics-port.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import type { GameBundle } from "./bundle.ts";
 import { compileProgram } from "./compile-program.ts";
 import { displayPath, Places } from "./places.ts";

@@ -3,8 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TickworkError } from "../errors.ts";
 import { installCommand, RAPIER_PACKAGES } from "../physics/packages.ts";
-import type { PhysicsEngine } from "../world/physics-port.ts";
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 
 /** Starts the engine of the game whose entry module is, or once was, at `entry`. */
 export async function loadEngine(type: SimulationType, entry: string): Promise<PhysicsEngine> {

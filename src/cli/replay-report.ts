@@ -4,7 +4,7 @@ import type { Recording } from "../journal/recording.ts";
 import { Reel } from "../journal/reel.ts";
 import { describeRecording } from "../journal/replay-info.ts";
 import { type Divergence, verify } from "../journal/verification.ts";
-import { WorldReader, worldMemoryOf } from "../world/plain-world.ts";
+import { WorldReader, worldMemoryOf } from "../world/state/plain-world.ts";
 
 /** What `tickwork replay --inspect` prints. */
 export function formatInfo(recording: Recording): string {

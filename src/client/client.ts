@@ -1,9 +1,9 @@
 import type { TickworkError } from "../errors.ts";
 import type { Waiting } from "../protocol/search.ts";
 import type { Confirmed, EventPhase } from "../sync/timeline/timeline.ts";
-import type { InputClass } from "../world/input-registry.ts";
-import type { Signal, SignalEvent } from "../world/signal.ts";
-import type { Values } from "../world/structs.ts";
+import type { Values } from "../world/entities/structs.ts";
+import type { InputClass } from "../world/inputs/input-registry.ts";
+import type { Signal, SignalEvent } from "../world/systems/signal.ts";
 
 export type { Confirmed, EventPhase };
 

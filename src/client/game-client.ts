@@ -1,8 +1,8 @@
 import { TickworkError } from "../errors.ts";
 import type { TickEvent } from "../protocol/server-packet.ts";
 import { SERVER_ID } from "../simulation/frame.ts";
-import type { InputClass } from "../world/input-registry.ts";
-import type { Signal } from "../world/signal.ts";
+import type { InputClass } from "../world/inputs/input-registry.ts";
+import type { Signal } from "../world/systems/signal.ts";
 import type {
   AddRPC,
   Client,

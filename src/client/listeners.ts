@@ -1,6 +1,6 @@
 import { TickworkError } from "../errors.ts";
 import type { Waiting } from "../protocol/search.ts";
-import type { Signal } from "../world/signal.ts";
+import type { Signal } from "../world/systems/signal.ts";
 import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
 
 /** Hands an error to the page's own error handling, and lets the caller go on. */

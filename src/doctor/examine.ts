@@ -2,7 +2,7 @@ import type { LoadedGame } from "../bundle/loaded-game.ts";
 import type { Frame } from "../simulation/frame.ts";
 import type { Game, Seed } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
-import { randomEntry } from "../world/sample-inputs.ts";
+import { randomEntry } from "../world/inputs/sample-inputs.ts";
 import type { WorldGame } from "../world/world-game.ts";
 import { roomMessages } from "./messages.ts";
 import { Outline } from "./outline.ts";

@@ -3,7 +3,7 @@ import { messageOf } from "../errors.ts";
 import { gameIn, openGameRealm } from "../game/open-game.ts";
 import type { Program, Realm } from "../realm/realm.ts";
 import type { Game } from "../simulation/game.ts";
-import type { PhysicsEngine } from "../world/physics-port.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import type { Outline } from "./outline.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 import type { Problem } from "./verdict.ts";

@@ -1,7 +1,7 @@
 import type { RapierModule } from "../physics/rapier.ts";
 import type { Program } from "../realm/realm.ts";
-import type { PhysicsEngine } from "../world/physics-port.ts";
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 
 /** A game's code, as a server sends it. */
 export interface GameModule {

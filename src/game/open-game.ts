@@ -5,7 +5,7 @@ import * as lifecycle from "../room/lifecycle.ts";
 import { createRoomGame } from "../room/room-game.ts";
 import type { Game, GameOverrides } from "../simulation/game.ts";
 import { badGame } from "../simulation/settings.ts";
-import type { PhysicsEngine } from "../world/physics-port.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import { createWorldGame, isWorldDefinition } from "../world/world-game.ts";
 
 /** Evaluates a program in a fresh realm and checks its default export, a room or a world. */

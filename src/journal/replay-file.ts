@@ -13,7 +13,7 @@ import { ByteWriter } from "../codec/byte-writer.ts";
 import { TickworkError } from "../errors.ts";
 import { Hasher } from "../math/hash.ts";
 import type { GameSettings } from "../simulation/game.ts";
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
 
 /** As in PNG, the high bit and the line endings show up a transfer that took the file for text. */
 const SIGNATURE = Uint8Array.of(0x89, 0x54, 0x57, 0x52, 0x0d, 0x0a, 0x1a, 0x0a);

@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
-import type { ECSConfig } from "../world/config.ts";
-import type { AttachPhysics, PhysicsEngine, PhysicsOptions } from "../world/physics-port.ts";
-import type { SimulationType } from "../world/schema.ts";
+import type { ECSConfig } from "../world/schema/config.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
+import type { AttachPhysics, PhysicsEngine, PhysicsOptions } from "../world/state/physics-port.ts";
 import { Physics2d, Physics3d, PhysicsStep } from "./injected.ts";
 import { installCommand, RAPIER_PACKAGES } from "./packages.ts";
 import type { Rapier, RapierModule } from "./rapier.ts";

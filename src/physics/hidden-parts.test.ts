@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { entityOfRef } from "../world/entity-ref.ts";
-import { WorldReplica } from "../world/world-replica.ts";
+import { entityOfRef } from "../world/entities/entity-ref.ts";
+import { WorldReplica } from "../world/feed/world-replica.ts";
 import { frameOf, loadYard, SEED } from "./fixtures/yard.ts";
 
 /** Each collider and joint in a Core, and then the bodies that it belongs to. */

@@ -1,4 +1,4 @@
-import { ECSSystem, type IECSSystem } from "../world/system.ts";
+import { ECSSystem, type IECSSystem } from "../world/systems/system.ts";
 import { Physics } from "./physics.ts";
 import { Scene } from "./scene.ts";
 import type { Dimension2d, Dimension3d } from "./types.ts";

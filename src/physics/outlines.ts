@@ -1,5 +1,5 @@
-import type { PhysicsMesh, PhysicsOptions } from "../world/physics-port.ts";
-import type { WorldCore } from "../world/world-state.ts";
+import type { PhysicsMesh, PhysicsOptions } from "../world/state/physics-port.ts";
+import type { WorldCore } from "../world/state/world-state.ts";
 import { badPhysics } from "./arguments.ts";
 import { DIMENSIONS } from "./schema.ts";
 import { meshIdOf } from "./settings.ts";

@@ -1,4 +1,4 @@
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
 
 /** The Rapier of each simulation type. Another version computes other bits, and reads other snapshots. */
 export const RAPIER_PACKAGES: Readonly<Record<SimulationType, { name: string; version: string }>> = {

@@ -1,5 +1,5 @@
-import { entityOfRef } from "../world/entity-ref.ts";
-import type { WorldState } from "../world/world-state.ts";
+import { entityOfRef } from "../world/entities/entity-ref.ts";
+import type { WorldState } from "../world/state/world-state.ts";
 import type { Builder } from "./builder.ts";
 import { Handles, NONE } from "./handles.ts";
 import type { RigidBody, World } from "./rapier.ts";

@@ -1,4 +1,4 @@
-import type { PhysicsEngine } from "../world/physics-port.ts";
+import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import { startEngine } from "./engine.ts";
 import type { RapierModule } from "./rapier.ts";
 import type * as Types from "./types.ts";

@@ -1,10 +1,10 @@
 import { ByteReader } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Hasher } from "../math/hash.ts";
-import type { Memory } from "../world/memory.ts";
-import type { SavedPhysics, WorldPhysics } from "../world/physics-port.ts";
-import type { InjectableClass } from "../world/system.ts";
-import type { WorldState } from "../world/world-state.ts";
+import type { Memory } from "../world/memory/memory.ts";
+import type { SavedPhysics, WorldPhysics } from "../world/state/physics-port.ts";
+import type { WorldState } from "../world/state/world-state.ts";
+import type { InjectableClass } from "../world/systems/system.ts";
 import { Builder } from "./builder.ts";
 import { Contacts } from "./contacts.ts";
 import { Motion } from "./motion.ts";

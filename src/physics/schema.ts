@@ -1,4 +1,10 @@
-import type { FieldSchema, FieldType, FilterSchema, SimulationType, StructSchema } from "../world/schema.ts";
+import type {
+  FieldSchema,
+  FieldType,
+  FilterSchema,
+  SimulationType,
+  StructSchema,
+} from "../world/schema/schema.ts";
 
 /** What `simulationType` adds to a schema. */
 export interface PhysicsSchema {

@@ -1,6 +1,6 @@
 import { Hasher } from "../math/hash.ts";
 import { type Members, readInteger } from "../simulation/settings.ts";
-import type { PhysicsMesh, PhysicsOptions } from "../world/physics-port.ts";
+import type { PhysicsMesh, PhysicsOptions } from "../world/state/physics-port.ts";
 import { badPhysics, checkMembers, choose, finite, positive } from "./arguments.ts";
 import type { Vector } from "./rapier.ts";
 import type { Space } from "./space.ts";

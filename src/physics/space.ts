@@ -1,4 +1,4 @@
-import type { SimulationType } from "../world/schema.ts";
+import type { SimulationType } from "../world/schema/schema.ts";
 import { badPhysics, finite } from "./arguments.ts";
 import type { Rotation, Vector } from "./rapier.ts";
 import { DIMENSIONS } from "./schema.ts";

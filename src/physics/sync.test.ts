@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { examine } from "../doctor/examine.ts";
 import { createMatch } from "../testing/virtual-match.ts";
-import { WorldReplica } from "../world/world-replica.ts";
+import { WorldReplica } from "../world/feed/world-replica.ts";
 import { frameOf, hangFrame, loadYard, SEED, TYPES } from "./fixtures/yard.ts";
 
 /** PHYSICS_FULL=1 runs these at full length. */

@@ -1,6 +1,6 @@
-import type { Memory } from "../world/memory.ts";
-import type { FieldArray, SimulationType } from "../world/schema.ts";
-import type { ComponentClass } from "../world/structs.ts";
+import type { ComponentClass } from "../world/entities/structs.ts";
+import type { Memory } from "../world/memory/memory.ts";
+import type { FieldArray, SimulationType } from "../world/schema/schema.ts";
 import { DIMENSIONS, previousName } from "./schema.ts";
 
 /** The codes in `type` and `shape` fields are places in these lists, from 1. */

@@ -3,8 +3,8 @@ import type { Search } from "../protocol/search.ts";
 import type { LeaveReason } from "../simulation/frame.ts";
 import type { Host } from "../sync/host/host.ts";
 import type { HostObserver, Player } from "../sync/host/observer.ts";
-import type { InputClass } from "../world/input-registry.ts";
-import type { Values } from "../world/structs.ts";
+import type { Values } from "../world/entities/structs.ts";
+import type { InputClass } from "../world/inputs/input-registry.ts";
 
 export type { Player };
 

@@ -1,8 +1,8 @@
 import type { SyncMode } from "../simulation/game.ts";
-import type { GeneratedWorld, WorldParts } from "./blueprint.ts";
+import type { SightOptions } from "./feed/sight/sight-rules.ts";
 import type { ECSRunner } from "./runner.ts";
-import type { SightOptions } from "./sight-rules.ts";
-import type { WorldCore } from "./world-state.ts";
+import type { WorldCore } from "./state/world-state.ts";
+import type { GeneratedWorld, WorldParts } from "./systems/blueprint.ts";
 
 /** A generated runner class. */
 export type RunnerClass<Core = WorldCore> = GeneratedWorld & (new () => ECSRunner<Core>);

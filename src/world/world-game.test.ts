@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { defineWorld } from "./define-world.ts";
-import { EntitiesManager } from "./entities-manager.ts";
+import { EntitiesManager } from "./entities/entities-manager.ts";
 import { Bullet, Bullets, Match, PlayerLeft } from "./fixtures/code-gen/core.ts";
 import { SkirmishRunner } from "./fixtures/code-gen/runner.ts";
 import skirmish, { JAMMING_ANGLE, signals, systems } from "./fixtures/game.ts";
@@ -18,8 +18,8 @@ import {
   skirmishFrame,
   systemOf,
 } from "./fixtures/worlds.ts";
-import { AbstractInputProvider } from "./input-provider.ts";
-import { ECSSystem } from "./system.ts";
+import { AbstractInputProvider } from "./inputs/input-provider.ts";
+import { ECSSystem } from "./systems/system.ts";
 import { createWorldGame, isWorldDefinition } from "./world-game.ts";
 
 const game = createWorldGame(skirmish);

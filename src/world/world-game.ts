@@ -13,15 +13,15 @@ import {
   refuseUnknownMembers,
   SHARED_MEMBERS,
 } from "../simulation/settings.ts";
-import { type Blueprint, readBlueprint } from "./blueprint.ts";
-import { CONFIG_MEMBERS } from "./config.ts";
 import type { WorldDefinition } from "./define-world.ts";
-import { HIDING_MEMBERS, planFeed } from "./feed-plan.ts";
-import type { InputRegistry } from "./input-registry.ts";
-import { migrate } from "./migration.ts";
-import type { PhysicsEngine } from "./physics-port.ts";
-import { readSave } from "./save-format.ts";
-import { ROOM_OPENED } from "./schema.ts";
+import { HIDING_MEMBERS, planFeed } from "./feed/feed-plan.ts";
+import type { InputRegistry } from "./inputs/input-registry.ts";
+import { CONFIG_MEMBERS } from "./schema/config.ts";
+import { ROOM_OPENED } from "./schema/schema.ts";
+import { migrate } from "./state/migration.ts";
+import type { PhysicsEngine } from "./state/physics-port.ts";
+import { readSave } from "./state/save-format.ts";
+import { type Blueprint, readBlueprint } from "./systems/blueprint.ts";
 import { type ServedBlueprint, WorldSimulation } from "./world-simulation.ts";
 
 /** A world's tick rate is in its config, where systems read it. */

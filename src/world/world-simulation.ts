@@ -1,20 +1,20 @@
 import { type Emitted, type Entry, type Frame, SERVER_ID } from "../simulation/frame.ts";
 import type { GameSettings, Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
-import type { Blueprint } from "./blueprint.ts";
-import { SERVER_SLOT } from "./config.ts";
-import { describeDifference } from "./difference.ts";
-import type { FeedOpener } from "./feed-plan.ts";
-import type { InputFields } from "./input-registry.ts";
-import type { Memory } from "./memory.ts";
-import type { WorldPhysics } from "./physics-port.ts";
-import { PlayerSlots } from "./player-slots.ts";
-import { Recovery } from "./recovery.ts";
-import { type SavedWorld, writeSave } from "./save-format.ts";
-import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema.ts";
-import type { IECSSystem } from "./system.ts";
-import { World } from "./world.ts";
-import { memoryOf, type WorldSource } from "./world-source.ts";
+import type { FeedOpener } from "./feed/feed-plan.ts";
+import type { InputFields } from "./inputs/input-registry.ts";
+import type { Memory } from "./memory/memory.ts";
+import { SERVER_SLOT } from "./schema/config.ts";
+import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema/schema.ts";
+import { describeDifference } from "./state/difference.ts";
+import type { WorldPhysics } from "./state/physics-port.ts";
+import { PlayerSlots } from "./state/player-slots.ts";
+import { Recovery } from "./state/recovery.ts";
+import { type SavedWorld, writeSave } from "./state/save-format.ts";
+import { memoryOf, type WorldSource } from "./state/world-source.ts";
+import type { Blueprint } from "./systems/blueprint.ts";
+import type { IECSSystem } from "./systems/system.ts";
+import { World } from "./systems/world.ts";
 
 /** A failed tick replays up to this many, and must still finish within the server's limit for one. */
 const CHECKPOINT_TICKS = 30;

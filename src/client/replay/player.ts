@@ -7,7 +7,7 @@ import type { StateSource } from "../../simulation/simulation.ts";
 import { pinPlain } from "../../sync/timeline/follow-room.ts";
 import { pinWorld } from "../../sync/timeline/follow-world.ts";
 import { ConfirmedView } from "../../sync/timeline/timeline.ts";
-import type { Signal } from "../../world/signal.ts";
+import type { Signal } from "../../world/systems/signal.ts";
 import type { ClientStats, Confirmed, EventPhase, SignalStages, Status, Unsubscribe } from "../client.ts";
 import { PageListeners, throwLater } from "../listeners.ts";
 import type { Replay } from "./replay.ts";

@@ -1,5 +1,5 @@
 import type { StateSource } from "../../simulation/simulation.ts";
-import { WorldReplica } from "../../world/world-replica.ts";
+import { WorldReplica } from "../../world/feed/world-replica.ts";
 import { Follower } from "./follower.ts";
 import type { Timeline, TimelinePort } from "./timeline.ts";
 

@@ -3,7 +3,7 @@ import { openGame } from "../../game/open-game.ts";
 import type { Setup } from "../../protocol/server-packet.ts";
 import { RoomReplica } from "../../room/room-replica.ts";
 import type { Game, GameOverrides } from "../../simulation/game.ts";
-import { WorldReplica } from "../../world/world-replica.ts";
+import { WorldReplica } from "../../world/feed/world-replica.ts";
 import { pinPlain } from "./follow-room.ts";
 import { pinWorld } from "./follow-world.ts";
 import { Forerunner } from "./forerunner.ts";

@@ -5,7 +5,7 @@ import {
   type InputSchema,
   type StructSchema,
   type WorldSchema,
-} from "../../world/schema.ts";
+} from "../../world/schema/schema.ts";
 
 const LANE_COMMENTS = {
   held: "A held input: at most one a tick from each player, repeated until it is replaced.",

@@ -1,5 +1,5 @@
 import { physicsSchema } from "../../physics/schema.ts";
-import type { FilterSchema, WorldSchema } from "../../world/schema.ts";
+import type { FilterSchema, WorldSchema } from "../../world/schema/schema.ts";
 import { block, emitCore } from "./emit-core.ts";
 import type { Project } from "./read-schema.ts";
 

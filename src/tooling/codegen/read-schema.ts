@@ -7,7 +7,7 @@ import {
   type SimulationType,
   type StructSchema,
   type WorldSchema,
-} from "../../world/schema.ts";
+} from "../../world/schema/schema.ts";
 import { readField, type SchemaFile, schemaFile } from "./schema-file.ts";
 import { DEFAULT_PROJECT_NAME, findMistakes, type Mistake } from "./schema-rules.ts";
 import { type Problem, YamlSource } from "./yaml-source.ts";

@@ -1,4 +1,4 @@
-import { ARRAY_OF_TYPE } from "../../world/schema.ts";
+import { ARRAY_OF_TYPE } from "../../world/schema/schema.ts";
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
 

@@ -1,6 +1,11 @@
 import { z } from "zod";
 import { suggestName } from "../../simulation/nearest-name.ts";
-import { ARRAY_OF_TYPE, type FieldSchema, type FieldType, SIMULATION_TYPES } from "../../world/schema.ts";
+import {
+  ARRAY_OF_TYPE,
+  type FieldSchema,
+  type FieldType,
+  SIMULATION_TYPES,
+} from "../../world/schema/schema.ts";
 
 const TYPES = Object.keys(ARRAY_OF_TYPE);
 const ARRAY_TYPE = new RegExp(`^(${TYPES.join("|")}) *\\[ *([1-9][0-9]{0,6}) *\\]$`);

@@ -7,7 +7,7 @@ import {
   PLAYER_JOINED,
   PLAYER_LEFT,
   SIMULATION_TYPES,
-} from "../../world/schema.ts";
+} from "../../world/schema/schema.ts";
 import { faultOfClassName, faultOfFieldName } from "./reserved-names.ts";
 import { readField } from "./schema-file.ts";
 

@@ -1,0 +1,101 @@
+import type { ChangeLog, Watcher } from "../memory/change-log.ts";
+
+/** A filter's list of ids. While loops are reading one it is left alone, and the list moves to another. */
+export interface Page {
+  readonly ids: number[];
+  readers: number;
+}
+
+const PAST_ANY_END = 0x3fffffff;
+
+/** What a loop asks of its filter. */
+export interface Matcher {
+  has(entity: number): boolean;
+}
+
+/**
+ * A `for…of` over a filter. It is a small class, not a generator, so that the compiler can inline it,
+ * and it can be started again once it has ended, so that loops allocate nothing.
+ */
+export class FilterLoop implements IterableIterator<number>, Watcher {
+  readonly #matcher: Matcher;
+  readonly #changes: ChangeLog;
+  #page: Page | undefined;
+  #ids: readonly number[] = [];
+  /** Which of the world's loops this is, counting from 1. */
+  #serial = 0;
+  #at = 0;
+  /** Up to here the ids are known to be due; from here on each is checked. */
+  #trustedEnd = 0;
+
+  constructor(matcher: Matcher, changes: ChangeLog) {
+    this.#matcher = matcher;
+    this.#changes = changes;
+  }
+
+  get isRunning(): boolean {
+    return this.#page !== undefined;
+  }
+
+  start(page: Page): this {
+    page.readers++;
+    this.#page = page;
+    this.#ids = page.ids;
+    this.#serial = this.#changes.startLoop(this);
+    this.#at = 0;
+    this.#trustedEnd = page.ids.length;
+    return this;
+  }
+
+  noticeDeparture(entity: number): void {
+    // Most loops that remove only remove the entity that they are at, which is behind them.
+    if (this.#at < this.#trustedEnd && entity >= this.#ids[this.#at]) this.#trustedEnd = 0;
+  }
+
+  next(): IteratorResult<number> {
+    const at = this.#at;
+    let value = -1;
+    let done = false;
+    if (at < this.#trustedEnd) {
+      value = this.#ids[at];
+      this.#at = (at + 1) | 0;
+    } else if (at >= this.#ids.length) {
+      // The usual end, kept apart so that the compiler sets the call below aside as rare.
+      done = true;
+      this.#end();
+    } else {
+      value = this.#nextChecked();
+      done = value < 0;
+    }
+    // One result object on every path, so that the compiler can do without it.
+    return { value, done } as IteratorResult<number>;
+  }
+
+  return(): IteratorResult<number> {
+    this.#end();
+    return { value: undefined, done: true };
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+
+  /** The next entity that still matches and is not a newer one with the same id, or -1 at the end. */
+  #nextChecked(): number {
+    const ids = this.#ids;
+    const { removedIn } = this.#changes;
+    for (let at = this.#at; at < ids.length; at++) {
+      if (removedIn[ids[at]] >= this.#serial || !this.#matcher.has(ids[at])) continue;
+      this.#at = at + 1;
+      return ids[at];
+    }
+    this.#end();
+    return -1;
+  }
+
+  #end(): void {
+    if (this.#page !== undefined) this.#page.readers--;
+    this.#page = undefined;
+    this.#at = PAST_ANY_END;
+  }
+}

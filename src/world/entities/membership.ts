@@ -1,0 +1,147 @@
+import type { ChangeLog } from "../memory/change-log.ts";
+import { countBelow, countBits, listBits } from "../memory/id-sets.ts";
+import type { Memory } from "../memory/memory.ts";
+import type { FilterSchema } from "../schema/schema.ts";
+import { FilterLoop, type Page } from "./filter-loop.ts";
+
+const NO_WORD = 0x3fffffff;
+
+/**
+ * Which entities match one filter. It holds no state of the world's: when read, it works out what has
+ * changed from the index, 32 entities at a time, and rewrites only that part of its list.
+ */
+export class Membership {
+  readonly #memory: Memory;
+  readonly #changes: ChangeLog;
+  readonly #stride: number;
+  readonly #include: readonly number[];
+  readonly #exclude: readonly number[];
+  /** A bit for each member, as of `#version`. */
+  readonly #members: Int32Array;
+  #usedWords = 0;
+  #count = 0;
+  #version = 0;
+  /** The span of `#members` that has changed since the list was written. */
+  #firstStaleWord = NO_WORD;
+  #lastStaleWord = -1;
+  #page: Page = { ids: [], readers: 0 };
+  #sparePage: Page = { ids: [], readers: 0 };
+  /** The latest loop, and the one before it, which is enough for a loop within a loop. */
+  #loop: FilterLoop;
+  #otherLoop: FilterLoop;
+
+  constructor(schema: FilterSchema, memory: Memory, changes: ChangeLog) {
+    const { shape, indexStride, capacity } = memory.layout;
+    const { components } = shape.schema;
+    const idOf = (name: string): number => components.findIndex((component) => component.name === name);
+    this.#memory = memory;
+    this.#changes = changes;
+    this.#stride = indexStride;
+    // The index keeps the living after the last component.
+    this.#include = schema.include.length > 0 ? schema.include.map(idOf) : [components.length];
+    this.#exclude = schema.exclude.map(idOf);
+    this.#members = new Int32Array(capacity >> 5);
+    this.#loop = new FilterLoop(this, changes);
+    this.#otherLoop = new FilterLoop(this, changes);
+  }
+
+  count(): number {
+    if (this.#version !== this.#changes.version) this.#recount();
+    return this.#count;
+  }
+
+  list(): readonly number[] {
+    if (this.#version !== this.#changes.version) this.#recount();
+    if (this.#lastStaleWord >= 0) this.#relist();
+    return this.#page.ids;
+  }
+
+  has(entity: number): boolean {
+    return (this.#matchWord(entity >> 5) & (1 << entity)) !== 0;
+  }
+
+  startLoop(): FilterLoop {
+    this.list();
+    if (this.#loop.isRunning) {
+      const other = this.#otherLoop;
+      this.#otherLoop = this.#loop;
+      this.#loop = other.isRunning ? new FilterLoop(this, this.#changes) : other;
+    }
+    return this.#loop.start(this.#page);
+  }
+
+  #matchWord(word: number): number {
+    const { index } = this.#memory;
+    const base = word * this.#stride;
+    const include = this.#include;
+    const exclude = this.#exclude;
+    let bits = index[base + include[0]];
+    for (let at = 1; at < include.length; at++) bits &= index[base + include[at]];
+    for (let at = 0; at < exclude.length; at++) bits &= ~index[base + exclude[at]];
+    return bits;
+  }
+
+  #recount(): void {
+    const changes = this.#changes;
+    const version = changes.observe();
+    const words = this.#memory.extent >> 5;
+    const isFewer = version - this.#version < words;
+    // The extent may have shrunk, and left members behind.
+    const steps = isFewer ? version - this.#version : Math.max(words, this.#usedWords);
+    const members = this.#members;
+    for (let step = 0; step < steps; step++) {
+      const word = isFewer ? changes.wordAt(this.#version + step) : step;
+      const bits = this.#matchWord(word);
+      if (bits === members[word]) continue;
+      this.#count += countBits(bits) - countBits(members[word]);
+      members[word] = bits;
+      if (word < this.#firstStaleWord) this.#firstStaleWord = word;
+      if (word > this.#lastStaleWord) this.#lastStaleWord = word;
+    }
+    this.#usedWords = words;
+    this.#version = version;
+  }
+
+  #relist(): void {
+    const old = this.#page.ids;
+    const count = this.#count;
+    const headLength = countBelow(old, this.#firstStaleWord << 5);
+    const tailLength = old.length - countBelow(old, (this.#lastStaleWord + 1) << 5);
+    const spare = this.#sparePage;
+    // A filter that fills and empties each tick swaps between a long array and a short, and so makes no garbage.
+    const turnCost = headLength + tailLength + Math.abs(count - spare.ids.length);
+    if (this.#page.readers > 0 || (spare.readers === 0 && turnCost < Math.abs(count - old.length))) {
+      this.#sparePage = this.#page;
+      this.#page = spare.readers === 0 ? spare : { ids: [], readers: 0 };
+    }
+    const { ids } = this.#page;
+    carryOver(old, ids, headLength, tailLength, count);
+    listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, ids, headLength);
+    this.#firstStaleWord = NO_WORD;
+    this.#lastStaleWord = -1;
+  }
+}
+
+/** Makes `ids` `length` long, with the head and the tail of `old`, which may be the same array. */
+function carryOver(
+  old: number[],
+  ids: number[],
+  headLength: number,
+  tailLength: number,
+  length: number,
+): void {
+  const shift = length - old.length;
+  if (ids === old && shift <= 0) {
+    if (shift < 0) ids.splice(length - tailLength, -shift);
+    return;
+  }
+  setLength(ids, length);
+  for (let at = length - 1; at >= length - tailLength; at--) ids[at] = old[at - shift];
+  if (ids !== old) for (let at = 0; at < headLength; at++) ids[at] = old[at];
+}
+
+/** Raising `length` would mark the array as one with holes, and every loop over it would check for them. */
+function setLength(ids: number[], length: number): void {
+  if (length < ids.length) ids.length = length;
+  while (ids.length < length) ids.push(0);
+}

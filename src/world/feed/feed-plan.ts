@@ -1,0 +1,29 @@
+import type { Members } from "../../simulation/settings.ts";
+import type { StateFeed } from "../../simulation/simulation.ts";
+import type { Layout } from "../schema/layout.ts";
+import type { CoreClasses, WorldState } from "../state/world-state.ts";
+import type { FeedTerms } from "./feed-terms.ts";
+import { HidingFeed } from "./hiding-feed.ts";
+import { Sight } from "./sight/sight.ts";
+import { readSightRules } from "./sight/sight-rules.ts";
+import { WorldFeed } from "./world-feed.ts";
+import { readWorldPrecision } from "./world-precision.ts";
+
+/** Starts the feed of one of a game's worlds. */
+export type FeedOpener = (state: WorldState<unknown>) => StateFeed;
+
+/** The members that keep state from players. `visibility` stands for the schema's. */
+export const HIDING_MEMBERS: readonly string[] = ["interest", "visible", "visibility"];
+
+/** Checks the members that say what clients are sent, and gives the feed that they call for. */
+export function planFeed(members: Members, layout: Layout, classes: CoreClasses): FeedOpener {
+  const rules = readSightRules(members, layout);
+  const terms: FeedTerms = {
+    isPartial: HIDING_MEMBERS.some((name) => members[name] !== undefined),
+    steps: readWorldPrecision(members, layout),
+  };
+  return (state) =>
+    terms.isPartial
+      ? new HidingFeed(state, terms, new Sight(state, rules, classes))
+      : new WorldFeed(state, terms);
+}

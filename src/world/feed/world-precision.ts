@@ -1,0 +1,26 @@
+import { type Members, readPrecision } from "../../simulation/settings.ts";
+import { readFieldPath } from "../schema/field-paths.ts";
+import type { Layout } from "../schema/layout.ts";
+import type { FeedTerms } from "./feed-terms.ts";
+
+/**
+ * A world's `precision`, as a step for each column that it reaches. A path is `Struct.field`, with `*` for
+ * either, or `Struct` alone. The hint that says most wins, and then the last.
+ */
+export function readWorldPrecision(members: Members, { columns }: Layout): FeedTerms["steps"] {
+  const floats = columns.filter(({ field }) => field.type.startsWith("float"));
+  const namedParts = (path: string): number => path.split(".").filter((part) => part !== "*").length;
+  const hints = readPrecision(members).sort(([a], [b]) => namedParts(a) - namedParts(b));
+  return Object.fromEntries(
+    hints.flatMap(([path, step]) => {
+      const matches = floats.filter((column) => {
+        const names = column.path.split(".");
+        return path.split(".").every((part, at) => at < names.length && (part === "*" || part === names[at]));
+      });
+      // With no match, this throws.
+      const reached =
+        matches.length > 0 ? matches : [readFieldPath(path, "precision", floats, "a float field")];
+      return reached.map((column) => [column.path, step]);
+    }),
+  );
+}

@@ -1,0 +1,19 @@
+import { TickworkError } from "../../errors.ts";
+import type { StateSource } from "../../simulation/simulation.ts";
+import type { Memory } from "../memory/memory.ts";
+import type { Layout } from "../schema/layout.ts";
+
+/** A world's simulation or replica. */
+export interface WorldSource<Core> extends StateSource<Core> {
+  readonly memory: Memory;
+}
+
+/** The memory behind a simulation or replica, which must have a layout equal to `layout`. */
+export function memoryOf(source: StateSource<unknown>, layout: Layout): Memory {
+  const { memory } = source as Partial<WorldSource<unknown>>;
+  if (memory?.layout.signature === layout.signature) return memory;
+  throw new TickworkError(
+    "other-schema",
+    "The two worlds differ in schema or config. Load the same code in both.",
+  );
+}

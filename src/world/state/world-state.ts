@@ -1,0 +1,88 @@
+import { EntitiesManager, type EntitiesView } from "../entities/entities-manager.ts";
+import { Filter } from "../entities/filter.ts";
+import { Component, PlayerResource, Singleton } from "../entities/structs.ts";
+import { ChangeLog } from "../memory/change-log.ts";
+import { Memory } from "../memory/memory.ts";
+import { RowWriter } from "../memory/row-writer.ts";
+import type { Layout } from "../schema/layout.ts";
+import { FloatColumns } from "./float-columns.ts";
+import type { SavedPhysics, WorldPhysics } from "./physics-port.ts";
+import { StateHasher } from "./state-hasher.ts";
+
+/** What every `Core` has beside its schema's components, singletons, player resources and filters. */
+export interface WorldCore {
+  readonly entities: EntitiesView;
+}
+
+/** Generated classes, by their names in the schema. */
+export type CoreClasses = Readonly<Record<string, abstract new (...parts: never[]) => object>>;
+
+/** A world's memory and the objects through which it is read and written. It needs no game code. */
+export class WorldState<Core = WorldCore> {
+  readonly memory: Memory;
+  readonly changes: ChangeLog;
+  /** By component id. */
+  readonly rows: readonly RowWriter[];
+  readonly entities: EntitiesManager;
+  readonly floats: FloatColumns;
+  readonly core: Core;
+  /** The state that lies outside the memory, in a world that runs physics. */
+  physics: WorldPhysics | undefined;
+  readonly #hasher: StateHasher;
+
+  /** Without `classes`, the members of `core` are of the base classes, which work alike but slower. */
+  constructor(layout: Layout, classes?: CoreClasses) {
+    const memory = new Memory(layout);
+    const changes = new ChangeLog(layout.capacity);
+    const members: [string, object][] = [];
+    const make = <Parts extends unknown[], Member extends object>(
+      name: string,
+      Base: new (...parts: Parts) => Member,
+      ...parts: Parts
+    ): Member => {
+      const member = new ((classes?.[name] as typeof Base | undefined) ?? Base)(...parts);
+      members.push([name, member]);
+      return member;
+    };
+    for (const [id, struct] of layout.components.entries())
+      make(struct.schema.name, Component, struct, memory, id);
+    for (const struct of layout.singletons) make(struct.schema.name, Singleton, struct, memory);
+    for (const struct of layout.playerResources) make(struct.schema.name, PlayerResource, struct, memory);
+    for (const filter of layout.shape.schema.filters) make(filter.name, Filter, filter, memory, changes);
+    this.memory = memory;
+    this.changes = changes;
+    this.rows = layout.components.map((struct) => new RowWriter(struct, memory));
+    this.entities = new EntitiesManager(memory, changes, this.rows);
+    this.floats = new FloatColumns(memory);
+    this.#hasher = new StateHasher(memory, this.floats);
+    this.core = Object.freeze(Object.fromEntries([...members, ["entities", this.entities]])) as Core;
+  }
+
+  /** Takes on the state of a memory with an equal layout. Without saved physics, bodies follow its components. */
+  copyFrom(source: Memory, savedPhysics?: SavedPhysics): void {
+    if (this.physics && !savedPhysics) {
+      this.physics.follow(source, () => this.#copy(source));
+      return;
+    }
+    this.#copy(source);
+    if (savedPhysics) this.physics?.load(savedPhysics);
+  }
+
+  /** Brings the index and the filters up to date, after the generations or masks were written directly. */
+  reindex(): void {
+    this.memory.reindex();
+    this.changes.recordAll();
+  }
+
+  /** 32 unsigned bits that are equal for equal states, on every engine. See `StateHasher.hash`. */
+  hash(asReplicated = false): number {
+    // A replica has no Rapier, so only the components can be compared with it.
+    const hidden = asReplicated ? 0 : (this.physics?.hash() ?? 0);
+    return (this.#hasher.hash(asReplicated) ^ hidden) >>> 0;
+  }
+
+  #copy(source: Memory): void {
+    this.memory.copyFrom(source);
+    this.changes.recordAll();
+  }
+}
