@@ -8,6 +8,9 @@ import { isMainThread, parentPort, Worker, workerData } from "node:worker_thread
 import { checkSeed } from "../dist/testing/whole-system/check-seed.js";
 import { loadSubjects } from "../dist/testing/whole-system/subjects.js";
 
+/** Hundreds of times what a seed takes. It is CPU time, so that a busy machine fails no seed. */
+const STUCK_CPU_MS = 60_000;
+
 if (isMainThread) await runAll();
 else await runShare(workerData);
 
@@ -25,26 +28,42 @@ async function runAll() {
     process.exit(2);
   }
   const taken = new Int32Array(new SharedArrayBuffer(4));
-  let played = 0;
-  let failed = 0;
-  const workers = Array.from({ length: Math.min(jobs, seeds) }, () =>
-    new Worker(new URL(import.meta.url), { workerData: { seeds, from, taken } }).on("message", (failure) => {
-      if (failure) console.error(failure);
-      if (failure) failed++;
-      if (++played % 1000 === 0 || played === seeds) {
-        console.log(
-          `${played} of ${seeds} seeds, ${failed} failed, ${Math.round(performance.now() / 1000)} s`,
-        );
-      }
-    }),
+  const tally = { played: 0, failed: 0 };
+  const note = (failure) => {
+    if (failure) console.error(failure);
+    if (failure) tally.failed++;
+    if (++tally.played % 1000 !== 0 && tally.played !== seeds) return;
+    const seconds = Math.round(performance.now() / 1000);
+    console.log(`${tally.played} of ${seeds} seeds, ${tally.failed} failed, ${seconds} s`);
+  };
+  const threads = Math.min(jobs, seeds);
+  await Promise.all(Array.from({ length: threads }, () => supervise({ seeds, from, taken }, threads, note)));
+  process.exitCode = tally.failed > 0 ? 1 : 0;
+}
+
+/** Runs a thread until no seed is left. One that is stuck in a seed is replaced. */
+async function supervise(share, threads, note) {
+  const cpuMs = () => process.cpuUsage().user / 1000 / threads;
+  const worker = new Worker(new URL(import.meta.url), { workerData: share });
+  let playing;
+  worker.on("message", (message) => {
+    if ("seed" in message) playing = { seed: message.seed, sinceMs: cpuMs() };
+    else note(message.failure);
+  });
+  const watch = setInterval(
+    () => playing && cpuMs() - playing.sinceMs > STUCK_CPU_MS && worker.terminate(),
+    1000,
   );
-  await Promise.all(workers.map((worker) => once(worker, "exit")));
-  process.exitCode = failed > 0 ? 1 : 0;
+  const [code] = await once(worker, "exit").finally(() => clearInterval(watch));
+  if (code === 0) return;
+  note(`Seed ${playing?.seed} never ended. Look for an endless loop.`);
+  await supervise(share, threads, note);
 }
 
 async function runShare({ seeds, from, taken }) {
   const subjects = await loadSubjects(new URL("../src/testing/whole-system/fixtures/", import.meta.url));
   for (let index = Atomics.add(taken, 0, 1); index < seeds; index = Atomics.add(taken, 0, 1)) {
-    parentPort.postMessage(await checkSeed(from + index, subjects));
+    parentPort.postMessage({ seed: from + index });
+    parentPort.postMessage({ failure: await checkSeed(from + index, subjects) });
   }
 }

@@ -72,6 +72,20 @@ it("rejects a run with what a listener threw, so that an assertion in one fails 
   await expect(match.run(2)).rejects.toThrow("from a listener");
 });
 
+it("stops a listener that runs past stuckMs, and lets it be when there is none", async () => {
+  const dawdle = async (stuckMs: number) => {
+    const { match, ann } = await pair({ stuckMs });
+    const stop = ann.on("state", () => {
+      stop();
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, stuckMs === Infinity ? 2100 : Infinity);
+    });
+    await match.run(2);
+  };
+  await dawdle(Infinity);
+  await expect(dawdle(1500)).rejects.toMatchObject({ code: "stuck" });
+  await expect(dawdle(0)).rejects.toMatchObject({ code: "bad-config" });
+});
+
 it("joins as an earlier client, as a reloaded page would", async () => {
   const { match, ann } = await pair();
   match.drop(ann);

@@ -19,6 +19,8 @@ export interface MatchOptions {
   readonly hooks?: RoomHooks;
   /** What `init` is given. */
   readonly opening?: Partial<Opening>;
+  /** Code that runs this long in real time is taken for an endless loop. Default 2000; `Infinity` never stops it. */
+  readonly stuckMs?: number;
 }
 
 export interface JoinOptions {

@@ -13,7 +13,7 @@ import { createGuard } from "../server/tick-guard.ts";
 import { DEFAULT_OPENING, type Game } from "../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";
 import type { Fault } from "../sync/host/observer.ts";
-import { isStoppage } from "../sync/host/referee.ts";
+import { type Guard, isStoppage } from "../sync/host/referee.ts";
 import type { Guest } from "../sync/host/roster.ts";
 import { followRoom } from "../sync/timeline/follow-room.ts";
 import { followWorld } from "../sync/timeline/follow-world.ts";
@@ -29,7 +29,7 @@ import { VirtualClock } from "./virtual-clock.ts";
 /** One guard covers this much real time's worth of ticks, as a guard for each would cost more than the tick. */
 const SLICE_MS = 50;
 /** Far above a server's limit, since clients and the test's own listeners run under the same guard. */
-const STUCK_MS = 2000;
+const DEFAULT_STUCK_MS = 2000;
 const JOIN_TIMEOUT_MS = 60_000;
 
 interface Player {
@@ -53,7 +53,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   readonly #options: MatchOptions;
   readonly #limits: Limits;
   readonly #clock = new VirtualClock();
-  readonly #guard = createGuard(STUCK_MS / 4, (STUCK_MS * 3) / 4);
+  readonly #stuckMs: number;
+  readonly #guard: Guard;
   readonly #host: Host;
   readonly #history: History;
   readonly #players = new Map<Client<unknown, never>, Player>();
@@ -70,6 +71,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     this.#options = options;
     this.#limits = resolveLimits(options.limits);
     this.#loaded = loaded;
+    this.#stuckMs = options.stuckMs ?? DEFAULT_STUCK_MS;
+    this.#guard = guardFor(this.#stuckMs);
     const report = (thrown: unknown): void => void this.#thrownOutside.push(thrown);
     const hostOptions = {
       game: this.#open(loaded),
@@ -263,7 +266,10 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
       } catch (thrown) {
         if (!isStoppage(thrown)) throw thrown;
         if (!this.#isTicking)
-          throw new TickworkError("stuck", `A client or a listener ran for over ${STUCK_MS} ms.`);
+          throw new TickworkError(
+            "stuck",
+            `A client or a listener ran for over ${this.#stuckMs} ms. Look for an endless loop, or raise stuckMs.`,
+          );
         this.#isTicking = false;
         this.#host.abort(thrown, this.#clock.now());
       }
@@ -286,6 +292,12 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     }
     if (this.end) this.#host.disconnect(nowMs);
   }
+}
+
+function guardFor(stuckMs: number): Guard {
+  if (stuckMs === Infinity) return (run) => run();
+  if (stuckMs >= 2 * SLICE_MS) return createGuard(stuckMs / 4, (stuckMs * 3) / 4);
+  throw new TickworkError("bad-config", `stuckMs is ${2 * SLICE_MS} or more; it got ${stuckMs}.`);
 }
 
 function checkNetwork(network: NetworkConditions): NetworkConditions {

@@ -31,6 +31,8 @@ export class Stage {
     };
     this.match = createMatch(subject.versions[0], {
       seed,
+      // A seed's verdict must not depend on how busy the machine is.
+      stuckMs: Infinity,
       graceMs,
       sync: mode === "rollback" ? "rollback" : "state",
       predict: mode === "predict",
