@@ -4,6 +4,8 @@ import type { CheckpointRecord, RecordCodec } from "./record.ts";
 export interface Written {
   readonly bytes: Uint8Array;
   readonly isCheckpoint: boolean;
+  /** A checkpoint's: the hash of the bundle that a store must keep for as long as it keeps this. */
+  readonly code?: string;
 }
 
 /** Gathers one room's frames and checkpoints into records, between commits. */
@@ -40,7 +42,8 @@ export class Scribe {
   }
 
   addCheckpoint(record: Omit<CheckpointRecord, "kind">): void {
-    this.#written.push({ bytes: this.#codec.encode({ kind: "checkpoint", ...record }), isCheckpoint: true });
+    const bytes = this.#codec.encode({ kind: "checkpoint", ...record });
+    this.#written.push({ bytes, isCheckpoint: true, code: record.code });
   }
 
   take(): Written[] {

@@ -2,7 +2,7 @@ import { join as joinPath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import type { ConnectOptions } from "tickwork/client";
-import type { Report, ServerOptions } from "tickwork/server";
+import type { MatchEnd, Report, ServerOptions } from "tickwork/server";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { eventsOf, gameFrom, range, skirmishGame } from "../sync/fixtures/matches.ts";
 import { eventually, join, refusalOf, startServer } from "./fixtures/loopback.ts";
@@ -127,6 +127,27 @@ describe("a deploy", () => {
     expect(dump().slice(0, before.length)).toEqual(before);
     await start(tallySource(3));
     await eventually(() => expect([ann.status, ann.state.version]).toEqual(["connected", 3]));
+  });
+
+  it("ends a room with the code that saved it, when a process that has been overtaken is asked to", async () => {
+    const results: unknown[] = [];
+    const shared = {
+      data: temporaryFolder(),
+      hooks: { onMatchEnd: ({ result }: MatchEnd) => results.push(result) },
+    };
+    const closesAs = (version: number) =>
+      gameFrom(`export default { tick(state = {}, inputs, ctx) {
+        if (inputs.some(({ kind }) => kind === "closing")) ctx.end(${version});
+        return state;
+      } };`);
+    const old = await startServer({ ...shared, games: { game: await closesAs(1) } });
+    const next = await startServer({ ...shared, games: { game: await closesAs(2) } });
+    await next.server.room("game", "saved").create();
+    const [room] = (next.server as GameServer).engine.rooms();
+    room.release();
+    await room.gone;
+    await old.server.room("game", "saved").end();
+    await eventually(() => expect(results).toEqual([2]));
   });
 
   it("lets a rollback room finish on its own code, up to a deadline, while new rooms get the new", async () => {

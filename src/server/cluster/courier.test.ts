@@ -8,18 +8,21 @@ const settle = () => new Promise(setImmediate);
 const report = (id: string) => ({ id, game: "g", json: "" });
 const store = { finishReport: async () => {} } as unknown as Store;
 
+/** As sweeps do, a page at a time. */
+async function offer(courier: Courier, ids: (number | string)[]) {
+  for (let first = 0; first < ids.length; first += 500) {
+    for (const id of ids.slice(first, first + 500)) courier.carry(report(`${id}`));
+    await settle();
+  }
+}
+
 it("delivers a report however many others the hook keeps rejecting", async () => {
   const delivered: string[] = [];
   const courier = new Courier(store, new VirtualClock(), async ({ id }) => {
     if (id !== "sound") throw new Error("no such account");
     delivered.push(id);
   });
-  // Each sweep offers all that the store holds, oldest first.
-  for (const _ of range(4)) {
-    for (const n of range(2500)) courier.carry(report(`${n}`));
-    if (delivered.length === 0) courier.carry(report("sound"));
-    await settle();
-  }
+  await offer(courier, [...range(2500), "sound"]);
   expect(delivered).toEqual(["sound"]);
 });
 
@@ -29,11 +32,31 @@ it("has at most 1,000 calls of the hook under way, retries included", async () =
   const courier = new Courier(store, clock, () =>
     isHanging ? new Promise(() => hanging++) : Promise.reject(new Error("down")),
   );
-  for (const _ of range(3)) {
-    for (const n of range(2500)) courier.carry(report(`${n}`));
-    await settle();
-  }
+  await offer(courier, range(1000));
   isHanging = true;
+  await offer(courier, range(1500).slice(1000));
   clock.runUntil(60_000);
   expect(hanging).toBe(1000);
+});
+
+it("keeps at most 1,000 rejected reports in memory, and takes the others when they are offered again", async () => {
+  const clock = new VirtualClock();
+  const delivered = new Set<string>();
+  let isDown = true;
+  const courier = new Courier(store, clock, async ({ id }) => {
+    if (isDown) throw new Error("down");
+    delivered.add(id);
+  });
+  await offer(courier, range(5000));
+  isDown = false;
+  for (const second of range(60)) {
+    clock.runUntil(1000 * second);
+    await settle();
+  }
+  expect(delivered.size).toBe(1000);
+  await offer(
+    courier,
+    range(5000).filter((n) => !delivered.has(`${n}`)),
+  );
+  expect(delivered.size).toBe(5000);
 });

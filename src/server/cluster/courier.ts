@@ -5,6 +5,8 @@ const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
 /** Calls under way. Those that wait to be tried again do not count, or they could keep all others out for good. */
 const MOST_AT_ONCE = 1000;
+/** Past this many, a report that fails waits in the store alone, until a sweep brings it round again. */
+const MOST_WAITING = 1000;
 
 /** Brings each durable report to the author's hook, again and again until the hook resolves. */
 export class Courier {
@@ -30,10 +32,7 @@ export class Courier {
       await this.#store.finishReport(report.id);
       this.#carried.delete(report.id);
     };
-    this.#persist(
-      () => this.#handOver(report),
-      () => this.#persist(finish),
-    );
+    this.#persist(report, () => this.#handOver(report).then(() => this.#persist(report, finish)));
   }
 
   /** Tries nothing again, and resolves when what is under way is over. Whatever is left stays in the store. */
@@ -43,12 +42,15 @@ export class Courier {
     while (this.#attempts.size > 0) await Promise.all(this.#attempts);
   }
 
-  #persist(work: () => Promise<void>, next?: () => void, delayMs = FIRST_RETRY_MS): void {
+  #persist(report: StoredReport, work: () => Promise<void>, delayMs = FIRST_RETRY_MS): void {
     const retry = (): void => {
-      if (this.#isStopped) return;
+      if (this.#isStopped || this.#retries.size >= MOST_WAITING) {
+        this.#carried.delete(report.id);
+        return;
+      }
       const cancel = this.#clock.setTimer(delayMs, () => {
         this.#retries.delete(cancel);
-        this.#persist(work, next, Math.min(2 * delayMs, LAST_RETRY_MS));
+        this.#persist(report, work, Math.min(2 * delayMs, LAST_RETRY_MS));
       });
       this.#retries.add(cancel);
     };
@@ -57,7 +59,7 @@ export class Courier {
       return;
     }
     const attempt: Promise<void> = work()
-      .then(next, retry)
+      .catch(retry)
       .finally(() => this.#attempts.delete(attempt));
     this.#attempts.add(attempt);
   }

@@ -12,6 +12,14 @@ export function eligibleNodes(nodes: readonly NodeInfo[], game: string): NodeInf
   return able.filter((node) => node.codes[game] === newest?.codes[game]);
 }
 
+/** Whether a deploy has overtaken a node: the one that started last, after it, runs other code for the game. */
+export function isOvertaken(nodes: readonly NodeInfo[], game: string, selfId: string): boolean {
+  const self = nodes.find(({ id }) => id === selfId);
+  const isSuccessor = ({ startedAtMs, codes }: NodeInfo): boolean =>
+    self !== undefined && startedAtMs > self.startedAtMs && codes[game] !== self.codes[game];
+  return eligibleNodes(nodes, game).some(isSuccessor);
+}
+
 /** Sends rooms to the least loaded node, counting those that it has sent since the loads were last reported. */
 export class Placement {
   readonly #sent = new WeakMap<NodeInfo, number>();

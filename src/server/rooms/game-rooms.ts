@@ -215,6 +215,7 @@ export class GameRooms {
 
   async #resume(name: RoomName, claimed: Claimed): Promise<LiveRoom> {
     const { code, resumption, memo, migrates } = await revive(
+      name.game,
       claimed,
       this.#shelf,
       this.options,

@@ -1,6 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import type { FramesRecord } from "../../journal/record.ts";
 import { type Resumption, resume } from "../../sync/host/resumption.ts";
+import { isOvertaken } from "../cluster/placement.ts";
 import type { Claimed } from "../store/store.ts";
 import type { Code, CodeShelf } from "./code-shelf.ts";
 import type { GameOptions } from "./game-options.ts";
@@ -20,6 +21,7 @@ export interface Revived {
 
 /** Brings a stored room to where it stood, under the code that wrote it, and decides which code goes on. */
 export async function revive(
+  game: string,
   claimed: Claimed,
   shelf: CodeShelf,
   options: GameOptions,
@@ -33,6 +35,11 @@ export async function revive(
   const resumption = resume(code.game, start, rest as FramesRecord[], services.guard);
   const { finishByMs: deadlineMs, ...memo }: Memo = JSON.parse(claimed.memo ?? "{}");
   if (code === shelf.current) return { code, resumption, memo, migrates: false };
+
+  const { node } = services;
+  await node.refresh();
+  // The room's code may be the newer of the two, and state never goes back to old code.
+  if (isOvertaken(node.nodes, game, node.id)) return { code, resumption, memo, migrates: false };
 
   const nowMs = services.clock.now();
   const policy = options.onDeploy ?? (code.game.settings.sync === "rollback" ? "finish" : "migrate");

@@ -10,7 +10,8 @@
  *   waking, ended        sorted sets of room ids by time
  *   reports, couriers    hash id -> report; hash id -> the node that delivers it
  *   slips:<board>, expiry:<board>  hash id -> JSON; sorted set of when each runs out
- *   bundle:<hash>
+ *   bundle:<hash>, bundles  its JSON; hash of each hash -> since when it has been unused, or 0
+ *   codes:<id>, users:<hash>  sorted set of a room's bundles by their last checkpoint; set of a bundle's room ids
  */
 
 /** One script with an operation for each of a store's methods: ARGV is its name, JSON, and then any records. */
@@ -45,10 +46,15 @@ end
 local function exists(id) return id and (liveNode(field(id, 'owner')) or nextSeq(id) > 0) end
 local function unlist(id) call('SREM', 'listed:' .. field(id, 'game'), id) end
 local function dropMail(id) call('DEL', 'mail:' .. id); call('SREM', 'mailed', id) end
+local function dropCodes(id, beforeSeq)
+  for _, hash in ipairs(call('ZRANGEBYSCORE', 'codes:' .. id, 0, '(' .. beforeSeq)) do
+    call('ZREM', 'codes:' .. id, hash); call('SREM', 'users:' .. hash, id)
+  end
+end
 local function delete(id)
   local name = { game = field(id, 'game'), key = field(id, 'key') }
   if latest(name) == id then call('HDEL', 'names', name.game .. '/' .. name.key) end
-  dropMail(id); call('ZREM', 'ended', id); call('ZREM', 'waking', id)
+  dropMail(id); dropCodes(id, 'inf'); call('ZREM', 'ended', id); call('ZREM', 'waking', id)
   call('UNLINK', 'log:' .. id); call('DEL', 'room:' .. id)
 end
 
@@ -107,7 +113,11 @@ local function write(w, firstArgument)
   if w.firstSeq > seq then return false end
   for index = seq - w.firstSeq + 1, #w.checkpoints do
     call('RPUSH', 'log:' .. id, ARGV[firstArgument + index - 1])
-    if w.checkpoints[index] then set(id, 'checkpoint', w.firstSeq + index - 1) end
+    local code = w.checkpoints[index]
+    if code then
+      set(id, 'checkpoint', w.firstSeq + index - 1)
+      call('ZADD', 'codes:' .. id, w.firstSeq + index - 1, code); call('SADD', 'users:' .. code, id)
+    end
   end
   for _, report in ipairs(w.reports or {}) do
     call('HSET', 'reports', report.id, cjson.encode(report))
@@ -116,6 +126,7 @@ local function write(w, firstArgument)
   if w.keepFromSeq and w.keepFromSeq > tonumber(field(id, 'first')) then
     call('LTRIM', 'log:' .. id, w.keepFromSeq - field(id, 'first'), -1)
     set(id, 'first', w.keepFromSeq)
+    dropCodes(id, w.keepFromSeq)
   end
   if w.mailTaken then
     call('ZREMRANGEBYSCORE', 'mail:' .. id, 0, w.mailTaken)
@@ -156,10 +167,25 @@ function operations.post()
   return 'posted'
 end
 
+local function purgeBundles(keepMs)
+  local running, bundles = {}, call('HGETALL', 'bundles')
+  for _, info in ipairs(call('HVALS', 'nodes')) do
+    for _, hash in pairs(cjson.decode(info).codes) do running[hash] = true end
+  end
+  for index = 1, #bundles, 2 do
+    local hash, noted = bundles[index], tonumber(bundles[index + 1])
+    local isUsed = running[hash] or call('EXISTS', 'users:' .. hash) == 1
+    local since = isUsed and 0 or noted > 0 and noted or now
+    if not isUsed and since <= now - keepMs then call('UNLINK', 'bundle:' .. hash); call('HDEL', 'bundles', hash)
+    elseif since ~= noted then call('HSET', 'bundles', hash, since) end
+  end
+end
+
 function operations.sweep()
   local known, due, reports, seen = {}, {}, {}, {}
   for _, game in ipairs(request.games) do known[game] = true end
-  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepEndedMs, 'LIMIT', 0, 20)) do delete(id) end
+  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepMs, 'LIMIT', 0, 20)) do delete(id) end
+  purgeBundles(request.keepMs)
   for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
     for _, id in ipairs(ids) do
       if not seen[id] and not liveNode(field(id, 'owner')) and known[field(id, 'game')] then
@@ -168,7 +194,7 @@ function operations.sweep()
       seen[id] = true
     end
   end
-  local couriers = call('HGETALL', 'couriers')
+  local cursor, couriers = unpack(call('HSCAN', 'couriers', request.cursor, 'COUNT', 500))
   for index = 1, #couriers, 2 do
     local id, node = couriers[index], couriers[index + 1]
     if node == request.node or not liveNode(node) then
@@ -179,7 +205,7 @@ function operations.sweep()
       end
     end
   end
-  return { due, reports }
+  return { due, reports, cursor }
 end
 
 function operations.finishReport() call('HDEL', 'reports', request.id); call('HDEL', 'couriers', request.id) end
@@ -229,7 +255,7 @@ function operations.pinSlips()
   return outcomes
 end
 
-function operations.saveBundle() call('SET', 'bundle:' .. request.hash, ARGV[3]) end
+function operations.saveBundle() call('SET', 'bundle:' .. request.hash, ARGV[3]); call('HSET', 'bundles', request.hash, 0) end
 function operations.loadBundle() return call('GET', 'bundle:' .. request.hash) end
 
 return operations[ARGV[1]]()

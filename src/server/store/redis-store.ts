@@ -49,6 +49,8 @@ class RedisStore implements Store {
   /** Without the URL's password. */
   readonly #host: string;
   #lastError: unknown;
+  /** Where the last sweep's page of reports ended. */
+  #cursor = "0";
 
   constructor(redis: Scripted, host: string) {
     this.#redis = redis;
@@ -116,7 +118,7 @@ class RedisStore implements Store {
   async commit(node: string, writes: readonly RoomWrite[]): Promise<Committed> {
     const described = writes.map(({ records, ...write }) => ({
       ...write,
-      checkpoints: records.map((record) => record.isCheckpoint),
+      checkpoints: records.map(({ isCheckpoint, code }) => isCheckpoint && code),
     }));
     const records = writes.flatMap((write) =>
       write.records.map(({ bytes }) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
@@ -141,8 +143,10 @@ class RedisStore implements Store {
     return String(await this.#ask("post", { name, json, maxWaiting })) as Awaited<ReturnType<Store["post"]>>;
   }
 
-  async sweep(node: string, games: readonly string[], keepEndedMs: number): Promise<Chores> {
-    const [due, reports] = await this.#ask<[Buffer[][], Buffer[]]>("sweep", { node, games, keepEndedMs });
+  async sweep(node: string, games: readonly string[], keepMs: number): Promise<Chores> {
+    const request = { node, games, keepMs, cursor: this.#cursor };
+    const [due, reports, cursor] = await this.#ask<[Buffer[][], Buffer[], Buffer]>("sweep", request);
+    this.#cursor = String(cursor);
     return {
       due: due.map(([game, key]) => ({ game: String(game), key: String(key) })),
       reports: reports.map(parsed<Chores["reports"][number]>),

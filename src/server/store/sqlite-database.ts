@@ -15,10 +15,11 @@ import type {
   StoredReport,
 } from "./store.ts";
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 const COMMITS_PER_FOLD = 40;
 const MOST_DUE = 50;
 const MOST_PURGED = 20;
+const REPORTS_PER_SWEEP = 500;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS nodes (id TEXT PRIMARY KEY, url TEXT, info TEXT NOT NULL, expires_at INTEGER NOT NULL);
@@ -39,6 +40,10 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS mail_by_room ON mail (room);
   CREATE TABLE IF NOT EXISTS reports (id TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS bundles (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS bundle_states (hash TEXT PRIMARY KEY, unused_since INTEGER);
+  -- The last of a room's checkpoints that names a bundle.
+  CREATE TABLE IF NOT EXISTS bundle_uses (room INTEGER NOT NULL, hash TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (room, hash));
+  CREATE INDEX IF NOT EXISTS bundle_uses_by_hash ON bundle_uses (hash);
   CREATE TABLE IF NOT EXISTS slips (
     board TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (board, id)
   );
@@ -50,6 +55,7 @@ const SCHEMA = `
 const AT = "(?1 << 36 | ?2)";
 const OF_ROOM = `at >= ${AT} AND at < ((?1 + 1) << 36)`;
 const LIVE_NODES = "(SELECT id FROM nodes WHERE expires_at > ?1)";
+const IS_KNOWN_GAME = "game IN (SELECT value FROM json_each(?2))";
 
 interface RoomRow {
   readonly n: number;
@@ -72,6 +78,8 @@ export class SqliteDatabase implements Synchronous {
   readonly #database: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
   #commits = 0;
+  /** The row at which the last sweep's page of reports ended. */
+  #reportsRead = 0;
 
   constructor(file: string) {
     this.#database = new Database(file);
@@ -169,34 +177,21 @@ export class SqliteDatabase implements Synchronous {
     });
   }
 
-  sweep(nodeId: string, games: readonly string[], keepEndedMs: number): Chores {
+  sweep(nodeId: string, games: readonly string[], keepMs: number): Chores {
     return this.#atomically(() => {
       const nowMs = Date.now();
-      const known = "game IN (SELECT value FROM json_each(?2))";
       const names = JSON.stringify(games);
-      for (const { n } of this.#all<RoomRow>(
-        `SELECT n FROM rooms WHERE ended_at <= ? LIMIT ${MOST_PURGED}`,
-        nowMs - keepEndedMs,
-      )) {
-        this.#delete(n);
-      }
-      this.#run(
-        `UPDATE reports SET node = ?3 WHERE node NOT IN ${LIVE_NODES} AND ${known}`,
-        nowMs,
-        names,
-        nodeId,
-      );
+      const expired = `SELECT n FROM rooms WHERE ended_at <= ? LIMIT ${MOST_PURGED}`;
+      for (const { n } of this.#all<RoomRow>(expired, nowMs - keepMs)) this.#delete(n);
+      this.#purgeBundles(nowMs, keepMs);
       return {
         due: this.#all<RoomName>(
           `SELECT game, key FROM rooms WHERE n IN (SELECT n FROM rooms WHERE wake_at <= ?1 UNION SELECT room FROM mail)
-           AND (owner IS NULL OR owner NOT IN ${LIVE_NODES}) AND ${known} ORDER BY random() LIMIT ${MOST_DUE}`,
+           AND (owner IS NULL OR owner NOT IN ${LIVE_NODES}) AND ${IS_KNOWN_GAME} ORDER BY random() LIMIT ${MOST_DUE}`,
           nowMs,
           names,
         ),
-        reports: this.#all<StoredReport>(
-          "SELECT id, game, json FROM reports WHERE node = ? ORDER BY rowid",
-          nodeId,
-        ),
+        reports: this.#nextReports(nodeId, names, nowMs),
       };
     });
   }
@@ -252,7 +247,10 @@ export class SqliteDatabase implements Synchronous {
   }
 
   saveBundle(hash: string, json: string): void {
-    this.#run("REPLACE INTO bundles VALUES (?, ?)", hash, json);
+    this.#atomically(() => {
+      this.#run("REPLACE INTO bundles VALUES (?, ?)", hash, json);
+      this.#run("REPLACE INTO bundle_states VALUES (?, NULL)", hash);
+    });
   }
 
   loadBundle(hash: string): string | undefined {
@@ -268,13 +266,15 @@ export class SqliteDatabase implements Synchronous {
   /** Says whether the room was still the writer's. */
   #write(nodeId: string, write: RoomWrite): boolean {
     const { id: roomId, epoch, firstSeq, records, ...rest } = write;
-    for (const [index, { bytes, isCheckpoint }] of records.entries()) {
+    for (const [index, { bytes, isCheckpoint, code }] of records.entries()) {
       const [table, seq] = [isCheckpoint ? "log" : "tail", firstSeq + index];
       const { changes } = this.#statement(
         `REPLACE INTO ${table} SELECT n << 36 | ?3, ?4 FROM rooms WHERE id = ?1 AND epoch = ?2`,
       ).run([roomId, epoch, seq, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)]);
       if (changes === 0) return false;
       if (isCheckpoint) this.#run("UPDATE rooms SET checkpoint_seq = ? WHERE id = ?", seq, roomId);
+      if (code)
+        this.#run("REPLACE INTO bundle_uses SELECT n, ?, ? FROM rooms WHERE id = ?", code, seq, roomId);
     }
     // Nearly every write is frames alone, and has now passed its epoch check.
     if (records.length > 0 && Object.keys(rest).length === 0) return true;
@@ -285,8 +285,10 @@ export class SqliteDatabase implements Synchronous {
     for (const { id, game, json } of write.reports ?? []) {
       this.#run("INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?)", id, game, nodeId, json);
     }
-    if (keepFromSeq !== undefined)
+    if (keepFromSeq !== undefined) {
       this.#run(`DELETE FROM log WHERE at >= (?1 << 36) AND at < ${AT}`, n, keepFromSeq);
+      this.#run("DELETE FROM bundle_uses WHERE room = ? AND seq < ?", n, keepFromSeq);
+    }
     if (mailTaken !== undefined) this.#run("DELETE FROM mail WHERE room = ? AND serial <= ?", n, mailTaken);
     if (memo !== undefined) this.#run("UPDATE rooms SET memo = ? WHERE n = ?", memo, n);
     if (listing !== undefined) this.#run("UPDATE rooms SET listing = ? WHERE n = ?", listing, n);
@@ -309,7 +311,37 @@ export class SqliteDatabase implements Synchronous {
   #delete(n: number): void {
     this.#run(`DELETE FROM log WHERE ${OF_ROOM}`, n, 0);
     this.#run("DELETE FROM mail WHERE room = ?", n);
+    this.#run("DELETE FROM bundle_uses WHERE room = ?", n);
     this.#run("DELETE FROM rooms WHERE n = ?", n);
+  }
+
+  #purgeBundles(nowMs: number, keepMs: number): void {
+    const isUsed = `(EXISTS (SELECT 1 FROM bundle_uses WHERE hash = bundle_states.hash)
+      OR hash IN (SELECT value FROM nodes, json_each(info, '$.codes') WHERE expires_at > ?1))`;
+    this.#run(
+      `UPDATE bundle_states SET unused_since = iif(unused_since IS NULL, ?1, NULL) WHERE (unused_since IS NULL) != ${isUsed}`,
+      nowMs,
+    );
+    const stale = "FROM bundle_states WHERE unused_since <= ?";
+    this.#run(`DELETE FROM bundles WHERE hash IN (SELECT hash ${stale})`, nowMs - keepMs);
+    this.#run(`DELETE ${stale}`, nowMs - keepMs);
+  }
+
+  /** Takes over those in the next page whose node is dead, and returns the page's that are this node's. */
+  #nextReports(nodeId: string, games: string, nowMs: number): StoredReport[] {
+    const after = this.#reportsRead;
+    const [{ last, count }] = this.#all<{ last: number | null; count: number }>(
+      `SELECT max(n) AS last, count(*) AS count FROM (SELECT rowid AS n FROM reports WHERE rowid > ? ORDER BY rowid LIMIT ${REPORTS_PER_SWEEP})`,
+      after,
+    );
+    this.#reportsRead = count === REPORTS_PER_SWEEP ? Number(last) : 0;
+    const inPage = "rowid > ?3 AND rowid <= ?4";
+    const parameters = [nowMs, games, after, last, nodeId];
+    this.#run(
+      `UPDATE reports SET node = ?5 WHERE ${inPage} AND node NOT IN ${LIVE_NODES} AND ${IS_KNOWN_GAME}`,
+      ...parameters,
+    );
+    return this.#all(`SELECT id, game, json FROM reports WHERE ${inPage} AND node = ?5`, ...parameters);
   }
 
   #latest({ game, key }: RoomName): RoomRow | undefined {

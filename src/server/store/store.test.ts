@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { eventually } from "../fixtures/loopback.ts";
 import { redisPath, startRedis, temporaryFolder } from "../fixtures/redis.ts";
 import { openRedisStore } from "./redis-store.ts";
 import { openSqliteStore } from "./sqlite-store.ts";
@@ -17,9 +18,13 @@ const node = (id: string) => ({
   codes: { g: "c" },
   isDraining: false,
 });
-/** Records of one byte each; those of 100 and up are checkpoints. */
+/** Records of one byte each; those of 100 and up are checkpoints, each of other code. */
 const records = (...values: number[]) =>
-  values.map((value) => ({ bytes: Uint8Array.of(value, 0, 255), isCheckpoint: value >= 100 }));
+  values.map((value) => ({
+    bytes: Uint8Array.of(value, 0, 255),
+    isCheckpoint: value >= 100,
+    code: value >= 100 ? `code ${value}` : undefined,
+  }));
 const valuesOf = (log: readonly Uint8Array[] | undefined) => log?.map((bytes) => bytes[0]);
 
 const KINDS = {
@@ -83,8 +88,7 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
   it("lets a lease run out, and a successor at the same address end one at once", async () => {
     const { a, b } = await start();
     await a.beat(node("a"), 200, false);
-    for (let waited = 0; waited < 300; waited += 20)
-      await Promise.all([b.beat(node("b"), LONG_MS, false), sleep(20)]);
+    await eventually(async () => expect(await b.beat(node("b"), LONG_MS, false)).toEqual([node("b")]));
     expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
     const live = await a.beat({ ...node("b"), id: "heir" }, LONG_MS, true);
     expect(live.map(({ id }) => id)).toEqual(["heir"]);
@@ -220,6 +224,35 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
     expect(await a.pinSlips([pin("brief", "1", 30), pin("brief", "", 30)])).toEqual([false, true]);
   });
 
+  it("offers a long backlog of reports a page at a time, and then again", async () => {
+    const { a, b, write } = await start();
+    const ids = Array.from({ length: 1250 }, (_, n) => `r${n}`);
+    await write({ reports: ids.map((id) => ({ id, game: "g", json: "1" })) });
+    await a.retire("a");
+    const pages: string[][] = [];
+    while (pages.length < 6) pages.push((await b.sweep("b", ["g"], 0)).reports.map(({ id }) => id));
+    // Redis ends a page at the edge of a bucket.
+    expect(Math.max(...pages.map(({ length }) => length))).toBeLessThan(550);
+    expect(pages.flat().sort()).toEqual([...ids, ...ids].sort());
+  });
+
+  it("deletes a bundle once no log or live node has named it for a while", async () => {
+    const { a, write } = await start();
+    const hashes = ["c", "code 100", "code 101", "never run"];
+    for (const hash of hashes) await a.saveBundle(hash, hash);
+    const keptAfter = async (keepMs: number) => {
+      await a.sweep("a", ["g"], keepMs);
+      return (await Promise.all(hashes.map((hash) => a.loadBundle(hash)))).filter(Boolean);
+    };
+    expect(await keptAfter(LONG_MS)).toEqual(hashes);
+    await write({ records: records(1, 101, 2) });
+    expect(await keptAfter(0)).toEqual(["c", "code 100", "code 101"]);
+    await write({ firstSeq: 4, keepFromSeq: 2 });
+    expect(await keptAfter(0)).toEqual(["c", "code 101"]);
+    await write({ firstSeq: 4, parting: "end" });
+    expect(await keptAfter(0)).toEqual(["c"]);
+  });
+
   it("keeps bundles by hash", async () => {
     const { a, b } = await start();
     await a.saveBundle("h", "é😀");
@@ -253,8 +286,8 @@ it.runIf(redisPath)("makes rivals wait a whole lease after Redis itself was away
   await store.beat(node("a"), 1000, false);
   await store.claim(name, "a", "one");
   await sleep(1100);
-  await store.beat(node("b"), 1000, false);
-  expect(await store.claim(name, "b", "two")).toEqual({ id: "one", owner: node("a") });
+  const [, claimed] = await Promise.all([store.beat(node("b"), 1000, false), store.claim(name, "b", "two")]);
+  expect(claimed).toEqual({ id: "one", owner: node("a") });
 });
 
 it("refuses a call that comes while SQLite is closing", async () => {

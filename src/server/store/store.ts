@@ -82,7 +82,7 @@ export interface Committed {
 export interface Chores {
   /** Rooms with no live owner that have mail, or whose time to wake has come. Some of them, if there are many. */
   readonly due: readonly RoomName[];
-  /** Every report that is this node's to deliver, those of dead nodes now included. */
+  /** Reports that are this node's to deliver, dead nodes' included. One page: the next sweep goes on, and round again. */
   readonly reports: readonly StoredReport[];
 }
 
@@ -116,8 +116,8 @@ export interface Store {
   hasEnded(roomId: string): Promise<boolean>;
   commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
   post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
-  /** Also deletes rooms that ended over `keepEndedMs` ago. */
-  sweep(nodeId: string, games: readonly string[], keepEndedMs: number): Promise<Chores>;
+  /** Also deletes rooms that ended `keepMs` ago, and bundles that no log or live node has named for as long. */
+  sweep(nodeId: string, games: readonly string[], keepMs: number): Promise<Chores>;
   finishReport(id: string): Promise<void>;
   /** The listings of a game's rooms that have a live owner. */
   list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
