@@ -35,7 +35,9 @@ export class FrameEncoder {
   readonly #writer = new ByteWriter();
   readonly #happenings = new TreeEncoder();
   readonly #held = new TreeEncoder();
-  #lastHeld: readonly Entry[] = [];
+  #lastHeld: readonly HeldInput[] = [];
+  /** Kept for as long as the same peers hold inputs: a record with ids for keys is dear to make. */
+  #heldById: Record<string, unknown> = {};
 
   constructor() {
     this.#happenings.advance([]);
@@ -47,21 +49,30 @@ export class FrameEncoder {
     if (skipped) return layOut(this.#writer, true);
     let firstHeld = entries.length;
     while (firstHeld > 0 && entries[firstHeld - 1].kind === "input") firstHeld--;
-    const held = entries.slice(firstHeld) as HeldInput[];
-    const isSame =
-      held.length === this.#lastHeld.length && held.every((entry, i) => entry === this.#lastHeld[i]);
-    this.#lastHeld = held;
     return layOut(
       this.#writer,
       false,
       firstHeld > 0 ? this.#happenings.advance(entries.slice(0, firstHeld)) : undefined,
-      isSame ? undefined : this.#held.advance(Object.fromEntries(held.map(({ id, data }) => [id, data]))),
+      this.#advanceHeld((firstHeld > 0 ? entries.slice(firstHeld) : entries) as readonly HeldInput[]),
     );
   }
 
   /** What a decoder needs to read the frames from here on. */
   snapshot(): Uint8Array {
     return layOut(this.#writer, false, this.#happenings.snapshot(), this.#held.snapshot());
+  }
+
+  #advanceHeld(held: readonly HeldInput[]): Uint8Array | undefined {
+    const last = this.#lastHeld;
+    this.#lastHeld = held;
+    if (held.length !== last.length || held.some(({ id }, at) => id !== last[at].id)) {
+      this.#heldById = Object.fromEntries(held.map(({ id, data }) => [id, data]));
+      return this.#held.advance(this.#heldById);
+    }
+    const changed = held.filter((entry, at) => entry !== last[at]);
+    // Each id is an own property already, so even `__proto__` is written as data.
+    for (const { id, data } of changed) this.#heldById[id] = data;
+    return changed.length > 0 ? this.#held.advance(this.#heldById) : undefined;
   }
 }
 

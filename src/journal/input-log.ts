@@ -5,9 +5,12 @@ import type { Game } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "./frame-stream.ts";
+import type { Scribe } from "./scribe.ts";
 
 /** A new segment starts this often, which bounds what a recovery has to run again. */
 const SEGMENT_TICKS = 600;
+/** Frames cost far less in a run than one a tick, when the encoder has to be fetched from memory for each. */
+const RUN_TICKS = 8;
 
 /** A checkpoint and the frames after it. Only `game`, the code that wrote it, may run it. */
 export class Segment {
@@ -48,50 +51,85 @@ export class Segment {
   }
 }
 
+export interface LogOptions {
+  /** How far the log reaches back beyond its latest segment. */
+  readonly historyTicks?: number;
+  /** Given each frame as it is encoded. Absent where nothing is journalled. */
+  readonly scribe?: Scribe;
+}
+
 /** The recent past of one room, in memory. */
 export class InputLog {
   readonly #encoder = new FrameEncoder();
   readonly #historyTicks: number;
-  #segments: Segment[];
+  readonly #scribe: Scribe | undefined;
+  #older: readonly Segment[] = [];
+  #latest: Segment;
+  readonly #unwritten: Frame[] = [];
+  #nextTick: number;
 
-  /** `historyTicks` is how far it reaches back beyond its latest segment. */
-  constructor(game: Game, simulation: Simulation, firstTick: number, historyTicks: number) {
-    this.#historyTicks = historyTicks;
-    this.#segments = [new Segment(game, firstTick, this.checkpointOf(simulation))];
+  constructor(game: Game, simulation: Simulation, firstTick: number, options: LogOptions = {}) {
+    this.#historyTicks = options.historyTicks ?? 0;
+    this.#scribe = options.scribe;
+    this.#nextTick = firstTick;
+    this.#latest = new Segment(game, firstTick, this.checkpointOf(simulation));
   }
 
-  /** The segment that is being written. */
+  /** The code that is being recorded. */
+  get game(): Game {
+    return this.#latest.game;
+  }
+
+  get nextTick(): number {
+    return this.#nextTick;
+  }
+
+  /** The segment that is being written, with every frame so far. */
   get latest(): Segment {
-    return this.#segments[this.#segments.length - 1];
+    this.write();
+    return this.#latest;
   }
 
   /** Oldest first. */
   get segments(): readonly Segment[] {
-    return this.#segments;
+    return [...this.#older, this.latest];
   }
 
   /** Whether the next segment is due. */
   get isFull(): boolean {
-    return this.latest.endTick - this.latest.firstTick >= SEGMENT_TICKS;
+    return this.#nextTick - this.#latest.firstTick >= SEGMENT_TICKS;
   }
 
-  /** Records a frame that has just been run, and returns its bytes. */
-  append(frame: Frame): Uint8Array {
-    const bytes = this.#encoder.encode(frame);
-    this.latest.append(bytes);
+  /** Records a frame that has just been run. Nothing in it may change afterwards. */
+  append(frame: Frame): void {
+    if (this.#unwritten.length === RUN_TICKS) this.write();
+    this.#unwritten.push(frame);
+    this.#nextTick++;
+  }
+
+  /** Encodes the frames that are waiting, and returns the last one's bytes. */
+  write(): Uint8Array | undefined {
+    let bytes: Uint8Array | undefined;
+    for (const frame of this.#unwritten.splice(0)) {
+      bytes = this.#encoder.encode(frame);
+      this.#latest.append(bytes);
+      this.#scribe?.addFrame(frame.tick, bytes);
+    }
     return bytes;
   }
 
   startSegment(game: Game, simulation: Simulation): void {
-    const tick = this.latest.endTick;
-    const kept = this.#segments.filter(
+    const tick = this.#nextTick;
+    const next = new Segment(game, tick, this.checkpointOf(simulation));
+    this.#older = this.segments.filter(
       (old) => old.endTick > old.firstTick && old.endTick > tick - this.#historyTicks,
     );
-    this.#segments = [...kept, new Segment(game, tick, this.checkpointOf(simulation))];
+    this.#latest = next;
   }
 
   /** A checkpoint at the end of the log, where `simulation` stands. */
   checkpointOf(simulation: Simulation): Checkpoint {
+    this.write();
     return { saved: simulation.save(), stream: this.#encoder.snapshot() };
   }
 }

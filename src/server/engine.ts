@@ -71,6 +71,7 @@ export class Engine {
     });
     const courier = new Courier(store, clock, (report) => dispatch(this.game(report.game), report));
     const scheduler = new Scheduler(clock, guard);
+    scheduler.onWake = () => node.expectWrites();
     this.services = { clock, guard, limits, logger, node, courier, scheduler, records: new RecordCodec() };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));

@@ -29,6 +29,8 @@ interface Turn {
 export class Scheduler {
   /** Told how long each tick took, and how long after its time its sending began. */
   onTick: ((tookMs: number, lateMs: number) => void) | undefined;
+  /** Told of each call to `wake`. */
+  onWake: (() => void) | undefined;
   readonly #clock: Clock;
   readonly #guard: Guard;
   readonly #turns = new Map<Scheduled, Turn>();
@@ -41,6 +43,7 @@ export class Scheduler {
 
   /** Ticks a room for as long as it stays active. */
   wake(room: Scheduled): void {
+    this.onWake?.();
     if (this.#turns.has(room) || !room.isActive) return;
     const tickMs = 1000 / room.settings.tickRate;
     const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;

@@ -8,12 +8,10 @@ import { Refusal } from "../protocol/refusal.ts";
 import { TokenBucket } from "../protocol/token-bucket.ts";
 import { refuse } from "../sync/host/channel.ts";
 import type { Clock } from "./clock.ts";
+import { Framer, SocketLink } from "./socket-link.ts";
 
-/** How long a closed link's last packet, its reason, has to get out. */
-const LINGER_MS = 1000;
 /** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
 const LINGER_PACKETS = 16;
-const BINARY_FRAME = 0x82;
 const CLOSE_CODES = { protocolError: 1002, invalidText: 1007, policy: 1008, tooBig: 1009 };
 
 /** On a frame that it will not read, `ws` closes with a bare number before it reports an error. This says why first. */
@@ -36,9 +34,8 @@ class ExplainingWebSocket extends WebSocket {
 export class WebSocketTransport {
   readonly #server: WebSocketServer;
   readonly #clock: Clock;
-  readonly #closers = new Set<() => void>();
-  #lastPacket: Uint8Array | undefined;
-  #lastFrame: Buffer = Buffer.alloc(0);
+  readonly #links = new Set<Link>();
+  readonly #framer = new Framer();
 
   constructor(clock: Clock, limits: Limits) {
     this.#clock = clock;
@@ -63,66 +60,38 @@ export class WebSocketTransport {
 
   close(): void {
     this.#server.close();
-    for (const close of this.#closers) close();
+    for (const link of this.#links) link.close();
   }
 
   #link(webSocket: WebSocket, socket: Duplex, accept: (link: Link) => LinkListener): void {
     const clock = this.#clock;
-    let cancelLinger: (() => void) | undefined;
-    let packetsAfterClose = 0;
-    const close = (): void => {
-      if (cancelLinger) return;
-      cancelLinger = clock.setTimer(LINGER_MS, () => webSocket.terminate());
-      webSocket.close(1000);
-    };
-    const link: Link = {
-      // `ws` compresses nothing here and so writes at once: our frames cannot come between the parts of its own.
-      send: (packet) => void (webSocket.readyState === webSocket.OPEN && socket.write(this.#frame(packet))),
-      close,
-      get bufferedBytes() {
-        return socket.writableLength;
-      },
-    };
+    const link = new SocketLink(webSocket, socket, this.#framer, clock);
     const listener = accept(link);
-    this.#closers.add(close);
+    let packetsAfterClose = 0;
+    this.#links.add(link);
     webSocket.on("message", (data: Buffer) => {
-      if (!cancelLinger) listener.receive(data, clock.now());
+      if (!link.isClosed) listener.receive(data, clock.now());
       else if (++packetsAfterClose === LINGER_PACKETS) webSocket.pause();
     });
     // Our clients send no control frames, but a proxy may send a few.
-    const controlFrames = new TokenBucket(5, 20, clock.now());
+    let controlFrames: TokenBucket | undefined;
     const countControlFrame = (): void => {
+      controlFrames ??= new TokenBucket(5, 20, clock.now());
       if (controlFrames.take(1, clock.now())) return;
-      if (!cancelLinger)
+      if (!link.isClosed)
         refuse(link, new Refusal("rate-limit", "This client sent too many WebSocket pings."));
       webSocket.pause();
     };
     webSocket.on("ping", countControlFrame).on("pong", countControlFrame);
     // After an oversize or invalid frame `ws` has sent its close frame, and would read on without end.
     webSocket.on("error", () => {
-      close();
+      link.close();
       setImmediate(() => socket.pause());
     });
     webSocket.on("close", () => {
-      cancelLinger?.();
-      this.#closers.delete(close);
+      link.dispose();
+      this.#links.delete(link);
       listener.closed(clock.now());
     });
-  }
-
-  /** Most packets go to a whole room in a row, so each is framed once and written straight to the sockets. */
-  #frame(packet: Uint8Array): Buffer {
-    if (packet === this.#lastPacket) return this.#lastFrame;
-    const { length } = packet;
-    const headerBytes = length < 126 ? 2 : length < 65_536 ? 4 : 10;
-    const frame = Buffer.allocUnsafe(headerBytes + length);
-    frame[0] = BINARY_FRAME;
-    frame[1] = headerBytes === 2 ? length : headerBytes === 4 ? 126 : 127;
-    if (headerBytes === 4) frame.writeUInt16BE(length, 2);
-    if (headerBytes === 10) frame.writeBigUInt64BE(BigInt(length), 2);
-    frame.set(packet, headerBytes);
-    this.#lastPacket = packet;
-    this.#lastFrame = frame;
-    return frame;
   }
 }

@@ -39,7 +39,7 @@ export class History {
   stateAt(tick: number): unknown {
     const source = this.at(tick);
     if (this.#host.settings.kind === "room") return source.state;
-    const game = tick === this.#host.tick ? this.#host.log.latest.game : this.#playback?.segment.game;
+    const game = tick === this.#host.tick ? this.#host.log.game : this.#playback?.segment.game;
     const copy = game?.createBlank(this.#host.seed);
     copy?.overwrite(source);
     copy?.dispose();

@@ -60,9 +60,12 @@ export class Doorway {
       refuse(link, new Refusal("too-many-connections", message, 500));
       return { receive: () => {}, closed: () => {} };
     }
-    return counted(this.#visit(link, arrival), (nowMs) => this.#addresses.disconnect(address, nowMs));
+    const visit = this.#visit(link, arrival);
+    visit.onClosed = (nowMs) => this.#addresses.disconnect(address, nowMs);
+    return visit;
   }
 
+  /** Apart from `accept`, so that what lasts as long as the link does not keep the request's headers alive. */
   #visit(link: Link, arrival: Arrival): Visit {
     const { clock, limits } = this.#services;
     return new Visit(link, clock, limits.handshakeMs, (hello, visit) => {
@@ -102,15 +105,4 @@ export class Doorway {
       );
     return unavailable();
   }
-}
-
-/** Apart from `accept`, so that a connection's closures do not keep its request's headers alive. */
-function counted(listener: LinkListener, onClosed: (nowMs: number) => void): LinkListener {
-  return {
-    receive: (packet, nowMs) => listener.receive(packet, nowMs),
-    closed: (nowMs) => {
-      onClosed(nowMs);
-      listener.closed(nowMs);
-    },
-  };
 }

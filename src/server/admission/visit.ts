@@ -14,12 +14,14 @@ export class Visit implements LinkListener {
   heardAtMs: number;
   /** When it was last told how its wait is going. */
   toldAtMs = Number.NEGATIVE_INFINITY;
+  /** Called when the link is gone, whether or not it got into a room. */
+  onClosed: ((nowMs: number) => void) | undefined;
   readonly #clock: Clock;
-  readonly #onHello: (hello: Hello, visit: Visit) => void;
-  readonly #chatter: TokenBucket;
+  /** Until the hello has come. */
+  #onHello: ((hello: Hello, visit: Visit) => void) | undefined;
+  #chatter: TokenBucket | undefined;
   readonly #ending = new AbortController();
-  #cancelTimeout: () => void;
-  #hasGreeted = false;
+  #cancelTimeout: (() => void) | undefined;
   #admitted: LinkListener | undefined;
 
   constructor(link: Link, clock: Clock, timeoutMs: number, onHello: (hello: Hello, visit: Visit) => void) {
@@ -27,12 +29,11 @@ export class Visit implements LinkListener {
     this.heardAtMs = clock.now();
     this.#clock = clock;
     this.#onHello = onHello;
-    this.#chatter = new TokenBucket(5, 10, clock.now());
     this.#cancelTimeout = clock.setTimer(timeoutMs, () =>
       this.refuse(
-        this.#hasGreeted
-          ? new Refusal("unavailable", `The server could not admit this client within ${timeoutMs} ms.`, 250)
-          : new Refusal("handshake-timeout", `No hello came within ${timeoutMs} ms.`),
+        this.#onHello
+          ? new Refusal("handshake-timeout", `No hello came within ${timeoutMs} ms.`)
+          : new Refusal("unavailable", `The server could not admit this client within ${timeoutMs} ms.`, 250),
       ),
     );
   }
@@ -48,7 +49,7 @@ export class Visit implements LinkListener {
 
   /** Lifts the handshake's time limit, for a client that is waiting on purpose. */
   linger(): void {
-    this.#cancelTimeout();
+    this.#cancelTimeout?.();
     this.heardAtMs = this.#clock.now();
   }
 
@@ -90,28 +91,33 @@ export class Visit implements LinkListener {
 
   closed(nowMs: number): void {
     this.#end();
+    this.onClosed?.(nowMs);
     this.#admitted?.closed(nowMs);
   }
 
   #hear(packet: Uint8Array, nowMs: number): void {
     const message = decodeClientMessage(packet);
     this.heardAtMs = nowMs;
-    if (!this.#hasGreeted) {
+    const onHello = this.#onHello;
+    if (onHello) {
       if (message.kind !== "hello") throw malformed("a first message that is no hello");
-      this.#hasGreeted = true;
-      this.#onHello(message.hello, this);
+      this.#onHello = undefined;
+      onHello(message.hello, this);
     } else if (message.kind === "leave") {
       this.#end();
       this.link.close();
-    } else if (message.kind !== "pong" || !this.#chatter.take(1, nowMs)) {
-      throw malformed("a message before the welcome");
+    } else {
+      this.#chatter ??= new TokenBucket(5, 10, nowMs);
+      if (message.kind !== "pong" || !this.#chatter.take(1, nowMs))
+        throw malformed("a message before the welcome");
     }
   }
 
   /** Says whether it was still going on. */
   #end(): boolean {
     if (this.signal.aborted) return false;
-    this.#cancelTimeout();
+    this.#cancelTimeout?.();
+    this.#cancelTimeout = undefined;
     // With no reason given, each abort would make an exception and its stack.
     this.#ending.abort(null);
     return true;

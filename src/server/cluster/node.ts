@@ -22,6 +22,8 @@ export interface Tenant {
     nowMs: number,
     isProof: boolean,
   ): { readonly write: RoomWrite; committed(nowMs: number): void } | undefined;
+  /** Whether it will have nothing to write before then, unless somebody calls `expectWrites`. */
+  restsUntil(atMs: number): boolean;
   /** Another node has it now. */
   fenced(nowMs: number): void;
 }
@@ -58,6 +60,7 @@ export class ClusterNode {
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
   #wantsBeat = false;
+  #expectsWrites = false;
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
@@ -101,7 +104,15 @@ export class ClusterNode {
   }
 
   add(tenant: Tenant): void {
-    if (this.#tenants.add(tenant).size === 1 && !this.#running) this.#schedule(COMMIT_MS);
+    this.#tenants.add(tenant);
+    this.expectWrites();
+  }
+
+  /** A room has something to do. While none has, the node only beats. */
+  expectWrites(): void {
+    if (this.#expectsWrites) return;
+    this.#expectsWrites = true;
+    if (!this.#running) this.#scheduleAfter(this.#clock.now());
   }
 
   remove(tenant: Tenant): void {
@@ -133,8 +144,7 @@ export class ClusterNode {
       )
       .then(() => {
         this.#running = undefined;
-        const periodMs = this.#failure ? RETRY_MS : this.#tenants.size > 0 ? COMMIT_MS : BEAT_MS;
-        this.#schedule(startedAtMs + periodMs - this.#clock.now());
+        this.#scheduleAfter(startedAtMs);
       });
     return this.#running;
   }
@@ -181,8 +191,10 @@ export class ClusterNode {
 
   async #commit(isProof: boolean, wantsMail: boolean): Promise<void> {
     const startedAtMs = this.#clock.now();
+    this.#expectsWrites = false;
     const taken = [...this.#tenants].flatMap((tenant) => {
       const share = tenant.takeWrite(startedAtMs, isProof);
+      this.#expectsWrites ||= !tenant.restsUntil(startedAtMs + BEAT_MS);
       return share ? [{ tenant, share }] : [];
     });
     if (taken.length === 0 && !wantsMail) return;
@@ -204,8 +216,16 @@ export class ClusterNode {
     this.#failure = failure;
   }
 
-  #schedule(delayMs: number): void {
+  #scheduleAfter(lastAtMs: number): void {
+    // Ticks lie on a grid too, so a commit just behind one shares its wake-up, and has its frame.
+    const commitAtMs = (Math.floor(lastAtMs / COMMIT_MS) + 1) * COMMIT_MS + 1;
+    const atMs = this.#failure
+      ? lastAtMs + RETRY_MS
+      : this.#expectsWrites
+        ? commitAtMs
+        : this.#beatAtMs + BEAT_MS;
     this.#cancelTimer?.();
-    if (!this.#isStopped) this.#cancelTimer = this.#clock.setTimer(delayMs, () => void this.sync());
+    if (!this.#isStopped)
+      this.#cancelTimer = this.#clock.setTimer(atMs - this.#clock.now(), () => void this.sync());
   }
 }

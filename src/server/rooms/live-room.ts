@@ -94,6 +94,7 @@ export class LiveRoom implements Tenant {
   /** Saves it whole and gives it up. Its players are then told to come again. */
   release(): void {
     this.host.freeze(this.#services.clock.now());
+    this.#services.node.expectWrites();
   }
 
   /** Gives the game its last tick, and ends the room. */
@@ -141,6 +142,10 @@ export class LiveRoom implements Tenant {
         if (parting) this.leave(atMs, parting === "end");
       },
     };
+  }
+
+  restsUntil(atMs: number): boolean {
+    return !this.host.isActive && (this.#closeAtMs ?? NEVER_MS) > atMs;
   }
 
   fenced(nowMs: number): void {

@@ -1,5 +1,6 @@
 // It runs in a worker, which Node loads from source in tests: only syntax that can be stripped, and no imports of ours.
 import Database from "libsql";
+import type { FrameBatch } from "./frame-batch.ts";
 import type {
   Chores,
   Claimed,
@@ -56,6 +57,8 @@ const AT = "(?1 << 36 | ?2)";
 const OF_ROOM = `at >= ${AT} AND at < ((?1 + 1) << 36)`;
 const LIVE_NODES = "(SELECT id FROM nodes WHERE expires_at > ?1)";
 const IS_KNOWN_GAME = "game IN (SELECT value FROM json_each(?2))";
+/** Whether a room is at the epoch that an entry of a `FrameBatch` names. */
+const IS_WRITERS = "rooms.id = value ->> 0 AND epoch = value ->> 1";
 
 interface RoomRow {
   readonly n: number;
@@ -151,9 +154,10 @@ export class SqliteDatabase implements Synchronous {
     return this.#all("SELECT 1 FROM rooms WHERE id = ? AND ended_at IS NOT NULL", roomId).length > 0;
   }
 
-  commit(nodeId: string, writes: readonly RoomWrite[]): Committed {
+  commit(nodeId: string, writes: readonly RoomWrite[], batch?: FrameBatch): Committed {
     return this.#atomically(() => {
-      const fenced = writes.filter((write) => !this.#write(nodeId, write)).map(({ id }) => id);
+      const fenced = batch?.count ? this.#writeBatch(batch) : [];
+      for (const write of writes) if (!this.#write(nodeId, write)) fenced.push(write.id);
       if (++this.#commits % COMMITS_PER_FOLD === 0) this.#foldTail();
       const mail = this.#all<Mail>(
         "SELECT game, key, serial, json FROM mail CROSS JOIN rooms ON n = room WHERE owner = ? ORDER BY serial",
@@ -263,27 +267,40 @@ export class SqliteDatabase implements Synchronous {
     this.#database.close();
   }
 
+  /** Returns the rooms that are no longer the writer's. */
+  #writeBatch({ count, index, bytes }: FrameBatch): string[] {
+    const { changes } = this.#statement(
+      `INSERT INTO tail SELECT n << 36 | (value ->> 2), substr(?2, (value ->> 3) + 1, value ->> 4)
+       FROM json_each(?1) CROSS JOIN rooms ON ${IS_WRITERS}`,
+    ).run([index, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)]);
+    if (changes === count) return [];
+    return this.#all<{ room: string }>(
+      `SELECT DISTINCT value ->> 0 AS room FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE ${IS_WRITERS})`,
+      index,
+    ).map(({ room }) => room);
+  }
+
   /** Says whether the room was still the writer's. */
   #write(nodeId: string, write: RoomWrite): boolean {
-    const { id: roomId, epoch, firstSeq, records, ...rest } = write;
-    for (const [index, { bytes, isCheckpoint, code }] of records.entries()) {
-      const [table, seq] = [isCheckpoint ? "log" : "tail", firstSeq + index];
-      const { changes } = this.#statement(
-        `REPLACE INTO ${table} SELECT n << 36 | ?3, ?4 FROM rooms WHERE id = ?1 AND epoch = ?2`,
-      ).run([roomId, epoch, seq, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)]);
-      if (changes === 0) return false;
-      if (isCheckpoint) this.#run("UPDATE rooms SET checkpoint_seq = ? WHERE id = ?", seq, roomId);
-      if (code)
-        this.#run("REPLACE INTO bundle_uses SELECT n, ?, ? FROM rooms WHERE id = ?", code, seq, roomId);
-    }
-    // Nearly every write is frames alone, and has now passed its epoch check.
-    if (records.length > 0 && Object.keys(rest).length === 0) return true;
-    const n = this.#all<RoomRow>("SELECT n FROM rooms WHERE id = ? AND epoch = ?", roomId, epoch).at(0)?.n;
+    const { id, epoch, firstSeq, records, keepFromSeq, mailTaken, memo, listing, wakeAtMs, parting } = write;
+    const n = this.#all<RoomRow>("SELECT n FROM rooms WHERE id = ? AND epoch = ?", id, epoch).at(0)?.n;
     if (n === undefined) return false;
-    const { keepFromSeq, mailTaken, memo, listing, wakeAtMs, parting } = write;
+    for (const [index, { bytes, isCheckpoint, code }] of records.entries()) {
+      const seq = firstSeq + index;
+      const blob = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+      this.#run(`REPLACE INTO ${isCheckpoint ? "log" : "tail"} VALUES (${AT}, ?3)`, n, seq, blob);
+      if (isCheckpoint) this.#run("UPDATE rooms SET checkpoint_seq = ? WHERE n = ?", seq, n);
+      if (code) this.#run("REPLACE INTO bundle_uses VALUES (?, ?, ?)", n, code, seq);
+    }
     if (parting || keepFromSeq !== undefined) this.#foldTail();
-    for (const { id, game, json } of write.reports ?? []) {
-      this.#run("INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?)", id, game, nodeId, json);
+    for (const report of write.reports ?? []) {
+      this.#run(
+        "INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?)",
+        report.id,
+        report.game,
+        nodeId,
+        report.json,
+      );
     }
     if (keepFromSeq !== undefined) {
       this.#run(`DELETE FROM log WHERE at >= (?1 << 36) AND at < ${AT}`, n, keepFromSeq);

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, TickworkError } from "../../errors.ts";
+import { batchFrames } from "./frame-batch.ts";
 import type { Answer, Call } from "./sqlite-worker.ts";
 import type { Store } from "./store.ts";
 
@@ -57,13 +58,13 @@ export async function openSqliteStore(folder: string): Promise<Store> {
     death ??= "it is closed";
     return closed;
   };
+  const commit: Store["commit"] = (nodeId, writes) =>
+    ask({ method: "commit", parameters: [nodeId, ...batchFrames(writes)] });
   // Every other method is the same message to the worker. An `await` looks for `then`, and must not find one.
-  return new Proxy({} as Store, {
-    get: (_, method: keyof Store | "then") =>
+  return new Proxy({ close, commit } as Store, {
+    get: (own, method: keyof Store | "then") =>
       method === "then"
         ? undefined
-        : method === "close"
-          ? close
-          : (...parameters: unknown[]) => ask({ method, parameters }),
+        : (own[method] ?? ((...parameters: unknown[]) => ask({ method, parameters }))),
   });
 }

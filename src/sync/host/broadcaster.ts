@@ -25,7 +25,7 @@ const SNAPSHOT_BYTES_PER_SECOND = 8 * 1024 * 1024;
 /** One tick's sending. */
 interface Round {
   readonly ruling: Ruling;
-  /** Absent when no tick was run, and peers are only kept company. */
+  /** Under rollback, unless no tick was run and peers are only kept company. */
   readonly frameBytes: Uint8Array | undefined;
   readonly nowMs: number;
   readonly hash: number | undefined;
@@ -69,8 +69,8 @@ export class Broadcaster {
     nowMs: number,
   ): Peer[] {
     const { tick } = ruling.frame;
-    const { sync, tickRate } = this.#referee.game.settings;
-    const isHashed = frameBytes !== undefined && sync === "rollback" && tick % Math.ceil(tickRate) === 0;
+    const { tickRate } = this.#referee.game.settings;
+    const isHashed = frameBytes !== undefined && tick % Math.ceil(tickRate) === 0;
     const round: Round = {
       ruling,
       frameBytes,

@@ -1,6 +1,5 @@
 import { TickworkError } from "../../errors.ts";
-import type { InputLog } from "../../journal/input-log.ts";
-import type { Scribe } from "../../journal/scribe.ts";
+import type { InputLog, LogOptions } from "../../journal/input-log.ts";
 import type { Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
 import { decodePayload, encodePayload } from "../../protocol/payload.ts";
@@ -30,16 +29,12 @@ const MAX_INTERRUPTIONS = 3;
 /** A longer gap between ticks is the server's own stall. */
 const STALL_MS = 1000;
 
-export interface HostOptions extends RosterOptions {
+export interface HostOptions extends RosterOptions, LogOptions {
   readonly game: Game;
   /** The hash of the game's bundle. */
   readonly code: string;
   readonly start: { readonly seed: Seed; readonly opening: Opening } | Resumption;
   readonly guard: Guard;
-  /** Absent where nothing is journalled. */
-  readonly scribe?: Scribe;
-  /** How far the log in memory reaches back beyond its latest checkpoint. */
-  readonly historyTicks?: number;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
 }
@@ -78,17 +73,14 @@ export class Host {
   #interruptions = 0;
   #mailReceived: number;
 
-  constructor(
-    { game, code, start, guard, scribe, historyTicks = 0, ...options }: HostOptions,
-    nowMs: number,
-  ) {
+  constructor({ game, code, start, guard, scribe, historyTicks, ...options }: HostOptions, nowMs: number) {
     const standing = "standing" in start ? start.standing : undefined;
     const first =
       "opening" in start
         ? { seed: start.seed, simulation: guard(() => game.create(start.seed, start.opening)), nextTick: 0 }
         : start;
     this.#options = options;
-    this.#referee = new Referee(game, first, guard, historyTicks);
+    this.#referee = new Referee(game, first, guard, { historyTicks, scribe });
     this.#roster = new Roster(this.#inbox, this.#ledger, this.#referee, options);
     this.#history = new EventHistory(options.limits.sendQueueBytes, standing?.history);
     this.#broadcaster = new Broadcaster(this.#referee, this.#history, code, options.limits, nowMs);
@@ -313,8 +305,9 @@ export class Host {
 
   #seal(batch: Batch, ruling: Ruling, nowMs: number): void {
     const { frame, failure } = ruling;
-    const frameBytes = this.#referee.log.append(frame);
-    this.#secretary.noteFrame(frame.tick, frameBytes);
+    const { log, game } = this.#referee;
+    log.append(frame);
+    const frameBytes = game.settings.sync === "rollback" ? log.write() : undefined;
     this.#interruptions = 0;
     this.#skips = failure ? this.#skips + 1 : 0;
     if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
@@ -323,7 +316,7 @@ export class Host {
     if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
     if (taken?.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
-    if (this.#referee.log.isFull) this.#checkpoint(nowMs);
+    if (log.isFull) this.#checkpoint(nowMs);
   }
 
   #addressed(ruling: Ruling): Ruling {

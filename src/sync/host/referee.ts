@@ -1,5 +1,5 @@
 import { TickworkError } from "../../errors.ts";
-import { InputLog } from "../../journal/input-log.ts";
+import { InputLog, type LogOptions } from "../../journal/input-log.ts";
 import { Playback } from "../../journal/playback.ts";
 import type { Emitted, Frame } from "../../simulation/frame.ts";
 import type { Game, Seed } from "../../simulation/game.ts";
@@ -51,11 +51,11 @@ export class Referee {
   #simulation: Simulation | undefined;
   #feed: StateFeed | undefined;
 
-  constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, historyTicks: number) {
+  constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, logging: LogOptions) {
     this.seed = seed;
     this.#guard = guard;
     this.#simulation = simulation;
-    this.log = new InputLog(game, simulation, nextTick, historyTicks);
+    this.log = new InputLog(game, simulation, nextTick, logging);
   }
 
   /** Whether the simulation can be read without being rebuilt. */
@@ -64,12 +64,12 @@ export class Referee {
   }
 
   get game(): Game {
-    return this.log.latest.game;
+    return this.log.game;
   }
 
   /** The next tick to run. */
   get nextTick(): number {
-    return this.log.latest.endTick;
+    return this.log.nextTick;
   }
 
   /** The simulation at the end of the log, rebuilt from the log if it was discarded. */
@@ -80,7 +80,8 @@ export class Referee {
   /** Makes sure that there is a simulation, before anything is run under the caller's own guard. */
   rebuild(): Simulation {
     if (this.#simulation) return this.#simulation;
-    const playback = this.#guard(() => new Playback(this.log.latest, this.seed));
+    const { latest } = this.log;
+    const playback = this.#guard(() => new Playback(latest, this.seed));
     try {
       while (!playback.isAtEnd) this.#guard(() => playback.step());
     } catch (thrown) {

@@ -34,16 +34,13 @@ export class Secretary {
     this.#hashedTick = referee.nextTick;
   }
 
-  noteFrame(tick: number, bytes: Uint8Array): void {
-    this.#scribe?.addFrame(tick, bytes);
-  }
-
   noteOutput(output: Output): void {
     this.#outputs.push(output);
   }
 
   /** Ends the frames of the code that ran them, with the hash that a replay checks them by. */
   endFrames(mustHash: boolean): void {
+    this.#referee.log.write();
     const changes = this.#scribe?.hasFrames !== false ? this.#ledger.takeChanges() : undefined;
     if (!this.#scribe?.hasFrames) return;
     const { nextTick, game, isIntact } = this.#referee;
