@@ -11,6 +11,7 @@ import type { Delivery } from "./inputs/input-provider.ts";
 import { badInput, type InputClass } from "./inputs/input-registry.ts";
 import { type ECSConfig, SERVER_SLOT } from "./schema/config.ts";
 import { migrate } from "./state/migration.ts";
+import { refuseNaN } from "./state/nans.ts";
 import type { PhysicsEngine } from "./state/physics-port.ts";
 import { Recovery } from "./state/recovery.ts";
 import { readSave, writeSave } from "./state/save-format.ts";
@@ -58,8 +59,11 @@ export abstract class ECSRunner<Core = WorldCore> {
     this.config = this.#blueprint.config;
     this.#seed = readSeed(options.seed ?? 0);
     this.#world = new World(this.#blueprint, this.#seed);
-    this.#recovery = new Recovery(this.#world.state, CHECKPOINT_TICKS, (deliveries, stepsAgo) =>
-      this.#run(this.#tick - stepsAgo, deliveries),
+    this.#recovery = new Recovery(
+      this.#world.state,
+      this.#blueprint.spare,
+      CHECKPOINT_TICKS,
+      (deliveries, stepsAgo) => this.#run(this.#tick - stepsAgo, deliveries),
     );
   }
 
@@ -132,7 +136,7 @@ export abstract class ECSRunner<Core = WorldCore> {
 
   /** 32 unsigned bits, equal for equal states on every engine. Throws, naming the place, if the state holds a NaN. */
   hash(): number {
-    this.#world.state.floats.refuseNaN();
+    refuseNaN(this.#world.state.memory);
     return this.#world.state.hash();
   }
 

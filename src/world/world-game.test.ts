@@ -228,6 +228,20 @@ describe("a simulation", () => {
     expect(simulation.save()).toEqual(played(20, large).save());
   });
 
+  test("that is small does so too, after others of its game have ticked", () => {
+    const hang = systemOf([Bullets], (tick) => {
+      while (tick === 20);
+    });
+    const hanging = createWorldGame(
+      defineWorld({ ...skirmish, systems: [...systems, hang], config: { maxEntities: 64 } }),
+    );
+    const [simulation, expected] = [played(9, hanging), played(9, hanging).save()];
+    const step = () => simulation.step(skirmishFrame(20));
+    expect(() => runInNewContext("step()", { step }, { timeout: 50 })).toThrow("timed out");
+    played(3, hanging);
+    expect(simulation.save()).toEqual(expected);
+  });
+
   test("does not run a skipped frame", () => {
     const simulation = played(5);
     simulation.step({ tick: 5, entries: [], skipped: true });

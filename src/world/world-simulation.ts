@@ -49,7 +49,9 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.state = this.#world.state.core;
     this.memory = this.#world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
-    this.#recovery = new Recovery(this.#world.state, CHECKPOINT_TICKS, (frame) => this.#run(frame));
+    this.#recovery = new Recovery(this.#world.state, blueprint.spare, CHECKPOINT_TICKS, (frame) =>
+      this.#run(frame),
+    );
     if (saved !== undefined) this.#world.state.copyFrom(saved.memory, saved.physics);
   }
 
@@ -128,7 +130,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     return new Map(
       systems.flatMap((system) =>
         Object.entries(system)
-          .filter(([, value]) => !injected.has(value))
+          .filter(([, value]) => !injected.includes(value))
           .map(([field, value]): [string, unknown] => [`${system.constructor.name}.${field}`, value]),
       ),
     );

@@ -40,18 +40,18 @@ export class EntitiesManager {
   #lastEntry: ComponentEntry | undefined;
 
   /** Made by the world: inject it, or find it on a runner. */
-  constructor(memory: Memory, changes: ChangeLog, rows: readonly RowWriter[]) {
+  constructor(memory: Memory, changes: ChangeLog) {
     const { layout } = memory;
     const excluded = new Set(layout.shape.schema.filters.flatMap(({ exclude }) => exclude));
     this.memory = memory;
     this.changes = changes;
-    this.components = layout.components.map(({ schema: { name } }, id) => ({
+    this.components = layout.components.map(({ schema: { name }, rows }, id) => ({
       id,
       name,
       knownAs: undefined,
       maskOffset: layout.masks[id >> 5].byteOffset >> 2,
       isExcluded: excluded.has(name),
-      rows: rows[id],
+      rows,
     }));
     this.words = memory.words;
     this.generationsOffset = layout.generations.byteOffset >> 2;
@@ -82,13 +82,10 @@ export class EntitiesManager {
   removeEntity(entity: number): void {
     if (!this.isAlive(entity)) return;
     const { words, changes, stride } = this;
-    const word = entity >> 5;
-    const base = this.indexOffset + word * stride;
+    const base = this.indexOffset + (entity >> 5) * stride;
     words[this.generationsOffset + entity]++;
     words[base + stride - 1] ^= 1 << entity;
-    if (word < changes.firstOpenWord) changes.firstOpenWord = word;
-    changes.removedIn[entity] = changes.loopCount;
-    changes.recordDeparture(entity);
+    changes.recordRemoval(entity);
     this.#strip(entity, base, 0, this.masksOffset + entity);
     if (stride > 33) this.#stripHigherWords(entity, base);
   }
@@ -102,7 +99,7 @@ export class EntitiesManager {
     if ((mask & (1 << id)) !== 0) return;
     words[maskOffset + entity] = mask | (1 << id);
     words[this.indexOffset + (entity >> 5) * this.stride + id] |= 1 << entity;
-    rows.zero(words, entity);
+    rows.zero(this.memory, words, entity);
     if (isExcluded) this.changes.recordDeparture(entity);
     else this.changes.record(entity >> 5);
   }
@@ -114,7 +111,7 @@ export class EntitiesManager {
     values: Values<NoInfer<Cursor>>,
   ): void {
     this.addComponent(entity, component);
-    this.#entryOf(component).rows.write(entity, values as RowValues);
+    this.#entryOf(component).rows.write(this.memory.data, entity, values as RowValues);
   }
 
   /** Takes a component from an entity. Does nothing if it has none. */
@@ -126,7 +123,7 @@ export class EntitiesManager {
     if ((mask & (1 << id)) === 0) return;
     words[maskOffset + entity] = mask ^ (1 << id);
     words[this.indexOffset + (entity >> 5) * this.stride + id] ^= 1 << entity;
-    rows.zero(words, entity);
+    rows.zero(this.memory, words, entity);
     this.changes.recordDeparture(entity);
   }
 
@@ -173,7 +170,7 @@ export class EntitiesManager {
     do {
       const id = firstId + 31 - Math.clz32(bits);
       words[indexBase + id] ^= 1 << entity;
-      components[id].rows.zero(words, entity);
+      components[id].rows.zero(this.memory, words, entity);
       bits ^= 1 << id;
     } while (bits !== 0);
   }

@@ -1,10 +1,5 @@
 import type { ChangeLog, Watcher } from "../memory/change-log.ts";
-
-/** A filter's list of ids. While loops are reading one it is left alone, and the list moves to another. */
-export interface Page {
-  readonly ids: number[];
-  readers: number;
-}
+import type { Page } from "./page.ts";
 
 const PAST_ANY_END = 0x3fffffff;
 
@@ -83,9 +78,8 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
   /** The next entity that still matches and is not a newer one with the same id, or -1 at the end. */
   #nextChecked(): number {
     const ids = this.#ids;
-    const { removedIn } = this.#changes;
     for (let at = this.#at; at < ids.length; at++) {
-      if (removedIn[ids[at]] >= this.#serial || !this.#matcher.has(ids[at])) continue;
+      if (this.#changes.isRemovedSince(this.#serial, ids[at]) || !this.#matcher.has(ids[at])) continue;
       this.#at = at + 1;
       return ids[at];
     }

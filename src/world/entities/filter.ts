@@ -23,7 +23,7 @@ export class Filter implements Iterable<number> {
 
   /**
    * The matching entities: the fastest way to loop. The array is rewritten in place when the filter is
-   * next looped over or asked for it, so use `for…of` for a loop that creates or removes.
+   * next looped over or asked for it, so use `for…of` for a loop that creates or removes. To sort it, copy it.
    */
   get entities(): readonly number[] {
     return this.$membership.list();

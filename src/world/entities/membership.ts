@@ -2,7 +2,8 @@ import type { ChangeLog } from "../memory/change-log.ts";
 import { countBelow, countBits, listBits } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FilterSchema } from "../schema/schema.ts";
-import { FilterLoop, type Page } from "./filter-loop.ts";
+import { FilterLoop } from "./filter-loop.ts";
+import { Page, refuseChange } from "./page.ts";
 
 const NO_WORD = 0x3fffffff;
 
@@ -24,8 +25,10 @@ export class Membership {
   /** The span of `#members` that has changed since the list was written. */
   #firstStaleWord = NO_WORD;
   #lastStaleWord = -1;
-  #page: Page = { ids: [], readers: 0 };
-  #sparePage: Page = { ids: [], readers: 0 };
+  #page = new Page();
+  #sparePage = new Page();
+  /** `#sampleOfList` as the list was written. */
+  #sample = 0;
   /** The latest loop, and the one before it, which is enough for a loop within a loop. */
   #loop: FilterLoop;
   #otherLoop: FilterLoop;
@@ -51,6 +54,7 @@ export class Membership {
   }
 
   list(): readonly number[] {
+    if (this.#sample !== this.#sampleOfList()) this.#refuseList();
     if (this.#version !== this.#changes.version) this.#recount();
     if (this.#lastStaleWord >= 0) this.#relist();
     return this.#page.ids;
@@ -112,36 +116,28 @@ export class Membership {
     const turnCost = headLength + tailLength + Math.abs(count - spare.ids.length);
     if (this.#page.readers > 0 || (spare.readers === 0 && turnCost < Math.abs(count - old.length))) {
       this.#sparePage = this.#page;
-      this.#page = spare.readers === 0 ? spare : { ids: [], readers: 0 };
+      this.#page = spare.readers === 0 ? spare : new Page();
     }
-    const { ids } = this.#page;
-    carryOver(old, ids, headLength, tailLength, count);
-    listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, ids, headLength);
+    this.#page.carryOver(old, headLength, tailLength, count);
+    listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, this.#page.ids, headLength);
+    this.#sample = this.#sampleOfList();
     this.#firstStaleWord = NO_WORD;
     this.#lastStaleWord = -1;
   }
-}
 
-/** Makes `ids` `length` long, with the head and the tail of `old`, which may be the same array. */
-function carryOver(
-  old: number[],
-  ids: number[],
-  headLength: number,
-  tailLength: number,
-  length: number,
-): void {
-  const shift = length - old.length;
-  if (ids === old && shift <= 0) {
-    if (shift < 0) ids.splice(length - tailLength, -shift);
-    return;
+  /** Writes by index cannot be stopped, but a shuffle or a cut nearly always shows in the length, middle or ends. */
+  #sampleOfList(): number {
+    const { ids } = this.#page;
+    const { length } = ids;
+    return length === 0 ? 0 : (length + 3 * ids[0] + 61 * ids[length >> 1] + 251 * ids[length - 1]) | 0;
   }
-  setLength(ids, length);
-  for (let at = length - 1; at >= length - tailLength; at--) ids[at] = old[at - shift];
-  if (ids !== old) for (let at = 0; at < headLength; at++) ids[at] = old[at];
-}
 
-/** Raising `length` would mark the array as one with holes, and every loop over it would check for them. */
-function setLength(ids: number[], length: number): void {
-  if (length < ids.length) ids.length = length;
-  while (ids.length < length) ids.push(0);
+  /** Starts the list again, so that the filter is sound once the tick has been undone. */
+  #refuseList(): never {
+    this.#page = new Page();
+    this.#sample = 0;
+    this.#firstStaleWord = 0;
+    this.#lastStaleWord = this.#members.length - 1;
+    refuseChange();
+  }
 }

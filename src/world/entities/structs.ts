@@ -1,6 +1,6 @@
+import type { Column, StructLayout } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import { type RowValues, RowWriter } from "../memory/row-writer.ts";
-import type { Column, StructLayout } from "../schema/layout.ts";
+import type { RowValues, RowWriter } from "../memory/row-writer.ts";
 import type { FieldArray, SchemaNamed } from "../schema/schema.ts";
 
 /** The storage of some fields: a typed array for a number, and a view for each row for an array field. */
@@ -34,7 +34,7 @@ export class Component<Arrays = FieldArrays, Cursor = Record<string, number | Fi
     this.unsafe = arraysOf(struct, memory) as Arrays;
     this.$id = id;
     this.$memory = memory;
-    this.$rows = new RowWriter(struct, memory);
+    this.$rows = struct.rows;
   }
 
   /** Whether an entity has this component. */
@@ -49,7 +49,7 @@ export class Component<Arrays = FieldArrays, Cursor = Record<string, number | Fi
 
   /** Writes some of an entity's fields, and leaves the rest. */
   set(entity: number, values: Values<Cursor>): void {
-    this.$rows.write(entity, values as RowValues);
+    this.$rows.write(this.$memory.data, entity, values as RowValues);
   }
 }
 

@@ -1,9 +1,10 @@
 import { nextDifference } from "../../codec/column.ts";
 import { lowestBit } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
-import { FeedTable, type Track } from "./feed-table.ts";
+import { FeedTable } from "./feed-table.ts";
 import type { FeedPart } from "./feed-terms.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
+import type { Track } from "./track.ts";
 
 /**
  * The entities of one part of a world, and its components' tables. Each of those has the rows that the

@@ -11,34 +11,39 @@
 import type { BitReader } from "../../codec/bit-reader.ts";
 import type { BitWriter } from "../../codec/bit-writer.ts";
 import { malformed } from "../../codec/byte-reader.ts";
-import { nextDifference, resized } from "../../codec/column.ts";
 import { decodeColumn, decodeMotion } from "../../codec/column-decoder.ts";
 import { encodeColumn, encodeMotion } from "../../codec/column-encoder.ts";
 import type { SharedChain } from "../../simulation/chain-pool.ts";
 import { zeroRow } from "../memory/row-writer.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { EntityTables } from "./entity-tables.ts";
-import { FeedTable, type Track } from "./feed-table.ts";
+import type { FeedKit } from "./feed-kit.ts";
+import { FeedTable } from "./feed-table.ts";
 import type { FeedPart, PartView } from "./feed-terms.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
 import { eitherRows, fingerprintOfRows, readRows, writeRows } from "./row-lists.ts";
+import type { Track } from "./track.ts";
+
+/** How often a writer looks for columns to shelve. */
+const UPDATES_PER_SWEEP = 32;
+const NO_TRACKS: readonly Track[] = [];
 
 /** One end of one run of updates: what has been sent of a part of a state, or what has been received into it. */
 export class FeedChain implements SharedChain<FeedChain> {
+  readonly part: FeedPart;
   readonly #state: WorldState<unknown>;
-  readonly #part: FeedPart;
   readonly #entities: EntityTables;
   /** The tables whose rows a `PartView` gives. */
   readonly #sets: readonly FeedTable[];
   readonly #valueTables: readonly FeedTable[];
   readonly #valueTracks: readonly Track[];
   #sentVersion = -1;
-  #cells = new Float64Array(0);
+  #updatesToSweep = UPDATES_PER_SWEEP;
 
   constructor(state: WorldState<unknown>, part: FeedPart) {
     const groups = part.groups.map((columns) => new FeedTable(state.memory, columns, part.steps));
     this.#state = state;
-    this.#part = part;
+    this.part = part;
     this.#entities = new EntityTables(state.memory, part);
     this.#sets = [this.#entities.table, ...groups];
     this.#valueTables = [...this.#entities.components.values(), ...groups];
@@ -51,15 +56,16 @@ export class FeedChain implements SharedChain<FeedChain> {
   }
 
   /** Writes how a view of the state differs from the last update. Nothing outside the view has any effect. */
-  write(writer: BitWriter, view: PartView): void {
+  write(writer: BitWriter, view: PartView, kit: FeedKit): void {
     const { changes } = this.#state;
     const hasFlips = this.#writeSets(writer, view);
     const mayDiffer = hasFlips || changes.version !== this.#sentVersion;
     this.#sentVersion = changes.observe();
-    const differs = this.#writeTracks(writer, mayDiffer ? this.#entities.table.tracks : []);
+    const differs = writeTracks(writer, mayDiffer ? this.#entities.table.tracks : NO_TRACKS, kit);
     if (hasFlips || differs) this.#entities.followMasks();
-    this.#writeTracks(writer, this.#valueTracks);
+    writeTracks(writer, this.#valueTracks, kit);
     for (const table of this.#valueTables) table.settle();
+    if (--this.#updatesToSweep === 0) this.#sweep();
   }
 
   /** Applies what `write` wrote to the state. */
@@ -82,9 +88,9 @@ export class FeedChain implements SharedChain<FeedChain> {
   }
 
   /** Writes all that a reader with nothing needs to follow this chain. The state must be as at the last `write`. */
-  writeSnapshot(writer: BitWriter): void {
+  writeSnapshot(writer: BitWriter, kit: FeedKit): void {
     const view = this.#sets.map(({ rows }) => rows);
-    new FeedChain(this.#state, this.#part).write(writer, view);
+    new FeedChain(this.#state, this.part).write(writer, view, kit);
     for (const { history, grains } of this.#valueTracks) encodeMotion(writer, history, grains);
   }
 
@@ -95,7 +101,7 @@ export class FeedChain implements SharedChain<FeedChain> {
   }
 
   fork(): FeedChain {
-    const fork = new FeedChain(this.#state, this.#part);
+    const fork = new FeedChain(this.#state, this.part);
     const tables = this.#tables();
     for (const [at, table] of fork.#tables().entries()) table.copyFrom(tables[at]);
     return fork;
@@ -108,6 +114,11 @@ export class FeedChain implements SharedChain<FeedChain> {
   isLevelWith(other: FeedChain): boolean {
     const others = other.#tables();
     return this.#tables().every((table, at) => table.isLevelWith(others[at]));
+  }
+
+  #sweep(): void {
+    this.#updatesToSweep = UPDATES_PER_SWEEP;
+    for (const { tracks } of this.#tables()) for (const track of tracks) track.shelveIfQuiet();
   }
 
   #tables(): FeedTable[] {
@@ -134,23 +145,23 @@ export class FeedChain implements SharedChain<FeedChain> {
     writer.golomb(0, 1);
     return previous >= 0;
   }
+}
 
-  /** Returns whether it wrote any. */
-  #writeTracks(writer: BitWriter, tracks: readonly Track[]): boolean {
-    let previous = -1;
-    for (let at = 0; at < tracks.length; at++) {
-      const { history, table, grains } = tracks[at];
-      if (history.count === 0) continue;
-      if (this.#cells.length < history.count) this.#cells = resized(this.#cells, history.count);
-      table.gather(tracks[at], this.#cells);
-      if (nextDifference(history.last, this.#cells, 0, history.count) === history.count) continue;
-      writer.golomb(at - previous, 1);
-      encodeColumn(writer, history, this.#cells, grains);
-      previous = at;
-    }
-    writer.golomb(0, 1);
-    return previous >= 0;
+/** Writes those that have changed. Returns whether any had. */
+function writeTracks(writer: BitWriter, tracks: readonly Track[], kit: FeedKit): boolean {
+  let previous = -1;
+  for (let at = 0; at < tracks.length; at++) {
+    const track = tracks[at];
+    if (track.count === 0) continue;
+    const cells = kit.cells(track.count);
+    track.table.gather(track, cells);
+    if (track.holds(cells)) continue;
+    writer.golomb(at - previous, 1);
+    encodeColumn(writer, track.history, cells, track.grains);
+    previous = at;
   }
+  writer.golomb(0, 1);
+  return previous >= 0;
 }
 
 /** Calls `readItem` for each item that a list names. Returns whether it named any. */

@@ -1,8 +1,8 @@
 import type { Members } from "../../simulation/settings.ts";
 import type { StateFeed } from "../../simulation/simulation.ts";
-import type { Layout } from "../schema/layout.ts";
+import type { Layout } from "../memory/layout.ts";
 import type { CoreClasses, WorldState } from "../state/world-state.ts";
-import type { FeedTerms } from "./feed-terms.ts";
+import { FeedKit } from "./feed-kit.ts";
 import { HidingFeed } from "./hiding-feed.ts";
 import { Sight } from "./sight/sight.ts";
 import { readSightRules } from "./sight/sight-rules.ts";
@@ -18,12 +18,8 @@ export const HIDING_MEMBERS: readonly string[] = ["interest", "visible", "visibi
 /** Checks the members that say what clients are sent, and gives the feed that they call for. */
 export function planFeed(members: Members, layout: Layout, classes: CoreClasses): FeedOpener {
   const rules = readSightRules(members, layout);
-  const terms: FeedTerms = {
-    isPartial: HIDING_MEMBERS.some((name) => members[name] !== undefined),
-    steps: readWorldPrecision(members, layout),
-  };
+  const isPartial = HIDING_MEMBERS.some((name) => members[name] !== undefined);
+  const kit = new FeedKit(layout, { isPartial, steps: readWorldPrecision(members, layout) });
   return (state) =>
-    terms.isPartial
-      ? new HidingFeed(state, terms, new Sight(state, rules, classes))
-      : new WorldFeed(state, terms);
+    isPartial ? new HidingFeed(state, kit, new Sight(state, rules, classes)) : new WorldFeed(state, kit);
 }

@@ -1,34 +1,16 @@
-import { Arrangement, Column as History } from "../../codec/column.ts";
+import { Arrangement } from "../../codec/column.ts";
 import { areColumnsEqual, copyColumn } from "../../codec/column-encoder.ts";
-import { Grains, Grid } from "../../codec/grains.ts";
 import { kindOf, readCell, writeCell } from "../memory/cells.ts";
 import { countBelow } from "../memory/id-sets.ts";
+import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { Column } from "../schema/layout.ts";
-import type { FieldArray } from "../schema/schema.ts";
 import type { FeedTerms } from "./feed-terms.ts";
-import { areRowsEqual, eitherRows } from "./row-lists.ts";
+import { areRowsEqual, eitherRows, NO_ROWS } from "./row-lists.ts";
+import { Track } from "./track.ts";
 
-const PLAIN_GRAINS = new Grains();
 const FLOAT32 = kindOf("float32");
 const INT32 = kindOf("int32");
 const UINT8 = kindOf("uint8");
-
-/** One column of a table. */
-export interface Track {
-  readonly table: FeedTable;
-  readonly column: Column;
-  readonly kind: number;
-  /** What its values are rounded to, under `precision`. */
-  readonly grid: Grid | undefined;
-  readonly grains: Grains;
-  /** The bits that are sent, of a column of masks; else -1. */
-  sentBits: number;
-  /** The column's first rows, if the table's rows are just those: they can then be copied in bulk. */
-  prefix: FieldArray | undefined;
-  /** A cell for each element of each of the table's rows. */
-  history: History;
-}
 
 /**
  * Columns of which the same rows are sent, such as a component's fields for the entities that have it,
@@ -38,7 +20,7 @@ export class FeedTable {
   readonly columns: readonly Column[];
   readonly tracks: readonly Track[];
   /** The rows in the set, ascending. The list is replaced, and never changed. */
-  rows: readonly number[] = [];
+  rows = NO_ROWS;
   readonly #memory: Memory;
   /** Positions in `rows` of those that have entered since `settle`. */
   readonly #entered: number[] = [];
@@ -46,19 +28,7 @@ export class FeedTable {
   constructor(memory: Memory, columns: readonly Column[], steps: FeedTerms["steps"]) {
     this.#memory = memory;
     this.columns = columns;
-    this.tracks = columns.map((column) => {
-      const step: number | undefined = steps[column.path];
-      return {
-        table: this,
-        column,
-        kind: kindOf(column.field.type),
-        grid: step === undefined ? undefined : new Grid(step),
-        grains: step === undefined ? PLAIN_GRAINS : new Grains([step]),
-        sentBits: -1,
-        prefix: undefined,
-        history: new History(),
-      };
-    });
+    this.tracks = columns.map((column) => new Track(this, column, steps[column.path]));
   }
 
   /**
@@ -100,8 +70,7 @@ export class FeedTable {
 
   /** Copies what is sent of a column's values in the set's rows out of memory. */
   gather(track: Track, cells: Float64Array): void {
-    const { prefix, grid, sentBits, kind, column } = track;
-    const { count } = track.history;
+    const { prefix, grid, sentBits, kind, column, count } = track;
     const [memory, rows] = [this.#memory, this.rows];
     if (prefix !== undefined) cells.set(prefix);
     else if (column.width > 1) this.#copyRows(track, cells, false);

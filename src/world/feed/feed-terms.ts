@@ -1,6 +1,6 @@
 import { type ByteReader, malformed } from "../../codec/byte-reader.ts";
 import { ByteWriter } from "../../codec/byte-writer.ts";
-import type { Column, Layout, StructLayout } from "../schema/layout.ts";
+import type { Column, Layout, StructLayout } from "../memory/layout.ts";
 import type { StructSchema } from "../schema/schema.ts";
 
 /** The first byte of a snapshot. No delta starts with a 1 bit. */
@@ -25,8 +25,13 @@ export interface FeedPart {
 /** The rows of a part that a viewer is sent, ascending: the entities, and then those of each group. */
 export type PartView = readonly (readonly number[])[];
 
+/** The parts that a world is sent in. */
+export function partsOf(layout: Layout, terms: FeedTerms): readonly FeedPart[] {
+  return terms.isPartial ? splitParts(layout, terms) : [wholePart(layout, terms)];
+}
+
 /** The one part of a world that hides nothing. Its groups are the singletons and the slots. */
-export function wholePart({ components, columns }: Layout, { steps }: FeedTerms): FeedPart {
+function wholePart({ components, columns }: Layout, { steps }: FeedTerms): FeedPart {
   const groups = ["world", "slot"].map((owner) => columns.filter((column) => column.owner === owner));
   return { componentIds: [...components.keys()], groups, steps };
 }
@@ -39,7 +44,7 @@ export function wholePart({ components, columns }: Layout, { steps }: FeedTerms)
  * - `own`: the components marked `owner`; the slot table and player resources, of which only the viewer's row
  *   is sent; and then each singleton marked `owner`.
  */
-export function splitParts(
+function splitParts(
   layout: Layout,
   { steps }: FeedTerms,
 ): [common: FeedPart, scene: FeedPart, own: FeedPart] {

@@ -1,12 +1,12 @@
-import { BitWriter } from "../../codec/bit-writer.ts";
 import { ChainPool } from "../../simulation/chain-pool.ts";
 import type { FeedUpdate, StateFeed } from "../../simulation/simulation.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
-import { type FeedPart, type FeedTerms, type PartView, snapshotHeader, splitParts } from "./feed-terms.ts";
-import { areRowsEqual, fingerprintOfRows, firstRows } from "./row-lists.ts";
+import type { FeedKit } from "./feed-kit.ts";
+import type { FeedPart, PartView } from "./feed-terms.ts";
+import { joinBytes, Piece } from "./piece.ts";
+import { areRowsEqual, fingerprintOfRows, NO_ROWS, ONLY_ROW } from "./row-lists.ts";
 import type { Outlook, Sight } from "./sight/sight.ts";
-import { joinBytes, Piece } from "./world-feed.ts";
 
 /**
  * Sends a world that hides something. A chain reads only the rows and columns of the view that it is given,
@@ -15,8 +15,7 @@ import { joinBytes, Piece } from "./world-feed.ts";
 export class HidingFeed implements StateFeed {
   readonly #state: WorldState<unknown>;
   readonly #sight: Sight;
-  readonly #header: Uint8Array;
-  readonly #writer = new BitWriter();
+  readonly #kit: FeedKit;
   readonly #commonChain: FeedChain;
   readonly #commonView: PartView;
   /** Used if everyone sees the same entities, and else the pool is. */
@@ -26,14 +25,13 @@ export class HidingFeed implements StateFeed {
   /** Of those who had the last update. */
   #ownChains = new Map<string, FeedChain>();
 
-  constructor(state: WorldState<unknown>, terms: FeedTerms, sight: Sight) {
-    const { layout } = state.memory;
-    const [common, scene, own] = splitParts(layout, terms);
+  constructor(state: WorldState<unknown>, kit: FeedKit, sight: Sight) {
+    const [common, scene, own] = kit.parts;
     this.#state = state;
     this.#sight = sight;
-    this.#header = snapshotHeader(layout, terms);
+    this.#kit = kit;
     this.#commonChain = new FeedChain(state, common);
-    this.#commonView = [[], [0], firstRows(layout.shape.maxPlayers)];
+    this.#commonView = [NO_ROWS, ONLY_ROW, kit.slotRows];
     this.#sceneChain = new FeedChain(state, scene);
     this.#scenePool = new ChainPool({
       newChain: () => new FeedChain(state, scene),
@@ -45,8 +43,7 @@ export class HidingFeed implements StateFeed {
 
   advance(tick: number, viewers: readonly string[]): FeedUpdate {
     const { outlooks, faults, sharedScene } = this.#sight.survey(viewers);
-    this.#writer.bits(0, 1);
-    const common = new Piece(this.#commonChain, this.#commonView, this.#writer);
+    const common = new Piece(this.#kit, this.#commonChain, this.#commonView);
     const followers = this.#ownChains;
     this.#ownChains = new Map();
     const pieces = new Map<string, Piece[]>();
@@ -56,7 +53,7 @@ export class HidingFeed implements StateFeed {
       const quietDeltas = new Map<number, Uint8Array>();
       for (const viewer of members) {
         const chain = followers.get(viewer) ?? new FeedChain(this.#state, this.#ownPart);
-        const own = new Piece(chain, (outlooks.get(viewer) as Outlook).own, this.#writer);
+        const own = new Piece(this.#kit, chain, (outlooks.get(viewer) as Outlook).own);
         this.#ownChains.set(viewer, chain);
         pieces.set(viewer, [common, scene, own]);
         if (!followers.has(viewer)) continue;
@@ -69,7 +66,7 @@ export class HidingFeed implements StateFeed {
     }
     const snapshot = (viewer: string): Uint8Array | undefined => {
       const parts = pieces.get(viewer)?.map((piece) => piece.snapshot);
-      return parts && joinBytes([this.#header, ...parts]);
+      return parts && joinBytes([this.#kit.header, ...parts]);
     };
     // The shared chains do not wait for a viewer that missed an update, so it starts again.
     return { delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer), snapshot, faults };
@@ -81,10 +78,9 @@ export class HidingFeed implements StateFeed {
     sharedScene: readonly number[] | undefined,
   ): [scene: Piece, viewers: readonly string[]][] {
     const viewers = [...outlooks.keys()];
-    if (sharedScene !== undefined)
-      return [[new Piece(this.#sceneChain, [sharedScene], this.#writer), viewers]];
+    if (sharedScene !== undefined) return [[new Piece(this.#kit, this.#sceneChain, [sharedScene]), viewers]];
     return this.#scenePool
       .regroup(tick, viewers, (viewer) => outlooks.get(viewer)?.scene)
-      .map(({ chain, view = [], viewers: members }) => [new Piece(chain, [view], this.#writer), members]);
+      .map(({ chain, view = [], viewers: members }) => [new Piece(this.#kit, chain, [view]), members]);
   }
 }

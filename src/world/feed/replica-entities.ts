@@ -25,11 +25,11 @@ export class ReplicaEntities {
 
   /** Gives an entity a component, or takes it away. Either way its fields become zero. */
   flipComponent(entity: number, id: number): void {
-    const { memory, changes, rows } = this.#state;
-    const { indexStride, capacity } = memory.layout;
+    const { memory, changes } = this.#state;
+    const { indexStride, capacity, components } = memory.layout;
     memory.masks[(id >> 5) * capacity + entity] ^= 1 << id;
     memory.index[(entity >> 5) * indexStride + id] ^= 1 << entity;
-    rows[id].zero(memory.words, entity);
+    components[id].rows.zero(memory, memory.words, entity);
     changes.recordDeparture(entity);
   }
 

@@ -7,6 +7,10 @@ import { Hasher } from "../../math/hash.ts";
 /** The Exp-Golomb order of gaps. Entities that enter a view have ids far apart. */
 const GAP_ORDER = 6;
 
+export const NO_ROWS: readonly number[] = [];
+/** A singleton's. */
+export const ONLY_ROW: readonly number[] = [0];
+
 /** The rows from 0 up to `count`. */
 export function firstRows(count: number): number[] {
   const rows: number[] = [];

@@ -1,14 +1,13 @@
 import { type Members, readPrecision } from "../../simulation/settings.ts";
-import { readFieldPath } from "../schema/field-paths.ts";
-import type { Layout } from "../schema/layout.ts";
+import type { Layout } from "../memory/layout.ts";
 import type { FeedTerms } from "./feed-terms.ts";
+import { readFieldPath } from "./field-paths.ts";
 
 /**
  * A world's `precision`, as a step for each column that it reaches. A path is `Struct.field`, with `*` for
  * either, or `Struct` alone. The hint that says most wins, and then the last.
  */
-export function readWorldPrecision(members: Members, { columns }: Layout): FeedTerms["steps"] {
-  const floats = columns.filter(({ field }) => field.type.startsWith("float"));
+export function readWorldPrecision(members: Members, { floatColumns: floats }: Layout): FeedTerms["steps"] {
   const namedParts = (path: string): number => path.split(".").filter((part) => part !== "*").length;
   const hints = readPrecision(members).sort(([a], [b]) => namedParts(a) - namedParts(b));
   return Object.fromEntries(

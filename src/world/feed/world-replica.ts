@@ -3,12 +3,12 @@ import { ByteReader, malformed } from "../../codec/byte-reader.ts";
 import { TickworkError } from "../../errors.ts";
 import type { Replica } from "../../simulation/simulation.ts";
 import type { Memory } from "../memory/memory.ts";
-import { readLayout } from "../schema/shape-format.ts";
 import { PlayerSlots } from "../state/player-slots.ts";
+import { readLayout } from "../state/shape-format.ts";
 import type { WorldSource } from "../state/world-source.ts";
 import { type WorldCore, WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
-import { readTerms, SNAPSHOT, splitParts, wholePart } from "./feed-terms.ts";
+import { partsOf, readTerms, SNAPSHOT } from "./feed-terms.ts";
 import { ReplicaEntities } from "./replica-entities.ts";
 
 /**
@@ -54,10 +54,8 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
     const state =
       layout === this.#world?.state.memory.layout ? this.#world.state : new WorldState<Core>(layout);
     state.memory.blankGeneration = terms.isPartial ? UNSEEN_GENERATION : 0;
-    state.memory.clear();
-    state.reindex();
-    const parts = terms.isPartial ? splitParts(layout, terms) : [wholePart(layout, terms)];
-    const chains = parts.map((part) => new FeedChain(state, part));
+    state.clear();
+    const chains = partsOf(layout, terms).map((part) => new FeedChain(state, part));
     readParts(state, chains, new BitReader(bytes.rest()), "readSnapshot");
     if (state !== this.#world?.state) this.#world = { state, slots: new PlayerSlots(state.memory) };
     return chains;

@@ -5,6 +5,7 @@ export interface Watcher {
 
 /** Higher than any id, and so ahead of any loop. */
 const ANY_ENTITY = 0x3fffffff;
+const NO_REMOVALS = new Float64Array(0);
 
 /**
  * What has lately happened to entities and their components. Filters catch up from it when they are
@@ -17,9 +18,9 @@ export class ChangeLog {
   /** No id below 32 times this is free. */
   firstOpenWord = 0;
   /** How many loops have started. */
-  loopCount = 0;
-  /** What `loopCount` was when each id was last removed. */
-  declare readonly removedIn: Float64Array;
+  #loopCount = 0;
+  /** What `#loopCount` was when each id was last removed. It is empty until one is. */
+  #removedIn = NO_REMOVALS;
   /** The latest words. Any further back, and going over all of the index is quicker. */
   readonly #recent: Int32Array;
   /** A word that nobody has looked at since it was recorded needs no second entry. */
@@ -27,7 +28,6 @@ export class ChangeLog {
   #watcher: Watcher | undefined;
 
   constructor(capacity: number) {
-    this.removedIn = new Float64Array(capacity);
     this.#recent = new Int32Array(capacity >> 5);
   }
 
@@ -40,6 +40,18 @@ export class ChangeLog {
   recordDeparture(entity: number): void {
     this.#watcher?.noticeDeparture(entity);
     this.record(entity >> 5);
+  }
+
+  recordRemoval(entity: number): void {
+    if (entity >= this.#removedIn.length) this.#removedIn = new Float64Array(this.#recent.length << 5);
+    this.#removedIn[entity] = this.#loopCount;
+    if (entity >> 5 < this.firstOpenWord) this.firstOpenWord = entity >> 5;
+    this.recordDeparture(entity);
+  }
+
+  /** Whether an id has been removed since the loop with this number started. It may be alive again. */
+  isRemovedSince(loop: number, entity: number): boolean {
+    return entity < this.#removedIn.length && this.#removedIn[entity] >= loop;
   }
 
   /** Anything may have changed. */
@@ -60,7 +72,7 @@ export class ChangeLog {
   startLoop(watcher: Watcher): number {
     this.#watcher?.noticeDeparture(ANY_ENTITY);
     this.#watcher = watcher;
-    return ++this.loopCount;
+    return ++this.#loopCount;
   }
 
   /** The word whose change ended a version, which must be fewer back than the index has words. */

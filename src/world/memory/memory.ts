@@ -1,6 +1,6 @@
-import { type Column, type Layout, ROWS_PER_BLOCK, roundUp } from "../schema/layout.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "../schema/schema.ts";
 import { lowestBit } from "./id-sets.ts";
+import { type Column, type Layout, ROWS_PER_BLOCK, roundUp } from "./layout.ts";
 
 /** The parts of a memory that are in use, end to end. */
 export interface PackedMemory {
@@ -31,6 +31,7 @@ export class Memory {
   #extent = ROWS_PER_BLOCK;
   /** The parts of the buffer in use, kept so that a copy allocates nothing. */
   #usedParts: Uint8Array[] | undefined;
+  #doubles: Float64Array | undefined;
   readonly #extentListeners: (() => void)[] = [];
 
   constructor(layout: Layout) {
@@ -44,6 +45,12 @@ export class Memory {
     this.generations = new Int32Array(buffer, generations.byteOffset, capacity);
     this.masks = new Int32Array(buffer, masks[0].byteOffset, masks.length * capacity);
     this.index = new Int32Array(buffer, layout.indexOffset);
+  }
+
+  /** The buffer as float64s, which most worlds have none of. */
+  get doubles(): Float64Array {
+    this.#doubles ??= new Float64Array(this.bytes.buffer, 0, this.bytes.length >> 3);
+    return this.#doubles;
   }
 
   /** How many entity rows are in use: a whole number of blocks. */

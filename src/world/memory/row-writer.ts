@@ -1,17 +1,16 @@
 import { TickworkError } from "../../errors.ts";
 import { suggestName } from "../../simulation/nearest-name.ts";
-import type { Column, StructLayout } from "../schema/layout.ts";
 import { kindOf, writeCell } from "./cells.ts";
+import type { Column } from "./layout.ts";
 import type { Memory } from "./memory.ts";
 import { fieldsOf, isRowView } from "./row-view.ts";
 
 /** Values for some of a struct's fields. */
 export type RowValues = Readonly<Record<string, number | ArrayLike<number> | undefined>>;
 
-/** Writes and zeroes the rows of one component or player resource, for callers that serve them all. */
+/** Writes and zeroes the rows of one component or player resource, in any memory of its layout. */
 export class RowWriter {
   // Declared, not defined: a field that starts as `undefined` has its type checked again at every read.
-  declare private readonly memory: Memory;
   declare private readonly name: string;
   declare private readonly columns: readonly Column[];
   declare private readonly names: readonly string[];
@@ -21,9 +20,8 @@ export class RowWriter {
   declare private readonly secondOffset: number;
   declare private readonly otherColumns: readonly Column[] | undefined;
 
-  constructor({ schema, columns }: StructLayout, memory: Memory) {
-    this.memory = memory;
-    this.name = schema.name;
+  constructor(name: string, columns: readonly Column[]) {
+    this.name = name;
     this.columns = columns;
     // By way of an object, whose keys are interned, so that comparing one is comparing pointers.
     this.names = Object.keys(Object.fromEntries(columns.map(({ field }) => [field.name, 0])));
@@ -34,48 +32,47 @@ export class RowWriter {
       quick.length < columns.length ? columns.filter((column) => !quick.includes(column)) : undefined;
   }
 
-  /** Takes the memory's `words`, which a hot caller already has at hand. Small components need no loop. */
-  zero(words: Int32Array, row: number): void {
+  /** Takes the memory's `words` too, which a hot caller already has at hand. Small components need no loop. */
+  zero(memory: Memory, words: Int32Array, row: number): void {
     if (this.firstOffset >= 0) words[this.firstOffset + row] = 0;
     if (this.secondOffset >= 0) words[this.secondOffset + row] = 0;
-    if (this.otherColumns !== undefined) zeroRow(this.memory, this.otherColumns, row);
+    if (this.otherColumns !== undefined) zeroRow(memory, this.otherColumns, row);
   }
 
   /** Like a store to a typed array, this does nothing for a row that does not exist. */
-  write(row: number, values: RowValues): void {
+  write(data: DataView, row: number, values: RowValues): void {
     const names = this.names;
     for (const name in values) {
       let at = 0;
       while (at < names.length && names[at] !== name) at++;
       if (at === names.length) {
-        this.#writeView(row, values, name);
+        this.#writeView(data, row, values, name);
         return;
       }
       const value = values[name];
       const column = this.columns[at];
       if (value === undefined || row >>> 0 !== row || row >= column.rows) continue;
       const offset = column.byteOffset + row * column.rowBytes;
-      if (column.field.length === undefined)
-        writeCell(this.memory.data, this.kinds[at], offset, value as number);
-      else this.#writeArray(at, offset, value as ArrayLike<number>);
+      if (column.field.length === undefined) writeCell(data, this.kinds[at], offset, value as number);
+      else this.#writeArray(data, at, offset, value as ArrayLike<number>);
     }
   }
 
-  #writeArray(at: number, offset: number, elements: ArrayLike<number>): void {
+  #writeArray(data: DataView, at: number, offset: number, elements: ArrayLike<number>): void {
     const { path, width, rowBytes } = this.columns[at];
     if (typeof elements !== "object" || !(elements.length <= width)) {
       throw new TickworkError("bad-value", `\`${path}\` takes a list of at most ${width} numbers.`);
     }
     for (let element = 0, size = rowBytes / width; element < width; element++) {
       const value = element < elements.length ? elements[element] : 0;
-      writeCell(this.memory.data, this.kinds[at], offset + element * size, value);
+      writeCell(data, this.kinds[at], offset + element * size, value);
     }
   }
 
   /** Only a cursor or a singleton may have a key that is no field. */
-  #writeView(row: number, values: RowValues, name: string): void {
+  #writeView(data: DataView, row: number, values: RowValues, name: string): void {
     if (!isRowView(values)) throw this.#unknownField(name);
-    this.write(row, fieldsOf(values));
+    this.write(data, row, fieldsOf(values));
   }
 
   #unknownField(name: string): TickworkError {

@@ -1,5 +1,5 @@
+import { describeElement } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import { describeElement } from "./float-columns.ts";
 
 /**
  * The first place where two states with equal layouts differ, in the author's names.

@@ -1,6 +1,6 @@
 import { TickworkError } from "../../errors.ts";
+import type { Column, Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
-import type { Column, Layout } from "../schema/layout.ts";
 import type { SavedWorld } from "./save-format.ts";
 
 /**

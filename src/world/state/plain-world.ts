@@ -1,5 +1,5 @@
+import type { Column, StructLayout } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { Column, StructLayout } from "../schema/layout.ts";
 
 /** Field values by name, for each component, singleton or player resource by name. */
 export type PlainStructs = Record<string, Record<string, number | number[]>>;

@@ -1,14 +1,13 @@
 import { TickworkError } from "../../errors.ts";
 import { KeyedRandom } from "../../math/keyed-random.ts";
 import type { Memory } from "../memory/memory.ts";
-import { RowWriter } from "../memory/row-writer.ts";
 import { PLAYER_ID_BYTES } from "../schema/schema.ts";
 
 const ID_WORDS = PLAYER_ID_BYTES / 4;
 const MOST_CACHED_IDS = 1024;
 
 interface KnownPlayer {
-  readonly digest: Int32Array;
+  readonly digest: readonly number[];
   /** Where the player was last found; a rollback may have moved it since. */
   likelySlot: number;
 }
@@ -18,15 +17,13 @@ export class PlayerSlots {
   readonly #memory: Memory;
   readonly #taken: Uint8Array;
   readonly #firstWord: number;
-  readonly #resources: readonly RowWriter[];
   readonly #known = new Map<string, KnownPlayer>();
 
   constructor(memory: Memory) {
-    const { slotTaken, slotPlayer, playerResources } = memory.layout;
+    const { slotTaken, slotPlayer } = memory.layout;
     this.#memory = memory;
     this.#taken = memory.view(slotTaken) as Uint8Array;
     this.#firstWord = slotPlayer.byteOffset >> 2;
-    this.#resources = playerResources.map((struct) => new RowWriter(struct, memory));
   }
 
   /** The slot that a player holds. */
@@ -47,8 +44,9 @@ export class PlayerSlots {
           `All ${this.#taken.length} slots are taken. Raise \`maxPlayers\`.`,
         );
       }
-      this.#memory.words.set(player.digest, this.#firstWord + slot * ID_WORDS);
-      for (const resource of this.#resources) resource.zero(this.#memory.words, slot);
+      const memory = this.#memory;
+      memory.words.set(player.digest, this.#firstWord + slot * ID_WORDS);
+      for (const { rows } of memory.layout.playerResources) rows.zero(memory, memory.words, slot);
     }
     this.#taken[slot] = 1;
     return slot;
@@ -61,7 +59,7 @@ export class PlayerSlots {
 
   /** The 16 bytes that stand for an id, in any room. */
   playerId(id: string): Uint8Array {
-    return new Uint8Array(this.#player(id).digest.buffer);
+    return new Uint8Array(Int32Array.from(this.#player(id).digest).buffer);
   }
 
   #player(id: string): KnownPlayer {
@@ -96,7 +94,7 @@ export class PlayerSlots {
  * Players may choose their ids, so an ordinary hash would let one craft another's digest. This chains
  * the keyed generator instead: each output is the key under which the next three characters are drawn.
  */
-function digestOf(id: string): Int32Array {
+function digestOf(id: string): number[] {
   const digest = new Int32Array(ID_WORDS);
   const absorb = (number: number): void => {
     const random = new KeyedRandom(new Uint8Array(digest.buffer));
@@ -107,5 +105,5 @@ function digestOf(id: string): Int32Array {
   absorb(id.length);
   for (let at = 0; at < id.length; at += 3)
     absorb((unit(at) * 0x10000 + unit(at + 1)) * 0x10000 + unit(at + 2));
-  return digest;
+  return Array.from(digest);
 }

@@ -12,6 +12,11 @@ interface Checkpoint extends PackedMemory {
   physics?: SavedPhysics;
 }
 
+/** The checkpoint that a game's worlds have last finished with. Small ones need one only during a tick, so they share it. */
+export interface SpareCheckpoint {
+  checkpoint?: Checkpoint;
+}
+
 /**
  * Undoes a tick that threw. A copy a tick would cost as much as the tick, so this keeps an occasional
  * checkpoint and the steps since, and replays them.
@@ -20,8 +25,8 @@ export class Recovery<Step> {
   readonly #state: WorldState<unknown>;
   readonly #replay: (step: Step, stepsAgo: number) => void;
   readonly #intervalTicks: number;
+  readonly #spare: SpareCheckpoint;
   #checkpoint: Checkpoint | undefined;
-  #spare: Checkpoint | undefined;
   /** Only the first `#stepCount` count: an array that is never shortened is never reallocated. */
   readonly #steps: Step[] = [];
   #stepCount = 0;
@@ -30,10 +35,12 @@ export class Recovery<Step> {
   /** `replay` runs a step again; the last one that succeeded is 1 step ago. */
   constructor(
     state: WorldState<unknown>,
+    spare: SpareCheckpoint,
     intervalTicks: number,
     replay: (step: Step, stepsAgo: number) => void,
   ) {
     this.#state = state;
+    this.#spare = spare;
     this.#intervalTicks = intervalTicks;
     this.#replay = replay;
   }
@@ -45,13 +52,15 @@ export class Recovery<Step> {
 
   /** Call before each step. */
   prepare(): void {
-    const { memory, physics } = this.#state;
-    if (this.#ticksToCheckpoint === 0 || (memory.usedBytes <= ALWAYS_COPY_BYTES && !physics))
-      this.#takeCheckpoint();
+    if (this.#ticksToCheckpoint === 0 || this.#isSmall()) this.#takeCheckpoint();
   }
 
   /** Call after each step that succeeded. */
   record(step: Step): void {
+    if (this.#isSmall()) {
+      this.#release();
+      return;
+    }
     this.#steps[this.#stepCount++] = step;
     this.#ticksToCheckpoint--;
   }
@@ -81,14 +90,24 @@ export class Recovery<Step> {
    * one's way back spares a rollback a second copy.
    */
   follow(source: Recovery<Step>): void {
+    if (this.#isSmall()) {
+      this.#release();
+      return;
+    }
     if (source.#ticksToCheckpoint === 0 || source.#stepCount > this.#intervalTicks) source.#takeCheckpoint();
     this.#hold(source.#checkpoint as Checkpoint);
     for (let at = 0; at < source.#stepCount; at++) this.#steps[at] = source.#steps[at];
     this.#stepCount = source.#stepCount;
   }
 
+  #isSmall(): boolean {
+    return this.#state.memory.usedBytes <= ALWAYS_COPY_BYTES && !this.#state.physics;
+  }
+
   #rewind(): void {
-    const checkpoint = this.#checkpoint as Checkpoint;
+    const checkpoint = this.#checkpoint;
+    // A watchdog may strike just after `record`, when the tick is whole.
+    if (checkpoint === undefined) return;
     this.#state.memory.unpack(checkpoint);
     this.#state.changes.recordAll();
     if (checkpoint.physics) this.#state.physics?.load(checkpoint.physics);
@@ -97,22 +116,28 @@ export class Recovery<Step> {
   #takeCheckpoint(): void {
     // First, so that the old checkpoint stands if this fails.
     const physics = this.#state.physics?.save();
-    let checkpoint = this.#checkpoint;
-    if (checkpoint?.holders !== 1) {
-      const spare = this.#spare;
-      this.#spare = checkpoint;
-      checkpoint = spare?.holders === 0 ? spare : { bytes: new Uint8Array(), extent: 0, holders: 0 };
-    }
+    this.#release();
+    const checkpoint = this.#spare.checkpoint ?? { bytes: new Uint8Array(), extent: 0, holders: 0 };
+    this.#spare.checkpoint = undefined;
     this.#state.memory.pack(checkpoint);
     checkpoint.physics = physics;
     this.#hold(checkpoint);
-    this.#stepCount = 0;
   }
 
   #hold(checkpoint: Checkpoint): void {
-    if (this.#checkpoint !== undefined) this.#checkpoint.holders--;
     checkpoint.holders++;
+    this.#release();
     this.#checkpoint = checkpoint;
     this.#ticksToCheckpoint = this.#intervalTicks;
+  }
+
+  #release(): void {
+    const checkpoint = this.#checkpoint;
+    this.#checkpoint = undefined;
+    this.#stepCount = 0;
+    this.#ticksToCheckpoint = 0;
+    if (checkpoint === undefined || --checkpoint.holders > 0) return;
+    checkpoint.physics = undefined;
+    this.#spare.checkpoint = checkpoint;
   }
 }

@@ -11,10 +11,11 @@
  */
 import { ByteReader, malformed } from "../../codec/byte-reader.ts";
 import { ByteWriter } from "../../codec/byte-writer.ts";
+import type { Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
-import type { Layout } from "../schema/layout.ts";
-import { checkExtent, readLayout } from "../schema/shape-format.ts";
+import { unifyNaNs } from "./nans.ts";
 import type { SavedPhysics } from "./physics-port.ts";
+import { readLayout } from "./shape-format.ts";
 import type { WorldState } from "./world-state.ts";
 
 const VERSION = 1;
@@ -29,11 +30,11 @@ export interface SavedWorld {
 
 /** A whole state, after any `header`, with what is needed to read it under another schema. */
 export function writeSave(
-  { memory, floats, physics }: WorldState<unknown>,
+  { memory, physics }: WorldState<unknown>,
   header: Uint8Array = new Uint8Array(),
 ): Uint8Array {
   const savedPhysics = physics?.save();
-  floats.unifyNaNs();
+  unifyNaNs(memory);
   const writer = new ByteWriter(
     memory.usedBytes + 2 * memory.layout.signature.length + (savedPhysics?.snapshot.length ?? 0),
   );
@@ -55,7 +56,9 @@ export function readSave(saved: Uint8Array, likely: Layout): SavedWorld {
   const reader = new ByteReader(saved);
   if (reader.byte() !== VERSION) throw malformed("it is not a saved world");
   const memory = new Memory(readLayout(reader, likely));
-  memory.resize(checkExtent(reader.uint(), memory.layout));
+  const extent = reader.uint();
+  if (extent > memory.layout.capacity) throw malformed("it has more entities than its world holds");
+  memory.resize(extent);
   for (const [start, end] of spansOf(memory)) {
     for (let at = start; at < end; ) {
       const from = at + reader.uint();

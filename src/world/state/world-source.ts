@@ -1,7 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import type { StateSource } from "../../simulation/simulation.ts";
+import type { Layout } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { Layout } from "../schema/layout.ts";
 
 /** A world's simulation or replica. */
 export interface WorldSource<Core> extends StateSource<Core> {

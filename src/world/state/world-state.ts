@@ -2,12 +2,10 @@ import { EntitiesManager, type EntitiesView } from "../entities/entities-manager
 import { Filter } from "../entities/filter.ts";
 import { Component, PlayerResource, Singleton } from "../entities/structs.ts";
 import { ChangeLog } from "../memory/change-log.ts";
+import type { Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
-import { RowWriter } from "../memory/row-writer.ts";
-import type { Layout } from "../schema/layout.ts";
-import { FloatColumns } from "./float-columns.ts";
 import type { SavedPhysics, WorldPhysics } from "./physics-port.ts";
-import { StateHasher } from "./state-hasher.ts";
+import { hashMemory } from "./state-hash.ts";
 
 /** What every `Core` has beside its schema's components, singletons, player resources and filters. */
 export interface WorldCore {
@@ -21,14 +19,10 @@ export type CoreClasses = Readonly<Record<string, abstract new (...parts: never[
 export class WorldState<Core = WorldCore> {
   readonly memory: Memory;
   readonly changes: ChangeLog;
-  /** By component id. */
-  readonly rows: readonly RowWriter[];
   readonly entities: EntitiesManager;
-  readonly floats: FloatColumns;
   readonly core: Core;
   /** The state that lies outside the memory, in a world that runs physics. */
   physics: WorldPhysics | undefined;
-  readonly #hasher: StateHasher;
 
   /** Without `classes`, the members of `core` are of the base classes, which work alike but slower. */
   constructor(layout: Layout, classes?: CoreClasses) {
@@ -51,10 +45,7 @@ export class WorldState<Core = WorldCore> {
     for (const filter of layout.shape.schema.filters) make(filter.name, Filter, filter, memory, changes);
     this.memory = memory;
     this.changes = changes;
-    this.rows = layout.components.map((struct) => new RowWriter(struct, memory));
-    this.entities = new EntitiesManager(memory, changes, this.rows);
-    this.floats = new FloatColumns(memory);
-    this.#hasher = new StateHasher(memory, this.floats);
+    this.entities = new EntitiesManager(memory, changes);
     this.core = Object.freeze(Object.fromEntries([...members, ["entities", this.entities]])) as Core;
   }
 
@@ -68,17 +59,17 @@ export class WorldState<Core = WorldCore> {
     if (savedPhysics) this.physics?.load(savedPhysics);
   }
 
-  /** Brings the index and the filters up to date, after the generations or masks were written directly. */
-  reindex(): void {
-    this.memory.reindex();
+  /** Goes back to the state of a new world. */
+  clear(): void {
+    this.memory.clear();
     this.changes.recordAll();
   }
 
-  /** 32 unsigned bits that are equal for equal states, on every engine. See `StateHasher.hash`. */
+  /** 32 unsigned bits that are equal for equal states, on every engine. See `hashMemory`. */
   hash(asReplicated = false): number {
     // A replica has no Rapier, so only the components can be compared with it.
     const hidden = asReplicated ? 0 : (this.physics?.hash() ?? 0);
-    return (this.#hasher.hash(asReplicated) ^ hidden) >>> 0;
+    return (hashMemory(this.memory, asReplicated) ^ hidden) >>> 0;
   }
 
   #copy(source: Memory): void {

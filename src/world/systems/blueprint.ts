@@ -1,9 +1,10 @@
 import { badGame } from "../../simulation/settings.ts";
 import { InputRegistry } from "../inputs/input-registry.ts";
+import { checkSize, Layout } from "../memory/layout.ts";
 import { ECSConfig, type ECSConfigOptions } from "../schema/config.ts";
-import { checkSize, Layout } from "../schema/layout.ts";
 import type { WorldSchema } from "../schema/schema.ts";
 import type { AttachPhysics, PhysicsEngine, PhysicsOptions } from "../state/physics-port.ts";
+import type { SpareCheckpoint } from "../state/recovery.ts";
 import type { CoreClasses } from "../state/world-state.ts";
 import { Signal, type SignalClass } from "./signal.ts";
 import type { IECSSystemClass } from "./system.ts";
@@ -34,6 +35,7 @@ export interface Blueprint {
   readonly systems: readonly IECSSystemClass[];
   readonly signals: readonly SignalClass[];
   readonly attachPhysics: AttachPhysics | undefined;
+  readonly spare: SpareCheckpoint;
 }
 
 /** Checks the parts of a world, whose buffer may take up to `maxBytes`. */
@@ -64,6 +66,7 @@ export function readBlueprint(
     systems,
     signals,
     attachPhysics,
+    spare: {},
   };
 }
 

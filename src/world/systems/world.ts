@@ -8,11 +8,12 @@ import { EntitiesManager } from "../entities/entities-manager.ts";
 import { AbstractInputProvider, InputProvider } from "../inputs/input-provider.ts";
 import { ECSConfig } from "../schema/config.ts";
 import type { SchemaNamed } from "../schema/schema.ts";
+import { refuseNaN } from "../state/nans.ts";
 import { WorldState } from "../state/world-state.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { Match } from "./match.ts";
 import { PRNG } from "./prng.ts";
-import { SIGNAL_OUTLET, type Signal, signalJson } from "./signal.ts";
+import { SIGNAL_OUTLET, type Signal, type SignalClass, signalJson } from "./signal.ts";
 import { type IECSSystem, type InjectableClass, injectionsOf } from "./system.ts";
 
 const NOTHING: readonly Emitted[] = Object.freeze([]);
@@ -25,7 +26,7 @@ export class World<Core> {
   readonly signals: ReadonlyMap<string, Signal<unknown>>;
   readonly systems: readonly IECSSystem[];
   /** Everything that systems were given. */
-  readonly injected = new Set<unknown>();
+  readonly injected: readonly unknown[];
   random: KeyedRandom;
   /** Whether every client runs it on every input, so that nothing in it is private. */
   runsEverywhere = false;
@@ -43,33 +44,11 @@ export class World<Core> {
     this.random = new KeyedRandom(seed);
     this.random.seek(BEFORE_FIRST_TICK);
     this.#ticksPerNaNCheck = Math.ceil(blueprint.config.tickRate);
-    const services = new Map<InjectableClass, unknown>([
-      [EntitiesManager, this.state.entities],
-      [PRNG, new PRNG(this)],
-      [ECSConfig, blueprint.config],
-      [AbstractInputProvider, this.inputs],
-      [Match, new Match((order) => this.#emit("Match", order))],
-      ...(this.state.physics?.services ?? []),
-    ]);
-    this.signals = new Map(
-      blueprint.signals.map((SignalType) => {
-        const signal = new SignalType() as Signal<unknown>;
-        signal[SIGNAL_OUTLET] = (data, recipient) => {
-          const json = signalJson(SignalType.name, data);
-          const to = recipient && this.#addressOf(recipient.slot, SignalType.name);
-          this.#emit(SignalType.name, to === undefined ? { json } : { json, to });
-        };
-        services.set(SignalType, signal);
-        return [SignalType.name, signal];
-      }),
-    );
-    const members = this.state.core as Record<string, unknown>;
-    const find = (type: InjectableClass & Partial<SchemaNamed>): unknown =>
-      type.schemaName === undefined ? services.get(type) : members[type.schemaName];
-    this.systems = blueprint.systems.map((System) => {
-      const injections = injectionsOf(System, find);
-      for (const injection of injections) this.injected.add(injection);
-      const system = new System(...(injections as never[]));
+    this.signals = new Map(blueprint.signals.map((type) => [type.name, this.#makeSignal(type)]));
+    const injections = this.#findInjections(blueprint);
+    this.injected = injections.flat();
+    this.systems = blueprint.systems.map((System, at) => {
+      const system = new System(...(injections[at] as never[]));
       if (typeof system.update !== "function")
         throw badGame(`The system \`${System.name}\` has no \`update(tick)\`.`);
       return system;
@@ -95,8 +74,35 @@ export class World<Core> {
     } finally {
       this.#running = false;
     }
-    if ((tick + 1) % this.#ticksPerNaNCheck === 0) this.state.floats.refuseNaN();
+    if ((tick + 1) % this.#ticksPerNaNCheck === 0) refuseNaN(this.state.memory);
     return this.#emitted ?? NOTHING;
+  }
+
+  /** The arguments of each system's constructor. */
+  #findInjections({ systems, signals, config }: Blueprint): unknown[][] {
+    const services = new Map<InjectableClass, unknown>([
+      [EntitiesManager, this.state.entities],
+      [PRNG, new PRNG(this)],
+      [ECSConfig, config],
+      [AbstractInputProvider, this.inputs],
+      [Match, new Match(this.#emit.bind(this, "Match"))],
+      ...(this.state.physics?.services ?? []),
+    ]);
+    for (const type of signals) services.set(type, this.signals.get(type.name));
+    const members = this.state.core as Record<string, unknown>;
+    const find = (type: InjectableClass & Partial<SchemaNamed>): unknown =>
+      type.schemaName === undefined ? services.get(type) : members[type.schemaName];
+    return systems.map((system) => injectionsOf(system, find));
+  }
+
+  #makeSignal(SignalType: SignalClass): Signal<unknown> {
+    const signal = new SignalType() as Signal<unknown>;
+    signal[SIGNAL_OUTLET] = (data, recipient) => {
+      const json = signalJson(SignalType.name, data);
+      const to = recipient && this.#addressOf(recipient.slot, SignalType.name);
+      this.#emit(SignalType.name, to === undefined ? { json } : { json, to });
+    };
+    return signal;
   }
 
   #addressOf(slot: number, signal: string): string {

@@ -1,7 +1,7 @@
 import { entityOfRef } from "../../entities/entity-ref.ts";
 import { countBelow } from "../../memory/id-sets.ts";
+import type { Column } from "../../memory/layout.ts";
 import type { Memory } from "../../memory/memory.ts";
-import type { Column } from "../../schema/layout.ts";
 
 /** The fields in which physics keeps refs to the bodies of a collider and of a joint. */
 const BODY_FIELDS = ["PhysicsCollider.body", "PhysicsJoint.bodies"];

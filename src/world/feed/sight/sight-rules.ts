@@ -1,6 +1,6 @@
 import { badGame, checkFunction, type Members, refuseUnknownMembers } from "../../../simulation/settings.ts";
-import { readFieldPath } from "../../schema/field-paths.ts";
-import type { Column, Layout } from "../../schema/layout.ts";
+import type { Column, Layout } from "../../memory/layout.ts";
+import { readFieldPath } from "../field-paths.ts";
 
 /** The slot that `visible` and `interest.center` are given for spectators. */
 export const SPECTATOR_SLOT = -1;

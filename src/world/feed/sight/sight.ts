@@ -1,19 +1,17 @@
 import { TickworkError } from "../../../errors.ts";
 import { kindOf, readCell } from "../../memory/cells.ts";
 import { listBits, lowestBit } from "../../memory/id-sets.ts";
+import type { Column } from "../../memory/layout.ts";
 import type { Memory } from "../../memory/memory.ts";
-import type { Column } from "../../schema/layout.ts";
 import type { StructSchema } from "../../schema/schema.ts";
 import { PlayerSlots } from "../../state/player-slots.ts";
 import type { CoreClasses, WorldState } from "../../state/world-state.ts";
 import type { PartView } from "../feed-terms.ts";
+import { NO_ROWS, ONLY_ROW } from "../row-lists.ts";
 import { Attachments } from "./attachments.ts";
 import { InterestGrid } from "./interest-grid.ts";
 import { type SightRules, SPECTATOR_SLOT } from "./sight-rules.ts";
 import { StandIn } from "./stand-in.ts";
-
-const NONE: readonly number[] = [];
-const ONLY_ROW: readonly number[] = [0];
 
 /** What one viewer may see of the parts that differ between viewers. See `splitParts`. */
 export interface Outlook {
@@ -48,7 +46,7 @@ export class Sight {
   // Those of `#public` that have a position, and the rest.
   #placed: Int32Array = new Int32Array(0);
   #unplaced: Int32Array = new Int32Array(0);
-  #allPublic = NONE;
+  #allPublic = NO_ROWS;
   #found = new Int32Array(0);
   /** Where lists are built, so that each is made once and at its size. */
   readonly #spareIds: number[] = [];
@@ -133,7 +131,7 @@ export class Sight {
   #look(slot: number, core: unknown): Outlook {
     const { visible, singletonOwners } = this.#rules;
     const isPlayer = slot !== SPECTATOR_SLOT;
-    const owned = (isPlayer && this.#owned[slot]) || NONE;
+    const owned = (isPlayer && this.#owned[slot]) || NO_ROWS;
     let scene = this.#grid === undefined ? this.#allPublic : this.#near(slot, owned, core, this.#grid);
     let own = owned.filter((entity) => hasBit(this.#private, entity));
     if (visible !== undefined) {
@@ -141,11 +139,11 @@ export class Sight {
       own = keepVisible(own, visible, core, slot);
     }
     const singletons = singletonOwners.map((field) =>
-      isPlayer && this.#read(field, 0) === slot ? ONLY_ROW : NONE,
+      isPlayer && this.#read(field, 0) === slot ? ONLY_ROW : NO_ROWS,
     );
     return {
       scene: this.#attachments?.dropLoose(scene) ?? scene,
-      own: [own, isPlayer ? [slot] : NONE, ...singletons],
+      own: [own, isPlayer ? [slot] : NO_ROWS, ...singletons],
     };
   }
 

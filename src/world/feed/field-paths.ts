@@ -1,6 +1,6 @@
 import { suggestName } from "../../simulation/nearest-name.ts";
 import { badGame } from "../../simulation/settings.ts";
-import type { Column } from "./layout.ts";
+import type { Column } from "../memory/layout.ts";
 
 /** The one of `choices` that a setting names as `Struct.field`. `wanted` says what they are, for a message. */
 export function readFieldPath(

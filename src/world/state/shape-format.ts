@@ -1,7 +1,7 @@
 import { type ByteReader, malformed } from "../../codec/byte-reader.ts";
-import { MAX_ENTITIES, SERVER_SLOT } from "./config.ts";
-import { checkSize, Layout, type WorldShape } from "./layout.ts";
-import { MAX_COMPONENTS } from "./schema.ts";
+import { checkSize, Layout, type WorldShape } from "../memory/layout.ts";
+import { MAX_ENTITIES, SERVER_SLOT } from "../schema/config.ts";
+import { MAX_COMPONENTS } from "../schema/schema.ts";
 
 /** Reads a layout's signature. Gives back `known` itself if the signature is its own. */
 export function readLayout(reader: ByteReader, known?: Layout): Layout {
@@ -24,12 +24,6 @@ export function readLayout(reader: ByteReader, known?: Layout): Layout {
     // Whatever was wrong with it, no encoder of ours wrote it.
   }
   throw malformed("it does not describe a world");
-}
-
-/** A count of entity rows that was read, if the layout has that many. */
-export function checkExtent(extent: number, layout: Layout): number {
-  if (extent > layout.capacity) throw malformed("it has more entities than its world holds");
-  return extent;
 }
 
 function isCount(value: number, max: number): boolean {

@@ -6,7 +6,8 @@ import {
   PLAYER_ID_BYTES,
   type StructSchema,
   type WorldSchema,
-} from "./schema.ts";
+} from "../schema/schema.ts";
+import { RowWriter } from "./row-writer.ts";
 
 /** Entity rows come into use this many at a time, so that every column's used part is whole words. */
 export const ROWS_PER_BLOCK = 64;
@@ -41,6 +42,7 @@ export interface Column {
 export interface StructLayout {
   readonly schema: StructSchema;
   readonly columns: readonly Column[];
+  readonly rows: RowWriter;
 }
 
 /**
@@ -61,6 +63,7 @@ export class Layout {
   /** Every column, in the order of the buffer. */
   readonly columns: Column[] = [];
   readonly entityColumns: readonly Column[];
+  readonly floatColumns: readonly Column[];
   /** 1 where a player holds the slot. */
   readonly slotTaken: Column;
   /** Who holds each slot, or last did. */
@@ -92,6 +95,7 @@ export class Layout {
     );
     this.components = schema.components.map((struct, id) => this.#placeStruct(struct, "entity", id));
     this.entityColumns = this.columns.filter((column) => column.owner === "entity");
+    this.floatColumns = this.columns.filter(({ field }) => field.type.startsWith("float"));
     this.entityBytes = (this.#end - this.fixedBytes) / this.capacity;
     this.indexStride = schema.components.length + 1;
     this.indexOffset = this.#end;
@@ -102,7 +106,7 @@ export class Layout {
     const columns = schema.fields.map((field) =>
       this.#place(`${schema.name}.${field.name}`, owner, componentId, field),
     );
-    return { schema, columns };
+    return { schema, columns, rows: new RowWriter(schema.name, columns) };
   }
 
   #placeOwn(name: string, owner: Column["owner"], type: FieldType, length?: number): Column {
@@ -118,6 +122,12 @@ export class Layout {
     this.#end += roundUp(rows * rowBytes, Float64Array.BYTES_PER_ELEMENT);
     return column;
   }
+}
+
+/** An element of a column in the author's words, such as "`Position.x` of entity 3". */
+export function describeElement({ path, owner, field, width }: Column, element: number): string {
+  const name = `\`${path}${field.length === undefined ? "" : `[${element % width}]`}\``;
+  return owner === "world" ? name : `${name} of ${owner} ${Math.floor(element / width)}`;
 }
 
 /** Refuses a layout whose buffer would take more than `maxBytes`. */

@@ -1,51 +1,41 @@
 import { Hasher } from "../../math/hash.ts";
 import { lowestBit } from "../memory/id-sets.ts";
+import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { Column } from "../schema/layout.ts";
-import type { FloatColumns } from "./float-columns.ts";
+import { unifyNaNs } from "./nans.ts";
 
 const GOLDEN = 0x9e3779b1 | 0;
 const INDEX_MASK = 0x1fffffff;
 /** Every word of a float32 column holds an exponent, and every odd word of a float64 one. */
 const EXPONENT_WORDS: Partial<Record<string, number>> = { float32: 0b11, float64: 0b10 };
 
-/** Hashes a world's memory, equally on every engine. */
-export class StateHasher {
-  readonly #memory: Memory;
-  readonly #floats: FloatColumns;
-  readonly #columns: readonly Column[];
-  readonly #hasher = new Hasher();
+/**
+ * Hashes a world's memory, equally on every engine. With `asReplicated`, values in the rows of entities that
+ * lack their component count as zero, as in a replica.
+ */
+export function hashMemory(memory: Memory, asReplicated: boolean): number {
+  const hasher = new Hasher();
+  // NaNs differ between engines, but are so rare that hashing twice beats always looking for them first.
+  if (addAll(hasher, memory, asReplicated) && unifyNaNs(memory)) addAll(hasher.reset(), memory, asReplicated);
+  return hasher.digest();
+}
 
-  constructor(memory: Memory, floats: FloatColumns) {
-    this.#memory = memory;
-    this.#floats = floats;
-    this.#columns = memory.layout.columns.filter((column) => !memory.layout.masks.includes(column));
+/** Returns whether any float may be NaN. */
+function addAll(hasher: Hasher, memory: Memory, asReplicated: boolean): boolean {
+  const { columns, masks, indexStride } = memory.layout;
+  // The index says all that the masks do, mostly in fewer words.
+  addWords(hasher, memory.index, 0, (memory.extent >> 5) * indexStride);
+  let isSuspect = false;
+  for (const column of columns) {
+    if (masks.includes(column)) continue;
+    const owned = asReplicated && column.componentId >= 0 ? ownedValues(memory, column) : undefined;
+    const start = owned === undefined ? column.byteOffset >> 2 : 0;
+    // Columns are padded to eight bytes, with zeros.
+    const end = start + 2 * Math.ceil((memory.usedRows(column) * column.rowBytes) / 8);
+    const huge = addWords(hasher, owned ?? memory.words, start, end);
+    if ((huge & (EXPONENT_WORDS[column.field.type] ?? 0)) !== 0) isSuspect = true;
   }
-
-  /** With `asReplicated`, values in the rows of entities that lack their component count as zero, as in a replica. */
-  hash(asReplicated: boolean): number {
-    // NaNs differ between engines, but are so rare that hashing twice beats always looking for them first.
-    if (this.#addAll(asReplicated) && this.#floats.unifyNaNs()) this.#addAll(asReplicated);
-    return this.#hasher.digest();
-  }
-
-  /** Returns whether any float may be NaN. */
-  #addAll(asReplicated: boolean): boolean {
-    const memory = this.#memory;
-    const hasher = this.#hasher.reset();
-    // The index says all that the masks do, mostly in fewer words.
-    addWords(hasher, memory.index, 0, (memory.extent >> 5) * memory.layout.indexStride);
-    let isSuspect = false;
-    for (const column of this.#columns) {
-      const owned = asReplicated && column.componentId >= 0 ? ownedValues(memory, column) : undefined;
-      const start = owned === undefined ? column.byteOffset >> 2 : 0;
-      // Columns are padded to eight bytes, with zeros.
-      const end = start + 2 * Math.ceil((memory.usedRows(column) * column.rowBytes) / 8);
-      const huge = addWords(hasher, owned ?? memory.words, start, end);
-      if ((huge & (EXPONENT_WORDS[column.field.type] ?? 0)) !== 0) isSuspect = true;
-    }
-    return isSuspect;
-  }
+  return isSuspect;
 }
 
 /**
