@@ -22,6 +22,7 @@ export function addDevCommand(program: Command): void {
           import("../server/admin/admin-routes.ts"),
         ]);
       const project = await openProject({ entry, config: flags.config });
+      const pages = [...project.pages.values()].filter((page) => page !== undefined);
       const vite = await createServer({
         root: project.root,
         appType: "mpa",
@@ -30,8 +31,14 @@ export function addDevCommand(program: Command): void {
           async () => ({ ...project, config: withGrace(project.config, flags) }),
           project.configFile,
         ),
-        // With no port asked for, the next free one will do.
-        server: { host: hostOf(flags), port: flags.port ?? 3000, strictPort: flags.port !== undefined },
+        server: {
+          host: hostOf(flags),
+          port: flags.port ?? 3000,
+          // With no port asked for, the next free one will do.
+          strictPort: flags.port !== undefined,
+          // The first page's modules are compiled while its browser is on the way.
+          warmup: { clientFiles: pages.slice(0, 1) },
+        },
       }).catch((cause: unknown) => {
         if (cause instanceof TickworkError) throw cause;
         throw new TickworkError("bad-config", `Vite did not start: ${messageOf(cause)}`, { cause });
@@ -47,7 +54,7 @@ export function addDevCommand(program: Command): void {
       announce(url.replace(/\/$/, ""), pagePaths(project));
       for (const other of others) console.log(`  also at ${other}`);
       console.log(`  devtools: ${new URL(DEVTOOLS_PATH, url)}`);
-      if (![...project.pages.values()].some(Boolean)) {
+      if (pages.length === 0) {
         console.log("There is no page yet: put an index.html beside the game, or connect() to this address.");
       }
       closeOnSignal(() => vite.close());

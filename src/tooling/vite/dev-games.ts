@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import { type AddressInfo, isIP } from "node:net";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Duplex } from "node:stream";
@@ -19,6 +19,7 @@ import { Diary } from "../devtools/diary.ts";
 import { isWithin, type Project, pagePaths } from "../project/project.ts";
 import { generateAll } from "../project/schemas.ts";
 import { REJECTION_EVENT } from "./banner.ts";
+import { isOwnPage, isOwnRequest } from "./own-origin.ts";
 import { Reloader } from "./reloader.ts";
 
 /** A project's games, running beside Vite's dev server and following its watcher. They outlive its restarts. */
@@ -71,21 +72,24 @@ export class DevGames {
   attach(vite: ViteDevServer): void {
     this.#vite = vite;
     this.#watchSources();
+    // Its thread starts when a client first comes, so as not to compete with the first page for the processor.
+    const startWebTransport = (): void =>
+      this.#server.listenWebTransport(vite.httpServer?.address() as AddressInfo);
     vite.middlewares.use((request, response, next) => {
+      if (isOfferRequest(request)) {
+        if (!isOwnPage(request, vite.config.server.allowedHosts)) return void response.writeHead(403).end();
+        startWebTransport();
+      }
       if (isAdminRequest(request)) this.#devtools.routes(request, response);
-      else if (isOfferRequest(request) && !isOwnPage(request, vite.config.server.allowedHosts))
-        response.writeHead(403).end();
       else if (!this.#server.handleRequest(request, response)) next();
     });
-    vite.httpServer?.on("listening", () =>
-      this.#server.listenWebTransport(vite.httpServer?.address() as AddressInfo),
-    );
     vite.ws.on(REJECTION_EVENT, (_, page) => page.send(REJECTION_EVENT, { text: this.#rejection() }));
     vite.httpServer?.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
       if (request.headers["sec-websocket-protocol"]?.startsWith("vite-")) return;
-      if (isOwnPage(request, vite.config.server.allowedHosts))
+      if (isOwnPage(request, vite.config.server.allowedHosts)) {
+        startWebTransport();
         this.#server.handleUpgrade(request, socket, head);
-      else socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
+      } else socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");
     });
   }
 
@@ -129,27 +133,4 @@ export class DevGames {
     const files = [...this.#project.schemas, ...this.#reloaders.flatMap((reloader) => reloader.files)];
     this.#vite?.watcher.add(files.filter((file) => !isWithin(file, root)));
   }
-}
-
-/** Any site that the author visits can open a socket to this machine, or point its own name at it. */
-function isOwnPage(
-  { headers }: Pick<IncomingMessage, "headers">,
-  allowedHosts: readonly string[] | true,
-): boolean {
-  if (headers.origin === undefined) return true;
-  if (!URL.canParse(headers.origin)) return false;
-  const { host, hostname } = new URL(headers.origin);
-  if (host !== headers.host) return false;
-  if (allowedHosts === true || isIP(hostname.replace(/^\[|\]$/g, "")) !== 0) return true;
-  const isNamed = (name: string): boolean =>
-    name.startsWith(".") ? `.${hostname}`.endsWith(name) : hostname === name;
-  return [".localhost", ...allowedHosts].some(isNamed);
-}
-
-/** A page's plain GET names no origin, so the host is judged in its place, with what the browser says of the sender. */
-function isOwnRequest({ headers }: IncomingMessage, allowedHosts: readonly string[] | true): boolean {
-  const { host, origin = `http://${host}`, "sec-fetch-site": site = "none" } = headers;
-  return (
-    ["none", "same-origin"].includes(String(site)) && isOwnPage({ headers: { host, origin } }, allowedHosts)
-  );
 }

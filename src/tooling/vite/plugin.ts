@@ -5,6 +5,7 @@ import { findProjectSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
 import { DevGames } from "./dev-games.ts";
 import { devtoolsLinkPlugin } from "./devtools-link.ts";
+import { packageMapsPlugin } from "./package-maps.ts";
 import { pagePlugins } from "./page-plugins.ts";
 import { privateFilesPlugin } from "./private-files.ts";
 
@@ -63,5 +64,12 @@ export function pluginsFor(
       return (await games.fileChanged(file)) ? undefined : [];
     },
   };
-  return [...pagePlugins(), bannerPlugin(), devtoolsLinkPlugin(), privateFilesPlugin(configFile), core];
+  return [
+    ...pagePlugins(),
+    bannerPlugin(),
+    devtoolsLinkPlugin(),
+    packageMapsPlugin(),
+    privateFilesPlugin(configFile),
+    core,
+  ];
 }

@@ -30,7 +30,16 @@ const PONDS = [
   { x: 14, y: 362, radius: 34 },
   { x: -14, y: 420, radius: 48 },
 ];
-const WAYMARKS = ROAD.filter((_, distance) => distance % 12 === 0);
+/** What scenery keeps clear of, beside the ponds. */
+const IN_PLAY = [
+  ...ROAD.filter((_, distance) => distance % 12 === 0).map(({ x, y }) => ({
+    x,
+    y,
+    radius: ROAD_WIDTH / 2 + 4,
+  })),
+  ...SLOTS.map(({ x, y }) => ({ x, y, radius: 32 })),
+  { ...ROAD[ROAD_LENGTH], radius: 46 },
+];
 
 /** Paints all that never moves, out to the window's edges. It is called once for each size of window. */
 export function drawTerrain(pen: Pen, camera: Camera): void {
@@ -147,12 +156,10 @@ function clearingAt(point: Point): number {
   ) {
     return Infinity;
   }
-  return Math.min(
-    ...WAYMARKS.map((mark) => distanceBetween(point, mark) - ROAD_WIDTH / 2 - 4),
-    ...SLOTS.map((slot) => distanceBetween(point, slot) - 32),
-    ...PONDS.map((pond) => (distanceBetween(point, pond) - pond.radius - 6) * 2),
-    distanceBetween(point, ROAD[ROAD_LENGTH]) - 46,
-  );
+  let least = Infinity;
+  for (const thing of IN_PLAY) least = Math.min(least, distanceBetween(point, thing) - thing.radius);
+  for (const pond of PONDS) least = Math.min(least, (distanceBetween(point, pond) - pond.radius - 6) * 2);
+  return least;
 }
 
 /** In [0, 1), and always the same for the same numbers, so that every player sees one landscape. */

@@ -16,7 +16,11 @@ export function Field(): ReactNode {
   const preview = useRef<Preview>(undefined);
 
   useEffect(() => {
-    if (terrain.current) drawTerrain(camera.attach(terrain.current), camera);
+    // It is slow to paint, so a window that is being resized gets at most one a frame.
+    const request = requestAnimationFrame(() => {
+      if (terrain.current) drawTerrain(camera.attach(terrain.current), camera);
+    });
+    return () => cancelAnimationFrame(request);
   }, [camera]);
 
   useEffect(() => {
