@@ -146,13 +146,36 @@ describe("a room", () => {
     });
   });
 
-  test("that fails every tick is warned about, and one that cannot start is rejected", async () => {
-    const verdict = await verdictOn("export default { tick() {} };");
-    expect(formatVerdict(verdict).split("\n")).toEqual([
-      "The doctor found no problems with determinism, but has 2 warnings.",
-      "warning: 60 ticks in a row threw, so a room would stop at tick 59.",
-      expect.stringMatching(/with no input.*return state/),
+  test("whose ticks all throw is rejected, however little time there is, and also if they start to later", async () => {
+    const never = await verdictOn("export default { tick() {} };", { budgetMs: 0 });
+    expect(formatVerdict(never).split("\n")).toEqual([
+      "The doctor found 1 problem.",
+      expect.stringMatching(
+        /^error: 60 ticks in a row threw, so a room would stop at tick 59: .*return state/,
+      ),
     ]);
+    expect(await verdictOn(room("", "if (ctx.tick >= 100) state.missing.n++;"))).toMatchObject({
+      ok: false,
+      problems: [
+        { place: expect.stringContaining("room.ts:3:"), message: expect.stringContaining("tick 159") },
+      ],
+    });
+  });
+
+  test("that stops only once a made-up message has spoilt its state passes, with a warning", async () => {
+    const spoilt =
+      'state.n.toFixed(); for (const { kind, data } of inputs) if (kind === "event") state.n = data;';
+    const { ok, warnings } = await verdictOn(room("", spoilt));
+    expect([ok, warnings[0].message]).toEqual([true, expect.stringMatching(/would stop at tick.*toFixed/)]);
+  });
+
+  test("that needs an account's data to let anyone in, and a player to tick, passes", async () => {
+    const body = `for (const { kind, data } of inputs) if (kind === "join") state.first ??= data.name;
+      state.n += state.first.length;`;
+    expect(await verdictOn(room("", body))).toMatchObject({ ok: true });
+  });
+
+  test("that cannot start is rejected", async () => {
     const { problems } = await verdictOn(room("", "", "JSON.parse('{')"));
     expect(problems).toEqual([
       {

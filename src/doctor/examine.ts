@@ -9,7 +9,7 @@ import { Outline } from "./outline.ts";
 import { Patient } from "./patient.ts";
 import { scan } from "./scan/scan.ts";
 import type { Cast } from "./script.ts";
-import { type Findings, runTrial } from "./trial.ts";
+import { type Findings, type Plan, runTrial } from "./trial.ts";
 import type { Problem, Verdict } from "./verdict.ts";
 
 const DEFAULT_TICKS = 5000;
@@ -59,18 +59,19 @@ export function examine(
   }
   if (trials.every(({ problems }) => problems.length === 0)) {
     const seed = new Uint8Array(16).fill(1);
-    trials.push(
-      runTrial(patient, {
-        seed,
-        starter: "Starting a new game",
-        start: (game) => game.create(seed),
-        logged: [],
-        cast: (game, first) =>
-          castOf(game, () => Math.min(game.settings.maxPeers, Math.max(USUAL_PLAYERS, seatsIn(first)))),
-        ticks,
-        deadlineMs,
-      }),
-    );
+    const plan: Plan = {
+      seed,
+      starter: "Starting a new game",
+      start: (game) => game.create(seed),
+      logged: [],
+      cast: (game, first) =>
+        castOf(game, () => Math.min(game.settings.maxPeers, Math.max(USUAL_PLAYERS, seatsIn(first)))),
+      ticks,
+      deadlineMs,
+    };
+    const findings = runTrial(patient, plan);
+    const ownStop = findings.stop && stopWithoutMessages(patient, plan, findings.stop.ticksPlayed);
+    trials.push(ownStop ? { problems: [ownStop], warnings: [] } : findings);
   }
 
   // The scan and a trial may find one use of a forbidden API, a few columns apart.
@@ -79,11 +80,26 @@ export function examine(
     ({ message, place }) => `${place?.replace(/:\d+$/, "")} ${message}`,
   );
   const warnings = distinct(
-    [scanned, ...trials].flatMap((source) => source.warnings),
+    [
+      ...trials.flatMap(({ stop }) => stop?.problem ?? []),
+      ...[scanned, ...trials].flatMap((source) => source.warnings),
+    ],
     ({ message, place }) => place ?? message.replace(/\d+/g, ""),
   );
   const budget = trials.findLast((trial) => trial.budget)?.budget;
   return { ok: problems.length === 0, problems, warnings: warnings.slice(0, MOST_WARNINGS), budget };
+}
+
+/** A made-up message may have spoilt the state. A room that also stops when players only come and go is broken. */
+function stopWithoutMessages(patient: Patient, plan: Plan, ticks: number): Problem | undefined {
+  const cast: Plan["cast"] = (game, first) => ({
+    ...plan.cast(game, first),
+    getsReady: false,
+    messages: () => undefined,
+  });
+  const { stop, warnings } = runTrial(patient, { ...plan, cast, ticks, deadlineMs: Infinity });
+  // If joins threw elsewhere, they may only have lacked an account's data, and a real room never ticks without players.
+  return warnings.every(({ place }) => place === stop?.problem.place) ? stop?.problem : undefined;
 }
 
 /** A game on the lifecycle shell may not start until all its seats are taken. */

@@ -1,4 +1,5 @@
 import { Watchdog } from "../bundle/watchdog.ts";
+import { messageOf } from "../errors.ts";
 import { isForbiddenUse } from "../realm/forbidden.ts";
 import type { Entry, Frame } from "../simulation/frame.ts";
 import type { Game, Seed } from "../simulation/game.ts";
@@ -36,6 +37,8 @@ export interface Findings {
   readonly problems: Problem[];
   readonly warnings: Problem[];
   budget?: Budget;
+  /** Where a room would have stopped, and what it threw there. */
+  stop?: { readonly ticksPlayed: number; readonly problem: Problem };
 }
 
 /** Plays a game until something is found, or the ticks or the time run out. */
@@ -111,9 +114,12 @@ class Trial {
 
   #isOver(): boolean {
     const played = this.#twins.frames.length;
-    const isLate = played >= LEAST_TICKS && performance.now() >= this.#plan.deadlineMs;
-    const isStuck = this.#skipsInARow >= MOST_SKIPS_IN_A_ROW;
-    return isLate || isStuck || played >= this.#plan.ticks || this.#findings.problems.length > 0;
+    if (this.#findings.stop || this.#findings.problems.length > 0) return true;
+    // A run of throws is seen to its end, so that the machine's speed does not decide the verdict.
+    if (this.#skipsInARow > 0) return false;
+    return (
+      played >= this.#plan.ticks || (played >= LEAST_TICKS && performance.now() >= this.#plan.deadlineMs)
+    );
   }
 
   #playBatch(): void {
@@ -129,8 +135,8 @@ class Trial {
     const entries = this.#screen(logged?.entries ?? this.#script.propose(tick));
     // As on a server, what makes a tick throw is dropped; here, though, without looking for whose it was.
     const tries = logged?.skipped ? [] : [entries, withoutMessages(entries), []];
-    // Only the last throw is told of: it had the least input, so no input is blamed that was not needed.
-    let noteThrow: (() => void) | undefined;
+    // A throw that comes again with less input is told of as that one, so no input is blamed that was not needed.
+    let failure: { readonly thrown: unknown; readonly lead: string } | undefined;
     for (const [at, tried] of tries.entries()) {
       if (at > 0 && tried.length === tries[at - 1].length) continue;
       const frame: Frame = { tick, entries: tried, skipped: false };
@@ -142,12 +148,13 @@ class Trial {
       } catch (thrown) {
         const cause =
           tried.length === 0 ? "with no input" : logged ? "on the live room's input" : "on made-up input";
-        noteThrow = () => this.#note(thrown, `A tick threw ${cause}: `);
-        if (!isForbiddenUse(thrown)) continue;
-        noteThrow();
-        return;
+        if (failure && messageOf(failure.thrown) !== messageOf(thrown))
+          this.#note(failure.thrown, failure.lead);
+        failure = { thrown, lead: `A tick threw ${cause}: ` };
+        if (isForbiddenUse(thrown)) break;
+        continue;
       }
-      noteThrow?.();
+      if (failure) this.#note(failure.thrown, failure.lead);
       this.#steppingMs += performance.now() - startedAtMs;
       this.#skipsInARow = 0;
       const divergence = this.#twins.check(frame, emitted);
@@ -156,12 +163,12 @@ class Trial {
       this.#send(frame);
       return;
     }
-    noteThrow?.();
-    if (++this.#skipsInARow === MOST_SKIPS_IN_A_ROW) {
-      const message = `${MOST_SKIPS_IN_A_ROW} ticks in a row threw, so a room would stop at tick ${tick}.`;
-      this.#findings.warnings.unshift({ message });
-    }
+    if (failure) this.#note(failure.thrown, failure.lead);
     frames.push({ tick, entries: [], skipped: true });
+    if (++this.#skipsInARow < MOST_SKIPS_IN_A_ROW || !failure) return;
+    const lead = `${MOST_SKIPS_IN_A_ROW} ticks in a row threw, so a room would stop at tick ${tick}: `;
+    const problem = this.#patient.problemFrom(failure.thrown, lead);
+    this.#findings.stop = { ticksPlayed: frames.length, problem };
   }
 
   /** Leaves out what the server would refuse, such as a logged input that a new schema has lost. */

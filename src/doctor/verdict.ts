@@ -31,7 +31,7 @@ export interface Verdict {
 export function formatVerdict({ ok, problems, warnings, budget }: Verdict): string {
   const count = ({ length }: readonly Problem[], noun: string): string =>
     `${length} ${noun}${length === 1 ? "" : "s"}`;
-  const caveat = warnings.length > 0 ? ` with determinism, but has ${count(warnings, "warning")}` : "";
+  const caveat = warnings.length > 0 ? `, but has ${count(warnings, "warning")}` : "";
   const headline = `The doctor found ${ok ? `no problems${caveat}` : count(problems, "problem")}.`;
   return [
     headline,
