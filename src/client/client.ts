@@ -42,6 +42,9 @@ export interface ClientStats {
   readonly transport: "websocket" | "webtransport" | "simulated";
 }
 
+/** What proves an account to the server, or the function that gets it. */
+export type Token = string | (() => string | undefined | PromiseLike<string | undefined>);
+
 export type Unsubscribe = () => void;
 
 /** Sends one of a world's inputs, given its generated class or its name. Fields left out are 0. */

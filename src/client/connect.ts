@@ -1,6 +1,6 @@
 import { TickworkError } from "../errors.ts";
 import type { Search } from "../protocol/search.ts";
-import type { Client } from "./client.ts";
+import type { Client, Token } from "./client.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimSecret, randomToken } from "./identity.ts";
@@ -22,8 +22,8 @@ export interface ConnectOptions {
   readonly create?: boolean;
   /** For the game's `init`, if this makes the room. The server's `options` check must accept them. */
   readonly options?: unknown;
-  /** For the server's `authenticate`. A function is asked again for each connection, so it can give a fresh one. */
-  readonly token?: string | (() => string | undefined);
+  /** For the server's `authenticate`. A function, async or not, is asked before each connection, for a fresh one. */
+  readonly token?: Token;
   /** Watches a room that exists: takes no place, and sends nothing. */
   readonly spectate?: boolean;
   /** At least 16 unguessable characters. The same secret always gets the same id. Default: one for each tab. */

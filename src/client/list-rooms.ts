@@ -18,7 +18,7 @@ export async function listRooms<Options = unknown>(
   address.pathname += "/rooms";
   for (const [name, value] of Object.entries({ game, where: JSON.stringify(where), open, limit }))
     if (value !== undefined) address.searchParams.set(name, String(value));
-  const bearer = typeof token === "function" ? token() : token;
+  const bearer = typeof token === "function" ? await token() : token;
   const headers =
     bearer === undefined ? undefined : { Authorization: `Bearer ${encodeURIComponent(bearer)}` };
   const { rooms, error } = await fetch(address, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) })

@@ -62,6 +62,16 @@ function Game({ room }: { room: string }) {
   return [status, id, state?.score, error?.message].filter((part) => part !== undefined).join(" ");
 }
 
+it("asks the latest render's function for a token, without joining again", async () => {
+  function Account({ jwt }: { jwt: string }) {
+    return useRoom("http://localhost", { token: async () => jwt }).status;
+  }
+  await show(<Account jwt="old" />);
+  await show(<Account jwt="new" />);
+  const { token } = vi.mocked(createClient).mock.lastCall![1] as { token: () => Promise<string> };
+  expect([clients.length, await token()]).toEqual([1, "new"]);
+});
+
 it("joins once under StrictMode, shows status, state and errors, and leaves on unmount", async () => {
   await show(<Game room="a" />);
   await show(<Game room="a" />);

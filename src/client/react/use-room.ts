@@ -1,5 +1,5 @@
-import { useMemo, useRef, useSyncExternalStore } from "react";
-import type { Client } from "../client.ts";
+import { useInsertionEffect, useMemo, useRef, useSyncExternalStore } from "react";
+import type { Client, Token } from "../client.ts";
 import type { ConnectOptions } from "../connect.ts";
 import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
 import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
@@ -38,9 +38,19 @@ export function useRoom(
   const select = typeof detail === "function" ? detail : undefined;
   const options = typeof detail === "function" ? undefined : detail;
   const source = target instanceof URL ? target.href : target;
+  // A function that is written inline sees only its own render's variables, so a reconnect asks the latest.
+  const latestToken = useRef(options?.token);
+  useInsertionEffect(() => {
+    latestToken.current = options?.token;
+  });
+  const token = (): ReturnType<Exclude<Token, string>> =>
+    typeof latestToken.current === "function" ? latestToken.current() : latestToken.current;
   // biome-ignore lint/correctness/useExhaustiveDependencies: options are written inline, so their contents count.
   const handle = useMemo(
-    () => (typeof source === "object" ? source : createRoomHandle(source, options)),
+    () =>
+      typeof source === "object"
+        ? source
+        : createRoomHandle(source, typeof options?.token === "function" ? { ...options, token } : options),
     [source, JSON.stringify(options)],
   );
   const last = useRef<{ snapshot: unknown; select: unknown; view: RoomView<unknown, unknown> }>(undefined);

@@ -3,7 +3,7 @@ import { type ClientMessage, encodeClientMessage, type Hello } from "../../proto
 import { SILENCE_MS } from "../../protocol/limits.ts";
 import { isTemporary, Refusal, type RefusalCode } from "../../protocol/refusal.ts";
 import { type ServerPacket, ServerPacketReader } from "../../protocol/server-packet.ts";
-import type { ClientStats } from "../client.ts";
+import type { ClientStats, Token } from "../client.ts";
 import type { Platform, Socket } from "../platform.ts";
 import { Itinerary } from "./itinerary.ts";
 
@@ -16,7 +16,8 @@ const FIRST_PATIENCE_MS = 10_000;
 const EAGER_RETRIES = 40;
 
 export interface ConnectionOwner {
-  hello(attempt: number): Hello;
+  readonly token: Token | undefined;
+  hello(attempt: number): Omit<Hello, "token">;
   /** The tick through which it has every event. */
   eventsThrough(): number;
   /** How many ticks a correction would run again. The server only charts it. */
@@ -70,21 +71,9 @@ export class Connection {
   dial(): void {
     if (this.#phase !== "waiting") return;
     this.#phase = "dialling";
-    this.#heardAtMs = this.#platform.now();
-    const reader = new ServerPacketReader();
-    this.#socket = this.#platform.dial(
-      {
-        opened: () => {
-          this.#phase = "greeting";
-          this.#heardAtMs = this.#platform.now();
-          this.send({ kind: "hello", hello: this.itinerary.amend(this.#owner.hello(this.#attempts++)) });
-        },
-        receive: (bytes) => this.#receive(reader, bytes),
-        closed: (error) => this.#lose(error),
-      },
-      this.itinerary.url,
-    );
-    this.#watch();
+    const { token } = this.#owner;
+    if (typeof token === "function") void this.#openWithFresh(token);
+    else this.#open(token);
   }
 
   send(message: ClientMessage): void {
@@ -98,6 +87,38 @@ export class Connection {
   end(): void {
     this.#hangUp();
     this.#phase = "ended";
+  }
+
+  /** The token comes first, as the server does not wait long for a hello. */
+  async #openWithFresh(ask: Exclude<Token, string>): Promise<void> {
+    try {
+      // Never at once, so that `connect` is listening by the time it throws.
+      const token = await Promise.resolve().then(ask);
+      if (this.#phase === "dialling") this.#open(token);
+    } catch (cause) {
+      // Whatever dropped a player's link has most likely cut off its source of tokens too, so it tries again.
+      const error = new TickworkError("token-failed", `\`token\` threw: ${messageOf(cause)}`, { cause });
+      if (this.#phase === "dialling") this.#lose(this.#wasWelcomed ? undefined : error);
+    }
+  }
+
+  #open(token: string | undefined): void {
+    this.#heardAtMs = this.#platform.now();
+    const reader = new ServerPacketReader();
+    this.#socket = this.#platform.dial(
+      {
+        opened: () => {
+          this.#phase = "greeting";
+          this.#heardAtMs = this.#platform.now();
+          const hello = { ...this.#owner.hello(this.#attempts++), token };
+          this.send({ kind: "hello", hello: this.itinerary.amend(hello) });
+        },
+        receive: (bytes) => this.#receive(reader, bytes),
+        closed: (error) => this.#lose(error),
+      },
+      this.itinerary.url,
+    );
+    this.#watch();
   }
 
   #receive(reader: ServerPacketReader, bytes: Uint8Array): void {

@@ -9,7 +9,7 @@ import type {
   Timeline,
   TimelinePort,
 } from "../../sync/timeline/timeline.ts";
-import type { Status } from "../client.ts";
+import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import { Connection } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
@@ -24,7 +24,7 @@ const NO_ACTIONS: Actions = { events: [] };
 
 /** Who a client is, and where it left off. */
 export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code" | "token"> & {
-  readonly token?: string | (() => string | undefined);
+  readonly token?: Token;
 };
 
 /** What a session tells the client in front of it. */
@@ -69,9 +69,9 @@ export class Session {
     this.#owner = owner;
     this.eventsThrough = identity.eventsThrough;
     this.connection = new Connection(platform, {
+      token: identity.token,
       hello: (attempt) => ({
         ...identity,
-        token: typeof identity.token === "function" ? identity.token() : identity.token,
         code: this.setup?.code,
         attempt,
         firstEvent: this.outbox.firstEvent,
