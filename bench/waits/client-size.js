@@ -18,7 +18,7 @@ export async function clientGzipBytes(names) {
     platform: "browser",
     preserveEntrySignatures: false,
     write: false,
-    output: { minify: true, keepNames: true, comments: false },
+    output: { minify: true, comments: false },
   });
   // Chunks for prediction and for worlds are loaded only by games that have them.
   const loaded = new Set([output[0]]);

@@ -4,6 +4,7 @@ import type { Plugin } from "vite";
 import { isPackagePath } from "../../bundle/bundle.ts";
 import { ownEntries } from "../../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
+import { classNamesPlugin } from "./class-names.ts";
 
 /** Systems are injected by their parameters' types. This wins over any tsconfig.json, which the bundler warns of. */
 export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetadata: true } };
@@ -13,14 +14,12 @@ export function pagePlugins(): Plugin[] {
   return [
     // An installed copy is left to Vite, which bundles it once instead of serving it a module at a time.
     { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
+    classNamesPlugin(),
     {
       name: "tickwork:pages",
       config: ({ root = "." }) => ({
         oxc: SYSTEM_DECORATORS,
-        // Signals are known by their classes' names.
-        build: {
-          rolldownOptions: { output: { keepNames: true }, checks: { configurationFieldConflict: false } },
-        },
+        build: { rolldownOptions: { checks: { configurationFieldConflict: false } } },
         resolve: { dedupe: ["react"] },
         // Vite does not look inside an excluded package, so it would miss that `tickwork/react` needs React.
         optimizeDeps: isInstalledIn(root)
