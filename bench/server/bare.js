@@ -11,7 +11,7 @@ export async function serve(_scenario, onTick) {
   const rooms = new Map();
   server.on("connection", (socket, { url }) => {
     rooms.set(url, [...(rooms.get(url) ?? []), socket]);
-    socket.on("message", () => {});
+    socket.on("message", () => {}).on("close", () => rooms.delete(url));
   });
   let dueMs = performance.now();
   const tick = () => {
@@ -33,5 +33,6 @@ export async function joinBlind(url, room) {
   return {
     send: (stick) => socket.send(Buffer.from(JSON.stringify(stick))),
     check: () => assert.equal(socket.readyState, WebSocket.OPEN),
+    leave: () => socket.close(),
   };
 }

@@ -9,19 +9,19 @@ const bots = [];
 
 const startMs = performance.now();
 let beat = 0;
-setInterval(
-  () => {
-    const due = Math.floor(((performance.now() - startMs) * INPUT_RATE * SPREAD) / 1000);
-    for (beat = Math.max(beat, due - SPREAD); beat < due; beat++) {
-      for (let at = beat % SPREAD; at < bots.length; at += SPREAD)
-        bots[at].send(stickAt(Math.floor(beat / SPREAD) + 7 * at));
-    }
-  },
-  1000 / INPUT_RATE / SPREAD,
-);
+let timer;
+
+function sendInputs() {
+  const due = Math.floor(((performance.now() - startMs) * INPUT_RATE * SPREAD) / 1000);
+  for (beat = Math.max(beat, due - SPREAD); beat < due; beat++) {
+    for (let at = beat % SPREAD; at < bots.length; at += SPREAD)
+      bots[at].send(stickAt(Math.floor(beat / SPREAD) + 7 * at));
+  }
+}
 
 answerCalls({
   async growTo(url, rooms) {
+    timer ??= setInterval(sendInputs, 1000 / INPUT_RATE / SPREAD);
     while (bots.length < rooms * scenario.players) {
       const join = (bots.length === 0 && joinAndDecode) || joinBlind;
       const room = `room-${Math.floor(bots.length / scenario.players)}`;
@@ -38,6 +38,8 @@ answerCalls({
     for (const bot of bots) bot.check();
   },
   leave() {
+    clearInterval(timer);
+    timer = undefined;
     for (const bot of bots.splice(0)) bot.leave();
   },
 });

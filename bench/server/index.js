@@ -9,60 +9,101 @@ const ROOMS = 25;
 const USUAL = { count: 100, players: 4 };
 /** A tick runs only 1,500 times a second, so the compiler takes this long to finish with it. */
 const WARM_UP_MS = 12_000;
-/** Ten seconds in all, so that each room takes one checkpoint. */
-const SAMPLES = 5;
+/** With the settling, over ten seconds of play in all, so that each room takes a checkpoint. */
+const ROUNDS = 6;
+const SETTLE_MS = 700;
 const SAMPLE_MS = 2000;
 const LATE_MS = 8;
 const MOST_ROOMS = 400;
 
-async function withServer(scenario, use) {
-  const [host, bots] = await Promise.all([
-    startChild("./host-process.js", scenario),
-    startChild("./bots-process.js", scenario),
-  ]);
+async function startServer(scenario) {
+  const [host, bots] = await Promise.all(
+    ["./host-process.js", "./bots-process.js"].map((file) => startChild(file, { ...USUAL, ...scenario })),
+  );
   const url = await host.call("url");
+  return {
+    host,
+    bots,
+    growTo: (rooms) => bots.call("growTo", url, rooms),
+    stop: () => bots.stop().then(host.stop),
+  };
+}
+
+async function withServer(scenario, use) {
+  const server = await startServer(scenario);
   try {
-    return await use({ host, bots, growTo: (rooms) => bots.call("growTo", url, rooms) });
+    return await use(server);
   } finally {
-    await bots.stop();
-    await host.stop();
+    await server.stop();
   }
 }
 
-/** CPU a room-second and bytes a client-second at 25 rooms; with `withMemory`, what each of 25 more rooms holds. */
-function steady(scenario, withMemory = false) {
-  return withServer({ ...USUAL, ...scenario }, async ({ host, bots, growTo }) => {
-    await growTo(ROOMS);
+/** One server's turn: its bots come, play and go. */
+async function sample({ host, bots, growTo }) {
+  await growTo(ROOMS);
+  await sleep(SETTLE_MS);
+  const [bytesBefore, startMs] = [await bots.call("bytesIn"), performance.now()];
+  const { cpuMsPerSecond, ticksPerSecond } = await host.call("measure", SAMPLE_MS);
+  const kBPerSecond = ((await bots.call("bytesIn")) - bytesBefore) / (performance.now() - startMs);
+  await bots.call("check");
+  await bots.call("leave");
+  // For each 60 ticks, so that nobody gains by running fewer.
+  return { cpuMs: (cpuMsPerSecond / ticksPerSecond) * TICK_RATE, kBPerSecond };
+}
+
+/** CPU a room-second and bytes a client-second at 25 rooms. The servers take turns, so that a slow spell hits all. */
+async function steady(scenarios) {
+  const servers = await Promise.all(scenarios.map(startServer));
+  try {
+    await Promise.all(servers.map(({ growTo }) => growTo(ROOMS)));
     await sleep(WARM_UP_MS);
-    const [bytesBefore, startMs] = [await bots.call("bytesIn"), performance.now()];
-    const samples = [];
-    while (samples.length < SAMPLES) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
-    const kBPerSecond = ((await bots.call("bytesIn")) - bytesBefore) / (performance.now() - startMs);
-    await bots.call("check");
-    const cpuMs = samples.reduce((sum, sample) => sum + sample) / SAMPLES / ROOMS;
-    if (!withMemory) return { cpuMs, kBPerSecond };
-    const memoryBefore = await host.call("liveBytes");
-    await growTo(2 * ROOMS);
-    // A whole checkpoint interval, so that the first rooms' logs are as long as they were.
-    await sleep(10_000);
-    return { cpuMs, kBPerSecond, kB: ((await host.call("liveBytes")) - memoryBefore) / ROOMS / 1000 };
+    await Promise.all(servers.map(({ bots }) => bots.call("leave")));
+    const samples = servers.map(() => []);
+    // The first round is not counted: the compiler has yet to see players leave and come back.
+    for (let round = 0; round <= ROUNDS; round++) {
+      for (const [at, server] of servers.entries()) samples[at].push(await sample(server));
+    }
+    return samples.map(([, ...counted]) => ({
+      cpuMs: median(counted.map(({ cpuMs }) => cpuMs)),
+      kBPerSecond: median(counted.map(({ kBPerSecond }) => kBPerSecond)),
+    }));
+  } finally {
+    await Promise.all(servers.map(({ stop }) => stop()));
+  }
+}
+
+/** What each of 25 more rooms holds, in kB. */
+function memory(scenario) {
+  return withServer(scenario, async ({ host, growTo }) => {
+    const liveBytesAt = async (rooms) => {
+      await growTo(rooms);
+      await sleep(WARM_UP_MS);
+      // Across a whole checkpoint interval, in which a room's log grows and is cut.
+      const samples = [];
+      while (samples.length < 5) samples.push((await Promise.all([host.call("liveBytes"), sleep(2000)]))[0]);
+      return samples.reduce((sum, bytes) => sum + bytes) / samples.length;
+    };
+    const before = await liveBytesAt(ROOMS);
+    return ((await liveBytesAt(2 * ROOMS)) - before) / ROOMS / 1000;
   });
 }
 
 /** The most rooms, in steps of a tenth, that keep their rate with 99% of ticks under 8 ms late, on one core's worth of CPU. */
 function capacity(scenario) {
-  return withServer({ ...USUAL, ...scenario }, async ({ host, growTo }) => {
+  return withServer(scenario, async ({ host, growTo }) => {
     let held = 0;
     for (let rooms = ROOMS; rooms <= MOST_ROOMS; rooms = Math.ceil(rooms * 1.1)) {
       await growTo(rooms);
-      await sleep(held === 0 ? WARM_UP_MS / 2 : 300);
-      const holds = async () => {
+      await sleep(rooms === ROOMS ? WARM_UP_MS / 2 : 300);
+      let isSaturated = true;
+      // A late sample may be the machine's, so each step has three tries, and only a full core ends the climb.
+      for (let tries = 0; tries < 3 && held < rooms; tries++) {
         const { p99LateMs, ticksPerSecond, cpuMsPerSecond } = await host.call("measure", 1500);
-        return p99LateMs < LATE_MS && ticksPerSecond > 0.97 * TICK_RATE * rooms && cpuMsPerSecond < 1000;
-      };
-      // One bad sample may be the machine's.
-      if (!(await holds()) && !(await holds()) && !(await holds())) break;
-      held = rooms;
+        if (ticksPerSecond < 0.97 * TICK_RATE * rooms || cpuMsPerSecond >= 1000) continue;
+        isSaturated = false;
+        if (p99LateMs < LATE_MS) held = rooms;
+      }
+      if (isSaturated) break;
     }
     assert(held > 0, `${scenario.contender} did not hold even ${ROOMS} rooms. Is the machine busy?`);
     return held;
@@ -71,7 +112,6 @@ function capacity(scenario) {
 
 export default async function* ({ wanted }) {
   const title = `${ROOMS} rooms of 4`;
-  const floor = wanted(`${title}, bare ws`) ? await steady({ contender: "bare" }) : undefined;
   for (const [kind, cpuTarget] of [
     ["room", 1.5],
     ["world", 2],
@@ -80,18 +120,26 @@ export default async function* ({ wanted }) {
       { contender: "tickwork", kind },
       { contender: "colyseus", kind },
     ];
-    if (wanted(`${title}, ${kind}`)) {
-      const [mine, peer, unjournalled] = [
-        await steady(ours, true),
-        await steady(theirs, true),
-        await steady({ ...ours, hasJournal: false }),
-      ];
-      yield timesBetter(`${title}, ${kind}: CPU a room-second`, "ms", mine.cpuMs, peer.cpuMs, cpuTarget);
-      if (floor) yield within(`${title}, ${kind}: CPU against bare ws`, "ms", mine.cpuMs, floor.cpuMs, null);
-      yield within(`${title}, ${kind}: CPU against no journal`, "ms", mine.cpuMs, unjournalled.cpuMs, 1.1);
-      yield timesBetter(`${title}, ${kind}: memory a room`, "kB", mine.kB, peer.kB, 2);
-      yield timesBetter(`${title}, ${kind}: bytes a client-second`, "kB", mine.kBPerSecond, peer.kBPerSecond);
+    const name = `${title}, ${kind}`;
+    if (wanted(`${name}: CPU`)) {
+      const [mine, peer, unjournalled, floor] = await steady([
+        ours,
+        theirs,
+        { ...ours, hasJournal: false },
+        { contender: "bare" },
+      ]);
+      yield timesBetter(`${name}: CPU a room-second`, "ms", mine.cpuMs, peer.cpuMs, cpuTarget);
+      yield within(`${name}: CPU against bare ws`, "ms", mine.cpuMs, floor.cpuMs, null);
+      yield within(`${name}: CPU against no journal`, "ms", mine.cpuMs, unjournalled.cpuMs, 1.1);
+      yield timesBetter(`${name}: bytes a client-second`, "kB", mine.kBPerSecond, peer.kBPerSecond);
     }
+    if (wanted(`${name}: memory`))
+      yield timesBetter(
+        `${name}: memory a room`,
+        "kB",
+        ...(await Promise.all([ours, theirs].map(memory))),
+        2,
+      );
     if (wanted(`rooms on a core, ${kind}`)) {
       const [mine, peer] = [await capacity(ours), await capacity(theirs)];
       yield { ...timesBetter(`rooms on a core, ${kind}`, "rooms", peer, mine, 2), ours: mine, peer };
@@ -110,19 +158,16 @@ export default async function* ({ wanted }) {
     });
   }
   if (!wanted("idle")) return;
-  yield await withServer(
-    { ...USUAL, contender: "tickwork", kind: "room" },
-    async ({ host, bots, growTo }) => {
-      const cpuMs = async () => {
-        await sleep(2000);
-        const samples = [];
-        while (samples.length < 3) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
-        return median(samples);
-      };
-      const emptyMs = await cpuMs();
-      await growTo(50);
-      await bots.call("leave");
-      return within("50 idle rooms: CPU a second, against none", "ms", await cpuMs(), emptyMs, null);
-    },
-  );
+  yield await withServer({ contender: "tickwork", kind: "room" }, async ({ host, bots, growTo }) => {
+    const cpuMs = async () => {
+      await sleep(2000);
+      const samples = [];
+      while (samples.length < 3) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
+      return median(samples);
+    };
+    const emptyMs = await cpuMs();
+    await growTo(50);
+    await bots.call("leave");
+    return within("50 idle rooms: CPU a second, against none", "ms", await cpuMs(), emptyMs, null);
+  });
 }
