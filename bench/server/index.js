@@ -55,15 +55,17 @@ async function sample({ host, bots, growTo }) {
 async function steady(scenarios) {
   const servers = await Promise.all(scenarios.map(startServer));
   try {
-    await Promise.all(servers.map(({ growTo }) => growTo(ROOMS)));
-    await sleep(WARM_UP_MS);
-    await Promise.all(servers.map(({ bots }) => bots.call("leave")));
+    // The compiler must also have seen players leave and come back.
+    for (let visit = 0; visit < 4; visit++) {
+      await Promise.all(servers.map(({ growTo }) => growTo(ROOMS)));
+      await sleep(WARM_UP_MS / 3);
+      await Promise.all(servers.map(({ bots }) => bots.call("leave")));
+    }
     const samples = servers.map(() => []);
-    // The first round is not counted: the compiler has yet to see players leave and come back.
-    for (let round = 0; round <= ROUNDS; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       for (const [at, server] of servers.entries()) samples[at].push(await sample(server));
     }
-    return samples.map(([, ...counted]) => ({
+    return samples.map((counted) => ({
       cpuMs: median(counted.map(({ cpuMs }) => cpuMs)),
       kBPerSecond: median(counted.map(({ kBPerSecond }) => kBPerSecond)),
     }));
