@@ -1,13 +1,11 @@
-import { type Item, isNode, type TreeNode } from "./tree.ts";
-
 /** How far from the last row found the next is looked for, before the whole list is indexed. */
 const NEARBY_ROWS = 32;
 /** A few strangers in a row are more likely new rows than a sign that the list was reordered. */
 const MISSES_BEFORE_INDEXING = 6;
 
-/** Finds the nodes that hold the elements of a list that has been edited, each at most once. */
+/** Finds where the rows of an edited list were, each place at most once. */
 export class RowFinder {
-  readonly #items: readonly Item[];
+  readonly #held: readonly unknown[];
   readonly #list: readonly unknown[];
   readonly #claimed: Uint8Array;
   #next: number;
@@ -16,11 +14,11 @@ export class RowFinder {
   #misses = 0;
   #indices: Map<unknown, number> | undefined;
 
-  /** The items before `start` have been claimed already. */
-  constructor(items: readonly Item[], list: readonly unknown[], start: number) {
-    this.#items = items;
+  /** `held` is the list as it was. Its rows before `start` have been claimed already. */
+  constructor(held: readonly unknown[], list: readonly unknown[], start: number) {
+    this.#held = held;
     this.#list = list;
-    this.#claimed = new Uint8Array(items.length).fill(1, 0, start);
+    this.#claimed = new Uint8Array(held.length).fill(1, 0, start);
     this.#next = start;
     this.#end = start;
   }
@@ -38,48 +36,41 @@ export class RowFinder {
     this.#misses = 0;
   }
 
-  /** A row that is not found is copied and matched by its values, so a miss only costs time. */
-  claim(value: object): TreeNode | undefined {
-    const index = this.#find(value);
-    if (index < 0 || this.#claimed[index] === 1) return undefined;
+  /** The old index of a row, or -1. One that is not found is copied and matched by its values, so a miss only costs time. */
+  claim(row: object): number {
+    const index = this.#find(row);
+    if (index < 0 || this.#claimed[index] === 1) return -1;
     this.#claimed[index] = 1;
     this.#next = index + 1;
     this.#end = Math.max(this.#end, this.#next);
     this.#misses = 0;
-    return this.#items[index] as TreeNode;
+    return index;
   }
 
-  #find(value: object): number {
-    if (this.#holds(this.#next, value)) return this.#next;
+  #find(row: object): number {
+    const held = this.#held;
+    const next = this.#next;
+    if (next < held.length && held[next] === row) return next;
     if (this.#indices === undefined) {
       for (let distance = 1; distance <= NEARBY_ROWS; distance++) {
-        if (this.#holds(this.#next + distance, value)) return this.#next + distance;
-        if (this.#holds(this.#next - distance, value)) return this.#next - distance;
+        if (next + distance < held.length && held[next + distance] === row) return next + distance;
+        if (next >= distance && held[next - distance] === row) return next - distance;
       }
       if (++this.#misses < MISSES_BEFORE_INDEXING) return -1;
       this.#indices = this.#index();
     }
-    return this.#indices.size === 0 ? -1 : (this.#indices.get(value) ?? -1);
-  }
-
-  #holds(index: number, value: object): boolean {
-    if (index < 0 || index >= this.#items.length) return false;
-    const item = this.#items[index];
-    return isNode(item) && item.value === value;
+    return this.#indices.size === 0 ? -1 : (this.#indices.get(row) ?? -1);
   }
 
   /** Empty if a sample suggests that every row was replaced, as `map` does. */
   #index(): Map<unknown, number> {
     const indices = new Map<unknown, number>();
-    const items = this.#items;
+    const held = this.#held;
     const hasSurvivors = [0, 0.25, 0.5, 0.75, 1].some((share) => {
-      const item = items[Math.round(this.#next * (1 - share) + (items.length - 1) * share)];
-      return isNode(item) && Array.prototype.includes.call(this.#list, item.value);
+      const row = held[Math.round(this.#next * (1 - share) + (held.length - 1) * share)];
+      return row !== undefined && Array.prototype.includes.call(this.#list, row);
     });
-    for (let index = 0; hasSurvivors && index < items.length; index++) {
-      const item = items[index];
-      if (isNode(item)) indices.set(item.value, index);
-    }
+    for (let index = 0; hasSurvivors && index < held.length; index++) indices.set(held[index], index);
     return indices;
   }
 }

@@ -1,5 +1,6 @@
 import { predict } from "./column.ts";
-import { cellsOf, countOf, type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
+import { RowIds } from "./row-ids.ts";
+import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
 
 /** The numbers of a new tree, and the past of the numbers of the old one. */
 export interface Numbers {
@@ -8,8 +9,6 @@ export interface Numbers {
   readonly before: Float64Array;
 }
 
-/** Keys that name a row, best first. A wrong guess costs bytes and nothing else. */
-const ID_KEYS = ["id", "uid", "uuid", "key", "name"];
 /** The longest run of inserted or removed items that is looked for, other than at the end of a list. */
 const MAX_SHIFT = 8;
 /** How many pairs of items are compared to judge a shift. */
@@ -24,12 +23,12 @@ const NO_MATCH = -1;
 
 /**
  * Pairs the items of a list with those that it had, so that numbers are predicted from their own
- * past: by the objects that the nodes hold, then by ids, and then by likeness. Trees whose nodes hold
+ * past: by where a capture saw its rows come from, then by ids, and then by likeness. Trees that hold
  * no objects are matched by their values alone.
  */
 export class RowMatching {
   /** For each new item, the index of the old one that it continues, or -1. No index appears twice. */
-  readonly sources: Int32Array;
+  readonly sources: number[];
   readonly cells: number[];
   readonly oldCells: number[];
   readonly #items: readonly Item[];
@@ -42,12 +41,12 @@ export class RowMatching {
     this.#items = list.items;
     this.#oldItems = old.items;
     this.#numbers = numbers;
-    this.cells = new Array<number>(list.items.length + 1);
-    this.oldCells = new Array<number>(old.items.length + 1);
-    this.sources = new Int32Array(list.items.length).fill(NO_MATCH);
+    this.cells = cellsOf(list, cell);
+    this.oldCells = cellsOf(old, oldCell);
+    this.sources = new Array<number>(list.items.length).fill(NO_MATCH);
     this.#taken = new Uint8Array(old.items.length);
     const pairCount = Math.min(list.items.length, old.items.length);
-    this.#matchByIdentity(cell, oldCell);
+    this.#matchByIdentity(list);
     if (this.#matchCount < pairCount) this.#matchById();
     if (this.#matchCount < pairCount) this.#matchByLikeness();
   }
@@ -62,62 +61,50 @@ export class RowMatching {
     return oldIndex < this.#oldItems.length && this.#taken[oldIndex] === 0;
   }
 
-  /** Also fills in the cells, so that each node of a long list is fetched from memory once. */
-  #matchByIdentity(firstCell: number, firstOldCell: number): void {
-    const { cells, oldCells } = this;
-    const items = this.#items;
-    const oldItems = this.#oldItems;
-    let cell = firstOldCell;
-    for (let index = 0; index < oldItems.length; index++) {
-      const old = oldItems[index];
-      oldCells[index] = cell;
-      cell += countOf(old);
-      if (isNode(old)) old.place = index;
+  #matchByIdentity(list: TreeNode): void {
+    const { held, sources } = list;
+    for (let index = 0; held !== undefined && index < held.length; index++) {
+      const source = sources === undefined ? index : sources[index];
+      if (held[index] !== undefined && source >= 0 && this.#isFree(source)) this.#match(index, source);
     }
-    oldCells[oldItems.length] = cell;
-    cell = firstCell;
-    let next = 0;
-    for (let index = 0; index < items.length; index++) {
-      const item = items[index];
-      cells[index] = cell;
-      cell += countOf(item);
-      if (!isNode(item) || item.value === undefined) continue;
-      if (this.#isFree(item.place) && oldItems[item.place] === item) {
-        next = item.place;
-      } else if (!this.#isFree(next) || (oldItems[next] as TreeNode | null)?.value !== item.value) {
-        continue;
-      }
-      this.#match(index, next++);
-    }
-    cells[items.length] = cell;
+    // The list is being sent, so later moves count from here.
+    list.sources = undefined;
   }
 
   #matchById(): void {
-    const first = this.#items[this.sources.indexOf(NO_MATCH)];
-    const key = isNode(first) ? ID_KEYS.find((name) => first.shape?.keys.includes(name)) : undefined;
-    if (key === undefined) return;
+    const ids = RowIds.like(this.#items[this.sources.indexOf(NO_MATCH)]);
+    if (ids === undefined) return;
+    this.#matchNearbyIds(ids);
+    if (this.#matchCount === Math.min(this.#items.length, this.#oldItems.length)) return;
     const { current, last } = this.#numbers;
-    const oldIdAt = (index: number): unknown => idOf(this.#oldItems[index], key, last, this.oldCells[index]);
-    let indices: Map<unknown, number> | undefined;
-    let next = 0;
+    const oldIndices = new Map<unknown, number>();
+    for (let at = 0; at < this.#oldItems.length; at++) {
+      if (this.#isFree(at)) oldIndices.set(ids.of(this.#oldItems[at], last, this.oldCells[at]), at);
+    }
+    oldIndices.delete(undefined);
     for (let index = 0; index < this.#items.length; index++) {
-      if (this.sources[index] === NO_MATCH) {
-        const id = idOf(this.#items[index], key, current, this.cells[index]);
-        if (id === undefined) continue;
-        let at: number | undefined = next;
-        if (!this.#isFree(at) || oldIdAt(at) !== id) {
-          if (indices === undefined) {
-            indices = new Map();
-            for (let old = 0; old < this.#oldItems.length; old++) {
-              if (this.#isFree(old)) indices.set(oldIdAt(old), old);
-            }
-          }
-          at = indices.get(id);
+      if (this.sources[index] !== NO_MATCH) continue;
+      const at = oldIndices.get(ids.of(this.#items[index], current, this.cells[index]));
+      if (at !== undefined && this.#isFree(at)) this.#match(index, at);
+    }
+  }
+
+  /** Matches rows for as long as they keep their order, which needs no index. */
+  #matchNearbyIds(ids: RowIds): void {
+    const { sources, cells, oldCells } = this;
+    const { current, last } = this.#numbers;
+    let next = 0;
+    for (let index = 0, misses = 0; index < sources.length && misses <= MAX_SHIFT; index++) {
+      if (sources[index] === NO_MATCH) {
+        const id = ids.of(this.#items[index], current, cells[index]);
+        for (let at = next; id !== undefined && at <= next + MAX_SHIFT; at++) {
+          if (!this.#isFree(at) || ids.of(this.#oldItems[at], last, oldCells[at]) !== id) continue;
+          this.#match(index, at);
+          break;
         }
-        if (at === undefined || !this.#isFree(at)) continue;
-        this.#match(index, at);
       }
-      next = this.sources[index] + 1;
+      misses = sources[index] === NO_MATCH ? misses + 1 : 0;
+      if (misses === 0) next = sources[index] + 1;
     }
   }
 
@@ -222,13 +209,4 @@ function unlikeness(items: readonly Item[], oldItems: readonly Item[]): number {
     if (items[index] !== oldItems[index] && !(isNode(items[index]) && isNode(oldItems[index]))) differences++;
   }
   return differences;
-}
-
-function idOf(row: Item, key: string, numbers: Float64Array, firstCell: number): string | number | undefined {
-  if (!isNode(row) || row.shape === undefined) return undefined;
-  const at = row.shape.indexOf(key, 0);
-  if (at < 0) return undefined;
-  const item = row.items[at];
-  if (item === NUMBER) return numbers[at === 0 ? firstCell : cellsOf(row, firstCell)[at]];
-  return typeof item === "string" ? item : undefined;
 }

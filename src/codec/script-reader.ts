@@ -34,6 +34,7 @@ export class ScriptReader {
     private readonly reader: BitReader,
     private readonly grains: Grains,
     private readonly slots: Remembered[],
+    private readonly whenBusy: (shape: Shape) => void,
   ) {}
 
   /** The node that the next script makes of `old`, whose numbers start at `oldCell`. */
@@ -79,7 +80,7 @@ export class ScriptReader {
       }
     }
     const hasOldKeys = keys.length === oldKeys?.length && keys.every((key, index) => key === oldKeys[index]);
-    const shape = hasOldKeys || !oldKeys ? old.shape : new Shape(keys);
+    const shape = hasOldKeys || !oldKeys ? old.shape : new Shape(keys, this.whenBusy);
     return new TreeNode(shape, items, arrangement.count - firstCell);
   }
 
@@ -103,7 +104,7 @@ export class ScriptReader {
 
   #shape(): Shape {
     const remembered = this.#string();
-    remembered.shape ??= new Shape(parseKeys(remembered.text));
+    remembered.shape ??= new Shape(parseKeys(remembered.text), this.whenBusy);
     return remembered.shape;
   }
 

@@ -70,6 +70,7 @@ export class ScriptWriter {
       this.#code(item.shape ? AN_OBJECT : AN_ARRAY, AN_ARRAY);
       if (item.shape) this.#shape(item.shape);
       else this.writer.golomb(item.items.length, 1);
+      item.sources = undefined;
       let cell = firstCell;
       for (const child of item.items) {
         this.#value(child, cell);

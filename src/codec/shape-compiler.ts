@@ -16,7 +16,7 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
     (name, index) => `
       ${name}: typeof (item = items[${index}]) === "number" ? narrowed(numbers[cell++])
         : typeof item !== "object" || item === null ? item
-        : child(item, numbers, (cell += item.count) - item.count)`,
+        : child(item, numbers, (cell += item.count) - item.count, ${index})`,
   );
   const readFields = (giveUp: string): string => `
     let length = 0, field, item;
@@ -32,20 +32,23 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
         let item;
         return { ${createFields} };
       },
-      reread(source, items, numbers, cell, child) {
+      reread(source, node, numbers, cell, child) {
+        const items = node.items;
         ${readFields("return -1")}
         return cell;
       },
-      rereadRows(list, index, nodes, at, progress, child) {
+      rereadRows(list, index, nodes, held, at, progress, child) {
         const end = Math.min(list.length - index, nodes.length - at);
         let { numbers, count, bytes } = progress, row = 0;
         rows: for (; row < end; row++) {
           const node = nodes[at + row], source = list[index + row];
-          if (typeof node !== "object" || node === null || node.value !== source || node.shape !== shape) break;
+          if (typeof node !== "object" || node === null || node.shape !== shape) break;
+          if (held !== undefined ? held[at + row] !== source : typeof source !== "object" || source === null) break;
           if (node.bytes > ${MAX_REREAD_BYTES} || count + node.count > numbers.length) break;
           const items = node.items;
           let cell = count;
           ${readFields("break rows")}
+          if (held === undefined && Object.getPrototypeOf(source) !== Object.prototype) break;
           count = cell;
           bytes += node.bytes;
         }
@@ -66,5 +69,5 @@ function readField(name: string, index: number, giveUp: string): string {
       const number = field - 0; // Unboxes it once, for all three uses.
       if (number !== number || Object.is(number, -0)) ${giveUp};
       numbers[cell++] = number;
-    } else if (field !== item && (cell = child(field, item, numbers, cell)) < 0) ${giveUp};`;
+    } else if (field !== item && (cell = child(field, item, node.held?.[${index}], numbers, cell)) < 0) ${giveUp};`;
 }

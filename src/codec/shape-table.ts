@@ -2,36 +2,48 @@ import { MAX_ROW_KEYS, Shape, type ShapeCode } from "./shape.ts";
 
 const MAX_SHAPES = 128;
 const MAX_SIGNATURE_CHARS = 1024;
-const MAX_SPECIALISED_SHAPES = 128;
-/** Fresh code runs slowly until it is optimised, so it only pays for a shape that stays in use. */
-const USES_BEFORE_SPECIALISING = 2000;
+const MAX_BUSY_SHAPES = 128;
 
-/** Gives objects with the same keys the same `Shape`, within a fixed amount of memory. */
+type Compile = (shape: Shape) => ShapeCode | undefined;
+
+/** Gives objects with the same keys the same `Shape`, within a fixed amount of memory, and speeds up the busy ones. */
 export class ShapeTable {
-  /** Gives a shape in heavy use code of its own. Left unset where code may not be generated. */
-  specialise: ((shape: Shape) => ShapeCode | undefined) | undefined;
   /** How many shapes have been given code. */
-  specialisedCount = 0;
+  compiledCount = 0;
   readonly #shapes = new Map<string, Shape>();
+  readonly #busy = new Set<Shape>();
+  #compile: Compile | undefined;
 
   of(keys: readonly string[]): Shape {
-    const shape = new Shape(keys);
+    const shape = new Shape(keys, this.#noteBusy);
     if (!isRow(shape)) return shape;
     const known = this.#shapes.get(shape.signature);
     if (known !== undefined) return known;
-    if (this.#shapes.size >= MAX_SHAPES + this.specialisedCount) {
-      for (const [signature, { code }] of this.#shapes) if (!code) this.#shapes.delete(signature);
+    if (this.#shapes.size >= MAX_SHAPES + this.#busy.size) {
+      for (const [signature, other] of this.#shapes)
+        if (!this.#busy.has(other)) this.#shapes.delete(signature);
     }
     this.#shapes.set(shape.signature, shape);
     return shape;
   }
 
-  countUse(shape: Shape): void {
-    if (this.specialise === undefined || shape.uses > USES_BEFORE_SPECIALISING) return;
-    if (shape.uses++ < USES_BEFORE_SPECIALISING) return;
-    if (!isRow(shape) || this.specialisedCount >= MAX_SPECIALISED_SHAPES) return;
-    this.specialisedCount++;
-    shape.code = this.specialise(shape);
+  /** Gives busy shapes code of their own, now and from now on. */
+  compileWith(compile: Compile): void {
+    if (this.#compile !== undefined) return;
+    this.#compile = compile;
+    for (const shape of this.#busy) this.#giveCode(shape);
+  }
+
+  readonly #noteBusy = (shape: Shape): void => {
+    if (!isRow(shape) || this.#busy.size >= MAX_BUSY_SHAPES) return;
+    shape.isBusiest = this.#busy.size === 0;
+    this.#busy.add(shape);
+    this.#giveCode(shape);
+  };
+
+  #giveCode(shape: Shape): void {
+    shape.code = this.#compile?.(shape);
+    if (shape.code !== undefined) this.compiledCount++;
   }
 }
 

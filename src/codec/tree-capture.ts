@@ -1,20 +1,12 @@
 import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
+import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
-import { headOf, isCleanNumber, rereadObject, rereadRun } from "./reread.ts";
+import { headOf, isTuple, rereadObject, rereadRun } from "./reread.ts";
 import { RowFinder } from "./row-finder.ts";
 import { type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
-import {
-  assemble,
-  type Item,
-  isNode,
-  MAX_DEPTH,
-  type NodeValue,
-  NUMBER,
-  type Tree,
-  TreeNode,
-} from "./tree.ts";
+import { assemble, copyNode, type Item, isNode, MAX_DEPTH, NUMBER, type Tree, TreeNode } from "./tree.ts";
 
 /** Caps on the data that a `TreeCapture` takes. */
 export interface CaptureLimits {
@@ -23,13 +15,15 @@ export interface CaptureLimits {
   readonly stateDepth: number;
 }
 
+type Fields = Record<string, unknown>;
+
 const VALUE_BYTES = 8;
-const NO_ITEMS: readonly Item[] = [];
-const NO_SHAPE = new Shape([]);
+const NOTHING_HELD: readonly unknown[] = [];
+/** The patterns for an array and an object that resemble nothing. */
+const NO_LIST = new TreeNode(undefined, [], 0);
+const NO_OBJECT = new TreeNode(new Shape([]), [], 0);
 /** Thrown up the walk, which tracks no path: `checkPlain` then finds the place. */
 const NOT_PLAIN = Symbol();
-
-const heldValue: NodeValue = (node) => node.value;
 
 /**
  * Checks plain data and takes it apart into a `Tree`, in one walk. Its numbers are only lent: they
@@ -42,6 +36,8 @@ export class TreeCapture {
   readonly #progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
   #adopting = false;
   #label = "";
+  /** When adopting: the array or object to hold for the node that the walk last returned. */
+  #made: unknown;
 
   constructor(limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH }) {
     this.#maxBytes = limits.stateBytes;
@@ -54,8 +50,8 @@ export class TreeCapture {
   }
 
   /**
-   * Gives each node a `value` that only this tree holds. Arrays and objects that `previous` held in
-   * the same place are kept, and mended if need be; all others are copied.
+   * Fills each node's `held` with arrays and objects that only this tree holds. Those that `previous`
+   * held in the same place are kept, and mended if need be; all others are copied.
    */
   adopt(value: unknown, label: string, previous?: TreeNode): Tree {
     return this.#walk(value, label, previous, true);
@@ -67,11 +63,7 @@ export class TreeCapture {
     this.#adopting = adopting;
     this.#label = label;
     try {
-      const item = value === undefined ? undefined : this.#item(value, previous?.items[0], adopting, 0);
-      if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
-      if (previous !== undefined && item === previous.items[0])
-        return { root: previous, numbers: this.#progress.numbers };
-      const root = new TreeNode(undefined, item === undefined ? NO_ITEMS : [item], this.#progress.count);
+      const root = this.#root(value, previous);
       return { root, numbers: this.#progress.numbers };
     } catch (thrown) {
       if (thrown !== NOT_PLAIN) throw thrown;
@@ -80,11 +72,25 @@ export class TreeCapture {
         "not-plain",
         `${label} changes as it is read. Replace its getters with values.`,
       );
+    } finally {
+      this.#made = undefined;
     }
   }
 
-  /** `old` was in this very place if `claimed`; otherwise it is only a likely pattern. */
-  #item(value: unknown, old: Item | undefined, claimed: boolean, depth: number): Item {
+  #root(value: unknown, previous: TreeNode | undefined): TreeNode {
+    if (value === undefined) return previous?.items.length === 0 ? previous : new TreeNode(undefined, [], 0);
+    const held = this.#adopting ? previous?.held?.[0] : undefined;
+    const item = this.#item(value, previous?.items[0], held, 0);
+    this.#addBytes(0);
+    const made = isNode(item) ? this.#made : undefined;
+    if (item === previous?.items[0] && made === held) return previous;
+    const root = new TreeNode(undefined, [item], this.#progress.count);
+    if (made !== undefined) root.held = [made];
+    return root;
+  }
+
+  /** `held` is what the tree held for `old` in this very place. Without it, `old` is only a likely pattern. */
+  #item(value: unknown, old: Item | undefined, held: unknown, depth: number): Item {
     if (typeof value === "number") {
       if (Number.isNaN(value)) throw NOT_PLAIN;
       const progress = this.#progress;
@@ -96,43 +102,37 @@ export class TreeCapture {
     if (typeof value === "string") this.#progress.bytes += value.length;
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
     if (typeof value !== "object" || depth >= this.#maxDepth) throw NOT_PLAIN;
-    const node = isNode(old) ? old : undefined;
-    if (Array.isArray(value)) return this.#list(value, node?.shape ? undefined : node, claimed, depth + 1);
-    return this.#object(value as Record<string, unknown>, node?.shape && node, claimed, depth + 1);
+    if (Array.isArray(value))
+      return this.#list(value, isNode(old) && !old.shape ? old : NO_LIST, held, depth + 1);
+    if (value !== held && !isPlainObject(value)) throw NOT_PLAIN;
+    if (!isNode(old) || !old.shape) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
+    return this.#rereads(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
   }
 
-  #object(
-    source: Record<string, unknown>,
-    old: TreeNode | undefined,
-    claimed: boolean,
-    depth: number,
-  ): TreeNode {
-    let kept = claimed && old?.value === source;
-    if (!kept && !isPlainObject(source)) throw NOT_PLAIN;
-    const firstCell = this.#progress.count;
-    const bytesBefore = this.#progress.bytes;
-    const oldShape = old?.shape ?? NO_SHAPE;
-    const oldItems = old?.items ?? NO_ITEMS;
-    if (old !== undefined && rereadObject(source, old, kept, this.#progress)) {
-      return this.#finish(old, oldShape, oldItems, firstCell, bytesBefore, kept ? source : undefined, 0);
-    }
-    const oldKeys = oldShape.keys;
+  /** The short cut for an object that differs from `old` in its numbers alone. */
+  #rereads(source: object, old: TreeNode, held: unknown): boolean {
+    const progress = this.#progress;
+    const firstCell = progress.count;
+    const needsCopy = this.#adopting && source !== held;
+    if ((needsCopy && !old.isFlat) || !rereadObject(source, old, source === held, progress)) return false;
+    this.#addBytes(old.bytes);
+    if (this.#adopting) this.#made = needsCopy ? copyNode(old, progress.numbers, firstCell) : source;
+    return true;
+  }
+
+  #object(source: Fields, old: TreeNode, held: unknown, depth: number): TreeNode {
+    let isKept = source === held;
+    const { count: firstCell, bytes: bytesBefore } = this.#progress;
+    const oldShape = old.shape as Shape;
+    const { keys: oldKeys } = oldShape;
+    const oldHeld = held === undefined ? undefined : old.held;
     // These stay undefined for as long as the old ones will do.
     let keys: string[] | undefined;
-    let items: Item[] | undefined;
+    let draft: NodeDraft | undefined;
     let length = 0;
     let next = 0;
     for (const key in source) {
       const value = source[key];
-      const progress = this.#progress;
-      const isNumberInPlace =
-        keys === undefined && typeof oldItems[next] === "number" && key === oldKeys[next];
-      if (isNumberInPlace && isCleanNumber(value) && progress.count < progress.numbers.length) {
-        progress.numbers[progress.count++] = value;
-        items?.push(NUMBER);
-        next = ++length;
-        continue;
-      }
       let at = next;
       if (at >= oldKeys.length || key !== oldKeys[at] || value === undefined) {
         if (!Object.hasOwn(source, key)) {
@@ -140,103 +140,96 @@ export class TreeCapture {
           throw NOT_PLAIN;
         }
         if (value === undefined) {
-          kept = false;
+          isKept = false;
           continue;
         }
         at = oldShape.indexOf(key, next);
         keys ??= oldKeys.slice(0, length);
-        items ??= oldItems.slice(0, length);
+        draft ??= new NodeDraft(old, oldHeld, length, 0);
       }
       if (at >= 0) next = at + 1;
       // A new entry of a record is likely to resemble the one before it.
-      const pattern = at >= 0 ? oldItems[at] : items?.at(-1);
-      const item = this.#item(value, pattern, claimed && at >= 0, depth);
-      if (kept && needsMending(value, item)) kept = mend(source, key, item);
-      if (items === undefined && item !== pattern) items = oldItems.slice(0, length);
+      const pattern = at >= 0 ? old.items[at] : draft?.itemBefore(length);
+      const wasHeld = at >= 0 ? oldHeld?.[at] : undefined;
+      const item = this.#item(value, pattern, wasHeld, depth);
+      const made = isNode(item) ? this.#made : undefined;
+      if (isKept && needsMending(value, made)) isKept = mend(source, key, made);
+      if (item !== pattern || made !== wasHeld) draft ??= new NodeDraft(old, oldHeld, length, 0);
       keys?.push(key);
-      items?.push(item);
+      draft?.set(length, item, made, at);
       length++;
     }
-    if (length < oldKeys.length) {
+    if (length < oldKeys.length || old === NO_OBJECT) {
       keys ??= oldKeys.slice(0, length);
-      items ??= oldItems.slice(0, length);
+      draft ??= new NodeDraft(old, oldHeld, length, 0);
     }
     const shape = keys === undefined ? oldShape : this.shapes.of(keys);
-    if (shape !== NO_SHAPE) this.shapes.countUse(shape);
-    return this.#finish(old, shape, items ?? oldItems, firstCell, bytesBefore, kept ? source : undefined, 0);
+    shape.countUse();
+    const node = draft?.finish(shape, this.#progress.count - firstCell) ?? old;
+    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
-  #list(source: unknown[], old: TreeNode | undefined, claimed: boolean, depth: number): TreeNode {
-    let kept = claimed && old?.value === source;
-    if (!kept && !isPlainArray(source)) throw NOT_PLAIN;
+  #list(source: unknown[], old: TreeNode, held: unknown, depth: number): TreeNode {
+    let isKept = source === held;
+    if (!isKept && !isPlainArray(source)) throw NOT_PLAIN;
     const { length } = source;
-    const firstCell = this.#progress.count;
-    const bytesBefore = this.#progress.bytes;
+    const progress = this.#progress;
+    const { count: firstCell, bytes: bytesBefore } = progress;
     if (bytesBefore + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
-    const oldItems = old?.items ?? NO_ITEMS;
-    let items: Item[] | undefined;
+    const oldItems = old.items;
+    const oldHeld = held === undefined ? undefined : old.held;
+    // When adopting, a run takes only the rows that the tree holds.
+    const runHeld = this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined;
+    let draft: NodeDraft | undefined;
     let finder: RowFinder | undefined;
     for (let index = 0; index < length; index++) {
-      const at = finder === undefined ? index : finder.frontier;
-      const run = claimed && at >= 0 ? rereadRun(source, index, oldItems, at, this.#progress) : 0;
+      const runAt = finder === undefined ? index : finder.frontier;
+      const run = runAt >= 0 ? rereadRun(source, index, oldItems, runHeld, runAt, progress) : 0;
       if (run > 0) {
         finder?.claimRun(run);
-        if (at !== index) items ??= oldItems.slice(0, index);
-        for (let taken = 0; items !== undefined && taken < run; taken++) items.push(oldItems[at + taken]);
+        if (runAt !== index) draft ??= new NodeDraft(old, oldHeld, index, length);
+        draft?.copy(index, runAt, run);
         index += run;
         if (index === length) break;
       }
       const value = source[index];
-      const same = index < oldItems.length ? oldItems[index] : undefined;
-      let row: TreeNode | undefined;
-      if (claimed && typeof value === "object" && value !== null) {
-        if (finder === undefined && isNode(same) && same.value === value) {
-          row = same;
-        } else {
-          finder ??= new RowFinder(oldItems, source, index);
-          row = finder.claim(value);
-        }
+      let at = -1;
+      if (oldHeld !== undefined && typeof value === "object" && value !== null) {
+        if (finder !== undefined || oldHeld[index] !== value)
+          finder ??= new RowFinder(oldHeld, source, index);
+        at = finder === undefined ? index : finder.claim(value);
       }
-      const item = this.#item(value, row ?? same ?? items?.at(-1), row !== undefined, depth);
-      if (kept && needsMending(value, item)) kept = mend(source, index, item);
-      if (items === undefined && item !== same) items = oldItems.slice(0, index);
-      items?.push(item);
+      const same = index < oldItems.length ? oldItems[index] : undefined;
+      const pattern = at >= 0 ? oldItems[at] : (same ?? draft?.itemBefore(index));
+      const item = this.#item(value, pattern, at >= 0 ? value : undefined, depth);
+      const made = isNode(item) ? this.#made : undefined;
+      if (isKept && needsMending(value, made)) isKept = mend(source, index, made);
+      if (item !== same || (made !== undefined && made !== oldHeld?.[index]))
+        draft ??= new NodeDraft(old, oldHeld, index, length);
+      draft?.set(index, item, made, at);
     }
-    if (length < oldItems.length) items ??= oldItems.slice(0, length);
     const head = headOf(source);
-    return this.#finish(
-      old,
-      undefined,
-      items ?? oldItems,
-      firstCell,
-      bytesBefore,
-      kept ? source : undefined,
-      head,
-    );
+    // A list that is not the one that was held may have shifted, though its structure is the same.
+    const isAsItWas = length === oldItems.length && head === old.head && (isKept || isTuple(old));
+    if (!isAsItWas) draft ??= new NodeDraft(old, oldHeld, length, length);
+    const node = draft?.finish(undefined, progress.count - firstCell) ?? old;
+    node.head = head;
+    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
-  #finish(
-    old: TreeNode | undefined,
-    shape: Shape | undefined,
-    items: readonly Item[],
-    firstCell: number,
-    bytesBefore: number,
-    keptValue: object | undefined,
-    head: number,
-  ): TreeNode {
-    const alike = old !== undefined && shape === old.shape && items === old.items;
-    const innerBytes = this.#progress.bytes - bytesBefore;
-    const bytes = alike ? old.bytes : innerBytes + items.length * VALUE_BYTES + (shape?.keyChars ?? 0);
-    this.#progress.bytes = bytesBefore + bytes;
-    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
-    if (alike && keptValue !== undefined && head === old.head) return old;
-    // An array that grew by `push` has spare room, which a slice sheds.
-    const node = new TreeNode(shape, alike ? items : items.slice(), this.#progress.count - firstCell);
-    node.bytes = bytes;
-    node.head = head;
+  /** Counts a node's bytes, and when adopting, settles on the object to hold for it. */
+  #finish(node: TreeNode, firstCell: number, bytesBefore: number, kept: object | undefined): TreeNode {
+    const { items, shape, held } = node;
+    this.#addBytes(items.length * VALUE_BYTES + (shape?.keyChars ?? 0));
+    node.bytes = this.#progress.bytes - bytesBefore;
     if (this.#adopting)
-      node.value = keptValue ?? assemble(node, this.#progress.numbers, firstCell, heldValue);
+      this.#made = kept ?? assemble(node, this.#progress.numbers, firstCell, (_, __, ___, at) => held?.[at]);
     return node;
+  }
+
+  #addBytes(bytes: number): void {
+    this.#progress.bytes += bytes;
+    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
   }
 
   #tooLarge(): TickworkError {
@@ -249,13 +242,13 @@ export class TreeCapture {
 }
 
 /** Whether a kept array or object holds something other than what the tree says it does. */
-function needsMending(value: unknown, item: Item): boolean {
-  return isNode(item) ? item.value !== value : Object.is(value, -0);
+function needsMending(value: unknown, made: unknown): boolean {
+  return made === undefined ? Object.is(value, -0) : made !== value;
 }
 
 /** Returns false if the holder has been frozen or sealed, so that it must be copied. */
-function mend(holder: object, key: string | number, item: Item): boolean {
+function mend(holder: object, key: string | number, made: unknown): boolean {
   if (!Object.isExtensible(holder)) return false;
-  (holder as Record<string, unknown>)[key] = isNode(item) ? item.value : 0;
+  (holder as Fields)[key] = made ?? 0;
   return true;
 }

@@ -31,6 +31,11 @@ export class TreeChain {
     return this.#root;
   }
 
+  /** The numbers as of the last advance. They hold until the next. */
+  get numbers(): Float64Array {
+    return this.#column.last;
+  }
+
   /** The delta since the last advance; the first is a snapshot. */
   advance({ root, numbers }: Tree): Uint8Array {
     const old = this.#root;

@@ -6,11 +6,8 @@ import { Column } from "./column.ts";
 import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
 import { Grains, MAX_STEPS } from "./grains.ts";
 import { type Remembered, ScriptReader } from "./script-reader.ts";
-import { MAX_ROW_KEYS, type Shape } from "./shape.ts";
+import type { Shape } from "./shape.ts";
 import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
-
-/** The first shape to be built this often is taken for the busiest. */
-const USES_OF_BUSIEST_SHAPE = 2000;
 
 /** Follows a chain of updates from a `TreeEncoder`. */
 export class TreeDecoder {
@@ -54,14 +51,14 @@ export class TreeDecoder {
       this.#slots = [];
     }
     if (old === undefined) throw malformed("a delta came where a snapshot was needed");
-    const scriptReader = new ScriptReader(reader, this.#grains, this.#slots);
+    const scriptReader = new ScriptReader(reader, this.#grains, this.#slots, this.#noteBusy);
     const root = scriptReader.script(old, 0, 0);
     this.#column.rearrange(scriptReader.arrangement);
     (isSnapshot ? decodeMotion : decodeColumn)(reader, this.#column, this.#grains);
     reader.end();
     this.#root = root;
     this.#changedCell = -1;
-    this.#value = (this.#refresh(root, this.#column.last, 0) as unknown[])[0];
+    this.#value = (this.#refresh(root, this.#column.last, 0, 0) as unknown[])[0];
   }
 
   readonly #refresh: NodeValue = (node, numbers, cell) => {
@@ -69,18 +66,16 @@ export class TreeDecoder {
       if (this.#changedCell < cell) this.#changedCell = firstChange(this.#column, cell);
       if (this.#changedCell >= cell + node.count) return node.value;
     }
-    const { shape } = node;
-    if (shape !== undefined && shape.uses <= USES_OF_BUSIEST_SHAPE) this.#countUse(shape);
+    node.shape?.countUse();
     node.value = assemble(node, numbers, cell, this.#refresh);
     return node.value;
   };
 
-  #countUse(shape: Shape): void {
-    if (shape.uses++ < USES_OF_BUSIEST_SHAPE) return;
-    if (shape.keys.length > MAX_ROW_KEYS) return;
+  /** The first shape to be busy is taken for the busiest. It may be sent again, as a new `Shape`. */
+  readonly #noteBusy = (shape: Shape): void => {
     this.#busiestSignature ??= shape.signature;
     shape.isBusiest = this.#busiestSignature === shape.signature;
-  }
+  };
 }
 
 function firstChange({ last, before, count }: Column, start: number): number {

@@ -1,4 +1,4 @@
-import { MIN_SHIFTING_LENGTH } from "./reread.ts";
+import { isTuple } from "./reread.ts";
 import { type Numbers, RowMatching } from "./row-matching.ts";
 import type { Shape } from "./shape.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
@@ -48,62 +48,74 @@ export function diffNodes(
         }
       : new RowMatching(node, cell, old, oldCell, numbers);
   const { items } = node;
+  const oldItems = old.items;
   const steps: Step[] = [];
+  // The items from `keptFrom` up to the cursor are kept, and no step says so yet.
   let keptFrom = 0;
   let cursor = 0;
-  const moveTo = (source: number): void => {
-    const count = oldCells[cursor] - oldCells[keptFrom];
-    if (cursor > keptFrom)
-      steps.push({ op: KEEP, length: cursor - keptFrom, oldCell: oldCells[keptFrom], count });
-    if (source !== cursor) steps.push({ op: SEEK, distance: source - cursor });
-    keptFrom = cursor = source;
-  };
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
     const source = sources[index];
-    if (source < 0) {
-      moveTo(cursor);
-      steps.push({ op: INSERT, item, cell: cells[index], key: node.shape?.keys[index] });
-      continue;
-    }
-    if (source !== cursor) moveTo(source);
-    const oldItem = old.items[source];
-    if (item === oldItem) {
-      cursor++;
-      continue;
+    if (source >= 0 && source !== cursor) {
+      keepAndSeek(steps, oldCells, keptFrom, cursor, source);
+      keptFrom = cursor = source;
     }
     let step: Step | undefined;
-    if (isNode(item) && isNode(oldItem) && !item.shape === !oldItem.shape) {
-      const script = diffNodes(item, cells[index], oldItem, oldCells[source], numbers);
-      step = script && { op: EDIT, script };
-    } else {
-      step = { op: REPLACE, item, cell: cells[index] };
-    }
+    if (source < 0) step = { op: INSERT, item, cell: cells[index], key: node.shape?.keys[index] };
+    else if (item !== oldItems[source])
+      step = diffItems(item, cells[index], oldItems[source], oldCells[source], numbers);
+    const next = source < 0 ? cursor : cursor + 1;
     if (step !== undefined) {
-      moveTo(cursor);
+      keepAndSeek(steps, oldCells, keptFrom, cursor, cursor);
       steps.push(step);
-      keptFrom++;
+      keptFrom = next;
     }
-    cursor++;
+    cursor = next;
   }
-  if (cursor !== old.items.length) moveTo(old.items.length);
+  if (cursor !== oldItems.length) {
+    keepAndSeek(steps, oldCells, keptFrom, cursor, oldItems.length);
+    keptFrom = cursor = oldItems.length;
+  }
   if (steps.length === 0) return undefined;
   return { steps, oldCell: oldCells[keptFrom], count: oldCells[cursor] - oldCells[keptFrom] };
+}
+
+function diffItems(item: Item, cell: number, old: Item, oldCell: number, numbers: Numbers): Step | undefined {
+  if (!isNode(item) || !isNode(old) || !item.shape !== !old.shape) return { op: REPLACE, item, cell };
+  const script = diffNodes(item, cell, old, oldCell, numbers);
+  return script && { op: EDIT, script };
+}
+
+/** Adds the steps that keep the old items from `start` to `end`, and then move the cursor to `target`. */
+function keepAndSeek(
+  steps: Step[],
+  oldCells: readonly number[],
+  start: number,
+  end: number,
+  target: number,
+): void {
+  if (end > start)
+    steps.push({
+      op: KEEP,
+      length: end - start,
+      oldCell: oldCells[start],
+      count: oldCells[end] - oldCells[start],
+    });
+  if (target !== end) steps.push({ op: SEEK, distance: target - end });
 }
 
 /** Settles the commonest case, an object or a tuple with the same things in the same places, with no allocation. */
 function isPlainlyAlike(node: TreeNode, old: TreeNode): boolean {
   const { shape, items } = node;
   if (items.length !== old.items.length || shape !== old.shape) return false;
-  if (shape === undefined && items.length >= MIN_SHIFTING_LENGTH) return false;
+  if (shape === undefined && !isTuple(node)) return false;
   if (items === old.items) return true;
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
     const oldItem = old.items[index];
     if (item === oldItem) continue;
-    // Rows in an array may have traded places, and a deep look would be repeated at each level.
-    if (shape === undefined || !isNode(item) || !isNode(oldItem) || item.items.some(isNode)) return false;
-    if (!isPlainlyAlike(item, oldItem)) return false;
+    // A deep look would be repeated at each level.
+    if (!isNode(item) || !isNode(oldItem) || !item.isFlat || !isPlainlyAlike(item, oldItem)) return false;
   }
   return true;
 }

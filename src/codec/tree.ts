@@ -8,18 +8,27 @@ export const MAX_DEPTH = 500;
 /** An element of an array, or the value of a property. */
 export type Item = TreeNode | typeof NUMBER | string | boolean | null;
 
-/** The structure of an array or an object: all but its numbers. It never changes, so trees share nodes. */
+/**
+ * The structure of an array or an object: all but its numbers. That never changes, so trees share
+ * nodes, and so do like rows of one list.
+ */
 export class TreeNode {
-  /** The array or object that the tree's owner made for this node, if any. */
+  /** In a decoder: the array or object that was last built for this node. */
   value: unknown;
-  /** Roughly the size of the data, where it was measured. */
+
+  // A capture fills in the rest.
+  /** Roughly the size of the data. */
   bytes = 0;
-  /** Stands for the first number of a long list of them: if that changes, the list may have shifted. */
-  head = 0;
+  /** Whether none of the items is a node. */
+  isFlat = false;
   /** False once it is known that no array lies within. */
   mayHoldLists = true;
-  /** Where the node was last seen in its list. Only a hint. */
-  place = 0;
+  /** Stands for the first number of a long list of them: if that changes, the list may have shifted. */
+  head = 0;
+  /** In an adopted tree: the array or object of each item that is a node. Such a node is in one place only. */
+  held: unknown[] | undefined;
+  /** For a list with `held`: where each row was when the list was last sent, or -1. Absent if none has moved. */
+  sources: readonly number[] | undefined;
 
   constructor(
     /** Absent for an array. */
@@ -37,8 +46,8 @@ export interface Tree {
   readonly numbers: Float64Array;
 }
 
-/** Gives the array or object for a node whose numbers start at `cell`. */
-export type NodeValue = (node: TreeNode, numbers: Float64Array, cell: number) => unknown;
+/** Gives the array or object for a node whose numbers start at `cell`, and that is item `index` of its parent. */
+export type NodeValue = (node: TreeNode, numbers: Float64Array, cell: number, index: number) => unknown;
 
 export function isNode(item: Item | undefined): item is TreeNode {
   return typeof item === "object" && item !== null;
@@ -89,7 +98,7 @@ function assembleList(
     if (typeof item === "number") {
       values[index] = narrowed(numbers[cell++]);
     } else if (isNode(item)) {
-      values[index] = child(item, numbers, cell);
+      values[index] = child(item, numbers, cell, index);
       cell += item.count;
     } else {
       values[index] = item;
@@ -119,7 +128,7 @@ function assembleBusiest(
     if (typeof item === "number") {
       value = numbers[cell++];
     } else if (isNode(item)) {
-      value = child(item, numbers, cell);
+      value = child(item, numbers, cell, index);
       cell += item.count;
     }
     if (index === 0) created[key] = value;
@@ -139,6 +148,10 @@ function assembleBusiest(
 
 /** The data in a tree, as arrays and objects that nothing else holds. */
 export function copyOf({ root, numbers }: Tree): unknown {
-  const copy: NodeValue = (node, _, cell) => assemble(node, numbers, cell, copy);
-  return (copy(root, numbers, 0) as unknown[])[0];
+  return (copyNode(root, numbers, 0) as unknown[])[0];
+}
+
+/** The data in a node, in arrays and objects that nothing else holds. */
+export function copyNode(node: TreeNode, numbers: Float64Array, cell: number): unknown {
+  return assemble(node, numbers, cell, copyNode);
 }

@@ -71,7 +71,7 @@ function createKit(
     capture,
     openFeed(state) {
       // No client opens a feed, so no browser is ever asked to generate code.
-      if (mayGenerateCode) capture.shapes.specialise = compileShape;
+      if (mayGenerateCode) capture.shapes.compileWith(compileShape);
       return room.view
         ? new ViewFeed(state, definition, capture, newChain)
         : new SharedFeed(state, precision, newChain());

@@ -1,20 +1,18 @@
 import { describeDifference, toJson } from "../codec/plain.ts";
 import { hashPlain } from "../codec/plain-hash.ts";
-import type { TreeCapture } from "../codec/tree-capture.ts";
 import type { Emitted, Frame } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
 import { checkReturned } from "./result.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import { RoomReplica } from "./room-replica.ts";
-import { RoomState } from "./room-state.ts";
+import { RoomState, type Workspace } from "./room-state.ts";
 import { sharedCopy } from "./shared-copy.ts";
 import { TickContexts, toInput } from "./tick-context.ts";
 
 /** What all the rooms of one game share. */
-export interface RoomKit {
+export interface RoomKit extends Workspace {
   readonly definition: RoomDefinition;
-  readonly capture: TreeCapture;
   openFeed(state: RoomState): StateFeed;
 }
 
@@ -29,7 +27,7 @@ export class RoomSimulation implements Simulation {
   /** Checks and copies `first`. */
   constructor(kit: RoomKit, seed: Seed, first: unknown) {
     this.#kit = kit;
-    this.#state = new RoomState(kit.capture);
+    this.#state = new RoomState(kit);
     this.#contexts = new TickContexts(seed, kit.definition.settings);
     this.#commit(first);
   }
@@ -39,7 +37,7 @@ export class RoomSimulation implements Simulation {
    * It is made when it is first read, at the cost of a walk.
    */
   get state(): unknown {
-    if (!this.#isShownCurrent) this.#shown = sharedCopy(this.#state.value, this.#shown);
+    if (!this.#isShownCurrent) this.#shown = sharedCopy(this.#state, this.#shown);
     this.#isShownCurrent = true;
     return this.#shown;
   }

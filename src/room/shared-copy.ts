@@ -1,54 +1,83 @@
-import { setField } from "../codec/plain.ts";
+import { assemble, copyNode, type Item, isNode, type Tree, type TreeNode } from "../codec/tree.ts";
 
-type Fields = Record<string, unknown>;
+type Fields = Record<string | number, unknown>;
+type Finish = (created: object) => void;
 
 /**
- * A deep copy of plain data that takes each part that is unchanged from `earlier`, an earlier such
- * copy, and never changes it. `finish` is given each array and object that is new.
+ * The data in a tree. It takes each part that is unchanged from `earlier`, an earlier such copy, and
+ * never changes that. `finish` is given each array and object that is new.
  */
-export function sharedCopy(value: unknown, earlier: unknown, finish?: (created: object) => void): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  const copy = Array.isArray(value)
-    ? copyList(value, Array.isArray(earlier) ? earlier : undefined, finish)
-    : copyObject(value as Fields, isFields(earlier) ? earlier : undefined, finish);
-  if (copy !== earlier) finish?.(copy);
+export function sharedCopy({ root, numbers }: Tree, earlier: unknown, finish?: Finish): unknown {
+  return (share(root, numbers, 0, [earlier], finish) as unknown[])[0];
+}
+
+function share(
+  node: TreeNode,
+  numbers: Float64Array,
+  cell: number,
+  earlier: unknown,
+  finish?: Finish,
+): unknown {
+  const isComparable =
+    typeof earlier === "object" && earlier !== null && Array.isArray(earlier) === !node.shape;
+  const old = isComparable ? (earlier as Fields) : undefined;
+  // What lies within must be shared first. A flat node is compared with no copy made.
+  let copy = node.isFlat ? undefined : assembleSharing(node, numbers, cell, old, finish);
+  if (old !== undefined && isUnchanged(old, node, numbers, cell, copy)) return old;
+  copy ??= copyNode(node, numbers, cell) as Fields;
+  finish?.(copy);
   return copy;
 }
 
-function copyList(
-  list: unknown[],
-  earlier: unknown[] | undefined,
-  finish?: (created: object) => void,
-): object {
-  const copy = list.map((element, index) => sharedCopy(element, earlier?.[index], finish));
-  const unchanged =
-    earlier?.length === copy.length && copy.every((element, index) => element === earlier[index]);
-  return unchanged ? earlier : copy;
+function assembleSharing(
+  node: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  old: Fields | undefined,
+  finish?: Finish,
+): Fields {
+  const keys = node.shape?.keys;
+  return assemble(node, numbers, firstCell, (item, _, cell, index) => {
+    const earlier =
+      keys === undefined ? old?.[index] : old && Object.hasOwn(old, keys[index]) && old[keys[index]];
+    return share(item, numbers, cell, earlier, finish);
+  }) as Fields;
 }
 
-function copyObject(fields: Fields, earlier: Fields | undefined, finish?: (created: object) => void): object {
-  const earlierKeys = earlier === undefined ? [] : Object.keys(earlier);
-  // Not made by spreading, since V8 gives each such object a hidden class of its own once it is frozen.
-  let copy: Fields | undefined;
-  let length = 0;
-  for (const key in fields) {
-    const isInPlace = length < earlierKeys.length && key === earlierKeys[length];
-    const earlierField = earlier && (isInPlace || Object.hasOwn(earlier, key)) ? earlier[key] : undefined;
-    const field = sharedCopy(fields[key], earlierField, finish);
-    if (!isInPlace || field !== earlierField) copy ??= firstFields(earlier, earlierKeys, length);
-    if (copy !== undefined) setField(copy, key, field);
-    length++;
+/** Whether `old` has the node's keys and values, and the very arrays and objects that `copy` has. */
+function isUnchanged(
+  old: Fields,
+  { shape, items }: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  copy: Fields | undefined,
+): boolean {
+  let cell = firstCell;
+  let index = 0;
+  if (shape === undefined) {
+    if (old.length !== items.length) return false;
+    for (; index < items.length && cell >= 0; index++)
+      cell = compare(old[index], items[index], numbers, cell, copy, index);
+    return cell >= 0;
   }
-  if (earlier !== undefined && copy === undefined && length === earlierKeys.length) return earlier;
-  return copy ?? firstFields(earlier, earlierKeys, length);
+  for (const key in old) {
+    if (index === items.length || key !== shape.keys[index]) return false;
+    cell = compare(old[key], items[index++], numbers, cell, copy, key);
+    if (cell < 0) return false;
+  }
+  return index === items.length;
 }
 
-function firstFields(fields: Fields | undefined, keys: readonly string[], length: number): Fields {
-  const copy = {};
-  for (let index = 0; index < length; index++) setField(copy, keys[index], fields?.[keys[index]]);
-  return copy;
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+/** The cell after an item's numbers, or -1 if `value` is not that item. */
+function compare(
+  value: unknown,
+  item: Item,
+  numbers: Float64Array,
+  cell: number,
+  copy: Fields | undefined,
+  key: string | number,
+): number {
+  if (typeof item === "number") return value === numbers[cell] ? cell + 1 : -1;
+  if (isNode(item)) return value === copy?.[key] ? cell + item.count : -1;
+  return value === item ? cell : -1;
 }

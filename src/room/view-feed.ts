@@ -35,7 +35,7 @@ export class ViewFeed implements StateFeed {
 
   advance(tick: number, viewers: readonly string[]): FeedUpdate {
     // Frozen, so that no view can change the game or what another viewer sees.
-    this.#frozenState = sharedCopy(this.state.value, this.#frozenState, Object.freeze);
+    this.#frozenState = sharedCopy(this.state, this.#frozenState, Object.freeze);
     const faults = new Map<string, unknown>();
     const deltas = new Map<string, Uint8Array>();
     const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
