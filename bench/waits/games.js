@@ -7,10 +7,10 @@ const range = (length) => Array.from({ length }, (_, index) => index);
 const PAGE = '<!doctype html><script type="module" src="./main.ts"></script>';
 
 /** Entities that all move, about 100 bytes each as JSON, and a page that leaves `connect` on the window. */
-export function swarm(entities) {
+export function swarm(entities, tickRate = 60) {
   const room = readFileSync(join(repository, "e2e/fixtures/swarm.ts"), "utf8");
   return {
-    "room.ts": room.replace("length: 10_000", `length: ${entities}`),
+    "room.ts": room.replace("length: 10_000", `length: ${entities}`).replace("init:", `tickRate: ${tickRate}, init:`),
     "index.html": PAGE,
     "main.ts": 'import { connect } from "tickwork/client"; window.connect = connect;',
   };

@@ -50,7 +50,8 @@ function saveToRunningMs(cwd) {
 /** Moving entities, 10,000 to a megabyte of JSON, while another player is in the room. */
 function joinMs(megabytes) {
   const entities = megabytes * 10_000;
-  return inProject(swarm(entities), (cwd) =>
+  // The larger room ticks more slowly, or the player who is there would take all of this process's time.
+  return inProject(swarm(entities, 60 / megabytes), (cwd) =>
     running(["serve"], cwd, async (url) => {
       const first = await connect(url);
       assert.ok(JSON.stringify(first.state).length >= megabytes * 1_000_000);
