@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { describe, expect, it } from "vitest";
 import { chromiumPath } from "./browser.ts";
 import { confirmed, read, serveSlowly } from "./slow-template.ts";
-import { PATIENCE } from "./template.ts";
+import { type Edits, PATIENCE } from "./template.ts";
 
 /** `ARENA_SECONDS=60` plays the rollback match for a minute, with sharp screenshots. */
 const SECONDS = Number(process.env.ARENA_SECONDS ?? 8);
@@ -21,8 +21,8 @@ player.subscribe(() => {
   if (state) Object.assign(window, { client, hashes });
 });`;
 
-const serve = (template: string, entry: string, change: string[]) =>
-  serveSlowly(template, entry, change, { script: "main.tsx", edit: (text) => text + PROBE, allow: "'self'" });
+const serve = (template: string, edits: Edits) =>
+  serveSlowly(template, { script: "main.tsx", edit: (text) => text + PROBE, allow: "'self'" }, edits);
 const screenshot = (page: Page, scene: string) =>
   page.screenshot({ path: `e2e/screenshots/arena-${scene}.png` });
 
@@ -41,15 +41,19 @@ async function holdSticks(page: Page) {
     });
 }
 
-describe.skipIf(!chromiumPath)("in Chromium over a slow link", () => {
-  it.each([
-    ["rollback", 'sync: "rollback",', SECONDS],
-    ["predict", 'sync: "state", predict: true,', 2],
+describe.skipIf(!chromiumPath)("in Chromium over a slow link", { timeout: 180_000 }, () => {
+  it.each<[string, Edits, number]>([
+    ["rollback", {}, SECONDS],
+    [
+      "predict",
+      { "game.ts": (text) => text.replace('sync: "rollback",', 'sync: "state", predict: true,') },
+      2,
+    ],
   ])(
     "the arena is played with keys and with thumbs (%s)",
     { timeout: (SECONDS + 120) * 1000 },
-    async (mode, line, seconds) => {
-      const { visit, expectInStep } = await serve("arena", "game.ts", ['sync: "rollback",', line]);
+    async (mode, edits, seconds) => {
+      const { visit, expectInStep } = await serve("arena", edits);
       const ann = await visit(WINDOW);
       const bob = await visit(PHONE);
       await expect.poll(() => ann.locator('.scores [data-pilot="bot"]').count(), PATIENCE).toBe(6);
@@ -86,7 +90,9 @@ describe.skipIf(!chromiumPath)("in Chromium over a slow link", () => {
     ["predict", "predict: true,"],
   ])("tower defense, a room, is played with one line added (%s)", async (mode, line) => {
     const opening = "export default {";
-    const { visit, expectInStep } = await serve("tower-defense", "room.ts", [opening, opening + line]);
+    const { visit, expectInStep } = await serve("tower-defense", {
+      "room.ts": (text) => text.replace(opening, opening + line),
+    });
     const pages = [await visit(WINDOW), await visit(WINDOW)];
     for (const page of pages) await page.getByRole("button", { name: "Ready" }).click();
     await confirmed(pages[0], "shell.phase").toBe("playing");

@@ -6,11 +6,14 @@ import { afterAll, describe, expect, it } from "vitest";
 import { chromiumPath } from "./browser.ts";
 import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
-describe.skipIf(!chromiumPath)("cards in Chromium", () => {
+describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => {
   const folder = mkdtempSync(join(tmpdir(), "tickwork-cards-"));
   process.env.CARDS_LEDGER = join(folder, "winnings.jsonl");
   afterAll(() => rmSync(folder, { recursive: true }));
-  const { visit, screenshot } = serveTemplate("cards", ["serve"]);
+  // So that no turn runs out on a slow machine.
+  const { visit, screenshot } = serveTemplate("cards", ["serve"], {
+    "rules/state.ts": (text) => text.replace("TURN_TICKS = 20 *", "TURN_TICKS = 600 *"),
+  });
 
   const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
   const keyOf = (page: Page) => new URL(page.url()).searchParams.get("room");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cpSync, readFileSync, renameSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,17 +10,19 @@ import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { makeProject, PAGE, room, worldFiles } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
+import { copyTemplate } from "./template.ts";
 
 declare const client: any;
 declare const statuses: string[];
 
 async function start(cwd: string, command = "dev") {
-  const server = await startCli([command], { cwd });
+  // So that however long a page takes to reload, its player has not left.
+  const server = await startCli([command, "--grace-ms", "600000"], { cwd });
   onTestFinished(async () => void (await server.stop()));
   return server;
 }
 
-describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
+describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", { timeout: 120_000 }, () => {
   let browser: Browser;
   beforeAll(async () => {
     browser = await launchChromium();
@@ -80,15 +82,14 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
       [{ top: 'import "./missing.ts";' }, /room\.ts:1:\d+.*missing\.ts/],
       [{ top: 'throw new Error("<img src=x onerror=statuses.push(1)>");' }, /<img src=x.*\n.*room\.ts:1:/],
     ];
-    for (const [index, [edit, expected]] of edits.entries()) {
+    for (const [edit, expected] of edits) {
       const printed = output().length;
       project.write("room.ts", room({ ...edit, label: "bad" }));
       await eventually(async () => expect(await banner(page).textContent()).toMatch(expected));
-      expect(output().slice(printed)).toMatch(expected);
+      await eventually(() => expect(output().slice(printed)).toMatch(expected));
       const { ticks } = await stateOf(page);
       await eventually(async () => expect((await stateOf(page)).ticks).toBeGreaterThan(ticks));
       expect((await stateOf(page)).label).toBe("one");
-      if (index === 0) await page.screenshot({ path: "e2e/screenshots/dev-rejection.png" });
     }
     expect(await page.locator("img").count()).toBe(0);
     expect(await banner(await visit(url)).textContent()).toContain("rejected");
@@ -115,7 +116,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
     expect(await shots()).toBe(2);
     await page.evaluate(() => client.addRPC("Fire", { angle: 3 }));
     await eventually(async () => expect(await shots()).toBe(3));
-    expect(await banner(page).count()).toBe(0);
+    await banner(page).waitFor({ state: "detached" });
     await expectUninterrupted(page);
   });
 
@@ -146,8 +147,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
 
   it("opens a React template from a cold cache with no reload and no warning", async () => {
     const project = makeProject({});
-    const filter = (path: string) => !/cards.(node_modules|dist|\.tickwork)/.test(path);
-    cpSync(join(repository, "templates/cards"), project.cwd, { recursive: true, filter });
+    copyTemplate("cards", project.cwd);
     project.link("tickwork", "react", "react-dom");
     const { url, output } = await start(project.cwd);
     const page = await newPage();
@@ -175,7 +175,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
         "rules/game.ts": room(),
         "package.json": '{ "type": "module" }',
         "main.ts": `${PAGE["main.ts"]}document.title = TITLE;`,
-        "tickwork.config.ts": 'export default { games: { main: "./rules/game.ts" } };',
+        "tickwork.config.ts": 'export default { games: { main: "./rules/game.ts" }, graceMs: 600_000 };',
         "vite.config.ts": `import { tickwork } from "tickwork/vite";
         export default { plugins: [tickwork()], define: { TITLE: '"before"' } };`,
       });
@@ -185,7 +185,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", () => {
       const page = await visit(server.url);
       project.write("rules/game.ts", room({ label: "two" }));
       await eventually(async () => expect((await stateOf(page)).label).toBe("two"));
-      expect(server.output().match(/Reloaded/g)).toHaveLength(1);
+      await eventually(() => expect(server.output().match(/Reloaded/g)).toHaveLength(1));
 
       project.edit("vite.config.ts", "before", "after");
       await eventually(async () => expect(await page.title()).toBe("after"));

@@ -2,6 +2,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { listTemplates } from "../src/tooling/create/templates.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { startCli } from "./serve.ts";
+import { PATIENCE } from "./template.ts";
 
 it.skipIf(!chromiumPath)(
   "shows each template on the page of `npm start`, with a picture and a button",
@@ -28,6 +29,6 @@ it.skipIf(!chromiumPath)(
     await page.setViewportSize({ width: 360, height: 700 });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     await page.getByRole("link", { name: "Play Coin Chase" }).click();
-    await expect.poll(() => page.locator("output").textContent(), { timeout: 15_000 }).toBe("");
+    await expect.poll(() => page.locator("output").textContent(), PATIENCE).toBe("");
   },
 );

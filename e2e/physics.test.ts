@@ -6,7 +6,7 @@ import { TYPES, writeYard } from "../src/physics/fixtures/yard.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { startCli } from "./serve.ts";
 import { confirmed, type Probe, read, serveSlowly } from "./slow-template.ts";
-import { PATIENCE } from "./template.ts";
+import { drawEvery, PATIENCE } from "./template.ts";
 
 /** PHYSICS_FULL=1 plays for longer, with sharp screenshots. Otherwise they are small, as WebGL may be running in software. */
 const IS_FULL = Boolean(process.env.PHYSICS_FULL);
@@ -17,18 +17,13 @@ const PHONE = {
   hasTouch: true,
   isMobile: true,
 };
-const UNCHANGED = ["", ""];
 
 const KEEP_HASHES = `
   Object.assign(window, { client, hashes: {} });
   client.on("state", () => (window.hashes[client.confirmed.tick] = client.confirmed.hash));`;
-/** Two pages that draw in software as fast as they can would leave no processor for the game. */
-const DRAW_SELDOM = `
-  const requestFrame = requestAnimationFrame;
-  window.requestAnimationFrame = (draw) => setTimeout(() => requestFrame(draw), 700);`;
 const PROBE: Probe = {
   script: "main.ts",
-  edit: (text) => text.replace(/const client = .*/, `$&${KEEP_HASHES}${DRAW_SELDOM}`),
+  edit: (text) => text.replace(/const client = .*/, `$&${KEEP_HASHES}${drawEvery(700)}`),
   allow: "'self' 'wasm-unsafe-eval'",
 };
 
@@ -36,7 +31,7 @@ const screenshot = (page: Page, name: string) => page.screenshot({ path: `e2e/sc
 
 describe.skipIf(!chromiumPath)("in Chromium", { timeout: 240_000 }, () => {
   it("football is played by two at a round trip of 150 ms", async () => {
-    const { visit, expectInStep } = await serveSlowly("football", "game.ts", UNCHANGED, PROBE);
+    const { visit, expectInStep } = await serveSlowly("football", PROBE);
     const [ann, bob] = [await visit(WINDOW), await visit(PHONE)];
     await ann.keyboard.down("KeyD");
     await ann.keyboard.down("Space");
@@ -54,7 +49,7 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 240_000 }, () => {
   });
 
   it("the playground is played by two at a round trip of 150 ms", async () => {
-    const { visit, expectInStep } = await serveSlowly("playground", "game.ts", UNCHANGED, PROBE);
+    const { visit, expectInStep } = await serveSlowly("playground", PROBE);
     const [ann, bob] = [await visit(WINDOW), await visit(PHONE)];
     await bob.keyboard.press("KeyC");
     if (IS_FULL) await screenshot(ann, "playground-start");
@@ -93,7 +88,7 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 240_000 }, () => {
     // The server's hash comes once a second, and a client that disagrees counts a desync.
     const ticks = IS_FULL ? 600 : 130;
     await expect
-      .poll(() => read(page, "window.client?.confirmed.tick"), { timeout: 4 * PATIENCE.timeout })
+      .poll(() => read(page, "window.client?.confirmed.tick"), { timeout: 2 * PATIENCE.timeout })
       .toBeGreaterThan(ticks);
     await confirmed(page, "Tally.collisions").toBeGreaterThan(40);
     expect(await read(page, "[client.mode, client.stats.desyncs]")).toEqual([mode, 0]);

@@ -1,12 +1,12 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { launchChromium } from "./browser.ts";
-import { repository, startCli } from "./serve.ts";
+import { startCli } from "./serve.ts";
 import { startSlowRelay } from "./slow-relay.ts";
-import { PATIENCE } from "./template.ts";
+import { copyTemplate, type Edits, linkPackages, PATIENCE } from "./template.ts";
 
 /** How a test gets at a template's page. */
 export interface Probe {
@@ -20,23 +20,19 @@ export interface Probe {
 const REPORTER = `
 addEventListener("securitypolicyviolation", (event) => console.error("Blocked:", event.blockedURI));`;
 
-/** Serves a copy of a template with one line changed, at a round trip of 150 ms and without unsafe-eval. */
-export async function serveSlowly(template: string, entry: string, [line, changed]: string[], probe: Probe) {
+/** Serves a copy of a template at a round trip of 150 ms and without unsafe-eval. */
+export async function serveSlowly(template: string, probe: Probe, edits: Edits = {}) {
   const folder = mkdtempSync(join(tmpdir(), "tickwork-slow-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join(repository, "templates", template), folder, {
-    recursive: true,
-    filter: (path) => !/^(node_modules|dist|\..*)$/.test(basename(path)),
-  });
-  symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"), "junction");
-  const edit = (file: string, change: (text: string) => string) =>
-    writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
-  edit(entry, (text) => text.replace(line, changed));
-  edit(probe.script, (text) => probe.edit(text) + REPORTER);
   const policy = `<meta http-equiv="Content-Security-Policy" content="script-src ${probe.allow}" />`;
-  edit("index.html", (text) => text.replace("<head>", `<head>${policy}`));
+  copyTemplate(template, folder, {
+    ...edits,
+    [probe.script]: (text) => probe.edit(text) + REPORTER,
+    "index.html": (text) => text.replace("<head>", `<head>${policy}`),
+  });
+  linkPackages(folder);
 
-  const server = await startCli(["serve", entry], { cwd: folder });
+  const server = await startCli(["serve"], { cwd: folder });
   onTestFinished(() => server.stop());
   const relay = await startSlowRelay(Number(new URL(server.url).port), { latencyMs: 75, jitterMs: 15 });
   onTestFinished(relay.close);

@@ -6,8 +6,11 @@ import { chromiumPath } from "./browser.ts";
 import { DESKTOP, PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 // The dev server runs React's development build, in which StrictMode mounts everything twice.
-describe.skipIf(!chromiumPath)("tower defense in Chromium", () => {
-  const { visit, screenshot } = serveTemplate("tower-defense", ["dev", "--grace-ms", "4000"]);
+describe.skipIf(!chromiumPath)("tower defense in Chromium", { timeout: 180_000 }, () => {
+  // The first wave waits to be called, so that neither the gold nor the game's end depends on the machine's speed.
+  const { visit } = serveTemplate("tower-defense", ["dev", "--grace-ms", "4000"], {
+    "rules/state.ts": (text) => text.replace("FIRST_WAVE_TICKS = 12 *", "FIRST_WAVE_TICKS = 600 *"),
+  });
 
   const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
   const seats = (page: Page) => expect.poll(() => page.locator(".seats b").allTextContents(), PATIENCE);
@@ -36,7 +39,6 @@ describe.skipIf(!chromiumPath)("tower defense in Chromium", () => {
   it("is played by two, through a reload and a change of player", async () => {
     const ann = await visit("pair");
     await seats(ann).toEqual(["You", "Open seat"]);
-    await screenshot(ann, "gathering");
     const bob = await visit("pair");
     await seats(bob).toEqual(["Player 1", "You"]);
     await button(ann, "Ready").click();
@@ -46,31 +48,29 @@ describe.skipIf(!chromiumPath)("tower defense in Chromium", () => {
     await build(bob, 5, "Cannon");
     await button(bob, "Slot 1: archer").waitFor();
     await button(ann, "Slot 5: cannon").waitFor();
-    await gold(ann).toBeLessThan(100);
+    await gold(ann).toBe(30);
     await expectCursor(ann, 0, bob, { x: 560, y: 560 });
     await expectCursor(bob, 1, ann, { x: 720, y: 40 });
-    await screenshot(ann, "two-players");
 
     await bob.reload();
     await seats(bob).toEqual(["Player 1", "You"]);
     await button(bob, "Slot 5: cannon").waitFor();
 
+    await button(bob, /^Send now/).click();
+    await button(ann, /^Send now/).waitFor({ state: "detached" });
     await ann.close();
     await seats(bob).toEqual(["Open seat", "You"]);
     const cy = await visit("pair");
     await seats(cy).toEqual(["You", "Player 2"]);
     await button(cy, "Slot 1: archer").click();
-    await screenshot(cy, "taken-over");
     await button(cy, /^Sell/).click();
     await button(bob, "Slot 1: empty").waitFor();
   });
 
   it("gives a lone visitor on a phone a teammate in one tap, who yields to a watcher", async () => {
     const ann = await visit("alone", PHONE);
-    await screenshot(ann, "phone-gathering");
     await button(ann, "Play with a bot").tap();
     await button(ann, "Slot 9: empty").tap();
-    await screenshot(ann, "phone-menu");
     await button(ann, /^Archer/).tap();
     await button(ann, "Slot 9: archer").waitFor();
     await expect.poll(() => button(ann, /Slot \d+: archer/).count(), PATIENCE).toBeGreaterThan(1);
@@ -82,6 +82,5 @@ describe.skipIf(!chromiumPath)("tower defense in Chromium", () => {
     await button(ann, "Dismiss").tap();
     await button(bob, "Take seat").click();
     await seats(ann).toEqual(["You", "Player 2"]);
-    await screenshot(ann, "phone-playing");
   });
 });

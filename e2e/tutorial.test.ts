@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { launchChromium } from "./browser.ts";
+import { chromiumPath, launchChromium } from "./browser.ts";
 import { blocksOf } from "./doc-pages.ts";
 import { makeProject } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
+import { PATIENCE } from "./template.ts";
 
 /** The project that a reader has at the end of the tutorial. */
 function followTutorial() {
@@ -21,9 +22,9 @@ it("the tutorial's game passes its own test, and the doctor has no warning", asy
     output: expect.stringContaining("1 passed"),
   });
   expect((await runCli(["doctor"], { cwd })).output).toContain("The doctor found no problems.");
-}, 60_000);
+});
 
-it("the tutorial's game is built and played, and outlives its server", async () => {
+it.skipIf(!chromiumPath)("the tutorial's game is built and played, and outlives its server", async () => {
   const { cwd } = followTutorial();
   expect(await runCli(["build"], { cwd })).toMatchObject({ code: 0 });
   const serve = async (port: string) => {
@@ -36,7 +37,7 @@ it("the tutorial's game is built and played, and outlives its server", async () 
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.goto(first.url);
-  const poll = <Value>(get: () => Promise<Value>) => expect.poll(get, { timeout: 15_000 });
+  const poll = <Value>(get: () => Promise<Value>) => expect.poll(get, PATIENCE);
   const redAt = (x: number, y: number) =>
     page.evaluate(
       ([x, y]) => document.querySelector("canvas")!.getContext("2d")!.getImageData(x, y, 1, 1).data[0],
@@ -54,4 +55,4 @@ it("the tutorial's game is built and played, and outlives its server", async () 
   await page.keyboard.press("Space");
   await poll(() => page.textContent("output")).toMatch(/paces away|Found/);
   expect(await redAt(0, 200)).toBe(CRIMSON);
-}, 60_000);
+});

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import puppeteer from "puppeteer-core";
@@ -8,9 +8,9 @@ import { startUdpRelay } from "../src/server/web-transport/fixtures/udp-relay.ts
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { findProgram } from "./programs.ts";
 import { repository, startCli } from "./serve.ts";
+import { copyTemplate, drawEvery, linkPackages, PATIENCE } from "./template.ts";
 
 const firefoxPath = findProgram(["firefox-esr", "firefox"], "firefox-esr");
-const PATIENCE = { timeout: 30_000 };
 /** Small, as WebGL may be running in software. */
 const viewport = { width: 480, height: 320 };
 
@@ -48,19 +48,17 @@ const BROWSERS = [
   },
 ];
 
-describe("under `serve`, with UDP through a relay", () => {
+describe("under `serve`, with UDP through a relay", { timeout: 120_000 }, () => {
   const folder = mkdtempSync(join(tmpdir(), "tickwork-datagrams-"));
   let relay: Awaited<ReturnType<typeof startUdpRelay>>;
   let server: Awaited<ReturnType<typeof startCli>>;
 
   beforeAll(async () => {
     relay = await startUdpRelay();
-    for (const template of ["tower-defense", "arena"]) {
-      cpSync(join(repository, "templates", template), join(folder, template), { recursive: true });
-      appendFileSync(join(folder, template, "main.tsx"), PROBE);
-    }
+    for (const template of ["tower-defense", "arena"])
+      copyTemplate(template, join(folder, template), { "main.tsx": (text) => text + PROBE + drawEvery(500) });
     cpSync(join(repository, "src/sync/fixtures/recorder.ts"), join(folder, "recorder/room.ts"));
-    symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"), "junction");
+    linkPackages(folder);
     const games = {
       "tower-defense": "./tower-defense/room.ts",
       arena: "./arena/game.ts",
@@ -136,9 +134,10 @@ describe("under `serve`, with UDP through a relay", () => {
       await page.evaluate('client.sendEvent({ type: "build", slot: 1, kind: "archer" })');
       await soon(transports).toEqual(["websocket", "websocket"]);
       await soon("client.state.towers.length").toBe(2);
+      await soon("sent").toBeGreaterThan(10);
       const sent = await page.evaluate("stop(), sent");
       await soon("echoes").toEqual(Array.from({ length: sent }, (_, index) => index));
-      expect(await page.evaluate("[client.id === id, statuses, sent > 10]")).toEqual([true, [], true]);
+      expect(await page.evaluate("[client.id === id, statuses]")).toEqual([true, []]);
     });
   });
 });

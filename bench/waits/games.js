@@ -10,7 +10,9 @@ const PAGE = '<!doctype html><script type="module" src="./main.ts"></script>';
 export function swarm(entities, tickRate = 60) {
   const room = readFileSync(join(repository, "e2e/fixtures/swarm.ts"), "utf8");
   return {
-    "room.ts": room.replace("length: 10_000", `length: ${entities}`).replace("init:", `tickRate: ${tickRate}, init:`),
+    "room.ts": room
+      .replace("length: 10_000", `length: ${entities}`)
+      .replace("init:", `tickRate: ${tickRate}, init:`),
     "index.html": PAGE,
     "main.ts": 'import { connect } from "tickwork/client"; window.connect = connect;',
   };
