@@ -6,7 +6,7 @@ import { TickworkError } from "../errors.ts";
 import { SHADOWED_GLOBALS, STANDARD_GLOBALS, UNDETECTABLE_GLOBALS } from "../realm/global-names.ts";
 import { SIMULATION_TYPES } from "../world/schema/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
-import type { GameBundle } from "./bundle.ts";
+import { type GameBundle, SYSTEM_DECORATORS } from "./bundle.ts";
 import { gamePlugin } from "./game-plugin.ts";
 import { displayPath } from "./places.ts";
 
@@ -15,7 +15,7 @@ const HASH_LENGTH = 20;
 /** These win over the author's tsconfig.json, which gives its `paths` and its kind of class fields. */
 const TRANSFORM: InputOptions["transform"] = {
   target: "es2022",
-  decorator: { legacy: true, emitDecoratorMetadata: true },
+  ...SYSTEM_DECORATORS,
   // By default fields are set after constructor parameters, so that an initialiser can use an injected one.
   assumptions: { setPublicClassFields: true },
   typescript: { onlyRemoveTypeImports: false, removeClassFieldsWithoutInitializer: true },

@@ -16,6 +16,12 @@ export interface GameBundle {
   readonly engine?: SimulationType;
 }
 
+/** The files that game code may be made of. */
+export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
+
+/** Systems are injected by their parameters' types. This wins over any tsconfig.json, which the bundler warns of. */
+export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetadata: true } };
+
 /** Whether a path, relative to the entry's folder, lies in an npm package and so is not the author's own code. */
 export function isPackagePath(relativePath: string): boolean {
   return /(?:^|[\\/])node_modules[\\/]/.test(relativePath);

@@ -1,12 +1,11 @@
 import { isBuiltin } from "node:module";
 import { relative } from "node:path";
 import type { Plugin } from "rolldown";
-import { isPackagePath } from "./bundle.ts";
+import { isPackagePath, SOURCE_FILE } from "./bundle.ts";
 import { rewrite } from "./rewrite.ts";
 
 /** The entries that the realm supplies. */
 const SUPPLIED = ["tickwork", "tickwork/lifecycle", "tickwork/physics2d", "tickwork/physics3d"];
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
 
 /** Why game code cannot import something that does not resolve, and what to do. */
 export function adviceOnImport(specifier: string): string {

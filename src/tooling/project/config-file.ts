@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { SYSTEM_DECORATORS } from "../../bundle/bundle.ts";
 import { ownEntryFiles } from "../../bundle/own-entries.ts";
 import { displayPath } from "../../bundle/places.ts";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { type Config, checkConfig } from "../../server/config.ts";
-import { SYSTEM_DECORATORS } from "../vite/page-plugins.ts";
 
 /** The checked default export of a config module that is being imported. */
 export async function configFrom(

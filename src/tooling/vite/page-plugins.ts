@@ -1,13 +1,10 @@
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import type { Plugin } from "vite";
-import { isPackagePath } from "../../bundle/bundle.ts";
+import { isPackagePath, SYSTEM_DECORATORS } from "../../bundle/bundle.ts";
 import { ownEntries } from "../../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
 import { classNamesPlugin } from "./class-names.ts";
-
-/** Systems are injected by their parameters' types. This wins over any tsconfig.json, which the bundler warns of. */
-export const SYSTEM_DECORATORS = { decorator: { legacy: true, emitDecoratorMetadata: true } };
 
 /** What a game's pages and tests need of Vite, in development and in a build. */
 export function pagePlugins(): Plugin[] {

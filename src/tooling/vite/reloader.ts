@@ -1,13 +1,12 @@
 import { relative } from "node:path";
 import { buildBundle } from "../../bundle/build-bundle.ts";
+import { SOURCE_FILE } from "../../bundle/bundle.ts";
 import { openBundle } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import type { ExamineOptions } from "../../doctor/examine.ts";
 import { messageOf } from "../../errors.ts";
 import type { Logger } from "../../server/logger.ts";
 import type { GameRooms } from "../../server/rooms/game-rooms.ts";
-
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|json)$/;
 
 /** Keeps one running game on the latest code that passes. */
 export class Reloader {
