@@ -70,6 +70,21 @@ describe("a restart", () => {
     expect(bob.state.counts).toEqual({ [ann.id]: 1 });
   });
 
+  it("resumes and migrates a state that takes longer to load than a tick may run", async () => {
+    const { start } = await site();
+    const hoard = (version: number) => `export default {
+      init: () => ({ hoard: Array.from({ length: 200_000 }, (_, n) => n / 7) }),
+      migrate: (state) => ({ ...state, version: ${version} }),
+      tick: (state) => state,
+    };`;
+    const first = await start(hoard(1), { limits: { tickMs: 5000 } });
+    await first.server.room("tally", "main").create();
+    await first.server.close();
+    const { engine } = await start(hoard(2), { limits: { tickMs: 5 } });
+    await engine.game("tally").open("main");
+    expect(engine.rooms()[0].host.simulation.state).toHaveProperty("version", 2);
+  });
+
   it("resumes a world, and carries it over to another config", async () => {
     const { start, play } = await site({ onDeploy: "migrate" });
     const first = await start({ skirmish: skirmishGame });

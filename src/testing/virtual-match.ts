@@ -13,7 +13,7 @@ import { createGuard } from "../server/tick-guard.ts";
 import { DEFAULT_OPENING, type Game } from "../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";
 import type { Fault } from "../sync/host/observer.ts";
-import { type Guard, isStoppage } from "../sync/host/referee.ts";
+import { type Guard, isStoppage, type Workload } from "../sync/host/referee.ts";
 import type { Guest } from "../sync/host/roster.ts";
 import { followRoom } from "../sync/timeline/follow-room.ts";
 import { followWorld } from "../sync/timeline/follow-world.ts";
@@ -84,7 +84,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
       historyTicks: HISTORY_TICKS,
       limits: this.#limits,
       graceMs: options.graceMs ?? DEFAULT_GRACE_MS,
-      guard: <Result>(run: () => Result): Result => (this.#isTicking ? run() : this.#guard(run)),
+      guard: <Result>(run: () => Result, workload?: Workload): Result =>
+        this.#isTicking ? run() : this.#guard(run, workload),
       observer: {
         fault: (fault: Fault) => this.#record(fault),
         stopped: (thrown: Error) => this.#record({ tick: this.tick, thrown }),

@@ -10,7 +10,14 @@ import { assignBlame, type Culprit, type Failure } from "./blame.ts";
  * Runs game code under a time limit. It throws `"tick-timeout"` if the code overran, and `"interrupted"` if the
  * machine stalled; either way the code was stopped at an unknown point.
  */
-export type Guard = <Result>(run: () => Result) => Result;
+export type Guard = <Result>(run: () => Result, workload?: Workload) => Result;
+
+/** Work that is more than one tick, and so is given longer. */
+export interface Workload {
+  readonly ticks?: number;
+  /** The size of a state that is loaded or encoded whole. */
+  readonly savedBytes?: number;
+}
 
 /** Says who will see the result of a frame, or `undefined` if no state is to be sent for it. */
 export type Audience = (frame: Frame, emitted: readonly Emitted[]) => readonly string[] | undefined;
@@ -27,6 +34,8 @@ export interface Outcome {
   readonly frame: Frame;
   readonly emitted: readonly Emitted[];
   readonly feed: FeedUpdate | undefined;
+  /** Who waits for a feed that is yet to be opened. Its first update is the whole state, which is more than a tick's work. */
+  readonly firstViewers?: readonly string[];
 }
 
 /** A frame as it enters the log. */
@@ -81,7 +90,9 @@ export class Referee {
   rebuild(): Simulation {
     if (this.#simulation) return this.#simulation;
     const { latest } = this.log;
-    const playback = this.#guard(() => new Playback(latest, this.seed));
+    const playback = this.#guard(() => new Playback(latest, this.seed), {
+      savedBytes: latest.checkpoint.saved.length,
+    });
     try {
       while (!playback.isAtEnd) this.#guard(() => playback.step());
     } catch (thrown) {
@@ -114,37 +125,36 @@ export class Referee {
     }
     const viewers = audience(frame, emitted);
     if (!viewers) return { frame, emitted, feed: undefined };
-    this.#feed ??= this.simulation.openFeed();
+    if (!this.#feed) return { frame, emitted, feed: undefined, firstViewers: viewers };
     return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
   }
 
   /** Settles a frame after its first attempt: as it was, without its culprits, or skipped. */
   rule(frame: Frame, attempted: Outcome | Failure, audience: Audience): Ruling {
     if ("frame" in attempted) {
-      return { frame, emitted: attempted.emitted, feed: attempted.feed, culprits: NO_CULPRITS };
+      return { frame, emitted: attempted.emitted, feed: this.#updateOf(attempted), culprits: NO_CULPRITS };
     }
     const verdict = assignBlame(frame, attempted, (trial) => this.#guard(() => this.#rehearse(trial)));
     let failure: Failure;
     if ("frame" in verdict) {
       const retried = this.#guard(() => this.attempt(verdict.frame, audience));
-      if ("frame" in retried) return { ...retried, culprits: verdict.culprits };
+      if ("frame" in retried)
+        return { ...retried, feed: this.#updateOf(retried), culprits: verdict.culprits };
       failure = retried;
     } else {
       failure = verdict;
     }
     const skipped: Frame = { tick: frame.tick, entries: [], skipped: true };
-    return {
-      ...(this.#guard(() => this.attempt(skipped, audience)) as Outcome),
-      culprits: NO_CULPRITS,
-      failure,
-    };
+    const outcome = this.#guard(() => this.attempt(skipped, audience)) as Outcome;
+    return { ...outcome, feed: this.#updateOf(outcome), culprits: NO_CULPRITS, failure };
   }
 
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
   prepareMigration(game: Game, replacement?: Uint8Array): () => void {
     const saved = this.simulation.save();
-    const migrated = this.#guard(() =>
-      replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved),
+    const migrated = this.#guard(
+      () => (replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved)),
+      { savedBytes: (replacement ?? saved).length },
     );
     // The result may never be called.
     migrated.dispose();
@@ -154,6 +164,16 @@ export class Referee {
       this.#feed = undefined;
       this.log.startSegment(game, migrated);
     };
+  }
+
+  #updateOf({ frame, feed, firstViewers }: Outcome): FeedUpdate | undefined {
+    return firstViewers ? this.#openFeed(frame.tick, firstViewers) : feed;
+  }
+
+  #openFeed(tick: number, viewers: readonly string[]): FeedUpdate {
+    const feed = this.simulation.openFeed();
+    this.#feed = feed;
+    return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.simulation.save().length });
   }
 
   #rehearse(frame: Frame): Failure | undefined {

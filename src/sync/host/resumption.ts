@@ -9,6 +9,9 @@ import type { HistoryNotes, KeptEvent } from "./event-history.ts";
 import type { LedgerNotes } from "./ledger.ts";
 import type { Guard } from "./referee.ts";
 
+/** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
+const RECORDS_PER_GUARD = 8;
+
 /** All that a host notes in a checkpoint, beside the game's state. */
 export interface Standing {
   readonly present: readonly string[];
@@ -39,7 +42,9 @@ export function resume(
 ): Resumption {
   const { seed, firstTick, checkpoint } = start;
   const before = start.notes as Standing;
-  const simulation = guard(() => game.restore(seed, checkpoint.saved));
+  const simulation = guard(() => game.restore(seed, checkpoint.saved), {
+    savedBytes: checkpoint.saved.length,
+  });
   const decoder = new FrameDecoder(checkpoint.stream, firstTick);
   const present = new Set(before.present);
   const events: KeptEvent[] = [...before.history.events];
@@ -47,7 +52,7 @@ export function resume(
   let { waiting } = before;
   let nextTick = firstTick;
   let divergedTick: number | undefined;
-  for (const record of records) {
+  const replay = (record: FramesRecord): void => {
     if (record.firstTick !== nextTick) {
       throw new TickworkError(
         "damaged",
@@ -60,7 +65,7 @@ export function resume(
       if (frame.skipped) continue;
       // A tick that ran has taken them.
       waiting = [];
-      const emitted = guard(() => simulation.step(frame));
+      const emitted = simulation.step(frame);
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
         if (kind === "leave") present.delete(id);
@@ -70,6 +75,10 @@ export function resume(
     }
     if (record.notes) ledger.push(record.notes as LedgerNotes);
     if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
+  };
+  for (let first = 0; first < records.length; first += RECORDS_PER_GUARD) {
+    const batch = records.slice(first, first + RECORDS_PER_GUARD);
+    guard(() => batch.forEach(replay), { ticks: batch.reduce((sum, { frames }) => sum + frames.length, 0) });
   }
   const standing: Standing = {
     present: [...present],
