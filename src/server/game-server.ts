@@ -29,6 +29,8 @@ import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
 
 const EVERY_ADDRESS = ["0.0.0.0", "::"];
+/** After a restart every player dials at once, and Node's default of 511 would turn many of them away. */
+const BACKLOG = 8192;
 
 export interface ServerOptions<Entry = string | URL | LoadedGame> extends Config<Entry> {
   /** A folder of built pages for `listen` to serve. */
@@ -130,7 +132,7 @@ export class GameServer implements Server {
       : createHttpServer(routes);
     http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
     try {
-      await once(http.listen(port, host), "listening");
+      await once(http.listen({ port, host, backlog: BACKLOG }), "listening");
     } catch (cause) {
       const isTaken = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
       const why = isTaken
@@ -173,7 +175,7 @@ export class GameServer implements Server {
   }
 
   room(game: string, key: string): RoomHandle {
-    return roomHandle(this.engine.game(game), key, this.engine.services);
+    return roomHandle(this.engine, game, key);
   }
 
   recording(roomId: string): Promise<Uint8Array> {

@@ -95,6 +95,13 @@ describe("just under a limit is taken, and just over is refused by name", () => 
     await joinRaw(url, { room: "a" });
   });
 
+  it("rooms, for those that the server makes, where an idle one makes way", async () => {
+    const { server } = await startServer({ limits: { rooms: 1 } });
+    expect(await server.room("recorder", "a").create()).toBe(true);
+    await expect(server.room("recorder", "b").create()).rejects.toMatchObject({ code: "too-many-rooms" });
+    expect(await eventually(() => server.room("recorder", "b").create())).toBe(true);
+  });
+
   it("connectionsPerAddress, where X-Forwarded-For counts for nothing", async () => {
     const { url } = await startServer({ limits: { connectionsPerAddress: 2 } });
     const [first] = [await joinRaw(url), await joinRaw(url)];

@@ -1,4 +1,4 @@
-import { malformed } from "../../codec/byte-reader.ts";
+import { Refusal } from "../refusal.ts";
 
 const HEADER_BYTES = 4;
 
@@ -32,7 +32,11 @@ export class FrameReader {
       if (this.#filled < this.#buffer.length) return messages;
       if (!this.#isHeader) messages.push(this.#buffer);
       const length = this.#isHeader ? new DataView(this.#buffer.buffer).getUint32(0) : HEADER_BYTES;
-      if (length > this.#mostBytes) throw malformed(`a message of ${length} bytes, over ${this.#mostBytes}`);
+      if (length > this.#mostBytes)
+        throw new Refusal(
+          "message-too-large",
+          `A message of ${length} bytes is far over the limit. Send less.`,
+        );
       this.#buffer = new Uint8Array(length);
       this.#filled = 0;
       this.#isHeader = !this.#isHeader;

@@ -8,6 +8,7 @@ import type { User } from "../hooks.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { type Plan, readPlan } from "../matchmaking/plan.ts";
 import { isRecord } from "../matchmaking/search.ts";
+import { checkCapacity } from "../rooms/capacity.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
@@ -90,7 +91,7 @@ export class Usher {
       : plan && (await readPlan(node.store, { game: rooms.name, key }))?.creation;
     if (visit.signal.aborted) return;
     const room = await rooms.open(key, made, () => {
-      this.#checkCapacity();
+      checkCapacity(this.#games, this.#services.limits);
       if (isOwnIdea) this.countNewRoom(applicant);
     });
     // It ended in the meantime; the next try will find that out.
@@ -190,23 +191,6 @@ export class Usher {
       rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
     }
     throw new Refusal("not-admitted", `This player may not ${creating ? "make" : "enter"} this room.`);
-  }
-
-  #checkCapacity(): void {
-    const { limits } = this.#services;
-    const games = [...this.#games.values()];
-    if (games.reduce((sum, { roomCount }) => sum + roomCount, 0) >= limits.rooms) {
-      // Rooms that nobody is in make way early.
-      for (const { rooms } of games) {
-        for (const room of rooms.values())
-          if (!room.host.isActive && room.host.peerCount === 0) room.release();
-      }
-      throw new Refusal(
-        "too-many-rooms",
-        `This server already holds ${limits.rooms} rooms (limits.rooms).`,
-        500,
-      );
-    }
   }
 
   #redirect({ rooms, visit }: Applicant, key: string, { url }: NodeInfo): void {

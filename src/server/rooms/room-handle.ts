@@ -2,11 +2,12 @@ import { toJson } from "../../codec/plain.ts";
 import { TickworkError } from "../../errors.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { exportLive } from "../admin/recordings.ts";
-import type { Creation, GameRooms, Opened } from "./game-rooms.ts";
+import type { Engine } from "../engine.ts";
+import { checkCapacity } from "./capacity.ts";
+import type { Creation, Opened } from "./game-rooms.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
 import { postMail } from "./mail.ts";
 import { checkKey } from "./room-key.ts";
-import type { Services } from "./services.ts";
 
 /** One room, wherever in the cluster it is. */
 export interface RoomHandle {
@@ -15,7 +16,10 @@ export interface RoomHandle {
    * durable, and a tick will take it exactly once unless the room ends first. The room must exist.
    */
   send(data: unknown): Promise<void>;
-  /** Makes the room, unless it exists. Says whether it did. The places of the `roster` are kept for 20 s. */
+  /**
+   * Makes the room, unless it exists. Says whether it did. The places of the `roster` are kept for 20 s.
+   * At `limits.rooms` it throws `"too-many-rooms"`.
+   */
   create(creation?: Creation): Promise<boolean>;
   /** Ends a room that this node has or that none has: with a `closing` tick if it can still run, and else without. */
   end(): Promise<void>;
@@ -23,8 +27,10 @@ export interface RoomHandle {
   recording(): Promise<Uint8Array>;
 }
 
-export function roomHandle(rooms: GameRooms, key: string, services: Services): RoomHandle {
-  const { node } = services;
+export function roomHandle(engine: Engine, game: string, key: string): RoomHandle {
+  const { services } = engine;
+  const { node, limits } = services;
+  const rooms = engine.game(game);
   checkKey(key);
   const name = { game: rooms.name, key };
   return {
@@ -35,6 +41,7 @@ export function roomHandle(rooms: GameRooms, key: string, services: Services): R
       if (await node.store.locate(name)) return false;
       let isTaker = false;
       const room = await rooms.open(key, plain, () => {
+        checkCapacity(engine.games, limits);
         isTaker = true;
       });
       await node.sync();

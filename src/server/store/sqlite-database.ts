@@ -16,7 +16,7 @@ import type {
   StoredReport,
 } from "./store.ts";
 
-const SCHEMA_VERSION = 2;
+const SCHEMA_VERSION = 1;
 const COMMITS_PER_FOLD = 40;
 const MOST_DUE = 50;
 const MOST_PURGED = 20;

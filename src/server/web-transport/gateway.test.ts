@@ -223,7 +223,7 @@ test("sessions and sockets that break the rules are closed, and a player is none
   await stream.writable.getWriter().write(Uint8Array.of(0xff, 0xff, 0xff, 0xff));
   let reply = "";
   for await (const chunk of stream.readable as any) reply += Buffer.from(chunk);
-  expect(reply).toContain('"code":"malformed"');
+  expect(reply).toContain('"code":"message-too-large"');
   session.close();
   await closed;
 
