@@ -9,9 +9,9 @@ export function answerCalls(methods) {
 }
 
 /** Starts a child, and gives the function that calls it. */
-export async function startChild(file, scenario) {
+export async function startChild(file, scenario, flags = []) {
   const child = fork(new URL(file, import.meta.url), [JSON.stringify(scenario)], {
-    execArgv: ["--expose-gc"],
+    execArgv: ["--expose-gc", ...flags],
   });
   const exited = once(child, "exit");
   const died = exited.then(([code]) => Promise.reject(new Error(`${file} ended with code ${code}.`)));

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/client/index.js";
 import { createServer } from "../../dist/server/index.js";
 import { startUdpRelay } from "../../src/server/web-transport/fixtures/udp-relay.ts";
+import { until } from "./until.js";
 
 const QUIET_MS = 62_000;
 const complaints = [];
@@ -23,11 +24,6 @@ async function start() {
     logger: { info() {}, warn: complain, error: complain },
   });
   return { relay, server, url: await server.listen({ port: 0 }) };
-}
-
-async function until(isDone, what, patienceMs = 10_000) {
-  for (const endMs = performance.now() + patienceMs; !isDone(); await sleep(20))
-    assert.ok(performance.now() < endMs, `Gave up waiting until ${what}.`);
 }
 
 async function join(url, transport) {

@@ -1,0 +1,3 @@
+import puppet from "./puppet.js";
+
+export default { ...puppet, tickRate: 1 };
