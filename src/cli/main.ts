@@ -3,16 +3,16 @@ import modules from "node:module";
 import { Command } from "commander";
 import { TickworkError } from "../errors.ts";
 import { ownManifest } from "../tooling/own-package.ts";
-import { addBuildCommand } from "./build.ts";
-import { addCodegenCommand } from "./codegen.ts";
-import { addCreateCommand } from "./create.ts";
-import { addDevCommand } from "./dev.ts";
-import { addDoctorCommand } from "./doctor.ts";
+import { addBuildCommand } from "./commands/build.ts";
+import { addCodegenCommand } from "./commands/codegen.ts";
+import { addCreateCommand } from "./commands/create.ts";
+import { addDevCommand } from "./commands/dev.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
+import { addExportCommand } from "./commands/export.ts";
+import { addLoadtestCommand } from "./commands/loadtest.ts";
+import { addReplayCommand } from "./commands/replay.ts";
+import { addServeCommand } from "./commands/serve.ts";
 import { loadEnvFile } from "./env-file.ts";
-import { addExportCommand } from "./export.ts";
-import { addLoadtestCommand } from "./loadtest.ts";
-import { addReplayCommand } from "./replay.ts";
-import { addServeCommand } from "./serve.ts";
 
 // From Node 22 on, this spares later starts the compiling of each library.
 (modules as { enableCompileCache?(): void }).enableCompileCache?.();

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../errors.ts";
 import type { Config } from "../server/config.ts";
 
 export interface ProjectFlags {
@@ -19,10 +18,14 @@ export function wholeNumber(most: number, least = 0): (text: string) => number {
   };
 }
 
+export function configOption(): Option {
+  return new Option("--config <file>", "the config (default: tickwork.config.ts, if there is one)");
+}
+
 export function withProjectOptions(command: Command): Command {
   return command
     .argument("[entry]", "the game's entry (default: the config's games, or else room.ts or game.ts)")
-    .option("--config <file>", "the config (default: tickwork.config.ts, if there is one)");
+    .addOption(configOption());
 }
 
 export function withListenOptions(command: Command): Command {
@@ -49,25 +52,4 @@ export function withGrace<Given extends Config<unknown>>(config: Given, { graceM
     { ...(game as object), graceMs },
   ]);
   return { ...config, games: Object.fromEntries(games) };
-}
-
-/** Prints where to play, by each game's page path. */
-export function announce(url: string, pages: Readonly<Record<string, string>>): void {
-  const games = Object.entries(pages);
-  const isPlain = games.length === 1 && games[0][1] === "/";
-  const lines = isPlain ? [] : games.map(([name, path]) => `  ${name}: ${url}${path}`);
-  console.log([`Tickwork is running at ${url}`, ...lines].join("\n"));
-}
-
-/** Shuts down cleanly on Ctrl-C or SIGTERM. A second signal ends the process at once. */
-export function closeOnSignal(close: () => Promise<void>): void {
-  const end = (): void =>
-    void close().then(
-      () => process.exit(0),
-      (error) => {
-        console.error(messageOf(error));
-        process.exit(1);
-      },
-    );
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, end);
 }

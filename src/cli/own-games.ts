@@ -3,7 +3,7 @@ import type { GameBundle } from "../bundle/bundle.ts";
 import { TickworkError } from "../errors.ts";
 import type { BuiltGames } from "../tooling/project/built-server.ts";
 import type { Project, ProjectLocation } from "../tooling/project/project.ts";
-import { DEFAULT_OUT } from "./build.ts";
+import { DEFAULT_OUT } from "./builds.ts";
 
 /** The project in the working folder, if there is one. One that is named must exist. */
 export async function findProject(location: ProjectLocation): Promise<Project | undefined> {

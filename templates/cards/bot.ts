@@ -6,7 +6,7 @@ import { TICK_RATE, TURN_TICKS, type View } from "./rules/state.ts";
 const THINKING_TICKS = TICK_RATE;
 
 /** Plays towards its longest suit, and saves eights. It has only a view, so it cannot cheat. */
-export function chooseMove({ hand, pile, table }: View): Move {
+function chooseMove({ hand, pile, table }: View): Move {
   const plain = hand.filter((card) => rankOf(card) !== "8");
   const length = (suit: Suit): number => plain.filter((card) => suitOf(card) === suit).length;
   const [card] = hand

@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { afterAll, expect, test, vi } from "vitest";
-import { addCodegenCommand } from "../../cli/codegen.ts";
+import { addCodegenCommand } from "../../cli/commands/codegen.ts";
 import { generate } from "./generate.ts";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 
 import { basename, join, relative, resolve } from "node:path";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { readManifest } from "../own-package.ts";
-import { findSchemas, generateAll } from "../project/schemas.ts";
+import { findProjectSchemas, generateAll } from "../project/schemas.ts";
 import { sourceFilesIn } from "../project/source-files.ts";
 import { ownDependency } from "./own-dependency.ts";
 import { TEMPLATES_FOLDER, type Template } from "./templates.ts";
@@ -49,7 +49,7 @@ async function fill(folder: string, template: Template): Promise<void> {
   cpSync(join(TEMPLATES_FOLDER, "AGENTS.md"), join(folder, "AGENTS.md"));
   writeFileSync(join(folder, ".gitignore"), `${GITIGNORE.join("\n")}\n`);
 
-  const schemas = findSchemas([folder, join(folder, "src")]);
+  const schemas = findProjectSchemas(folder);
   await generateAll(schemas);
   const codegen = schemas.map(
     (schema) => `tickwork codegen -c ${relative(folder, schema).replaceAll("\\", "/")}`,

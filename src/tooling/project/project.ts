@@ -32,7 +32,7 @@ export interface Project {
 }
 
 /** The folder that holds a project's page and config. */
-export function rootOf({ entry, config, cwd = "." }: ProjectLocation): string {
+function rootOf({ entry, config, cwd = "." }: ProjectLocation): string {
   if (config !== undefined) return dirname(existingFile(resolve(cwd, config), "config"));
   const base = realpathSync(cwd);
   if (entry === undefined) return base;

@@ -9,7 +9,7 @@ export interface Purchase {
 }
 
 /** Past its own half of the gold, a bot only spends what would leave its teammate this much. */
-export const RESERVE_GOLD = 200;
+const RESERVE_GOLD = 200;
 
 /** Slots by how much road they reach, best first. */
 const BEST_SLOTS = SLOTS.map((place, slot) => ({

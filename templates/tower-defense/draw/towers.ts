@@ -22,7 +22,7 @@ const WOOD = ["#cf9455", "#855430", "#e8bb7c"];
 const IRON = ["#8f94b3", "#4d5070", "#b4b8cf"];
 
 /** How far above the ground its weapon is. */
-export function weaponHeight({ kind, level }: TowerLook): number {
+function weaponHeight({ kind, level }: TowerLook): number {
   return kind === "archer" ? 29 + level * 4 : 21 + level * 3;
 }
 

@@ -2,8 +2,28 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Config } from "../server/config.ts";
-import { build, DEFAULT_OUT } from "./build.ts";
+import type { Project } from "../tooling/project/project.ts";
 import type { ProjectFlags } from "./options.ts";
+
+export const DEFAULT_OUT = "dist";
+
+/** Builds a project for production, into the folder that `outDirOf` picks. */
+export async function build(
+  entry: string | undefined,
+  { config }: ProjectFlags,
+  outDirOf: (project: Project) => string,
+): Promise<{ readonly project: Project; readonly outDir: string }> {
+  // Vite builds React's slow development version under any other value.
+  process.env.NODE_ENV = "production";
+  const [{ openProject }, { buildProject }] = await Promise.all([
+    import("../tooling/project/project.ts"),
+    import("../tooling/project/build.ts"),
+  ]);
+  const project = await openProject({ entry, config });
+  const outDir = outDirOf(project);
+  await buildProject(project, outDir, console.log);
+  return { project, outDir };
+}
 
 /** The build that `serve` should run: one that is named or still current, or else a fresh one with its config. */
 export async function findBuild(

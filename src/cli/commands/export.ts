@@ -1,12 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { messageOf, TickworkError } from "../errors.ts";
-import type { Config } from "../server/config.ts";
-import type { Store } from "../server/store/store.ts";
-import { DEFAULT_OUT } from "./build.ts";
-import type { ProjectFlags } from "./options.ts";
-import { findBuiltGames, findProject } from "./own-games.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import type { Config } from "../../server/config.ts";
+import type { Store } from "../../server/store/store.ts";
+import { DEFAULT_OUT } from "../builds.ts";
+import { configOption, type ProjectFlags } from "../options.ts";
+import { findBuiltGames, findProject } from "../own-games.ts";
 
 interface ExportFlags extends ProjectFlags, Pick<Config, "data" | "redis"> {
   readonly game?: string;
@@ -27,11 +27,11 @@ export function addExportCommand(program: Command): void {
     .option("--force", "replace that file if it exists")
     .option("--data <dir>", "the journal's folder (default: the config's, or else .tickwork)")
     .addOption(new Option("--redis <url>", "read a cluster's journal").env("TICKWORK_REDIS"))
-    .option("--config <file>", "the config (default: tickwork.config.ts, if there is one)")
+    .addOption(configOption())
     .action(async (key: string | undefined, flags: ExportFlags) => {
       if (key !== undefined && flags.id !== undefined)
         throw new TickworkError("bad-flags", "Give either a room's key or --id, and not both.");
-      const { exportRecording, replayFileName } = await import("../server/admin/recordings.ts");
+      const { exportRecording, replayFileName } = await import("../../server/admin/recordings.ts");
       // Redis may be named by the environment alone.
       const place = flags.data === undefined ? { redis: flags.redis } : { data: flags.data };
       const isPlaced = flags.data !== undefined || flags.redis !== undefined;
@@ -49,7 +49,7 @@ async function findConfig({ config }: ProjectFlags): Promise<Config<unknown>> {
   const project = await findProject({ config });
   if (project) return project.config;
   if (Object.keys(await findBuiltGames()).length === 0) return {};
-  const { readBuild } = await import("../tooling/project/built-server.ts");
+  const { readBuild } = await import("../../tooling/project/built-server.ts");
   return (await readBuild(resolve(DEFAULT_OUT))).options;
 }
 
@@ -60,8 +60,8 @@ function firstGameOf({ games = {} }: Config<unknown>): string {
 }
 
 async function openStore({ redis, data }: Pick<Config, "data" | "redis">): Promise<Store> {
-  if (redis !== undefined) return (await import("../server/store/redis-store.ts")).openRedisStore(redis);
-  const { DEFAULT_DATA, JOURNAL_FILE, openSqliteStore } = await import("../server/store/sqlite-store.ts");
+  if (redis !== undefined) return (await import("../../server/store/redis-store.ts")).openRedisStore(redis);
+  const { DEFAULT_DATA, JOURNAL_FILE, openSqliteStore } = await import("../../server/store/sqlite-store.ts");
   const folder = data ?? DEFAULT_DATA;
   if (existsSync(join(folder, JOURNAL_FILE))) return openSqliteStore(folder);
   throw new TickworkError(

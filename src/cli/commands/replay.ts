@@ -1,12 +1,12 @@
 import { Console } from "node:console";
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { RecordedGames } from "../bundle/recorded-games.ts";
-import { messageOf, TickworkError } from "../errors.ts";
-import type { Recording } from "../journal/recording.ts";
-import { printable } from "../server/logger.ts";
-import type { ProjectFlags } from "./options.ts";
-import { findOwnBundles } from "./own-games.ts";
+import type { RecordedGames } from "../../bundle/recorded-games.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import type { Recording } from "../../journal/recording.ts";
+import { printable } from "../../server/logger.ts";
+import { configOption, type ProjectFlags } from "../options.ts";
+import { findOwnBundles } from "../own-games.ts";
 
 interface ReplayFlags extends ProjectFlags {
   readonly inspect?: boolean;
@@ -29,7 +29,7 @@ export function addReplayCommand(program: Command): void {
     )
     .option("--trust", "run the code in the file, though it is not this project's own")
     .option("--entry <file>", "this project's game (default: the config's games, or else room.ts or game.ts)")
-    .option("--config <file>", "the config (default: tickwork.config.ts, if there is one)")
+    .addOption(configOption())
     .action(async (file: string, flags: ReplayFlags) => {
       // What the game logs must not get into the JSON.
       globalThis.console = new Console(process.stderr);
@@ -51,8 +51,8 @@ function parseTick(text: string): number | "end" {
 
 async function replay(file: string, flags: ReplayFlags): Promise<string> {
   const [{ readRecording }, { formatInfo, formatState, formatVerification }] = await Promise.all([
-    import("../journal/recording.ts"),
-    import("./replay-report.ts"),
+    import("../../journal/recording.ts"),
+    import("../replay-report.ts"),
   ]);
   const recording = readRecording(read(file));
   if (flags.inspect) return formatInfo(recording);
@@ -76,7 +76,7 @@ async function openWithConsent(
   recording: Recording,
   { trust, entry, config }: ReplayFlags,
 ): Promise<RecordedGames> {
-  const { openRecordedGames } = await import("../bundle/recorded-games.ts");
+  const { openRecordedGames } = await import("../../bundle/recorded-games.ts");
   if (trust) return openRecordedGames(recording);
   const hashes = [...recording.codes.keys()];
   const own = await findOwnBundles({ entry, config }, hashes);

@@ -1,17 +1,10 @@
 import { type Command, Option } from "commander";
-import { TickworkError } from "../errors.ts";
-import type { Config } from "../server/config.ts";
-import type { LogOptions } from "../server/operations/log.ts";
-import { DEFAULT_OUT } from "./build.ts";
-import { findBuild } from "./find-build.ts";
-import {
-  announce,
-  closeOnSignal,
-  hostOf,
-  type ListenFlags,
-  withGrace,
-  withListenOptions,
-} from "./options.ts";
+import { TickworkError } from "../../errors.ts";
+import type { Config } from "../../server/config.ts";
+import type { LogOptions } from "../../server/operations/log.ts";
+import { DEFAULT_OUT, findBuild } from "../builds.ts";
+import { hostOf, type ListenFlags, withGrace, withListenOptions } from "../options.ts";
+import { announce, closeOnSignal } from "../running.ts";
 
 interface ServeFlags extends ListenFlags, Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy"> {
   readonly tlsCert?: string;
@@ -55,10 +48,10 @@ export function addServeCommand(program: Command): void {
     .action(async (entry: string | undefined, flags: ServeFlags) => {
       const givenTls = tlsOf(flags);
       const [{ readBuild }, { GameServer }, { checkConfig }, { createLog }] = await Promise.all([
-        import("../tooling/project/built-server.ts"),
-        import("../server/game-server.ts"),
-        import("../server/config.ts"),
-        import("../server/operations/log.ts"),
+        import("../../tooling/project/built-server.ts"),
+        import("../../server/game-server.ts"),
+        import("../../server/config.ts"),
+        import("../../server/operations/log.ts"),
       ]);
       const built = await findBuild(entry, flags);
       const { options, games } = await readBuild(built.outDir, built.config);

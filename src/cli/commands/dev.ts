@@ -1,13 +1,7 @@
 import type { Command } from "commander";
-import { messageOf, TickworkError } from "../errors.ts";
-import {
-  announce,
-  closeOnSignal,
-  hostOf,
-  type ListenFlags,
-  withGrace,
-  withListenOptions,
-} from "./options.ts";
+import { messageOf, TickworkError } from "../../errors.ts";
+import { hostOf, type ListenFlags, withGrace, withListenOptions } from "../options.ts";
+import { announce, closeOnSignal } from "../running.ts";
 
 /** Adds `tickwork dev`. */
 export function addDevCommand(program: Command): void {
@@ -17,9 +11,9 @@ export function addDevCommand(program: Command): void {
       const [{ createServer }, { openProject, pagePaths }, { pluginsFor }, { DEVTOOLS_PATH }] =
         await Promise.all([
           import("vite"),
-          import("../tooling/project/project.ts"),
-          import("../tooling/vite/plugin.ts"),
-          import("../server/admin/admin-routes.ts"),
+          import("../../tooling/project/project.ts"),
+          import("../../tooling/vite/plugin.ts"),
+          import("../../server/admin/admin-routes.ts"),
         ]);
       const project = await openProject({ entry, config: flags.config });
       const pages = [...project.pages.values()].filter((page) => page !== undefined);

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ConnectOptions } from "../client/connect.ts";
-import { wholeNumber } from "./options.ts";
+import type { ConnectOptions } from "../../client/connect.ts";
+import { wholeNumber } from "../options.ts";
 
 /** Time for the bots' goodbyes to get out. */
 const FAREWELL_MS = 200;
@@ -69,9 +69,9 @@ export function addLoadtestCommand(program: Command): void {
 
 async function loadtest(url: string, flags: LoadtestFlags): Promise<void> {
   const [{ Swarm }, { loadBot, scriptedBot }, { formatProgress, formatReport, isClean }] = await Promise.all([
-    import("../tooling/loadtest/swarm.ts"),
-    import("../tooling/loadtest/bots.ts"),
-    import("../tooling/loadtest/report.ts"),
+    import("../../tooling/loadtest/swarm.ts"),
+    import("../../tooling/loadtest/bots.ts"),
+    import("../../tooling/loadtest/report.ts"),
   ]);
   const { clients, seconds, game, options, transport, trustServerCode, find, input = [], event = [] } = flags;
   const interruption = new AbortController();

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type ProjectFlags, withProjectOptions } from "./options.ts";
+import { type ProjectFlags, withProjectOptions } from "../options.ts";
 
 /** Adds `tickwork doctor`. */
 export function addDoctorCommand(program: Command): void {
@@ -7,11 +7,11 @@ export function addDoctorCommand(program: Command): void {
     .description("check that a game is deterministic, and print its budget; exit 1 if it is not")
     .action(async (entry: string | undefined, { config }: ProjectFlags) => {
       const [{ openProject }, { gamesOf }, { loadGame }, { examine }, { formatVerdict }] = await Promise.all([
-        import("../tooling/project/project.ts"),
-        import("../server/config.ts"),
-        import("../bundle/load-game.ts"),
-        import("../doctor/examine.ts"),
-        import("../doctor/verdict.ts"),
+        import("../../tooling/project/project.ts"),
+        import("../../server/config.ts"),
+        import("../../bundle/load-game.ts"),
+        import("../../doctor/examine.ts"),
+        import("../../doctor/verdict.ts"),
       ]);
       const games = gamesOf((await openProject({ entry, config })).config);
       for (const [name, game] of games) {
