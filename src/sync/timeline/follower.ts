@@ -1,7 +1,8 @@
 import type { ServerPacket } from "../../protocol/server-packet.ts";
 import type { Replica } from "../../simulation/simulation.ts";
+import { ConfirmedView, type Pin } from "./confirmed-view.ts";
 import { StateAuthority } from "./state-authority.ts";
-import { type Confirmed, ConfirmedView, type Pin, type Timeline, type TimelinePort } from "./timeline.ts";
+import type { Confirmed, Timeline, TimelinePort } from "./timeline.ts";
 
 /** The timeline of a client that runs no game code: it shows what the server last sent. */
 export class Follower implements Timeline {

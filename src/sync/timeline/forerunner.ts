@@ -2,13 +2,14 @@ import type { ServerPacket, Setup, TickEvent, Update } from "../../protocol/serv
 import type { Frame } from "../../simulation/frame.ts";
 import type { Game, GameSettings } from "../../simulation/game.ts";
 import type { Replica } from "../../simulation/simulation.ts";
+import { ConfirmedView, type Pin } from "./confirmed-view.ts";
 import { EventLedger } from "./event-ledger.ts";
 import { FrameAuthority } from "./frame-authority.ts";
 import { LeadClock, MARGIN_TICKS } from "./lead-clock.ts";
 import { OwnActions } from "./own-actions.ts";
 import { Predictor } from "./predictor.ts";
 import { StateAuthority } from "./state-authority.ts";
-import { type Confirmed, ConfirmedView, type Pin, type Timeline, type TimelinePort } from "./timeline.ts";
+import type { Confirmed, Timeline, TimelinePort } from "./timeline.ts";
 
 /** When the server falls silent, prediction goes on this long and then holds. */
 const OVERRUN_MS = 250;
