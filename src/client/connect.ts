@@ -136,7 +136,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
 /** The `tickwork` path inside the address's folder, so that a server behind a path prefix is still found. */
 export function endpointOf(url: string | URL | undefined): URL {
   const page = globalThis.location?.href;
-  const address = String(url ?? ".").replace(/^ws/, "http");
+  const address = String(url ?? ".").replace(/^ws(?=s?:)/i, "http");
   const endpoint = URL.canParse(address, page) ? new URL(address, page) : undefined;
   if (!endpoint || !/^https?:$/.test(endpoint.protocol)) {
     throw new TickworkError(

@@ -188,8 +188,10 @@ export function admitted<Joined extends Client<unknown, never>>(client: Joined):
   return new Promise((resolve, reject) => {
     const unsubscribe = client.on("status", (status, error) => {
       unsubscribe();
-      if (status === "connected") resolve(client);
-      else reject(error ?? new TickworkError("left", "The client left before it was admitted."));
+      if (status === "connected") return resolve(client);
+      // A stopped client would come back by itself, and hold a place that nobody can play or give up.
+      client.leave();
+      reject(error ?? new TickworkError("left", "The client left before it was admitted."));
     });
   });
 }

@@ -3,6 +3,9 @@ import type { Waiting } from "../protocol/search.ts";
 import type { Signal } from "../world/systems/signal.ts";
 import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
 
+const NAMES = ["state", "event", "status", "waiting", "desync"];
+const PHASES = ["predicted", "confirmed", "cancelled"];
+
 /** Hands an error to the page's own error handling, and lets the caller go on. */
 export function throwLater(thrown: unknown): void {
   queueMicrotask(() => {
@@ -11,7 +14,7 @@ export function throwLater(thrown: unknown): void {
 }
 
 /** A list of the page's callbacks. One that throws is reported, and harms neither the others nor the client. */
-export class Listeners<Parameters extends readonly unknown[]> {
+class Listeners<Parameters extends readonly unknown[]> {
   readonly #report: (thrown: unknown) => void;
   /** Replaced, never changed, so that a call in progress is not disturbed. */
   #subscriptions: readonly { listener?: (...parameters: Parameters) => void }[] = [];
@@ -71,9 +74,9 @@ export class PageListeners<State> {
     listener: (...parameters: never[]) => void,
     options?: { phase?: EventPhase },
   ): Unsubscribe {
-    const key = name === "event" ? (options?.phase ?? "confirmed") : name;
-    if (!Object.hasOwn(this, key) || typeof listener !== "function") {
-      const advice = 'Pass "state", "event", "status", "waiting" or "desync", and a function.';
+    const [key, known] = name === "event" ? [options?.phase ?? "confirmed", PHASES] : [name, NAMES];
+    if (!known.includes(key) || typeof listener !== "function") {
+      const advice = `Pass one of ${known.join(", ")}; and a function.`;
       throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
     }
     return this[key as EventPhase].add(listener as () => void);

@@ -1,0 +1,34 @@
+import { createMatch } from "tickwork/testing";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { TickworkError } from "../errors.ts";
+import { recorderGame } from "../sync/fixtures/matches.ts";
+import { endpointOf } from "./connect.ts";
+import { admitted } from "./game-client.ts";
+
+it.each([
+  ["ws://example.com", "http://example.com/tickwork"],
+  ["WSS://example.com/games/", "https://example.com/games/tickwork"],
+  ["wsl-race/", "http://page.example/play/wsl-race/tickwork"],
+  [undefined, "http://page.example/play/tickwork"],
+])("finds the server of %s", (url, expected) => {
+  vi.stubGlobal("location", { href: "http://page.example/play/index.html" });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  expect(endpointOf(url).href).toBe(expected);
+});
+
+it("refuses to listen to a name or a phase that is not one", async () => {
+  const client: any = await createMatch(recorderGame).join();
+  const listener = () => {};
+  expect(() => client.on("confirmed", listener)).toThrow(/"confirmed".*state, event/);
+  expect(() => client.on("event", listener, { phase: "state" })).toThrow(/"state".*predicted, confirmed/);
+  expect(() => client.on("state")).toThrow(expect.objectContaining({ code: "bad-listener" }));
+});
+
+it("gives up a client whose room stops while it is still loading the game", async () => {
+  const error = new TickworkError("room-stopped", "The room has stopped.");
+  const client = { on: vi.fn((_name, _listener) => () => {}), leave: vi.fn() };
+  const joining = admitted(client as any);
+  client.on.mock.lastCall![1]("stopped", error);
+  await expect(joining).rejects.toBe(error);
+  expect(client.leave).toHaveBeenCalledOnce();
+});
