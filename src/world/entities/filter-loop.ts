@@ -42,9 +42,13 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
     return this;
   }
 
-  noticeDeparture(entity: number): void {
+  noticeDeparture(entity: number): boolean {
     // Most loops that remove only remove the entity that they are at, which is behind them.
-    if (this.#at < this.#trustedEnd && entity >= this.#ids[this.#at]) this.#trustedEnd = 0;
+    const at = this.#at;
+    const ids = this.#ids;
+    if (at >= ids.length || entity < ids[at]) return false;
+    this.#trustedEnd = 0;
+    return true;
   }
 
   next(): IteratorResult<number> {
@@ -88,7 +92,9 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
   }
 
   #end(): void {
-    if (this.#page !== undefined) this.#page.readers--;
+    if (this.#page === undefined) return;
+    this.#page.readers--;
+    this.#changes.endLoop();
     this.#page = undefined;
     this.#at = PAST_ANY_END;
   }

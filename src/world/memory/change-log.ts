@@ -1,11 +1,11 @@
 /** A running loop, which trusts its list until it hears of an entity that may have left its filter. */
 export interface Watcher {
-  noticeDeparture(entity: number): void;
+  /** Returns whether it has yet to pass that id. */
+  noticeDeparture(entity: number): boolean;
 }
 
 /** Higher than any id, and so ahead of any loop. */
 const ANY_ENTITY = 0x3fffffff;
-const NO_REMOVALS = new Float64Array(0);
 
 /**
  * What has lately happened to entities and their components. Filters catch up from it when they are
@@ -19,8 +19,11 @@ export class ChangeLog {
   firstOpenWord = 0;
   /** How many loops have started. */
   #loopCount = 0;
-  /** What `#loopCount` was when each id was last removed. It is empty until one is. */
-  #removedIn = NO_REMOVALS;
+  #runningLoops = 0;
+  /** Whether the latest loop started within another. */
+  #isNested = false;
+  /** What `#loopCount` was when each id was last removed ahead of a loop. Most worlds never need it. */
+  #removedIn: Float64Array | undefined;
   /** The latest words. Any further back, and going over all of the index is quicker. */
   readonly #recent: Int32Array;
   /** A word that nobody has looked at since it was recorded needs no second entry. */
@@ -43,15 +46,15 @@ export class ChangeLog {
   }
 
   recordRemoval(entity: number): void {
-    if (entity >= this.#removedIn.length) this.#removedIn = new Float64Array(this.#recent.length << 5);
-    this.#removedIn[entity] = this.#loopCount;
-    if (entity >> 5 < this.firstOpenWord) this.firstOpenWord = entity >> 5;
-    this.recordDeparture(entity);
+    if (this.#watcher?.noticeDeparture(entity) || this.#isNested) this.#stampRemoval(entity);
+    const word = entity >> 5;
+    if (word < this.firstOpenWord) this.firstOpenWord = word;
+    this.record(word);
   }
 
-  /** Whether an id has been removed since the loop with this number started. It may be alive again. */
+  /** Whether an id ahead of the loop with this number has been removed since that started. It may be alive again. */
   isRemovedSince(loop: number, entity: number): boolean {
-    return entity < this.#removedIn.length && this.#removedIn[entity] >= loop;
+    return this.#removedIn !== undefined && this.#removedIn[entity] >= loop;
   }
 
   /** Anything may have changed. */
@@ -72,12 +75,22 @@ export class ChangeLog {
   startLoop(watcher: Watcher): number {
     this.#watcher?.noticeDeparture(ANY_ENTITY);
     this.#watcher = watcher;
+    this.#isNested = this.#runningLoops++ > 0;
     return ++this.#loopCount;
+  }
+
+  endLoop(): void {
+    this.#runningLoops--;
   }
 
   /** The word whose change ended a version, which must be fewer back than the index has words. */
   wordAt(version: number): number {
     return this.#recent[version % this.#recent.length];
+  }
+
+  #stampRemoval(entity: number): void {
+    this.#removedIn ??= new Float64Array(this.#recent.length << 5);
+    this.#removedIn[entity] = this.#loopCount;
   }
 
   #append(word: number): void {
