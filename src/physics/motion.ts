@@ -1,9 +1,10 @@
 import { type Handles, NONE } from "./handles.ts";
 import type { RigidBody, World } from "./rapier.ts";
 import type { Space } from "./space.ts";
-import { BODY_TYPES, gather, type Tables } from "./tables.ts";
+import { BODY_FLAGS, BODY_TYPES, gather, type Tables } from "./tables.ts";
 
 const FIXED = BODY_TYPES.indexOf("fixed") + 1;
+const NEVER_SLEEPS = BODY_FLAGS.neverSleeps;
 
 /** Carries poses and velocities between Rapier's bodies and the components. */
 export class Motion {
@@ -27,13 +28,14 @@ export class Motion {
   /** Writes the transforms of the bodies that are awake. It is the one cost that every body adds to every tick. */
   pullPoses({ bodies: { raw } }: World, count: number): void {
     const { pose } = this.#tables;
-    const { type } = this.#tables.body.columns;
+    const { type, flags } = this.#tables.body.columns;
     const { axes } = this.#space;
     const [handles, scratch] = [this.#bodies.of, this.#scratch];
     for (let entity = 0; entity < count; entity++) {
       const handle = handles[entity];
+      if (handle === NONE || type[entity] === FIXED) continue;
       // Asking each body is several times quicker than having Rapier call back with those that are awake.
-      if (handle === NONE || type[entity] === FIXED || raw.rbIsSleeping(handle)) continue;
+      if ((flags[entity] & NEVER_SLEEPS) === 0 && raw.rbIsSleeping(handle)) continue;
       raw.rbTranslation(handle, scratch);
       for (let axis = 0; axis < axes; axis++) pose[axis][entity] = scratch[axis];
       const angle: unknown = raw.rbRotation(handle, scratch);

@@ -40,7 +40,8 @@ export class WasmInstance {
       if (!Object.keys(imports).some((name) => name.startsWith("./rapier_wasm"))) return made;
       captured = new WasmInstance(made.module, imports);
       captured.#adopt(made.instance);
-      return { module: made.module, instance: { exports: captured.#standIn as WebAssembly.Exports } };
+      // An object with hundreds of members is a slow dictionary, unless it is a prototype.
+      return { module: made.module, instance: { exports: Object.create(captured.#standIn) } };
     };
     const started = Promise.resolve()
       .then(() => rapier.init())
