@@ -10,13 +10,23 @@ import { caseOf } from "./cases.js";
 import { generatedRunner, withSchemaFile } from "./generated.js";
 import { tickwork } from "./tickwork.js";
 
-const COUNT = 10_000;
+const COUNTS = [1000, 10_000, 100_000];
 const POINT = { x: "float32", y: "float32" };
 
 /** What the standard cases leave out. */
 export async function* extraRows(wanted) {
-  const cases = { allocation, cursors, prefabs, "many filters": manyFilters, codegen };
-  for (const [name, rowsOf] of Object.entries(cases)) if (wanted(name)) yield* rowsOf();
+  if (wanted("allocation")) yield* allocation();
+  for (const [name, rowsOf] of Object.entries({ cursors, prefabs, "many filters": manyFilters })) {
+    let smaller;
+    for (const count of COUNTS.filter((count) => wanted(`${name}, ${count}:`))) {
+      const rows = await rowsOf(count);
+      yield* rows;
+      if (smaller)
+        yield within(`${name}, ${count}: growth from ${count / 10}`, "us", rows[0].ours, smaller, 12);
+      smaller = rows[0].ours;
+    }
+  }
+  if (wanted("codegen")) yield* codegen();
 }
 
 /** New objects go here. The rest of the heap changes size by itself, as it is swept. */
@@ -39,19 +49,24 @@ async function* allocation() {
   }
 }
 
-async function movingWorld(filters = {}, components = {}) {
-  const Runner = await generatedRunner({
+/** By schema. Every size runs on the same generated classes, as a game's code only ever meets one set. */
+const runners = new Map();
+
+async function movingWorld(count, filters = {}, components = {}) {
+  const schema = JSON.stringify({
     components: { Position: POINT, Velocity: POINT, ...components },
     filters: { Moving: { include: ["Position", "Velocity"] }, ...filters },
   });
-  const { Core, entities } = new Runner({ config: { maxEntities: COUNT } });
+  if (!runners.has(schema)) runners.set(schema, await generatedRunner(schema));
+  const Runner = runners.get(schema);
+  const { Core, entities } = new Runner({ config: { maxEntities: count } });
   return { Core, entities, ...Runner.classes };
 }
 
-async function* cursors() {
-  const { Core, entities, Position, Velocity } = await movingWorld();
+async function cursors(count) {
+  const { Core, entities, Position, Velocity } = await movingWorld(count);
   const prefab = Prefab.create(entities).with(Position).with(Velocity, { x: 1, y: 1 });
-  for (let made = 0; made < COUNT; made++) prefab.build();
+  for (let made = 0; made < count; made++) prefab.build();
   const us = interleave({
     arrays() {
       const position = Core.Position.unsafe;
@@ -81,19 +96,21 @@ async function* cursors() {
     },
   });
   assert.ok(Core.Position.unsafe.x.every((x, entity) => x > 0 && x === Core.Position.unsafe.y[entity]));
-  yield within(`cursors, ${COUNT}: against raw arrays`, "us", us.cursors, us.arrays, null);
-  yield within(`cursors, ${COUNT}: set against raw arrays`, "us", us.set, us.arrays, null);
+  return [
+    within(`cursors, ${count}: against raw arrays`, "us", us.cursors, us.arrays, null),
+    within(`cursors, ${count}: set against raw arrays`, "us", us.set, us.arrays, null),
+  ];
 }
 
-async function* prefabs() {
-  const { Core, entities, Position, Velocity } = await movingWorld();
+async function prefabs(count) {
+  const { Core, entities, Position, Velocity } = await movingWorld(count);
   const clear = () => {
-    assert.deepEqual([Core.Moving.length, Core.Velocity.unsafe.x[COUNT - 1]], [COUNT, COUNT - 1]);
+    assert.deepEqual([Core.Moving.length, Core.Velocity.unsafe.x[count - 1]], [count, count - 1]);
     for (const entity of Core.Moving) entities.removeEntity(entity);
   };
   const us = interleave({
     byHand() {
-      for (let made = 0; made < COUNT; made++) {
+      for (let made = 0; made < count; made++) {
         const entity = entities.createEntity();
         entities.addComponent(entity, Position);
         entities.addComponent(entity, Velocity);
@@ -103,7 +120,7 @@ async function* prefabs() {
       clear();
     },
     prefabs() {
-      for (let made = 0; made < COUNT; made++) {
+      for (let made = 0; made < count; made++) {
         Prefab.create(entities)
           .with(Position, { x: made, y: 0.5 })
           .with(Velocity, { x: made, y: 0.5 })
@@ -112,15 +129,16 @@ async function* prefabs() {
       clear();
     },
   });
-  yield within(`prefabs, ${COUNT}: against adding by hand`, "us", us.prefabs, us.byHand, null);
+  return [within(`prefabs, ${count}: against adding by hand`, "us", us.prefabs, us.byHand, null)];
 }
 
 /** Each tick replaces a hundredth of the entities, and then reads every filter. */
-async function* manyFilters() {
+async function manyFilters(count) {
   const tags = Array.from({ length: 100 }, (_, id) => `Tag${id}`);
   const replacing = async (filterCount) => {
     const filters = tags.slice(0, filterCount).map((tag) => [`With${tag}`, { include: ["Position", tag] }]);
     const world = await movingWorld(
+      count,
       Object.fromEntries(filters),
       Object.fromEntries(tags.map((tag) => [tag, {}])),
     );
@@ -131,18 +149,18 @@ async function* manyFilters() {
         .with(world[tags[id % tags.length]])
         .build();
     const read = filters.map(([name]) => Core[name]);
-    for (let made = 0; made < COUNT; made++) spawn(made);
+    for (let made = 0; made < count; made++) spawn(made);
     let next = 0;
     return () => {
-      for (let left = COUNT / 100; left > 0; left--, next = (next + 37) % COUNT) {
+      for (let left = count / 100; left > 0; left--, next = (next + 37) % count) {
         entities.removeEntity(next);
         spawn(next);
       }
-      for (const filter of read) assert.equal(filter.entities.length, COUNT / tags.length);
+      for (const filter of read) assert.equal(filter.entities.length, count / tags.length);
     };
   };
   const us = interleave({ one: await replacing(1), hundred: await replacing(100) });
-  yield within(`many filters, ${COUNT}: 100 against 1`, "us", us.hundred, us.one, null);
+  return [within(`many filters, ${count}: 100 against 1`, "us", us.hundred, us.one, null)];
 }
 
 /** The whole command, from the start of its process. */

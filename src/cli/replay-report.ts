@@ -4,7 +4,8 @@ import type { Recording } from "../journal/recording.ts";
 import { Reel } from "../journal/reel.ts";
 import { describeRecording } from "../journal/replay-info.ts";
 import { type Divergence, verify } from "../journal/verification.ts";
-import { WorldReader, worldMemoryOf } from "../world/state/plain-world.ts";
+import { WorldReader } from "../world/state/plain-world.ts";
+import { worldMemoryOf } from "../world/state/world-source.ts";
 
 /** What `tickwork replay --inspect` prints. */
 export function formatInfo(recording: Recording): string {

@@ -10,6 +10,7 @@ const BODY_OPTIONS = [
   ...["position", "rotation", "velocity", "angularVelocity", "canSleep", "collider"],
 ];
 
+/** Gives a living entity a body, and its first collider if the options have one. */
 export function createBody(scene: Scene, entity: number, options: BodyOptions<Dimension>): void {
   const { tables, parts, settings, state } = scene;
   const { vector, rotation, spin, axes } = settings.space;

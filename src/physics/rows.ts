@@ -5,6 +5,7 @@ import { type Space, unit } from "./space.ts";
 import { BODY_FLAGS, BODY_TYPES, JOINT_FLAGS, JOINT_TYPES, SHAPES } from "./tables.ts";
 import type { BodySettings, ColliderOptions, Dimension, Dimension3d, Motor } from "./types.ts";
 
+/** The members of `BodySettings`. */
 export const BODY_SETTINGS = [
   "type",
   "linearDamping",
@@ -26,12 +27,13 @@ const JOINT_OPTIONS = {
   spherical: [],
 };
 
-export interface BodyRow {
+interface BodyRow {
   readonly type: number;
   readonly flags: number;
   readonly tuning: ArrayLike<number>;
 }
 
+/** The fields of a collider's row that give its shape. */
 export interface ShapeRow {
   readonly shape: number;
   readonly mesh: number;
@@ -58,6 +60,7 @@ export function bodyRow(settings: BodySettings, { type, flags, tuning }: BodyRow
   };
 }
 
+/** The shape of a collider or of a query. */
 export function shapeRow(given: Dimension["shape"], settings: PhysicsSettings): ShapeRow {
   const { axes, vector } = settings.space;
   const shape = choose(given?.type, axes === 3 ? SHAPES : SHAPES.slice(0, 4), "a shape") + 1;
@@ -141,6 +144,7 @@ export function jointRow(given: Dimension["joint"], { axes, vector }: Space): ob
   return { type, flags, frame: [...anchors.flat(), ...axis], tuning, motor };
 }
 
+/** The `motor` field of a joint's row. */
 export function motorRow(motor: Motor): number[] {
   checkMembers(motor, ["position", "velocity", "stiffness", "damping"], "a motor");
   const { position = 0, velocity = 0, stiffness = 0, damping = 0 } = motor;

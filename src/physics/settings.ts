@@ -7,6 +7,7 @@ import type { Space } from "./space.ts";
 
 /** Rapier's groups have this many bits. */
 const MAX_LAYERS = 16;
+/** A bit for each layer. */
 export const ALL_LAYERS = 0xffff;
 const MESH_TYPES = ["convexHull", "polyline", "triangles"] as const;
 

@@ -8,6 +8,7 @@ export const BODY_TYPES = ["dynamic", "fixed", "kinematic", "kinematicVelocity"]
 export const SHAPES = ["ball", "box", "capsule", "mesh", "cylinder", "cone"] as const;
 export const JOINT_TYPES = ["fixed", "revolute", "prismatic", "rope", "spring", "spherical"] as const;
 
+/** The bits of the `flags` fields. */
 export const BODY_FLAGS = { lockRotation: 1, ccd: 2, neverSleeps: 4 };
 export const JOINT_FLAGS = { collide: 1, limits: 2, motor: 4 };
 

@@ -14,7 +14,7 @@ export interface GeneratedFile {
 }
 
 /** `code-gen/` beside the schema's `schema/` folder, or else beside the schema. */
-export function defaultOutDir(schemaPath: string): string {
+function defaultOutDir(schemaPath: string): string {
   const folder = dirname(resolve(schemaPath));
   return join(basename(folder) === "schema" ? dirname(folder) : folder, "code-gen");
 }

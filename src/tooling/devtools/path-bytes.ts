@@ -5,7 +5,7 @@ import type { Reel } from "../../journal/reel.ts";
 import { SPECTATOR_ID } from "../../simulation/frame.ts";
 import type { StateSource } from "../../simulation/simulation.ts";
 import type { Memory } from "../../world/memory/memory.ts";
-import { worldMemoryOf } from "../../world/state/plain-world.ts";
+import { worldMemoryOf } from "../../world/state/world-source.ts";
 import type { BytesView } from "./api.ts";
 import { areEqual, isBranch } from "./state-tree.ts";
 

@@ -2,7 +2,8 @@ import type { Played } from "../../journal/reel.ts";
 import { SERVER_ID } from "../../simulation/frame.ts";
 import type { StateSource } from "../../simulation/simulation.ts";
 import type { Memory } from "../../world/memory/memory.ts";
-import { type PlainStructs, WorldReader, worldMemoryOf } from "../../world/state/plain-world.ts";
+import { type PlainStructs, WorldReader } from "../../world/state/plain-world.ts";
+import { worldMemoryOf } from "../../world/state/world-source.ts";
 import type { EntityCell, EntityTable, Happening, StateQuery, StateView } from "./api.ts";
 import { areEqual, roughly, textOf, treeRows } from "./state-tree.ts";
 

@@ -11,9 +11,11 @@
 import type { BitReader } from "../../codec/bit-reader.ts";
 import type { BitWriter } from "../../codec/bit-writer.ts";
 import { malformed } from "../../codec/byte-reader.ts";
+import { nextDifference } from "../../codec/column.ts";
 import { decodeColumn, decodeMotion } from "../../codec/column-decoder.ts";
 import { encodeColumn, encodeMotion } from "../../codec/column-encoder.ts";
 import type { SharedChain } from "../../simulation/chain-pool.ts";
+import type { Memory } from "../memory/memory.ts";
 import { zeroRow } from "../memory/row-writer.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { EntityTables } from "./entity-tables.ts";
@@ -57,13 +59,13 @@ export class FeedChain implements SharedChain<FeedChain> {
 
   /** Writes how a view of the state differs from the last update. Nothing outside the view has any effect. */
   write(writer: BitWriter, view: PartView, kit: FeedKit): void {
-    const { changes } = this.#state;
+    const { changes, memory } = this.#state;
     const hasFlips = this.#writeSets(writer, view);
     const mayDiffer = hasFlips || changes.version !== this.#sentVersion;
     this.#sentVersion = changes.observe();
-    const differs = writeTracks(writer, mayDiffer ? this.#entities.table.tracks : NO_TRACKS, kit);
+    const differs = writeTracks(writer, mayDiffer ? this.#entities.table.tracks : NO_TRACKS, memory, kit);
     if (hasFlips || differs) this.#entities.followMasks();
-    writeTracks(writer, this.#valueTracks, kit);
+    writeTracks(writer, this.#valueTracks, memory, kit);
     for (const table of this.#valueTables) table.settle();
     if (--this.#updatesToSweep === 0) this.#sweep();
   }
@@ -148,16 +150,18 @@ export class FeedChain implements SharedChain<FeedChain> {
 }
 
 /** Writes those that have changed. Returns whether any had. */
-function writeTracks(writer: BitWriter, tracks: readonly Track[], kit: FeedKit): boolean {
+function writeTracks(writer: BitWriter, tracks: readonly Track[], memory: Memory, kit: FeedKit): boolean {
   let previous = -1;
   for (let at = 0; at < tracks.length; at++) {
     const track = tracks[at];
-    if (track.count === 0) continue;
-    const cells = kit.cells(track.count);
+    if (track.table.rows.length === 0 || track.isStillShelved(memory)) continue;
+    const { history } = track;
+    const cells = kit.cells(history.count);
     track.table.gather(track, cells);
-    if (track.holds(cells)) continue;
+    if (nextDifference(history.last, cells, 0, history.count) === history.count) continue;
     writer.golomb(at - previous, 1);
-    encodeColumn(writer, track.history, cells, track.grains);
+    encodeColumn(writer, history, cells, track.grains);
+    track.isQuiet = false;
     previous = at;
   }
   writer.golomb(0, 1);

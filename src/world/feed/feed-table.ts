@@ -70,7 +70,8 @@ export class FeedTable {
 
   /** Copies what is sent of a column's values in the set's rows out of memory. */
   gather(track: Track, cells: Float64Array): void {
-    const { prefix, grid, sentBits, kind, column, count } = track;
+    const { prefix, grid, sentBits, kind, column } = track;
+    const { count } = track.history;
     const [memory, rows] = [this.#memory, this.rows];
     if (prefix !== undefined) cells.set(prefix);
     else if (column.width > 1) this.#copyRows(track, cells, false);

@@ -7,8 +7,8 @@ import { Hasher } from "../../math/hash.ts";
 /** The Exp-Golomb order of gaps. Entities that enter a view have ids far apart. */
 const GAP_ORDER = 6;
 
+/** Lists are never changed, so these two serve everywhere. */
 export const NO_ROWS: readonly number[] = [];
-/** A singleton's. */
 export const ONLY_ROW: readonly number[] = [0];
 
 /** The rows from 0 up to `count`. */
@@ -38,6 +38,7 @@ export function eitherRows(a: readonly number[], b: readonly number[]): number[]
   return rows;
 }
 
+/** Whether two lists hold the same rows. */
 export function areRowsEqual(a: readonly number[], b: readonly number[]): boolean {
   return a === b || (a.length === b.length && a.every((row, at) => row === b[at]));
 }

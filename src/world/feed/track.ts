@@ -1,9 +1,11 @@
-import { Column as History, nextDifference } from "../../codec/column.ts";
+import { Column as History } from "../../codec/column.ts";
 import { Grains, Grid } from "../../codec/grains.ts";
 import { kindOf } from "../memory/cells.ts";
 import type { Column } from "../memory/layout.ts";
+import type { Memory } from "../memory/memory.ts";
 import type { FieldArray } from "../schema/schema.ts";
 import type { FeedTable } from "./feed-table.ts";
+import { Shelf } from "./shelf.ts";
 
 const PLAIN_GRAINS = new Grains();
 
@@ -19,12 +21,9 @@ export class Track {
   sentBits = -1;
   /** The column's first rows, if the table's rows are just those: they can then be copied in bulk. */
   prefix: FieldArray | undefined;
-  /** Absent while it is shelved. */
-  #history: History | undefined = new History();
-  /** The values, and then the position, earlier value and width of each cell that is not at rest. */
-  #shelf: Float32Array | undefined;
-  #shelvedCount = 0;
-  #isQuiet = false;
+  /** Whether nothing of it has been written since `shelveIfQuiet`. */
+  isQuiet = false;
+  #past: History | Shelf = new History();
 
   constructor(table: FeedTable, column: Column, step: number | undefined) {
     this.table = table;
@@ -34,65 +33,29 @@ export class Track {
     this.grains = step === undefined ? PLAIN_GRAINS : new Grains([step]);
   }
 
-  get count(): number {
-    return this.#history === undefined ? this.#shelvedCount : this.#history.count;
-  }
-
   /** Takes it off the shelf, if it is there. */
   get history(): History {
-    this.#isQuiet = false;
-    return this.#history ?? this.#unshelve();
+    if (this.#past instanceof Shelf) {
+      this.#past = this.#past.unpack();
+      this.isQuiet = false;
+    }
+    return this.#past;
   }
 
   set history(history: History) {
-    this.#history = history;
-    this.#shelf = undefined;
+    this.#past = history;
   }
 
-  /** Whether its values are these. */
-  holds(cells: Float64Array): boolean {
-    const { count } = this;
-    if (this.#history !== undefined) return nextDifference(this.#history.last, cells, 0, count) === count;
-    const shelf = this.#shelf as Float32Array;
-    let at = 0;
-    while (at < count && Object.is(shelf[at], cells[at])) at++;
-    return at === count;
+  /** Whether it is on the shelf, and may stay there. */
+  isStillShelved(memory: Memory): boolean {
+    return this.#past instanceof Shelf && this.#past.isAsIn(memory, this.table.rows);
   }
 
-  /**
-   * Most columns seldom change. A history that has not been needed since the last call is packed into a quarter
-   * of the room, if float32s hold it exactly. The other end cannot tell.
-   */
+  /** Most columns seldom change. One that has not since the last call goes on a shelf. The other end cannot tell. */
   shelveIfQuiet(): void {
-    const wasQuiet = this.#isQuiet;
-    this.#isQuiet = true;
-    if (!wasQuiet || this.#history === undefined) return;
-    const { last, before, widths, count } = this.#history;
-    const motion: number[] = [];
-    for (let cell = 0; cell < count; cell++) {
-      if (!isFloat32(last[cell]) || !isFloat32(before[cell]) || !isFloat32(cell)) return;
-      if (widths[cell] !== 0 || !Object.is(last[cell], before[cell]))
-        motion.push(cell, before[cell], widths[cell]);
-    }
-    this.#shelf = new Float32Array(count + motion.length);
-    this.#shelf.set(last.subarray(0, count));
-    this.#shelf.set(motion, count);
-    this.#shelvedCount = count;
-    this.#history = undefined;
+    // Rounded values are not those in memory, and may not fit its type.
+    if (this.isQuiet && this.grid === undefined && this.#past instanceof History)
+      this.#past = new Shelf(this.column, this.#past);
+    this.isQuiet = true;
   }
-
-  #unshelve(): History {
-    const shelf = this.#shelf as Float32Array;
-    const history = new History(shelf.subarray(0, this.#shelvedCount));
-    for (let at = history.count; at < shelf.length; at += 3) {
-      history.before[shelf[at]] = shelf[at + 1];
-      history.widths[shelf[at]] = shelf[at + 2];
-    }
-    this.history = history;
-    return history;
-  }
-}
-
-function isFloat32(value: number): boolean {
-  return Math.fround(value) === value;
 }

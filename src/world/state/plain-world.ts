@@ -70,8 +70,3 @@ export class WorldReader {
     return column.field.length === undefined ? values[0] : [...values];
   }
 }
-
-/** The memory of a world's simulation or replica; `undefined` for a room's. */
-export function worldMemoryOf(source: object): Memory | undefined {
-  return (source as { readonly memory?: Memory }).memory;
-}

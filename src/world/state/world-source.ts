@@ -8,9 +8,14 @@ export interface WorldSource<Core> extends StateSource<Core> {
   readonly memory: Memory;
 }
 
+/** The memory of a world's simulation or replica; `undefined` for a room's. */
+export function worldMemoryOf(source: object): Memory | undefined {
+  return (source as Partial<WorldSource<unknown>>).memory;
+}
+
 /** The memory behind a simulation or replica, which must have a layout equal to `layout`. */
 export function memoryOf(source: StateSource<unknown>, layout: Layout): Memory {
-  const { memory } = source as Partial<WorldSource<unknown>>;
+  const memory = worldMemoryOf(source);
   if (memory?.layout.signature === layout.signature) return memory;
   throw new TickworkError(
     "other-schema",
