@@ -47,6 +47,8 @@ export interface Hello {
   readonly code?: string;
   /** Another node sent the client here, so this one does not pass it on for load. */
   readonly placed?: boolean;
+  /** The page has left, and the client is back only to hand over its last events. It neither joins nor replaces. */
+  readonly parting?: boolean;
 }
 
 /** An input or event. `tick` is the first in which it may be run; 0 means at once. */

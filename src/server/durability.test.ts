@@ -70,6 +70,40 @@ describe("a restart", () => {
     expect(bob.state.counts).toEqual({ [ann.id]: 1 });
   });
 
+  it.each(["while the server is away", "as the room is handed over", "just before a crash"])(
+    "gets the last words of a player who leaves %s",
+    async (moment) => {
+      const { start, play } = await site();
+      const { server, engine } = await start(tallySource(1));
+      const [ann, bob] = [await play(), await play()];
+      const { node } = engine.services;
+      await node.sync();
+      const [room] = engine.rooms();
+      // Nothing more is committed until the test says so.
+      node.remove(room);
+      if (moment !== "just before a crash") room.release();
+      const stop = () => {
+        if (moment === "just before a crash") room.leave(0);
+        else node.add(room);
+        return server.close();
+      };
+      if (moment === "while the server is away") {
+        await stop();
+        await eventually(() => expect(ann.status).toBe("reconnecting"));
+      }
+      for (const n of range(3)) ann.sendEvent({ n });
+      ann.leave();
+      if (moment !== "while the server is away") {
+        await eventually(() => expect(room.host.peerCount).toBe(1));
+        await stop();
+      }
+      await start(tallySource(1));
+      const goodbye = { kind: "leave", id: ann.id, reason: "left" };
+      await eventually(() => expect(bob.state.story.slice(2)).toEqual([goodbye]));
+      expect([bob.state.counts, bob.state.mistakes]).toEqual([{ [ann.id]: 3 }, 0]);
+    },
+  );
+
   it("resumes and migrates a state that takes longer to load than a tick may run", async () => {
     const { start } = await site();
     const hoard = (version: number) => `export default {

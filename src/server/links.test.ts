@@ -2,7 +2,16 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
 import { eventsOf, range, storyOf } from "../sync/fixtures/matches.ts";
-import { eventually, hello, join, joinRaw, openSocket, startServer } from "./fixtures/loopback.ts";
+import {
+  eventually,
+  hello,
+  join,
+  joinRaw,
+  openSocket,
+  payload,
+  refusalOf,
+  startServer,
+} from "./fixtures/loopback.ts";
 
 /** A TCP relay to a server. `carry` decides when, if ever, each link's bytes start to flow. */
 async function relayTo(url: string, carry: (link: { near: Socket; far: Socket }, index: number) => void) {
@@ -70,6 +79,25 @@ it("tells the older of two clients with one secret that it was replaced", async 
   await eventually(() => expect(older.error?.code).toBe("replaced"));
   expect(newer.id).toBe(older.id);
   expect(storyOf(newer.state, newer.id)).toEqual(["join"]);
+});
+
+it("lets a client that has left neither join again nor replace its player's next page", async () => {
+  const { url } = await startServer();
+  const secret = "a secret of some length";
+  const ann = await join(url, { secret });
+  for (const fields of [{ secret }, {}])
+    expect(await refusalOf(url, { ...fields, parting: true })).toBe("replaced");
+  ann.sendEvent({ echo: 1 });
+  await eventually(() => expect(ann.state.log.map(({ kind }) => kind)).toEqual(["join", "event"]));
+});
+
+it("ends a goodbye with the receipt for its last events", async () => {
+  const raw = await joinRaw((await startServer()).url);
+  raw.send(payload("event", "{}"));
+  raw.send({ kind: "leave" });
+  raw.socket.send = () => {};
+  await raw.refusal();
+  expect(raw.packets.at(-1)).toMatchObject({ receipt: { settled: 1, durable: 1 } });
 });
 
 it("reports a drop after the grace time, a goodbye at once, and then pauses the room", async () => {

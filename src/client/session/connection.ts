@@ -37,7 +37,7 @@ export class Connection {
   readonly #platform: Platform;
   readonly #owner: ConnectionOwner;
   #socket: Socket | undefined;
-  #phase: "waiting" | "dialling" | "greeting" | "welcomed" | "ended" = "waiting";
+  #phase: "waiting" | "dialling" | "greeting" | "welcomed" | "parted" | "ended" = "waiting";
   #cancelTimer: (() => void) | undefined;
   #bytesIn = 0;
   #bytesOut = 0;
@@ -82,6 +82,7 @@ export class Connection {
     this.#bytesOut += packet.length;
     this.#sentAtMs = this.#platform.now();
     this.#socket?.send(packet);
+    if (message.kind === "leave") this.#phase = "parted";
   }
 
   end(): void {

@@ -36,6 +36,11 @@ export class Outbox {
     return this.#durable;
   }
 
+  /** Whether a crash could still lose any event. */
+  get hasEvents(): boolean {
+    return this.#events.length > 0;
+  }
+
   get hasUnsent(): boolean {
     return !this.#isInputSent || this.hasUnsentEvents;
   }

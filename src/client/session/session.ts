@@ -20,6 +20,8 @@ const INPUT_INTERVAL_MS = 8;
 /** A timer this late has been slowed by the browser, and packets do its work instead. */
 const OVERDUE_MS = 100;
 const LOAD_TIMEOUT_MS = 30_000;
+/** How long a client that has left goes on dialling, to hand over its last events. */
+const PARTING_MS = 10_000;
 const NO_ACTIONS: Actions = { events: [] };
 
 /** Who a client is, and where it left off. */
@@ -63,6 +65,7 @@ export class Session {
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
   #inputSentAtMs = Number.NEGATIVE_INFINITY;
   #drainDueAtMs = 0;
+  #partingUntilMs: number | undefined;
 
   constructor(platform: Platform, identity: Identity, owner: SessionOwner) {
     this.#platform = platform;
@@ -76,6 +79,7 @@ export class Session {
         attempt,
         firstEvent: this.outbox.firstEvent,
         eventsThrough: this.eventsThrough,
+        ...(this.status === "closed" && { parting: true, create: false, code: undefined }),
       }),
       eventsThrough: () => this.eventsThrough,
       depthTicks: () => (this.timeline ? Math.max(0, this.timeline.tick - this.timeline.confirmedTick) : 0),
@@ -98,9 +102,10 @@ export class Session {
 
   leave(): void {
     if (this.status === "closed") return;
+    const mayReturn = this.id !== "" && this.status !== "stopped";
     this.#setStatus("closed", undefined);
     if (this.connection.isWelcomed) this.wake();
-    else this.#sayGoodbye();
+    else if (!mayReturn || !this.outbox.hasEvents) this.#hangUp();
     this.#owner.settled();
   }
 
@@ -114,7 +119,10 @@ export class Session {
       this.#repeats.resume(welcome);
     }
     if (packet.receipt) this.outbox.settle(packet.receipt);
-    if (this.status === "closed") return;
+    if (this.status === "closed") {
+      this.wake();
+      return;
+    }
     this.#apply(packet, nowMs);
     if (this.#timer && nowMs - this.#timer.dueAtMs > OVERDUE_MS) this.#run();
     this.#owner.settled();
@@ -236,19 +244,31 @@ export class Session {
   #interrupted(error: TickworkError | undefined): void {
     // The next link starts with a setup and a snapshot of its own.
     this.#backlog = undefined;
-    if (this.status === "closed") this.#sayGoodbye();
+    if (this.status === "closed") this.#keepParting();
     else if (error?.code === "room-stopped") this.#setStatus("stopped", error);
     else if (this.status === "connected") this.#setStatus("reconnecting", undefined);
     this.#owner.settled();
   }
 
   #close(error: TickworkError): void {
-    this.#sayGoodbye();
+    this.#hangUp();
     if (this.status !== "closed") this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);
     this.#owner.settled();
   }
 
+  #keepParting(): void {
+    const nowMs = this.#platform.now();
+    this.#partingUntilMs ??= nowMs + PARTING_MS;
+    if (nowMs >= this.#partingUntilMs || !this.outbox.hasEvents) this.#hangUp();
+  }
+
+  /** The link stays until the receipt for the last events, since a move or a crash may yet call for them again. */
   #sayGoodbye(): void {
+    if (!this.outbox.hasEvents) this.#hangUp();
+    else if (this.connection.isWelcomed) this.connection.send({ kind: "leave" });
+  }
+
+  #hangUp(): void {
     this.#stopTimer();
     this.#backlog = undefined;
     this.connection.send({ kind: "leave" });

@@ -7,6 +7,7 @@ import type { Whereabouts } from "../../protocol/server-packet.ts";
 import type { LeaveReason } from "../../simulation/frame.ts";
 import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import { Channel, refuse } from "./channel.ts";
+import { Farewells } from "./farewells.ts";
 import type { Inbox } from "./inbox.ts";
 import { Intake, type IntakeOptions } from "./intake.ts";
 import type { Ledger } from "./ledger.ts";
@@ -32,6 +33,7 @@ export class Roster {
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
+  #farewells: Farewells | undefined;
   readonly #inbox: Inbox;
   readonly #ledger: Ledger;
   readonly #referee: Referee;
@@ -96,12 +98,14 @@ export class Roster {
     peer.channel = channel;
     return {
       receive: (packet, atMs) => {
-        if (peer.channel !== channel) return;
+        // Nothing meters a link after its goodbye, so it may say no more.
+        if (peer.channel !== channel) return this.#farewells?.close(link);
         try {
           const message = channel.read(packet, atMs);
           if (message.kind !== "leave") return this.#intake.take(peer, channel, message);
-          link.close();
           this.#remove(peer, "left", false);
+          this.#farewells ??= new Farewells();
+          this.#farewells.add(link, peer.lane);
         } catch (error) {
           if (!(error instanceof TickworkError)) throw error;
           this.expel(peer, error);
@@ -149,6 +153,7 @@ export class Roster {
 
   /** Closes every link. The players keep their places. */
   disconnectAll(refusal: Refusal, nowMs: number): void {
+    this.#farewells?.refuseAll(refusal);
     for (const peer of this.#everyone) {
       if (!peer.channel) continue;
       refuse(peer.channel.link, refusal);
@@ -178,6 +183,9 @@ export class Roster {
 
   #takeBack(id: string, hello: Hello, nowMs: number): Peer | undefined {
     const peer = (hello.spectate ? this.#spectators : this.#players).get(id);
+    // A lane with no instance is that of a resumed room's player who has yet to return.
+    if (hello.parting && !(peer && ["", hello.instance].includes(peer.lane.instance)))
+      throw new Refusal("replaced", "This player has left, or is back on another page.");
     if (!peer) return undefined;
     const replaced = new Refusal("replaced", "This player has connected again from somewhere else.");
     if (peer.hasOutlived(hello)) throw replaced;
