@@ -55,9 +55,31 @@ function emitComponent(component: StructSchema, id: number): string[] {
       `override getCursor(entity: number): ${name}$Cursor {`,
       `  return new ${name}$Cursor(this.unsafe, entity);`,
       "}",
+      ...setLines(component),
     ],
   );
   return [main, emitArrays(component), cursor];
+}
+
+/** A store by name is much faster than the base class's search, which is left the arrays and the mistakes. */
+function setLines({ name, fields }: StructSchema): string[] {
+  const stores = fields
+    .filter(({ length }) => length === undefined)
+    .map(
+      ({ name: field }) =>
+        `if (name === "${field}" && values.${field} !== undefined) this.unsafe.${field}[entity] = values.${field};`,
+    );
+  if (stores.length === 0) return [];
+  return [
+    "",
+    `override set(entity: number, values: tickwork.Values<${name}$Cursor>): void {`,
+    "  for (const name in values) {",
+    ...[...stores, "return super.set(entity, values);"].map(
+      (line, at) => `    ${at > 0 ? "else " : ""}${line}`,
+    ),
+    "  }",
+    "}",
+  ];
 }
 
 function emitSingleton(singleton: StructSchema): string[] {

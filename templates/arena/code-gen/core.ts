@@ -10,6 +10,16 @@ export class Body extends tickwork.Component<Body$Arrays, Body$Cursor> {
   override getCursor(entity: number): Body$Cursor {
     return new Body$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Body$Cursor>): void {
+    for (const name in values) {
+      if (name === "x" && values.x !== undefined) this.unsafe.x[entity] = values.x;
+      else if (name === "y" && values.y !== undefined) this.unsafe.y[entity] = values.y;
+      else if (name === "vx" && values.vx !== undefined) this.unsafe.vx[entity] = values.vx;
+      else if (name === "vy" && values.vy !== undefined) this.unsafe.vy[entity] = values.vy;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Body$Arrays {
@@ -45,6 +55,21 @@ export class Ship extends tickwork.Component<Ship$Arrays, Ship$Cursor> {
 
   override getCursor(entity: number): Ship$Cursor {
     return new Ship$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Ship$Cursor>): void {
+    for (const name in values) {
+      if (name === "seat" && values.seat !== undefined) this.unsafe.seat[entity] = values.seat;
+      else if (name === "health" && values.health !== undefined) this.unsafe.health[entity] = values.health;
+      else if (name === "aim" && values.aim !== undefined) this.unsafe.aim[entity] = values.aim;
+      else if (name === "weapon" && values.weapon !== undefined) this.unsafe.weapon[entity] = values.weapon;
+      else if (name === "lives" && values.lives !== undefined) this.unsafe.lives[entity] = values.lives;
+      else if (name === "spawnTick" && values.spawnTick !== undefined) this.unsafe.spawnTick[entity] = values.spawnTick;
+      else if (name === "fireTick" && values.fireTick !== undefined) this.unsafe.fireTick[entity] = values.fireTick;
+      else if (name === "dashTick" && values.dashTick !== undefined) this.unsafe.dashTick[entity] = values.dashTick;
+      else if (name === "weaponEndTick" && values.weaponEndTick !== undefined) this.unsafe.weaponEndTick[entity] = values.weaponEndTick;
+      else return super.set(entity, values);
+    }
   }
 }
 
@@ -97,6 +122,16 @@ export class Helm extends tickwork.Component<Helm$Arrays, Helm$Cursor> {
   override getCursor(entity: number): Helm$Cursor {
     return new Helm$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Helm$Cursor>): void {
+    for (const name in values) {
+      if (name === "moveX" && values.moveX !== undefined) this.unsafe.moveX[entity] = values.moveX;
+      else if (name === "moveY" && values.moveY !== undefined) this.unsafe.moveY[entity] = values.moveY;
+      else if (name === "isFiring" && values.isFiring !== undefined) this.unsafe.isFiring[entity] = values.isFiring;
+      else if (name === "isDashing" && values.isDashing !== undefined) this.unsafe.isDashing[entity] = values.isDashing;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Helm$Arrays {
@@ -133,6 +168,15 @@ export class Bullet extends tickwork.Component<Bullet$Arrays, Bullet$Cursor> {
   override getCursor(entity: number): Bullet$Cursor {
     return new Bullet$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Bullet$Cursor>): void {
+    for (const name in values) {
+      if (name === "seat" && values.seat !== undefined) this.unsafe.seat[entity] = values.seat;
+      else if (name === "weapon" && values.weapon !== undefined) this.unsafe.weapon[entity] = values.weapon;
+      else if (name === "endTick" && values.endTick !== undefined) this.unsafe.endTick[entity] = values.endTick;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Bullet$Arrays {
@@ -165,6 +209,13 @@ export class Pickup extends tickwork.Component<Pickup$Arrays, Pickup$Cursor> {
 
   override getCursor(entity: number): Pickup$Cursor {
     return new Pickup$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Pickup$Cursor>): void {
+    for (const name in values) {
+      if (name === "kind" && values.kind !== undefined) this.unsafe.kind[entity] = values.kind;
+      else return super.set(entity, values);
+    }
   }
 }
 

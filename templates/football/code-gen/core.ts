@@ -10,6 +10,18 @@ export class Transform2d extends tickwork.Component<Transform2d$Arrays, Transfor
   override getCursor(entity: number): Transform2d$Cursor {
     return new Transform2d$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Transform2d$Cursor>): void {
+    for (const name in values) {
+      if (name === "positionX" && values.positionX !== undefined) this.unsafe.positionX[entity] = values.positionX;
+      else if (name === "positionY" && values.positionY !== undefined) this.unsafe.positionY[entity] = values.positionY;
+      else if (name === "rotation" && values.rotation !== undefined) this.unsafe.rotation[entity] = values.rotation;
+      else if (name === "prevPositionX" && values.prevPositionX !== undefined) this.unsafe.prevPositionX[entity] = values.prevPositionX;
+      else if (name === "prevPositionY" && values.prevPositionY !== undefined) this.unsafe.prevPositionY[entity] = values.prevPositionY;
+      else if (name === "prevRotation" && values.prevRotation !== undefined) this.unsafe.prevRotation[entity] = values.prevRotation;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Transform2d$Arrays {
@@ -52,6 +64,16 @@ export class PhysicsRefs extends tickwork.Component<PhysicsRefs$Arrays, PhysicsR
   override getCursor(entity: number): PhysicsRefs$Cursor {
     return new PhysicsRefs$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<PhysicsRefs$Cursor>): void {
+    for (const name in values) {
+      if (name === "bodyHandle" && values.bodyHandle !== undefined) this.unsafe.bodyHandle[entity] = values.bodyHandle;
+      else if (name === "colliderHandle" && values.colliderHandle !== undefined) this.unsafe.colliderHandle[entity] = values.colliderHandle;
+      else if (name === "bodyType" && values.bodyType !== undefined) this.unsafe.bodyType[entity] = values.bodyType;
+      else if (name === "collisionLayer" && values.collisionLayer !== undefined) this.unsafe.collisionLayer[entity] = values.collisionLayer;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface PhysicsRefs$Arrays {
@@ -87,6 +109,17 @@ export class Footballer extends tickwork.Component<Footballer$Arrays, Footballer
 
   override getCursor(entity: number): Footballer$Cursor {
     return new Footballer$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Footballer$Cursor>): void {
+    for (const name in values) {
+      if (name === "seat" && values.seat !== undefined) this.unsafe.seat[entity] = values.seat;
+      else if (name === "runX" && values.runX !== undefined) this.unsafe.runX[entity] = values.runX;
+      else if (name === "runY" && values.runY !== undefined) this.unsafe.runY[entity] = values.runY;
+      else if (name === "isKicking" && values.isKicking !== undefined) this.unsafe.isKicking[entity] = values.isKicking;
+      else if (name === "nextKickTick" && values.nextKickTick !== undefined) this.unsafe.nextKickTick[entity] = values.nextKickTick;
+      else return super.set(entity, values);
+    }
   }
 }
 
@@ -126,6 +159,13 @@ export class Goal extends tickwork.Component<Goal$Arrays, Goal$Cursor> {
 
   override getCursor(entity: number): Goal$Cursor {
     return new Goal$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Goal$Cursor>): void {
+    for (const name in values) {
+      if (name === "scorer" && values.scorer !== undefined) this.unsafe.scorer[entity] = values.scorer;
+      else return super.set(entity, values);
+    }
   }
 }
 

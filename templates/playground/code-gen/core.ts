@@ -10,6 +10,26 @@ export class Transform3d extends tickwork.Component<Transform3d$Arrays, Transfor
   override getCursor(entity: number): Transform3d$Cursor {
     return new Transform3d$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Transform3d$Cursor>): void {
+    for (const name in values) {
+      if (name === "positionX" && values.positionX !== undefined) this.unsafe.positionX[entity] = values.positionX;
+      else if (name === "positionY" && values.positionY !== undefined) this.unsafe.positionY[entity] = values.positionY;
+      else if (name === "positionZ" && values.positionZ !== undefined) this.unsafe.positionZ[entity] = values.positionZ;
+      else if (name === "rotationX" && values.rotationX !== undefined) this.unsafe.rotationX[entity] = values.rotationX;
+      else if (name === "rotationY" && values.rotationY !== undefined) this.unsafe.rotationY[entity] = values.rotationY;
+      else if (name === "rotationZ" && values.rotationZ !== undefined) this.unsafe.rotationZ[entity] = values.rotationZ;
+      else if (name === "rotationW" && values.rotationW !== undefined) this.unsafe.rotationW[entity] = values.rotationW;
+      else if (name === "prevPositionX" && values.prevPositionX !== undefined) this.unsafe.prevPositionX[entity] = values.prevPositionX;
+      else if (name === "prevPositionY" && values.prevPositionY !== undefined) this.unsafe.prevPositionY[entity] = values.prevPositionY;
+      else if (name === "prevPositionZ" && values.prevPositionZ !== undefined) this.unsafe.prevPositionZ[entity] = values.prevPositionZ;
+      else if (name === "prevRotationX" && values.prevRotationX !== undefined) this.unsafe.prevRotationX[entity] = values.prevRotationX;
+      else if (name === "prevRotationY" && values.prevRotationY !== undefined) this.unsafe.prevRotationY[entity] = values.prevRotationY;
+      else if (name === "prevRotationZ" && values.prevRotationZ !== undefined) this.unsafe.prevRotationZ[entity] = values.prevRotationZ;
+      else if (name === "prevRotationW" && values.prevRotationW !== undefined) this.unsafe.prevRotationW[entity] = values.prevRotationW;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Transform3d$Arrays {
@@ -76,6 +96,16 @@ export class PhysicsRefs extends tickwork.Component<PhysicsRefs$Arrays, PhysicsR
   override getCursor(entity: number): PhysicsRefs$Cursor {
     return new PhysicsRefs$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<PhysicsRefs$Cursor>): void {
+    for (const name in values) {
+      if (name === "bodyHandle" && values.bodyHandle !== undefined) this.unsafe.bodyHandle[entity] = values.bodyHandle;
+      else if (name === "colliderHandle" && values.colliderHandle !== undefined) this.unsafe.colliderHandle[entity] = values.colliderHandle;
+      else if (name === "bodyType" && values.bodyType !== undefined) this.unsafe.bodyType[entity] = values.bodyType;
+      else if (name === "collisionLayer" && values.collisionLayer !== undefined) this.unsafe.collisionLayer[entity] = values.collisionLayer;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface PhysicsRefs$Arrays {
@@ -112,6 +142,14 @@ export class Look extends tickwork.Component<Look$Arrays, Look$Cursor> {
   override getCursor(entity: number): Look$Cursor {
     return new Look$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Look$Cursor>): void {
+    for (const name in values) {
+      if (name === "kind" && values.kind !== undefined) this.unsafe.kind[entity] = values.kind;
+      else if (name === "slot" && values.slot !== undefined) this.unsafe.slot[entity] = values.slot;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Look$Arrays {
@@ -141,6 +179,21 @@ export class Walker extends tickwork.Component<Walker$Arrays, Walker$Cursor> {
 
   override getCursor(entity: number): Walker$Cursor {
     return new Walker$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Walker$Cursor>): void {
+    for (const name in values) {
+      if (name === "wishX" && values.wishX !== undefined) this.unsafe.wishX[entity] = values.wishX;
+      else if (name === "wishZ" && values.wishZ !== undefined) this.unsafe.wishZ[entity] = values.wishZ;
+      else if (name === "wantsJump" && values.wantsJump !== undefined) this.unsafe.wantsJump[entity] = values.wantsJump;
+      else if (name === "velocityX" && values.velocityX !== undefined) this.unsafe.velocityX[entity] = values.velocityX;
+      else if (name === "velocityY" && values.velocityY !== undefined) this.unsafe.velocityY[entity] = values.velocityY;
+      else if (name === "velocityZ" && values.velocityZ !== undefined) this.unsafe.velocityZ[entity] = values.velocityZ;
+      else if (name === "facing" && values.facing !== undefined) this.unsafe.facing[entity] = values.facing;
+      else if (name === "isGrounded" && values.isGrounded !== undefined) this.unsafe.isGrounded[entity] = values.isGrounded;
+      else if (name === "nextThrowTick" && values.nextThrowTick !== undefined) this.unsafe.nextThrowTick[entity] = values.nextThrowTick;
+      else return super.set(entity, values);
+    }
   }
 }
 
@@ -193,6 +246,14 @@ export class Crate extends tickwork.Component<Crate$Arrays, Crate$Cursor> {
   override getCursor(entity: number): Crate$Cursor {
     return new Crate$Cursor(this.unsafe, entity);
   }
+
+  override set(entity: number, values: tickwork.Values<Crate$Cursor>): void {
+    for (const name in values) {
+      if (name === "home" && values.home !== undefined) this.unsafe.home[entity] = values.home;
+      else if (name === "isToppled" && values.isToppled !== undefined) this.unsafe.isToppled[entity] = values.isToppled;
+      else return super.set(entity, values);
+    }
+  }
 }
 
 interface Crate$Arrays {
@@ -222,6 +283,13 @@ export class Ball extends tickwork.Component<Ball$Arrays, Ball$Cursor> {
 
   override getCursor(entity: number): Ball$Cursor {
     return new Ball$Cursor(this.unsafe, entity);
+  }
+
+  override set(entity: number, values: tickwork.Values<Ball$Cursor>): void {
+    for (const name in values) {
+      if (name === "endTick" && values.endTick !== undefined) this.unsafe.endTick[entity] = values.endTick;
+      else return super.set(entity, values);
+    }
   }
 }
 
