@@ -4,8 +4,9 @@ import { kindOf, readCell, writeCell } from "../memory/cells.ts";
 import { countBelow } from "../memory/id-sets.ts";
 import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
+import type { FieldArray } from "../schema/schema.ts";
 import type { FeedTerms } from "./feed-terms.ts";
-import { areRowsEqual, eitherRows, NO_ROWS } from "./row-lists.ts";
+import { areFirstRows, areRowsEqual, eitherRows, NO_ROWS } from "./row-lists.ts";
 import { Track } from "./track.ts";
 
 const FLOAT32 = kindOf("float32");
@@ -58,21 +59,20 @@ export class FeedTable {
       }
     }
     moves.keep(oldAt, old.length - oldAt);
-    const rows = superset?.length === moves.count ? superset : eitherRows(old, flips);
-    this.rows = rows;
-    const isPrefix = rows.at(-1) === rows.length - 1;
+    this.rows = superset?.length === moves.count ? superset : eitherRows(old, flips);
     for (const track of this.tracks) {
       const { history, column } = track;
       history.rearrange(column.width === 1 ? moves : cellMoves(moves, column.width));
-      track.prefix = isPrefix ? this.#memory.view(column, rows.length) : undefined;
+      track.prefix = undefined;
     }
   }
 
   /** Copies what is sent of a column's values in the set's rows out of memory. */
   gather(track: Track, cells: Float64Array): void {
-    const { prefix, grid, sentBits, kind, column } = track;
+    const { grid, sentBits, kind, column } = track;
     const { count } = track.history;
     const [memory, rows] = [this.#memory, this.rows];
+    const prefix = this.#prefixOf(track);
     if (prefix !== undefined) cells.set(prefix);
     else if (column.width > 1) this.#copyRows(track, cells, false);
     else if (kind === FLOAT32) gatherFloats(memory.floats, column.byteOffset >> 2, rows, cells);
@@ -86,8 +86,9 @@ export class FeedTable {
   /** Copies a column's latest values into memory. */
   scatter(track: Track): void {
     const { last, count } = track.history;
-    if (track.prefix === undefined) this.#copyRows(track, last, true);
-    else track.prefix.set(last.subarray(0, count));
+    const prefix = this.#prefixOf(track);
+    if (prefix === undefined) this.#copyRows(track, last, true);
+    else prefix.set(last.subarray(0, count));
   }
 
   /** Says that a row of the set now belongs to another entity. */
@@ -107,8 +108,7 @@ export class FeedTable {
   /** Takes on all that a table of the same columns remembers, between updates. */
   copyFrom(source: FeedTable): void {
     this.rows = source.rows;
-    for (const [at, { history, prefix }] of source.tracks.entries())
-      Object.assign(this.tracks[at], { history: copyColumn(history), prefix });
+    for (const [at, { history }] of source.tracks.entries()) this.tracks[at].history = copyColumn(history);
   }
 
   /** Whether a table of the same columns remembers the same. */
@@ -117,6 +117,14 @@ export class FeedTable {
       areRowsEqual(this.rows, other.rows) &&
       this.tracks.every(({ history }, at) => areColumnsEqual(history, other.tracks[at].history))
     );
+  }
+
+  /** If the set is just a column's first rows, they can be copied in bulk. */
+  #prefixOf(track: Track): FieldArray | undefined {
+    const { rows } = this;
+    if (track.prefix === undefined && areFirstRows(rows))
+      track.prefix = this.#memory.view(track.column, rows.length);
+    return track.prefix;
   }
 
   #copyRows({ column, kind }: Track, cells: Float64Array, intoMemory: boolean): void {

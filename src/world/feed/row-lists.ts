@@ -18,6 +18,11 @@ export function firstRows(count: number): number[] {
   return rows;
 }
 
+/** Whether a list is what `firstRows` gives. */
+export function areFirstRows(rows: readonly number[]): boolean {
+  return rows.length === 0 || rows[rows.length - 1] === rows.length - 1;
+}
+
 /** The rows that are in just one of two lists: the flips between them, or a list after some flips. */
 export function eitherRows(a: readonly number[], b: readonly number[]): number[] {
   const rows: number[] = [];

@@ -2,6 +2,7 @@ import { Column as History, nextDifference } from "../../codec/column.ts";
 import { type Column, roundUp } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "../schema/schema.ts";
+import { areFirstRows } from "./row-lists.ts";
 
 /**
  * The history of a column that is not changing, in the column's own type: a fraction of the size, and quick to
@@ -44,7 +45,7 @@ export class Shelf {
       return differences === 0;
     }
     // Any four rows that are adjacent from the first make whole words.
-    const wordRows = rows[rows.length - 1] === rows.length - 1 ? rows.length & ~3 : 0;
+    const wordRows = areFirstRows(rows) ? rows.length & ~3 : 0;
     let at = wordRows * rowBytes;
     for (let word = 0; word < at >> 2; word++) differences |= shelf[word] ^ words[first + word];
     for (let row = wordRows; row < rows.length; row++) {

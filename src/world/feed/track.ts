@@ -19,7 +19,7 @@ export class Track {
   readonly grains: Grains;
   /** The bits that are sent, of a column of masks; else -1. */
   sentBits = -1;
-  /** The column's first rows, if the table's rows are just those: they can then be copied in bulk. */
+  /** A view of the column's first rows, kept while they are the table's rows and the track is in use. */
   prefix: FieldArray | undefined;
   /** Whether nothing of it has been written since `shelveIfQuiet`. */
   isQuiet = false;
@@ -54,8 +54,10 @@ export class Track {
   /** Most columns seldom change. One that has not since the last call goes on a shelf. The other end cannot tell. */
   shelveIfQuiet(): void {
     // Rounded values are not those in memory, and may not fit its type.
-    if (this.isQuiet && this.grid === undefined && this.#past instanceof History)
+    if (this.isQuiet && this.grid === undefined && this.#past instanceof History) {
       this.#past = new Shelf(this.column, this.#past);
+      this.prefix = undefined;
+    }
     this.isQuiet = true;
   }
 }
