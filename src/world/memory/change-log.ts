@@ -45,6 +45,7 @@ export class ChangeLog {
     this.record(entity >> 5);
   }
 
+  /** An entity has been removed, and its id is free. */
   recordRemoval(entity: number): void {
     if (this.#watcher?.noticeDeparture(entity) || this.#isNested) this.#stampRemoval(entity);
     const word = entity >> 5;
@@ -79,6 +80,7 @@ export class ChangeLog {
     return ++this.#loopCount;
   }
 
+  /** Call once for each `startLoop`. A loop that is abandoned only makes removals a little slower. */
   endLoop(): void {
     this.#runningLoops--;
   }
