@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "../../dist/client/index.js";
-import { within } from "../measure.js";
+import { median, within } from "../measure.js";
 import { army } from "./games.js";
 import { inProject, medianMs, running, tickwork } from "./project.js";
 
@@ -25,24 +25,32 @@ const SIZED = {
       () => rmSync(join(cwd, "world/code-gen"), { recursive: true, force: true }),
     ),
 
-  doctor: (cwd) =>
-    medianMs(1, async () =>
-      assert.match(await tickwork(["doctor"], cwd), /no problems\.\nBudget over 5000 ticks/),
-    ),
+  /** For its 5,000 ticks, though on a slow machine it stops short of them. */
+  async doctor(cwd) {
+    const startMs = performance.now();
+    const [, ticks] = /no problems\.\nBudget over (\d+) ticks/.exec(await tickwork(["doctor"], cwd));
+    return ((performance.now() - startMs) * 5000) / ticks;
+  },
 
   build: (cwd) => medianMs(RUNS, async () => assert.match(await tickwork(["build"], cwd), /Built into dist/)),
 
-  /** To a player's first state. It then plays on, to leave a journal. */
+  /** To a player's first state. The last run plays on, to leave a journal. */
   async serve(cwd, kinds) {
-    const startMs = performance.now();
-    return running(["serve", "--data", ".tickwork"], cwd, async (url) => {
-      const client = await connect(url);
-      const tookMs = performance.now() - startMs;
-      assert.equal(client.state.units.length, kinds);
-      await new Promise((resolve) => client.on("state", (_, tick) => tick >= RECORDED_TICKS && resolve()));
-      client.leave();
-      return tookMs;
-    });
+    const samples = [];
+    for (let run = 1; run <= RUNS; run++) {
+      const startMs = performance.now();
+      await running(["serve", "--data", ".tickwork"], cwd, async (url) => {
+        const client = await connect(url);
+        samples.push(performance.now() - startMs);
+        assert.equal(client.state.units.length, kinds);
+        if (run === RUNS)
+          await new Promise((resolve) =>
+            client.on("state", (_, tick) => tick >= RECORDED_TICKS && resolve()),
+          );
+        client.leave();
+      });
+    }
+    return median(samples);
   },
 
   export: (cwd) =>
@@ -55,8 +63,9 @@ const SIZED = {
 };
 
 export async function* commandRows(wanted) {
-  if (!wanted(`commands: --help, create, ${Object.keys(SIZED).join(", ")}`)) return;
-  yield* await inProject({}, unsizedRows);
+  const isWanted = (name) => wanted(`tickwork ${name}`);
+  if (["--help", "create"].some(isWanted)) yield* await inProject({}, unsizedRows);
+  if (!Object.keys(SIZED).some(isWanted)) return;
   const [small, large] = [await timeAll(20), await timeAll(200)];
   for (const name of Object.keys(SIZED))
     yield within(`tickwork ${name}, against a game a tenth the size`, "ms", large[name], small[name], 12);

@@ -20,11 +20,14 @@ export default async function* ({ wanted }) {
   }
   const save = "saving room.ts to new code running";
   if (wanted(save)) yield within(save, "ms", await inProject("tower-defense", saveToRunningMs), 400);
-  const joining = "joining a room with 1 MB of state";
-  if (wanted(joining)) {
+  const [joining, joiningLarge] = [
+    "joining a room with 1 MB of state",
+    "joining a room with 10 MB, against 1 MB",
+  ];
+  if ([joining, joiningLarge].some(wanted)) {
     const smallMs = await joinMs(1);
     yield within(joining, "ms", smallMs, 200);
-    yield within("joining a room with 10 MB of state, against 1 MB", "ms", await joinMs(10), smallMs, 12);
+    yield within(joiningLarge, "ms", await joinMs(10), smallMs, 12);
   }
   yield* commandRows(wanted);
   yield* browserRows(wanted);
