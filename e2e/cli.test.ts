@@ -82,6 +82,14 @@ it("doctor passes a sound game with its budget, and fails another with the place
   expect(await runCli(["doctor", "bad.ts"], { cwd })).toEqual({ code: 1, output: place });
 });
 
+it.each(["doctor", "dev", "build"])("%s refuses a game whose every tick throws", async (command) => {
+  const project = makeProject({ "room.ts": "export default { tick: (state) => state.missing.n };" });
+  expect(await runCli([command], project)).toEqual({
+    code: 1,
+    output: expect.stringMatching(/room\.ts:1:\d+: error: 60 ticks in a row threw/),
+  });
+});
+
 it("codegen finds the schema by itself, and build says when there is no page", async () => {
   const project = makeProject({ ...GAME, "schema/ecs.yaml": "components: { Frozen: {} }" });
   expect(await runCli(["codegen"], project)).toEqual({ code: 0, output: expect.stringContaining("wrote") });

@@ -10,9 +10,10 @@ import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import { messageOf } from "../../errors.ts";
 import { isAdminRequest } from "../../server/admin/admin-routes.ts";
-import { type GameConfig, gamesOf } from "../../server/config.ts";
+import { gamesOf } from "../../server/config.ts";
 import { GameServer } from "../../server/game-server.ts";
 import type { Logger } from "../../server/logger.ts";
+import type { GameOptions } from "../../server/rooms/game-options.ts";
 import { isOfferRequest } from "../../server/web-transport/gateway.ts";
 import { Devtools } from "../devtools/devtools.ts";
 import { Diary } from "../devtools/diary.ts";
@@ -33,23 +34,24 @@ export class DevGames {
   #schemaRejection: string | undefined;
 
   static async start(project: Project, logger: Logger): Promise<DevGames> {
-    const games: Record<string, GameConfig<LoadedGame>> = {};
-    const diary = new Diary();
-    for (const [name, game] of gamesOf(project.config)) {
-      const entry = await loadGame(game.entry);
-      diary.doctorLogger(name, logger).info(assertHealthy(entry));
-      games[name] = { ...game, entry };
-    }
+    const games: Record<string, GameOptions & { readonly entry: LoadedGame }> = {};
+    for (const [name, game] of gamesOf(project.config))
+      games[name] = { ...game, entry: await loadGame(game.entry) };
     // Development starts afresh each time, and never touches production's rooms.
     const data = mkdtempSync(join(tmpdir(), "tickwork-dev-"));
     process.once("exit", () => rmSync(data, { recursive: true, force: true }));
     const local = { data, redis: undefined, publicUrl: undefined, clientsFollowCode: true };
-    return new DevGames(
-      project,
-      await GameServer.start({ ...project.config, ...local, games, logger }),
-      logger,
-      diary,
-    );
+    // The journal's thread starts up while the doctor works. Nobody can join until this returns.
+    const starting = GameServer.start({ ...project.config, ...local, games, logger });
+    const diary = new Diary();
+    try {
+      for (const [name, { entry }] of Object.entries(games))
+        diary.doctorLogger(name, logger).info(assertHealthy(entry));
+    } catch (error) {
+      await (await starting).close();
+      throw error;
+    }
+    return new DevGames(project, await starting, logger, diary);
   }
 
   private constructor(project: Project, server: GameServer, logger: Logger, diary: Diary) {
