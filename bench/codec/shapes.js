@@ -4,7 +4,7 @@ import { interleave, liveBytes, seededRandom, timesBetter, within } from "../mea
 import { gameOf, streamRoom } from "./streamed-room.js";
 
 const COUNT = 1000;
-const MEMORY_BUDGET_BYTES = 40_000;
+const MEMORY_BUDGET_BYTES = 30_000;
 
 const random = seededRandom(1);
 const below = (count) => Math.floor(random() * count);
@@ -23,14 +23,33 @@ function move(list) {
   }
 }
 
+function treeOf(leafCount) {
+  if (leafCount === 1) return { size: random() };
+  const half = leafCount >> 1;
+  return { left: treeOf(half), right: treeOf(leafCount - half) };
+}
+
+function growLeaves(tree) {
+  if (tree.left === undefined) {
+    tree.size += 0.25;
+  } else {
+    growLeaves(tree.left);
+    growLeaves(tree.right);
+  }
+}
+
 function turnOver(state, count, keyOf) {
   delete state.byId[keyOf(state.next - count)];
   state.byId[keyOf(state.next)] = body(state.next++);
   move(Object.values(state.byId));
 }
 
-/** `init(count)` makes about `count` things; `tick(state, count)` changes them. */
+/** `init(count)` makes about `count` things; `tick(state, count)` changes them; `view` is the room's. */
 const SHAPES = {
+  "plain list": {
+    init: bodies,
+    tick: ({ list }) => move(list),
+  },
   "record by id": {
     init: (count) => recordOf(count, (id) => `p${id}`),
     tick: (state) => move(Object.values(state.byId)),
@@ -100,6 +119,15 @@ const SHAPES = {
       for (let left = grid.length / 10; left > 0; left--) grid[below(grid.length)][below(100)] = below(4);
     },
   },
+  "deep tree": {
+    init: treeOf,
+    tick: growLeaves,
+  },
+  "view of a part": {
+    init: bodies,
+    tick: ({ list }) => move(list),
+    view: ({ list }) => list.filter(({ id }) => id % 3 === 0).map(({ id, x, y }) => ({ id, x, y })),
+  },
   "sliding logs": {
     init: (count) => ({ lines: listOf(count, (line) => `line ${line}`), samples: listOf(count, random) }),
     tick({ lines, samples }) {
@@ -122,8 +150,13 @@ export function* shapeRows(wanted) {
       large: large.encode,
       json() {
         shape.tick(plain, COUNT);
-        json = JSON.stringify(plain);
+        json = JSON.stringify(shape.view?.(plain) ?? plain);
       },
+    });
+    const [bareSmall, bareLarge] = [shape.init(COUNT), shape.init(COUNT * 10)];
+    const bareUs = interleave({
+      small: () => shape.tick(bareSmall, COUNT),
+      large: () => shape.tick(bareLarge, COUNT * 10),
     });
     const { bytes, decodeUs } = small.check();
     large.check();
@@ -136,15 +169,17 @@ export function* shapeRows(wanted) {
       interleave({ parse: () => JSON.parse(json) }).parse,
     );
     yield within(`${title}: growth from ${COUNT}`, "us", timesUs.large, timesUs.small, null);
+    yield within(`${title}: the same, of the game's tick alone`, "us", bareUs.large, bareUs.small, null);
   }
   if (wanted("memory"))
     yield within("memory of a room of 100 entities", "B", roomBytes(), MEMORY_BUDGET_BYTES);
 }
 
-function stream({ init, tick }, count) {
+function stream({ init, tick, view }, count) {
   const room = streamRoom(
     gameOf({
       init: () => init(count),
+      view,
       tick(state) {
         tick(state, count);
         return state;
@@ -158,7 +193,8 @@ function stream({ init, tick }, count) {
       const start = performance.now();
       for (const update of updates) room.replica.apply(update);
       const decodeUs = ((performance.now() - start) * 1000) / updates.length;
-      assert.equal(JSON.stringify(room.replica.state), JSON.stringify(room.simulation.state));
+      const { state } = room.simulation;
+      assert.equal(JSON.stringify(room.replica.state), JSON.stringify(view?.(state) ?? state));
       return { bytes: updates.reduce((sum, update) => sum + update.length, 0) / updates.length, decodeUs };
     },
   };

@@ -7,7 +7,7 @@ export class NodeDraft {
   readonly #oldHeld: readonly unknown[] | undefined;
   /** A list's length, which is known beforehand; 0 for an object. */
   readonly #listLength: number;
-  #length: number;
+  #length = 0;
   /** Absent for as long as the items are the old ones, in their old places. */
   #items: Item[] | undefined;
   #held: unknown[] | undefined;
@@ -18,9 +18,7 @@ export class NodeDraft {
     this.#old = old;
     this.#oldHeld = oldHeld;
     this.#listLength = listLength;
-    this.#length = start;
-    for (let index = 0; oldHeld !== undefined && index < start; index++)
-      this.#hold(index, oldHeld[index], index);
+    this.copy(0, 0, start);
   }
 
   itemBefore(index: number): Item | undefined {
@@ -30,21 +28,36 @@ export class NodeDraft {
   /** Adds the next item, with the array or object to hold for it, if any, and its index in the old node, or -1. */
   set(index: number, item: Item, held: unknown, oldIndex: number): void {
     const oldItems = this.#old.items;
-    if (this.#items === undefined && (index >= oldItems.length || item !== oldItems[index])) {
-      this.#items = new Array<Item>(Math.max(index, this.#listLength));
-      for (let at = 0; at < index; at++) this.#items[at] = oldItems[at];
-    }
     if (this.#items !== undefined) this.#items[index] = item;
+    else if (index >= oldItems.length || item !== oldItems[index]) this.#partFromOld(index, item);
     this.#length = index + 1;
-    this.#hold(index, held, oldIndex);
+    if (held === undefined) return;
+    this.#held ??= new Array<unknown>(this.#listLength);
+    this.#sources ??= new Array<number>(this.#listLength);
+    this.#held[index] = held;
+    this.#sources[index] = oldIndex < 0 ? oldIndex : (this.#old.sources?.[oldIndex] ?? oldIndex);
   }
 
   /** Adds a run of the old items. */
   copy(index: number, oldIndex: number, count: number): void {
-    const { items } = this.#old;
-    const held = this.#oldHeld;
-    for (let at = oldIndex; at < oldIndex + count; at++)
-      this.set(index + at - oldIndex, items[at], held?.[at], at);
+    const { items, sources: oldSources } = this.#old;
+    const oldHeld = this.#oldHeld;
+    const shift = index - oldIndex;
+    for (let at = oldIndex; at < oldIndex + count; at++) {
+      if (this.#items !== undefined) this.#items[at + shift] = items[at];
+      else if (at + shift >= items.length || items[at + shift] !== items[at])
+        this.#partFromOld(at + shift, items[at]);
+    }
+    this.#length = index + count;
+    if (oldHeld === undefined || count === 0) return;
+    this.#held ??= new Array<unknown>(this.#listLength);
+    this.#sources ??= new Array<number>(this.#listLength);
+    const held = this.#held;
+    const sources = this.#sources;
+    for (let at = oldIndex; at < oldIndex + count; at++) {
+      held[at + shift] = oldHeld[at];
+      sources[at + shift] = oldSources === undefined ? at : oldSources[at];
+    }
   }
 
   finish(shape: Shape | undefined, count: number): TreeNode {
@@ -52,19 +65,19 @@ export class NodeDraft {
     // An object's arrays grew as they were filled, and have spare room, which a slice sheds.
     if (items.length > this.#length || (shape && this.#items)) items = items.slice(0, this.#length);
     const node = new TreeNode(shape, items, count);
-    node.isFlat = !items.some(isNode);
+    node.isFlat = items === this.#old.items && items.length > 0 ? this.#old.isFlat : !items.some(isNode);
+    if (items === this.#old.items) node.mayHoldLists = this.#old.mayHoldLists;
+    if (node.isFlat) return node;
     node.held = shape === undefined ? this.#held : this.#held?.slice();
-    node.sources = this.#sources;
+    if (shape === undefined) node.sources = this.#sources;
     return node;
   }
 
-  #hold(index: number, held: unknown, oldIndex: number): void {
-    if (held === undefined) return;
-    this.#held ??= new Array<unknown>(this.#listLength);
-    this.#held[index] = held;
-    if (this.#listLength === 0) return;
-    this.#sources ??= new Array<number>(this.#listLength);
-    const oldSources = this.#old.sources;
-    this.#sources[index] = oldIndex < 0 || oldSources === undefined ? oldIndex : oldSources[oldIndex];
+  /** Sets the first item that is not as the old node has it. */
+  #partFromOld(index: number, item: Item): void {
+    const items = new Array<Item>(Math.max(index, this.#listLength));
+    for (let at = 0; at < index; at++) items[at] = this.#old.items[at];
+    items[index] = item;
+    this.#items = items;
   }
 }

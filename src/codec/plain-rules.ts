@@ -40,7 +40,8 @@ export function checkPlain(root: unknown, label: string, maxDepth: number = MAX_
 function tooDeep(ancestors: unknown[], pathTo: (depth: number) => string, maxDepth: number): TickworkError {
   const repeat = ancestors.findIndex((ancestor, depth) => ancestors.indexOf(ancestor) < depth);
   if (repeat < 0) {
-    const message = `${pathTo(6)}... is nested more than ${maxDepth} deep. Keep its parts in a list instead.`;
+    const remedy = maxDepth < MAX_DEPTH ? ", or raise the `stateDepth` limit" : "";
+    const message = `${pathTo(6)}... is nested more than ${maxDepth} deep. Keep its parts in a list instead${remedy}.`;
     return new TickworkError("too-deep", message);
   }
   const first = pathTo(ancestors.indexOf(ancestors[repeat]));

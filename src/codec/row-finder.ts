@@ -1,5 +1,7 @@
 /** How far from the last row found the next is looked for, before the whole list is indexed. */
 const NEARBY_ROWS = 32;
+/** How many rows are looked for through the whole list. Each search costs a hundredth of indexing it. */
+const FULL_SEARCHES = 3;
 /** A few strangers in a row are more likely new rows than a sign that the list was reordered. */
 const MISSES_BEFORE_INDEXING = 6;
 
@@ -7,20 +9,22 @@ const MISSES_BEFORE_INDEXING = 6;
 export class RowFinder {
   readonly #held: readonly unknown[];
   readonly #list: readonly unknown[];
-  readonly #claimed: Uint8Array;
-  #next: number;
+  /** The places before `#end` that were passed over, and are still to be claimed. */
+  readonly #passed: (boolean | undefined)[];
+  #next = 0;
   /** No item from here on has been claimed. */
-  #end: number;
+  #end = 0;
   #misses = 0;
+  #searchesLeft = FULL_SEARCHES;
+  #hasFoundFarRow = false;
   #indices: Map<unknown, number> | undefined;
 
   /** `held` is the list as it was. Its rows before `start` have been claimed already. */
   constructor(held: readonly unknown[], list: readonly unknown[], start: number) {
     this.#held = held;
     this.#list = list;
-    this.#claimed = new Uint8Array(held.length).fill(1, 0, start);
-    this.#next = start;
-    this.#end = start;
+    this.#passed = new Array(held.length);
+    this.claimRun(start);
   }
 
   /** The index after the last item claimed, if none beyond it is claimed; otherwise -1. */
@@ -28,10 +32,14 @@ export class RowFinder {
     return this.#next === this.#end ? this.#next : -1;
   }
 
+  /** Whether every row seems to have been replaced, so that no more will be found. */
+  get hasGivenUp(): boolean {
+    return this.#indices?.size === 0;
+  }
+
   /** Claims the items from the frontier on. */
   claimRun(length: number): void {
     this.#end += length;
-    this.#claimed.fill(1, this.#next, this.#end);
     this.#next = this.#end;
     this.#misses = 0;
   }
@@ -39,10 +47,10 @@ export class RowFinder {
   /** The old index of a row, or -1. One that is not found is copied and matched by its values, so a miss only costs time. */
   claim(row: object): number {
     const index = this.#find(row);
-    if (index < 0 || this.#claimed[index] === 1) return -1;
-    this.#claimed[index] = 1;
+    if (index < 0 || (index < this.#end && this.#passed[index] !== true)) return -1;
+    while (this.#end <= index) this.#passed[this.#end++] = true;
+    this.#passed[index] = false;
     this.#next = index + 1;
-    this.#end = Math.max(this.#end, this.#next);
     this.#misses = 0;
     return index;
   }
@@ -56,20 +64,27 @@ export class RowFinder {
         if (next + distance < held.length && held[next + distance] === row) return next + distance;
         if (next >= distance && held[next - distance] === row) return next - distance;
       }
-      if (++this.#misses < MISSES_BEFORE_INDEXING) return -1;
+      if (this.#searchesLeft-- > 0) {
+        const index = held.indexOf(row);
+        this.#hasFoundFarRow ||= index >= 0;
+        return index;
+      }
+      if (!this.#hasFoundFarRow && ++this.#misses < MISSES_BEFORE_INDEXING) return -1;
       this.#indices = this.#index();
     }
-    return this.#indices.size === 0 ? -1 : (this.#indices.get(row) ?? -1);
+    return this.#indices.get(row) ?? -1;
   }
 
   /** Empty if a sample suggests that every row was replaced, as `map` does. */
   #index(): Map<unknown, number> {
     const indices = new Map<unknown, number>();
     const held = this.#held;
-    const hasSurvivors = [0, 0.25, 0.5, 0.75, 1].some((share) => {
-      const row = held[Math.round(this.#next * (1 - share) + (held.length - 1) * share)];
-      return row !== undefined && Array.prototype.includes.call(this.#list, row);
-    });
+    const hasSurvivors =
+      this.#hasFoundFarRow ||
+      [0, 0.25, 0.5, 0.75, 1].some((share) => {
+        const row = held[Math.round(this.#next * (1 - share) + (held.length - 1) * share)];
+        return row !== undefined && Array.prototype.includes.call(this.#list, row);
+      });
     for (let index = 0; hasSurvivors && index < held.length; index++) indices.set(held[index], index);
     return indices;
   }

@@ -1,3 +1,4 @@
+import type { Numbers } from "./row-matching.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
 
 /** Keys that name a row, best first. A wrong guess costs bytes and nothing else. */
@@ -27,6 +28,15 @@ export class RowIds {
     const item = this.#item;
     if (typeof item === "number") return numbers[firstCell + this.#offset];
     return typeof item === "string" ? item : undefined;
+  }
+
+  /** Whether a row of the new tree has the id of one of the old. */
+  match(row: Item, cell: number, old: Item, oldCell: number, { current, last }: Numbers): boolean {
+    // This way no number is boxed.
+    if (row === this.#row && old === row && typeof this.#item === "number")
+      return current[cell + this.#offset] === last[oldCell + this.#offset];
+    const id = this.of(row, current, cell);
+    return id !== undefined && id === this.of(old, last, oldCell);
   }
 
   #locate(row: Item): boolean {

@@ -34,7 +34,7 @@ export class RowMatching {
   readonly #items: readonly Item[];
   readonly #oldItems: readonly Item[];
   readonly #numbers: Numbers;
-  readonly #taken: Uint8Array;
+  readonly #taken: (true | undefined)[];
   #matchCount = 0;
 
   constructor(list: TreeNode, cell: number, old: TreeNode, oldCell: number, numbers: Numbers) {
@@ -42,9 +42,9 @@ export class RowMatching {
     this.#oldItems = old.items;
     this.#numbers = numbers;
     this.cells = cellsOf(list, cell);
-    this.oldCells = cellsOf(old, oldCell);
-    this.sources = new Array<number>(list.items.length).fill(NO_MATCH);
-    this.#taken = new Uint8Array(old.items.length);
+    this.oldCells = list.items === old.items && cell === oldCell ? this.cells : cellsOf(old, oldCell);
+    this.sources = new Array<number>(list.items.length);
+    this.#taken = new Array(old.items.length);
     const pairCount = Math.min(list.items.length, old.items.length);
     this.#matchByIdentity(list);
     if (this.#matchCount < pairCount) this.#matchById();
@@ -53,26 +53,33 @@ export class RowMatching {
 
   #match(index: number, oldIndex: number): void {
     this.sources[index] = oldIndex;
-    this.#taken[oldIndex] = 1;
+    this.#taken[oldIndex] = true;
     this.#matchCount++;
   }
 
+  /** The first index from `start` that has no match, or -1. */
+  #nextUnmatched(start: number): number {
+    const { sources } = this;
+    return start < sources.length && sources[start] === NO_MATCH ? start : sources.indexOf(NO_MATCH, start);
+  }
+
   #isFree(oldIndex: number): boolean {
-    return oldIndex < this.#oldItems.length && this.#taken[oldIndex] === 0;
+    return oldIndex < this.#oldItems.length && this.#taken[oldIndex] === undefined;
   }
 
   #matchByIdentity(list: TreeNode): void {
     const { held, sources } = list;
-    for (let index = 0; held !== undefined && index < held.length; index++) {
-      const source = sources === undefined ? index : sources[index];
-      if (held[index] !== undefined && source >= 0 && this.#isFree(source)) this.#match(index, source);
+    for (let index = 0; index < list.items.length; index++) {
+      const source = held?.[index] === undefined ? NO_MATCH : (sources?.[index] ?? index);
+      if (source !== NO_MATCH && this.#isFree(source)) this.#match(index, source);
+      else this.sources[index] = NO_MATCH;
     }
     // The list is being sent, so later moves count from here.
     list.sources = undefined;
   }
 
   #matchById(): void {
-    const ids = RowIds.like(this.#items[this.sources.indexOf(NO_MATCH)]);
+    const ids = RowIds.like(this.#items[this.#nextUnmatched(0)]);
     if (ids === undefined) return;
     this.#matchNearbyIds(ids);
     if (this.#matchCount === Math.min(this.#items.length, this.#oldItems.length)) return;
@@ -82,8 +89,7 @@ export class RowMatching {
       if (this.#isFree(at)) oldIndices.set(ids.of(this.#oldItems[at], last, this.oldCells[at]), at);
     }
     oldIndices.delete(undefined);
-    for (let index = 0; index < this.#items.length; index++) {
-      if (this.sources[index] !== NO_MATCH) continue;
+    for (let index = this.#nextUnmatched(0); index >= 0; index = this.#nextUnmatched(index + 1)) {
       const at = oldIndices.get(ids.of(this.#items[index], current, this.cells[index]));
       if (at !== undefined && this.#isFree(at)) this.#match(index, at);
     }
@@ -92,19 +98,27 @@ export class RowMatching {
   /** Matches rows for as long as they keep their order, which needs no index. */
   #matchNearbyIds(ids: RowIds): void {
     const { sources, cells, oldCells } = this;
-    const { current, last } = this.#numbers;
+    const items = this.#items;
+    const oldItems = this.#oldItems;
     let next = 0;
-    for (let index = 0, misses = 0; index < sources.length && misses <= MAX_SHIFT; index++) {
-      if (sources[index] === NO_MATCH) {
-        const id = ids.of(this.#items[index], current, cells[index]);
-        for (let at = next; id !== undefined && at <= next + MAX_SHIFT; at++) {
-          if (!this.#isFree(at) || ids.of(this.#oldItems[at], last, oldCells[at]) !== id) continue;
-          this.#match(index, at);
-          break;
-        }
+    let misses = 0;
+    for (
+      let index = this.#nextUnmatched(0);
+      index >= 0 && misses <= MAX_SHIFT;
+      index = this.#nextUnmatched(index + 1)
+    ) {
+      if (index > 0 && sources[index - 1] !== NO_MATCH) {
+        next = sources[index - 1] + 1;
+        misses = 0;
       }
-      misses = sources[index] === NO_MATCH ? misses + 1 : 0;
-      if (misses === 0) next = sources[index] + 1;
+      for (let at = next; sources[index] === NO_MATCH && at <= next + MAX_SHIFT; at++) {
+        if (
+          this.#isFree(at) &&
+          ids.match(items[index], cells[index], oldItems[at], oldCells[at], this.#numbers)
+        )
+          this.#match(index, at);
+      }
+      misses++;
     }
   }
 
@@ -114,14 +128,12 @@ export class RowMatching {
     let searchesLeft = 8 + (sources.length >> 5);
     let usualDistance = 0;
     let next = 0;
-    for (let index = 0; index < sources.length; index++) {
-      if (sources[index] !== NO_MATCH) {
-        next = sources[index] + 1;
-        continue;
-      }
+    for (let index = this.#nextUnmatched(0); index >= 0; index = this.#nextUnmatched(index + 1)) {
+      if (index > 0 && sources[index - 1] !== NO_MATCH) next = sources[index - 1] + 1;
       if (!this.#isFree(next)) continue;
       usualDistance *= 0.98;
-      if (searchesLeft > 0 && this.#distance(index, next) > usualDistance * SHIFT_ADVANTAGE + NOISE) {
+      const isInDoubt = searchesLeft > 0 && !this.#isSameScalar(index, next);
+      if (isInDoubt && this.#distance(index, next) > usualDistance * SHIFT_ADVANTAGE + NOISE) {
         const shift = this.#bestShift(index, next);
         if (shift === 0) {
           searchesLeft--;
@@ -133,6 +145,13 @@ export class RowMatching {
       }
       this.#match(index, next++);
     }
+  }
+
+  #isSameScalar(index: number, oldIndex: number): boolean {
+    const item = this.#items[index];
+    if (item !== this.#oldItems[oldIndex] || isNode(item)) return false;
+    const { current, last } = this.#numbers;
+    return typeof item !== "number" || current[this.cells[index]] === last[this.oldCells[oldIndex]];
   }
 
   /** How many old items were removed here, or minus how many new ones were inserted. */
@@ -158,8 +177,8 @@ export class RowMatching {
   }
 
   /**
-   * The mean distance of the next few pairs, the later ones capped by the first so that a second edit
-   * close by does not hide this one. Infinite if there are no pairs, or once it is sure to pass `limit`.
+   * The mean distance of up to `length` pairs from here. Infinite if there are none, or once it is sure
+   * to pass `limit`.
    */
   #misfit(index: number, oldIndex: number, length: number, limit: number): number {
     let sum = 0;

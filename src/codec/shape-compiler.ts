@@ -21,12 +21,15 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
   const readFields = (giveUp: string): string => `
     let length = 0, field, item;
     for (const key in source) {
-      if (key !== (${names.map((name, index) => `length === ${index} ? ${name} : `).join("")}"")) ${giveUp};
+      if (key !== keys[length]) ${giveUp};
       length++;
     }
     if (length !== ${names.length}) ${giveUp};
-    ${names.map((name, index) => readField(name, index, giveUp)).join("")}`;
+    ${names.map((name, index) => readField(name, index, giveUp)).join("")}
+    // Last, since by now the engine knows the answer.
+    if (Object.getPrototypeOf(source) !== Object.prototype) ${giveUp};`;
   const body = `"use strict";
+    const keys = [${names}];
     return {
       create(items, numbers, cell, child) {
         let item;
@@ -48,7 +51,6 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
           const items = node.items;
           let cell = count;
           ${readFields("break rows")}
-          if (held === undefined && Object.getPrototypeOf(source) !== Object.prototype) break;
           count = cell;
           bytes += node.bytes;
         }

@@ -33,7 +33,7 @@ export interface Progress {
 export interface ShapeCode {
   /** As `assemble`. */
   create(items: readonly Item[], numbers: Float64Array, cell: number, child: NodeValue): object;
-  /** A `Reread` for an object. It leaves to `child` each field that is not a number and not as it was. */
+  /** A `Reread` for an object, which it checks is plain. It leaves to `child` each field that is not a number and not as it was. */
   reread(source: object, node: TreeNode, numbers: Float64Array, cell: number, child: Reread): number;
   /**
    * Rereads the rows from `list[index]` for as long as they are as the nodes from `nodes[at]`, and are the

@@ -2,14 +2,25 @@ import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
-import { headOf, isTuple, rereadObject, rereadRun } from "./reread.ts";
+import { headOf, isCleanNumber, isTuple, rereadObject } from "./reread.ts";
+import { rereadFlatRun, rereadRun } from "./reread-run.ts";
 import { RowFinder } from "./row-finder.ts";
 import { type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
-import { assemble, copyNode, type Item, isNode, MAX_DEPTH, NUMBER, type Tree, TreeNode } from "./tree.ts";
+import {
+  assemble,
+  copyNode,
+  countOf,
+  type Item,
+  isNode,
+  MAX_DEPTH,
+  NUMBER,
+  type Tree,
+  TreeNode,
+} from "./tree.ts";
 
 /** Caps on the data that a `TreeCapture` takes. */
-export interface CaptureLimits {
+interface CaptureLimits {
   /** Counted as 8 for each value and 1 for each character of a string or a key. */
   readonly stateBytes: number;
   readonly stateDepth: number;
@@ -81,7 +92,7 @@ export class TreeCapture {
     if (value === undefined) return previous?.items.length === 0 ? previous : new TreeNode(undefined, [], 0);
     const held = this.#adopting ? previous?.held?.[0] : undefined;
     const item = this.#item(value, previous?.items[0], held, 0);
-    this.#addBytes(0);
+    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
     const made = isNode(item) ? this.#made : undefined;
     if (item === previous?.items[0] && made === held) return previous;
     const root = new TreeNode(undefined, [item], this.#progress.count);
@@ -104,7 +115,6 @@ export class TreeCapture {
     if (typeof value !== "object" || depth >= this.#maxDepth) throw NOT_PLAIN;
     if (Array.isArray(value))
       return this.#list(value, isNode(old) && !old.shape ? old : NO_LIST, held, depth + 1);
-    if (value !== held && !isPlainObject(value)) throw NOT_PLAIN;
     if (!isNode(old) || !old.shape) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
     return this.#rereads(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
   }
@@ -122,7 +132,9 @@ export class TreeCapture {
 
   #object(source: Fields, old: TreeNode, held: unknown, depth: number): TreeNode {
     let isKept = source === held;
-    const { count: firstCell, bytes: bytesBefore } = this.#progress;
+    if (!isKept && !isPlainObject(source)) throw NOT_PLAIN;
+    const progress = this.#progress;
+    const { count: firstCell, bytes: bytesBefore } = progress;
     const oldShape = old.shape as Shape;
     const { keys: oldKeys } = oldShape;
     const oldHeld = held === undefined ? undefined : old.held;
@@ -133,6 +145,13 @@ export class TreeCapture {
     let next = 0;
     for (const key in source) {
       const value = source[key];
+      const isNumberInPlace =
+        draft === undefined && typeof old.items[next] === "number" && key === oldKeys[next];
+      if (isNumberInPlace && isCleanNumber(value) && progress.count < progress.numbers.length) {
+        progress.numbers[progress.count++] = value;
+        next = ++length;
+        continue;
+      }
       let at = next;
       if (at >= oldKeys.length || key !== oldKeys[at] || value === undefined) {
         if (!Object.hasOwn(source, key)) {
@@ -165,7 +184,7 @@ export class TreeCapture {
     }
     const shape = keys === undefined ? oldShape : this.shapes.of(keys);
     shape.countUse();
-    const node = draft?.finish(shape, this.#progress.count - firstCell) ?? old;
+    const node = draft?.finish(shape, progress.count - firstCell) ?? old;
     return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
@@ -183,20 +202,24 @@ export class TreeCapture {
     let draft: NodeDraft | undefined;
     let finder: RowFinder | undefined;
     for (let index = 0; index < length; index++) {
-      const runAt = finder === undefined ? index : finder.frontier;
-      const run = runAt >= 0 ? rereadRun(source, index, oldItems, runHeld, runAt, progress) : 0;
-      if (run > 0) {
-        finder?.claimRun(run);
-        if (runAt !== index) draft ??= new NodeDraft(old, oldHeld, index, length);
-        draft?.copy(index, runAt, run);
-        index += run;
-        if (index === length) break;
+      if (draft !== undefined && finder?.hasGivenUp) {
+        index += this.#copyRun(source, index, oldItems, draft);
+        isKept = false;
+      } else {
+        const from = finder === undefined ? index : finder.frontier;
+        const run = from >= 0 ? rereadRun(source, index, oldItems, runHeld, from, progress) : 0;
+        if (run > 0) {
+          finder?.claimRun(run);
+          if (from !== index) draft ??= new NodeDraft(old, oldHeld, index, length);
+          draft?.copy(index, from, run);
+          index += run;
+        }
       }
+      if (index === length) break;
       const value = source[index];
       let at = -1;
       if (oldHeld !== undefined && typeof value === "object" && value !== null) {
-        if (finder !== undefined || oldHeld[index] !== value)
-          finder ??= new RowFinder(oldHeld, source, index);
+        if (oldHeld[index] !== value) finder ??= new RowFinder(oldHeld, source, index);
         at = finder === undefined ? index : finder.claim(value);
       }
       const same = index < oldItems.length ? oldItems[index] : undefined;
@@ -215,6 +238,19 @@ export class TreeCapture {
     const node = draft?.finish(undefined, progress.count - firstCell) ?? old;
     node.head = head;
     return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
+  }
+
+  /** The short cut for a list whose rows were all replaced by like ones. Returns how many it copied. */
+  #copyRun(source: unknown[], start: number, oldItems: readonly Item[], draft: NodeDraft): number {
+    const progress = this.#progress;
+    let cell = progress.count;
+    const run = rereadFlatRun(source, start, oldItems, progress);
+    for (let index = start; index < start + run; index++) {
+      const item = oldItems[index];
+      draft.set(index, item, isNode(item) ? copyNode(item, progress.numbers, cell) : undefined, -1);
+      cell += countOf(item);
+    }
+    return run;
   }
 
   /** Counts a node's bytes, and when adopting, settles on the object to hold for it. */

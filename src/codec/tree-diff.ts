@@ -56,6 +56,10 @@ export function diffNodes(
   for (let index = 0; index < items.length; index++) {
     const item = items[index];
     const source = sources[index];
+    if (source === cursor && item === oldItems[source]) {
+      cursor++;
+      continue;
+    }
     if (source >= 0 && source !== cursor) {
       keepAndSeek(steps, oldCells, keptFrom, cursor, source);
       keptFrom = cursor = source;

@@ -76,6 +76,10 @@ export function forbidden(path: string, written: string, objection = objectionTo
 
 /** Whether this, or whatever caused it, is a use of a forbidden API: the game's fault, never a player's. */
 export function isForbiddenUse(thrown: unknown): boolean {
-  if (thrown instanceof TickworkError && thrown.code === "forbidden-api") return true;
-  return thrown instanceof Error && thrown.cause !== thrown && isForbiddenUse(thrown.cause);
+  const seen = new Set<Error>();
+  for (let error = thrown; error instanceof Error && !seen.has(error); error = error.cause) {
+    if (error instanceof TickworkError && error.code === "forbidden-api") return true;
+    seen.add(error);
+  }
+  return false;
 }

@@ -23,17 +23,20 @@ describe("replication", () => {
         return draws() < 0.1 ? { ...state } : state;
       };
       let failure: "throw" | "NaN" | undefined;
-      const room = runRoom({
-        init: () => model,
-        tick(state, _inputs, ctx) {
-          const next = edit(state, ctx.tick);
-          if (failure === "throw") throw new Error("planned");
-          if (failure === "NaN") next.last = Number.NaN;
-          return next;
+      const room = runRoom(
+        {
+          init: () => model,
+          tick(state, _inputs, ctx) {
+            const next = edit(state, ctx.tick);
+            if (failure === "throw") throw new Error("planned");
+            if (failure === "NaN") next.last = Number.NaN;
+            return next;
+          },
+          ...(hasView && { view: (state: unknown) => state }),
         },
-        ...(hasView && { view: (state: unknown) => state }),
-      });
-      // Repeated walks make shapes hot, so half of the runs also go through generated code.
+        { mayGenerateCode: seed % 4 !== 0 },
+      );
+      // Repeated walks make shapes hot, so half of the runs also go through generated code, or a page's short cuts.
       if (seed % 2 === 0) warmUp(room.game, model);
       room.join("first");
       for (let tick = 0; tick < 60; tick++) {

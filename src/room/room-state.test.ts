@@ -2,8 +2,8 @@ import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
 import { runRoom, SEED } from "./fixtures/running-room.ts";
 
-/** A room whose ticks are whatever `play` is given. With `hot`, its rows go through generated code. */
-function scripted(hot: boolean, limits?: { stateBytes: number; stateDepth: number }) {
+/** A room whose ticks are whatever `play` is given. Once "compiled", its rows go through generated code; once "busy", through a page's short cuts. */
+function scripted(warmth: "cold" | "busy" | "compiled", limits?: { stateBytes: number; stateDepth: number }) {
   let change: (state: any) => unknown = () => {};
   const room = runRoom(
     {
@@ -16,10 +16,10 @@ function scripted(hot: boolean, limits?: { stateBytes: number; stateDepth: numbe
         return state;
       },
     },
-    { limits },
+    { limits, mayGenerateCode: warmth !== "busy" },
   );
   const viewer = room.join("ann");
-  for (let ticks = hot ? 60 : 0; ticks > 0; ticks--) room.step();
+  for (let ticks = warmth === "cold" ? 0 : 60; ticks > 0; ticks--) room.step();
   room.send();
   return {
     room,
@@ -34,7 +34,7 @@ function scripted(hot: boolean, limits?: { stateBytes: number; stateDepth: numbe
   };
 }
 
-describe.each([false, true])("a room's state (hot: %s)", (hot) => {
+describe.each(["cold", "busy", "compiled"] as const)("a room's state (%s)", (warmth) => {
   class Creep {}
   class Queue extends Array {}
 
@@ -56,7 +56,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
       "state.rows[2] is an object whose prototype",
     ],
   ])("refuses what is not plain, and loses nothing (%#)", (spoil, message) => {
-    const { room, viewer, play } = scripted(hot);
+    const { room, viewer, play } = scripted(warmth);
     const before = room.state;
     const failing = (state: any) => {
       state.rows[0].t++;
@@ -72,7 +72,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
     const error = new TypeError("mine");
     let thrown: unknown;
     try {
-      scripted(hot).play(() => {
+      scripted(warmth).play(() => {
         throw error;
       });
     } catch (caught) {
@@ -83,7 +83,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
 
   it("parts aliases, and module constants, from the next tick on", () => {
     const constant = { list: [1] };
-    const { play } = scripted(hot);
+    const { play } = scripted(warmth);
     play((state) => {
       state.rows[1].at = state.rows[0].at;
       state.rows.push(state.rows[49]);
@@ -106,8 +106,22 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
     ]);
   });
 
+  it("copies the rows of a rebuilt list, and checks each", () => {
+    const constant = { x: 1 };
+    const { play } = scripted(warmth);
+    play((state) => (state.flat = Array.from({ length: 2100 }, () => ({ x: 0 }))));
+    play((state) => state.flat.fill(constant));
+    const { flat } = play((state) => state.flat[2000].x++);
+    expect([flat[1999], flat[2000], constant]).toEqual([{ x: 1 }, { x: 2 }, { x: 1 }]);
+    const rebuild = (state: any) =>
+      (state.flat = state.flat.map((_: unknown, at: number) =>
+        Object.assign(at === 50 ? new Creep() : {}, { x: 3 }),
+      ));
+    expect(() => play(rebuild)).toThrow("state.flat[50] is an instance of Creep");
+  });
+
   it("thaws what a tick froze", () => {
-    const { play } = scripted(hot);
+    const { play } = scripted(warmth);
     play((state) => {
       state.fresh = Object.freeze({ n: 0 });
       Object.freeze(state.rows[0]);
@@ -118,7 +132,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
   });
 
   it("drops undefined properties and the sign of zero before the next tick", () => {
-    const { play } = scripted(hot);
+    const { play } = scripted(warmth);
     play(({ rows }) => {
       rows[1].t = undefined;
       rows[2].t = rows[3].path[0] = rows[4].at.x = -0;
@@ -131,7 +145,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
   });
 
   it("drops what was assigned to an array under a key that is no index", () => {
-    const { play } = scripted(hot);
+    const { play } = scripted(warmth);
     const keys = [-1, 0.5, "map", "constructor"];
     play(({ rows }) => {
       for (const key of keys) rows[key] = rows[7].path[key] = "junk";
@@ -143,7 +157,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
   });
 
   it("sees a key that was added, or deleted and added again", () => {
-    const { rows } = scripted(hot).play(({ rows }) => {
+    const { rows } = scripted(warmth).play(({ rows }) => {
       rows[1][""] = 1;
       delete rows[2].id;
       rows[2].id = 2;
@@ -152,7 +166,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
   });
 
   it("keeps keys that players chose as data", () => {
-    const { play } = scripted(hot);
+    const { play } = scripted(warmth);
     const keys = ["__proto__", '"]; throw 1; //', "\u2028`\\"];
     play((state) => (state.odd = keys.flatMap((key) => Array(1100).fill({ [key]: { n: 1 } }))));
     for (let ticks = 0; ticks < 3; ticks++)
@@ -164,7 +178,7 @@ describe.each([false, true])("a room's state (hot: %s)", (hot) => {
   });
 
   it("refuses a state past its limits at once, even one that is vast only when copied", () => {
-    const { play } = scripted(hot, { stateBytes: 20_000, stateDepth: 40 });
+    const { play } = scripted(warmth, { stateBytes: 20_000, stateDepth: 40 });
     const nest = (depth: number, width: number): unknown =>
       depth === 0 ? 1 : Array(width).fill(nest(depth - 1, width));
     for (const tooLarge of [
@@ -193,7 +207,7 @@ describe("a simulation", () => {
   });
 
   it("keeps its last good state when a tick is cut off", () => {
-    const { room, play } = scripted(false);
+    const { room, play } = scripted("cold");
     const saved = room.simulation.save();
     const endless = () =>
       play((state) => {
@@ -204,7 +218,7 @@ describe("a simulation", () => {
   });
 
   it("shows a state that later ticks leave alone, and that is safe to change", () => {
-    const { room, play } = scripted(false);
+    const { room, play } = scripted("cold");
     const first = room.state;
     const second = play((state) => state.rows[1].t++);
     expect([first.rows[1].t, second.rows[1].t]).toEqual([0.5, 1.5]);
@@ -214,7 +228,7 @@ describe("a simulation", () => {
   });
 
   it("takes on the true state of a simulation or a replica, and shares nothing with it", () => {
-    const { room, viewer, play } = scripted(false);
+    const { room, viewer, play } = scripted("cold");
     play((state) => state.n++);
     for (const source of [room.simulation, viewer.replica]) {
       source.state.rows.reverse();
@@ -226,8 +240,49 @@ describe("a simulation", () => {
     }
   });
 
+  it("follows rows without ids through moves that span several ticks between sends", () => {
+    const room = runRoom({
+      init: () => Array.from({ length: 200 }, (_, index) => ({ x: Math.sin(index), y: Math.cos(index) })),
+      tick: (rows: object[], _inputs, ctx) =>
+        ctx.tick % 2 === 0 ? [...rows.slice(50), ...rows.slice(0, 50)] : rows.slice(1),
+    });
+    const { replica, received } = room.join("ann");
+    room.send();
+    for (let sends = 0; sends < 3; sends++) {
+      for (let ticks = 0; ticks < 3; ticks++) room.step();
+      room.send();
+      expect(replica.state).toEqual(room.state);
+      expect(received.at(-1)!.length).toBeLessThan(30);
+    }
+  });
+
+  it("keeps the numbers of rooms apart, though they share buffers", () => {
+    const { game } = runRoom({
+      tick(state: number[], inputs) {
+        state[0]++;
+        if (inputs.length > 0) throw new Error("planned");
+        return state;
+      },
+    });
+    const rooms = [100, 200, 300].map((first) => {
+      const simulation = game.restore(SEED, new TextEncoder().encode(`[${first}]`));
+      return { simulation, feed: simulation.openFeed() };
+    });
+    for (let tick = 0; tick < 12; tick++) {
+      rooms.forEach(({ simulation, feed }, index) => {
+        simulation.step({ tick, entries: [], skipped: false });
+        if (tick % (index + 1) === 0) feed.advance(tick, []);
+      });
+      for (const { simulation } of rooms)
+        expect(() =>
+          simulation.step({ tick, entries: [{ kind: "join", id: "ann" }], skipped: false }),
+        ).toThrow("planned");
+    }
+    expect(rooms.map(({ simulation }) => simulation.state)).toEqual([[112], [212], [312]]);
+  });
+
   it("sends a few bytes when the first of 1,000 rows goes, or a list of numbers slides", () => {
-    const { viewer, play } = scripted(false);
+    const { viewer, play } = scripted("cold");
     const noise = (index: number) => Math.sin(index * index);
     play((state) => {
       state.rows = Array.from({ length: 1000 }, (_, index) => ({ x: noise(index) }));

@@ -12,7 +12,7 @@ export interface SharedChain<Chain> {
 }
 
 /** What a pool needs to know of one kind of chain, and of the views that it is written from. */
-export interface ChainKind<Chain, View> {
+interface ChainKind<Chain, View> {
   newChain(): Chain;
   areEqual(a: View, b: View): boolean;
   /** Equal for equal views. */

@@ -16,7 +16,7 @@ export const SHARED_MEMBERS: readonly string[] = [
 ];
 
 /** What differs between the kinds of game. */
-export interface KindOfGame {
+interface KindOfGame {
   readonly kind: GameSettings["kind"];
   readonly defaultSync: SyncMode;
   readonly maxPeers: number;
