@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { LEASE_MS } from "../src/server/cluster/node.ts";
 import { eventually } from "../src/server/fixtures/loopback.ts";
 import { redisPath, startRedis } from "../src/server/fixtures/redis.ts";
 import { openRedisStore } from "../src/server/store/redis-store.ts";
@@ -90,10 +91,16 @@ describe.runIf(redisPath)("a cluster", { timeout: 120_000 }, () => {
     const statuses: string[] = [];
     for (const { client } of bots) client.on("status", (status) => statuses.push(status));
     await redis.kill();
-    await sleep(3500);
-    const ticks = bots.map(({ client }) => client.tick);
-    await sleep(isFull ? 6500 : 500);
-    expect(bots.map(({ client }) => client.tick)).toEqual(ticks);
+    await sleep(LEASE_MS);
+    const ticksOf = () => bots.map(({ client }) => client.tick);
+    const expectStill = async (forMs: number) => {
+      const ticks = ticksOf();
+      await sleep(forMs);
+      expect(ticksOf()).toEqual(ticks);
+    };
+    // The last ticks' packets may still be on their way.
+    await eventually(() => expectStill(500));
+    await expectStill(isFull ? 6500 : 500);
     await redis.start();
     await playing();
     await expectNothingLost(bots);

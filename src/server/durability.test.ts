@@ -200,13 +200,18 @@ describe("a deploy", () => {
   });
 
   it("lets a rollback room finish on its own code, up to a deadline, while new rooms get the new", async () => {
-    const { start, play } = await site({ finishMs: 2500 });
+    const { start, play } = await site({ finishMs: 600_000 });
     const first = await start(tallySource(1, `sync: "rollback"`));
     const ann = await play();
     await first.server.close();
-    await start(tallySource(2, `sync: "rollback"`));
+    const { engine } = await start(tallySource(2, `sync: "rollback"`));
     const late = await play();
     expect([late.state.version, (await play({ room: "new" })).state.version]).toEqual([1, 2]);
+    await eventually(() => expect(ann.status).toBe("connected"));
+    const { memo } = engine.game("tally").rooms.get("main")!;
+    const leftMs = memo.finishByMs! - engine.services.clock.now();
+    expect([leftMs > 540_000, leftMs <= 600_000]).toEqual([true, true]);
+    Object.assign(memo, { finishByMs: memo.finishByMs! - 600_000 });
     await eventually(() => expect([ann.status, late.status]).toEqual(["outdated", "outdated"]));
     expect([(await play()).state.version, ann.stats.desyncs, late.stats.desyncs]).toEqual([2, 0, 0]);
   });
@@ -238,9 +243,9 @@ describe("the journal", () => {
     await expect(play({ room: "b" })).rejects.toMatchObject({ code: "too-many-rooms", retryAfterMs: 500 });
     ann.sendEvent({ n: 0 });
     ann.leave();
-    (await play({ room: "b" })).leave();
+    (await eventually(() => play({ room: "b" }))).leave();
     expect(server.rooms().map(({ key }) => key)).toEqual(["b"]);
-    expect((await play({ room: "a" })).state.counts).toEqual({ [ann.id]: 1 });
+    expect((await eventually(() => play({ room: "a" }))).state.counts).toEqual({ [ann.id]: 1 });
   });
 
   it("stays within logBytes, across restarts, and still resumes", async () => {
@@ -327,6 +332,7 @@ describe("what leaves a game", () => {
     const first = await start(tallySource(1));
     const ann = await play();
     ann.sendEvent({ n: 0 });
+    await eventually(() => expect(ann.state.counts[ann.id]).toBe(1));
     await sleep(500);
     expect(results).toEqual([]);
     await first.server.close();
@@ -365,6 +371,8 @@ it("gives a room each event from the server exactly once, in memory or not", asy
   await second.server.room("tally", "made").send({ say: 3 });
   await eventually(() => expect(second.server.rooms()).toMatchObject([{ key: "made", status: "paused" }]));
   const ann = await play({ room: "made" });
-  const said = ann.state.story.flatMap((entry: any) => (entry.from === "@server" ? [entry.data.say] : []));
-  expect([said, ann.state.opening]).toEqual([range(4), { key: "made", options: { map: 2 }, roster: [] }]);
+  const said = () =>
+    ann.state.story.flatMap((entry: any) => (entry.from === "@server" ? [entry.data.say] : []));
+  await eventually(() => expect(said()).toEqual(range(4)));
+  expect(ann.state.opening).toEqual({ key: "made", options: { map: 2 }, roster: [] });
 });

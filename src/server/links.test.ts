@@ -12,6 +12,7 @@ import {
   refusalOf,
   startServer,
 } from "./fixtures/loopback.ts";
+import { freePort } from "./fixtures/redis.ts";
 
 /** A TCP relay to a server. `carry` decides when, if ever, each link's bytes start to flow. */
 async function relayTo(url: string, carry: (link: { near: Socket; far: Socket }, index: number) => void) {
@@ -106,7 +107,7 @@ it("reports a drop after the grace time, a goodbye at once, and then pauses the 
   raw.socket.terminate();
   ann.leave();
   await eventually(() => expect(storyOf(bob.state, raw.id)).toEqual(["join", "timeout"]));
-  expect(storyOf(bob.state, ann.id)).toEqual(["join", "left"]);
+  await eventually(() => expect(storyOf(bob.state, ann.id)).toEqual(["join", "left"]));
   bob.leave();
   await eventually(() => expect(server.rooms().filter(({ status }) => status !== "paused")).toEqual([]));
 });
@@ -121,17 +122,19 @@ it("holds no place for a socket that closes right behind its hello", async () =>
   }
   const tick = bob.tick;
   await eventually(() => expect(bob.tick).toBeGreaterThan(tick + 10));
-  await eventually(() => expect(Object.keys(bob.state.x)).toEqual([bob.id]));
-  expect(server.rooms()).toMatchObject([{ peers: 1 }]);
+  await eventually(() =>
+    expect([Object.keys(bob.state.x), server.rooms()]).toMatchObject([[bob.id], [{ peers: 1 }]]),
+  );
 });
 
 it("brings clients back by themselves when the server restarts", async () => {
-  const first = await startServer();
+  const port = await freePort();
+  const first = await startServer({}, port);
   const ann = await join(first.url);
   const { id } = ann;
   await first.server.close();
   await eventually(() => expect(ann.status).toBe("reconnecting"));
   ann.sendEvent({ echo: "meanwhile" });
-  await (await startServer()).server.listen({ port: Number(new URL(first.url).port) });
+  await startServer({}, port);
   await eventually(() => expect(storyOf(ann.state, id)).toEqual(["join", { echo: "meanwhile" }]));
 });

@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import type { ConnectOptions } from "tickwork/client";
-import { jwtAuth, type ServerOptions } from "tickwork/server";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { eventsOf, gameFrom } from "../../sync/fixtures/matches.ts";
+import { type AuthRequest, jwtAuth, type ServerOptions, type User } from "tickwork/server";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { eventsOf, gameFrom, range } from "../../sync/fixtures/matches.ts";
 import { eventually, hello, join, openSocket, refusalOf, startServer } from "../fixtures/loopback.ts";
 import type { State } from "../fixtures/tally.ts";
 import { tallySource } from "../fixtures/tally-source.ts";
+import type { GameServer } from "../game-server.ts";
 
 async function serve(options: Partial<ServerOptions>, source = tallySource(1)) {
   const started = await startServer({ games: { tally: await gameFrom(source) }, ...options });
@@ -70,16 +70,20 @@ describe("authenticate", () => {
   });
 
   it("holds no seat for a socket that closes while it runs", async () => {
-    let finished = 0;
-    const authenticate = ({ guestId }: { guestId: string }) =>
-      sleep(200, { id: guestId }).finally(() => finished++);
+    const answers: (() => void)[] = [];
+    const authenticate = ({ guestId: id, token }: AuthRequest) =>
+      token ? new Promise<User>((resolve) => answers.push(() => resolve({ id }))) : { id };
     const { url, play, server } = await serve({ hooks: { authenticate } }, tallySource(1, "maxPeers: 1"));
+    const { doorway, services } = (server as GameServer).engine;
+    const accept = vi.spyOn(doorway, "accept");
     const raw = await openSocket(url);
-    raw.send(hello());
-    await sleep(50);
+    raw.send(hello({ token: "slow" }));
+    await eventually(() => expect(answers).toHaveLength(1));
     raw.socket.close();
-    await eventually(() => expect(finished).toBe(1));
-    await sleep(50);
+    await eventually(() => expect(accept.mock.results[0].value.signal.aborted).toBe(true));
+    answers[0]();
+    // The store answers in order, so by now it has answered whatever the admission went on to ask.
+    for (const _ of range(3)) await services.node.sync(true);
     expect(server.rooms()).toEqual([]);
     expect((await play()).state.story).toHaveLength(1);
   });
