@@ -14,7 +14,7 @@ import { ByteReader, malformed } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Refusal } from "./refusal.ts";
 
-export const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 1;
 /** The journal repeats it beside each count of a client's events. */
 const MAX_INSTANCE_LENGTH = 64;
 

@@ -24,6 +24,11 @@ export function decodePayload(json: Uint8Array, limits: SendLimits): unknown {
   return settle(parseJson(decoder.decode(json)), 0, limits.messageDepth);
 }
 
+/** What a value would be if a client had sent it: plain, and within the limits. */
+export function asPayload(value: unknown, limits: SendLimits): unknown {
+  return decodePayload(encodePayload(value), limits);
+}
+
 /** JSON can spell -0 and 1e999, which would not survive being written again. */
 function settle(value: unknown, depth: number, maxDepth: number): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;

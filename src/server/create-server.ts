@@ -1,6 +1,7 @@
 import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
-import { checkConfig, gamesOf } from "./config.ts";
+import { checkConfig } from "./check-config.ts";
+import { gamesOf } from "./config.ts";
 import { GameServer, type Server, type ServerOptions } from "./game-server.ts";
 
 /** Makes a server for the given games. One given by its path is built first, and must pass the doctor. */

@@ -8,7 +8,7 @@ import type { Link, LinkListener } from "../protocol/link.ts";
 import type { Setup } from "../protocol/server-packet.ts";
 import { peerIdOf } from "../server/admission/peer-id.ts";
 import { Visit } from "../server/admission/visit.ts";
-import { observeWithHooks } from "../server/hooks.ts";
+import { observeWithHooks } from "../server/hook-observer.ts";
 import { createGuard } from "../server/tick-guard.ts";
 import { DEFAULT_OPENING, type Game } from "../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host } from "../sync/host/host.ts";

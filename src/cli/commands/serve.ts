@@ -50,7 +50,7 @@ export function addServeCommand(program: Command): void {
       const [{ readBuild }, { GameServer }, { checkConfig }, { createLog }] = await Promise.all([
         import("../../tooling/project/built-server.ts"),
         import("../../server/game-server.ts"),
-        import("../../server/config.ts"),
+        import("../../server/check-config.ts"),
         import("../../server/operations/log.ts"),
       ]);
       const built = await findBuild(entry, flags);

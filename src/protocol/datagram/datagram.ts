@@ -13,7 +13,7 @@ import { ByteReader, malformed } from "../../codec/byte-reader.ts";
 import { ByteWriter } from "../../codec/byte-writer.ts";
 
 /** Under the least that a browser carries; a larger datagram would vanish without a word. */
-export const MAX_DATAGRAM_BYTES = 999;
+const MAX_DATAGRAM_BYTES = 999;
 /** No segment goes by datagram this far beyond the ack. It bounds what either end holds. */
 export const WINDOW_SEGMENTS = 256;
 /** A packet of more segments than this takes the stream. */

@@ -7,7 +7,7 @@ import type { Measurements, PeerSummary, Sample, Spread } from "./api.ts";
 const SAMPLE_MS = 250;
 const KEPT_SAMPLES = 240;
 /** With nobody asking for this long, measuring stops. */
-export const UNWATCHED_MS = 3000;
+const UNWATCHED_MS = 3000;
 const MOST_PEERS = 200;
 
 interface Traffic {

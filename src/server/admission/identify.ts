@@ -1,6 +1,6 @@
 import type { Hello } from "../../protocol/client-message.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import { decodePayload, encodePayload } from "../../protocol/payload.ts";
+import { asPayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
@@ -49,5 +49,5 @@ function checked({ id, data }: User, limits: Limits): User {
       `It must return { id }: a string of 1 to ${MAX_ID_LENGTH} characters that does not start with @.`,
     );
   }
-  return data === undefined ? { id } : { id, data: decodePayload(encodePayload(data), limits) };
+  return data === undefined ? { id } : { id, data: asPayload(data, limits) };
 }

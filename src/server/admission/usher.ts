@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors.ts";
 import type { Hello } from "../../protocol/client-message.ts";
-import { decodePayload, encodePayload } from "../../protocol/payload.ts";
+import { asPayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { roomEnded } from "../../sync/host/host.ts";
 import { Placement } from "../cluster/placement.ts";
@@ -110,8 +110,7 @@ export class Usher {
         "bad-options",
         "This game takes no room options. Give its config an `options` check.",
       );
-    const plain = (value: unknown): unknown =>
-      value === undefined ? value : decodePayload(encodePayload(value), limits);
+    const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
     try {
       return plain(await check(plain(asked)));
     } catch (thrown) {

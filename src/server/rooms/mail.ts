@@ -1,5 +1,5 @@
 import { TickworkError } from "../../errors.ts";
-import { decodePayload, encodePayload } from "../../protocol/payload.ts";
+import { asPayload } from "../../protocol/payload.ts";
 import { SERVER_ID } from "../../simulation/frame.ts";
 import type { Game } from "../../simulation/game.ts";
 import type { RoomName } from "../store/store.ts";
@@ -15,7 +15,7 @@ export async function postMail(
   game: Game,
   { node, limits }: Services,
 ): Promise<void> {
-  const event = game.screen("event", SERVER_ID, decodePayload(encodePayload(data), limits));
+  const event = game.screen("event", SERVER_ID, asPayload(data, limits));
   const outcome = await node.store.post(name, JSON.stringify(event), MOST_MAIL);
   if (outcome === "no-such-room")
     throw new TickworkError(outcome, `There is no ${labelOf(name)}. Make it first with create().`);

@@ -1,6 +1,6 @@
 import type { Host } from "../../sync/host/host.ts";
 import type { HostObserver } from "../../sync/host/observer.ts";
-import { observeWithHooks } from "../hooks.ts";
+import { observeWithHooks } from "../hook-observer.ts";
 import type { GameRooms } from "./game-rooms.ts";
 import { labelOf } from "./live-room.ts";
 import { postMail } from "./mail.ts";

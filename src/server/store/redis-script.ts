@@ -184,7 +184,7 @@ end
 function operations.sweep()
   local known, due, reports, seen = {}, {}, {}, {}
   for _, game in ipairs(request.games) do known[game] = true end
-  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepMs, 'LIMIT', 0, 20)) do delete(id) end
+  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepMs, 'LIMIT', 0, 100)) do delete(id) end
   purgeBundles(request.keepMs)
   for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
     for _, id in ipairs(ids) do

@@ -6,7 +6,7 @@ import { batchFrames } from "./frame-batch.ts";
 import type { Answer, Call } from "./sqlite-worker.ts";
 import type { Store } from "./store.ts";
 
-export const IN_MEMORY = ":memory:";
+const IN_MEMORY = ":memory:";
 export const DEFAULT_DATA = ".tickwork";
 export const JOURNAL_FILE = "journal.db";
 

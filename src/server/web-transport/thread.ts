@@ -4,6 +4,9 @@ import type { CarrierListener } from "../../client/transport/carrier.ts";
 import { messageOf } from "../../errors.ts";
 import { batchTo, type Command, type Report, type WorkerSetup } from "./mail.ts";
 
+/** Nearly all that the worker makes is garbage at once, and left alone V8 would let 100 MB of it pile up. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12 };
+
 /** One client's WebTransport session, seen from the main thread. */
 export interface RemoteSession {
   sendDatagram(bytes: Uint8Array): void;
@@ -38,7 +41,7 @@ export class WebTransportThread {
 
   constructor(setup: WorkerSetup, accept: SessionAcceptor) {
     const entry = new URL(`./worker${extname(import.meta.url)}`, import.meta.url);
-    const worker = new Worker(entry, { workerData: setup, execArgv: [] });
+    const worker = new Worker(entry, { workerData: setup, execArgv: [], resourceLimits: RESOURCE_LIMITS });
     this.#post = batchTo(worker, queueMicrotask);
     this.#accept = accept;
     let failure: string | undefined;

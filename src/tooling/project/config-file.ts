@@ -5,7 +5,8 @@ import { SYSTEM_DECORATORS } from "../../bundle/bundle.ts";
 import { ownEntryFiles } from "../../bundle/own-entries.ts";
 import { displayPath } from "../../bundle/places.ts";
 import { messageOf, TickworkError } from "../../errors.ts";
-import { type Config, checkConfig } from "../../server/config.ts";
+import { checkConfig } from "../../server/check-config.ts";
+import type { Config } from "../../server/config.ts";
 
 /** The checked default export of a config module that is being imported. */
 export async function configFrom(

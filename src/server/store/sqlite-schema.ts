@@ -1,0 +1,36 @@
+export const SCHEMA_VERSION = 1;
+
+export const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS nodes (id TEXT PRIMARY KEY, url TEXT, info TEXT NOT NULL, expires_at INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS rooms (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, game TEXT NOT NULL, key TEXT NOT NULL,
+    owner TEXT, epoch INTEGER NOT NULL DEFAULT 0, checkpoint_seq INTEGER NOT NULL DEFAULT 0,
+    memo TEXT, listing TEXT, wake_at INTEGER, ended_at INTEGER
+  );
+  CREATE INDEX IF NOT EXISTS rooms_by_name ON rooms (game, key);
+  CREATE INDEX IF NOT EXISTS rooms_listed ON rooms (game) WHERE listing IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS rooms_waking ON rooms (wake_at) WHERE wake_at IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS rooms_ended ON rooms (ended_at) WHERE ended_at IS NOT NULL;
+  -- The key is the room's number times 2^36 plus the record's, so each room's records lie together.
+  CREATE TABLE IF NOT EXISTS log (at INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+  -- New frames wait here in order of arrival, so that a commit writes a page or two and not one for each room.
+  CREATE TABLE IF NOT EXISTS tail (at INTEGER NOT NULL, bytes BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS mail (serial INTEGER PRIMARY KEY AUTOINCREMENT, room INTEGER NOT NULL, json TEXT NOT NULL);
+  CREATE INDEX IF NOT EXISTS mail_by_room ON mail (room);
+  CREATE TABLE IF NOT EXISTS reports (id TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT NOT NULL, json TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS bundles (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS bundle_states (hash TEXT PRIMARY KEY, unused_since INTEGER);
+  -- The last of a room's checkpoints that names a bundle.
+  CREATE TABLE IF NOT EXISTS bundle_uses (room INTEGER NOT NULL, hash TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (room, hash));
+  CREATE INDEX IF NOT EXISTS bundle_uses_by_hash ON bundle_uses (hash);
+  CREATE TABLE IF NOT EXISTS slips (
+    board TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (board, id)
+  );
+  CREATE INDEX IF NOT EXISTS slips_expiring ON slips (expires_at);
+  PRAGMA user_version = ${SCHEMA_VERSION};
+`;
+
+/** The ids of the nodes whose lease runs at the time `?1`. */
+export const LIVE_NODES = "(SELECT id FROM nodes WHERE expires_at > ?1)";
+/** Whether a row's game is in the JSON list `?2`. */
+export const IS_KNOWN_GAME = "game IN (SELECT value FROM json_each(?2))";

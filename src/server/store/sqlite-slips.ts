@@ -1,0 +1,27 @@
+// The boards that matchmaking writes on.
+import type { SqliteConnection } from "./sqlite-connection.ts";
+import type { Pin, Slip } from "./store.ts";
+
+export function readSlips(sql: SqliteConnection, board: string, id?: string): Slip[] {
+  const query = "SELECT id, json FROM slips WHERE board = ? AND expires_at > ?";
+  return id === undefined
+    ? sql.all(query, board, Date.now())
+    : sql.all(`${query} AND id = ?`, board, Date.now(), id);
+}
+
+export function pinSlips(sql: SqliteConnection, lists: readonly (readonly Pin[])[]): boolean[] {
+  const holds = ({ board, id, was }: Pin): boolean =>
+    was === undefined || was === (readSlips(sql, board, id).at(0)?.json ?? "");
+  return sql.atomically(() => {
+    const nowMs = Date.now();
+    sql.run("DELETE FROM slips WHERE expires_at <= ?", nowMs);
+    return lists.map((pins) => {
+      if (!pins.every(holds)) return false;
+      for (const { board, id, json, forMs = 0 } of pins) {
+        if (json === undefined) sql.run("DELETE FROM slips WHERE board = ? AND id = ?", board, id);
+        else sql.run("REPLACE INTO slips VALUES (?, ?, ?, ?)", board, id, json, nowMs + forMs);
+      }
+      return true;
+    });
+  });
+}
