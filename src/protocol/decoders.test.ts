@@ -165,6 +165,7 @@ const SUBJECTS: Record<string, Subject> = {
   },
   "a lane's stream": {
     inputs: [Uint8Array.of(1, 2, 3), Uint8Array.of(POSITION, 1), json].map(encodeFrame),
+    codes: ["malformed", "message-too-large"],
     open() {
       const [{ lane }, frames] = [busyLane(), new FrameReader(65_536)];
       return (bytes) => frames.read(bytes).map((message) => lane.receiveStream(message));
