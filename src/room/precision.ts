@@ -4,6 +4,9 @@ import type { Shape } from "../codec/shape.ts";
 import { isNode, type Tree, type TreeNode } from "../codec/tree.ts";
 import { badGame } from "../simulation/settings.ts";
 
+/** Few enough rows to stay in the cache while each of their fields is rounded in turn. */
+const MAX_BATCH_ROWS = 128;
+
 type Hint = readonly [path: readonly string[], grid: Grid];
 
 /** What the hints say of one place in the state, and of the places within it. */
@@ -44,8 +47,13 @@ class Rule {
     return this.#lastRules;
   }
 
+  /** Whether no hint names a key or an index here. */
+  get treatsAllAlike(): boolean {
+    return this.#named.size === 0;
+  }
+
   forElement(index: number): Rule | undefined {
-    return this.#named.size === 0 ? this.#others : (this.#named.get(String(index)) ?? this.#others);
+    return this.treatsAllAlike ? this.#others : (this.#named.get(String(index)) ?? this.#others);
   }
 }
 
@@ -82,14 +90,10 @@ export class Precision {
   }
 }
 
-function roundNode(
-  { shape, items, count }: TreeNode,
-  rule: Rule,
-  numbers: Float64Array,
-  firstCell: number,
-): void {
+function roundNode(node: TreeNode, rule: Rule, numbers: Float64Array, firstCell: number): void {
+  const { shape, items } = node;
   if (rule.isLeaf) {
-    for (let cell = firstCell; cell < firstCell + count; cell++) roundCell(numbers, cell, rule);
+    if (rule.grid !== undefined) roundCells(numbers, firstCell, firstCell + node.count, 1, rule.grid);
     return;
   }
   const rules = shape && rule.forKeys(shape);
@@ -98,15 +102,40 @@ function roundNode(
     const item = items[index];
     const inner = rules === undefined ? rule.forElement(index) : rules[index];
     if (typeof item === "number") {
-      if (inner !== undefined) roundCell(numbers, cell, inner);
+      if (inner?.grid !== undefined) numbers[cell] = inner.grid.round(numbers[cell]);
       cell++;
     } else if (isNode(item)) {
-      if (inner !== undefined) roundNode(item, inner, numbers, cell);
-      cell += item.count;
+      let rowCount = 1;
+      if (rule.treatsAllAlike && item.isFlat && item.shape !== undefined) {
+        while (rowCount < MAX_BATCH_ROWS && items[index + rowCount] === item) rowCount++;
+      }
+      if (inner !== undefined && rowCount > 1) roundRows(item, inner, numbers, cell, rowCount);
+      else if (inner !== undefined) roundNode(item, inner, numbers, cell);
+      cell += item.count * rowCount;
+      index += rowCount - 1;
     }
   }
 }
 
-function roundCell(numbers: Float64Array, cell: number, { grid }: Rule): void {
-  if (grid !== undefined) numbers[cell] = grid.round(numbers[cell]);
+/** Rounds flat objects that share a node, a field at a time. */
+function roundRows(
+  row: TreeNode,
+  rule: Rule,
+  numbers: Float64Array,
+  firstCell: number,
+  rowCount: number,
+): void {
+  const rules = rule.isLeaf ? undefined : rule.forKeys(row.shape as Shape);
+  const end = firstCell + row.count * rowCount;
+  let cell = firstCell;
+  for (let index = 0; index < row.items.length; index++) {
+    if (typeof row.items[index] !== "number") continue;
+    const grid = rules === undefined ? rule.grid : rules[index]?.grid;
+    if (grid !== undefined) roundCells(numbers, cell, end, row.count, grid);
+    cell++;
+  }
+}
+
+function roundCells(numbers: Float64Array, start: number, end: number, stride: number, grid: Grid): void {
+  for (let cell = start; cell < end; cell += stride) numbers[cell] = grid.round(numbers[cell]);
 }

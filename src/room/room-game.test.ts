@@ -181,6 +181,21 @@ describe("precision", () => {
     expect(room.state).toEqual(first);
   });
 
+  it("rounds long runs of like rows, around an odd one and an index with a hint of its own", () => {
+    const rowsOf = (x: number, y: number) =>
+      Array.from({ length: 300 }, (_, at) => (at === 200 ? { x } : { tag: "a", y, x }));
+    const first = { some: rowsOf(0.3, 0.3), all: rowsOf(0.3, 0.3), one: rowsOf(0.3, 0.3) };
+    const room = runRoom({
+      tick,
+      init: () => first,
+      precision: { "some.*.x": 0.25, "all.*": 0.5, "one.7.x": 1 },
+    });
+    const { replica } = room.join("ann");
+    room.send();
+    const one = rowsOf(0.3, 0.3).with(7, { tag: "a", y: 0.3, x: 0 });
+    expect(replica.state).toEqual({ some: rowsOf(0.25, 0.3), all: rowsOf(0.5, 0.5), one });
+  });
+
   it("makes noise cost a few bits a number", () => {
     const room = runRoom({
       init: () => ({ xs: Array(100).fill(500) }),

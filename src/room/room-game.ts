@@ -14,7 +14,7 @@ import {
   type Opening,
   type Seed,
 } from "../simulation/game.ts";
-import { checkReturned } from "./result.ts";
+import { checkReturned } from "./check-returned.ts";
 import { checkRoom, type RoomDefinition } from "./room-definition.ts";
 import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
 import { SharedFeed } from "./shared-feed.ts";

@@ -3,7 +3,7 @@ import { hashPlain } from "../codec/plain-hash.ts";
 import type { Emitted, Frame } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
-import { checkReturned } from "./result.ts";
+import { checkReturned } from "./check-returned.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import { RoomReplica } from "./room-replica.ts";
 import { RoomState, type Workspace } from "./room-state.ts";

@@ -5,7 +5,7 @@ import { areTreesEqual, fingerprintOf } from "../codec/tree-equality.ts";
 import { TickworkError } from "../errors.ts";
 import { ChainPool } from "../simulation/chain-pool.ts";
 import type { FeedUpdate, StateFeed } from "../simulation/simulation.ts";
-import { checkReturned } from "./result.ts";
+import { checkReturned } from "./check-returned.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import type { RoomState } from "./room-state.ts";
 import { sharedCopy } from "./shared-copy.ts";
