@@ -10,7 +10,9 @@ export async function buildGames(games) {
 
 /** Starts a server whose heap is capped. `call` reaches the methods in server-process.js. */
 export async function startServer(config, heapMB) {
-  const { call, stop } = await start("./server-process.js", {}, [`--max-old-space-size=${heapMB}`]);
+  // Left alone, V8 doubles its young generation every so often, up to 100 MB, which would read as a leak.
+  const flags = [`--max-old-space-size=${heapMB}`, "--max-semi-space-size=8"];
+  const { call, stop } = await start("./server-process.js", {}, flags);
   return { url: await call("start", config), call, stop: () => call("close").then(stop) };
 }
 
