@@ -8,10 +8,8 @@ export async function buildGames(games) {
   return Object.fromEntries(await Promise.all(Object.entries(games).map(build)));
 }
 
-/** Starts a server whose heap is capped. `call` reaches the methods in server-process.js. */
-export async function startServer(config, heapMB) {
-  // Left alone, V8 doubles its young generation every so often, up to 100 MB, which would read as a leak.
-  const flags = [`--max-old-space-size=${heapMB}`, "--max-semi-space-size=8"];
+/** Starts a server under Node's `flags`. `call` reaches the methods in server-process.js. */
+export async function startServer(config, flags) {
   const { call, stop } = await start("./server-process.js", {}, flags);
   return { url: await call("start", config), call, stop: () => call("close").then(stop) };
 }

@@ -9,7 +9,8 @@ import { misbehave, play, VISITS } from "./bots.js";
 const BOTS = 12;
 const RELOADS = 200;
 const SAMPLES = 30;
-const HEAP_MB = 256;
+/** Left alone, V8 doubles its young generation every so often, by up to 100 MB in all, which would read as a leak. */
+const HEAP_FLAGS = ["--max-old-space-size=256", "--max-semi-space-size=8"];
 /** Rooms come and go: each few seconds a key falls out of use, and a new one comes in. */
 const KEY_MS = 5000;
 const ALLOWED_GROWTH = { liveMB: 1.1, rssMB: 1.2 };
@@ -21,7 +22,7 @@ export async function churn(durationMs) {
     room: { entry: new URL("./room.js", import.meta.url) },
     world: { entry: new URL("../../../src/world/fixtures/game.ts", import.meta.url), emptyTimeoutMs: 5000 },
   });
-  const server = await startServer({ games, graceMs: 3000 }, HEAP_MB);
+  const server = await startServer({ games, graceMs: 3000 }, HEAP_FLAGS);
   // It stays in the busiest room throughout.
   const witness = await startWitness(server.url, { game: "room" });
   const endMs = performance.now() + durationMs;

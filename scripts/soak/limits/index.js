@@ -10,7 +10,7 @@ import stateCases from "./state-cases.js";
 import timeCases from "./time-cases.js";
 import { Trial } from "./trial.js";
 
-const HEAP_MB = 512;
+const HEAP_FLAGS = ["--max-old-space-size=512"];
 const RSS_MB = 1024;
 const CASE_MS = 60_000;
 
@@ -45,7 +45,7 @@ export async function tryLimits(wanted) {
 }
 
 async function runGroup(games, cases, { width, pauseMs }) {
-  const server = await startServer({ games, trustProxy: true }, HEAP_MB);
+  const server = await startServer({ games, trustProxy: true }, HEAP_FLAGS);
   const verdicts = [];
   const witness = await startWitness(server.url, { room: "witness" });
   const lane = async () => {

@@ -14,7 +14,8 @@ const ORDERS = {
     state.load = (state.load ?? "") + "x".repeat(length);
   },
   numbers: (state, length) => {
-    state.load = (state.load ?? []).concat(noiseOf(length, 1));
+    state.load ??= [];
+    state.load.push(noiseOf(length, state.load.length + 1));
   },
   entities: (state, length) => {
     state.load ??= [];

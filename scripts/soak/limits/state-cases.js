@@ -4,7 +4,7 @@ import { until } from "../until.js";
 import { QUICK_MS, range } from "./trial.js";
 
 const MIB = 1024 * 1024;
-const STEPS = 32;
+const STEPS = 24;
 
 /** The largest state is joined, resumed and migrated whole. An order that would add to it is dropped alone. */
 async function tryState(trial, { orders, tooMuch, complaint, measure, size }) {
@@ -29,7 +29,7 @@ function tryBytes(trial, kind, bytesEach) {
     orders: range(STEPS).map(() => ({ [kind]: step })),
     tooMuch: { [kind]: Math.ceil((0.02 * 16 * MIB) / bytesEach) },
     complaint: /stateBytes/,
-    measure: ({ length }) => length,
+    measure: (load) => (kind === "numbers" ? load.flat() : load).length,
     size: step * STEPS,
   });
 }

@@ -34,7 +34,7 @@ export interface Outcome {
   readonly frame: Frame;
   readonly emitted: readonly Emitted[];
   readonly feed: FeedUpdate | undefined;
-  /** Who waits for a feed that is yet to be opened. Its first update is the whole state, which is more than a tick's work. */
+  /** Who waits for a large state's feed to be opened. Its first update is the whole state: more than a tick's work. */
   readonly firstViewers?: readonly string[];
 }
 
@@ -50,6 +50,8 @@ export function isStoppage(thrown: unknown): thrown is TickworkError<"tick-timeo
   return thrown instanceof TickworkError && (thrown.code === "tick-timeout" || thrown.code === "interrupted");
 }
 
+/** A state with a larger save takes a good part of a tick's time to encode whole. */
+const LARGE_BYTES = 256 * 1024;
 const NO_CULPRITS: ReadonlyMap<string, Culprit> = new Map();
 
 /** The authoritative simulation and its log: it decides what each tick's frame is. */
@@ -59,12 +61,15 @@ export class Referee {
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
   #feed: StateFeed | undefined;
+  /** The size of the save that its simulation started from. */
+  #savedBytes: number;
 
   constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, logging: LogOptions) {
     this.seed = seed;
     this.#guard = guard;
     this.#simulation = simulation;
     this.log = new InputLog(game, simulation, nextTick, logging);
+    this.#savedBytes = this.log.latest.checkpoint.saved.length;
   }
 
   /** Whether the simulation can be read without being rebuilt. */
@@ -90,8 +95,9 @@ export class Referee {
   rebuild(): Simulation {
     if (this.#simulation) return this.#simulation;
     const { latest } = this.log;
+    this.#savedBytes = latest.checkpoint.saved.length;
     const playback = this.#guard(() => new Playback(latest, this.seed), {
-      savedBytes: latest.checkpoint.saved.length,
+      savedBytes: this.#savedBytes,
     });
     try {
       while (!playback.isAtEnd) this.#guard(() => playback.step());
@@ -125,7 +131,9 @@ export class Referee {
     }
     const viewers = audience(frame, emitted);
     if (!viewers) return { frame, emitted, feed: undefined };
-    if (!this.#feed) return { frame, emitted, feed: undefined, firstViewers: viewers };
+    if (!this.#feed && this.#savedBytes > LARGE_BYTES)
+      return { frame, emitted, feed: undefined, firstViewers: viewers };
+    this.#feed ??= this.simulation.openFeed();
     return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
   }
 
@@ -152,15 +160,17 @@ export class Referee {
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
   prepareMigration(game: Game, replacement?: Uint8Array): () => void {
     const saved = this.simulation.save();
+    const savedBytes = (replacement ?? saved).length;
     const migrated = this.#guard(
       () => (replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved)),
-      { savedBytes: (replacement ?? saved).length },
+      { savedBytes },
     );
     // The result may never be called.
     migrated.dispose();
     return () => {
       this.dispose();
       this.#simulation = migrated;
+      this.#savedBytes = savedBytes;
       this.#feed = undefined;
       this.log.startSegment(game, migrated);
     };
@@ -173,7 +183,7 @@ export class Referee {
   #openFeed(tick: number, viewers: readonly string[]): FeedUpdate {
     const feed = this.simulation.openFeed();
     this.#feed = feed;
-    return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.simulation.save().length });
+    return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.#savedBytes });
   }
 
   #rehearse(frame: Frame): Failure | undefined {
