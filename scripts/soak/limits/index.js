@@ -22,7 +22,7 @@ const GROUPS = [
   { cases: { ...timeCases, ...messageCases }, width: 5, pauseMs: 500 },
   { cases: roomCases, width: 1, pauseMs: 1000 },
   ...Object.entries(stateCases).map(([name, run]) => ({ cases: { [name]: run }, width: 1, pauseMs: 3000 })),
-  { cases: doorCases, width: 1, pauseMs: 1000 },
+  { cases: doorCases, width: 1, pauseMs: 2000 },
 ];
 
 /** Runs the cases whose names contain `wanted`, and throws if any fails. */

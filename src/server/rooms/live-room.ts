@@ -13,6 +13,8 @@ import type { Services } from "./services.ts";
 const IDLE_MS = 30_000;
 /** A stopped room that has an empty timeout to keep is tried again this often, in case its code has been mended. */
 const STOPPED_RETRY_MS = 10 * 60_000;
+/** A room that is between two ticks is looked at this often, and not at every commit. */
+const BETWEEN_TICKS_MS = 500;
 /** A time to wake that never comes. */
 const NEVER_MS = 9e12;
 
@@ -54,6 +56,8 @@ export class LiveRoom implements Tenant {
   #isClosing = false;
   #isDoomed = false;
   #listedPeers: number | undefined;
+  /** How it stood at the last look that found nothing to write. */
+  #lull: { tick: number; peers: number; code: Code; untilMs: number } | undefined;
 
   constructor({ name, host, code, claimed, memo, options, onGone }: RoomParts, services: Services) {
     this.id = claimed.id;
@@ -119,6 +123,8 @@ export class LiveRoom implements Tenant {
   takeWrite(nowMs: number, isProof: boolean): ReturnType<Tenant["takeWrite"]> {
     const { host } = this;
     const journal = this.#journal;
+    if (!isProof && this.#isInLull(nowMs)) return undefined;
+    this.#lull = undefined;
     try {
       if (host.phase === "running") this.#keepHouse(nowMs);
       else if (host.phase === "stopped") this.#keepStopped(nowMs);
@@ -134,7 +140,11 @@ export class LiveRoom implements Tenant {
     }
     journal.note("mailTaken", host.mailTaken);
     const parting = host.phase === "ended" ? "end" : host.phase === "closed" ? "release" : undefined;
-    if (journal.isClean && !parting && !isProof) return undefined;
+    if (journal.isClean && !parting && !isProof) {
+      const { tick, peerCount: peers } = host;
+      if (peers > 0) this.#lull = { tick, peers, code: this.code, untilMs: nowMs + BETWEEN_TICKS_MS };
+      return undefined;
+    }
     return {
       write: journal.write(parting),
       committed: (atMs) => {
@@ -167,6 +177,14 @@ export class LiveRoom implements Tenant {
     this.#services.node.remove(this);
     this.#onGone(hasEnded);
     this.host.dispose();
+  }
+
+  /** Thousands of slow rooms would otherwise fill the thread with finding that they have nothing to write. */
+  #isInLull(nowMs: number): boolean {
+    const { host } = this;
+    const lull = this.#lull;
+    if (!lull || nowMs >= lull.untilMs || host.phase !== "running") return false;
+    return host.tick === lull.tick && host.peerCount === lull.peers && this.code === lull.code;
   }
 
   #keepHouse(nowMs: number): void {
