@@ -10,6 +10,7 @@ import { freePort, temporaryFolder } from "./fixtures/redis.ts";
 import type { State } from "./fixtures/tally.ts";
 import { tallySource } from "./fixtures/tally-source.ts";
 import type { GameServer } from "./game-server.ts";
+import type { RoomWrite } from "./store/store.ts";
 
 /** Servers that follow one another on one port and one journal. */
 async function site(shared: Partial<ServerOptions> = {}) {
@@ -103,6 +104,29 @@ describe("a restart", () => {
       expect([bob.state.counts, bob.state.mistakes]).toEqual([{ [ann.id]: 3 }, 0]);
     },
   );
+
+  it("does not repeat a leaver's events after a crash between their commit and their receipt", async () => {
+    const { start, play } = await site();
+    const { server, engine } = await start(tallySource(1));
+    const [ann, bob] = [await play(), await play()];
+    const { node } = engine.services;
+    await node.sync();
+    const [room] = engine.rooms();
+    node.remove(room);
+    // The tick that takes the event runs, and the next, with the goodbye, does not.
+    const hasHeard = () => (room.host.simulation.state as State).counts[ann.id] === 1;
+    room.host.brake = () => room.host.peerCount === 2 || hasHeard();
+    ann.sendEvent({ n: 0 });
+    ann.leave();
+    await eventually(() => expect(hasHeard()).toBe(true));
+    await node.store.commit(node.id, [room.takeWrite(0, true)?.write as RoomWrite]);
+    room.leave(0);
+    await server.close();
+    await start(tallySource(1));
+    const goodbye = { kind: "leave", id: ann.id, reason: "left" };
+    await eventually(() => expect(bob.state.story.slice(2)).toEqual([goodbye]));
+    expect([bob.state.counts, bob.state.mistakes]).toEqual([{ [ann.id]: 1 }, 0]);
+  });
 
   it("resumes and migrates a state that takes longer to load than a tick may run", async () => {
     const { start } = await site();

@@ -20,7 +20,7 @@ const CASE_MS = 60_000;
  */
 const GROUPS = [
   { cases: { ...timeCases, ...messageCases }, width: 5, pauseMs: 500 },
-  { cases: roomCases, width: 1, pauseMs: 1000 },
+  { cases: roomCases, width: 1, pauseMs: 1500 },
   ...Object.entries(stateCases).map(([name, run]) => ({ cases: { [name]: run }, width: 1, pauseMs: 3000 })),
   { cases: doorCases, width: 1, pauseMs: 2000 },
 ];

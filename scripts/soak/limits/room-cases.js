@@ -18,7 +18,8 @@ export default {
     // As near as a count of rounds can come to a time.
     await order({ rounds: 170 * roundsPerMs });
     client.sendEvent({ rounds: 500 * roundsPerMs });
-    await stopped(client, QUICK_MS);
+    // A tick that did not have the processor to itself is tried up to three times.
+    await stopped(client, 3 * QUICK_MS);
     await trial.logged(/tickMs/);
   },
 

@@ -15,7 +15,10 @@ export class Farewells {
     this.#links.add(link);
     lane.onDurable = () => {
       const { received, settled, durable } = lane;
-      if (durable < received || !this.#links.delete(link)) return;
+      if (durable < received) return;
+      // The ledger keeps the lane, which must not keep the link.
+      lane.onDurable = undefined;
+      if (!this.#links.delete(link)) return;
       if (received > 0)
         for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
       link.close();

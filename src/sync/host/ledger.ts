@@ -60,11 +60,9 @@ export class Ledger {
     this.#unconfirmed.add(lane);
   }
 
-  /** Keeps a departing player's lane only if its client may be back, and only the latest few players' lanes. */
-  depart(last: EventLane, mayReturn: boolean, isPresent: (id: string) => boolean): void {
-    const kept = this.#lanes
-      .get(last.id)
-      ?.filter((lane) => lane.received > 0 && (mayReturn || lane !== last));
+  /** Keeps the lanes of the latest few players to depart. Even one who said goodbye comes back if a crash undoes it. */
+  depart(last: EventLane, isPresent: (id: string) => boolean): void {
+    const kept = this.#lanes.get(last.id)?.filter((lane) => lane.received > 0);
     this.#lanes.delete(last.id);
     if (kept?.length) this.#lanes.set(last.id, kept);
     const departed = [...this.#lanes.keys()].filter((other) => !isPresent(other));

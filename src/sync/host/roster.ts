@@ -103,7 +103,7 @@ export class Roster {
         try {
           const message = channel.read(packet, atMs);
           if (message.kind !== "leave") return this.#intake.take(peer, channel, message);
-          this.#remove(peer, "left", false);
+          this.#remove(peer, "left");
           this.#farewells ??= new Farewells();
           this.#farewells.add(link, peer.lane);
         } catch (error) {
@@ -129,7 +129,7 @@ export class Roster {
         // The link may have been good until the next pong was due.
         this.#drop(peer, channel.heardAtMs + PING_INTERVAL_MS);
       } else if (!channel && nowMs - peer.droppedAtMs >= this.#options.graceMs) {
-        this.#remove(peer, "timeout", true);
+        this.#remove(peer, "timeout");
       }
     }
   }
@@ -166,7 +166,7 @@ export class Roster {
     if (!this.#everyone.includes(peer)) return;
     if (peer.channel) refuse(peer.channel.link, refusal);
     this.#inbox.discard(peer);
-    this.#remove(peer, "left", true);
+    this.#remove(peer, "left");
   }
 
   /** `who` is an id, or a world's slot. */
@@ -220,14 +220,14 @@ export class Roster {
   #drop(peer: Peer, atMs: number): void {
     peer.unlink();
     peer.droppedAtMs = atMs;
-    if (!peer.hasJoined || peer.isSpectator) this.#remove(peer, "timeout", true);
+    if (!peer.hasJoined || peer.isSpectator) this.#remove(peer, "timeout");
   }
 
-  #remove(peer: Peer, reason: LeaveReason, mayReturn: boolean): void {
+  #remove(peer: Peer, reason: LeaveReason): void {
     peer.unlink();
     this.#list(peer, false);
     if (peer.isSpectator) return;
-    this.#ledger.depart(peer.lane, mayReturn, (id) => this.#players.has(id));
+    this.#ledger.depart(peer.lane, (id) => this.#players.has(id));
     if (peer.hasJoined) this.#inbox.addLeave(peer, reason);
     else this.#inbox.discard(peer);
   }
