@@ -47,7 +47,8 @@ async function tryRate(trial, join, { json, perSecond, extra = 0 }) {
   for (const _ of range(4)) send(under, await sleep(250, Math.floor(0.95 * 0.25 * perSecond)));
   under.sendJson("event", '{"n":0}');
   await trial.echoed(under, [0]);
-  send(over, Math.ceil(7.5 * perSecond) + extra);
+  // The burst, and all that comes back to it while a refusal may take.
+  send(over, 8 * perSecond + extra);
   await trial.refused(over, "rate-limit");
 }
 
