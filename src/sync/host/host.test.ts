@@ -60,6 +60,16 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
   return { host, run, link };
 }
 
+/** A host that goes on from all that another has written. */
+function takeOver(game: Game, last: Host) {
+  const records = last.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
+  const [start, ...rest] = records.slice(records.findLastIndex(({ kind }) => kind === "checkpoint"));
+  return bareHost(
+    game,
+    resume(game, start as CheckpointRecord, rest as FramesRecord[], (go) => go()),
+  );
+}
+
 it("lets a player in while another asks for snapshots without end", async () => {
   const game = await gameFrom(
     `export default { sync: "rollback", init: () => "x".repeat(2_000_000), tick: (s) => s }`,
@@ -99,13 +109,24 @@ it("keeps a checkpoint's waiting events across a crash, if every tick since was 
   const game = { ...loaded.open(), openingEvent: () => "opened" };
   const crashed = bareHost(game);
   crashed.run(2);
-  const [first, ...rest] = crashed.host.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
-  const { host, run } = bareHost(
-    game,
-    resume(game, first as CheckpointRecord, rest as FramesRecord[], (go) => go()),
-  );
+  const { host, run } = takeOver(game, crashed.host);
   run(5);
   expect(host.simulation.state).toEqual(["opened"]);
+});
+
+it.each([0, 1, 2])("keeps a leaver's last words through a move, and a crash %i ticks after it", (ticks) => {
+  const game = recorderGame.open();
+  const first = bareHost(game);
+  const ann = first.link("ann");
+  first.run(2);
+  ann.send({ kind: "event", tick: 0, json: Buffer.from('{"bye":1}') });
+  ann.send({ kind: "leave" });
+  first.host.freeze(0);
+  const second = takeOver(game, first.host);
+  second.run(ticks);
+  const { host, run } = takeOver(game, second.host);
+  run(5);
+  expect(storyOf(host.simulation.state as State, "ann")).toEqual(["join", { bye: 1 }, "left"]);
 });
 
 it("doubles no event of an account's first device, which comes back after its second has connected", async () => {

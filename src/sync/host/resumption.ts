@@ -1,7 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import { FrameDecoder } from "../../journal/frame-stream.ts";
 import type { CheckpointRecord, FramesRecord } from "../../journal/record.ts";
-import type { Entry } from "../../simulation/frame.ts";
+import { type Entry, type Frame, SERVER_ID } from "../../simulation/frame.ts";
 import type { Game, Seed } from "../../simulation/game.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { addressToPeers } from "../../simulation/slot-address.ts";
@@ -63,8 +63,7 @@ export function resume(
       const frame = decoder.decode(bytes);
       nextTick++;
       if (frame.skipped) continue;
-      // A tick that ran has taken them.
-      waiting = [];
+      if (waiting.length > 0) waiting = leftWaiting(waiting, frame);
       const emitted = simulation.step(frame);
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
@@ -88,4 +87,16 @@ export function resume(
     ledger,
   };
   return { seed, simulation, nextTick, standing, divergedTick };
+}
+
+/** What a tick that ran has not taken. It takes the server's entries at once, and a leaver's in their order. */
+function leftWaiting(waiting: readonly Entry[], { entries }: Frame): Entry[] {
+  const left = waiting.filter(
+    ({ id }) => id !== SERVER_ID && !entries.some((entry) => entry.kind === "leave" && entry.id === id),
+  );
+  for (const { kind, id } of entries) {
+    const at = left.findIndex((entry) => entry.kind === kind && entry.id === id);
+    if (at >= 0) left.splice(at, 1);
+  }
+  return left;
 }
