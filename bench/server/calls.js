@@ -19,6 +19,7 @@ export async function startChild(file, scenario, flags = []) {
   const answer = async () => (await Promise.race([once(child, "message"), died]))[0][0];
   await answer();
   return {
+    pid: child.pid,
     call(...message) {
       child.send(message);
       return answer();

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { getHeapCodeStatistics } from "node:v8";
 import { liveBytes } from "../measure.js";
 import { answerCalls } from "./calls.js";
 import { TICK_RATE } from "./workload.js";
@@ -22,7 +23,12 @@ const url = await serve(scenario, onTick);
 
 answerCalls({
   url: () => url,
-  liveBytes,
+  /** Without compiled code, which grows with time and not with rooms. */
+  liveBytes() {
+    const bytes = liveBytes();
+    const code = getHeapCodeStatistics();
+    return bytes - code.code_and_metadata_size - code.bytecode_and_metadata_size;
+  },
   /** CPU is the whole process's: every thread, and the kernel's share. */
   async measure(ms) {
     lateMs = [];

@@ -1,5 +1,6 @@
 // Real WebSockets on loopback: a server in one process, and its bots in another.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, timesBetter, within } from "../measure.js";
 import { startChild } from "./calls.js";
@@ -20,6 +21,10 @@ async function startServer(scenario) {
   const [host, bots] = await Promise.all(
     ["./host-process.js", "./bots-process.js"].map((file) => startChild(file, { ...USUAL, ...scenario })),
   );
+  // Left to itself, Linux runs the bots on the server's core, in the middle of its ticks.
+  if (process.platform === "linux")
+    for (const [core, { pid }] of [host, bots].entries())
+      execFileSync("taskset", ["-apc", `${core}`, `${pid}`]);
   const url = await host.call("url");
   return {
     host,
@@ -79,7 +84,7 @@ function memory(scenario) {
   return withServer(scenario, async ({ host, growTo }) => {
     const liveBytesAt = async (rooms) => {
       await growTo(rooms);
-      await sleep(WARM_UP_MS);
+      await sleep(WARM_UP_MS / 2);
       // Across a whole checkpoint interval, in which a room's log grows and is cut.
       const samples = [];
       while (samples.length < 5) samples.push((await Promise.all([host.call("liveBytes"), sleep(2000)]))[0]);
@@ -96,12 +101,13 @@ function capacity(scenario) {
     let held = 0;
     for (let rooms = ROOMS; rooms <= MOST_ROOMS; rooms = Math.ceil(rooms * 1.1)) {
       await growTo(rooms);
-      await sleep(rooms === ROOMS ? WARM_UP_MS / 2 : 300);
+      await sleep(rooms === ROOMS ? WARM_UP_MS : 300);
       let isSaturated = true;
       // A late sample may be the machine's, so each step has three tries, and only a full core ends the climb.
       for (let tries = 0; tries < 3 && held < rooms; tries++) {
         const { p99LateMs, ticksPerSecond, cpuMsPerSecond } = await host.call("measure", 1500);
-        if (ticksPerSecond < 0.97 * TICK_RATE * rooms || cpuMsPerSecond >= 1000) continue;
+        // Colyseus's timers drift under load, which is not held against it up to a tenth.
+        if (ticksPerSecond < 0.9 * TICK_RATE * rooms || cpuMsPerSecond >= 1000) continue;
         isSaturated = false;
         if (p99LateMs < LATE_MS) held = rooms;
       }
@@ -136,12 +142,7 @@ export default async function* ({ wanted }) {
       yield timesBetter(`${name}: bytes a client-second`, "kB", mine.kBPerSecond, peer.kBPerSecond);
     }
     if (wanted(`${name}: memory`))
-      yield timesBetter(
-        `${name}: memory a room`,
-        "kB",
-        ...(await Promise.all([ours, theirs].map(memory))),
-        2,
-      );
+      yield timesBetter(`${name}: memory a room`, "kB", await memory(ours), await memory(theirs), 2);
     if (wanted(`rooms on a core, ${kind}`)) {
       const [mine, peer] = [await capacity(ours), await capacity(theirs)];
       yield { ...timesBetter(`rooms on a core, ${kind}`, "rooms", peer, mine, 2), ours: mine, peer };

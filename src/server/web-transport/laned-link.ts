@@ -26,7 +26,8 @@ export interface LanedLinkParts {
 /** The server's end of a link that datagrams may join. Until a client starts a lane, it only passes packets on. */
 export class LanedLink implements Link, LinkListener {
   readonly #stream: Link;
-  readonly #parts: LanedLinkParts;
+  /** Without `accept`, which would keep the request's headers alive. */
+  readonly #parts: Omit<LanedLinkParts, "accept">;
   readonly #listener: LinkListener;
   #lane: Lane | undefined;
   #path: DatagramPath | undefined;
@@ -34,10 +35,10 @@ export class LanedLink implements Link, LinkListener {
   #signals: TokenBucket | undefined;
   #isClosed = false;
 
-  constructor(stream: Link, parts: LanedLinkParts) {
+  constructor(stream: Link, { accept, ...parts }: LanedLinkParts) {
     this.#stream = stream;
     this.#parts = parts;
-    this.#listener = parts.accept(this);
+    this.#listener = accept(this);
   }
 
   /** The lane holds nothing back: what datagrams do not deliver in time joins the stream's queue. */
