@@ -11,7 +11,12 @@ export async function serve(_scenario, onTick) {
   const rooms = new Map();
   server.on("connection", (socket, { url }) => {
     rooms.set(url, [...(rooms.get(url) ?? []), socket]);
-    socket.on("message", () => {}).on("close", () => rooms.delete(url));
+    socket.on("message", () => {});
+    socket.on("close", () => {
+      const others = rooms.get(url).filter((other) => other !== socket);
+      if (others.length > 0) rooms.set(url, others);
+      else rooms.delete(url);
+    });
   });
   let dueMs = performance.now();
   const tick = () => {

@@ -17,12 +17,12 @@ const SAMPLE_MS = 2000;
 const LATE_MS = 8;
 const MOST_ROOMS = 400;
 
-async function startServer(scenario) {
+async function startServer({ isPinned = true, ...scenario }) {
   const [host, bots] = await Promise.all(
     ["./host-process.js", "./bots-process.js"].map((file) => startChild(file, { ...USUAL, ...scenario })),
   );
   // Left to itself, Linux runs the bots on the server's core, in the middle of its ticks.
-  if (process.platform === "linux")
+  if (isPinned && process.platform === "linux")
     for (const [core, { pid }] of [host, bots].entries())
       execFileSync("taskset", ["-apc", `${core}`, `${pid}`]);
   const url = await host.call("url");
@@ -143,9 +143,15 @@ export default async function* ({ wanted }) {
     }
     if (wanted(`${name}: memory`))
       yield timesBetter(`${name}: memory a room`, "kB", await memory(ours), await memory(theirs), 2);
-    if (wanted(`rooms on a core, ${kind}`)) {
-      const [mine, peer] = [await capacity(ours), await capacity(theirs)];
-      yield { ...timesBetter(`rooms on a core, ${kind}`, "rooms", peer, mine, 2), ours: mine, peer };
+    // Pinned, the compiler's, the collector's and SQLite's threads must share the core with the ticks.
+    for (const [where, isPinned] of Object.entries({
+      "a core's worth of CPU": false,
+      "one pinned core": true,
+    })) {
+      const row = `rooms on ${where}, ${kind}`;
+      if (!wanted(row)) continue;
+      const [mine, peer] = [await capacity({ ...ours, isPinned }), await capacity({ ...theirs, isPinned })];
+      yield { ...timesBetter(row, "rooms", peer, mine, 2), ours: mine, peer };
     }
     const large = `10,000 entities, 32 clients, ${kind}`;
     if (!wanted(large)) continue;

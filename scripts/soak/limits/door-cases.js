@@ -82,7 +82,10 @@ export default {
     );
     await trial.join({}, { address: "127.3.0.2" });
   },
+};
 
+/** It needs a server of its own: empty rooms from other cases would make way for the one too many. */
+export const capacityCases = {
   async "rooms: 10,000"(trial) {
     const { call } = trial.server;
     // The slow game keeps a dropped player's place, and so its room, for longer than this takes.

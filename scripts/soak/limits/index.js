@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildGames, startServer, startWitness } from "../processes.js";
-import doorCases from "./door-cases.js";
+import doorCases, { capacityCases } from "./door-cases.js";
 import messageCases from "./message-cases.js";
 import roomCases from "./room-cases.js";
 import stateCases from "./state-cases.js";
@@ -22,7 +22,8 @@ const GROUPS = [
   { cases: { ...timeCases, ...messageCases }, width: 5, pauseMs: 500 },
   { cases: roomCases, width: 1, pauseMs: 1500 },
   ...Object.entries(stateCases).map(([name, run]) => ({ cases: { [name]: run }, width: 1, pauseMs: 3000 })),
-  { cases: doorCases, width: 1, pauseMs: 2000 },
+  { cases: doorCases, width: 1, pauseMs: 1000 },
+  { cases: capacityCases, width: 1, pauseMs: 2000 },
 ];
 
 /** Runs the cases whose names contain `wanted`, and throws if any fails. */
