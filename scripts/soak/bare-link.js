@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { WebSocket } from "ws";
 import { dialServer } from "../../dist/client/transport/dual-socket.js";
 import { encodeClientMessage } from "../../dist/protocol/client-message.js";
+import { POSITION } from "../../dist/protocol/datagram/signals.js";
 import { ServerPacketReader } from "../../dist/protocol/server-packet.js";
 import { realClock } from "../../dist/server/clock.js";
 
@@ -107,7 +108,8 @@ function dialPausable(endpoint, address, { opened, receive, closed }) {
   const socket = new WebSocket(endpoint, { headers: address ? { "X-Forwarded-For": address } : {} });
   socket
     .on("open", opened)
-    .on("message", receive)
+    // Garbage may happen to be a signal about datagrams, and the answer to that is no packet.
+    .on("message", (bytes) => bytes[0] < POSITION && receive(bytes))
     .on("error", closed)
     .on("close", () => closed());
   return {
