@@ -170,8 +170,9 @@ export default async function* ({ wanted }) {
   yield await withServer({ contender: "tickwork", kind: "room" }, async ({ host, bots, growTo }) => {
     const cpuMs = async () => {
       await sleep(2000);
+      // When a process goes quiet, V8 compacts its heap in two or three bursts, with or without rooms.
       const samples = [];
-      while (samples.length < 3) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
+      while (samples.length < 9) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
       return median(samples);
     };
     const emptyMs = await cpuMs();
