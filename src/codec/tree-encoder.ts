@@ -2,10 +2,21 @@ import { BitWriter } from "./bit-writer.ts";
 import { TreeCapture } from "./tree-capture.ts";
 import { TreeChain } from "./tree-chain.ts";
 
+/** What an encoder needs only during a call, so that many can share it. */
+export class EncoderScratch {
+  readonly capture = new TreeCapture();
+  readonly writer = new BitWriter();
+}
+
 /** Turns a series of plain values into a chain of updates for a `TreeDecoder`. */
 export class TreeEncoder {
-  readonly #capture = new TreeCapture();
-  readonly #chain = new TreeChain(new BitWriter());
+  readonly #capture: TreeCapture;
+  readonly #chain: TreeChain;
+
+  constructor({ capture, writer } = new EncoderScratch()) {
+    this.#capture = capture;
+    this.#chain = new TreeChain(writer);
+  }
 
   /**
    * The delta since the last advance; the first is a snapshot. `value` is plain data or `undefined`,

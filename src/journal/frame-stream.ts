@@ -10,7 +10,7 @@
 import { ByteReader, malformed } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { TreeDecoder } from "../codec/tree-decoder.ts";
-import { TreeEncoder } from "../codec/tree-encoder.ts";
+import { EncoderScratch, TreeEncoder } from "../codec/tree-encoder.ts";
 import type { Entry, Frame } from "../simulation/frame.ts";
 
 const SKIPPED = 1;
@@ -33,13 +33,15 @@ function layOut(
 
 export class FrameEncoder {
   readonly #writer = new ByteWriter();
-  readonly #happenings = new TreeEncoder();
-  readonly #held = new TreeEncoder();
+  readonly #happenings: TreeEncoder;
+  readonly #held: TreeEncoder;
   #lastHeld: readonly HeldInput[] = [];
   /** Kept for as long as the same peers hold inputs: a record with ids for keys is dear to make. */
   #heldById: Record<string, unknown> = {};
 
-  constructor() {
+  constructor(scratch = new EncoderScratch()) {
+    this.#happenings = new TreeEncoder(scratch);
+    this.#held = new TreeEncoder(scratch);
     this.#happenings.advance([]);
     this.#held.advance({});
   }

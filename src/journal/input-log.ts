@@ -1,5 +1,6 @@
 import { ByteReader } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
+import type { EncoderScratch } from "../codec/tree-encoder.ts";
 import type { Frame } from "../simulation/frame.ts";
 import type { Game } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
@@ -7,8 +8,8 @@ import type { Checkpoint } from "./checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "./frame-stream.ts";
 import type { Scribe } from "./scribe.ts";
 
-/** A new segment starts this often, which bounds what a recovery has to run again. */
-const SEGMENT_TICKS = 600;
+/** A segment is not ended for its size before it has both, so that no sender can make a room save on and on. */
+const SMALL_SEGMENT = { ticks: 60, bytes: 2000 };
 /** Frames cost far less in a run than one a tick, when the encoder has to be fetched from memory for each. */
 const RUN_TICKS = 8;
 
@@ -26,6 +27,12 @@ export class Segment {
   /** The tick after its last frame. */
   get endTick(): number {
     return this.firstTick + this.#frameCount;
+  }
+
+  /** Whether a fresh checkpoint would take less memory than its frames do. */
+  get hasOutgrownCheckpoint(): boolean {
+    const mostBytes = Math.max(SMALL_SEGMENT.bytes, this.checkpoint.saved.length);
+    return this.#frames.length > mostBytes && this.#frameCount >= SMALL_SEGMENT.ticks;
   }
 
   append(frame: Uint8Array): void {
@@ -56,11 +63,13 @@ export interface LogOptions {
   readonly historyTicks?: number;
   /** Given each frame as it is encoded. Absent where nothing is journalled. */
   readonly scribe?: Scribe;
+  /** For the logs of a process to share. */
+  readonly scratch?: EncoderScratch;
 }
 
 /** The recent past of one room, in memory. */
 export class InputLog {
-  readonly #encoder = new FrameEncoder();
+  readonly #encoder: FrameEncoder;
   readonly #historyTicks: number;
   readonly #scribe: Scribe | undefined;
   #older: readonly Segment[] = [];
@@ -69,6 +78,7 @@ export class InputLog {
   #nextTick: number;
 
   constructor(game: Game, simulation: Simulation, firstTick: number, options: LogOptions = {}) {
+    this.#encoder = new FrameEncoder(options.scratch);
     this.#historyTicks = options.historyTicks ?? 0;
     this.#scribe = options.scribe;
     this.#nextTick = firstTick;
@@ -95,9 +105,9 @@ export class InputLog {
     return [...this.#older, this.latest];
   }
 
-  /** Whether the next segment is due. */
+  /** Whether to start a segment, so that the log stays about the size of the state however much players send. */
   get isFull(): boolean {
-    return this.#nextTick - this.#latest.firstTick >= SEGMENT_TICKS;
+    return this.#latest.hasOutgrownCheckpoint;
   }
 
   /** Records a frame that has just been run. Nothing in it may change afterwards. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { clientModule, moduleNames } from "../bundle/client-modules.ts";
 import type { LoadedGame } from "../bundle/loaded-game.ts";
+import { EncoderScratch } from "../codec/tree-encoder.ts";
 import { TickworkError } from "../errors.ts";
 import { RecordCodec } from "../journal/record.ts";
 import { resolveLimits } from "../protocol/limits.ts";
@@ -72,7 +73,8 @@ export class Engine {
     const courier = new Courier(store, clock, (report) => dispatch(this.game(report.game), report));
     const scheduler = new Scheduler(clock, guard);
     scheduler.onWake = () => node.expectWrites();
-    this.services = { clock, guard, limits, logger, node, courier, scheduler, records: new RecordCodec() };
+    const [records, scratch] = [new RecordCodec(), new EncoderScratch()];
+    this.services = { clock, guard, limits, logger, node, courier, scheduler, records, scratch };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.isCluster = options.redis !== undefined;

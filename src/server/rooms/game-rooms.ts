@@ -244,7 +244,7 @@ export class GameRooms {
   }
 
   #host({ key }: RoomName, { id }: Claimed, { game, loaded }: Code, start: HostOptions["start"]): Host {
-    const { clock, guard, limits, node, records } = this.#services;
+    const { clock, guard, limits, node, records, scratch } = this.#services;
     const options: HostOptions = {
       game,
       code: loaded.bundle.hash,
@@ -252,6 +252,7 @@ export class GameRooms {
       graceMs: this.options.graceMs ?? DEFAULT_GRACE_MS,
       observer: observeRoom(this, { key, id, host: () => host }, this.#services),
       scribe: new Scribe(records),
+      scratch,
       mayTick: (nowMs) => node.holdsLease(nowMs),
       guard,
       limits,

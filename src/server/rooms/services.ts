@@ -1,3 +1,4 @@
+import type { EncoderScratch } from "../../codec/tree-encoder.ts";
 import type { RecordCodec } from "../../journal/record.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import type { Guard } from "../../sync/host/referee.ts";
@@ -17,4 +18,5 @@ export interface Services {
   readonly node: ClusterNode;
   readonly courier: Courier;
   readonly records: RecordCodec;
+  readonly scratch: EncoderScratch;
 }

@@ -1,5 +1,6 @@
 import { createMatch } from "tickwork/testing";
 import { expect, it } from "vitest";
+import { TickworkError } from "../../errors.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../../journal/record.ts";
 import { Scribe } from "../../journal/scribe.ts";
 import { type ClientMessage, encodeClientMessage } from "../../protocol/client-message.ts";
@@ -61,7 +62,7 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
 }
 
 /** A host that goes on from all that another has written. */
-function takeOver(game: Game, last: Host) {
+function takeOver(game: Game, last: Pick<Host, "cut">) {
   const records = last.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
   const [start, ...rest] = records.slice(records.findLastIndex(({ kind }) => kind === "checkpoint"));
   return bareHost(
@@ -86,6 +87,31 @@ it("lets a player in while another asks for snapshots without end", async () => 
   const ann = link("ann");
   pester(60);
   expect(ann.isWelcomed).toBe(true);
+});
+
+it("keeps a short log of a small, talkative room, and still recovers it from that or from its journal", async () => {
+  const loaded = await gameFrom(`export default {
+    tick: (sum = 0, inputs) => inputs.reduce((sum, { data }) => sum + (data?.text.length ?? 0), sum),
+  }`);
+  const game = loaded.open();
+  const { host, run, link } = bareHost(game);
+  const ann = link("ann");
+  run(2);
+  let sum = 0;
+  for (const n of range(900)) {
+    // Some texts come again, so that frames refer to strings from before a segment's start.
+    const text = `${n % 3 === 0 ? "again" : n}`.repeat(20);
+    ann.send({ kind: "input", tick: 0, json: Buffer.from(JSON.stringify({ text })) });
+    run(1);
+    sum += text.length;
+    if (n % 50 > 0) continue;
+    expect(host.log.latest.frames().length).toBeLessThan(70);
+    host.abort(new TickworkError("interrupted", "The machine stalled."), 0);
+    expect(host.simulation.state).toBe(sum);
+  }
+  const cut = host.cut();
+  expect(cut.records.filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
+  expect(takeOver(game, { cut: () => cut }).host.simulation.state).toBe(sum);
 });
 
 it("loses only that event of the server's which throws, and not the closing either", () => {

@@ -73,14 +73,17 @@ export class Host {
   #interruptions = 0;
   #mailReceived: number;
 
-  constructor({ game, code, start, guard, scribe, historyTicks, ...options }: HostOptions, nowMs: number) {
+  constructor(
+    { game, code, start, guard, scribe, scratch, historyTicks, ...options }: HostOptions,
+    nowMs: number,
+  ) {
     const standing = "standing" in start ? start.standing : undefined;
     const first =
       "opening" in start
         ? { seed: start.seed, simulation: guard(() => game.create(start.seed, start.opening)), nextTick: 0 }
         : start;
     this.#options = options;
-    this.#referee = new Referee(game, first, guard, { historyTicks, scribe });
+    this.#referee = new Referee(game, first, guard, { historyTicks, scribe, scratch });
     this.#roster = new Roster(this.#inbox, this.#ledger, this.#referee, options);
     this.#history = new EventHistory(options.limits.sendQueueBytes, standing?.history);
     this.#broadcaster = new Broadcaster(this.#referee, this.#history, code, options.limits, nowMs);
@@ -316,7 +319,8 @@ export class Host {
     if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
     if (taken?.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
-    if (log.isFull) this.#checkpoint(nowMs);
+    if (this.#secretary.isCheckpointDue) this.#checkpoint(nowMs);
+    else if (log.isFull) log.startSegment(game, this.#referee.simulation);
   }
 
   #addressed(ruling: Ruling): Ruling {

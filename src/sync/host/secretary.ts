@@ -3,6 +3,9 @@ import type { Ledger } from "./ledger.ts";
 import type { Referee } from "./referee.ts";
 import type { Standing } from "./resumption.ts";
 
+/** A checkpoint is noted this often, which bounds what a recovery has to run again. */
+const CHECKPOINT_TICKS = 600;
+
 /** A report or a result. It may leave the server only once its tick is durable. */
 export interface Output {
   readonly kind: "report" | "end";
@@ -26,12 +29,17 @@ export class Secretary {
   readonly #scribe: Scribe | undefined;
   #outputs: Output[] = [];
   #hashedTick: number;
+  #checkpointTick = 0;
 
   constructor(referee: Referee, ledger: Ledger, scribe: Scribe | undefined) {
     this.#referee = referee;
     this.#ledger = ledger;
     this.#scribe = scribe;
     this.#hashedTick = referee.nextTick;
+  }
+
+  get isCheckpointDue(): boolean {
+    return this.#referee.nextTick - this.#checkpointTick >= CHECKPOINT_TICKS;
   }
 
   noteOutput(output: Output): void {
@@ -53,6 +61,7 @@ export class Secretary {
   noteCheckpoint(code: string, standing: () => Standing): void {
     const { seed, log } = this.#referee;
     const { firstTick, checkpoint } = log.latest;
+    this.#checkpointTick = firstTick;
     this.#scribe?.addCheckpoint({ firstTick, code, seed, checkpoint, notes: standing() });
   }
 
