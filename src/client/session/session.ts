@@ -279,6 +279,7 @@ export class Session {
     if (status === this.status) return;
     this.status = status;
     this.error = error;
+    if (error?.code === "ended") this.timeline?.conclude?.();
     if (status === "closed") this.timeline?.close?.();
     this.#owner.statusChanged();
   }

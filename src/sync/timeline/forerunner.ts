@@ -139,6 +139,10 @@ export class Forerunner implements Timeline {
     return ((Math.floor(reading) + 1 - reading) * 1000) / tickRate + 0.5;
   }
 
+  conclude(): void {
+    this.#correct(this.#authority.tick);
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#ledger.cancelAfter(-1);

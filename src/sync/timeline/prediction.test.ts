@@ -134,3 +134,27 @@ describe.each(PREDICTING)("a client that runs ahead ($mode)", (mode) => {
     expect(await depthAt(10)).toBeLessThanOrEqual(3);
   });
 });
+
+it.each(MODES)("shows the last state of a room that has ended, and no guess ($mode)", async (mode) => {
+  const game = await gameFrom(`export default {
+    tick(state = { ticks: 0, winner: null }, inputs, ctx) {
+      state.ticks++;
+      state.winner ??= inputs.find((input) => input.kind === "event")?.from ?? null;
+      if (state.winner) ctx.end();
+      return state;
+    },
+  };`);
+  const match = createMatch(game, { ...mode, network: { latencyMs: 50 } });
+  const [ann, bob] = [await match.join(), await match.join()];
+  let drawn: unknown;
+  ann.on("state", (state) => {
+    drawn = state;
+  });
+  await match.run(30);
+  bob.sendEvent("win");
+  await match.run(60);
+  expect(match.state).toMatchObject({ winner: bob.id });
+  expect([ann.error?.code, ann.tick]).toEqual(["ended", match.tick]);
+  expect([drawn, ann.state, bob.state]).toEqual([match.state, match.state, match.state]);
+  match.close();
+});

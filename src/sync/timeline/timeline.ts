@@ -45,6 +45,8 @@ export interface Timeline {
   receive(packet: ServerPacket, nowMs: number): void;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;
+  /** The room has ended: what ran ahead of its last tick never happened. */
+  conclude?(): void;
   /** Nothing more will be confirmed: it is being replaced, or the client has closed. */
   close?(): void;
 }
