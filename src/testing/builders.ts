@@ -1,6 +1,6 @@
 import type { Ctx, Input } from "../room/contract.ts";
 import { TickContexts } from "../room/tick-context.ts";
-import type { Emitted, LeaveReason } from "../simulation/frame.ts";
+import { type Emitted, type LeaveReason, SERVER_ID } from "../simulation/frame.ts";
 import { deriveSeed } from "./seed.ts";
 
 export interface TestCtx extends Ctx {
@@ -27,7 +27,9 @@ export function createCtx({
       return sent.flatMap(({ json, to }) => (to === undefined ? [JSON.parse(json)] : []));
     },
     get emittedTo() {
-      return sent.flatMap(({ json, to }) => (to === undefined ? [] : [{ id: to, event: JSON.parse(json) }]));
+      return sent.flatMap(({ json, to }) =>
+        to === undefined || to === SERVER_ID ? [] : [{ id: to, event: JSON.parse(json) }],
+      );
     },
   };
 }

@@ -118,6 +118,14 @@ describe("builders", () => {
     expect(ctx.emittedTo).toEqual([{ id: "cy", event: { whispered: true } }]);
   });
 
+  it("keep what is asked of the server out of what is emitted", () => {
+    const ctx = createCtx();
+    ctx.report({ score: 1 });
+    ctx.kick("ann");
+    ctx.end();
+    expect([ctx.emitted, ctx.emittedTo]).toEqual([[], []]);
+  });
+
   it("draw what a match with the same seed draws", async () => {
     const game = await gameFrom("export default { tick: (_, __, ctx) => [ctx.random(), ctx.random()] };");
     const match = createMatch(game, { seed: "dice" });
