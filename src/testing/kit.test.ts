@@ -93,6 +93,21 @@ it("joins as an earlier client, as a reloaded page would", async () => {
   expect(storyOf(match.state, ann.id)).toEqual(["join"]);
 });
 
+it.each([
+  ["room-stopped", "true"],
+  ["join-failed", "inputs.length > 0"],
+])("says what the game threw when a join is refused with %s", async (code, condition) => {
+  const game = await gameFrom(
+    `export default { tick(state = {}, inputs) { if (${condition}) throw new Error("no board"); return state; } };`,
+  );
+  const match = createMatch(game);
+  await expect(match.join()).rejects.toMatchObject({
+    code,
+    message: expect.stringMatching(/no board\n.*\.ts:\d+/),
+  });
+  match.close();
+});
+
 it("names its own misuse", async () => {
   const [{ match }, other] = [await pair(), await pair()];
   await expect(match.run(1.5)).rejects.toMatchObject({ code: "bad-ticks" });

@@ -156,7 +156,9 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     const isAnswered = (): boolean => client.status !== "connecting";
     this.#pass(Math.ceil(JOIN_TIMEOUT_MS / this.#tickMs), isAnswered);
     if (!isAnswered()) client.leave();
-    return admission;
+    return admission.catch((refusal: TickworkError) => {
+      throw this.#explained(refusal, this.#guests.get(secret)?.id);
+    });
   }
 
   async run(ticks = 1): Promise<void> {
@@ -237,6 +239,18 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     if (!player)
       throw new TickworkError("unknown-client", "That client did not come from this match's join().");
     return player;
+  }
+
+  /** These refusals send a player to the server's log, and a match has none. */
+  #explained(refusal: TickworkError, id: string | undefined): TickworkError {
+    if (refusal.code !== "join-failed" && refusal.code !== "room-stopped") return refusal;
+    const fault =
+      this.faults.findLast(({ sender, code }) =>
+        refusal.code === "join-failed" ? sender === id : sender === undefined && code !== "room-stopped",
+      ) ?? this.faults.at(-1);
+    if (!fault) return refusal;
+    const message = `The join was refused, as the game's code failed: ${fault.message}`;
+    return new TickworkError(refusal.code, message, { cause: fault });
   }
 
   #record({ tick, thrown, sender }: Fault): void {
