@@ -1,4 +1,4 @@
-import type { RapierModule } from "../physics/rapier.ts";
+import type { RapierModule } from "../physics/packages.ts";
 import type { Program } from "../realm/realm.ts";
 import type { SimulationType } from "../world/schema/schema.ts";
 import type { PhysicsEngine } from "../world/state/physics-port.ts";

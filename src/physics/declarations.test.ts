@@ -1,17 +1,17 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
+import { writeProject } from "../bundle/fixtures/project.ts";
 
-const TSC = fileURLToPath(new URL("../../node_modules/typescript/bin/tsc", import.meta.url));
+const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 it("has declarations that check where the 3D package is not installed", () => {
-  const cwd = mkdtempSync(join(tmpdir(), "tickwork-declarations-"));
-  onTestFinished(() => rmSync(cwd, { recursive: true }));
-  copyFileSync(new URL("rapier.ts", import.meta.url), join(cwd, "rapier.ts"));
-  const tsc = (...args: string[]) => spawnSync(process.execPath, [TSC, ...args], { cwd, encoding: "utf8" });
-  tsc("rapier.ts", "--noCheck", "--declaration", "--emitDeclarationOnly", "--outDir", "out");
-  expect(tsc("out/rapier.d.ts", "--strict", "--noEmit")).toMatchObject({ status: 0, stdout: "" });
-}, 60_000);
+  const entry = writeProject('export * from "./dist/physics/physics2d.js";');
+  const cwd = dirname(entry);
+  cpSync(inRepository("dist"), join(cwd, "dist"), { recursive: true });
+  const args = [inRepository("node_modules/typescript/bin/tsc"), entry, "--strict", "--noEmit"];
+  const checked = spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
+  expect(checked).toMatchObject({ status: 0, stdout: "" });
+});

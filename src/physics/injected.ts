@@ -20,6 +20,7 @@ export class PhysicsStep implements IECSSystem {
     ECSSystem(Scene)(PhysicsStep);
   }
 
+  /** @internal */
   constructor(scene: Scene) {
     this.#scene = scene;
   }

@@ -1,5 +1,11 @@
 import type { SimulationType } from "../world/schema/schema.ts";
 
+/** A Rapier package, as imported. */
+export interface RapierModule {
+  init(): Promise<void>;
+  version(): string;
+}
+
 /** The Rapier of each simulation type. Another version computes other bits, and reads other snapshots. */
 export const RAPIER_PACKAGES: Readonly<Record<SimulationType, { name: string; version: string }>> = {
   physics2d: { name: "@dimforge/rapier2d-deterministic-compat", version: "0.20.0" },

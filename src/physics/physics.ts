@@ -14,7 +14,7 @@ export class Physics<D extends Types.Dimension> {
   readonly #scene: Scene;
   readonly #space: Space;
 
-  /** Made by the world: inject it. */
+  /** @internal Made by the world: inject it. */
   constructor(scene: Scene) {
     this.#scene = scene;
     this.#space = scene.settings.space;

@@ -1,6 +1,6 @@
 import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import { startEngine } from "./engine.ts";
-import type { RapierModule } from "./rapier.ts";
+import type { RapierModule } from "./packages.ts";
 import type * as Types from "./types.ts";
 
 export { Physics2d, PhysicsStep } from "./injected.ts";

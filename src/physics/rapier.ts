@@ -1,12 +1,9 @@
-// biome-ignore-all lint/suspicious/noTsIgnore: the package is missing only in a 2D game, where the declarations must still check.
-
-/** @ts-ignore Only a doc comment reaches the declarations. */
+// A 2D game does not install this package, so no public declaration may lead here.
 import type * as Rapier3d from "@dimforge/rapier3d-deterministic-compat";
 
 /** Either Rapier. The 2D one has the same names, ignores a third axis, and has numbers for rotations. */
 export type Rapier = typeof Rapier3d;
 
-/** @ts-ignore As above. */
 export type {
   Collider,
   ColliderDesc,
@@ -19,9 +16,3 @@ export type {
   Vector,
   World,
 } from "@dimforge/rapier3d-deterministic-compat";
-
-/** A Rapier package, as imported. */
-export interface RapierModule {
-  init(): Promise<void>;
-  version(): string;
-}
