@@ -10,6 +10,7 @@
  *   waking, ended        sorted sets of room ids by time
  *   reports, couriers    hash id -> report; hash id -> the node that delivers it
  *   slips:<board>, expiry:<board>  hash id -> JSON; sorted set of when each runs out
+ *   boards               sorted set of boards by when their first slip runs out
  *   bundle:<hash>, bundles  its JSON; hash of each hash -> since when it has been unused, or 0
  *   codes:<id>, users:<hash>  sorted set of a room's bundles by their last checkpoint; set of a bundle's room ids
  */
@@ -56,6 +57,31 @@ local function delete(id)
   if latest(name) == id then call('HDEL', 'names', name.game .. '/' .. name.key) end
   dropMail(id); dropCodes(id, 'inf'); call('ZREM', 'ended', id); call('ZREM', 'waking', id)
   call('UNLINK', 'log:' .. id); call('DEL', 'room:' .. id)
+end
+
+local function unpin(board, id) call('HDEL', 'slips:' .. board, id); call('ZREM', 'expiry:' .. board, id) end
+local function tidy(board)
+  for _, id in ipairs(call('ZRANGEBYSCORE', 'expiry:' .. board, 0, now)) do unpin(board, id) end
+end
+local function noteExpiry(board)
+  local first = call('ZRANGE', 'expiry:' .. board, 0, 0, 'WITHSCORES')[2]
+  if first then call('ZADD', 'boards', first, board) else call('ZREM', 'boards', board) end
+end
+local function pinAll(pins)
+  for _, pin in ipairs(pins) do
+    if pin.was then
+      local isLive = tonumber(call('ZSCORE', 'expiry:' .. pin.board, pin.id) or 0) > now
+      if pin.was ~= (isLive and call('HGET', 'slips:' .. pin.board, pin.id) or '') then return false end
+    end
+  end
+  for _, pin in ipairs(pins) do
+    if pin.json then
+      call('HSET', 'slips:' .. pin.board, pin.id, pin.json)
+      call('ZADD', 'expiry:' .. pin.board, now + (pin.forMs or 0), pin.id)
+    else unpin(pin.board, pin.id) end
+    noteExpiry(pin.board)
+  end
+  return true
 end
 
 local operations = {}
@@ -123,6 +149,7 @@ local function write(w, firstArgument)
     call('HSET', 'reports', report.id, cjson.encode(report))
     call('HSETNX', 'couriers', report.id, request.node)
   end
+  if w.pins then pinAll(w.pins) end
   if w.keepFromSeq and w.keepFromSeq > tonumber(field(id, 'first')) then
     call('LTRIM', 'log:' .. id, w.keepFromSeq - field(id, 'first'), -1)
     set(id, 'first', w.keepFromSeq)
@@ -186,6 +213,7 @@ function operations.sweep()
   for _, game in ipairs(request.games) do known[game] = true end
   for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepMs, 'LIMIT', 0, 100)) do delete(id) end
   purgeBundles(request.keepMs)
+  for _, board in ipairs(call('ZRANGEBYSCORE', 'boards', 0, now, 'LIMIT', 0, 100)) do tidy(board); noteExpiry(board) end
   for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
     for _, id in ipairs(ids) do
       if not seen[id] and not liveNode(field(id, 'owner')) and known[field(id, 'game')] then
@@ -224,11 +252,6 @@ function operations.readLog()
   return id and field(id, 'game') and call('LRANGE', 'log:' .. id, 0, -1)
 end
 
-local function unpin(board, id) call('HDEL', 'slips:' .. board, id); call('ZREM', 'expiry:' .. board, id) end
-local function tidy(board)
-  for _, id in ipairs(call('ZRANGEBYSCORE', 'expiry:' .. board, 0, now)) do unpin(board, id) end
-end
-
 function operations.readSlips()
   tidy(request.board)
   if not request.id then return call('HGETALL', 'slips:' .. request.board) end
@@ -237,22 +260,29 @@ function operations.readSlips()
 end
 
 function operations.pinSlips()
-  local outcomes, boards = {}, {}
-  for index, pins in ipairs(request.lists) do
-    local holds = true
-    for _, pin in ipairs(pins) do
-      if not boards[pin.board] then tidy(pin.board); boards[pin.board] = true end
-      if pin.was and pin.was ~= (call('HGET', 'slips:' .. pin.board, pin.id) or '') then holds = false end
-    end
-    for _, pin in ipairs(holds and pins or {}) do
-      if pin.json then
-        call('HSET', 'slips:' .. pin.board, pin.id, pin.json)
-        call('ZADD', 'expiry:' .. pin.board, now + (pin.forMs or 0), pin.id)
-      else unpin(pin.board, pin.id) end
-    end
-    outcomes[index] = holds and 1 or 0
-  end
+  local outcomes = {}
+  for index, pins in ipairs(request.lists) do outcomes[index] = pinAll(pins) and 1 or 0 end
   return outcomes
+end
+
+function operations.scanReports()
+  local cursor, fields = unpack(call('HSCAN', 'couriers', request.cursor, 'MATCH', request.match, 'COUNT', 500))
+  local found = {}
+  for index = 1, #fields, 2 do
+    local id = fields[index]
+    table.insert(found, { id, request.withGame and cjson.decode(call('HGET', 'reports', id)).game or '' })
+  end
+  return { cursor, found }
+end
+
+function operations.scanRooms()
+  local cursor, fields = unpack(call('HSCAN', 'names', request.cursor, 'MATCH', request.match, 'COUNT', 500))
+  local found = {}
+  for index = 2, #fields, 2 do
+    local id = fields[index]
+    if not field(id, 'ended') and exists(id) then table.insert(found, { id, field(id, 'game'), field(id, 'key') }) end
+  end
+  return { cursor, found }
 end
 
 function operations.saveBundle() call('SET', 'bundle:' .. request.hash, ARGV[3]); call('HSET', 'bundles', request.hash, 0) end

@@ -5,6 +5,7 @@ import type {
   Chores,
   Claimed,
   Committed,
+  GameCounts,
   Located,
   NodeInfo,
   Pin,
@@ -157,6 +158,29 @@ class RedisStore implements Store {
     await this.#ask("finishReport", { id });
   }
 
+  async countReports(roomId: string): Promise<number> {
+    return (await this.#scan("scanReports", { match: startingWith(`${roomId}-`) })).length;
+  }
+
+  async games(): Promise<GameCounts[]> {
+    const counts = new Map<string, { game: string; rooms: number; reports: number }>();
+    for (const [operation, what] of [
+      ["scanRooms", "rooms"],
+      ["scanReports", "reports"],
+    ] as const) {
+      for (const [game] of await this.#scan(operation, { match: "*", withGame: true })) {
+        const count = counts.get(game) ?? { game, rooms: 0, reports: 0 };
+        count[what]++;
+        counts.set(game, count);
+      }
+    }
+    return [...counts.values()];
+  }
+
+  async keys(game: string): Promise<string[]> {
+    return (await this.#scan("scanRooms", { match: startingWith(`${game}/`) })).map(([, key]) => key);
+  }
+
   async list(game: string): ReturnType<Store["list"]> {
     return (await this.#ask<Buffer[][]>("list", { game })).map(([key, listing]) => ({
       key: String(key),
@@ -191,7 +215,19 @@ class RedisStore implements Store {
     this.#redis.disconnect();
   }
 
-  async #ask<Reply>(operation: keyof Store, request: object, payloads: Buffer[] = []): Promise<Reply> {
+  /** A page at a time, so that no commit waits long behind it. A scan may give an id twice. */
+  async #scan(operation: string, request: object): Promise<string[][]> {
+    const found = new Map<string, string[]>();
+    let cursor = "0";
+    do {
+      const [next, rows] = await this.#ask<[Buffer, Buffer[][]]>(operation, { ...request, cursor });
+      for (const [id, ...fields] of rows) found.set(String(id), fields.map(String));
+      cursor = String(next);
+    } while (cursor !== "0");
+    return [...found.values()];
+  }
+
+  async #ask<Reply>(operation: string, request: object, payloads: Buffer[] = []): Promise<Reply> {
     try {
       return (await this.#redis.tickworkBuffer(operation, JSON.stringify(request), payloads)) as Reply;
     } catch (error) {
@@ -206,6 +242,10 @@ class RedisStore implements Store {
       cause,
     });
   }
+}
+
+function startingWith(text: string): string {
+  return `${text.replace(/[*?[\]\\]/g, "\\$&")}*`;
 }
 
 function parsed<Value>(json: Buffer): Value {

@@ -9,6 +9,7 @@ import type {
   Chores,
   Claimed,
   Committed,
+  GameCounts,
   Located,
   Mail,
   NodeInfo,
@@ -29,6 +30,8 @@ const AT = "(?1 << 36 | ?2)";
 const OF_ROOM = `at >= ${AT} AND at < ((?1 + 1) << 36)`;
 /** Whether a room is at the epoch that an entry of a `FrameBatch` names. */
 const IS_WRITERS = "rooms.id = value ->> 0 AND epoch = value ->> 1";
+/** Whether `locate` finds a room at the time `?1`. */
+const IS_OPEN = `ended_at IS NULL AND (owner IN ${LIVE_NODES} OR EXISTS (SELECT 1 FROM log WHERE at >= n << 36 AND at < (n + 1) << 36))`;
 
 interface RoomRow {
   readonly n: number;
@@ -155,6 +158,7 @@ export class SqliteDatabase implements Synchronous {
       const names = JSON.stringify(games);
       const expired = `SELECT n FROM rooms WHERE ended_at <= ? LIMIT ${MOST_PURGED}`;
       for (const { n } of this.#sql.all<RoomRow>(expired, nowMs - keepMs)) this.#delete(n);
+      this.#sql.run("DELETE FROM slips WHERE expires_at <= ?", nowMs);
       purgeBundles(this.#sql, nowMs, keepMs);
       return {
         due: this.#sql.all<RoomName>(
@@ -170,6 +174,25 @@ export class SqliteDatabase implements Synchronous {
 
   finishReport(id: string): void {
     this.#reports.finish(id);
+  }
+
+  countReports(roomId: string): number {
+    // A full stop is the character after the hyphen.
+    const query = "SELECT count(*) AS count FROM reports WHERE id > ?1 || '-' AND id < ?1 || '.'";
+    return this.#sql.all<{ count: number }>(query, roomId)[0].count;
+  }
+
+  games(): GameCounts[] {
+    return this.#sql.all(
+      `SELECT game, sum(room) AS rooms, sum(1 - room) AS reports FROM
+       (SELECT game, 1 AS room FROM rooms WHERE ${IS_OPEN} UNION ALL SELECT game, 0 FROM reports) GROUP BY game`,
+      Date.now(),
+    );
+  }
+
+  keys(game: string): string[] {
+    const query = `SELECT key FROM rooms WHERE game = ?2 AND ${IS_OPEN}`;
+    return this.#sql.all<RoomName>(query, Date.now(), game).map(({ key }) => key);
   }
 
   list(game: string): { key: string; listing: string }[] {
@@ -199,7 +222,7 @@ export class SqliteDatabase implements Synchronous {
   }
 
   pinSlips(lists: readonly (readonly Pin[])[]): boolean[] {
-    return pinSlips(this.#sql, lists);
+    return this.#sql.atomically(() => lists.map((pins) => pinSlips(this.#sql, pins)));
   }
 
   saveBundle(hash: string, json: string): void {
@@ -245,6 +268,7 @@ export class SqliteDatabase implements Synchronous {
     }
     if (parting || keepFromSeq !== undefined) this.#foldTail();
     for (const report of write.reports ?? []) this.#reports.add(report, nodeId);
+    if (write.pins) pinSlips(this.#sql, write.pins);
     if (keepFromSeq !== undefined) {
       this.#sql.run(`DELETE FROM log WHERE at >= (?1 << 36) AND at < ${AT}`, n, keepFromSeq);
       this.#sql.run("DELETE FROM bundle_uses WHERE room = ? AND seq < ?", n, keepFromSeq);

@@ -9,19 +9,13 @@ export function readSlips(sql: SqliteConnection, board: string, id?: string): Sl
     : sql.all(`${query} AND id = ?`, board, Date.now(), id);
 }
 
-export function pinSlips(sql: SqliteConnection, lists: readonly (readonly Pin[])[]): boolean[] {
+export function pinSlips(sql: SqliteConnection, pins: readonly Pin[]): boolean {
   const holds = ({ board, id, was }: Pin): boolean =>
     was === undefined || was === (readSlips(sql, board, id).at(0)?.json ?? "");
-  return sql.atomically(() => {
-    const nowMs = Date.now();
-    sql.run("DELETE FROM slips WHERE expires_at <= ?", nowMs);
-    return lists.map((pins) => {
-      if (!pins.every(holds)) return false;
-      for (const { board, id, json, forMs = 0 } of pins) {
-        if (json === undefined) sql.run("DELETE FROM slips WHERE board = ? AND id = ?", board, id);
-        else sql.run("REPLACE INTO slips VALUES (?, ?, ?, ?)", board, id, json, nowMs + forMs);
-      }
-      return true;
-    });
-  });
+  if (!pins.every(holds)) return false;
+  for (const { board, id, json, forMs = 0 } of pins) {
+    if (json === undefined) sql.run("DELETE FROM slips WHERE board = ? AND id = ?", board, id);
+    else sql.run("REPLACE INTO slips VALUES (?, ?, ?, ?)", board, id, json, Date.now() + forMs);
+  }
+  return true;
 }

@@ -253,6 +253,39 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
     expect(await keptAfter(0)).toEqual(["c"]);
   });
 
+  it("changes slips with a room's write, however large, and not if it is fenced", async () => {
+    const { a, b, write } = await start();
+    const json = JSON.stringify("é".repeat(8 << 20));
+    const pin = { board: "saved", id: "x", json, forMs: 7 * 24 * 3_600_000 };
+    await write({ records: records(1), pins: [pin] });
+    expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 2, records: records(2), pins: [{ ...pin, was: "", json: "2" }] });
+    await write({ epoch: 9, pins: [{ ...pin, json: "3" }] });
+    expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 3, pins: [{ board: "saved", id: "x" }], parting: "end" });
+    expect([await b.readSlips("saved"), valuesOf(await a.readLog("one"))]).toEqual([[], [100, 1, 2]]);
+  });
+
+  it("counts each game's rooms that have not ended, and the reports not yet finished", async () => {
+    const { a, b, write } = await start();
+    const reports = Array.from({ length: 1200 }, (_, n) => ({ id: `one-${n}`, game: "g", json: "1" }));
+    await write({ reports, parting: "release" });
+    await a.claim({ game: "g", key: "unwritten" }, "a", "two");
+    await a.claim({ game: "g", key: "never made" }, "dead", "three");
+    await a.claim({ game: "gone", key: "ended" }, "a", "one1");
+    const last = [{ id: "one1-0", game: "gone", json: "1" }];
+    await write({ id: "one1", firstSeq: 0, records: records(100), reports: last, parting: "end" });
+    await a.finishReport("one-7");
+    expect(await Promise.all(["one", "one1", "on*"].map((id) => b.countReports(id)))).toEqual([1199, 1, 0]);
+    expect([(await b.keys("g")).sort(), await b.keys("gone")]).toEqual([[name.key, "unwritten"], []]);
+    expect((await b.games()).sort((x, y) => y.rooms - x.rooms)).toEqual([
+      { game: "g", rooms: 2, reports: 1199 },
+      { game: "gone", rooms: 0, reports: 1 },
+    ]);
+    await a.finishReport("one1-0");
+    expect(await b.games()).toHaveLength(1);
+  });
+
   it("keeps bundles by hash", async () => {
     const { a, b } = await start();
     await a.saveBundle("h", "é😀");

@@ -40,6 +40,7 @@ export interface Claimed {
 
 /** A report or result that is durable, and waits for the author's hook to take it. */
 export interface StoredReport {
+  /** Its room's id, a hyphen, and what tells it from the room's other reports. */
   readonly id: string;
   readonly game: string;
   readonly json: string;
@@ -52,6 +53,8 @@ export interface RoomWrite {
   readonly firstSeq: number;
   readonly records: readonly Written[];
   readonly reports?: readonly StoredReport[];
+  /** Made with the write, and not if it is fenced. If a `was` does not hold, the write is made without any of them. */
+  readonly pins?: readonly Pin[];
   /** Records before this one are deleted. */
   readonly keepFromSeq?: number;
   /** Mail up to this serial is deleted. */
@@ -86,7 +89,16 @@ export interface Chores {
   readonly reports: readonly StoredReport[];
 }
 
-/** A short-lived note on a named board. Matchmaking keeps its tickets, held places and planned rooms in these. */
+/** What the store holds of one game. */
+export interface GameCounts {
+  readonly game: string;
+  /** Those that have not ended. */
+  readonly rooms: number;
+  /** Those not yet finished. */
+  readonly reports: number;
+}
+
+/** A note on a named board, which runs out. Matchmaking keeps its tickets, held places and planned rooms in these. */
 export interface Slip {
   readonly id: string;
   readonly json: string;
@@ -119,6 +131,12 @@ export interface Store {
   /** Also deletes rooms that ended `keepMs` ago, and bundles that no log or live node has named for as long. */
   sweep(nodeId: string, games: readonly string[], keepMs: number): Promise<Chores>;
   finishReport(id: string): Promise<void>;
+  /** How many of a room's reports are not yet finished. */
+  countReports(roomId: string): Promise<number>;
+  /** Each game that has any rooms or reports, in no order. It reads the whole store, and not at one instant. */
+  games(): Promise<GameCounts[]>;
+  /** The keys of a game's rooms that have not ended, in no order, and not as of one instant. */
+  keys(game: string): Promise<string[]>;
   /** The listings of a game's rooms that have a live owner. */
   list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
   /** All the records that are kept of a room: by its id, or the latest to have had a name, ended or not. */
