@@ -1,16 +1,14 @@
 import { readFileSync, statSync } from "node:fs";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 
-const ENV_FILE = ".env";
 /** Vite reads these itself, and lets other files override them. */
 const VITES_OWN = /^(VITE_|NODE_ENV$)/;
 
 /** Adds the variables of the working folder's `.env`, if there is one, to those that are not set already. */
-export function loadEnvFile(): void {
-  if (!statSync(ENV_FILE, { throwIfNoEntry: false })?.isFile()) return;
-  // The decoder drops a byte order mark, which would become part of the first name.
-  const variables = parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE)));
-  for (const [name, value] of Object.entries(variables)) {
-    if (!VITES_OWN.test(name)) process.env[name] ??= value;
+export function loadEnvFile(file = ".env", variables = process.env): void {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return;
+  // Node's own `parseEnv` loses the variable after some ordinary lines, and which lines depends on its version.
+  for (const [name, value] of Object.entries(parse(readFileSync(file, "utf8")))) {
+    if (!VITES_OWN.test(name)) variables[name] ??= value;
   }
 }
