@@ -22,7 +22,7 @@ export async function serve(_scenario, onTick) {
   const tick = () => {
     for (const room of rooms.values()) {
       for (const socket of room) socket.send(UPDATE);
-      onTick(room);
+      onTick();
     }
     dueMs += 1000 / TICK_RATE;
     setTimeout(tick, Math.max(0, dueMs - performance.now()));

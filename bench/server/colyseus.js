@@ -28,7 +28,7 @@ export async function serve({ kind, count }, onTick) {
         }
         for (const entity of entities) move(entity);
         this.broadcastPatch();
-        onTick(this);
+        onTick();
       }, 1000 / TICK_RATE);
       this.patchRate = null;
     }

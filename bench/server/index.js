@@ -1,5 +1,4 @@
 // Real WebSockets on loopback: a server in one process, and its bots in another.
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, timesBetter, within } from "../measure.js";
@@ -14,15 +13,13 @@ const WARM_UP_MS = 12_000;
 const ROUNDS = 6;
 const SETTLE_MS = 700;
 const SAMPLE_MS = 2000;
-const LATE_MS = 8;
-const MOST_ROOMS = 400;
 
-async function startServer({ isPinned = true, ...scenario }) {
+async function startServer(scenario) {
   const [host, bots] = await Promise.all(
     ["./host-process.js", "./bots-process.js"].map((file) => startChild(file, { ...USUAL, ...scenario })),
   );
   // Left to itself, Linux runs the bots on the server's core, in the middle of its ticks.
-  if (isPinned && process.platform === "linux")
+  if (process.platform === "linux")
     for (const [core, { pid }] of [host, bots].entries())
       execFileSync("taskset", ["-apc", `${core}`, `${pid}`]);
   const url = await host.call("url");
@@ -95,29 +92,6 @@ function memory(scenario) {
   });
 }
 
-/** The most rooms, in steps of a tenth, that keep their rate with 99% of ticks under 8 ms late, on one core's worth of CPU. */
-function capacity(scenario) {
-  return withServer(scenario, async ({ host, growTo }) => {
-    let held = 0;
-    for (let rooms = ROOMS; rooms <= MOST_ROOMS; rooms = Math.ceil(rooms * 1.1)) {
-      await growTo(rooms);
-      await sleep(rooms === ROOMS ? WARM_UP_MS : 300);
-      let isSaturated = true;
-      // A late sample may be the machine's, so each step has three tries, and only a full core ends the climb.
-      for (let tries = 0; tries < 3 && held < rooms; tries++) {
-        const { p99LateMs, ticksPerSecond, cpuMsPerSecond } = await host.call("measure", 1500);
-        // Colyseus's timers drift under load, which is not held against it up to a tenth.
-        if (ticksPerSecond < 0.9 * TICK_RATE * rooms || cpuMsPerSecond >= 1000) continue;
-        isSaturated = false;
-        if (p99LateMs < LATE_MS) held = rooms;
-      }
-      if (isSaturated) break;
-    }
-    assert(held > 0, `${scenario.contender} did not hold even ${ROOMS} rooms. Is the machine busy?`);
-    return held;
-  });
-}
-
 export default async function* ({ wanted }) {
   const title = `${ROOMS} rooms of 4`;
   for (const [kind, cpuTarget] of [
@@ -143,16 +117,6 @@ export default async function* ({ wanted }) {
     }
     if (wanted(`${name}: memory`))
       yield timesBetter(`${name}: memory a room`, "kB", await memory(ours), await memory(theirs), 2);
-    // Pinned, the compiler's, the collector's and SQLite's threads must share the core with the ticks.
-    for (const [where, isPinned] of Object.entries({
-      "a core's worth of CPU": false,
-      "one pinned core": true,
-    })) {
-      const row = `rooms on ${where}, ${kind}`;
-      if (!wanted(row)) continue;
-      const [mine, peer] = [await capacity({ ...ours, isPinned }), await capacity({ ...theirs, isPinned })];
-      yield { ...timesBetter(row, "rooms", peer, mine, 2), ours: mine, peer };
-    }
     const large = `10,000 entities, 32 clients, ${kind}`;
     if (!wanted(large)) continue;
     yield* await withServer({ ...ours, count: 10_000, players: 32 }, async ({ host, bots, growTo }) => {

@@ -38,7 +38,7 @@ export async function serve({ kind, count, hasJournal = true }, onTick) {
   const { publish } = Host.prototype;
   Host.prototype.publish = function (nowMs) {
     publish.call(this, nowMs);
-    onTick(this);
+    onTick();
   };
   // The journal has no switch, so to see its cost it is given nothing to write.
   if (!hasJournal) Scribe.prototype.addFrame = Scribe.prototype.addCheckpoint = () => {};
