@@ -1,5 +1,8 @@
 import { messageOf } from "../errors.ts";
 
+/** Longer than a server waits for its store and its hooks together. */
+const STOP_TIMEOUT_MS = 15_000;
+
 /** Prints where to play, by each game's page path. */
 export function announce(url: string, pages: Readonly<Record<string, string>>): void {
   const games = Object.entries(pages);
@@ -8,15 +11,28 @@ export function announce(url: string, pages: Readonly<Record<string, string>>): 
   console.log([`Tickwork is running at ${url}`, ...lines].join("\n"));
 }
 
-/** Shuts down cleanly on Ctrl-C or SIGTERM. A second signal ends the process at once. */
+/**
+ * Shuts down cleanly on Ctrl-C, SIGTERM or SIGHUP. Further signals do not cut the save short: one Ctrl-C arrives
+ * twice where npm passes on what the terminal has sent already.
+ */
 export function closeOnSignal(close: () => Promise<void>): void {
-  const end = (): void =>
-    void close().then(
-      () => process.exit(0),
-      (error) => {
-        console.error(messageOf(error));
-        process.exit(1);
-      },
+  let isClosing = false;
+  const fail = (message: string): void => {
+    console.error(message);
+    process.exit(1);
+  };
+  const end = (): void => {
+    if (isClosing) return;
+    isClosing = true;
+    setTimeout(
+      fail,
+      STOP_TIMEOUT_MS,
+      `The server had not stopped after ${STOP_TIMEOUT_MS / 1000} s, so it was ended.`,
     );
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, end);
+    close().then(
+      () => process.exit(0),
+      (error) => fail(messageOf(error)),
+    );
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
 }

@@ -37,6 +37,7 @@ export function addDevCommand(program: Command): void {
         if (cause instanceof TickworkError) throw cause;
         throw new TickworkError("bad-config", `Vite did not start: ${messageOf(cause)}`, { cause });
       });
+      closeOnSignal(() => vite.close());
       await vite.listen().catch((cause: unknown) => {
         throw new TickworkError(
           "listen-failed",
@@ -51,6 +52,5 @@ export function addDevCommand(program: Command): void {
       if (pages.length === 0) {
         console.log("There is no page yet: put an index.html beside the game, or connect() to this address.");
       }
-      closeOnSignal(() => vite.close());
     });
 }

@@ -68,13 +68,13 @@ export function addServeCommand(program: Command): void {
         tls,
         logger,
       });
-      const url = await server.listen({ port: flags.port, host: hostOf(flags) });
-      announce(url, Object.fromEntries(Object.entries(games).map(([name, { page }]) => [name, page])));
       closeOnSignal(async () => {
         logger.info("Stopping: saving the rooms and handing them over.");
         await server.close();
         logger.info("Stopped.");
       });
+      const url = await server.listen({ port: flags.port, host: hostOf(flags) });
+      announce(url, Object.fromEntries(Object.entries(games).map(([name, { page }]) => [name, page])));
     });
 }
 
