@@ -1,12 +1,13 @@
-import type { RequestListener } from "node:http";
-import { getRequestListener } from "@hono/node-server";
-import { serveStatic } from "@hono/node-server/serve-static";
-import { Hono } from "hono";
-import { compress } from "hono/compress";
+import { type IncomingMessage, type RequestListener, type ServerResponse, STATUS_CODES } from "node:http";
+import compression from "compression";
+import { createFileServer, FOREVER } from "./static-files.ts";
 
 const CODE_PATH = /\/tickwork\/code\/([\w-]+)\.js$/;
-const HASHED_ASSET = /\/assets\/[^/]+-[\w-]{8}\.\w+$/;
-const FOREVER = "public, max-age=31536000, immutable";
+const NO_PAGE =
+  "This Tickwork server has no page. Put an index.html beside the game, or connect() to this address.";
+
+/** It is typed for Express, and needs only Node's own request and response. */
+type Compressor = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 
 /** Whether a URL asks for a game's code, in whatever folder. */
 export function isCodeUrl(url: string): boolean {
@@ -18,40 +19,47 @@ export function createRoutes(
   moduleFor: (hash: string) => Promise<string | undefined>,
   pages?: string,
 ): RequestListener {
-  const app = new Hono();
-  app.use(compress());
-  app.get("*", async (context, next) => {
-    const hash = CODE_PATH.exec(context.req.path)?.[1];
-    if (hash === undefined) return next();
-    const code = await moduleFor(hash);
-    if (code === undefined) return context.notFound();
-    return context.body(code, 200, {
-      "Content-Type": "text/javascript; charset=utf-8",
-      "Cache-Control": FOREVER,
-      // The page may come from another host than the game server.
-      "Access-Control-Allow-Origin": "*",
-    });
-  });
-  if (pages !== undefined) {
-    app.get("*", async (context, next) => {
-      await next();
-      const { pathname, search } = new URL(context.req.url);
-      const folder = pathname.slice(pathname.lastIndexOf("/") + 1);
-      const isPage = context.res.ok && context.res.headers.get("Content-Type")?.startsWith("text/html");
-      if (isPage && folder !== "" && !folder.endsWith(".html")) {
-        // A page's own addresses are relative, so its folder needs the slash.
-        await context.res.body?.cancel();
-        context.res = undefined;
-        context.res = new Response(null, { status: 302, headers: { Location: `./${folder}/${search}` } });
-      }
-      context.header("Cache-Control", context.res.ok && HASHED_ASSET.test(pathname) ? FOREVER : "no-cache");
-    });
-    app.get("*", serveStatic({ root: pages }));
+  const serveFile = pages === undefined ? undefined : createFileServer(pages);
+  const compress = compression({
+    // A range counts the bytes of the file as it is.
+    filter: (request, response) => response.statusCode !== 206 && compression.filter(request, response),
+  }) as Compressor;
+
+  function route(request: IncomingMessage, response: ServerResponse): void {
+    const [path] = (request.url ?? "/").split("?");
+    const hash = CODE_PATH.exec(path)?.[1];
+    const fail = (status: number): void =>
+      status === 404 && path === "/" ? sendText(response, 200, NO_PAGE) : sendText(response, status);
+    if (request.method !== "GET" && request.method !== "HEAD") sendText(response, 404);
+    else if (hash !== undefined) {
+      moduleFor(hash).then(
+        (code) => (code === undefined ? fail(404) : sendCode(response, code)),
+        () => fail(503),
+      );
+    } else if (serveFile) serveFile(request, response, fail);
+    else fail(404);
   }
-  app.get("/", (context) =>
-    context.text(
-      "This Tickwork server has no page. Put an index.html beside the game, or connect() to this address.\n",
-    ),
-  );
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return (request, response) => compress(request, response, () => route(request, response));
+}
+
+function sendCode(response: ServerResponse, code: string): void {
+  response.writeHead(200, {
+    "Content-Type": "text/javascript; charset=utf-8",
+    "Cache-Control": FOREVER,
+    // The page may come from another host than the game server.
+    "Access-Control-Allow-Origin": "*",
+  });
+  response.end(code);
+}
+
+function sendText(response: ServerResponse, status: number, text = STATUS_CODES[status]): void {
+  // A file may fail to be read after its headers were set, or sent.
+  if (response.headersSent) return void response.destroy();
+  response.removeHeader("ETag");
+  response.writeHead(status, {
+    "Content-Type": "text/plain; charset=utf-8",
+    "Content-Length": Buffer.byteLength(`${text}\n`),
+    "Cache-Control": "no-cache",
+  });
+  response.end(`${text}\n`);
 }

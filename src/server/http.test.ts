@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { utimesSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer, get } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join as joinPath } from "node:path";
@@ -29,7 +30,9 @@ describe("a game's code", () => {
 });
 
 describe("pages", () => {
-  async function servePages() {
+  const LEVEL = JSON.stringify(Array.from({ length: 2000 }, (_, index) => index));
+
+  async function servePages(hasManifest = true) {
     const folder = dirname(
       writeProject({
         "secret.txt": "private",
@@ -37,6 +40,9 @@ describe("pages", () => {
         "site/index.html": "home",
         "site/my game/index.html": "game",
         "site/assets/main-AbCd1234.js": "code",
+        "site/assets/level-mountain.json": LEVEL,
+        "site/.well-known/assetlinks.json": "[]",
+        ...(hasManifest && { "site/.vite/hashed-files.json": '["assets/main-AbCd1234.js"]' }),
       }),
     );
     return { folder, ...(await startServer({ pages: joinPath(folder, "site") })) };
@@ -49,6 +55,51 @@ describe("pages", () => {
     expect(asset.headers.get("cache-control")).toContain("immutable");
     const redirected = await fetch(`${url}/my game?room=a`);
     expect([redirected.url, await redirected.text()]).toEqual([`${url}/my%20game/?room=a`, "game"]);
+  });
+
+  it("are checked at each load unless the build lists them, whatever their names", async () => {
+    const [current, older] = [await servePages(), await servePages(false)];
+    for (const url of [`${current.url}/assets/level-mountain.json`, `${older.url}/assets/main-AbCd1234.js`]) {
+      const { status, headers } = await fetch(url);
+      expect([status, headers.get("cache-control")]).toEqual([200, "no-cache"]);
+    }
+    expect((await fetch(`${current.url}/.vite/hashed-files.json`)).status).toBe(404);
+    expect((await fetch(`${current.url}/.well-known/assetlinks.json`)).status).toBe(200);
+  });
+
+  it("are sent again only once they change, even to the same size and date", async () => {
+    const { url, folder } = await servePages();
+    const deploy = (text: string) => {
+      writeFileSync(joinPath(folder, "site/index.html"), text);
+      // As in a reproducible image.
+      utimesSync(joinPath(folder, "site/index.html"), 1, 1);
+    };
+    deploy("one");
+    const first = (await fetch(url)).headers;
+    const headers = { "if-none-match": first.get("etag")!, "if-modified-since": first.get("last-modified")! };
+    // `fetch` would ask for a fresh copy.
+    const status = async () => (await once(get(url, { headers }), "response"))[0].resume().statusCode;
+    expect(await status()).toBe(304);
+    deploy("two");
+    expect(await status()).toBe(200);
+  });
+
+  it("are compressed when whole, and sent in exact ranges", async () => {
+    const { url } = await servePages();
+    const ask = async (range?: string, file = "level-mountain.json") => {
+      const headers = { "accept-encoding": "gzip", ...(range && { range }) };
+      const [response] = await once(get(`${url}/assets/${file}`, { headers }), "response");
+      return { status: response.statusCode, ...response.headers, body: await text(response) };
+    };
+    expect(await ask()).toMatchObject({ status: 200, "content-encoding": "gzip", vary: "Accept-Encoding" });
+    expect(await (await fetch(`${url}/assets/level-mountain.json`)).text()).toBe(LEVEL);
+    expect(await ask("bytes=-128")).toMatchObject({ status: 206, body: LEVEL.slice(-128) });
+    expect(await ask("bytes=10-")).toMatchObject({ status: 206, body: LEVEL.slice(10) });
+    expect(await ask("bytes=99-", "main-AbCd1234.js")).toMatchObject({
+      status: 416,
+      "content-range": "bytes */4",
+      "cache-control": "no-cache",
+    });
   });
 
   it("cannot be left for the folder above", async () => {

@@ -5,6 +5,7 @@ import { isPackagePath, SYSTEM_DECORATORS } from "../../bundle/bundle.ts";
 import { ownEntries } from "../../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
 import { classNamesPlugin } from "./class-names.ts";
+import { hashedFilesPlugin } from "./hashed-files.ts";
 
 /** What a game's pages and tests need of Vite, in development and in a build. */
 export function pagePlugins(): Plugin[] {
@@ -12,6 +13,7 @@ export function pagePlugins(): Plugin[] {
     // An installed copy is left to Vite, which bundles it once instead of serving it a module at a time.
     { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
     classNamesPlugin(),
+    hashedFilesPlugin(),
     {
       name: "tickwork:pages",
       config: ({ root = "." }) => ({

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync, type Stats } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join, resolve } from "node:path";
+import send from "send";
+
+/** In a folder of built pages: the list of the files whose names change with their content. */
+export const HASHED_FILES = ".vite/hashed-files.json";
+export const FOREVER = "public, max-age=31536000, immutable";
+
+/** Answers a request with a file, or else calls `fail` with the status to answer. */
+export type FileServer = (
+  request: IncomingMessage,
+  response: ServerResponse,
+  fail: (status: number) => void,
+) => void;
+
+/** Serves a folder of pages. Only the files that its build lists as hashed are cached without asking again. */
+export function createFileServer(folder: string): FileServer {
+  const root = resolve(folder);
+  const manifest = join(root, HASHED_FILES);
+  const names: string[] = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")) : [];
+  const hashed = new Set(names.map((name) => join(root, name)));
+  return (request, response, fail) => {
+    const url = request.url ?? "/";
+    const [path] = url.split("?");
+    send(request, path, { root, dotfiles: path.startsWith("/.well-known/") ? "allow" : "ignore" })
+      .on("headers", (_: unknown, file: string, stats: Stats) => {
+        response.setHeader("Cache-Control", hashed.has(file) ? FOREVER : "no-cache");
+        // Not the time of modification: a reproducible image fixes that, and a new index.html keeps its size.
+        response.setHeader("ETag", `W/"${stats.size}-${stats.ctimeMs}"`);
+      })
+      .on("directory", () => {
+        if (path.endsWith("/")) return fail(404);
+        // A page's own addresses are relative, so its folder needs the slash. A proxy may have cut off the rest.
+        const location = `./${path.slice(path.lastIndexOf("/") + 1)}/${url.slice(path.length)}`;
+        response.writeHead(302, { Location: location, "Cache-Control": "no-cache" }).end();
+      })
+      .on("error", ({ status = 500 }: { status?: number }) => fail(status === 403 ? 404 : status))
+      .pipe(response);
+  };
+}
