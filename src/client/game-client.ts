@@ -39,7 +39,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     this.#session = new Session(platform, identity, {
       configured: ({ settings }) => {
         const held = this.#worldInputs.adopt(settings);
-        if (held) this.#session.outbox.setInput(held);
+        if (held) this.#session.outbox.setInput(held, this.now(), settings.tickRate);
       },
       isDraining: () => !this.#listeners.drain.isEmpty,
       drain: (tick) => this.#listeners.drain.call(tick, this.addRPC),
@@ -151,7 +151,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
 
   #enqueue(lane: "input" | "event", payload: unknown): void {
     if (this.status === "closed" || this.status === "outdated" || this.#identity.spectate) return;
-    if (lane === "input") this.#session.outbox.setInput(payload);
+    if (lane === "input") this.#session.outbox.setInput(payload, this.now(), this.tickRate);
     else this.#session.outbox.addEvent(payload);
     this.#session.wake();
   }

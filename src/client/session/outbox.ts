@@ -1,5 +1,6 @@
 import { TickworkError } from "../../errors.ts";
 import type { PayloadMessage } from "../../protocol/client-message.ts";
+import { InputQueue, STAMP_PERIOD } from "../../protocol/input-queue.ts";
 import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../../protocol/limits.ts";
 import { decodePayload, encodePayload } from "../../protocol/payload.ts";
 import type { Receipt, Welcome } from "../../protocol/server-packet.ts";
@@ -22,7 +23,7 @@ export class Outbox {
   #limits: SendLimits = DEFAULT_SEND_LIMITS;
   #budget: { readonly messages: TokenBucket; readonly bytes: TokenBucket } | undefined;
   #input: Payload | undefined;
-  #isInputSent = true;
+  readonly #unsentInputs = new InputQueue<Payload>();
   /** Events that are not yet durable, from serial `#durable` on. */
   readonly #events: Payload[] = [];
   #durable = 0;
@@ -42,21 +43,22 @@ export class Outbox {
   }
 
   get hasUnsent(): boolean {
-    return !this.#isInputSent || this.hasUnsentEvents;
+    return !this.#unsentInputs.isEmpty || this.hasUnsentEvents;
   }
 
   get hasUnsentEvents(): boolean {
     return this.#nextToSend < this.#durable + this.#events.length;
   }
 
-  setInput(cmd: unknown): void {
+  setInput(cmd: unknown, nowMs: number, tickRate: number): void {
     this.#input = this.#pack(cmd);
-    this.#isInputSent = false;
+    this.#queueInput(nowMs, tickRate);
   }
 
-  /** Sends the held input again, to a server or a predictor that has lost it. */
-  repeatInput(): void {
-    this.#isInputSent = this.#input === undefined;
+  /** Sends the held input again, to a server or a predictor that has lost it. Earlier ones have missed their time. */
+  repeatInput(nowMs: number, tickRate: number): void {
+    this.#unsentInputs.clear();
+    this.#queueInput(nowMs, tickRate);
   }
 
   addEvent(event: unknown): void {
@@ -89,34 +91,39 @@ export class Outbox {
     this.#inFlightBytes = inFlight.reduce((sum, { json }) => sum + json.length, 0);
   }
 
-  /** Sends what the limits allow, stamped with `tick`, and returns it. */
-  flush(tick: number, nowMs: number, send: (message: PayloadMessage) => void, withInput = true): Actions {
-    const sent = (kind: PayloadMessage["kind"], { json }: Payload): boolean => {
-      const budget = this.#budget;
-      if (!budget?.messages.isOpen(nowMs) || !budget.bytes.take(json.length + HEADER_BYTES, nowMs))
-        return false;
-      budget.messages.spend(1);
-      send({ kind, tick, json });
-      return true;
+  /** Sends what the limits allow, and returns it. A client that predicts stamps it with the `tick` that it is for. */
+  flush(
+    tick: number | undefined,
+    nowMs: number,
+    send: (message: PayloadMessage) => void,
+    withInput = true,
+  ): Actions {
+    const budget = this.#budget;
+    const maySend = (): boolean => Boolean(budget?.messages.isOpen(nowMs) && budget.bytes.isOpen(nowMs));
+    const spendOn = (message: PayloadMessage): void => {
+      budget?.messages.spend(1);
+      budget?.bytes.spend(message.json.length + HEADER_BYTES);
+      send(message);
     };
     // Events go first: an input held back is soon replaced, but a stream of inputs must not starve an event.
     const events: { serial: number; data: unknown }[] = [];
     const window = eventWindow(this.#limits);
-    while (this.hasUnsentEvents) {
-      const event = this.#events[this.#nextToSend - this.#durable];
-      if (
-        this.#nextToSend - this.#settled >= window.count ||
-        this.#inFlightBytes >= window.bytes ||
-        !sent("event", event)
-      )
-        break;
-      this.#inFlightBytes += event.json.length;
-      events.push({ serial: this.#nextToSend++, data: event.data });
+    while (this.hasUnsentEvents && maySend()) {
+      if (this.#nextToSend - this.#settled >= window.count || this.#inFlightBytes >= window.bytes) break;
+      const { json, data } = this.#events[this.#nextToSend - this.#durable];
+      spendOn({ kind: "event", tick: tick ?? 0, json });
+      this.#inFlightBytes += json.length;
+      events.push({ serial: this.#nextToSend++, data });
     }
-    const input =
-      withInput && !this.#isInputSent && this.#input && sent("input", this.#input) ? this.#input : undefined;
-    if (input) this.#isInputSent = true;
-    return { input, events };
+    const input = withInput && maySend() ? this.#unsentInputs.take() : undefined;
+    if (input) spendOn({ kind: "input", tick: tick ?? input.setAt % STAMP_PERIOD, json: input.value.json });
+    return { input: input?.value, events };
+  }
+
+  #queueInput(nowMs: number, tickRate: number): void {
+    // The nudge keeps a time that is a whole number of ticks from being rounded down.
+    if (this.#input)
+      this.#unsentInputs.add(this.#input, Math.floor((nowMs * tickRate) / 1000 + 1e-6), tickRate);
   }
 
   /** Throws here, at the call, what the server would refuse. */

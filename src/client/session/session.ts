@@ -94,7 +94,7 @@ export class Session {
     if (this.timeline?.advance && this.status !== "closed") return;
     const nowMs = this.#platform.now();
     const mayInput = nowMs - this.#inputSentAtMs >= INPUT_INTERVAL_MS;
-    if (this.#flush(0, mayInput).input) this.#inputSentAtMs = nowMs;
+    if (this.#flush(undefined, mayInput).input) this.#inputSentAtMs = nowMs;
     if (this.status === "closed" && !this.outbox.hasUnsentEvents) this.#sayGoodbye();
     else if (this.connection.isWelcomed && this.outbox.hasUnsent) this.#runIn(INPUT_INTERVAL_MS);
     else if (this.status === "connected" && this.#owner.isDraining()) this.#runIn(this.#drainDueAtMs - nowMs);
@@ -139,7 +139,7 @@ export class Session {
       this.timeline.receive(packet, atMs);
       this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
       if (!setup) return;
-      this.outbox.repeatInput();
+      this.outbox.repeatInput(this.#platform.now(), setup.settings.tickRate);
       this.#setStatus("connected", undefined);
       this.#runIn(0);
     }
@@ -199,7 +199,7 @@ export class Session {
     };
   }
 
-  #flush(tick: number, withInput: boolean): Actions {
+  #flush(tick: number | undefined, withInput: boolean): Actions {
     if (!this.connection.isWelcomed) return NO_ACTIONS;
     return this.outbox.flush(
       tick,

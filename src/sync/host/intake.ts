@@ -67,9 +67,12 @@ export class Intake {
       Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * game.settings.tickRate)),
     );
     if (kind === "input") {
-      if (screened) peer.hold(tick, screened.data);
+      const { predict, sync, tickRate } = game.settings;
+      // The stamp of a client that only follows is by its own clock.
+      const dueTick = predict || sync === "rollback" ? tick : nextTick;
+      if (screened) peer.hold(screened.data, stamp, dueTick, nextTick, tickRate);
       // Under rollback the frames show it.
-      else if (game.settings.sync === "state" && game.settings.predict && peer.channel) {
+      else if (predict && peer.channel) {
         peer.channel.refusedInputs = [...(peer.channel.refusedInputs ?? []), stamp].slice(
           -MOST_REFUSED_INPUTS,
         );

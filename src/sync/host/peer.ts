@@ -1,4 +1,5 @@
 import type { Hello } from "../../protocol/client-message.ts";
+import { InputQueue, STAMP_PERIOD } from "../../protocol/input-queue.ts";
 import { type Entry, SPECTATOR_ID } from "../../simulation/frame.ts";
 import type { Channel } from "./channel.ts";
 import type { EventLane } from "./ledger.ts";
@@ -21,7 +22,10 @@ export class Peer {
 
   #attempt = 0;
   #held: Entry | undefined;
-  readonly #upcoming: { readonly tick: number; entry: Entry }[] = [];
+  #heldAtTick = -1;
+  readonly #upcoming = new InputQueue<Extract<Entry, { kind: "input" }>>();
+  /** The stamp of its last input, counted on past `STAMP_PERIOD`. */
+  #stamp = 0;
   #lastEventTick = 0;
   #paceTicks: Map<string, number> | undefined;
 
@@ -58,17 +62,22 @@ export class Peer {
     );
   }
 
-  /** Holds `data` from `tick` on. */
-  hold(tick: number, data: unknown): void {
-    const entry: Entry = { kind: "input", id: this.id, data };
-    const last = this.#upcoming.at(-1);
-    if (last && last.tick >= tick) last.entry = entry;
-    else this.#upcoming.push({ tick, entry });
+  /** Holds `data` in its turn, from `dueTick` at the earliest. */
+  hold(data: unknown, stamp: number, dueTick: number, nextTick: number, tickRate: number): void {
+    this.#stamp += (stamp - this.#stamp) & (STAMP_PERIOD - 1);
+    this.#upcoming.add(
+      { kind: "input", id: this.id, data },
+      this.#stamp,
+      tickRate,
+      dueTick - nextTick,
+      dueTick,
+    );
   }
 
+  /** A tick that is run again is given the same input. */
   heldAt(tick: number): Entry | undefined {
-    while (this.#upcoming.length > 0 && this.#upcoming[0].tick <= tick)
-      this.#held = this.#upcoming.shift()?.entry;
+    if (tick !== this.#heldAtTick) this.#held = this.#upcoming.take(tick)?.value ?? this.#held;
+    this.#heldAtTick = tick;
     return this.#held;
   }
 
@@ -80,7 +89,7 @@ export class Peer {
   /** Lets go of the link, and of every input that came over it. */
   unlink(): void {
     this.channel = undefined;
-    this.#upcoming.length = 0;
+    this.#upcoming.clear();
     this.release();
   }
 
