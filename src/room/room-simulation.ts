@@ -1,9 +1,11 @@
 import { describeDifference, toJson } from "../codec/plain.ts";
 import { hashPlain } from "../codec/plain-hash.ts";
-import type { Emitted, Frame } from "../simulation/frame.ts";
+import { type Emitted, type Entry, type Frame, hasJoinData } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
+import type { Input } from "./contract.ts";
+import { ReadTracker } from "./read-tracker.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import { RoomReplica } from "./room-replica.ts";
 import { RoomState, type Workspace } from "./room-state.ts";
@@ -56,6 +58,23 @@ export class RoomSimulation implements Simulation {
     if (!frame.skipped) this.#state.check(this.#run(frame, []));
   }
 
+  redactJoins(frame: Frame): Frame {
+    const trackers = new Map(
+      frame.entries.filter(hasJoinData).map((join) => [join.id, new ReadTracker(join.data)]),
+    );
+    const tracked = (entry: Entry): Input =>
+      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.lent } : toInput(entry);
+    try {
+      this.#state.check(this.#run(frame, [], tracked));
+    } catch {
+      // Either the tick throws in earnest too, or it has read the data whole, as `structuredClone` does.
+      return frame;
+    }
+    const redact = (entry: Entry): Entry =>
+      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.read } : entry;
+    return { ...frame, entries: frame.entries.map(redact) };
+  }
+
   /** UTF-8 JSON; empty for a room that has no state yet. */
   save(): Uint8Array {
     const { value } = this.#state;
@@ -88,21 +107,21 @@ export class RoomSimulation implements Simulation {
     return source instanceof RoomReplica ? source.copy() : source.state;
   }
 
-  #run(frame: Frame, emitted: Emitted[]): unknown {
+  #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {
     try {
-      return this.#tick(frame, emitted);
+      return this.#tick(frame, emitted, inputOf);
     } catch (thrown) {
       // An earlier tick may have frozen what this one writes to. On a copy it would have worked.
       if (!(thrown instanceof TypeError && this.#state.hasFrozenParts())) throw thrown;
       emitted.length = 0;
-      return this.#tick(frame, emitted);
+      return this.#tick(frame, emitted, inputOf);
     }
   }
 
-  #tick({ tick, entries }: Frame, emitted: Emitted[]): unknown {
+  #tick({ tick, entries }: Frame, emitted: Emitted[], inputOf: typeof toInput): unknown {
     const ctx = this.#contexts.open(tick, emitted);
     try {
-      const inputs = entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(toInput);
+      const inputs = entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(inputOf);
       const result = this.#kit.definition.room.tick(this.#state.lend(), inputs, ctx);
       return checkReturned(result, "tick", "End it with `return state`.");
     } finally {

@@ -19,6 +19,10 @@ export type Entry =
   | { readonly kind: "closing"; readonly id: typeof SERVER_ID }
   | { readonly kind: "input"; readonly id: string; readonly data: unknown };
 
+export function hasJoinData(entry: Entry): entry is Extract<Entry, { kind: "join" }> {
+  return entry.kind === "join" && entry.data !== undefined;
+}
+
 /** Everything that one tick is given. A seed and a run of frames are a whole game. */
 export interface Frame {
   readonly tick: number;

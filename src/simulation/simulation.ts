@@ -14,6 +14,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   step(frame: Frame): readonly Emitted[];
   /** Throws what `step` would throw, and leaves the state as it was either way. */
   rehearse(frame: Frame): void;
+  /** A frame that comes to the same, whose joins hold only the data that the game uses. The state stays as it was. */
+  redactJoins(frame: Frame): Frame;
   /** The whole state, self-describing enough for `Game.migrate` under other code. */
   save(): Uint8Array;
   /** Takes on the state of another simulation or a replica of the same game, which stays untouched. */

@@ -1,4 +1,4 @@
-import { type Emitted, type Entry, type Frame, SERVER_ID } from "../simulation/frame.ts";
+import { type Emitted, type Entry, type Frame, hasJoinData, SERVER_ID } from "../simulation/frame.ts";
 import type { GameSettings, Seed } from "../simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
@@ -67,6 +67,16 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     } finally {
       this.#undoUnfinishedTick();
     }
+  }
+
+  redactJoins(frame: Frame): Frame {
+    const redact = (entry: Entry): Entry => {
+      if (!hasJoinData(entry)) return entry;
+      const facts = { ...Object(entry.data), slot: undefined, playerId: undefined };
+      const { slot, playerId, ...data } = this.#blueprint.registry.fromFacts(PLAYER_JOINED, facts) ?? {};
+      return { ...entry, data };
+    };
+    return { ...frame, entries: frame.entries.map(redact) };
   }
 
   hash(): number {

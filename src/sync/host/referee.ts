@@ -1,7 +1,7 @@
 import { TickworkError } from "../../errors.ts";
 import { InputLog, type LogOptions } from "../../journal/input-log.ts";
 import { Playback } from "../../journal/playback.ts";
-import type { Emitted, Frame } from "../../simulation/frame.ts";
+import { type Emitted, type Frame, hasJoinData } from "../../simulation/frame.ts";
 import type { Game, Seed } from "../../simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed } from "../../simulation/simulation.ts";
 import { assignBlame, type Culprit, type Failure } from "./blame.ts";
@@ -122,9 +122,13 @@ export class Referee {
   }
 
   /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
-  attempt(frame: Frame, audience: Audience): Outcome | Failure {
+  attempt(offered: Frame, audience: Audience): Outcome | Failure {
+    let frame = offered;
     let emitted: readonly Emitted[] = [];
     try {
+      // Every client is sent the frame, and must not learn from it what the game has no use for.
+      if (this.game.settings.sync === "rollback" && frame.entries.some(hasJoinData))
+        frame = this.simulation.redactJoins(frame);
       if (!frame.skipped) emitted = this.simulation.step(frame);
     } catch (thrown) {
       return { thrown };
@@ -140,7 +144,12 @@ export class Referee {
   /** Settles a frame after its first attempt: as it was, without its culprits, or skipped. */
   rule(frame: Frame, attempted: Outcome | Failure, audience: Audience): Ruling {
     if ("frame" in attempted) {
-      return { frame, emitted: attempted.emitted, feed: this.#updateOf(attempted), culprits: NO_CULPRITS };
+      return {
+        frame: attempted.frame,
+        emitted: attempted.emitted,
+        feed: this.#updateOf(attempted),
+        culprits: NO_CULPRITS,
+      };
     }
     const verdict = assignBlame(frame, attempted, (trial) => this.#guard(() => this.#rehearse(trial)));
     let failure: Failure;
@@ -152,9 +161,13 @@ export class Referee {
     } else {
       failure = verdict;
     }
-    const skipped: Frame = { tick: frame.tick, entries: [], skipped: true };
+    return { ...this.standStill({ tick: frame.tick, entries: [], skipped: true }, audience), failure };
+  }
+
+  /** Runs no tick, and captures the state as it stands. */
+  standStill(skipped: Frame, audience: Audience): Ruling {
     const outcome = this.#guard(() => this.attempt(skipped, audience)) as Outcome;
-    return { ...outcome, feed: this.#updateOf(outcome), culprits: NO_CULPRITS, failure };
+    return { ...outcome, feed: this.#updateOf(outcome), culprits: NO_CULPRITS };
   }
 
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
