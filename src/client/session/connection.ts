@@ -8,6 +8,7 @@ import type { Platform, Socket } from "../platform.ts";
 import { Itinerary } from "./itinerary.ts";
 
 const CHECK_MS = 1000;
+const SECOND_LOOK_MS = 50;
 /** A server that has never answered is given up after this many tries. */
 const FIRST_ATTEMPTS = 3;
 /** One that has answered, but is busy or between owners, is given this long. */
@@ -46,6 +47,7 @@ export class Connection {
   #wasWelcomed = false;
   #patientUntilMs: number | undefined;
   #heardAtMs = 0;
+  #watchedAtMs = 0;
   #sentAtMs = 0;
 
   constructor(platform: Platform, owner: ConnectionOwner) {
@@ -125,6 +127,7 @@ export class Connection {
   #receive(reader: ServerPacketReader, bytes: Uint8Array): void {
     this.#bytesIn += bytes.length;
     this.#heardAtMs = this.#platform.now();
+    if (this.#heardAtMs - this.#watchedAtMs >= CHECK_MS) this.#watch();
     try {
       const packet = reader.read(bytes);
       if (packet) this.#handle(packet);
@@ -183,14 +186,17 @@ export class Connection {
     this.#owner.receive(packet);
   }
 
-  /** Only the server's packets keep a link alive, so timers that a hidden tab slows down do no harm. */
+  /**
+   * Gives up a link that has fallen silent. The timer is set from packets and not from itself, since a hidden tab
+   * lets a chain of timers fire only once a minute.
+   */
   #watch(): void {
-    const dueAtMs = this.#platform.now() + CHECK_MS;
-    this.#setTimer(CHECK_MS, () => {
-      const nowMs = this.#platform.now();
+    const isSilent = (): boolean => this.#platform.now() - this.#heardAtMs >= SILENCE_MS - 1;
+    this.#watchedAtMs = this.#platform.now();
+    this.#setTimer(this.#heardAtMs + SILENCE_MS - this.#watchedAtMs, () => {
       // After this thread was blocked, packets may be waiting right behind the timer.
-      const isPunctual = nowMs - dueAtMs < CHECK_MS / 2;
-      if (isPunctual && nowMs - this.#heardAtMs >= SILENCE_MS) this.#lose(undefined);
+      if (isSilent())
+        this.#setTimer(SECOND_LOOK_MS, () => (isSilent() ? this.#lose(undefined) : this.#watch()));
       else this.#watch();
     });
   }

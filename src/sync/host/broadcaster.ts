@@ -65,7 +65,7 @@ export class Broadcaster {
   broadcast(
     ruling: Ruling,
     frameBytes: Uint8Array | undefined,
-    peers: Iterable<Peer>,
+    peers: readonly Peer[],
     nowMs: number,
   ): Peer[] {
     const { tick } = ruling.frame;
@@ -81,12 +81,10 @@ export class Broadcaster {
     };
     this.#history.add(tick, ruling.emitted);
     const lost: Peer[] = [];
-    let ackedThrough = tick;
     for (const peer of peers) {
       if (peer.channel && !this.#serve(peer, peer.channel, round)) lost.push(peer);
-      if (peer.hasJoined) ackedThrough = Math.min(ackedThrough, peer.eventsAckedThrough);
     }
-    this.#history.trim(ackedThrough);
+    this.#history.trim(peers);
     return lost;
   }
 

@@ -169,8 +169,17 @@ export class Host {
 
   /** Takes a link that has said hello, or throws a `Refusal`. */
   admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
-    if (this.#phase !== "running") throw this.#phase === "stopped" ? roomStopped() : roomEnded();
-    return this.#roster.admit(link, guest, hello, nowMs);
+    if (this.#phase === "stopped") throw roomStopped();
+    if (this.#phase === "running") return this.#roster.admit(link, guest, hello, nowMs);
+    // Whoever was in a room as it ended, and was away, is still owed its last state and events.
+    const isOwed = hello.spectate ? hello.roomId !== undefined : this.#roster.players.has(guest.id);
+    if (this.#phase !== "ended" || !isOwed) throw roomEnded();
+    const listener = this.#roster.admit(link, guest, hello, nowMs);
+    const frame: Frame = { tick: this.tick, entries: [], skipped: true };
+    const audience = this.#audiences.forTick(undefined, this.settings, nowMs);
+    this.#broadcast(this.#referee.standStill(frame, audience), undefined, nowMs);
+    this.disconnect(nowMs);
+    return listener;
   }
 
   /** Puts an event from `"@server"` into the next tick, or throws why the game cannot take it. */
@@ -334,6 +343,7 @@ export class Host {
       this.#roster.expel(
         peer,
         new Refusal("too-slow", "This client missed more events than the server keeps."),
+        "timeout",
       );
     }
   }

@@ -101,7 +101,7 @@ it("rejoins a client that missed more events than are kept, rather than leave a 
   await match.run(30);
   match.restore(ann);
   await match.run(30);
-  expect([storyOf(match.state, ann.id), ann.status]).toEqual([["join", "left", "join"], "connected"]);
+  expect([storyOf(match.state, ann.id), ann.status]).toEqual([["join", "timeout", "join"], "connected"]);
 });
 
 it("delivers a state of several megabytes, in parts", async () => {

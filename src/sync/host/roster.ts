@@ -162,11 +162,11 @@ export class Roster {
   }
 
   /** Removes a peer with a reason, and whatever it has sent that is still waiting. */
-  expel(peer: Peer, refusal: TickworkError): void {
+  expel(peer: Peer, refusal: TickworkError, reason: LeaveReason = "left"): void {
     if (!this.#everyone.includes(peer)) return;
     if (peer.channel) refuse(peer.channel.link, refusal);
     this.#inbox.discard(peer);
-    this.#remove(peer, "left");
+    this.#remove(peer, reason);
   }
 
   /** `who` is an id, or a world's slot. */
