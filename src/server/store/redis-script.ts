@@ -1,3 +1,5 @@
+import { ROOM_BYTES, SWEEP_ROOMS } from "./retention.ts";
+
 /*
  * All under the prefix `tickwork:`
  *
@@ -7,7 +9,10 @@
  *   room:<id>            hash game, key, owner, epoch, first, checkpoint, memo, listing, ended, posted
  *   log:<id>, mail:<id>  list of records from number `first` on; sorted set of "serial json" by serial
  *   mailed, listed:<game>  sets of room ids
- *   waking, ended        sorted sets of room ids by time
+ *   waking               sorted set of room ids by time
+ *   retained:<queue>     sorted set of the ids of rooms that wait to be deleted, by since when
+ *   sizes, totals        hash id -> "queue epoch bytes" of each of those; hash queue -> its bytes
+ *   ended                sorted set where an older Tickwork puts ended rooms, which a sweep moves to their queue
  *   reports, couriers    hash id -> report; hash id -> the node that delivers it
  *   slips:<board>, expiry:<board>  hash id -> JSON; sorted set of when each runs out
  *   boards               sorted set of boards by when their first slip runs out
@@ -52,10 +57,22 @@ local function dropCodes(id, beforeSeq)
     call('ZREM', 'codes:' .. id, hash); call('SREM', 'users:' .. hash, id)
   end
 end
+local function dequeue(id)
+  local queue, epoch, bytes = string.match(call('HGET', 'sizes', id) or '', '(%a+) (%d+) (%d+)')
+  if not queue then return nil end
+  call('ZREM', 'retained:' .. queue, id); call('HDEL', 'sizes', id); call('HINCRBY', 'totals', queue, '-' .. bytes)
+  return epoch
+end
+local function enqueue(id, queue, since)
+  dequeue(id)
+  local bytes = ${ROOM_BYTES} + (redis.call('MEMORY', 'USAGE', 'tickwork:log:' .. id, 'SAMPLES', 0) or 0)
+  call('ZADD', 'retained:' .. queue, since, id); call('HINCRBY', 'totals', queue, bytes)
+  call('HSET', 'sizes', id, queue .. ' ' .. (field(id, 'epoch') or 0) .. ' ' .. bytes)
+end
 local function delete(id)
   local name = { game = field(id, 'game'), key = field(id, 'key') }
   if latest(name) == id then call('HDEL', 'names', name.game .. '/' .. name.key) end
-  dropMail(id); dropCodes(id, 'inf'); call('ZREM', 'ended', id); call('ZREM', 'waking', id)
+  dropMail(id); dropCodes(id, 'inf'); dequeue(id); call('ZREM', 'waking', id)
   call('UNLINK', 'log:' .. id); call('DEL', 'room:' .. id)
 end
 
@@ -123,7 +140,7 @@ function operations.claim()
     return false
   end
   set(id, 'owner', request.node)
-  unlist(id)
+  unlist(id); dequeue(id)
   local records = call('LRANGE', 'log:' .. id, field(id, 'checkpoint') - field(id, 'first'), -1)
   local epoch = call('HINCRBY', 'room:' .. id, 'epoch', 1)
   return { id, false, epoch, nextSeq(id), records, field(id, 'memo'), call('ZSCORE', 'waking', id) }
@@ -163,10 +180,9 @@ local function write(w, firstArgument)
   if w.listing then set(id, 'listing', w.listing); call('SADD', 'listed:' .. field(id, 'game'), id) end
   if w.wakeAtMs then call('ZADD', 'waking', w.wakeAtMs, id) end
   if w.parting then call('HDEL', 'room:' .. id, 'owner'); unlist(id) end
-  if w.parting == 'end' then
-    set(id, 'ended', now); call('ZADD', 'ended', now, id); call('ZREM', 'waking', id); dropMail(id)
-  end
-  if w.parting and nextSeq(id) == 0 then delete(id) end
+  if w.parting == 'end' then set(id, 'ended', now); call('ZREM', 'waking', id); dropMail(id) end
+  if w.parting and nextSeq(id) == 0 then delete(id)
+  elseif w.parting and w.parting ~= 'release' then enqueue(id, w.parting == 'end' and 'ended' or 'unused', now) end
   return true
 end
 
@@ -194,25 +210,48 @@ function operations.post()
   return 'posted'
 end
 
-local function purgeBundles(keepMs)
-  local running, bundles = {}, call('HGETALL', 'bundles')
-  for _, info in ipairs(call('HVALS', 'nodes')) do
-    for _, hash in pairs(cjson.decode(info).codes) do running[hash] = true end
-  end
+local function bundleStates()
+  local states, bundles = {}, call('HGETALL', 'bundles')
   for index = 1, #bundles, 2 do
-    local hash, noted = bundles[index], tonumber(bundles[index + 1])
-    local isUsed = running[hash] or call('EXISTS', 'users:' .. hash) == 1
-    local since = isUsed and 0 or noted > 0 and noted or now
-    if not isUsed and since <= now - keepMs then call('UNLINK', 'bundle:' .. hash); call('HDEL', 'bundles', hash)
-    elseif since ~= noted then call('HSET', 'bundles', hash, since) end
+    table.insert(states, { bundles[index], tonumber(bundles[index + 1]), call('EXISTS', 'users:' .. bundles[index]) })
+  end
+  return states
+end
+
+local function queueHead(queue)
+  local oldest, entries = {}, call('ZRANGE', 'retained:' .. queue, 0, ${SWEEP_ROOMS - 1}, 'WITHSCORES')
+  for index = 1, #entries, 2 do
+    local id = entries[index]
+    table.insert(oldest, { id, tonumber(entries[index + 1]), tonumber(string.match(call('HGET', 'sizes', id), '%d+$')) })
+  end
+  return { tonumber(call('HGET', 'totals', queue) or 0), oldest }
+end
+
+function operations.deleteRooms()
+  for _, room in ipairs(request.rooms) do
+    local id = room.id
+    local since = call('ZSCORE', 'retained:ended', id) or call('ZSCORE', 'retained:unused', id)
+    -- An older Tickwork claims a room without taking it off the queue, but does raise its epoch.
+    if tonumber(since or -1) == room.sinceMs and dequeue(id) == field(id, 'epoch') and call('EXISTS', 'mail:' .. id) == 0 then delete(id) end
+  end
+  return bundleStates()
+end
+
+function operations.changeBundles()
+  for _, change in ipairs(request.changes) do
+    local hash = change.hash
+    if tonumber(call('HGET', 'bundles', hash) or -1) == (tonumber(change.unusedSinceMs) or 0) then
+      if change.to ~= 'deleted' then call('HSET', 'bundles', hash, change.to == 'unused' and now or 0)
+      elseif call('EXISTS', 'users:' .. hash) == 0 then call('UNLINK', 'bundle:' .. hash); call('HDEL', 'bundles', hash) end
+    end
   end
 end
 
 function operations.sweep()
   local known, due, reports, seen = {}, {}, {}, {}
   for _, game in ipairs(request.games) do known[game] = true end
-  for _, id in ipairs(call('ZRANGEBYSCORE', 'ended', 0, now - request.keepMs, 'LIMIT', 0, 100)) do delete(id) end
-  purgeBundles(request.keepMs)
+  local ended = call('ZPOPMIN', 'ended', ${SWEEP_ROOMS})
+  for index = 1, #ended, 2 do enqueue(ended[index], 'ended', ended[index + 1]) end
   for _, board in ipairs(call('ZRANGEBYSCORE', 'boards', 0, now, 'LIMIT', 0, 100)) do tidy(board); noteExpiry(board) end
   for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
     for _, id in ipairs(ids) do
@@ -233,7 +272,9 @@ function operations.sweep()
       end
     end
   end
-  return { due, reports, cursor }
+  local heads = {}
+  for index, queue in ipairs(request.queues) do heads[index] = queueHead(queue) end
+  return { due, reports, cursor, now, heads, bundleStates(), call('HVALS', 'nodes') }
 end
 
 function operations.finishReport() call('HDEL', 'reports', request.id); call('HDEL', 'couriers', request.id) end
@@ -249,7 +290,7 @@ end
 
 function operations.readLog()
   local id = request.id or latest(request.name)
-  return id and field(id, 'game') and call('LRANGE', 'log:' .. id, 0, -1)
+  return id and field(id, 'game') and call('LRANGE', 'log:' .. id, request.from, -1)
 end
 
 function operations.readSlips()

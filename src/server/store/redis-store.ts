@@ -1,6 +1,7 @@
 import { Redis } from "ioredis";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { STORE_SCRIPT } from "./redis-script.ts";
+import { type Budget, bundleChanges, QUEUES, roomsToDelete } from "./retention.ts";
 import type {
   Chores,
   Claimed,
@@ -20,6 +21,16 @@ const RECONNECT_MS = 200;
 
 type Scripted = Redis & { tickworkBuffer(...parameters: (string | Buffer | Buffer[])[]): Promise<unknown> };
 type Bytes = Buffer | null;
+type BundleRows = [hash: Buffer, unusedSinceMs: number, isInLog: number][];
+type Swept = [
+  due: Buffer[][],
+  reports: Buffer[],
+  cursor: Buffer,
+  nowMs: number,
+  heads: [bytes: number, oldest: [id: Buffer, sinceMs: number, bytes: number][]][],
+  bundles: BundleRows,
+  nodes: Buffer[],
+];
 
 /** Connects to Redis or Valkey, and checks that it keeps what it is given. */
 export async function openRedisStore(url: string): Promise<Store> {
@@ -144,10 +155,28 @@ class RedisStore implements Store {
     return String(await this.#ask("post", { name, json, maxWaiting })) as Awaited<ReturnType<Store["post"]>>;
   }
 
-  async sweep(node: string, games: readonly string[], keepMs: number): Promise<Chores> {
-    const request = { node, games, keepMs, cursor: this.#cursor };
-    const [due, reports, cursor] = await this.#ask<[Buffer[][], Buffer[], Buffer]>("sweep", request);
+  async sweep(node: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<Chores> {
+    const request = { node, games, queues: QUEUES, cursor: this.#cursor };
+    const [due, reports, cursor, nowMs, headRows, bundleRows, nodes] = await this.#ask<Swept>(
+      "sweep",
+      request,
+    );
     this.#cursor = String(cursor);
+    const heads = headRows.map(([bytes, oldest], index) => ({
+      queue: QUEUES[index],
+      bytes,
+      oldest: oldest.map(([id, sinceMs, bytes]) => ({ id: String(id), sinceMs, bytes })),
+    }));
+    const rooms = roomsToDelete(heads, nowMs, keepMs, budget);
+    const bundles = (
+      rooms.length > 0 ? await this.#ask<BundleRows>("deleteRooms", { rooms }) : bundleRows
+    ).map(([hash, sinceMs, isInLog]) => ({
+      hash: String(hash),
+      unusedSinceMs: sinceMs || null,
+      isInLog: isInLog === 1,
+    }));
+    const changes = bundleChanges(bundles, nodes.map(parsed<NodeInfo>), nowMs, keepMs);
+    if (changes.length > 0) await this.#ask("changeBundles", { changes });
     return {
       due: due.map(([game, key]) => ({ game: String(game), key: String(key) })),
       reports: reports.map(parsed<Chores["reports"][number]>),
@@ -188,10 +217,9 @@ class RedisStore implements Store {
     }));
   }
 
-  async readLog(room: RoomName | string): Promise<Uint8Array[] | undefined> {
-    return (
-      await this.#ask<Buffer[] | null>("readLog", typeof room === "string" ? { id: room } : { name: room })
-    )?.map(plain);
+  async readLog(room: RoomName | string, last?: number): Promise<Uint8Array[] | undefined> {
+    const request = { [typeof room === "string" ? "id" : "name"]: room, from: -(last ?? 0) };
+    return (await this.#ask<Buffer[] | null>("readLog", request))?.map(plain);
   }
 
   async readSlips(board: string, id?: string): Promise<Slip[]> {

@@ -12,10 +12,11 @@ export class SqliteConnection {
     this.#database.exec("PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
     const [{ user_version: version }] = this.all<{ user_version: number }>("PRAGMA user_version");
     if (version > SCHEMA_VERSION) throw new Error("a newer Tickwork wrote it. Upgrade Tickwork");
-    if (version < SCHEMA_VERSION) this.atomically(() => this.#database.exec(SCHEMA));
+    this.atomically(() => this.#database.exec(SCHEMA));
   }
 
   atomically<Result>(work: () => Result): Result {
+    if (this.#database.inTransaction) return work();
     this.run("BEGIN IMMEDIATE");
     try {
       const result = work();

@@ -1,5 +1,6 @@
 export const SCHEMA_VERSION = 1;
 
+/** It runs at every opening. A new table or index that older code can ignore needs no new version. */
 export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS nodes (id TEXT PRIMARY KEY, url TEXT, info TEXT NOT NULL, expires_at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS rooms (
@@ -20,17 +21,21 @@ export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS reports (id TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT NOT NULL, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS bundles (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS bundle_states (hash TEXT PRIMARY KEY, unused_since INTEGER);
-  -- The last of a room's checkpoints that names a bundle.
   CREATE TABLE IF NOT EXISTS bundle_uses (room INTEGER NOT NULL, hash TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (room, hash));
   CREATE INDEX IF NOT EXISTS bundle_uses_by_hash ON bundle_uses (hash);
   CREATE TABLE IF NOT EXISTS slips (
     board TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, expires_at INTEGER NOT NULL, PRIMARY KEY (board, id)
   );
   CREATE INDEX IF NOT EXISTS slips_expiring ON slips (expires_at);
+  CREATE INDEX IF NOT EXISTS rooms_listed_by_owner ON rooms (owner) WHERE listing IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS rooms_current ON rooms (game, key, ended_at) WHERE ended_at IS NULL;
+  CREATE TABLE IF NOT EXISTS retained (
+    id TEXT PRIMARY KEY, queue TEXT NOT NULL, since INTEGER NOT NULL, epoch INTEGER NOT NULL, bytes INTEGER
+  );
+  CREATE INDEX IF NOT EXISTS retained_by_age ON retained (queue, since);
+  CREATE INDEX IF NOT EXISTS retained_unmeasured ON retained (since) WHERE bytes IS NULL;
+  CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+  -- Rooms that ended under a Tickwork that had no queue.
+  INSERT INTO retained SELECT id, 'ended', ended_at, epoch, NULL FROM rooms WHERE ended_at IS NOT NULL AND id NOT IN (SELECT id FROM retained);
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
-
-/** The ids of the nodes whose lease runs at the time `?1`. */
-export const LIVE_NODES = "(SELECT id FROM nodes WHERE expires_at > ?1)";
-/** Whether a row's game is in the JSON list `?2`. */
-export const IS_KNOWN_GAME = "game IN (SELECT value FROM json_each(?2))";

@@ -3,21 +3,24 @@ import { extname, join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { batchFrames } from "./frame-batch.ts";
+import { createMemoryStore } from "./memory-store.ts";
 import type { Answer, Call } from "./sqlite-worker.ts";
 import type { Store } from "./store.ts";
+import { forwardingStore } from "./table-store.ts";
 
 const IN_MEMORY = ":memory:";
 export const DEFAULT_DATA = ".tickwork";
 export const JOURNAL_FILE = "journal.db";
 
-/** Opens the journal in a folder. SQLite runs on a thread of its own, so that no tick waits for a disk. */
+/** Opens the journal in a folder, or in memory. SQLite is loaded on a thread of its own, so that no tick waits for a disk. */
 export async function openSqliteStore(folder: string): Promise<Store> {
-  const file = folder === IN_MEMORY ? IN_MEMORY : join(resolve(folder), JOURNAL_FILE);
+  if (folder === IN_MEMORY) return createMemoryStore({ now: Date.now });
+  const file = join(resolve(folder), JOURNAL_FILE);
   const failed = (why: string): TickworkError =>
     new TickworkError("store-failed", `The journal at ${file} failed: ${why}.`);
   try {
     // Rooms' seeds and secrets are in it.
-    if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
     throw failed(`${messageOf(error)}. Choose a folder that can be written with --data`);
   }
@@ -60,11 +63,5 @@ export async function openSqliteStore(folder: string): Promise<Store> {
   };
   const commit: Store["commit"] = (nodeId, writes) =>
     ask({ method: "commit", parameters: [nodeId, ...batchFrames(writes)] });
-  // Every other method is the same message to the worker. An `await` looks for `then`, and must not find one.
-  return new Proxy({ close, commit } as Store, {
-    get: (own, method: keyof Store | "then") =>
-      method === "then"
-        ? undefined
-        : (own[method] ?? ((...parameters: unknown[]) => ask({ method, parameters }))),
-  });
+  return { ...forwardingStore((method, parameters) => ask({ method, parameters })), commit, close };
 }

@@ -1,4 +1,5 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { SqliteConnection } from "./sqlite-connection.ts";
 import { SqliteDatabase } from "./sqlite-database.ts";
 import type { Store } from "./store.ts";
 
@@ -21,7 +22,7 @@ function answer(work: () => unknown): void {
 }
 
 answer(() => {
-  const database = new SqliteDatabase(workerData);
+  const database = new SqliteDatabase(new SqliteConnection(workerData));
   port.on("message", ({ method, parameters }: Call) =>
     answer(() => Reflect.apply(database[method], database, parameters)),
   );

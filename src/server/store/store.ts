@@ -1,4 +1,5 @@
 import type { Written } from "../../journal/scribe.ts";
+import type { Budget } from "./retention.ts";
 
 /** One server process. While its lease runs, its rooms are its own. */
 export interface NodeInfo {
@@ -65,8 +66,11 @@ export interface RoomWrite {
   readonly listing?: string;
   /** From then on, some node must open the room if none has it. */
   readonly wakeAtMs?: number;
-  /** `"release"` gives it up; `"end"` also frees its key. A room released with no records was never made. */
-  readonly parting?: "release" | "end";
+  /**
+   * Each gives the room up, and one with no records was then never made. `"end"` also frees its key. `"unused"` says
+   * that it holds nothing of its own: a sweep deletes it in time, unless it is claimed or sent mail first.
+   */
+  readonly parting?: "release" | "unused" | "end";
 }
 
 /** An event for a room, from any node. */
@@ -128,8 +132,8 @@ export interface Store {
   hasEnded(roomId: string): Promise<boolean>;
   commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
   post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
-  /** Also deletes rooms that ended `keepMs` ago, and bundles that no log or live node has named for as long. */
-  sweep(nodeId: string, games: readonly string[], keepMs: number): Promise<Chores>;
+  /** Also deletes rooms that ended `keepMs` ago or are over the budget, and bundles that nothing has named for as long. */
+  sweep(nodeId: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<Chores>;
   finishReport(id: string): Promise<void>;
   /** How many of a room's reports are not yet finished. */
   countReports(roomId: string): Promise<number>;
@@ -139,8 +143,8 @@ export interface Store {
   keys(game: string): Promise<string[]>;
   /** The listings of a game's rooms that have a live owner. */
   list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
-  /** All the records that are kept of a room: by its id, or the latest to have had a name, ended or not. */
-  readLog(room: RoomName | string): Promise<Uint8Array[] | undefined>;
+  /** All the records that are kept of a room, or only the `last` few: by its id, or the latest to have had a name, ended or not. */
+  readLog(room: RoomName | string, last?: number): Promise<Uint8Array[] | undefined>;
   /** A board's slips that have not run out, in no order; or only the one with this id. */
   readSlips(board: string, id?: string): Promise<Slip[]>;
   /** Makes each list of changes whole or not at all, in order, and says which were made. */
