@@ -8,6 +8,7 @@ import { readRecording } from "../src/journal/recording.ts";
 import { verify } from "../src/journal/verification.ts";
 import { eventually, join, joinRaw, startServer } from "../src/server/fixtures/loopback.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
+import { devtoolsLinkOf } from "./devtools-link.ts";
 import { makeProject, PAGE, worldFiles } from "./project.ts";
 import { startCli } from "./serve.ts";
 
@@ -52,7 +53,7 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     const project = makeProject({ ...PAGE, ...files });
     const server = await startCli(["dev"], { cwd: project.cwd });
     onTestFinished(async () => void (await server.stop()));
-    return { project, server };
+    return { project, server, printed: await devtoolsLinkOf(server) };
   }
 
   // Without the waits of a real click, which on a busy machine are most of a test's time.
@@ -72,11 +73,13 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
   }
 
   it("show, slow down, pause, scrub and rerun a room, and keep players' text as text", async () => {
-    const { project, server } = await develop({ "room.ts": ROOM });
+    const { project, server, printed } = await develop({ "room.ts": ROOM });
     const page = await open(server.url);
     const link = await page.getByRole("link", { name: "devtools" }).getAttribute("href");
     expect(server.output()).toContain(`${server.url}/tickwork/devtools/`);
     await page.evaluate("window.client?.leave()");
+    // Gives the browser its cookie, without starting the frames' players.
+    await page.request.get(printed.href);
     await page.goto(server.url + link);
     const [first, second] = [await playerOf(page, 1), await playerOf(page, 2)];
     const ids = await Promise.all([first, second].map((frame) => frame.evaluate(() => client.id)));
@@ -135,9 +138,10 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     const { games } = await openRecordedGames(recording);
     expect([games.size, verify(recording.chapters, games).divergence]).toEqual([2, undefined]);
 
+    const authorization = `Bearer ${printed.searchParams.get("token")}`;
     const statusWith = (headers: Record<string, string>, path: string) =>
       new Promise((resolve) =>
-        get(`${server.url}/tickwork/${path}`, { headers }, (response) =>
+        get(`${server.url}/tickwork/${path}`, { headers: { ...headers, authorization } }, (response) =>
           resolve(response.resume().statusCode),
         ),
       );
@@ -155,8 +159,8 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
   });
 
   it("show a world's entities, systems and rollback depth", async () => {
-    const { project, server } = await develop(worldFiles());
-    const page = await open(`${server.url}/tickwork/devtools/`);
+    const { project, printed } = await develop(worldFiles());
+    const page = await open(printed.href);
     const [first] = [await playerOf(page, 1), await playerOf(page, 2)];
     await press(page, "Mobile");
     await first.evaluate(() => client.addRPC("Move", { x: 1 }));

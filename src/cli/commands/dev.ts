@@ -8,15 +8,14 @@ export function addDevCommand(program: Command): void {
   withListenOptions(program.command("dev"))
     .description("serve the page and the game on one port, with hot reload")
     .action(async (entry: string | undefined, flags: ListenFlags) => {
-      const [{ createServer }, { openProject, pagePaths }, { pluginsFor }, { DEVTOOLS_PATH }] =
-        await Promise.all([
-          import("vite"),
-          import("../../tooling/project/project.ts"),
-          import("../../tooling/vite/plugin.ts"),
-          import("../../server/admin/admin-routes.ts"),
-        ]);
+      const [{ createServer }, { openProject, pagePaths }, { pluginsFor }] = await Promise.all([
+        import("vite"),
+        import("../../tooling/project/project.ts"),
+        import("../../tooling/vite/plugin.ts"),
+      ]);
       const project = await openProject({ entry, config: flags.config });
       const pages = [...project.pages.values()].filter((page) => page !== undefined);
+      let devtoolsLink: URL | undefined;
       const vite = await createServer({
         root: project.root,
         appType: "mpa",
@@ -24,6 +23,9 @@ export function addDevCommand(program: Command): void {
         plugins: pluginsFor(
           async () => ({ ...project, config: withGrace(project.config, flags) }),
           project.configFile,
+          (link) => {
+            devtoolsLink = link;
+          },
         ),
         server: {
           host: hostOf(flags),
@@ -48,7 +50,7 @@ export function addDevCommand(program: Command): void {
       const [url, ...others] = [...(vite.resolvedUrls?.local ?? []), ...(vite.resolvedUrls?.network ?? [])];
       announce(url.replace(/\/$/, ""), pagePaths(project));
       for (const other of others) console.log(`  also at ${other}`);
-      console.log(`  devtools: ${new URL(DEVTOOLS_PATH, url)}`);
+      console.log(`  devtools: ${devtoolsLink}`);
       if (pages.length === 0) {
         console.log("There is no page yet: put an index.html beside the game, or connect() to this address.");
       }

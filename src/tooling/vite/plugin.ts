@@ -3,7 +3,9 @@ import type { Plugin } from "vite";
 import { openProject, type Project } from "../project/project.ts";
 import { findProjectSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
+import { restrictAccess } from "./dev-access.ts";
 import { DevGames } from "./dev-games.ts";
+import { DevToken } from "./dev-token.ts";
 import { devtoolsLinkPlugin } from "./devtools-link.ts";
 import { packageMapsPlugin } from "./package-maps.ts";
 import { pagePlugins } from "./page-plugins.ts";
@@ -24,14 +26,21 @@ export interface PluginOptions {
  * generates worlds' code, and sets the compiler up for systems.
  */
 export function tickwork(options: PluginOptions = {}): Plugin[] {
-  return pluginsFor((root) => openProject({ ...options, cwd: root }, root), options.config);
+  return pluginsFor(
+    (root) => openProject({ ...options, cwd: root }, root),
+    options.config,
+    (link) => console.log(`  devtools: ${link}`),
+  );
 }
 
+/** `showLink` is given the devtools' address, with its token, once the server listens. */
 export function pluginsFor(
   open: (root: string) => Promise<Project>,
   configFile: string | undefined,
+  showLink: (link: URL) => void,
 ): Plugin[] {
   let games: DevGames | undefined;
+  let token: DevToken | undefined;
   let isInCharge = false;
   const api = {};
   const core: Plugin = {
@@ -45,7 +54,17 @@ export function pluginsFor(
     async configureServer(vite) {
       // Under Vitest there is nobody to play.
       if (!isInCharge || !vite.httpServer || vite.config.mode === "test") return;
-      games ??= await DevGames.start(await open(resolve(vite.config.root)), console);
+      if (!games || !token) {
+        const project = await open(resolve(vite.config.root));
+        games = await DevGames.start(project, console);
+        token = new DevToken(project.config.adminToken);
+        const { link } = token;
+        vite.httpServer.once("listening", () => {
+          const { local = [], network = [] } = vite.resolvedUrls ?? {};
+          showLink(new URL(link, [...local, ...network][0] ?? "http://localhost"));
+        });
+      }
+      restrictAccess(vite, token);
       games.attach(vite);
     },
     async closeBundle() {
