@@ -62,6 +62,8 @@ export interface Game<State = unknown> {
   restore(seed: Seed, saved: Uint8Array): Simulation<State>;
   /** Takes over what other code saved, or throws why it cannot. */
   migrate(seed: Seed, saved: Uint8Array): Simulation<State>;
+  /** The data in a save that `migrate` would drop unasked, if there is any, and what to write about it. */
+  describeLoss?(saved: Uint8Array): string | undefined;
   /**
    * The form in which a sender's payload enters the log; throws `"bad-input"` if it may not.
    * A room takes anything. A world's event is `[inputName, fields]` and its held input is

@@ -19,6 +19,7 @@ import type { InputRegistry } from "./inputs/input-registry.ts";
 import { CONFIG_MEMBERS } from "./schema/config.ts";
 import { ROOM_OPENED } from "./schema/schema.ts";
 import { migrate } from "./state/migration.ts";
+import { describeLoss } from "./state/migration-loss.ts";
 import type { PhysicsEngine } from "./state/physics-port.ts";
 import { readSave } from "./state/save-format.ts";
 import { type Blueprint, readBlueprint } from "./systems/blueprint.ts";
@@ -90,6 +91,7 @@ export function createWorldGame<Core>(
     },
     migrate: (seed, saved) =>
       new WorldSimulation(blueprint, settings, seed, migrate(readSave(saved, layout), layout)),
+    describeLoss: (saved) => describeLoss(readSave(saved, layout).memory, layout),
     screen: (lane, id, data) => registry.screen(lane, id, data),
     openingEvent({ options }) {
       const fields = registry.fromFacts(ROOM_OPENED, options);

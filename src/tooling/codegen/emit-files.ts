@@ -63,6 +63,8 @@ function emitRunner({ name, schema }: Project): string[] {
     ]),
     `  inputs: ${name}InputRegistry.inputs,`,
     ...(schema.simulationType ? [`  simulationType: "${schema.simulationType}",`] : []),
+    ...(schema.renamed ? [`  renamed: ${JSON.stringify(schema.renamed)},`] : []),
+    ...(schema.dropped ? [`  dropped: ${literal(schema.dropped)},`] : []),
     "};",
   ]);
   return [core, `/** Runs the world by itself, and tells \`defineWorld\` its schema. */\n${runner}`];

@@ -94,6 +94,8 @@ function toProject(file: SchemaFile): Project {
         })),
       ],
       ...(simulationType && { simulationType }),
+      ...(file.renamed && { renamed: file.renamed }),
+      ...(file.dropped && { dropped: file.dropped }),
     },
   };
 }

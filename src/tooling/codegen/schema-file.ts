@@ -101,6 +101,13 @@ export const schemaFile = mapOf(
     simulationType: oneOf([...SIMULATION_TYPES])
       .nullish()
       .describe("The physics engine to add."),
+    renamed: z
+      .record(z.string(), names.element, {
+        error: "Expected a map of old names to new ones, such as `Player.gold: Player.coins`.",
+      })
+      .nullish()
+      .describe("Old names, each with its new one, so that running worlds keep their data."),
+    dropped: names.nullish().describe("The names whose data running worlds may lose."),
   },
   "Expected a map with keys such as `components` and `filters`.",
 ).meta({ title: "Tickwork world schema (ecs.yaml)" });

@@ -36,6 +36,7 @@ export function* findMistakes(data: unknown): Generator<Mistake> {
   yield* checkNames(file);
   yield* checkFilters(file);
   yield* checkInputLists(file);
+  yield* checkOldNames(file);
   yield* checkPlayerEvents(asMap(file.inputs));
   const stateNames = STATE_SECTIONS.flatMap((section) => keysOf(file[section]));
   for (const name of keysOf(file.visibility).filter((name) => !stateNames.includes(name))) {
@@ -128,6 +129,35 @@ function* checkList(
         ? `\`${name}\` is listed twice.`
         : clash?.(name);
     if (message) yield { path: [...path, at], part: "value", message };
+  }
+}
+
+function* checkOldNames(file: Loose): Generator<Mistake> {
+  const structs = STATE_SECTIONS.flatMap((section) => Object.entries(asMap(file[section])));
+  const known = structs.flatMap(([name, fields]) => [
+    name,
+    ...keysOf(fields).map((field) => `${name}.${field}`),
+  ]);
+  const faultOf = (name: string): string | false =>
+    (!/^[^\s.]+(\.[^\s.]+)?$/.test(name) || name.split(".").some((part) => faultOfFieldName(part))) &&
+    `\`${name}\` is not a name such as \`Player\` or \`Player.gold\`.`;
+  for (const [was, name] of Object.entries(asMap(file.renamed))) {
+    const path = ["renamed", was];
+    const fault =
+      faultOf(was) ||
+      (known.includes(was) && `\`${was}\` is still declared. Write the old name first: \`old: new\`.`);
+    const alike = known.filter((other) => other.includes(".") === was.includes("."));
+    if (fault) yield { path, part: "key", message: fault };
+    else if (typeof name === "string" && !alike.includes(name)) {
+      const kind = was.includes(".")
+        ? "a field, written as `Name.field`"
+        : "a component, singleton or player resource";
+      yield { path, part: "value", message: `\`${name}\` is not ${kind}. ${suggestName(name, alike)}` };
+    }
+  }
+  for (const [at, name] of asList(file.dropped).entries()) {
+    const message = typeof name === "string" && faultOf(name);
+    if (message) yield { path: ["dropped", at], part: "value", message };
   }
 }
 

@@ -73,6 +73,10 @@ export interface WorldSchema {
   readonly inputs: readonly InputSchema[];
   readonly filters: readonly FilterSchema[];
   readonly simulationType?: SimulationType;
+  /** Earlier names of structs (`Name`) and fields (`Name.field`), each with its name now. */
+  readonly renamed?: Readonly<Record<string, string>>;
+  /** The structs and fields whose data may be lost when a saved world is carried over. */
+  readonly dropped?: readonly string[];
 }
 
 /** A generated class. Names, unlike identities, hold across realms and reloads. */

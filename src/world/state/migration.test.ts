@@ -69,6 +69,64 @@ test("what does not fit is refused, with the size that would do", () => {
   expect(() => gameOf(AFTER).restore(SEED, saved())).toThrow("another schema");
 });
 
+test("data that would be lost is named, with the words that let it go", () => {
+  const loss = gameOf(AFTER).describeLoss?.(saved());
+  expect(loss).toMatch(
+    "entity 0 has `Gone`; `Body.trail[2]` of entity 69 is 3, which `float32[2]` cannot hold",
+  );
+  expect(loss).toMatch("`Body.old` of entity 69 is 9; `Moved.v` is 4.");
+  const [, words] = /`(dropped: .*)`/.exec(loss!)!;
+  expect(words).toBe("dropped: [Gone, Body.trail, Body.old, Moved.v]");
+  expect(gameOf(`${AFTER}\n${words}`).describeLoss?.(saved())).toBeUndefined();
+});
+
+test("zeros need no word, and a number that its new type cannot hold does", () => {
+  expect(gameOf("components:").describeLoss?.(gameOf(BEFORE).create(SEED).save())).toBeUndefined();
+  expect(gameOf(BEFORE.replace("score: uint16", "score: uint8")).describeLoss?.(saved())).toMatch(
+    "`Player.score` of slot 1 is 500, which `uint8` cannot hold",
+  );
+});
+
+test("renamed structs and fields keep their data, on the way back too", () => {
+  const yaml = BEFORE.replace("Body", "Hull")
+    .replace("x: f", "left: f")
+    .replace("Tag", "Mark")
+    .replace("score", "coins")
+    .replace("Match", "Bout");
+  expect(gameOf(BEFORE.replace("score", "coins")).describeLoss?.(saved())).toMatch(
+    "`renamed: { Player.score: Player.coins }`",
+  );
+  const game = gameOf(
+    `${yaml}\nrenamed: { Body: Hull, Hull.x: Hull.left, Tag: Mark, Player.score: Player.coins, Match: Bout }`,
+  );
+  const simulation = game.migrate(SEED, saved());
+  const { Hull, Mark, Player, Bout } = simulation.state;
+  const { left, old } = Hull.getCursor(69);
+  expect([left, old, Mark.has(69), Player.coins[1], Bout.round]).toEqual([1.5, 9, true, 500, 3]);
+  const earlier = gameOf(BEFORE, { maxEntities: 300 });
+  expect([game.describeLoss?.(saved()), earlier.describeLoss?.(simulation.save())]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(earlier.migrate(SEED, simulation.save()).hash()).toBe(
+    earlier.migrate(SEED, earlier.migrate(SEED, saved()).save()).hash(),
+  );
+});
+
+test("a rename never overwrites a field that was there already", () => {
+  const game = gameOf(`${BEFORE.replace("score: uint16, ", "")}\nrenamed: { Player.score: Player.target }`);
+  expect(game.describeLoss?.(saved())).toMatch("`Player.score` of slot 1 is 500");
+});
+
+test.each([
+  ["renamed: { Player.score: Player.gold }", "`Player.score` is still declared"],
+  ["renamed: { Player.gold: Player.scor }", "Did you mean `Player.score`?"],
+  ["renamed: { Old: Player.score }", "is not a component, singleton or player resource"],
+  ["dropped: [a.b.c]", "is not a name such as"],
+])("the schema refuses %s", (line, message) => {
+  expect(() => gameOf(`${BEFORE}\n${line}`)).toThrow(message);
+});
+
 test("a runner restores a snapshot of another schema", () => {
   const old = new (runnerFor(BEFORE))();
   old.Core.Match.round = 9;

@@ -1,11 +1,12 @@
 import { TickworkError } from "../../errors.ts";
 import type { Column, Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
+import { correspond } from "./renames.ts";
 import type { SavedWorld } from "./save-format.ts";
 
 /**
- * A state under another layout, carried over by name. What is new starts at zero, what is gone is
- * dropped, and a field of another type is converted as an assignment would convert it.
+ * A state under another layout, carried over by name and by the schema's `renamed`. What is new starts at zero,
+ * what is gone is dropped, and a field of another type is converted as an assignment would convert it.
  */
 export function migrate(saved: SavedWorld, layout: Layout): SavedWorld {
   const old = saved.memory;
@@ -15,15 +16,11 @@ export function migrate(saved: SavedWorld, layout: Layout): SavedWorld {
   const rows =
     old.generations.findLastIndex((generation, id) => generation !== 0 && id < layout.shape.maxEntities) + 1;
   memory.resize(rows);
-  const oldColumns = new Map(old.layout.columns.map((column) => [`${column.owner} ${column.path}`, column]));
-  for (const column of layout.columns) {
-    const source = oldColumns.get(`${column.owner} ${column.path}`);
-    if (source !== undefined && !layout.masks.includes(column)) copyColumn(old, source, memory, column);
-  }
+  const { components, columns } = correspond(old.layout, layout);
+  for (const [source, column] of columns) copyColumn(old, source, memory, column);
   memory.generations.fill(0, rows);
-  for (const [id, { schema }] of layout.components.entries()) {
-    const oldId = old.layout.components.findIndex((component) => component.schema.name === schema.name);
-    for (let entity = 0; oldId >= 0 && entity < rows; entity++) {
+  for (const [oldId, id] of components) {
+    for (let entity = 0; entity < rows; entity++) {
       if (old.has(entity, oldId)) memory.masks[(id >> 5) * layout.capacity + entity] |= 1 << id;
     }
   }
