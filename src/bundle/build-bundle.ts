@@ -8,6 +8,7 @@ import { SIMULATION_TYPES } from "../world/schema/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
 import { type GameBundle, SYSTEM_DECORATORS } from "./bundle.ts";
 import { gamePlugin } from "./game-plugin.ts";
+import { GUARD_VARIABLES } from "./guard-keys.ts";
 import { displayPath } from "./places.ts";
 
 const HASH_LENGTH = 20;
@@ -116,6 +117,6 @@ function wrap(modules: string): string {
   // A test such as `typeof SharedArrayBuffer` must come out alike on every host. Naming a local here is harmless.
   const tested = [...modules.matchAll(/\btypeof ([A-Z][\w$]*)/g)].map(([, name]) => name);
   const names = new Set([...SHADOWED_GLOBALS, ...tested.filter((name) => !STANDARD_GLOBALS.includes(name))]);
-  const opening = `(function (realm) { "use strict"; const { ${[...names].join(", ")} } = realm; const exports = {}; (function () {`;
+  const opening = `(function (realm) { "use strict"; const { ${[...names].join(", ")} } = realm; ${GUARD_VARIABLES} const exports = {}; (function () {`;
   return `${opening}\n${modules}\n})(); return exports; })`;
 }

@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module";
 import { relative } from "node:path";
 import type { Plugin } from "rolldown";
 import { isPackagePath, SOURCE_FILE } from "./bundle.ts";
+import { guardKeys } from "./guard-keys.ts";
 import { rewrite } from "./rewrite.ts";
 
 /** The entries that the realm supplies. */
@@ -56,6 +57,13 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
         // Lines stay put, and no column in a package is ever shown.
         return { code: permitLoading(text?.toString() ?? code), map: null };
       },
+    },
+    // Last, so that it reads plain JavaScript, and covers the bundler's own helpers.
+    renderChunk(code) {
+      const text = guardKeys(code);
+      return text.hasChanged()
+        ? { code: text.toString(), map: text.generateMap({ hires: "boundary" }) }
+        : null;
     },
   };
 }

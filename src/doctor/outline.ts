@@ -1,5 +1,6 @@
 import { type ESTree, parseSync } from "rolldown/utils";
 import type { GameBundle } from "../bundle/bundle.ts";
+import { withoutKeyGuards } from "../bundle/guard-keys.ts";
 import { Places } from "../bundle/places.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 
@@ -12,7 +13,8 @@ export class Outline {
 
   constructor(readonly bundle: GameBundle) {
     this.places = new Places(bundle);
-    this.modules = modulesOf(parseSync("bundle.js", bundle.code, { preserveParens: false }).program);
+    const written = withoutKeyGuards(bundle.code);
+    this.modules = modulesOf(parseSync("bundle.js", written, { preserveParens: false }).program);
     this.#lineStarts = [0, ...[...bundle.code.matchAll(/\n/g)].map((match) => match.index + 1)];
   }
 

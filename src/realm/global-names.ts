@@ -1,5 +1,6 @@
 import { CALL_FORBIDDEN_GLOBALS, READ_FORBIDDEN_GLOBALS } from "./forbidden.ts";
 import { INTRINSICS } from "./intrinsics.ts";
+import { KEY_GUARD_NAMES } from "./key-guards.ts";
 
 /** Globals that behave alike on every engine, which game code takes straight from its host. */
 export const STANDARD_GLOBALS: readonly string[] = `
@@ -40,4 +41,5 @@ export const SHADOWED_GLOBALS: readonly string[] = [
   ...CALL_FORBIDDEN_GLOBALS,
   ...READ_FORBIDDEN_GLOBALS,
   ...Object.keys(INTRINSICS),
+  ...KEY_GUARD_NAMES,
 ];

@@ -6,6 +6,7 @@ import { GLOBAL_OBJECT_NAMES, STANDARD_GLOBALS } from "./global-names.ts";
 import { guardedDate } from "./guarded-date.ts";
 import { guardedIntl, guardedPerformance, uncallable, unreadable } from "./guards.ts";
 import { INTRINSICS } from "./intrinsics.ts";
+import { keyGuards } from "./key-guards.ts";
 import type { CurrentPermit, Permit } from "./permit.ts";
 import type { Program, Realm } from "./realm.ts";
 
@@ -25,11 +26,13 @@ export function openRealm(
   const globalObject = makeGlobalObject(() => permit, options);
   const packagePermit = fixedPermit();
   let loadingPackages = 0;
+  let isLoaded = false;
 
   const exports = program({
     ...globalObject,
     ...Object.fromEntries(READ_FORBIDDEN_GLOBALS.map((name) => [name, unreadable(name)])),
     ...INTRINSICS,
+    ...keyGuards(() => isLoaded),
     require(name: string): object {
       if (Object.hasOwn(modules, name)) return modules[name];
       throw new TickworkError("forbidden-api", `Game code cannot load "${name}": it also runs in browsers.`);
@@ -43,6 +46,7 @@ export function openRealm(
   // A package that threw while loading, and was caught, has not handed its permit back.
   loadingPackages = 0;
   permit = undefined;
+  isLoaded = true;
 
   return {
     exports,
