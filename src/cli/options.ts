@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Config } from "../server/config.ts";
+import { type Config, HEADER_NAME } from "../server/config.ts";
 
 export interface ProjectFlags {
   readonly config?: string;
@@ -52,4 +52,17 @@ export function withGrace<Given extends Config<unknown>>(config: Given, { graceM
     { ...(game as object), graceMs },
   ]);
   return { ...config, games: Object.fromEntries(games) };
+}
+
+export function trustProxyOption(): Option {
+  return new Option(
+    "--trust-proxy [hops|header]",
+    "behind your own proxies: how many add to X-Forwarded-For (alone: 1), or the header that has a client's address",
+  ).argParser((text) => {
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    if (HEADER_NAME.test(text)) return text;
+    throw new InvalidArgumentError(
+      "It must be a count of proxies, or a header's name such as Fly-Client-IP. A build or an entry goes before --trust-proxy.",
+    );
+  });
 }

@@ -3,7 +3,7 @@ import type { Search } from "../protocol/search.ts";
 import type { Client, Token } from "./client.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";
-import { type Claim, claimSecret, randomToken } from "./identity.ts";
+import { type Claim, claimForSearch, claimSecret, randomToken } from "./identity.ts";
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
@@ -92,7 +92,11 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   };
   const claimFor = (place: unknown, given?: string): Claim =>
     claimSecret(JSON.stringify([endpoint, game, place]), given);
-  const claims = find ? [claimFor([find, options], secret)] : secret === undefined ? [claimFor(room)] : [];
+  const claimSearch = (given?: string): Claim => claimFor([find, options], given);
+  const claims: Claim[] = [];
+  if (secret === undefined)
+    claims.push(find ? claimForSearch(JSON.stringify([endpoint, game]), claimSearch) : claimFor(room));
+  else if (find) claims.push(claimSearch(secret));
   const claim = claims.at(0);
   const client = new GameClient<ViewOf<Game>, Cmd>(platform, {
     game,

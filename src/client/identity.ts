@@ -6,6 +6,8 @@ interface Kept {
   readonly room?: string;
   /** The page that is using it, if any. */
   readonly holder?: number;
+  /** Which of that page's clients, as several may share a secret. */
+  readonly user?: string;
 }
 
 /** A secret that this page holds for one room. */
@@ -24,7 +26,8 @@ export function randomToken(): string {
 
 /**
  * Takes the tab's secret for a room. A duplicated tab inherits a copy of the storage, so a secret that another
- * page still holds is passed over; so is one that another client in this page holds. With `given`, it keeps that one.
+ * page still holds is passed over; so is one that another client in this page holds. With `given`, it keeps that one,
+ * and shares the place of any client in this page that has it too.
  */
 export function claimSecret(name: string, given?: string): Claim {
   const page = performance.timeOrigin;
@@ -36,21 +39,41 @@ export function claimSecret(name: string, given?: string): Claim {
       // Frames of one tab share its storage.
       const key = `tickwork ${name} ${window.name} ${index}`;
       const kept: Kept | null = JSON.parse(sessionStorage.getItem(key) ?? "null");
-      if (kept?.holder === page) continue;
+      const isShared = kept?.holder === page;
+      if (isShared && kept.secret !== given) continue;
       const inherited =
-        kept && (kept.holder === undefined || isHeir) && kept.secret === (given ?? kept.secret)
+        kept && !isShared && (kept.holder === undefined || isHeir) && kept.secret === (given ?? kept.secret)
           ? kept
           : undefined;
       const secret = inherited?.secret ?? given ?? randomToken();
       // A page that is opened anew, and not come back to, wants a new game.
       const room = navigation?.type !== "navigate" || isHeir ? inherited?.room : undefined;
-      const note: Claim["note"] = ({ isHeld, ...state }) =>
-        sessionStorage.setItem(key, JSON.stringify({ secret, ...state, holder: isHeld ? page : undefined }));
-      note({ isHeld: true, eventsThrough: -1, room });
+      const user = randomToken();
+      const note: Claim["note"] = ({ isHeld, ...state }) => {
+        // A client that has been replaced must not wipe out what its successor noted.
+        if (!isHeld && JSON.parse(sessionStorage.getItem(key) ?? "null")?.user !== user) return;
+        sessionStorage.setItem(
+          key,
+          JSON.stringify({ secret, ...state, user, holder: isHeld ? page : undefined }),
+        );
+      };
+      if (!isShared) note({ isHeld: true, eventsThrough: -1, room });
       return { secret, eventsThrough: inherited?.eventsThrough ?? -1, room, note };
     }
   } catch {
     // Node, a worker, or a page that is denied storage: the id lasts as long as the client.
     return { secret: given ?? randomToken(), eventsThrough: -1, note: () => {} };
   }
+}
+
+/**
+ * Has all of a page's searches in one game use one secret, so that the server never takes them for two players.
+ * It is kept on the document, since a page may be denied storage. Outside a page each client is a player.
+ */
+export function claimForSearch(game: string, claim: (given?: string) => Claim): Claim {
+  const page = (globalThis.document ?? {}) as unknown as Record<symbol, string | undefined>;
+  const key = Symbol.for(`tickwork searches ${game}`);
+  const claimed = claim(page[key]);
+  page[key] = claimed.secret;
+  return claimed;
 }

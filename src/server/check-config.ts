@@ -2,6 +2,7 @@ import { z } from "zod";
 import { TickworkError } from "../errors.ts";
 import { resolveLimits } from "../protocol/limits.ts";
 import { suggestName } from "../simulation/nearest-name.ts";
+import { HEADER_NAME } from "./config.ts";
 
 const HOOKS = ["authenticate", "admit", "onPlayerJoin", "onPlayerLeave", "onInput", "onReport", "onMatchEnd"];
 
@@ -32,6 +33,7 @@ export function checkConfig(config: unknown, label: string): void {
       window: z.number().nonnegative(),
       widenPerSecond: z.number().nonnegative(),
       maxWindow: z.number().nonnegative(),
+      open: z.boolean(),
     }),
     hooks: strictObject(Object.fromEntries(HOOKS.map((name) => [name, hook]))),
   };
@@ -52,7 +54,11 @@ export function checkConfig(config: unknown, label: string): void {
     limits: strictObject(
       Object.fromEntries(Object.keys(resolveLimits()).map((key) => [key, z.int().positive()])),
     ),
-    trustProxy: z.boolean(),
+    trustProxy: z.custom(
+      (value) =>
+        z.union([z.boolean(), z.int().positive(), z.string().regex(HEADER_NAME)]).safeParse(value).success,
+      'Expected true, a count of proxies, or a header\'s name such as "Fly-Client-IP"',
+    ),
     tls: certificate,
     data: z.string().min(1),
     redis: z.string(),

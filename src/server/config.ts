@@ -2,6 +2,9 @@ import type { Limits } from "../protocol/limits.ts";
 import type { GameOptions } from "./rooms/game-options.ts";
 import type { CertificateFiles, WebTransportOptions } from "./web-transport/options.ts";
 
+/** With a hyphen, so that a stray word such as "yes" or "dist" is not taken for one. */
+export const HEADER_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)+$/i;
+
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
 
@@ -10,8 +13,11 @@ export interface Config<Entry = string> extends GameOptions {
   /** By name. Paths are relative to the config file. The first is the one that clients join by default. */
   readonly games?: Readonly<Record<string, GameConfig<Entry>>>;
   readonly limits?: Partial<Limits>;
-  /** Take a client's address from the last entry of `X-Forwarded-For`. Only for a server behind your own proxy. */
-  readonly trustProxy?: boolean;
+  /**
+   * Only for a server that is reached through your own proxies alone: where they write a client's address. A number
+   * counts the entries of `X-Forwarded-For` from the last, and `true` is 1. A string names a header, such as `"Fly-Client-IP"`.
+   */
+  readonly trustProxy?: boolean | number | string;
   /** The folder of the journal. Default `.tickwork`; `":memory:"` keeps nothing once the server stops. */
   readonly data?: string;
   /** The URL of Redis or Valkey. It makes this server one node of a cluster, with the journal there and not in `data`. */

@@ -14,6 +14,7 @@ import type { Link, LinkListener } from "../protocol/link.ts";
 import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
 import { AdminToken } from "./admin/admin-token.ts";
 import { exportLive } from "./admin/recordings.ts";
+import { createAddressReader } from "./admission/client-address.ts";
 import type { Arrival } from "./admission/identify.ts";
 import type { Config } from "./config.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
@@ -25,6 +26,7 @@ import { createTlsServer } from "./operations/tls.ts";
 import type { Traffic } from "./operations/traffic.ts";
 import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
 import { statusOf } from "./rooms/room-status.ts";
+import { wakeOldRooms } from "./rooms/wake-old-rooms.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
 
@@ -73,7 +75,9 @@ export class GameServer implements Server {
   /** For development: comes between each link and the engine. */
   shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
   readonly #adminRoutes: RequestListener | undefined;
-  readonly #trustsProxy: boolean;
+  readonly #addressOf: ReturnType<typeof createAddressReader>;
+  /** Each stops some work that goes on in the background. */
+  readonly #stops: (() => void)[];
   readonly #tls: Config["tls"];
   readonly #probes: Probes;
   readonly #traffic: Traffic | undefined;
@@ -98,7 +102,7 @@ export class GameServer implements Server {
   ) {
     const { services } = engine;
     this.engine = engine;
-    this.#trustsProxy = options.trustProxy ?? false;
+    this.#addressOf = createAddressReader(options.trustProxy, services.logger);
     this.#tls = options.tls;
     this.#probes = new Probes(services, guarded);
     this.#traffic = guarded?.metrics.traffic;
@@ -114,6 +118,10 @@ export class GameServer implements Server {
       const arrival = this.#arrivalOf(request);
       void this.#webTransport.answer(response, (link) => this.#accept(link, arrival));
     };
+    this.#stops = [
+      engine.doorway.leaves.serve(),
+      ...[...engine.games.values()].map((rooms) => wakeOldRooms(rooms, engine.games, services)),
+    ];
   }
 
   async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
@@ -183,6 +191,7 @@ export class GameServer implements Server {
   }
 
   close(): Promise<void> {
+    for (const stop of this.#stops) stop();
     this.#closed ??= this.engine.stop().finally(() => this.#closeSockets());
     return this.#closed;
   }
@@ -213,14 +222,8 @@ export class GameServer implements Server {
   }
 
   #arrivalOf(request: IncomingMessage): Arrival {
-    // Only the last entry is the proxy's own word; a client can write the others.
-    const forwarded = this.#trustsProxy
-      ? String(request.headers["x-forwarded-for"] ?? "")
-          .split(",")
-          .at(-1)
-      : "";
     return {
-      address: forwarded?.trim() || (request.socket.remoteAddress ?? ""),
+      address: this.#addressOf(request.socket.remoteAddress ?? "", request.headers),
       path: pathOf(request),
       headers: request.headers,
     };

@@ -38,6 +38,8 @@ export interface AuthRequest {
   readonly address: string;
   /** Of the socket's HTTP request. Any site can make a browser send cookies here, so check `origin` before trusting them. */
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** Puts a warning in the server's log, which counts its repeats: for why a client was refused. */
+  warn?(message: string): void;
 }
 
 export interface Admission {
@@ -50,6 +52,8 @@ export interface Admission {
   /** If it is `creating` by a search, which kind. Absent for a key that the client chose. */
   readonly find?: Search["kind"];
   readonly spectating: boolean;
+  /** The players that the room was made for, by the queue or by `create`. Otherwise empty. */
+  readonly roster: readonly { readonly id: string; readonly team?: number }[];
 }
 
 /** Where a report or a result came from. */
@@ -73,9 +77,12 @@ export interface MatchEnd extends Origin {
 
 /** Server-side code around a game. It is not deterministic, and reaches the game only through the input log. */
 export interface RoomHooks {
-  /** Says who a client is, on each connection. Returning nothing, or throwing, refuses it. Without it, all are guests. */
+  /**
+   * Says who a client is, on each connection, and again if a join has waited for the account's earlier leave to be saved.
+   * Returning nothing, or throwing, refuses it. Without it, all are guests.
+   */
   authenticate?(request: AuthRequest): User | null | undefined | Promise<User | null | undefined>;
-  /** Says whether a user may enter or make a room, on each connection. */
+  /** Says whether a user may enter or make a room, on each connection. If it throws, a player who has a place there tries again. */
   admit?(admission: Admission): boolean | Promise<boolean>;
   /** Gets each `ctx.report` once its tick is durable, and again with the same id until it resolves, across crashes. */
   onReport?(report: Report): unknown;

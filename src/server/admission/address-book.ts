@@ -1,6 +1,8 @@
 import { isIPv6 } from "node:net";
 import type { Limits } from "../../protocol/limits.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
+import { printable } from "../logger.ts";
+import { PROXY_ADVICE } from "./client-address.ts";
 
 /** By then a quiet address's bucket is full again, so forgetting it changes nothing. */
 const FORGET_MS = 60_000;
@@ -16,16 +18,19 @@ interface Account {
 export class AddressBook {
   readonly #limits: Limits;
   readonly #accounts = new Map<string, Account>();
+  readonly #warn: (context: string, message: string) => void;
   #sweptAtMs = 0;
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, warn: (context: string, message: string) => void) {
     this.#limits = limits;
+    this.#warn = warn;
   }
 
   /** Counts a connection, unless the address has too many. */
   connect(address: string, nowMs: number): boolean {
     const account = this.#accountOf(address, nowMs);
-    if (account.connections >= this.#limits.connectionsPerAddress) return false;
+    if (account.connections >= this.#limits.connectionsPerAddress)
+      return this.#refuse(address, "connectionsPerAddress");
     account.connections++;
     return true;
   }
@@ -36,12 +41,25 @@ export class AddressBook {
 
   /** Counts a new room, unless the address has made too many of late. */
   makeRoom(address: string, nowMs: number): boolean {
-    return this.#accountOf(address, nowMs).newRooms.take(1, nowMs);
+    return (
+      this.#accountOf(address, nowMs).newRooms.take(1, nowMs) ||
+      this.#refuse(address, "newRoomsPerAddressPerMinute")
+    );
   }
 
   /** Counts a wrong code. Says whether the address may learn the answer: past its limit, not even a right one. */
   tryCode(address: string, isRight: boolean, nowMs: number): boolean {
-    return this.#accountOf(address, nowMs).wrongCodes.take(isRight ? 0 : 1, nowMs);
+    return (
+      this.#accountOf(address, nowMs).wrongCodes.take(isRight ? 0 : 1, nowMs) ||
+      this.#refuse(address, "wrongCodesPerAddressPerMinute")
+    );
+  }
+
+  #refuse(address: string, limit: keyof Limits): false {
+    const hint =
+      this.#accounts.size === 1 ? ` Every player seems to come from this one address. ${PROXY_ADVICE}` : "";
+    this.#warn(printable(address.slice(0, 64)), `An address has reached limits.${limit}.${hint}`);
+    return false;
   }
 
   #accountOf(address: string, nowMs: number): Account {

@@ -1,12 +1,23 @@
 import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { Command } from "commander";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import type { ConnectOptions } from "tickwork/client";
 import { type AuthRequest, jwtAuth, type ServerOptions, type User } from "tickwork/server";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { trustProxyOption } from "../../cli/options.ts";
 import { eventsOf, gameFrom, range } from "../../sync/fixtures/matches.ts";
-import { eventually, hello, join, openSocket, refusalOf, startServer } from "../fixtures/loopback.ts";
+import {
+  eventually,
+  hello,
+  join,
+  joinRaw,
+  openSocket,
+  refusalOf,
+  startServer,
+} from "../fixtures/loopback.ts";
+import { site } from "../fixtures/site.ts";
 import type { State } from "../fixtures/tally.ts";
 import { tallySource } from "../fixtures/tally-source.ts";
 import type { GameServer } from "../game-server.ts";
@@ -116,21 +127,85 @@ describe("jwtAuth", () => {
     expect(await jwtAuth({ secret, guests: true })(request())).toEqual({ id: "guest" });
   });
 
-  it("checks a provider's tokens against its key set", async () => {
-    const { publicKey, privateKey } = await generateKeyPair("ES256");
-    const keys = JSON.stringify({ keys: [await exportJWK(publicKey)] });
-    const provider = createHttpServer((_, response) => response.end(keys)).listen(0, "127.0.0.1");
-    onTestFinished(() => void provider.close().closeAllConnections());
-    await once(provider, "listening");
-    const authenticate = jwtAuth({
-      jwksUrl: `http://127.0.0.1:${(provider.address() as AddressInfo).port}`,
-      audience: "game",
-    });
-    const token = (aud: string) =>
-      new SignJWT({ sub: "ann", aud }).setProtectedHeader({ alg: "ES256" }).sign(privateKey);
-    expect(await authenticate(request(await token("game")))).toMatchObject({ id: "ann" });
-    for (const other of [await token("shop"), await sign({ aud: "game" })])
-      expect(await authenticate(request(other))).toBeUndefined();
+  it("allows for an issuer whose clock is ahead, and takes no token that has expired", async () => {
+    const authenticate = jwtAuth({ secret });
+    const now = Math.floor(Date.now() / 1000);
+    expect(await authenticate(request(await sign({ nbf: now + 2 })))).toEqual({ id: "ann" });
+    for (const claims of [{ nbf: now + 600 }, { exp: now - 2 }])
+      expect(await authenticate(request(await sign(claims)))).toBeUndefined();
+  });
+
+  it("logs each reason for a refusal once, and never the token", async () => {
+    const { url, log } = await serve({ hooks: { authenticate: jwtAuth({ secret, issuer: "us" }) } });
+    const tokens = [await sign({ iss: "them" }), await sign({ iss: "us", nbf: 9e9 })];
+    for (const token of [...tokens, ...tokens])
+      expect(await refusalOf(url, { token })).toBe("unauthenticated");
+    expect(log).toEqual([expect.stringContaining('"iss"'), expect.stringContaining('"nbf"')]);
+    for (const token of tokens) expect(log.join()).not.toContain(token.split(".")[2]);
+  });
+
+  /** An identity provider. `rotate` gives it a new key, and returns what signs with that. */
+  async function startProvider() {
+    const provider = { fetches: 0, status: 200, keys: [] as object[] };
+    const http = createHttpServer((_, response) => {
+      provider.fetches++;
+      response.writeHead(provider.status).end(JSON.stringify({ keys: provider.keys }));
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void http.close().closeAllConnections());
+    await once(http, "listening");
+    const rotate = async (kid?: string) => {
+      const { publicKey, privateKey } = await generateKeyPair("ES256");
+      provider.keys = [{ ...(await exportJWK(publicKey)), kid }];
+      return (claims: object = { aud: "game" }) =>
+        new SignJWT({ sub: "ann", ...claims }).setProtectedHeader({ alg: "ES256", kid }).sign(privateKey);
+    };
+    const jwksUrl = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
+    return { provider, rotate, authenticate: jwtAuth({ jwksUrl, audience: "game" }) };
+  }
+
+  it("checks a provider's tokens against its key set, and their audience or else their client", async () => {
+    const { rotate, authenticate } = await startProvider();
+    const token = await rotate();
+    for (const claims of [
+      { aud: "game" },
+      { aud: ["shop", "game"] },
+      { client_id: "game", token_use: "access" },
+    ])
+      expect(await authenticate(request(await token(claims)))).toMatchObject({ id: "ann" });
+    for (const claims of [
+      { aud: "shop" },
+      { aud: "games" },
+      { client_id: "shop" },
+      { aud: "shop", client_id: "game" },
+      {},
+    ])
+      expect(await authenticate(request(await token(claims)))).toBeUndefined();
+    expect(await authenticate(request(await sign({ aud: "game" })))).toBeUndefined();
+  });
+
+  it("takes a key that has just been rotated in, under a new id or the same", async () => {
+    const { rotate, authenticate } = await startProvider();
+    for (const kid of ["one", "two", "two"])
+      expect(await authenticate(request(await (await rotate(kid))()))).toMatchObject({ id: "ann" });
+  });
+
+  it("fetches the key set only a few times for made-up keys, and has those it cannot judge try again", async () => {
+    const { provider, rotate, authenticate } = await startProvider();
+    const forged = await (await rotate("made-up"))();
+    await rotate("real");
+    const outcomes = [];
+    for (const _ of range(20)) outcomes.push(await authenticate(request(forged)).catch(({ code }) => code));
+    expect([provider.fetches, outcomes[0], outcomes.at(-1)]).toEqual([4, undefined, "unavailable"]);
+  });
+
+  it("has a client try again while the key set cannot be had", async () => {
+    const { provider, rotate, authenticate } = await startProvider();
+    const { play, log } = await serve({ hooks: { authenticate } });
+    provider.status = 503;
+    const joining = play({ token: await (await rotate())() });
+    await eventually(() => expect(log.join()).toContain("key set"));
+    provider.status = 200;
+    expect((await joining).id).toBe("ann");
   });
 
   it("refuses a weak set-up", () => {
@@ -155,6 +230,64 @@ it("asks admit who may make and who may enter, and makes nothing for the refused
   expect(asked).toEqual([true, true, false].map((creating) => ["main", creating, "127.0.0.1"]));
 });
 
+it("lets seated players try again when admit throws during a restart, and no others", async () => {
+  let isDown = false;
+  const { start, play } = await site({
+    hooks: { admit: () => !isDown || Promise.reject(new Error("blip")) },
+  });
+  const first = await start(tallySource(1));
+  const secret = "the secret of a page that is reloaded";
+  const ann = await play({ secret });
+  await first.server.close();
+  isDown = true;
+  const { url, log } = await start(tallySource(1));
+  await eventually(() => expect(log.join()).toContain("admit threw"));
+  expect([await refusalOf(url, { secret }), await refusalOf(url)]).toEqual(["unavailable", "not-admitted"]);
+  isDown = false;
+  await eventually(() => expect(ann.status).toBe("connected"));
+  expect(ann.state.story).toHaveLength(1);
+});
+
+describe("a client's address", () => {
+  const headers = { "x-forwarded-for": "192.0.2.9, 192.0.2.1,192.0.2.2", "fly-client-ip": "192.0.2.3" };
+  async function arrive(trustProxy: ServerOptions["trustProxy"]) {
+    const addresses = new Set<string>();
+    const admit = ({ address }: { address: string }) => Boolean(addresses.add(address));
+    const { url, log } = await serve({ trustProxy, hooks: { admit } });
+    for (const _ of range(2)) await joinRaw(url, {}, headers);
+    return [...addresses, ...log];
+  }
+
+  it.each([
+    [false, "127.0.0.1"],
+    [true, "192.0.2.2"],
+    [2, "192.0.2.1"],
+    ["Fly-Client-IP", "192.0.2.3"],
+  ])("under trustProxy %s is %s", async (trustProxy, address) => {
+    expect(await arrive(trustProxy)).toEqual([address]);
+  });
+
+  it.each([
+    [undefined, /one proxy.*--trust-proxy/],
+    [4, /4 entries.*--trust-proxy/],
+    ["X-Real-IP", /X-Real-IP.*--trust-proxy/],
+  ])("under trustProxy %s is the proxy's, and the log says so once", async (trustProxy, advice) => {
+    expect(await arrive(trustProxy)).toEqual(["127.0.0.1", expect.stringMatching(advice)]);
+  });
+
+  it("is set by a flag that is bare, a count or a header's name", () => {
+    const parse = (...words: string[]) =>
+      new Command()
+        .exitOverride()
+        .configureOutput({ writeErr() {} })
+        .addOption(trustProxyOption())
+        .parse(["--trust-proxy", ...words], { from: "user" })
+        .opts().trustProxy;
+    expect([parse(), parse("2"), parse("Fly-Client-IP")]).toEqual([true, 2, "Fly-Client-IP"]);
+    for (const word of ["dist", "0", "./my-build"]) expect(() => parse(word)).toThrow("before --trust-proxy");
+  });
+});
+
 it("gives init the options that the server's check returns, and refuses any without a check", async () => {
   const options = (asked: any) => {
     if (asked?.waves > 9) throw new Error("at most 9 waves");
@@ -175,12 +308,15 @@ it("gives init the options that the server's check returns, and refuses any with
 });
 
 it("keeps the places of a roster", async () => {
+  const admit = vi.fn((_: unknown) => true);
   const { play, server } = await serve(
-    { hooks: { authenticate: ({ token }) => ({ id: token! }) } },
+    { hooks: { authenticate: ({ token }) => ({ id: token! }), admit } },
     tallySource(1, "maxPeers: 3"),
   );
-  await server.room("tally", "main").create({ roster: [{ id: "ann" }, { id: "bob" }] });
+  const roster = [{ id: "ann", team: 1 }, { id: "bob" }];
+  await server.room("tally", "main").create({ roster });
   await play({ token: "stranger" });
+  expect(admit).toHaveBeenLastCalledWith(expect.objectContaining({ roster }));
   await expect(play({ token: "another" })).rejects.toMatchObject({ code: "room-full" });
   await Promise.all([play({ token: "ann" }), play({ token: "bob" })]);
 });

@@ -5,17 +5,22 @@ import type { Link, LinkListener } from "../../protocol/link.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { ListedRoom } from "../../protocol/search.ts";
 import { refuse } from "../../sync/host/channel.ts";
+import { FaultLog } from "../fault-log.ts";
+import type { User } from "../hooks.ts";
 import { Matchmaker } from "../matchmaking/matchmaker.ts";
 import { readQuery } from "../matchmaking/search.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import { AddressBook } from "./address-book.ts";
+import { EarlierLeaves } from "./earlier-leaves.ts";
 import { type Arrival, identify } from "./identify.ts";
 import { Usher, type UsherOptions, unavailable } from "./usher.ts";
 import { Visit } from "./visit.ts";
 
 /** Takes each new link, of any transport, and finds out who it is and which game it wants. */
 export class Doorway {
+  readonly leaves: EarlierLeaves;
+  readonly #warnings: FaultLog;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #services: Services;
   readonly #addresses: AddressBook;
@@ -25,8 +30,12 @@ export class Doorway {
   constructor(games: ReadonlyMap<string, GameRooms>, services: Services, options: UsherOptions) {
     this.#games = games;
     this.#services = services;
-    this.#addresses = new AddressBook(services.limits);
-    this.#usher = new Usher(games, this.#addresses, services, options);
+    this.#warnings = new FaultLog(services.clock, (message) => services.logger.warn(message));
+    this.#addresses = new AddressBook(services.limits, (context, text) =>
+      this.#warnings.record(context, text),
+    );
+    this.leaves = new EarlierLeaves(games, services, this.#warnings);
+    this.#usher = new Usher(games, this.#addresses, this.leaves, services, options);
     for (const [name, rooms] of games)
       this.#matchmakers.set(name, new Matchmaker(rooms, this.#usher, services));
   }
@@ -39,7 +48,13 @@ export class Doorway {
   async list(asker: Pick<Hello, "game" | "token">, query: unknown, arrival: Arrival): Promise<ListedRoom[]> {
     try {
       const rooms = this.#gameFor(asker.game, arrival.path);
-      await identify(rooms, { token: asker.token, secret: randomUUID() }, arrival, this.#services.limits);
+      await identify(
+        rooms,
+        { token: asker.token, secret: randomUUID() },
+        arrival,
+        this.#services.limits,
+        this.#warnings,
+      );
       return await this.matchmakerOf(rooms).listing.find(readQuery(query));
     } catch (error) {
       throw this.#refusalFor(error);
@@ -49,6 +64,7 @@ export class Doorway {
   /** Sends those who wait in queues elsewhere. */
   async stop(): Promise<void> {
     await Promise.all([...this.#matchmakers.values()].map(({ queue }) => queue.stop()));
+    this.#warnings.flush();
   }
 
   /** The listener's `closed` must be called once, whichever end closes. */
@@ -77,8 +93,8 @@ export class Doorway {
 
   async #lead(hello: Hello, visit: Visit, arrival: Arrival): Promise<void> {
     const rooms = this.#gameFor(hello.game, arrival.path);
-    const user = await identify(rooms, hello, arrival, this.#services.limits);
-    const applicant = { rooms, user, hello, visit, address: arrival.address };
+    const ask = (): Promise<User> => identify(rooms, hello, arrival, this.#services.limits, this.#warnings);
+    const applicant = { rooms, user: await ask(), identify: ask, hello, visit, address: arrival.address };
     if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(applicant);
     else await this.#usher.seat(applicant, hello.room, hello.create !== false && !hello.spectate);
   }

@@ -2,6 +2,7 @@ import type { Hello } from "../../protocol/client-message.ts";
 import type { Limits } from "../../protocol/limits.ts";
 import { asPayload } from "../../protocol/payload.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import type { FaultLog } from "../fault-log.ts";
 import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import { peerIdOf } from "./peer-id.ts";
@@ -22,14 +23,24 @@ export async function identify(
   hello: Pick<Hello, "secret" | "token" | "roomId">,
   { address, headers }: Arrival,
   limits: Limits,
+  warnings: FaultLog,
 ): Promise<User> {
   const guestId = peerIdOf(hello.secret);
   const authenticate = rooms.options.hooks?.authenticate;
   if (!authenticate) return { id: guestId };
   try {
-    const user = await authenticate({ token: hello.token, guestId, game: rooms.name, address, headers });
+    const warn = (message: string): void => warnings.record(rooms.name, String(message));
+    const user = await authenticate({
+      token: hello.token,
+      guestId,
+      game: rooms.name,
+      address,
+      headers,
+      warn,
+    });
     if (user) return checked(user, limits);
   } catch (thrown) {
+    if (thrown instanceof Refusal && thrown.code === "unavailable") throw thrown;
     rooms.faults.recordHook(`${rooms.name}: authenticate threw, so a client was refused`, thrown);
     // The author's database may only have blinked, which must not end a game that is under way.
     if (hello.roomId !== undefined)

@@ -5,16 +5,19 @@ import { Refusal } from "../../protocol/refusal.ts";
 import { roomEnded } from "../../sync/host/host.ts";
 import { Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
+import { holdsCode } from "../matchmaking/code-holders.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { type Plan, readPlan } from "../matchmaking/plan.ts";
 import { isRecord } from "../matchmaking/search.ts";
 import { checkCapacity } from "../rooms/capacity.ts";
-import type { GameRooms } from "../rooms/game-rooms.ts";
+import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
 import type { LiveRoom } from "../rooms/live-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store/store.ts";
 import type { AddressBook } from "./address-book.ts";
+import type { EarlierLeaves } from "./earlier-leaves.ts";
+import { askPolicy, isSeated } from "./policy.ts";
 import type { Visit } from "./visit.ts";
 
 export interface UsherOptions {
@@ -27,7 +30,11 @@ export interface UsherOptions {
 /** A client that is known, and wants a room. */
 export interface Applicant {
   readonly rooms: GameRooms;
-  readonly user: User;
+  user: User;
+  /** Whether `user` is known to be no older than its account's earlier leaves. */
+  isCurrent?: boolean;
+  /** Asks `authenticate` again. */
+  identify(): Promise<User>;
   readonly hello: Hello;
   readonly visit: Visit;
   readonly address: string;
@@ -46,6 +53,7 @@ export function unavailable(): Refusal {
 
 /** Brings a client to the room of a key: here, on the node that has it, or on the node that should. */
 export class Usher {
+  readonly leaves: EarlierLeaves;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #addresses: AddressBook;
   readonly #services: Services;
@@ -55,11 +63,13 @@ export class Usher {
   constructor(
     games: ReadonlyMap<string, GameRooms>,
     addresses: AddressBook,
+    leaves: EarlierLeaves,
     services: Services,
     options: UsherOptions,
   ) {
     this.#games = games;
     this.#addresses = addresses;
+    this.leaves = leaves;
     this.#services = services;
     this.#options = options;
   }
@@ -82,22 +92,31 @@ export class Usher {
     const target = found?.owner ?? (rooms.rooms.has(key) ? undefined : await this.#place(rooms, hello));
     if (target && target.id !== node.id) return this.#redirect(applicant, key, target);
 
-    // A match's room is the server's doing, whichever player comes first.
-    await this.#askPolicy(applicant, key, !found && plan?.find !== "queue", plan);
-    const isOwnIdea = !found && !plan;
+    const open = async (made?: Creation, isOwnIdea = false): Promise<LiveRoom | undefined> => {
+      visit.signal.throwIfAborted();
+      const room = await rooms.open(key, made, () => {
+        checkCapacity(this.#games, this.#services.limits);
+        if (isOwnIdea) this.countNewRoom(applicant);
+      });
+      // It ended in the meantime; the next try will find that out.
+      if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
+      return "owner" in room ? void this.#redirect(applicant, key, room.owner) : room;
+    };
+    // Only the room knows its roster and its seats.
+    let room = found && (await open());
+    if (found && !room) return;
+    if (!isSeated(applicant, room)) await this.leaves.refresh(applicant);
+    await askPolicy(applicant, key, room, plan);
     // Read again, as the planned room may have come and gone while `admit` ran.
-    const made = isOwnIdea
-      ? { options: await this.optionsFor(applicant, hello.options) }
-      : plan && (await readPlan(node.store, { game: rooms.name, key }))?.creation;
-    if (visit.signal.aborted) return;
-    const room = await rooms.open(key, made, () => {
-      checkCapacity(this.#games, this.#services.limits);
-      if (isOwnIdea) this.countNewRoom(applicant);
-    });
-    // It ended in the meantime; the next try will find that out.
-    if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
-    if ("owner" in room) return this.#redirect(applicant, key, room.owner);
-    this.#enter(applicant, room);
+    if (plan) room = await open((await readPlan(node.store, { game: rooms.name, key }))?.creation);
+    else room ??= await open({ options: await this.optionsFor(applicant, hello.options) }, true);
+    if (!room) return;
+
+    const enter = this.#enter.bind(this, applicant, room);
+    if (hello.spectate || isSeated(applicant, room)) return enter();
+    // Its old link's goodbye has come in the meantime.
+    if (this.leaves.mayBeStale(applicant)) return this.seat(applicant, asked, mayMake);
+    return room.seats ? room.seats.announce(applicant.user.id, enter) : enter();
   }
 
   /** What a room would be made with, given what a client asks for. */
@@ -136,10 +155,16 @@ export class Usher {
     if (!isCode) return exact;
     const resolved = code === asked ? exact : await this.#lookUp(applicant, code);
     const { found, plan } = resolved;
-    const isReturning = found !== undefined && found.id === applicant.hello.roomId;
-    const nowMs = this.#services.clock.now();
-    if (isReturning || this.#addresses.tryCode(applicant.address, Boolean(found || plan), nowMs))
-      return resolved;
+    const { rooms, user, hello, address } = applicant;
+    const { clock, node } = this.#services;
+    // Those who were given the code learn nothing by it, so another's guesses do not shut them out.
+    const isAllowed =
+      (found !== undefined && found.id === hello.roomId) ||
+      plan?.maker === user.id ||
+      this.#addresses.tryCode(address, Boolean(found || plan), clock.now()) ||
+      isSeated(applicant, rooms.rooms.get(code)) ||
+      (await holdsCode(node.store, { game: rooms.name, key: code }, user.id));
+    if (isAllowed) return resolved;
     throw new Refusal(
       "too-many-guesses",
       "This address has tried too many wrong codes (limits.wrongCodesPerAddressPerMinute). Wait a minute.",
@@ -173,23 +198,6 @@ export class Usher {
     if (!this.#options.isCluster) return undefined;
     await node.refresh();
     return this.#placement.choose(node.nodes, rooms.name, node.id, hello.placed === true);
-  }
-
-  async #askPolicy(
-    { rooms, user, address, hello }: Applicant,
-    key: string,
-    creating: boolean,
-    plan: Plan | undefined,
-  ): Promise<void> {
-    const admit = rooms.options.hooks?.admit;
-    if (!admit) return;
-    try {
-      const [spectating, find] = [Boolean(hello.spectate), creating ? plan?.find : undefined];
-      if (await admit({ user, address, key, creating, find, game: rooms.name, spectating })) return;
-    } catch (thrown) {
-      rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
-    }
-    throw new Refusal("not-admitted", `This player may not ${creating ? "make" : "enter"} this room.`);
   }
 
   #redirect({ rooms, visit }: Applicant, key: string, { url }: NodeInfo): void {

@@ -25,12 +25,14 @@ export class Courier {
     this.#handOver = handOver;
   }
 
-  carry(report: StoredReport): void {
+  /** `onDelivered` is not called if the report is left for a sweep to bring round again. */
+  carry(report: StoredReport, onDelivered?: (report: StoredReport) => void): void {
     if (this.#carried.has(report.id) || this.#attempts.size >= MOST_AT_ONCE) return;
     this.#carried.add(report.id);
     const finish = async (): Promise<void> => {
       await this.#store.finishReport(report.id);
       this.#carried.delete(report.id);
+      onDelivered?.(report);
     };
     this.#persist(report, () => this.#handOver(report).then(() => this.#persist(report, finish)));
   }

@@ -21,9 +21,14 @@ export function codeIn(typed: string): string | undefined {
   return CODE.exec(plain.toUpperCase())?.slice(1).join("-");
 }
 
+/** Whether a key is of the kind that matches and listed rooms get. */
+export function isMatchKey(key: string): boolean {
+  return MATCH_KEY.test(key);
+}
+
 /** Whether the server could have made this key. */
 export function isServersKey(key: string): boolean {
-  return MATCH_KEY.test(key) || codeIn(key) === key;
+  return isMatchKey(key) || codeIn(key) === key;
 }
 
 function randomText(length: number): string {

@@ -12,7 +12,7 @@ import { QuickMatch } from "./quick-match.ts";
 import { badSearch, readSearch } from "./search.ts";
 
 /** Refusals which say that a room has no place for this player, though another may. */
-const NO_PLACE = ["no-such-room", "ended", "room-full", "banned"];
+const NO_PLACE = ["no-such-room", "ended", "room-full", "banned", "too-many-guesses"];
 /** Quick match owes a player no room in particular, so it passes over these too. */
 const NO_USE = [...NO_PLACE, "not-admitted", "room-stopped"];
 
@@ -46,7 +46,11 @@ export class Matchmaker {
     const options = await this.#usher.optionsFor(applicant, hello.options);
     if (known && (await this.#try(applicant, search, known, search.kind === "quick" ? NO_USE : NO_PLACE)))
       return;
-    if (search.kind === "queue") return this.queue.add(applicant, options, search.party, known);
+    if (search.kind === "queue") {
+      // Its rating and its data in the roster are taken now.
+      await this.#usher.leaves.refresh(applicant);
+      return this.queue.add(applicant, options, search.party, known);
+    }
     if (search.kind === "quick") return this.#matchQuickly(applicant, search, options, known ? [known] : []);
     this.#usher.countNewRoom(applicant);
     await this.#try(applicant, search, await this.#plan(applicant, search.kind, options), []);
@@ -83,9 +87,9 @@ export class Matchmaker {
     return true;
   }
 
-  async #plan({ rooms }: Applicant, find: "private" | "listed", options: unknown): Promise<string> {
+  async #plan({ rooms, user }: Applicant, find: "private" | "listed", options: unknown): Promise<string> {
     const { store } = this.#services.node;
-    const plan = { find, creation: { options, isListed: find === "listed" } };
+    const plan = { find, maker: user.id, creation: { options, isListed: find === "listed" } };
     for (;;) {
       const name = { game: rooms.name, key: find === "private" ? newCode() : newMatchKey() };
       // Codes are short enough to come up twice in a busy game's life.

@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { resolveLimits } from "../../protocol/limits.ts";
 import { gameFrom, range } from "../../sync/fixtures/matches.ts";
 import { AddressBook } from "../admission/address-book.ts";
+import { cutOff } from "../fixtures/crash.ts";
 import { eventually, hello, join, openSocket, refusalOf, startServer } from "../fixtures/loopback.ts";
 import { redisPath, startRedis, temporaryFolder } from "../fixtures/redis.ts";
 import type { State } from "../fixtures/tally.ts";
@@ -57,14 +58,6 @@ const rosterOf = (client: { state: State }) => client.state.opening.roster.map((
 const connected = (...clients: { status: string }[]) =>
   eventually(() => expect(clients.map(({ status }) => status)).toEqual(clients.map(() => "connected")));
 
-/** Makes a node die as far as others can tell: its store and its sockets go with nothing said. */
-async function cutOff(server: unknown) {
-  const { engine } = server as GameServer;
-  await engine.services.node.store.close();
-  engine.stop = () => engine.services.node.stop().then(() => engine.services.scheduler.stop());
-  await (server as GameServer).close();
-}
-
 describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const))(
   "two nodes on %s",
   (kind) => {
@@ -95,6 +88,47 @@ describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const)
       expect(players.map(rosterOf)).toEqual(range(12).map((n) => [`p${n & ~1}`, `p${n | 1}`].sort()));
       expect(rooms().map(({ peers }) => peers)).toEqual([2, 2, 2, 2, 2, 2]);
       expect(players[3].state.opening.roster).toContainEqual({ id: "p3", data: { rating: 503 } });
+    });
+
+    it("let others at a guesser's address make private rooms and reload into their seats, and log it", async () => {
+      const { play, nodes } = await serve(kind, { limits: { wrongCodesPerAddressPerMinute: 1 } });
+      const { room } = await play({ ...PRIVATE, token: "ann" });
+      await play({ room, create: false, token: "bob" });
+      for (const { url, server, log } of nodes) {
+        await (server as GameServer).engine.services.node.sync();
+        for (const _ of range(3)) await refusalOf(url, { room: "BBBB-BBBB", create: false });
+        expect(await refusalOf(url, { room, create: false, token: "eve" })).toBe("too-many-guesses");
+        expect(log).toEqual([
+          expect.stringMatching(/127\.0\.0\.1.*wrongCodesPerAddressPerMinute.*--trust-proxy/),
+        ]);
+      }
+      for (const n of range(2)) {
+        expect((await play({ ...PRIVATE, room, token: "ann" }, n)).room).toBe(room);
+        expect((await play({ room: room.toLowerCase(), create: false, token: "bob" }, n)).room).toBe(room);
+        expect((await play(PRIVATE, n)).room).not.toBe(room);
+      }
+    });
+
+    it("let only its roster play in a queue's room, wherever it moves, and tell admit who that is", async () => {
+      const rosters = new Set<string>();
+      const { play, nodes, rooms } = await serve(kind, {
+        queue: { size: 2 },
+        hooks: {
+          authenticate,
+          admit: ({ roster }) => Boolean(rosters.add(`${roster.map(({ id }) => id).sort()}`)),
+        },
+      });
+      const players = await Promise.all(["ann", "bob"].map((token, n) => play({ ...QUEUE, token }, n)));
+      const { room } = players[0];
+      await expect(play({ room, token: "eve" })).rejects.toMatchObject({ code: "not-admitted" });
+      for (const player of players) player.leave();
+      await eventually(() => expect(rooms()[0].status).toBe("paused"));
+      for (const { server } of nodes) (server as GameServer).engine.rooms().at(0)?.release();
+      await eventually(() => expect(rooms()).toEqual([]));
+      await expect(play({ room, token: "eve" }, 1)).rejects.toMatchObject({ code: "not-admitted" });
+      await play({ room, token: "ann" });
+      await play({ room, token: "eve", spectate: true });
+      expect([...rosters]).toEqual(["ann,bob"]);
     });
 
     it("keep a match whose node dies between making it and telling anyone", async () => {
@@ -162,8 +196,10 @@ describe("a private code", () => {
       range(6).map((n) => refusalOf(url, { room: `bbbb bbb${n + 2}`, create: false })),
     );
     expect(wrong.sort()).toEqual([...Array(3).fill("no-such-room"), ...Array(3).fill("too-many-guesses")]);
-    for (const way of [{ create: false }, {}, { spectate: true }, PRIVATE])
+    for (const way of [{ create: false }, {}, { spectate: true }])
       expect(await refusalOf(url, { room: host.room, ...way })).toBe("too-many-guesses");
+    // A search that names a code goes on as it would after a wrong one.
+    expect((await play({ ...PRIVATE, room: host.room })).room).not.toBe(host.room);
     await play(QUICK);
     const statuses: string[] = [];
     host.on("status", (status) => statuses.push(status));
@@ -172,7 +208,7 @@ describe("a private code", () => {
   });
 
   it("counts one IPv6 network as one address", () => {
-    const book = new AddressBook(resolveLimits({ wrongCodesPerAddressPerMinute: 1 }));
+    const book = new AddressBook(resolveLimits({ wrongCodesPerAddressPerMinute: 1 }), () => {});
     const addresses = [
       "2001:db8::1",
       "2001:0DB8:0:0:ffff::2",
@@ -274,7 +310,7 @@ describe("the queue", () => {
     ]);
     expect([ann.news[0].missing, others[0].news[0].missing]).toEqual([1, 0]);
     const eve = await play({ token: "eve 20", find });
-    await expect(play({ room: eve.room })).rejects.toMatchObject({ code: "room-full" });
+    await expect(play({ room: eve.room })).rejects.toMatchObject({ code: "not-admitted" });
     const teamOf = (name: string) => eve.state.opening.roster.find(({ id }) => id === name)?.team;
     expect([rosterOf(eve), teamOf("ann"), teamOf("bob")]).toEqual([
       ["ann", "bob", "cat", "eve"],
@@ -286,6 +322,30 @@ describe("the queue", () => {
       id: "eve",
       data: { rating: 20, team: teamOf("eve") },
     });
+  });
+
+  it("lets others into its rooms if it is open, but not into the roster's places", async () => {
+    const { play, url } = await serve("alone", { queue: { size: 3, open: true } });
+    for (const token of ["bob", "cat"]) (await openSocket(url)).send(hello({ ...QUEUE, room: "", token }));
+    const { room } = await play({ ...QUEUE, token: "ann" });
+    await play({ room, token: "dan" });
+    await expect(play({ room, token: "eve" })).rejects.toMatchObject({ code: "room-full" });
+  });
+
+  it("lets no stranger make a match's room, and keeps a player's match when admit throws", async () => {
+    let isDown = true;
+    const { url, play, rooms } = await serve("alone", {
+      queue: { size: 1 },
+      hooks: { authenticate, admit: () => !isDown || Promise.reject(new Error("blip")) },
+    });
+    const ann = await openSocket(url);
+    ann.send(hello({ ...QUEUE, room: "", token: "ann" }));
+    await ann.refusal();
+    const room = ann.packets.at(-1)?.control?.redirect?.room;
+    expect(await refusalOf(url, { ...QUEUE, room, token: "ann" })).toBe("unavailable");
+    isDown = false;
+    expect([await refusalOf(url, { room, token: "eve" }), rooms()]).toEqual(["not-admitted", []]);
+    expect((await play({ ...QUEUE, room, token: "ann" })).room).toBe(room);
   });
 
   it("matches nobody who has cancelled, and no account with itself", async () => {

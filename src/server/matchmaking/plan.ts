@@ -10,6 +10,8 @@ const PLAN_MS = 60_000;
 export interface Plan {
   readonly find: Search["kind"];
   readonly creation: Creation;
+  /** The player who asked for it, and so has not guessed its key. */
+  readonly maker?: string;
 }
 
 /** It fails if the key has a plan already. */

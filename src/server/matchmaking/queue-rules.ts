@@ -22,6 +22,8 @@ export interface QueueOptions {
   readonly widenPerSecond?: number;
   /** Where it stops growing. Default: nowhere. */
   readonly maxWindow?: number;
+  /** Lets players who are not on a match's roster take its free places, if `admit` agrees. Default: only the roster plays. */
+  readonly open?: boolean;
 }
 
 /** Throws `"bad-config"` for a queue whose matches the game cannot hold. */

@@ -1,17 +1,23 @@
 import { messageOf } from "../../errors.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Host } from "../../sync/host/host.ts";
+import type { Standing } from "../../sync/host/resumption.ts";
 import type { Tenant } from "../cluster/node.ts";
+import type { Admission } from "../hooks.ts";
+import { pinCodeHolders } from "../matchmaking/code-holders.ts";
+import { codeIn } from "../matchmaking/keys.ts";
 import type { Claimed, RoomName } from "../store/store.ts";
 import type { Code } from "./code-shelf.ts";
 import type { GameOptions } from "./game-options.ts";
 import { reportsOf } from "./report.ts";
 import { type Memo, RoomJournal } from "./room-journal.ts";
+import { RoomSeats } from "./room-seats.ts";
+import { savesAccounts } from "./seat-slips.ts";
 import type { Services } from "./services.ts";
 
 /** A room with nobody in it leaves memory after this long. */
 const IDLE_MS = 30_000;
-/** A stopped room that has an empty timeout to keep is tried again this often, in case its code has been mended. */
+/** A stopped room has leaves to run, or a timeout to keep, so it is tried again this often, in case its code has been mended. */
 const STOPPED_RETRY_MS = 10 * 60_000;
 /** A room that is between two ticks is looked at this often, and not at every commit. */
 const BETWEEN_TICKS_MS = 500;
@@ -46,10 +52,14 @@ export class LiveRoom implements Tenant {
   readonly isNew: boolean;
   /** Resolves when it has left this node, with whether it has ended. */
   readonly gone: Promise<boolean>;
+  /** Only in a game that saves its accounts' data. */
+  readonly seats: RoomSeats | undefined;
   readonly #options: GameOptions;
   readonly #services: Services;
   readonly #journal: RoomJournal;
-  readonly #hasWakeTime: boolean;
+  #hasWakeTime: boolean;
+  /** In a private room: who the store has been told is in it. */
+  #codeHolders: Host["peers"] | undefined;
   #onGone: (hasEnded: boolean) => void;
   #activeAtMs: number;
   #closeAtMs: number | undefined;
@@ -67,10 +77,19 @@ export class LiveRoom implements Tenant {
     this.code = code;
     this.#options = options;
     this.#services = services;
-    this.#journal = new RoomJournal(claimed, memo, services.limits.logBytes);
     this.#activeAtMs = services.clock.now();
+    // A new host's first record is a checkpoint, which says who its players are.
+    const cut = host.cut();
+    const standing = (): Standing => services.records.decode(cut.records[0].bytes).notes as Standing;
+    const hasRoster = this.isNew && host.placesTaken(this.#activeAtMs) > 0;
+    const roster = hasRoster ? standing().reserved.ids : memo.roster;
+    this.#journal = new RoomJournal(claimed, { ...memo, roster }, services.limits.logBytes);
+    this.#journal.add(cut, []);
+    if (savesAccounts(options)) this.seats = new RoomSeats(this.id, name, host, standing().present, services);
+    this.#codeHolders = codeIn(name.key) === name.key ? [] : undefined;
     this.#hasWakeTime = claimed.wakeAtMs !== undefined;
-    this.#closeAtMs = claimed.wakeAtMs && claimed.wakeAtMs < NEVER_MS ? claimed.wakeAtMs : undefined;
+    if (options.emptyTimeoutMs !== undefined && claimed.wakeAtMs && claimed.wakeAtMs < NEVER_MS)
+      this.#closeAtMs = claimed.wakeAtMs;
     this.#onGone = onGone;
     this.gone = new Promise((resolve) => {
       this.#onGone = (hasEnded) => {
@@ -86,6 +105,11 @@ export class LiveRoom implements Tenant {
     return this.#journal.memo;
   }
 
+  get roster(): Admission["roster"] {
+    const { roster = [], teams } = this.memo;
+    return roster.map((id) => teams?.find((member) => member.id === id) ?? { id });
+  }
+
   /** Whether it is on its way out of this node. Whoever asks for it waits for `gone`, and asks again. */
   get isParting(): boolean {
     return (
@@ -97,6 +121,7 @@ export class LiveRoom implements Tenant {
 
   /** Saves it whole and gives it up. Its players are then told to come again. */
   release(): void {
+    if (this.host.phase === "running") this.#noteWakeTime();
     this.host.freeze(this.#services.clock.now());
     this.#services.node.expectWrites();
   }
@@ -129,7 +154,10 @@ export class LiveRoom implements Tenant {
       if (host.phase === "running") this.#keepHouse(nowMs);
       else if (host.phase === "stopped") this.#keepStopped(nowMs);
       const cut = host.cut();
-      journal.add(cut, reportsOf(cut.outputs, this.name, this.id, this.#options.hooks));
+      const reports = reportsOf(cut.outputs, this.name, this.id, this.#options.hooks);
+      journal.add(cut, reports);
+      if (this.seats) journal.pin(this.seats.takePins(reports));
+      if (this.#codeHolders) this.#noteCodeHolders();
     } catch (thrown) {
       // Going on would leave a gap in its journal, and throwing would hold up every room's commit.
       this.#services.logger.error(
@@ -145,10 +173,11 @@ export class LiveRoom implements Tenant {
       if (peers > 0) this.#lull = { tick, peers, code: this.code, untilMs: nowMs + BETWEEN_TICKS_MS };
       return undefined;
     }
+    const onDelivered = this.seats?.delivered;
     return {
       write: journal.write(parting),
       committed: (atMs) => {
-        for (const report of journal.committed()) this.#services.courier.carry(report);
+        for (const report of journal.committed()) this.#services.courier.carry(report, onDelivered);
         if (parting) this.leave(atMs, parting === "end");
       },
     };
@@ -183,7 +212,7 @@ export class LiveRoom implements Tenant {
   #isInLull(nowMs: number): boolean {
     const { host } = this;
     const lull = this.#lull;
-    if (!lull || nowMs >= lull.untilMs || host.phase !== "running") return false;
+    if (!lull || nowMs >= lull.untilMs || host.phase !== "running" || this.seats?.hasChanges) return false;
     return host.tick === lull.tick && host.peerCount === lull.peers && this.code === lull.code;
   }
 
@@ -199,16 +228,28 @@ export class LiveRoom implements Tenant {
     if (emptyTimeoutMs !== undefined) {
       this.#closeAtMs =
         peers > 0 ? undefined : (this.#closeAtMs ?? Math.min(NEVER_MS, Math.ceil(nowMs + emptyTimeoutMs)));
-      // If its node dies with players in it, some node must take it up at once to see whether they return.
-      this.#journal.note("wakeAtMs", this.#closeAtMs ?? 0);
-      if (this.#closeAtMs !== undefined && nowMs >= this.#closeAtMs) this.close();
-    } else if (this.#hasWakeTime) {
-      this.#journal.note("wakeAtMs", NEVER_MS);
     }
+    this.#noteWakeTime();
+    if (this.#closeAtMs !== undefined && nowMs >= this.#closeAtMs) this.close();
     if (host.isActive || peers > 0) this.#activeAtMs = nowMs;
     // Old code ends with its deadline or its players: taken up again, the room is migrated.
     const isOldCodeDone = memo.finishByMs !== undefined && (nowMs >= memo.finishByMs || !host.isActive);
     if (nowMs - this.#activeAtMs >= IDLE_MS || isOldCodeDone) this.release();
+  }
+
+  /** If its node goes while it has players, some node must take it up at once, for their grace time to run. */
+  #noteWakeTime(): void {
+    const hasTimeout = this.#options.emptyTimeoutMs !== undefined;
+    const atMs = this.host.isPlaying ? 0 : (this.#closeAtMs ?? (hasTimeout ? 0 : NEVER_MS));
+    this.#hasWakeTime ||= atMs !== NEVER_MS;
+    if (this.#hasWakeTime) this.#journal.note("wakeAtMs", atMs);
+  }
+
+  #noteCodeHolders(): void {
+    const { peers, phase } = this.host;
+    if (peers === this.#codeHolders && phase !== "ended") return;
+    this.#codeHolders = peers;
+    this.#journal.pin([pinCodeHolders(this.name, phase === "ended" ? [] : peers.map(({ id }) => id))]);
   }
 
   /** Its players never time out, so only this keeps stopped rooms from filling the process. */
@@ -216,8 +257,7 @@ export class LiveRoom implements Tenant {
     if (this.#isDoomed) this.host.end(null);
     // Mail would wake it at once, only to fail again.
     else if (nowMs - this.#activeAtMs >= IDLE_MS && !this.host.hasMailWaiting) {
-      if (this.#options.emptyTimeoutMs !== undefined)
-        this.#journal.note("wakeAtMs", Math.ceil(nowMs + STOPPED_RETRY_MS));
+      this.#journal.note("wakeAtMs", Math.ceil(nowMs + STOPPED_RETRY_MS));
       this.release();
     }
   }

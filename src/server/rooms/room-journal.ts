@@ -1,6 +1,6 @@
 import type { Written } from "../../journal/scribe.ts";
 import type { Cut } from "../../sync/host/secretary.ts";
-import type { Claimed, RoomWrite, StoredReport } from "../store/store.ts";
+import type { Claimed, Pin, RoomWrite, StoredReport } from "../store/store.ts";
 
 /** What one owner of a room leaves for the next, beside the log. */
 export interface Memo {
@@ -8,6 +8,8 @@ export interface Memo {
   readonly options?: unknown;
   /** Whether it shows in listings. */
   readonly isListed?: boolean;
+  /** The ids of the players that it was made for. */
+  readonly roster?: readonly string[];
   /** The team of each player who was matched into one. */
   readonly teams?: readonly { readonly id: string; readonly team: number }[];
   /** When a room that plays on with old code is migrated after all. */
@@ -16,7 +18,7 @@ export interface Memo {
   readonly half?: { readonly seq: number; readonly bytes: number };
 }
 
-type Facts = Pick<RoomWrite, "memo" | "listing" | "wakeAtMs" | "mailTaken" | "keepFromSeq">;
+type Facts = Pick<RoomWrite, "memo" | "listing" | "wakeAtMs" | "mailTaken" | "keepFromSeq" | "pins">;
 
 /** What a room has yet to get into the store. A write that fails is simply taken again, with whatever came since. */
 export class RoomJournal {
@@ -56,6 +58,12 @@ export class RoomJournal {
     }
     for (const report of reports) this.#reports.push(report);
     if (confirm) this.#confirms.push(confirm);
+  }
+
+  /** Changes slips in the same commit as what has been added. */
+  pin(pins: readonly Pin[]): void {
+    if (pins.length > 0)
+      this.#unsaved = { ...this.#unsaved, pins: [...(this.#unsaved?.pins ?? []), ...pins] };
   }
 
   /** Writes a fact if it has changed. */

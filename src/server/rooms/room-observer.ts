@@ -4,6 +4,7 @@ import { observeWithHooks } from "../hook-observer.ts";
 import type { GameRooms } from "./game-rooms.ts";
 import { labelOf } from "./live-room.ts";
 import { postMail } from "./mail.ts";
+import { savesAccounts } from "./seat-slips.ts";
 import type { Services } from "./services.ts";
 
 /** Connects one room's host to the log and to the author's hooks. */
@@ -20,6 +21,16 @@ export function observeRoom(
     if ((await services.node.store.locate(name))?.id === id)
       await postMail(name, event, rooms.code.game, services);
   };
+  const hooked = observeWithHooks(rooms.options.hooks ?? {}, {
+    key,
+    host,
+    report,
+    send: (event) => {
+      if (host().phase === "closed") forward(structuredClone(event)).catch(report);
+      else if (host().phase !== "ended") host().sendServerEvent(event);
+      services.scheduler.wake(host());
+    },
+  });
   return {
     fault: ({ tick, thrown, sender }) => {
       const text = (rooms.rooms.get(key)?.code ?? rooms.code).loaded.describe(thrown);
@@ -34,14 +45,15 @@ export function observeRoom(
       rooms.faults.record(`${label}: ${sender} was healed, and reports`, JSON.stringify(text));
       rooms.onIncident?.({ kind: "desync", key, tick: host().tick, sender, text });
     },
-    ...observeWithHooks(rooms.options.hooks ?? {}, {
-      key,
-      host,
-      report,
-      send: (event) => {
-        if (host().phase === "closed") forward(structuredClone(event)).catch(report);
-        else if (host().phase !== "ended") host().sendServerEvent(event);
-        services.scheduler.wake(host());
+    ...hooked,
+    ...(savesAccounts(rooms.options) && {
+      joined: (player) => {
+        rooms.rooms.get(key)?.seats?.joined(player.id);
+        hooked.joined?.(player);
+      },
+      left: (player, reason) => {
+        rooms.rooms.get(key)?.seats?.left(player.id);
+        hooked.left?.(player, reason);
       },
     }),
   };
