@@ -268,6 +268,15 @@ describe("quick match", () => {
     expect([client.room, statuses]).toEqual([keys[3], ["connected"]]);
   });
 
+  it("gives a player who asks again the room that is held for it, though that is not listed yet", async () => {
+    const asked: string[] = [];
+    const admit = ({ key }: { key: string }) => asked.push(key) > 1 || new Promise<boolean>(() => {});
+    const { play, url } = await serve("alone", { hooks: { authenticate, admit } });
+    (await openSocket(url)).send(hello({ ...QUICK, room: "", token: "ann" }));
+    await eventually(() => expect(asked).toHaveLength(1));
+    expect((await play({ ...QUICK, token: "ann" })).room).toBe(asked[0]);
+  });
+
   it("goes on to another room when the one that it was sent to has filled", async () => {
     const { play } = await serve("alone");
     const [{ room }] = await Promise.all(range(4).map(() => play(QUICK)));

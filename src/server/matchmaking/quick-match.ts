@@ -107,10 +107,7 @@ export class QuickMatch {
       slips.flatMap(({ id, json }) => (id === TURN ? [] : [[id, JSON.parse(json)]])),
     );
     const asking = new Set(requests.map(({ id }) => id));
-    const vacancies = vacanciesIn(
-      listed,
-      [...holds].flatMap(([id, hold]) => (asking.has(id) ? [] : hold)),
-    );
+    const vacancies = vacanciesIn(listed, holds, asking);
     const was = slips.find(({ id }) => id === TURN)?.json ?? "";
     const pins: Pin[] = [{ board, id: TURN, was, json: randomUUID(), forMs: HOLD_MS }];
     const offers = new Map<Request, Offer>();
@@ -160,13 +157,19 @@ export class QuickMatch {
 }
 
 /** The rooms that will have a free place when all who are on their way have come, planned rooms included. */
-function vacanciesIn(listed: readonly ListedRoom[], holds: readonly Hold[]): Set<Vacancy> {
+function vacanciesIn(
+  listed: readonly ListedRoom[],
+  holds: ReadonlyMap<string, Hold>,
+  asking: ReadonlySet<string>,
+): Set<Vacancy> {
   const rooms = new Map(listed.map((room) => [room.key, { ...room, held: 0, lastPlace: 0 }]));
-  for (const { key, maxPeers, options, place } of holds) {
+  for (const [id, { key, maxPeers, options, place }] of holds) {
     const room = rooms.get(key) ?? { key, maxPeers, options, peers: 0, held: 0, lastPlace: 0 };
+    rooms.set(key, room);
+    // One who asks again gives its place up, but must still find that room before it is listed.
+    if (asking.has(id)) continue;
     room.held++;
     room.lastPlace = Math.max(room.lastPlace, place);
-    rooms.set(key, room);
   }
   return new Set(
     [...rooms.values()].flatMap(({ key, maxPeers, options, peers, held, lastPlace }) => {
