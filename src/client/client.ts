@@ -71,6 +71,8 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   readonly slot: number | undefined;
   readonly status: Status;
   readonly mode: Mode;
+  /** Whether the game has been deployed anew since this page was loaded. See `onOutdated`. */
+  readonly isOutdated: boolean;
   /** Why the client is `"stopped"` or `"closed"`; absent after a clean `leave()`. */
   readonly error: TickworkError | undefined;
   /** The tick that `state` is the result of. */
@@ -109,6 +111,9 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   on(name: "desync", listener: (report: string) => void): Unsubscribe;
   /** Fires about once a second while the client is in a queue. */
   on(name: "waiting", listener: (waiting: Waiting) => void): Unsubscribe;
-  /** Says goodbye: the game sees `"left"` at once, after any events already sent. */
-  leave(): void;
+  /**
+   * Says goodbye: the game sees `"left"` at once, after any events already sent. It resolves when the server has
+   * made that durable, or cannot be reached. It never rejects.
+   */
+  leave(): Promise<void>;
 }

@@ -24,6 +24,11 @@ export interface ConnectOptions {
   readonly options?: unknown;
   /** For the server's `authenticate`. A function, async or not, is asked before each connection, for a fresh one. */
   readonly token?: Token;
+  /**
+   * Called once if the game has been deployed anew since this page was loaded, before any state of the new code is
+   * shown. Most pages pass `() => location.reload()`, which keeps the player's id and place.
+   */
+  readonly onOutdated?: () => void;
   /** Watches a room that exists: takes no place, and sends nothing. */
   readonly spectate?: boolean;
   /** At least 16 unguessable characters. The same secret always gets the same id. Default: one for each tab. */
@@ -57,6 +62,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     trustServerCode = false,
     transport,
     token,
+    onOutdated,
     spectate,
     create,
     options,
@@ -103,6 +109,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     room: String(room) || (claim?.room ?? ""),
     find,
     token,
+    onOutdated,
     spectate,
     create,
     options,

@@ -36,6 +36,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     this.#platform = platform;
     this.#identity = identity;
     this.#listeners = new PageListeners(platform.report);
+    if (identity.onOutdated) this.#listeners.outdated.add(identity.onOutdated);
     this.#session = new Session(platform, identity, {
       configured: ({ settings }) => {
         const held = this.#worldInputs.adopt(settings);
@@ -51,6 +52,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
         const { status, error } = this.#session;
         this.#news.push(() => this.#listeners.status.call(status, error));
       },
+      outdated: () => this.#news.push(() => this.#listeners.outdated.call()),
       healed: (report) => this.#news.push(() => this.#listeners.desync.call(report)),
       waiting: ({ waitedMs, players, missing }) =>
         this.#news.push(() => this.#listeners.waiting.call({ waitedMs, players, missing })),
@@ -82,6 +84,10 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   get mode(): Mode {
     const settings = this.#session.setup?.settings;
     return settings?.sync === "rollback" ? "rollback" : settings?.predict ? "predict" : "follow";
+  }
+
+  get isOutdated(): boolean {
+    return this.#session.isOutdated;
   }
 
   get tick(): number {
@@ -147,7 +153,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     this.#session.connection.dial();
   }
 
-  readonly leave = (): void => this.#session.leave();
+  readonly leave = (): Promise<void> => this.#session.leave();
 
   #enqueue(lane: "input" | "event", payload: unknown): void {
     if (this.status === "closed" || this.status === "outdated" || this.#identity.spectate) return;
@@ -190,7 +196,7 @@ export function admitted<Joined extends Client<unknown, never>>(client: Joined):
       unsubscribe();
       if (status === "connected") return resolve(client);
       // A stopped client would come back by itself, and hold a place that nobody can play or give up.
-      client.leave();
+      void client.leave();
       reject(error ?? new TickworkError("left", "The client left before it was admitted."));
     });
   });

@@ -53,6 +53,7 @@ export class PageListeners<State> {
   readonly status: Listeners<[Status, TickworkError | undefined]>;
   readonly desync: Listeners<[string]>;
   readonly waiting: Listeners<[Waiting]>;
+  readonly outdated: Listeners<[]>;
   readonly drain: Listeners<[number, AddRPC]>;
   readonly predicted: Listeners<[unknown, EventInfo]>;
   readonly confirmed: Listeners<[unknown, EventInfo]>;
@@ -63,6 +64,7 @@ export class PageListeners<State> {
     this.status = new Listeners(report);
     this.desync = new Listeners(report);
     this.waiting = new Listeners(report);
+    this.outdated = new Listeners(report);
     this.drain = new Listeners(report);
     this.predicted = new Listeners(report);
     this.confirmed = new Listeners(report);

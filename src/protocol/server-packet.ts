@@ -27,6 +27,8 @@ export interface Whereabouts {
   readonly game?: string;
   /** The addresses of other nodes, to try when this one is gone. */
   readonly nodes?: readonly string[];
+  /** Names the code that the room runs. Absent in development, where pages follow each edit. */
+  readonly version?: string;
 }
 
 /** Opens each link. */

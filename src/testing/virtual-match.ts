@@ -151,6 +151,9 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
       instance: `${number}`,
       eventsThrough,
     });
+    // Time passes only in `run`, so a test that waited for the server's answer would never go on.
+    const { leave } = client;
+    Object.assign(client, { leave: async () => void leave() });
     this.#players.set(client, { device, secret, client });
     const admission = admitted(client);
     const isAnswered = (): boolean => client.status !== "connecting";

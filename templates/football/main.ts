@@ -18,7 +18,7 @@ async function play(): Promise<void> {
     resolution: Math.min(2, devicePixelRatio),
     autoDensity: true,
   });
-  const client = await connect<typeof game>(undefined, { room });
+  const client = await connect<typeof game>(undefined, { room, onOutdated: () => location.reload() });
   const scene = new Scene(client);
   const outlines = element<HTMLInputElement>("outlines");
   app.stage.addChild(scene.root);

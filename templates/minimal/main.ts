@@ -6,7 +6,8 @@ const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
 const notice = document.querySelector("output") as HTMLOutputElement;
 
 const key = new URLSearchParams(location.search).get("room") || "main";
-const client = await connect<typeof room>(undefined, { room: key }).catch((error: Error) => {
+const options = { room: key, onOutdated: () => location.reload() };
+const client = await connect<typeof room>(undefined, options).catch((error: Error) => {
   notice.value = error.message;
   throw error;
 });

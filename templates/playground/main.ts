@@ -6,7 +6,7 @@ import { find, showCounter } from "./ui/counter.ts";
 
 async function play(): Promise<void> {
   const room = new URLSearchParams(location.search).get("room") || "main";
-  const client = await connect<typeof game>(undefined, { room });
+  const client = await connect<typeof game>(undefined, { room, onOutdated: () => location.reload() });
   const stage = new Stage(find("canvas"), client);
   requestAnimationFrame(function frame(nowMs) {
     stage.draw(nowMs, find("input").checked);

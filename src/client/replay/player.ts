@@ -22,6 +22,7 @@ const ignore = (): void => {};
 /** Plays a reel by the clock, and shows it as a client shows a room. */
 export class Player implements Replay {
   readonly mode = "follow";
+  readonly isOutdated = false;
   readonly id: string;
   readonly room: string;
   status: Status = "connected";
@@ -153,7 +154,7 @@ export class Player implements Replay {
     else this.#advanceWhile(() => this.tick < target);
   };
 
-  readonly leave = (): void => {
+  readonly leave = async (): Promise<void> => {
     if (this.status === "closed") return;
     this.#become("closed", undefined);
     this.#reel.dispose();

@@ -27,6 +27,7 @@ const NO_ACTIONS: Actions = { events: [] };
 /** Who a client is, and where it left off. */
 export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code" | "token"> & {
   readonly token?: Token;
+  readonly onOutdated?: () => void;
 };
 
 /** What a session tells the client in front of it. */
@@ -38,6 +39,7 @@ export interface SessionOwner {
   stateChanged(): void;
   event(phase: EventPhase, event: TickEvent): void;
   statusChanged(): void;
+  outdated(): void;
   healed(report: string): void;
   waiting(waiting: Waiting): void;
   /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
@@ -54,6 +56,7 @@ export class Session {
   setup: Setup | undefined;
   timeline: Timeline | undefined;
   eventsThrough: number;
+  isOutdated = false;
   rollbacks = 0;
   desyncs = 0;
 
@@ -65,6 +68,10 @@ export class Session {
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
   #inputSentAtMs = Number.NEGATIVE_INFINITY;
   #drainDueAtMs = 0;
+  #version: string | undefined;
+  /** Once the page has left: resolves when the last link is gone. */
+  #left: Promise<void> | undefined;
+  #onHungUp: (() => void) | undefined;
   #partingUntilMs: number | undefined;
 
   constructor(platform: Platform, identity: Identity, owner: SessionOwner) {
@@ -95,18 +102,25 @@ export class Session {
     const nowMs = this.#platform.now();
     const mayInput = nowMs - this.#inputSentAtMs >= INPUT_INTERVAL_MS;
     if (this.#flush(undefined, mayInput).input) this.#inputSentAtMs = nowMs;
-    if (this.status === "closed" && !this.outbox.hasUnsentEvents) this.#sayGoodbye();
-    else if (this.connection.isWelcomed && this.outbox.hasUnsent) this.#runIn(INPUT_INTERVAL_MS);
+    const { isWelcomed } = this.connection;
+    // The server ends the link once the leave is durable. Until then a move or a crash may call for the last events again.
+    if (this.status === "closed" && !this.outbox.hasUnsentEvents && isWelcomed)
+      this.connection.send({ kind: "leave" });
+    else if (isWelcomed && this.outbox.hasUnsent) this.#runIn(INPUT_INTERVAL_MS);
     else if (this.status === "connected" && this.#owner.isDraining()) this.#runIn(this.#drainDueAtMs - nowMs);
   }
 
-  leave(): void {
-    if (this.status === "closed") return;
-    const mayReturn = this.id !== "" && this.status !== "stopped";
+  leave(): Promise<void> {
+    if (this.status === "closed") return this.#left ?? Promise.resolve();
+    const mayReturn = this.status === "connected" || this.status === "reconnecting";
+    this.#left = new Promise((resolve) => {
+      this.#onHungUp = resolve;
+    });
     this.#setStatus("closed", undefined);
     if (this.connection.isWelcomed) this.wake();
     else if (!mayReturn || !this.outbox.hasEvents) this.#hangUp();
     this.#owner.settled();
+    return this.#left;
   }
 
   #receive(packet: ServerPacket): void {
@@ -117,6 +131,8 @@ export class Session {
       this.id = welcome.id;
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
+      this.#version ??= welcome.version;
+      if (welcome.version !== this.#version) this.#noteOutdated();
     }
     if (packet.receipt) this.outbox.settle(packet.receipt);
     if (this.status === "closed") {
@@ -252,6 +268,7 @@ export class Session {
 
   #close(error: TickworkError): void {
     this.#hangUp();
+    if (error.code === "outdated") this.#noteOutdated();
     if (this.status !== "closed") this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);
     this.#owner.settled();
   }
@@ -262,10 +279,10 @@ export class Session {
     if (nowMs >= this.#partingUntilMs || !this.outbox.hasEvents) this.#hangUp();
   }
 
-  /** The link stays until the receipt for the last events, since a move or a crash may yet call for them again. */
-  #sayGoodbye(): void {
-    if (!this.outbox.hasEvents) this.#hangUp();
-    else if (this.connection.isWelcomed) this.connection.send({ kind: "leave" });
+  #noteOutdated(): void {
+    if (this.isOutdated || this.status === "closed") return;
+    this.isOutdated = true;
+    this.#owner.outdated();
   }
 
   #hangUp(): void {
@@ -273,6 +290,7 @@ export class Session {
     this.#backlog = undefined;
     this.connection.send({ kind: "leave" });
     this.connection.end();
+    this.#onHungUp?.();
   }
 
   #setStatus(status: Status, error: TickworkError | undefined): void {

@@ -181,7 +181,8 @@ export class Usher {
     return found ? { key, found } : { key, plan };
   }
 
-  async #locate({ rooms, hello }: Applicant, key: string): Promise<Located | undefined> {
+  async #locate(applicant: Applicant, key: string): Promise<Located | undefined> {
+    const { rooms, hello } = applicant;
     const { node, clock } = this.#services;
     if (!node.holdsLease(clock.now())) await node.refresh();
     if (!node.holdsLease(clock.now())) throw unavailable();
@@ -189,8 +190,22 @@ export class Usher {
     const found = rooms.rooms.get(key) ?? (await node.store.locate({ game: rooms.name, key }));
     const hasMovedOn =
       hello.roomId !== undefined && hello.roomId !== found?.id && /^\w{1,64}$/.test(hello.roomId);
-    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string))) throw roomEnded();
+    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string)))
+      await this.#showEnding(applicant, key);
     return found;
+  }
+
+  /** Gives a client that was away as its room ended the last state and events, on whichever node it asks. */
+  async #showEnding(applicant: Applicant, key: string): Promise<never> {
+    const { rooms, user, hello, visit } = applicant;
+    const roomId = hello.roomId as string;
+    if (hello.spectate) await this.#askPolicy(applicant, key, false, undefined);
+    const host = hello.parting ? undefined : await rooms.ended.open(roomId);
+    const whereabouts = { game: rooms.name, room: key, roomId };
+    if (host && (hello.code ?? host.code) === host.code)
+      visit.enter((nowMs) => host.admit(visit.link, { id: user.id, whereabouts }, hello, nowMs));
+    host?.dispose();
+    throw roomEnded();
   }
 
   async #place(rooms: GameRooms, hello: Hello): Promise<NodeInfo | undefined> {
@@ -214,7 +229,14 @@ export class Usher {
     const team = room.memo.teams?.find(({ id }) => id === user.id)?.team;
     const fields = user.data ?? {};
     const data = team !== undefined && isRecord(fields) ? { ...fields, team } : user.data;
-    const whereabouts = { game: rooms.name, room: room.name.key, roomId: room.id, nodes: this.spares };
+    const version = this.#options.clientsFollowCode ? undefined : room.host.code;
+    const whereabouts = {
+      game: rooms.name,
+      room: room.name.key,
+      roomId: room.id,
+      nodes: this.spares,
+      version,
+    };
     visit.enter((nowMs) => room.host.admit(visit.link, { id: user.id, data, whereabouts }, hello, nowMs));
     scheduler.wake(room.host);
   }

@@ -10,6 +10,7 @@ import { isStoppage } from "../../sync/host/referee.ts";
 import { FaultLog } from "../fault-log.ts";
 import type { Claimed, Mail, NodeInfo, RoomName, RoomWrite } from "../store/store.ts";
 import { type Code, CodeShelf } from "./code-shelf.ts";
+import { EndedRooms } from "./ended-rooms.ts";
 import type { GameOptions } from "./game-options.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
 import { reportsOf } from "./report.ts";
@@ -45,6 +46,7 @@ export class GameRooms {
   readonly name: string;
   readonly options: GameOptions;
   readonly faults: FaultLog;
+  readonly ended: EndedRooms;
   /** Hears of each, where the log leaves out repeats. */
   onIncident: ((incident: Incident) => void) | undefined;
   readonly #services: Services;
@@ -59,6 +61,7 @@ export class GameRooms {
     this.#services = services;
     this.faults = new FaultLog(services.clock, (message) => services.logger.error(message));
     this.#shelf = new CodeShelf(loaded, services);
+    this.ended = new EndedRooms(this.#shelf, services);
     for (const notice of this.code.game.notices) services.logger.info(`${name}: ${notice}`);
   }
 

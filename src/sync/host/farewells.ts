@@ -2,28 +2,32 @@ import type { Link } from "../../protocol/link.ts";
 import type { Refusal } from "../../protocol/refusal.ts";
 import { encodeServerPacket } from "../../protocol/server-packet.ts";
 import { refuse } from "./channel.ts";
-import type { EventLane } from "./ledger.ts";
+import type { Peer } from "./peer.ts";
 
 /**
- * The links of players who have left. Each stays until its last events are durable, and ends with the receipt for
- * them, so that a client whose link ends otherwise knows to bring them again.
+ * The links of players who have said goodbye. Each stays until its leave is durable, and ends with the receipt for
+ * its last events, so that a client whose link ends otherwise knows to bring them again.
  */
 export class Farewells {
-  readonly #links = new Set<Link>();
+  readonly #links = new Map<Link, Peer>();
 
-  add(link: Link, lane: EventLane): void {
-    this.#links.add(link);
-    lane.onDurable = () => {
-      const { received, settled, durable } = lane;
-      if (durable < received) return;
-      // The ledger keeps the lane, which must not keep the link.
-      lane.onDurable = undefined;
-      if (!this.#links.delete(link)) return;
-      if (received > 0)
-        for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
-      link.close();
+  add(link: Link, peer: Peer): void {
+    this.#links.set(link, peer);
+  }
+
+  /** Returns the function to call once all that has run so far is durable, if any link waits for that. */
+  awaitDurable(isPresent: (peer: Peer) => boolean): (() => void) | undefined {
+    if (this.#links.size === 0) return undefined;
+    const due = [...this.#links].filter(([, peer]) => !isPresent(peer));
+    return () => {
+      for (const [link, { lane }] of due) {
+        if (!this.#links.delete(link)) continue;
+        const { received, settled, durable } = lane;
+        if (received > 0)
+          for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
+        link.close();
+      }
     };
-    lane.onDurable();
   }
 
   /** Ends one early. */
@@ -32,7 +36,7 @@ export class Farewells {
   }
 
   refuseAll(refusal: Refusal): void {
-    for (const link of this.#links) refuse(link, refusal);
+    for (const link of this.#links.keys()) refuse(link, refusal);
     this.#links.clear();
   }
 }

@@ -291,7 +291,14 @@ export class Host {
 
   /** Hands over all that it has done since the last cut, to be made durable. */
   cut(): Cut {
-    return this.#secretary.cut(this.#phase !== "running");
+    const cut = this.#secretary.cut(this.#phase !== "running");
+    const dismissLeavers = this.#roster.awaitDurable();
+    if (!dismissLeavers) return cut;
+    const confirm = (): void => {
+      cut.confirm?.();
+      dismissLeavers();
+    };
+    return { ...cut, confirm };
   }
 
   /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */

@@ -16,8 +16,6 @@ export interface EventLane {
   /** Settled in ticks that a crash cannot undo. The client keeps the rest. */
   durable: number;
   unsettledBytes: number;
-  /** Called when `durable` has moved on. */
-  onDurable?: () => void;
 }
 
 /** A ledger, or what changed in one, as the journal holds it. */
@@ -107,10 +105,7 @@ export class Ledger {
     const counts = [...this.#unconfirmed].map((lane) => [lane, lane.settled] as const);
     this.#unconfirmed.clear();
     return () => {
-      for (const [lane, settled] of counts) {
-        lane.durable = settled;
-        lane.onDurable?.();
-      }
+      for (const [lane, settled] of counts) lane.durable = settled;
     };
   }
 

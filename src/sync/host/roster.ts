@@ -104,8 +104,9 @@ export class Roster {
           const message = channel.read(packet, atMs);
           if (message.kind !== "leave") return this.#intake.take(peer, channel, message);
           this.#remove(peer, "left");
+          if (peer.isSpectator || !peer.hasJoined) return link.close();
           this.#farewells ??= new Farewells();
-          this.#farewells.add(link, peer.lane);
+          this.#farewells.add(link, peer);
         } catch (error) {
           if (!(error instanceof TickworkError)) throw error;
           this.expel(peer, error);
@@ -115,6 +116,11 @@ export class Roster {
         if (peer.channel === channel) this.#drop(peer, atMs);
       },
     };
+  }
+
+  /** Returns the function to call once all that has run so far is durable, if any leaver waits for that. */
+  awaitDurable(): (() => void) | undefined {
+    return this.#farewells?.awaitDurable((peer) => this.#inbox.present.includes(peer));
   }
 
   /** Gives up silent links, and peers whose grace time is over. */

@@ -4,4 +4,4 @@ import type game from "../game.ts";
 const room = new URLSearchParams(location.search).get("room") || "main";
 
 /** This page's player. Every component that uses the handle shares its one connection. */
-export const player = createRoomHandle<typeof game>(undefined, { room });
+export const player = createRoomHandle<typeof game>(undefined, { room, onOutdated: () => location.reload() });

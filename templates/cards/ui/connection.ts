@@ -12,6 +12,7 @@ export const WANTS_TABLE = Boolean(NAME && (kind || TYPED_CODE));
 /** A handle is one player, and connects once it is used. It is typed by the view, since no client ever has the state. */
 export const player = createRoomHandle<View>(undefined, {
   token: () => `${keyOf(NAME ?? "")} ${NAME}`,
+  onOutdated: () => location.reload(),
   ...(kind ? { find: { kind } } : { room: TYPED_CODE, create: false }),
 });
 

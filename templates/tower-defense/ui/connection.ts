@@ -6,7 +6,10 @@ import type { Order } from "../rules/orders.ts";
 export const ROOM_NAME = new URLSearchParams(location.search).get("room") || "main";
 
 /** This page's player. Every component that uses the handle shares its one connection. */
-export const player = createRoomHandle<typeof room>(undefined, { room: ROOM_NAME });
+export const player = createRoomHandle<typeof room>(undefined, {
+  room: ROOM_NAME,
+  onOutdated: () => location.reload(),
+});
 
 /** A second handle is a second player. */
 export const bot = createRoomHandle<typeof room>(undefined, { room: ROOM_NAME });

@@ -7,7 +7,7 @@ const TROUBLE = {
   connecting: "Connecting…",
   reconnecting: "Connection lost. Reconnecting…",
   stopped: "The game has stopped.",
-  outdated: "The game has been updated. Reload to play on.",
+  outdated: "The game has been updated. Reloading…",
   closed: "Disconnected.",
 };
 
