@@ -36,7 +36,7 @@ export async function askPolicy(
   const admit = rooms.options.hooks?.admit;
   if (!admit) return;
   // A match's room is the server's doing, whichever player comes first.
-  const creating = !room && plan?.find !== "queue";
+  const creating = !room && !spectating && plan?.find !== "queue";
   const find = creating ? plan?.find : undefined;
   try {
     if (await admit({ user, address, key, creating, find, game: rooms.name, spectating, roster })) return;

@@ -190,7 +190,7 @@ export class Usher {
     const found = rooms.rooms.get(key) ?? (await node.store.locate({ game: rooms.name, key }));
     const hasMovedOn =
       hello.roomId !== undefined && hello.roomId !== found?.id && /^\w{1,64}$/.test(hello.roomId);
-    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string)))
+    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string, { game: rooms.name, key })))
       await this.#showEnding(applicant, key);
     return found;
   }
@@ -199,7 +199,7 @@ export class Usher {
   async #showEnding(applicant: Applicant, key: string): Promise<never> {
     const { rooms, user, hello, visit } = applicant;
     const roomId = hello.roomId as string;
-    if (hello.spectate) await this.#askPolicy(applicant, key, false, undefined);
+    if (hello.spectate) await askPolicy(applicant, key, undefined, undefined);
     const host = hello.parting ? undefined : await rooms.ended.open(roomId);
     const whereabouts = { game: rooms.name, room: key, roomId };
     if (host && (hello.code ?? host.code) === host.code)

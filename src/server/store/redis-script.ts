@@ -146,7 +146,10 @@ function operations.claim()
   return { id, false, epoch, nextSeq(id), records, field(id, 'memo'), call('ZSCORE', 'waking', id) }
 end
 
-function operations.hasEnded() return field(request.id, 'ended') end
+function operations.hasEnded()
+  local id, name = request.id, request.name
+  return field(id, 'game') == name.game and field(id, 'key') == name.key and field(id, 'ended')
+end
 
 local function write(w, firstArgument)
   local id = w.id

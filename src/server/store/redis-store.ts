@@ -123,8 +123,8 @@ class RedisStore implements Store {
     };
   }
 
-  async hasEnded(id: string): Promise<boolean> {
-    return (await this.#ask("hasEnded", { id })) !== null;
+  async hasEnded(id: string, name: RoomName): Promise<boolean> {
+    return (await this.#ask("hasEnded", { id, name })) !== null;
   }
 
   async commit(node: string, writes: readonly RoomWrite[]): Promise<Committed> {

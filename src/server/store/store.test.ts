@@ -89,7 +89,7 @@ describe.each(["memory", "sqlite", ...(redisPath ? ["redis"] : [])] as (keyof ty
         (await write({ firstSeq: 5, records: records(9), reports: [report], parting: "end" })).fenced,
       ).toEqual(["one"]);
       expect(valuesOf(await b.readLog(name))).toEqual([100, 1, 101, 2, 3]);
-      expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one")]).toEqual([[], false]);
+      expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one", name)]).toEqual([[], false]);
     });
 
     it("lets a lease run out, and a successor at the same address end one at once", async () => {
@@ -129,7 +129,8 @@ describe.each(["memory", "sqlite", ...(redisPath ? ["redis"] : [])] as (keyof ty
     it("frees an ended room's key, and keeps its log for a while", async () => {
       const { a, write } = await start();
       await write({ records: records(1), parting: "end" });
-      expect([await a.locate(name), await a.hasEnded("one"), await a.post(name, "1", 9)]).toEqual([
+      expect(await a.hasEnded("one", { ...name, key: "other" })).toBe(false);
+      expect([await a.locate(name), await a.hasEnded("one", name), await a.post(name, "1", 9)]).toEqual([
         undefined,
         true,
         "no-such-room",

@@ -129,7 +129,8 @@ export interface Store {
   locate(name: RoomName): Promise<Located | undefined>;
   /** Takes a room unless another live node has it. With `freshId`, makes it if there is none. */
   claim(name: RoomName, nodeId: string, freshId?: string): Promise<Claimed | Required<Located> | undefined>;
-  hasEnded(roomId: string): Promise<boolean>;
+  /** Whether the room with this id had this name, and has ended. */
+  hasEnded(roomId: string, name: RoomName): Promise<boolean>;
   commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
   post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
   /** Also deletes rooms that ended `keepMs` ago or are over the budget, and bundles that nothing has named for as long. */

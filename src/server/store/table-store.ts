@@ -113,8 +113,10 @@ export class TableStore implements Synchronous {
     });
   }
 
-  hasEnded(id: string): boolean {
-    return this.#tables.rooms.find({ id }).some(({ ended_at }) => ended_at !== null);
+  hasEnded(id: string, name: RoomName): boolean {
+    return this.#tables.rooms
+      .find({ id })
+      .some(({ game, key, ended_at }) => game === name.game && key === name.key && ended_at !== null);
   }
 
   commit(nodeId: string, writes: readonly RoomWrite[]): Committed {
