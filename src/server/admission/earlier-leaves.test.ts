@@ -4,7 +4,16 @@ import { describe, expect, it, vi } from "vitest";
 import { gameFrom, range } from "../../sync/fixtures/matches.ts";
 import { bank, lootSource, type Purses } from "../fixtures/bank.ts";
 import { cutOff } from "../fixtures/crash.ts";
-import { eventually, hello, join, joinRaw, openSocket, payload, startServer } from "../fixtures/loopback.ts";
+import {
+  eventually,
+  hello,
+  join,
+  joinRaw,
+  openSocket,
+  payload,
+  refusalOf,
+  startServer,
+} from "../fixtures/loopback.ts";
 import { redisPath, startRedis } from "../fixtures/redis.ts";
 import { site } from "../fixtures/site.ts";
 import type { GameServer } from "../game-server.ts";
@@ -52,6 +61,25 @@ describe.each(["state", "rollback"])("a join carries what its account's leave sa
 });
 
 describe("a join", () => {
+  it.each(['sync: "rollback"', "tickRate: 2"])(
+    "goes ahead, with one load, beside a seat in use (%s)",
+    async (members) => {
+      const { url, loads } = await serve({}, members);
+      const [first] = [await enter(url, "ann", "cave"), await enter(url, "ann", "town")];
+      expect([first.status, loads]).toEqual(["connected", ["ann", "ann"]]);
+    },
+  );
+
+  it("waits for a stopped room, which the log names, until that is ended", async () => {
+    const { url, engine, server, log } = await serve({ limits: { handshakeMs: 1000 } });
+    await loot(url, "ann", "cave");
+    engine.rooms()[0].host.abort(new Error("bug"), engine.services.clock.now());
+    expect(await refusalOf(url, { token: "ann", room: "town" })).toBe("unavailable");
+    expect(log.at(-1)).toMatch(/waiting for loot room "cave".*end it/);
+    await server.room("loot", "cave").end();
+    expect((await enter(url, "ann", "town")).status).toBe("connected");
+  });
+
   it("waits for a goodbye that is still on its way, behind other messages", async () => {
     const { url, engine } = await serve();
     const accept = engine.doorway.accept.bind(engine.doorway);

@@ -47,9 +47,7 @@ export class EarlierLeaves {
   async refresh(applicant: Applicant): Promise<void> {
     if (!this.mayBeStale(applicant)) return;
     const { id } = applicant.user;
-    const slips = await this.#services.node.store.readSlips(boardOf(id));
-    if (slips.length > 0) {
-      await this.#wait(id, slips, applicant.visit.signal);
+    if (await this.#wait(id, applicant.visit.signal)) {
       applicant.user = await applicant.identify();
       if (applicant.user.id !== id) return this.refresh(applicant);
     }
@@ -77,7 +75,8 @@ export class EarlierLeaves {
     return false;
   }
 
-  async #wait(account: string, first: readonly Slip[], signal: AbortSignal): Promise<void> {
+  /** Resolves once nothing is left to save, with whether the account has left a room of late. */
+  async #wait(account: string, signal: AbortSignal): Promise<boolean> {
     const { clock, limits, node } = this.#services;
     const untilMs = clock.now() + Math.min(MOST_WAIT_MS, 0.8 * limits.handshakeMs);
     const name = `${node.id} ${this.#questions++}`;
@@ -90,13 +89,13 @@ export class EarlierLeaves {
       checks.set(slip.id, check);
       return check.isPlaying === true;
     };
-    for (let slips = first, pollMs = FIRST_POLL_MS; ; pollMs = Math.min(1.5 * pollMs, LAST_POLL_MS)) {
+    for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(1.5 * pollMs, LAST_POLL_MS)) {
+      const slips = await node.store.readSlips(boardOf(account));
       const waiting = slips[(await Promise.all(slips.map(isSettled))).indexOf(false)];
-      if (!waiting) return;
+      if (!waiting) return slips.some(({ json }) => JSON.parse(json).state !== "seated");
       if (clock.now() + pollMs >= untilMs) throw this.#notSaved(JSON.parse(waiting.json));
       await sleep(clock, pollMs);
       signal.throwIfAborted();
-      slips = await node.store.readSlips(boardOf(account));
     }
   }
 
