@@ -3,7 +3,7 @@ import { TickworkError } from "../../errors.ts";
 import type { Config } from "../../server/config.ts";
 import type { LogOptions } from "../../server/operations/log.ts";
 import { DEFAULT_OUT, findBuild } from "../builds.ts";
-import { hostOf, type ListenFlags, withGrace, withListenOptions } from "../options.ts";
+import { hostOf, type ListenFlags, trustProxyOption, withGrace, withListenOptions } from "../options.ts";
 import { announce, closeOnSignal } from "../running.ts";
 
 interface ServeFlags extends ListenFlags, Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy"> {
@@ -32,7 +32,7 @@ export function addServeCommand(program: Command): void {
     )
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate chain")
     .option("--tls-key <file>", "its private key")
-    .option("--trust-proxy", "take clients' addresses from X-Forwarded-For; only behind your own proxy")
+    .addOption(trustProxyOption())
     .addOption(
       new Option("--log-level <level>", "the least that is logged")
         .choices(["info", "warn", "error", "silent"])
