@@ -24,13 +24,13 @@ export interface Ctx {
   readonly time: number;
   /** A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones. */
   random(): number;
-  /** Sends plain data, as it is now, reliably to everyone after the tick. */
+  /** Sends a copy, as JSON would make it, reliably to everyone after the tick. */
   emit(event: unknown): void;
   /** As `emit`, to one peer. Needs `sync: "state"`. */
   emitTo(id: string, event: unknown): void;
-  /** Calls the server's `onReport` with this plain data, once the tick is durable. */
+  /** Calls the server's `onReport` with a copy as JSON would make it, once the tick is durable. */
   report(data: unknown): void;
-  /** Ends the room after this tick, and calls the server's `onMatchEnd` with this plain data. */
+  /** Ends the room after this tick, and calls the server's `onMatchEnd` with a copy as JSON would make it. */
   end(result?: unknown): void;
   /** Removes a player. The game sees it leave, and the player is told why. */
   kick(id: string, options?: KickOptions): void;

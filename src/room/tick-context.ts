@@ -1,6 +1,7 @@
-import { copyPlain, toJson } from "../codec/plain.ts";
+import { copyPlain } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
+import { eventJson } from "../simulation/event-json.ts";
 import { type Emitted, type Entry, SERVER_ID } from "../simulation/frame.ts";
 import type { GameSettings, Seed } from "../simulation/game.ts";
 import { kickOrder, outputOrder } from "../simulation/order.ts";
@@ -33,12 +34,12 @@ export class TickContexts {
       },
       emit: (event) => {
         this.#checkOpen(emitted, "emit");
-        emitted.push({ json: toJson(event, "event") });
+        emitted.push({ json: eventJson(event, "event") });
       },
       emitTo: (to, event) => {
         this.#checkOpen(emitted, "emitTo");
         this.#checkRecipient(to);
-        emitted.push({ json: toJson(event, "event"), to });
+        emitted.push({ json: eventJson(event, "event"), to });
       },
       report: (data) => this.#order(emitted, "report", outputOrder("report", data)),
       end: (result) => this.#order(emitted, "end", outputOrder("end", result)),

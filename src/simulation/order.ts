@@ -1,5 +1,6 @@
 import { toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
+import { eventJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
 
 /** What a tick asks of the server. It travels as an event addressed to the server, so a failed tick asks nothing. */
@@ -12,10 +13,14 @@ export interface KickOptions {
   readonly banMs?: number;
 }
 
-export function outputOrder(kind: "report" | "end", data: unknown): Emitted {
+export function outputOrder(
+  kind: "report" | "end",
+  data: unknown,
+  replace?: (value: object) => unknown,
+): Emitted {
   return {
     to: SERVER_ID,
-    json: `{"kind":"${kind}","data":${toJson(data ?? null, kind === "end" ? "result" : "report")}}`,
+    json: `{"kind":"${kind}","data":${eventJson(data, kind === "end" ? "result" : "report", replace)}}`,
   };
 }
 

@@ -1,4 +1,5 @@
 import { TickworkError } from "../../errors.ts";
+import { eventJson } from "../../simulation/event-json.ts";
 import { fieldsOf, isRowView } from "../memory/row-view.ts";
 
 /** One firing of a signal. */
@@ -76,10 +77,19 @@ export function signalJson(name: string, data: unknown): string {
     data === null ||
     Object.values(data).every((value) => typeof value !== "object");
   // A replacer takes `stringify` off its fast path, so only data that may hold a typed array or a cursor gets one.
-  return JSON.stringify({ signal: name, data }, isFlat && !ArrayBuffer.isView(data) ? undefined : plainOf);
+  const replacer =
+    isFlat && !ArrayBuffer.isView(data) ? undefined : (_: string, value: unknown) => plainOf(value);
+  try {
+    return JSON.stringify({ signal: name, data }, replacer);
+  } catch (thrown) {
+    // This throws too for a cycle or a bigint, and says where it is.
+    eventJson(data, `${name}'s data`, plainOf);
+    throw thrown;
+  }
 }
 
-function plainOf(_key: string, value: unknown): unknown {
+/** What stands for a cursor, a singleton or a typed array in JSON. */
+export function plainOf(value: unknown): unknown {
   if (isRowView(value)) return fieldsOf(value);
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
 }
