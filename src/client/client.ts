@@ -106,6 +106,11 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
     listener: (event: Event, info: EventInfo) => void,
     options?: { readonly phase?: EventPhase },
   ): Unsubscribe;
+  /**
+   * Fires once for each of this client's events that did not reach the game: it made a tick fail, or the server
+   * refused it. A world's is `[input's name, fields]`.
+   */
+  on(name: "rejected", listener: (event: Action) => void): Unsubscribe;
   on(name: "status", listener: (status: Status, error: TickworkError | undefined) => void): Unsubscribe;
   /** Fires when this client's state was found to differ from the server's, and has been healed. */
   on(name: "desync", listener: (report: string) => void): Unsubscribe;

@@ -48,6 +48,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
         this.#isStateNew = true;
       },
       event: (phase, event) => this.#events.push({ phase, event }),
+      rejected: (event) => this.#news.push(() => this.#listeners.rejected.call(event)),
       statusChanged: () => {
         const { status, error } = this.#session;
         this.#news.push(() => this.#listeners.status.call(status, error));

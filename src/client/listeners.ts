@@ -3,7 +3,7 @@ import type { Waiting } from "../protocol/search.ts";
 import type { Signal } from "../world/systems/signal.ts";
 import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
 
-const NAMES = ["state", "event", "status", "waiting", "desync"];
+const NAMES = ["state", "event", "status", "waiting", "desync", "rejected"];
 const PHASES = ["predicted", "confirmed", "cancelled"];
 
 /** Hands an error to the page's own error handling, and lets the caller go on. */
@@ -52,6 +52,7 @@ export class PageListeners<State> {
   readonly state: Listeners<[State, number]>;
   readonly status: Listeners<[Status, TickworkError | undefined]>;
   readonly desync: Listeners<[string]>;
+  readonly rejected: Listeners<[unknown]>;
   readonly waiting: Listeners<[Waiting]>;
   readonly outdated: Listeners<[]>;
   readonly drain: Listeners<[number, AddRPC]>;
@@ -63,6 +64,7 @@ export class PageListeners<State> {
     this.state = new Listeners(report);
     this.status = new Listeners(report);
     this.desync = new Listeners(report);
+    this.rejected = new Listeners(report);
     this.waiting = new Listeners(report);
     this.outdated = new Listeners(report);
     this.drain = new Listeners(report);

@@ -1,7 +1,7 @@
 /*
  * A packet from the server is a flags byte, then the sections that it flags, in this order:
  *
- *   0x40 control   string: JSON with any of `welcome`, `setup`, `waiting`, `redirect` and `refusal`
+ *   0x40 control   string: JSON with any of the fields of `Control`
  *   0x20 ping      uint round trip in ms, as last measured; the client answers with a pong
  *   0x10 settled   uint count of the client's events that ticks have taken; uint how many of those
  *                  a crash could still undo
@@ -56,6 +56,10 @@ export interface Control {
   readonly setup?: Setup;
   /** Under `predict`, the stamps of held inputs that were kept out of the game, so that the client stops guessing with them. */
   readonly refusedInputs?: readonly number[];
+  /** To a client that predicts: this held input of its own made this tick fail, and is held no more. */
+  readonly droppedInput?: { readonly tick: number; readonly data: unknown };
+  /** The serials of the client's events that were settled without reaching the game. A new link repeats them. */
+  readonly rejectedEvents?: readonly number[];
   /** The link closes after it. */
   readonly refusal?: {
     readonly code: string;

@@ -107,18 +107,20 @@ it("keeps __proto__ in a payload as data", async () => {
   expect({}).not.toHaveProperty("boom");
 });
 
-it("stops a room whose tick never returns, and the others run on", async () => {
+it("blames an event that never returns, then removes its sender, and every room runs on", async () => {
   const { server, url, log } = await startServer();
   const expectUnharmed = watchForHarm(await join(url, { room: "calm" }));
-  const ann = await join(url, { room: "stuck" });
+  const [ann, bob] = [await join(url, { room: "stuck" }), await join(url, { room: "stuck" })];
+  const rejected: unknown[] = [];
+  ann.on("rejected", (event) => rejected.push(event));
   ann.sendEvent({ hang: true });
-  await eventually(() => expect(ann.status).toBe("stopped"));
-  expect(ann.error?.code).toBe("room-stopped");
+  ann.sendEvent({ n: 1 });
+  await eventually(() => expect(rejected).toEqual([{ hang: true }]));
   expect(log.join("\n")).toContain("endless loop");
-  expect(server.rooms()).toMatchObject([
-    { key: "calm", status: "playing" },
-    { key: "stuck", status: "stopped" },
-  ]);
+  ann.sendEvent({ hang: true });
+  await eventually(() => expect(storyOf(bob.state, ann.id)).toEqual(["join", { n: 1 }, "left"]));
+  expect([ann.error?.code, bob.status]).toEqual(["faulty-input", "connected"]);
+  expect(server.rooms()).toMatchObject([{ status: "playing" }, { status: "playing" }]);
   await expectUnharmed();
 });
 

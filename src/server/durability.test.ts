@@ -103,6 +103,37 @@ describe("a restart", () => {
     expect([bob.state.counts, bob.state.mistakes]).toEqual([{ [ann.id]: 1 }, 0]);
   });
 
+  it.each(["a restart", "a crash"])(
+    "keeps a leave that throws through %s, for the next code",
+    async (how) => {
+      const { start, play } = await site();
+      const source = (onLeave: string) => `export default { maxPeers: 2, tick(s = [], inputs) {
+      for (const input of inputs) {
+        if (input.kind === "leave") { ${onLeave} }
+        s.push(input.reason ?? input.kind);
+      }
+      return s;
+    } }`;
+      const clingy = source('throw new Error("stay");');
+      const stop = async ({ server, engine, log }) => {
+        await eventually(() => expect(log.join()).toContain("kept until new code arrives"));
+        await engine.services.node.sync();
+        if (how === "a crash") engine.rooms()[0].leave(0);
+        await server.close();
+      };
+      const first = await start(clingy);
+      const [ann, bob] = [await play(), await play()];
+      ann.leave();
+      await stop(first);
+      const second = await start(clingy);
+      await eventually(() => expect(second.log.join()).toContain("kept until new code arrives"));
+      await expect(play()).rejects.toMatchObject({ code: "room-full" });
+      await stop(second);
+      await start(source(""));
+      await eventually(() => expect(bob.state).toEqual(["join", "join", "left"]));
+    },
+  );
+
   it("resumes and migrates a state that takes longer to load than a tick may run", async () => {
     const { start } = await site();
     const hoard = (version: number) => `export default {

@@ -4,6 +4,8 @@ import type { Clock } from "./clock.ts";
 
 /** No room is started this long into a guard, so the one that is stopped has had the whole limit to itself. */
 export const BATCH_MS = 5;
+/** Once a round has run this long, each room that is looking for a culprit takes one step and no more. */
+const BLAME_MS = 5;
 /** Time lost beyond this is not made up, so that a stall is followed by a bounded burst. */
 const MAX_DEBT_MS = 400;
 /** Timers count whole milliseconds, and so may fire this much early. */
@@ -15,7 +17,7 @@ const PHASES = 4;
 /** What the scheduler needs of a room. */
 export type Scheduled = Pick<
   Host,
-  "isActive" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
+  "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
 >;
 
 interface Turn {
@@ -73,9 +75,10 @@ export class Scheduler {
       turn.room.prepare(nowMs);
       due.push(turn);
     }
+    const hasTime = (): boolean => this.#clock.now() - nowMs < BLAME_MS;
     for (let first = 0; first < due.length; ) {
       const end = this.#simulate(due, first);
-      for (; first < end; first++) this.#publish(due[first]);
+      for (; first < end; first++) this.#publish(due[first], hasTime);
     }
     let nextAtMs = Number.POSITIVE_INFINITY;
     for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
@@ -88,10 +91,11 @@ export class Scheduler {
   /** Runs as many rooms as fit under one guard, and returns the index after the last. */
   #simulate(due: readonly Turn[], first: number): number {
     let next = first;
+    let atMs = 0;
     try {
       this.#guard(() => {
         const startedAtMs = this.#clock.now();
-        for (let atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
+        for (atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
           const turn = due[next++];
           turn.room.simulate();
           turn.costMs = this.#clock.now() - atMs;
@@ -99,21 +103,29 @@ export class Scheduler {
         }
       });
     } catch (thrown) {
-      if (next > first) due[next - 1].room.abort(thrown, this.#clock.now());
+      if (next === first) return next;
+      const turn = due[next - 1];
+      turn.costMs = this.#clock.now() - atMs;
+      turn.room.abort(thrown, this.#clock.now());
     }
     return next;
   }
 
-  #publish(turn: Turn): void {
+  #publish(turn: Turn, hasTime: () => boolean): void {
     const startedAtMs = this.#clock.now();
-    turn.room.publish(startedAtMs);
+    turn.room.publish(startedAtMs, hasTime);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
     this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs);
+    const costMs = turn.costMs + nowMs - startedAtMs;
+    if (turn.room.isBlaming) {
+      // Its tick is still due, and goes on when the other rooms have had as long as it took.
+      turn.restsUntilMs = nowMs + Math.max(costMs, 2 * EARLY_MS);
+      return;
+    }
     const tickMs = 1000 / turn.room.settings.tickRate;
     turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
     // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
-    const costMs = turn.costMs + nowMs - startedAtMs;
     if (costMs > tickMs && this.#turns.size > 1) turn.restsUntilMs = nowMs + costMs;
   }
 }

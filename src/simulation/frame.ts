@@ -13,7 +13,7 @@ export type LeaveReason = "left" | "timeout";
  */
 export type Entry =
   | { readonly kind: "join"; readonly id: string; readonly data?: unknown }
-  /** A silent one made the game throw: it frees the peer's place, but game code is not told. */
+  /** A silent one frees the peer's place, and game code is not told. Only journals of release 0.1.0 hold any. */
   | { readonly kind: "leave"; readonly id: string; readonly reason: LeaveReason; readonly isSilent?: true }
   | { readonly kind: "event"; readonly id: string; readonly data: unknown }
   | { readonly kind: "closing"; readonly id: typeof SERVER_ID }

@@ -43,10 +43,17 @@ export function createMatch<State, Cmd, View, Action = unknown>(
   game: LoadedGame<State, Cmd, View, Action>,
   options: MatchOptions = {},
 ): Match<State, Cmd, View, Action> {
-  return new VirtualMatch(game, options);
+  return new VirtualMatch<State, Cmd, View, Action>(game, options);
 }
 
-class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
+/** Stands in for real time, so that a seed can decide which ticks overrun and how long blame takes. */
+export interface Meter {
+  readonly guard: Guard;
+  /** Called as each turn starts. The result says whether blame may take another step in it. */
+  startTurn(): () => boolean;
+}
+
+export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd, View, Action> {
   readonly faults: TickFault[] = [];
   readonly reports: unknown[] = [];
   end: { readonly result: unknown } | undefined;
@@ -55,6 +62,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   readonly #clock = new VirtualClock();
   readonly #stuckMs: number;
   readonly #guard: Guard;
+  readonly #meter: Meter | undefined;
   readonly #host: Host;
   readonly #history: History;
   readonly #players = new Map<Client<unknown, never>, Player>();
@@ -67,7 +75,8 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
   #isTicking = false;
   #isClosed = false;
 
-  constructor(loaded: LoadedGame, options: MatchOptions) {
+  constructor(loaded: LoadedGame, options: MatchOptions, meter?: Meter) {
+    this.#meter = meter;
     this.#options = options;
     this.#limits = resolveLimits(options.limits);
     this.#loaded = loaded;
@@ -85,7 +94,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
       limits: this.#limits,
       graceMs: options.graceMs ?? DEFAULT_GRACE_MS,
       guard: <Result>(run: () => Result, workload?: Workload): Result =>
-        this.#isTicking ? run() : this.#guard(run, workload),
+        this.#isTicking ? this.#metered(run, workload) : this.#guard(run, workload),
       observer: {
         fault: (fault: Fault) => this.#record(fault),
         stopped: (thrown: Error) => this.#record({ tick: this.tick, thrown }),
@@ -122,7 +131,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     spectate,
     network,
     clockRate = 1,
-  }: JoinOptions = {}): Promise<Client<View, Cmd>> {
+  }: JoinOptions = {}): Promise<Client<View, Cmd, Action>> {
     const number = this.#players.size;
     const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
     const random = (): number => draws.next();
@@ -155,7 +164,7 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     const { leave } = client;
     Object.assign(client, { leave: async () => void leave() });
     this.#players.set(client, { device, secret, client });
-    const admission = admitted(client);
+    const admission = admitted<Client<View, Cmd, Action>>(client);
     const isAnswered = (): boolean => client.status !== "connecting";
     this.#pass(Math.ceil(JOIN_TIMEOUT_MS / this.#tickMs), isAnswered);
     if (!isAnswered()) client.leave();
@@ -294,12 +303,22 @@ class VirtualMatch<State, Cmd, View> implements Match<State, Cmd, View> {
     }
   }
 
+  #metered<Result>(run: () => Result, workload?: Workload): Result {
+    return this.#meter ? this.#meter.guard(run, workload) : run();
+  }
+
   #runTick(nowMs: number): void {
     if (!this.#host.isActive) return;
     this.#isTicking = true;
     this.#host.prepare(nowMs);
-    this.#host.simulate();
-    this.#host.publish(nowMs);
+    const hasTime = this.#meter?.startTurn();
+    try {
+      this.#metered(() => this.#host.simulate());
+    } catch (thrown) {
+      if (!isStoppage(thrown)) throw thrown;
+      this.#host.abort(thrown, nowMs);
+    }
+    this.#host.publish(nowMs, hasTime);
     this.#isTicking = false;
     // With no store, each tick is as durable as it will ever be.
     const { outputs, confirm } = this.#host.cut();

@@ -16,6 +16,7 @@ const HEADER_BYTES = 8;
 interface Payload {
   readonly json: Uint8Array;
   readonly data: unknown;
+  isRejected?: boolean;
 }
 
 /** Both lanes on their way to the server. It keeps within the server's limits, so an honest client is never refused. */
@@ -31,6 +32,12 @@ export class Outbox {
   #nextToSend = 0;
   #queuedBytes = 0;
   #inFlightBytes = 0;
+  readonly #onRejected: (event: unknown) => void;
+
+  /** `onRejected` is called once for each event that the game did not take, when a crash can no longer change that. */
+  constructor(onRejected: (event: unknown) => void) {
+    this.#onRejected = onRejected;
+  }
 
   /** The serial of the oldest event that it holds. */
   get firstEvent(): number {
@@ -80,11 +87,29 @@ export class Outbox {
       new TokenBucket(rate * RATE_SHARE, Math.max(1, rate), nowMs);
     this.#budget = { messages: bucket(limits.messagesPerSecond), bytes: bucket(limits.bytesPerSecond) };
     this.#nextToSend = eventsReceived;
+    // A crash may have undone a rejection. The server repeats those that stand.
+    for (const event of this.#events) event.isRejected = false;
+  }
+
+  /** Notes the events, by serial, that the game did not take. */
+  reject(serials: readonly number[]): void {
+    for (const serial of serials) {
+      const event: Payload | undefined = this.#events[serial - this.#durable];
+      if (event) event.isRejected = true;
+    }
+  }
+
+  /** Tells of the rejections that are not yet durable, when no more will be heard. */
+  conclude(): void {
+    for (const event of this.#events) this.#tellIfRejected(event);
   }
 
   /** After a crash `settled` may go back, but never behind `durable`. */
   settle({ settled, durable }: Receipt): void {
-    for (const { json } of this.#events.splice(0, durable - this.#durable)) this.#queuedBytes -= json.length;
+    for (const event of this.#events.splice(0, durable - this.#durable)) {
+      this.#queuedBytes -= event.json.length;
+      this.#tellIfRejected(event);
+    }
     this.#durable = Math.max(this.#durable, durable);
     this.#settled = settled;
     const inFlight = this.#events.slice(settled - this.#durable, this.#nextToSend - this.#durable);
@@ -124,6 +149,11 @@ export class Outbox {
     // The nudge keeps a time that is a whole number of ticks from being rounded down.
     if (this.#input)
       this.#unsentInputs.add(this.#input, Math.floor((nowMs * tickRate) / 1000 + 1e-6), tickRate);
+  }
+
+  #tellIfRejected(event: Payload): void {
+    if (event.isRejected) this.#onRejected(event.data);
+    event.isRejected = false;
   }
 
   /** Throws here, at the call, what the server would refuse. */

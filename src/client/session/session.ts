@@ -38,6 +38,7 @@ export interface SessionOwner {
   drain(tick: number): void;
   stateChanged(): void;
   event(phase: EventPhase, event: TickEvent): void;
+  rejected(event: unknown): void;
   statusChanged(): void;
   outdated(): void;
   healed(report: string): void;
@@ -49,7 +50,7 @@ export interface SessionOwner {
 /** One player's stay in one room, across links and changes of code. */
 export class Session {
   readonly connection: Connection;
-  readonly outbox = new Outbox();
+  readonly outbox = new Outbox((event) => this.#owner.rejected(event));
   id = "";
   status: Status = "connecting";
   error: TickworkError | undefined;
@@ -125,7 +126,7 @@ export class Session {
 
   #receive(packet: ServerPacket): void {
     const nowMs = this.#platform.now();
-    const { welcome, waiting } = packet.control ?? {};
+    const { welcome, waiting, rejectedEvents } = packet.control ?? {};
     if (waiting) this.#owner.waiting(waiting);
     if (welcome) {
       this.id = welcome.id;
@@ -134,6 +135,7 @@ export class Session {
       this.#version ??= welcome.version;
       if (welcome.version !== this.#version) this.#noteOutdated();
     }
+    if (rejectedEvents) this.outbox.reject(rejectedEvents);
     if (packet.receipt) this.outbox.settle(packet.receipt);
     if (this.status === "closed") {
       this.wake();
@@ -267,6 +269,7 @@ export class Session {
   }
 
   #close(error: TickworkError): void {
+    this.outbox.conclude();
     this.#hangUp();
     if (error.code === "outdated") this.#noteOutdated();
     if (this.status !== "closed") this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);

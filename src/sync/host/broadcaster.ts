@@ -88,10 +88,21 @@ export class Broadcaster {
     return lost;
   }
 
-  #serve(peer: Peer, channel: Channel, round: Round): boolean {
+  /** Keeps links alive while there is no state to send. */
+  ping(peers: Iterable<Peer>, nowMs: number): void {
+    for (const { channel } of peers)
+      if (channel) this.#send(channel, { pingRttMs: this.#startPing(channel, nowMs) });
+  }
+
+  /** The round trip to send with a ping, if one is due. */
+  #startPing(channel: Channel, nowMs: number): number | undefined {
     const { predict, sync } = this.#referee.game.settings;
     const intervalMs = predict || sync === "rollback" ? PREDICTING_PING_INTERVAL_MS : PING_INTERVAL_MS;
-    const pingRttMs = channel.startPing(round.nowMs, intervalMs) ? channel.rttMs : undefined;
+    return channel.startPing(nowMs, intervalMs) ? channel.rttMs : undefined;
+  }
+
+  #serve(peer: Peer, channel: Channel, round: Round): boolean {
+    const pingRttMs = this.#startPing(channel, round.nowMs);
     if (channel.updatedTick !== undefined && channel.isCongested(round.nowMs))
       channel.updatedTick = undefined;
 
@@ -118,13 +129,11 @@ export class Broadcaster {
     const isRollback = this.#referee.game.settings.sync === "rollback";
     const bytes = isRollback ? round.frameBytes : feed?.delta(peer.viewer);
     const ticks = frame.tick - fromTick;
+    const control = bytes && this.#newRejections(peer, channel);
     // Sent only with an update, so that a predicting client knows which of its events that state includes.
     const receipt = bytes && this.#newReceipt(peer, channel);
     if (bytes) channel.updatedTick = frame.tick;
     peer.eventsSentThrough = frame.tick;
-
-    const control = bytes && channel.refusedInputs && { refusedInputs: channel.refusedInputs };
-    if (control) channel.refusedInputs = undefined;
 
     const isShareable = pingRttMs === undefined && !receipt && !control && !round.hasPrivateEvents;
     const { shared } = round;
@@ -156,8 +165,9 @@ export class Broadcaster {
     if (bytes !== round.lastSnapshot) this.#snapshotBudget.spend(bytes.length);
     round.lastSnapshot = bytes;
     const { tick } = round.ruling.frame;
+    const [setup, rejections] = [this.#controlFor(peer, channel), this.#newRejections(peer, channel)];
     this.#send(channel, {
-      control: this.#controlFor(peer, channel),
+      control: (setup || rejections) && { ...setup, ...rejections },
       pingRttMs,
       receipt: this.#newReceipt(peer, channel),
       events,
@@ -203,6 +213,17 @@ export class Broadcaster {
     channel.needsSetup = false;
     channel.isWelcomed = true;
     return { welcome, setup };
+  }
+
+  /** What the game did not take from a peer. It goes with the receipt that first covers it, so call this first. */
+  #newRejections({ lane: { rejected } }: Peer, channel: Channel): Control | undefined {
+    const { refusedInputs, droppedInput, receiptSent } = channel;
+    const told = receiptSent?.settled ?? 0;
+    const hasEvents = rejected !== undefined && rejected[rejected.length - 1] >= told;
+    if (!hasEvents && !refusedInputs && !droppedInput) return undefined;
+    channel.refusedInputs = channel.droppedInput = undefined;
+    const rejectedEvents = hasEvents ? rejected.filter((serial) => serial >= told) : undefined;
+    return { refusedInputs, droppedInput, rejectedEvents };
   }
 
   #newReceipt({ lane: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {

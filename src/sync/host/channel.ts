@@ -39,6 +39,7 @@ export class Channel {
   receiptSent: Receipt | undefined;
   /** The stamps of its held inputs that were refused since its last update. */
   refusedInputs: number[] | undefined;
+  droppedInput: Control["droppedInput"];
   heardAtMs: number;
   /** 0 until it has been measured. */
   rttMs = 0;

@@ -1,19 +1,9 @@
 import { createMatch } from "tickwork/testing";
 import { describe, expect, it } from "vitest";
-import {
-  eventsOf,
-  gameFrom,
-  MODES,
-  pair,
-  range,
-  recorderGame,
-  skirmishGame,
-  storyOf,
-} from "../fixtures/matches.ts";
-import { assignBlame } from "./blame.ts";
+import { eventsOf, gameFrom, MODES, pair, range, recorderGame, storyOf } from "../fixtures/matches.ts";
 
 describe("a tick that throws", () => {
-  it.each(MODES)("loses only its sender's entries and their emits ($mode)", async (mode) => {
+  it.each(MODES)("loses only the entry that threw, and its emits ($mode)", async (mode) => {
     const { match, ann, bob } = await pair(mode);
     const heard = eventsOf(bob);
     const ticksBefore = match.state.ticks;
@@ -132,66 +122,19 @@ describe("a tick that throws", () => {
   });
 });
 
-it("stops a tick that never returns, and keeps the state from before it", async () => {
-  const { match, ann } = await pair();
-  const { tick, state } = match;
-  ann.sendEvent({ hang: true });
-  await match.run(5);
-  expect(match.faults.map((fault) => fault.code).slice(-2)).toEqual([
+it("stops a room whose tick never returns with no entries, and keeps the state from before it", async () => {
+  const game = await gameFrom(
+    `export default { tick(s = 0, _, ctx) { while (ctx.tick === 9); return s + 1; } }`,
+  );
+  const match = createMatch(game, { stuckMs: 400 });
+  const ann = await match.join();
+  ann.send(1);
+  await match.run(20);
+  expect(match.faults.map((fault) => fault.code)).toEqual([
     expect.stringMatching(/timeout|interrupted/),
     "room-stopped",
   ]);
-  expect([match.tick, match.state, ann.status]).toEqual([tick, state, "stopped"]);
-});
-
-it.each(MODES)("frees the slot of a player whose leave makes a system throw ($mode)", async (mode) => {
-  const game = await gameFrom(`import world from ${JSON.stringify(skirmishGame.bundle.entry)};
-    import { AbstractInputProvider, ECSSystem } from "tickwork";
-    @ECSSystem() class Clingy {
-      constructor(private inputs: AbstractInputProvider) {}
-      update(tick) { if (this.inputs.collectTickRPCs(tick, { schemaName: "PlayerLeft" }).length) throw new Error("stay"); }
-    }
-    export default { ...world, systems: [...world.systems, Clingy], config: { maxPlayers: 2 } };`);
-  const match = createMatch(game, mode);
-  const [ann, bob] = [await match.join(), await match.join()];
-  bob.leave();
-  await match.run(5);
-  expect(match.faults).toMatchObject([{ sender: bob.id, message: expect.stringContaining("stay") }]);
-  expect((await match.join()).slot).toBe(1);
-  await match.run(70);
-  expect([ann.confirmed.hash, ann.stats.desyncs]).toEqual([match.hashAt(ann.confirmed.tick), 0]);
-});
-
-describe("blame", () => {
-  const frame = {
-    tick: 0,
-    skipped: false,
-    entries: range(64).map((n) => ({ kind: "event" as const, id: `p${n}`, data: n })),
-  };
-  const blame = (throws: (sent: unknown[]) => boolean) => {
-    let rehearsals = 0;
-    const verdict = assignBlame(frame, { thrown: "x" }, ({ entries }) => {
-      rehearsals++;
-      return throws(entries.map((entry) => ("data" in entry ? entry.data : 0))) ? { thrown: "x" } : undefined;
-    });
-    return { culprits: "culprits" in verdict ? [...verdict.culprits] : [], rehearsals };
-  };
-
-  it("finds one sender among 64 in 14 rehearsals, and never takes more than 3 a sender", () => {
-    expect(blame((sent) => sent.includes(41))).toMatchObject({
-      culprits: [["p41", { actedAlone: true }]],
-      rehearsals: 14,
-    });
-    const most = blame((sent) => sent.some((n) => n !== 0));
-    expect(most.culprits).toHaveLength(63);
-    expect(most.rehearsals).toBeLessThanOrEqual(3 * 64);
-  });
-
-  it("drops one of two senders who only throw together, and marks it as not alone", () => {
-    expect(blame((sent) => sent.includes(3) && sent.includes(50)).culprits).toMatchObject([
-      ["p50", { actedAlone: false }],
-    ]);
-  });
+  expect([match.tick, match.state, ann.status]).toEqual([8, 9, "stopped"]);
 });
 
 it.each(MODES)("carries state and connections over to new code, or changes nothing ($mode)", async (mode) => {

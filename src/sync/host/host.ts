@@ -11,6 +11,7 @@ import type { Simulation } from "../../simulation/simulation.ts";
 import { addressToPeers } from "../../simulation/slot-address.ts";
 import { Audiences } from "./audience.ts";
 import type { Failure } from "./blame.ts";
+import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { EventHistory } from "./event-history.ts";
 import { type Batch, Inbox } from "./inbox.ts";
@@ -28,6 +29,9 @@ const MAX_SKIPS = 60;
 const MAX_INTERRUPTIONS = 3;
 /** A longer gap between ticks is the server's own stall. */
 const STALL_MS = 1000;
+/** Blame that takes longer than this has held its room up. */
+const SLOW_BLAME_MS = 30;
+const ALWAYS = (): boolean => true;
 
 export interface HostOptions extends RosterOptions, LogOptions {
   readonly game: Game;
@@ -50,6 +54,7 @@ interface Pending {
 /**
  * One room, with no I/O and no clock. A tick is `prepare`, `simulate`, `publish`, with nothing in between.
  * Only `simulate` needs the caller's guard, and it may be stopped at any point: then call `abort`.
+ * A tick that fails may take several such turns, while `isBlaming`.
  */
 export class Host {
   /** Set only while somebody watches the room. Whoever ticks it reports what each turn cost. */
@@ -68,6 +73,9 @@ export class Host {
   readonly #secretary: Secretary;
   #phase: "running" | "stopped" | "ended" | "closed" = "running";
   #pending: Pending | undefined;
+  #blame: BlameJob | undefined;
+  #blamingSinceMs = 0;
+  #mayBlame = true;
   #tickedAtMs: number;
   #skips = 0;
   #interruptions = 0;
@@ -88,7 +96,13 @@ export class Host {
     this.#history = new EventHistory(options.limits.sendQueueBytes, standing?.history);
     this.#broadcaster = new Broadcaster(this.#referee, this.#history, code, options.limits, nowMs);
     this.#audiences = new Audiences(this.#inbox, this.#roster, this.#broadcaster);
-    this.#settlement = new Settlement(this.#inbox, this.#roster, this.#referee, options.observer);
+    this.#settlement = new Settlement(
+      this.#inbox,
+      this.#ledger,
+      this.#roster,
+      this.#referee,
+      options.observer,
+    );
     this.#secretary = new Secretary(this.#referee, this.#ledger, scribe);
     this.#tickedAtMs = nowMs;
     for (const notes of standing?.ledger ?? []) this.#ledger.apply(notes);
@@ -163,6 +177,11 @@ export class Host {
     return this.isPlaying || (this.#phase === "running" && this.#roster.spectatorCount > 0);
   }
 
+  /** Whether its tick has failed, and waits for more turns to find out why. */
+  get isBlaming(): boolean {
+    return this.#blame !== undefined;
+  }
+
   placesTaken(nowMs: number): number {
     return this.#roster.placesTaken(nowMs);
   }
@@ -216,13 +235,15 @@ export class Host {
 
   prepare(nowMs: number): void {
     const { nextTick, game } = this.#referee;
-    const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && !this.brake?.();
+    const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && (this.isBlaming || !this.brake?.());
     if (mayTick) {
       const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
       this.#tickedAtMs = nowMs;
       if (lateMs > STALL_MS) this.#roster.excuse(lateMs, nowMs);
       this.#roster.expire(nowMs);
     }
+    this.#mayBlame = mayTick;
+    if (this.#blame) return;
     try {
       this.#referee.rebuild();
     } catch (thrown) {
@@ -242,26 +263,45 @@ export class Host {
     if (pending) pending.attempted = this.#referee.attempt(pending.frame, pending.audience);
   }
 
-  publish(nowMs: number): void {
+  /** Blame takes one step, and more for as long as `hasTime` says yes. */
+  publish(nowMs: number, hasTime = ALWAYS): void {
     const pending = this.#pending;
     this.#pending = undefined;
-    if (!pending?.attempted) return;
     try {
-      const ruling = this.#referee.rule(pending.frame, pending.attempted, pending.audience);
-      if (pending.batch) this.#seal(pending.batch, ruling, nowMs);
-      else this.#broadcast(ruling, undefined, nowMs);
+      if (pending?.attempted) {
+        const { batch, attempted } = pending;
+        if ("thrown" in attempted) this.#beginBlame(pending, attempted, nowMs);
+        else if (batch) this.#seal(batch, this.#referee.rule(attempted), false, nowMs);
+        else this.#broadcast(this.#referee.rule(attempted), undefined, nowMs);
+      }
+      if (this.#blame) this.#advanceBlame(this.#blame, hasTime, nowMs);
     } catch (thrown) {
       this.abort(thrown, nowMs);
     }
   }
 
-  /** Gives up the tick that is under way. After a stall of the machine it is run again; otherwise the room stops. */
+  /**
+   * Gives up the game code that is running. After a stall of the machine it is run again. An overrun is blamed on an
+   * entry if one caused it; otherwise the room stops.
+   */
   abort(cause: unknown, nowMs: number): void {
+    const pending = this.#pending;
     this.#pending = undefined;
     this.#referee.discard();
-    this.#roster.restartChains();
-    if (isStoppage(cause) && cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS)
-      return;
+    // With a setup, clients would send their held inputs again, and one of those may be what overran.
+    this.#roster.restartChains(false);
+    if (isStoppage(cause)) {
+      // The other rooms have waited long enough for this turn.
+      this.#mayBlame = false;
+      if (cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS) return;
+      this.#interruptions = 0;
+      if (pending && pending.frame.entries.length > 0) {
+        this.#beginBlame(pending, { thrown: cause }, nowMs);
+        return;
+      }
+      if (this.#blame?.overran(cause)) return;
+    }
+    this.#endBlame();
     this.#options.observer.fault({ tick: this.#referee.nextTick, thrown: cause });
     this.#stop(isStoppage(cause) ? "a tick did not return in time" : "it could not go on", cause, nowMs);
   }
@@ -275,12 +315,15 @@ export class Host {
     return (nowMs) => {
       this.#secretary.endFrames(true);
       migrate();
+      this.#endBlame();
+      this.#roster.retryLeaves();
+      this.#settlement.pardon(nowMs);
       this.#broadcaster.code = code;
       this.#noteCheckpoint(nowMs);
       if (this.#phase === "stopped") this.#phase = "running";
       this.#skips = 0;
       this.#interruptions = 0;
-      this.#roster.restartChains();
+      this.#roster.restartChains(true);
     };
   }
 
@@ -322,7 +365,28 @@ export class Host {
     );
   }
 
-  #seal(batch: Batch, ruling: Ruling, nowMs: number): void {
+  #beginBlame({ batch, frame, audience }: Pending, failure: Failure, nowMs: number): void {
+    this.#blamingSinceMs = nowMs;
+    this.#inbox.locked = batch;
+    this.#blame = new BlameJob(this.#referee, frame, audience, failure);
+  }
+
+  #advanceBlame(blame: BlameJob, hasTime: () => boolean, nowMs: number): void {
+    const ruling = this.#mayBlame ? blame.advance(hasTime) : undefined;
+    if (!ruling) {
+      this.#broadcaster.ping(this.#roster.everyone, nowMs);
+      return;
+    }
+    const batch = this.#inbox.locked as Batch;
+    this.#endBlame();
+    this.#seal(batch, ruling, nowMs - this.#blamingSinceMs > SLOW_BLAME_MS, nowMs);
+  }
+
+  #endBlame(): void {
+    this.#blame = this.#inbox.locked = undefined;
+  }
+
+  #seal(batch: Batch, ruling: Ruling, hasStalled: boolean, nowMs: number): void {
     const { frame, failure } = ruling;
     const { log, game } = this.#referee;
     log.append(frame);
@@ -330,7 +394,7 @@ export class Host {
     this.#interruptions = 0;
     this.#skips = failure ? this.#skips + 1 : 0;
     if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
-    const taken = failure ? undefined : this.#settlement.settleBatch(batch, ruling, nowMs);
+    const taken = failure ? undefined : this.#settlement.settleBatch(batch, ruling, hasStalled, nowMs);
     this.#broadcast(ruling.emitted.length === 0 ? ruling : this.#addressed(ruling), frameBytes, nowMs);
     if (ruling.emitted.length > 0) this.#obey(ruling, nowMs);
     if (taken?.some(({ entry }) => entry.kind === "closing")) this.end(null);

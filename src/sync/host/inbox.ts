@@ -1,4 +1,5 @@
-import { type Entry, type LeaveReason, SERVER_ID } from "../../simulation/frame.ts";
+import type { Entry, LeaveReason } from "../../simulation/frame.ts";
+import type { Verdict } from "./blame.ts";
 import type { EventLane, Ledger } from "./ledger.ts";
 import type { Peer } from "./peer.ts";
 
@@ -29,8 +30,8 @@ export class Inbox {
   readonly #ledger: Ledger;
   #waiting: Waiting[] = [];
   #present: readonly Peer[] = [];
-  /** How many of the server's own entries must each have a tick to itself, because together they threw. */
-  #serverSuspects = 0;
+  /** The batch of a tick that is waiting for blame. Nothing in it can be taken back. */
+  locked: Batch | undefined;
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -63,7 +64,8 @@ export class Inbox {
     return this.#waiting
       .filter(
         ({ entry, peer, mail, isRefused }) =>
-          !isRefused && (peer ? isLeaving(peer) : entry.kind === "event" && mail === undefined),
+          !isRefused &&
+          (peer ? peer.hasJoined && isLeaving(peer) : entry.kind === "event" && mail === undefined),
       )
       .map(({ entry }) => entry);
   }
@@ -72,14 +74,23 @@ export class Inbox {
     this.add({ entry: { kind: "leave", id: peer.id, reason }, peer });
   }
 
+  /** Lets none of a peer's waiting events reach the game. */
+  refuseEvents(id: string): void {
+    this.#waiting = this.#waiting.map((waiting) =>
+      waiting.entry.kind === "event" && waiting.entry.id === id ? { ...waiting, isRefused: true } : waiting,
+    );
+  }
+
   discard(peer: Peer): void {
-    for (const { receipt } of this.#waiting.filter((waiting) => waiting.peer === peer)) {
+    const locked = new Set(this.locked?.taken);
+    const isDiscarded = (waiting: Waiting): boolean => waiting.peer === peer && !locked.has(waiting);
+    for (const { receipt } of this.#waiting.filter(isDiscarded)) {
       if (!receipt) continue;
       // If the peer returns, it sends them again.
       receipt.lane.received--;
       receipt.lane.unsettledBytes -= receipt.bytes;
     }
-    this.#waiting = this.#waiting.filter((waiting) => waiting.peer !== peer);
+    this.#waiting = this.#waiting.filter((waiting) => !isDiscarded(waiting));
   }
 
   /** Nothing leaves the inbox until `consume`, so a tick that is skipped loses nothing. */
@@ -112,24 +123,21 @@ export class Inbox {
     return ids;
   }
 
-  /** Removes and returns what a tick has dealt with. `dropped` are the senders whose entries it left out. */
-  consume(batch: Batch, dropped: ReadonlyMap<string, unknown>): readonly Waiting[] {
+  /** Removes and returns what a tick has dealt with. */
+  consume(batch: Batch, { culprits, postponed }: Verdict): readonly Waiting[] {
     if (batch.taken.length === 0) return batch.taken;
-    // The server speaks for many, so one of its events must not cost the others.
-    const servers = batch.taken.filter(({ peer }) => !peer).length;
-    const isRetried = servers > 1 && dropped.has(SERVER_ID);
-    this.#serverSuspects = isRetried ? servers : Math.max(0, this.#serverSuspects - servers);
-    const taken = isRetried ? batch.taken.filter(({ peer }) => peer) : batch.taken;
+    const taken = postponed.size === 0 ? batch.taken : withoutPostponed(batch.taken, postponed);
     const gone = new Set(taken);
     this.#waiting = this.#waiting.filter((waiting) => !gone.has(waiting));
-    for (const { entry, peer, receipt, mail } of taken) {
+    for (const { entry, peer, receipt, mail, isRefused = false } of taken) {
       if (receipt) {
-        this.#ledger.settle(receipt.lane, receipt.bytes);
+        this.#ledger.settle(receipt.lane, receipt.bytes, isRefused || culprits.has(entry));
       } else if (mail !== undefined) {
         this.#ledger.mail = mail;
       } else if (entry.kind === "leave") {
         this.#present = this.#present.filter((other) => other !== peer);
-      } else if (entry.kind === "join" && peer && !dropped.has(peer.id)) {
+        if (culprits.has(entry)) this.#ledger.keepLeave(entry.id, entry.reason);
+      } else if (entry.kind === "join" && peer && !culprits.has(entry)) {
         this.addPresent(peer);
       }
     }
@@ -138,10 +146,10 @@ export class Inbox {
 
   #due(tick: number, maxPeers: number): Waiting[] {
     const ids = new Set(this.#present.map((peer) => peer.id));
+    for (const id of this.#ledger.keptLeaves.keys()) ids.add(id);
     const senders = new Set<Peer>();
-    let servers = 0;
     return this.#waiting.filter(({ entry, peer, notBeforeTick = 0 }) => {
-      if (!peer) return servers++ === 0 || this.#serverSuspects === 0;
+      if (!peer) return true;
       if (entry.kind === "event") {
         senders.add(peer);
         return notBeforeTick <= tick;
@@ -154,4 +162,13 @@ export class Inbox {
       return true;
     });
   }
+}
+
+/** A refused event waits with those before it, so that events are settled in the order sent. */
+function withoutPostponed(taken: readonly Waiting[], postponed: ReadonlySet<Entry>): Waiting[] {
+  const behind = new Set<Peer | undefined>();
+  return taken.filter(({ entry, peer }) => {
+    if (postponed.has(entry)) behind.add(peer);
+    return !behind.has(peer);
+  });
 }

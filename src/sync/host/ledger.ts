@@ -1,10 +1,15 @@
 import type { Hello } from "../../protocol/client-message.ts";
+import type { LeaveReason } from "../../simulation/frame.ts";
 
 /** How many absent players' lanes are remembered, in case they return with events in doubt. */
 const DEPARTED_LANES = 64;
 /** An account may come back on a device that it used a moment ago, with events still in doubt there. */
 const LANES_PER_PLAYER = 4;
 const MAX_BANS = 1024;
+/** As many as a client can have sent without word of any. */
+const REJECTIONS_KEPT = 1024;
+/** They are written again with each change to their lane. */
+const REJECTIONS_NOTED = 16;
 
 /** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
 export interface EventLane {
@@ -16,13 +21,22 @@ export interface EventLane {
   /** Settled in ticks that a crash cannot undo. The client keeps the rest. */
   durable: number;
   unsettledBytes: number;
+  /** The serials of the latest events that were settled without reaching the game, in order. */
+  rejected?: number[];
 }
 
 /** A ledger, or what changed in one, as the journal holds it. */
 export interface LedgerNotes {
-  readonly lanes?: readonly (readonly [id: string, instance: string, settled: number])[];
+  readonly lanes?: readonly (readonly [
+    id: string,
+    instance: string,
+    settled: number,
+    rejected?: readonly number[],
+  ])[];
   readonly bans?: readonly (readonly [id: string, untilMs: number])[];
   readonly mail?: number;
+  /** All of them, if any has changed. */
+  readonly keptLeaves?: readonly (readonly [id: string, reason: LeaveReason])[];
 }
 
 function laneAt(id: string, instance: string, count: number): EventLane {
@@ -40,6 +54,23 @@ export class Ledger {
   readonly #unconfirmed = new Set<EventLane>();
   #newBans: [string, number][] = [];
   #notedMail = 0;
+  #keptLeaves = new Map<string, LeaveReason>();
+  #areLeavesNoted = true;
+
+  /** By id, the leaves that the game's code cannot take. To the game these players are still there. */
+  get keptLeaves(): ReadonlyMap<string, LeaveReason> {
+    return this.#keptLeaves;
+  }
+
+  keepLeave(id: string, reason: LeaveReason): void {
+    this.#keptLeaves.set(id, reason);
+    this.#areLeavesNoted = false;
+  }
+
+  releaseLeave(id: string): void {
+    this.#keptLeaves.delete(id);
+    this.#areLeavesNoted = false;
+  }
 
   laneFor(id: string, { instance, firstEvent }: Pick<Hello, "instance" | "firstEvent">): EventLane {
     const known = this.#lanes.get(id)?.find((lane) => lane.instance === instance);
@@ -51,7 +82,11 @@ export class Ledger {
     return laneAt(id, "", 0);
   }
 
-  settle(lane: EventLane, bytes: number): void {
+  settle(lane: EventLane, bytes: number, isRejected: boolean): void {
+    if (isRejected) {
+      lane.rejected ??= [];
+      if (lane.rejected.push(lane.settled) > REJECTIONS_KEPT) lane.rejected.shift();
+    }
     lane.settled++;
     lane.unsettledBytes -= bytes;
     this.#unnoted.add(lane);
@@ -81,18 +116,30 @@ export class Ledger {
   /** Everything, for a checkpoint. */
   notes(nowMs: number): LedgerNotes {
     const bans = [...this.#bans].filter(([, untilMs]) => untilMs > nowMs);
-    return { lanes: this.#noteLanes([...this.#lanes.values()].flat()), bans, mail: this.mail };
+    return {
+      lanes: this.#noteLanes([...this.#lanes.values()].flat()),
+      bans,
+      mail: this.mail,
+      keptLeaves: this.#keptLeaves.size > 0 ? [...this.#keptLeaves] : undefined,
+    };
   }
 
   /** What has changed since the last call, if anything has. */
   takeChanges(): LedgerNotes | undefined {
-    if (this.#unnoted.size === 0 && this.#newBans.length === 0 && this.mail === this.#notedMail)
+    if (
+      this.#unnoted.size === 0 &&
+      this.#newBans.length === 0 &&
+      this.mail === this.#notedMail &&
+      this.#areLeavesNoted
+    )
       return undefined;
     const changes: LedgerNotes = {
       lanes: this.#noteLanes(this.#unnoted),
       bans: this.#newBans.length > 0 ? this.#newBans : undefined,
       mail: this.mail === this.#notedMail ? undefined : this.mail,
+      keptLeaves: this.#areLeavesNoted ? undefined : [...this.#keptLeaves],
     };
+    this.#areLeavesNoted = true;
     this.#unnoted.clear();
     this.#newBans = [];
     this.#notedMail = this.mail;
@@ -109,8 +156,10 @@ export class Ledger {
     };
   }
 
-  apply({ lanes = [], bans = [], mail = this.mail }: LedgerNotes): void {
-    for (const [id, instance, settled] of lanes) this.#keep(laneAt(id, instance, settled));
+  apply({ lanes = [], bans = [], mail = this.mail, keptLeaves }: LedgerNotes): void {
+    for (const [id, instance, settled, rejected] of lanes)
+      this.#keep(laneAt(id, instance, settled)).rejected = rejected?.slice();
+    if (keptLeaves) this.#keptLeaves = new Map(keptLeaves);
     for (const [id, untilMs] of bans) this.#setBan(id, untilMs);
     this.mail = this.#notedMail = mail;
   }
@@ -133,6 +182,8 @@ export class Ledger {
   #noteLanes(lanes: Iterable<EventLane>): LedgerNotes["lanes"] {
     return [...lanes]
       .filter((lane) => lane.settled > 0 && this.#lanes.get(lane.id)?.includes(lane))
-      .map(({ id, instance, settled }) => [id, instance, settled]);
+      .map(({ id, instance, settled, rejected }) =>
+        rejected ? [id, instance, settled, rejected.slice(-REJECTIONS_NOTED)] : [id, instance, settled],
+      );
   }
 }

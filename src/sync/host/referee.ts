@@ -4,7 +4,7 @@ import { Playback } from "../../journal/playback.ts";
 import { type Emitted, type Frame, hasJoinData } from "../../simulation/frame.ts";
 import type { Game, Seed } from "../../simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed } from "../../simulation/simulation.ts";
-import { assignBlame, type Culprit, type Failure } from "./blame.ts";
+import type { Failure, Verdict } from "./blame.ts";
 
 /**
  * Runs game code under a time limit. It throws `"tick-timeout"` if the code overran, and `"interrupted"` if the
@@ -40,7 +40,7 @@ export interface Outcome {
 
 /** A frame as it enters the log. */
 export interface Ruling extends Outcome {
-  readonly culprits: ReadonlyMap<string, Culprit>;
+  readonly verdict: Verdict;
   /** Why the tick was skipped. */
   readonly failure?: Failure;
 }
@@ -52,7 +52,11 @@ export function isStoppage(thrown: unknown): thrown is TickworkError<"tick-timeo
 
 /** A state with a larger save takes a good part of a tick's time to encode whole. */
 const LARGE_BYTES = 256 * 1024;
-const NO_CULPRITS: ReadonlyMap<string, Culprit> = new Map();
+const NO_BLAME: Verdict = { culprits: new Map(), postponed: new Set() };
+/** A tick that has run once may have come close to the limit, and must not fail for that when it is run again. */
+const REPLAYED: Workload = { ticks: 4 };
+/** In a process that never has time to spare, a rebuilding still gets this many ticks further each turn. */
+const REPLAYED_AT_ONCE = 8;
 
 /** The authoritative simulation and its log: it decides what each tick's frame is. */
 export class Referee {
@@ -60,6 +64,8 @@ export class Referee {
   readonly log: InputLog;
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
+  /** A rebuilding that is under way. */
+  #playback: Playback | undefined;
   #feed: StateFeed | undefined;
   /** The size of the save that its simulation started from. */
   #savedBytes: number;
@@ -88,37 +94,45 @@ export class Referee {
 
   /** The simulation at the end of the log, rebuilt from the log if it was discarded. */
   get simulation(): Simulation {
-    return this.#simulation ?? this.rebuild();
+    if (!this.#simulation) this.rebuild();
+    return this.#simulation as Simulation;
   }
 
-  /** Makes sure that there is a simulation, before anything is run under the caller's own guard. */
-  rebuild(): Simulation {
-    if (this.#simulation) return this.#simulation;
+  /** Makes sure that there is a simulation, or gets as far with that as there is time for. */
+  rebuild(hasTime?: () => boolean): void {
+    if (this.#simulation) return;
     const { latest } = this.log;
     this.#savedBytes = latest.checkpoint.saved.length;
-    const playback = this.#guard(() => new Playback(latest, this.seed), {
-      savedBytes: this.#savedBytes,
-    });
+    const playback =
+      this.#playback ?? this.#guard(() => new Playback(latest, this.seed), { savedBytes: this.#savedBytes });
+    this.#playback = playback;
     try {
-      while (!playback.isAtEnd) this.#guard(() => playback.step());
+      for (let count = 1; !playback.isAtEnd; count++) {
+        this.#guard(() => playback.step(), REPLAYED);
+        if (count % REPLAYED_AT_ONCE === 0 && hasTime?.() === false) return;
+      }
     } catch (thrown) {
-      playback.dispose();
+      this.discard();
       throw thrown;
     }
+    this.#playback = undefined;
     this.#simulation = playback.simulation;
-    return playback.simulation;
+    // Blame may well discard this one too, and then has no frames to run again.
+    if (hasTime && latest.endTick > latest.firstTick) this.log.startSegment(this.game, playback.simulation);
   }
 
   /** Gives up a simulation that was stopped at an unknown point. Every chain of updates ends with it. */
   discard(): void {
     this.dispose();
     this.#simulation = undefined;
+    this.#playback = undefined;
     this.#feed = undefined;
   }
 
   /** Frees what its simulation holds. */
   dispose(): void {
     this.#simulation?.dispose();
+    this.#playback?.dispose();
   }
 
   /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
@@ -141,33 +155,50 @@ export class Referee {
     return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
   }
 
-  /** Settles a frame after its first attempt: as it was, without its culprits, or skipped. */
-  rule(frame: Frame, attempted: Outcome | Failure, audience: Audience): Ruling {
-    if ("frame" in attempted) {
+  /** Settles a frame that ran whole. */
+  rule(outcome: Outcome): Ruling {
+    const { frame, emitted } = outcome;
+    return { frame, emitted, feed: this.#updateOf(outcome), verdict: NO_BLAME };
+  }
+
+  /** Settles a frame that failed: without what the verdict leaves out, or skipped. */
+  ruleAgain(frame: Frame, verdict: Verdict | Failure, audience: Audience): Ruling {
+    if ("thrown" in verdict)
       return {
-        frame: attempted.frame,
-        emitted: attempted.emitted,
-        feed: this.#updateOf(attempted),
-        culprits: NO_CULPRITS,
+        ...this.standStill({ tick: frame.tick, entries: [], skipped: true }, audience),
+        failure: verdict,
       };
-    }
-    const verdict = assignBlame(frame, attempted, (trial) => this.#guard(() => this.#rehearse(trial)));
-    let failure: Failure;
-    if ("frame" in verdict) {
-      const retried = this.#guard(() => this.attempt(verdict.frame, audience));
-      if ("frame" in retried)
-        return { ...retried, feed: this.#updateOf(retried), culprits: verdict.culprits };
-      failure = retried;
-    } else {
-      failure = verdict;
-    }
-    return { ...this.standStill({ tick: frame.tick, entries: [], skipped: true }, audience), failure };
+    const entries = frame.entries.filter(
+      (entry) => !verdict.culprits.has(entry) && !verdict.postponed.has(entry),
+    );
+    const retried = this.#guard(() => this.attempt({ ...frame, entries }, audience));
+    return "frame" in retried ? { ...this.rule(retried), verdict } : this.ruleAgain(frame, retried, audience);
   }
 
   /** Runs no tick, and captures the state as it stands. */
   standStill(skipped: Frame, audience: Audience): Ruling {
-    const outcome = this.#guard(() => this.attempt(skipped, audience)) as Outcome;
-    return { ...outcome, feed: this.#updateOf(outcome), culprits: NO_CULPRITS };
+    return this.rule(this.#guard(() => this.attempt(skipped, audience)) as Outcome);
+  }
+
+  /** How a frame would fail, if it would. */
+  rehearse(frame: Frame): Failure | undefined {
+    return this.#guard(() => {
+      try {
+        this.simulation.rehearse(frame);
+        return undefined;
+      } catch (thrown) {
+        return { thrown };
+      }
+    });
+  }
+
+  /** The same with the audience's views, at the cost of the simulation. */
+  rehearseWithViews(frame: Frame, audience: Audience): Failure | undefined {
+    const attempted = this.#guard(() => this.attempt(frame, audience));
+    if ("thrown" in attempted) return attempted;
+    this.#updateOf(attempted);
+    this.discard();
+    return undefined;
   }
 
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
@@ -197,14 +228,5 @@ export class Referee {
     const feed = this.simulation.openFeed();
     this.#feed = feed;
     return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.#savedBytes });
-  }
-
-  #rehearse(frame: Frame): Failure | undefined {
-    try {
-      this.simulation.rehearse(frame);
-      return undefined;
-    } catch (thrown) {
-      return { thrown };
-    }
   }
 }

@@ -1,3 +1,4 @@
+import { describeDifference } from "../../codec/plain.ts";
 import { TickworkError } from "../../errors.ts";
 import { FrameDecoder } from "../../journal/frame-stream.ts";
 import type { CheckpointRecord, FramesRecord } from "../../journal/record.ts";
@@ -46,7 +47,8 @@ export function resume(
     savedBytes: checkpoint.saved.length,
   });
   const decoder = new FrameDecoder(checkpoint.stream, firstTick);
-  const present = new Set(before.present);
+  let kept = keptIn(before.ledger.at(-1)) ?? [];
+  const present = new Set([...before.present, ...kept]);
   const events: KeptEvent[] = [...before.history.events];
   const ledger = [...before.ledger];
   let { waiting } = before;
@@ -72,7 +74,11 @@ export function resume(
       for (const event of addressToPeers(emitted, simulation, present))
         events.push({ ...event, tick: frame.tick });
     }
-    if (record.notes) ledger.push(record.notes as LedgerNotes);
+    const notes = record.notes as LedgerNotes | undefined;
+    if (notes) ledger.push(notes);
+    kept = keptIn(notes) ?? kept;
+    // A leave that was kept is in no frame, but has been taken.
+    if (notes?.keptLeaves) waiting = waiting.filter(({ id }) => !kept.includes(id));
     if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
   };
   for (let first = 0; first < records.length; first += RECORDS_PER_GUARD) {
@@ -80,7 +86,7 @@ export function resume(
     guard(() => batch.forEach(replay), { ticks: batch.reduce((sum, { frames }) => sum + frames.length, 0) });
   }
   const standing: Standing = {
-    present: [...present],
+    present: [...present].filter((id) => !kept.includes(id)),
     reserved: before.reserved,
     waiting,
     history: { ...before.history, events },
@@ -89,14 +95,25 @@ export function resume(
   return { seed, simulation, nextTick, standing, divergedTick };
 }
 
+function keptIn(notes: LedgerNotes | undefined): string[] | undefined {
+  return notes?.keptLeaves?.map(([id]) => id);
+}
+
 /** What a tick that ran has not taken. It takes the server's entries at once, and a leaver's in their order. */
 function leftWaiting(waiting: readonly Entry[], { entries }: Frame): Entry[] {
-  const left = waiting.filter(
+  let left = waiting.filter(
     ({ id }) => id !== SERVER_ID && !entries.some((entry) => entry.kind === "leave" && entry.id === id),
   );
-  for (const { kind, id } of entries) {
-    const at = left.findIndex((entry) => entry.kind === kind && entry.id === id);
-    if (at >= 0) left.splice(at, 1);
+  for (const ran of entries) {
+    const at = left.findIndex(
+      (entry) =>
+        entry.kind === "event" &&
+        ran.kind === "event" &&
+        entry.id === ran.id &&
+        !describeDifference(entry.data, ran.data, "data"),
+    );
+    // The leaver's events before this one were blamed.
+    left = left.filter(({ id }, index) => id !== ran.id || index > at);
   }
   return left;
 }

@@ -62,31 +62,48 @@ export class Roster {
     return this.#everyone;
   }
 
-  /** Places held by players, or kept for those who were matched into the room. */
+  /** Places held by players, by leavers whom the game has not let go, or for those who were matched into the room. */
   placesTaken(nowMs: number, exceptFor?: string): number {
     const { ids, untilMs } = this.reserved;
     const kept = nowMs < untilMs ? ids.filter((id) => id !== exceptFor && !this.#players.has(id)) : [];
-    return this.#players.size + kept.length;
+    const { keptLeaves } = this.#ledger;
+    const leavers = keptLeaves.size - Number(exceptFor !== undefined && keptLeaves.has(exceptFor));
+    return this.#players.size + leavers + kept.length;
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
   restore({ present, waiting, reserved, history }: Standing, nowMs: number): void {
     this.reserved = reserved;
     for (const id of present) {
-      const peer = new Peer(id, this.#ledger.placeholderFor(id));
-      peer.hasJoined = true;
-      peer.slot = this.#referee.simulation.slotOf(id);
+      const peer = this.#seat(new Peer(id, this.#ledger.placeholderFor(id)));
       peer.droppedAtMs = nowMs;
-      peer.eventsSentThrough = this.#referee.nextTick - 1;
       peer.eventsAckedThrough = Math.min(
         peer.eventsSentThrough,
         (history.events.at(0)?.tick ?? Infinity) - 1,
       );
-      this.#inbox.addPresent(peer);
       if (!waiting.some((entry) => entry.kind === "leave" && entry.id === id)) this.#list(peer, true);
     }
     for (const entry of waiting)
       this.#inbox.add({ entry, peer: this.#inbox.present.find(({ id }) => id === entry.id) });
+    this.retryLeaves();
+  }
+
+  /** Offers the kept leaves to the game again, as its code may have changed. */
+  retryLeaves(): void {
+    for (const [id, reason] of [...this.#ledger.keptLeaves]) {
+      this.#ledger.releaseLeave(id);
+      this.#inbox.addLeave(this.#seat(new Peer(id, this.#ledger.placeholderFor(id))), reason);
+    }
+  }
+
+  /** A leave has been kept, so whoever was admitted in the hope of its id or its place cannot join. */
+  keepPlace(id: string): void {
+    const returned = this.#players.get(id);
+    if (returned) this.#seatAgain(returned);
+    const { maxPeers } = this.#referee.game.settings;
+    const last = [...this.#players.values()].findLast(({ hasJoined }) => !hasJoined);
+    const taken = new Set([...this.#players.keys(), ...this.#ledger.keptLeaves.keys()]).size;
+    if (last && taken > maxPeers) this.expel(last, roomFull(maxPeers, "players"));
   }
 
   admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
@@ -148,12 +165,12 @@ export class Roster {
     }
   }
 
-  /** Each link's next update is a setup and a snapshot. */
-  restartChains(): void {
+  /** Each link's next update is a snapshot. */
+  restartChains(withSetup: boolean): void {
     for (const { channel } of this.#everyone) {
       if (!channel) continue;
       channel.updatedTick = undefined;
-      channel.needsSetup = true;
+      channel.needsSetup ||= withSetup;
     }
   }
 
@@ -206,21 +223,34 @@ export class Roster {
     const [taken, places] = isSpectator
       ? [this.#spectators.size, this.#options.limits.spectatorsPerRoom]
       : [this.placesTaken(nowMs, id), this.#referee.game.settings.maxPeers];
-    if (taken >= places) {
-      throw new Refusal(
-        "room-full",
-        `This room is full: it holds ${places} ${isSpectator ? "spectators" : "players"}. Try another room.`,
-      );
-    }
+    if (taken >= places) throw roomFull(places, isSpectator ? "spectators" : "players");
     const peer = new Peer(id, this.#ledger.placeholderFor(id), isSpectator);
     this.#list(peer, true);
     if (isSpectator) {
       peer.hasJoined = true;
       peer.eventsSentThrough = peer.eventsAckedThrough = this.#referee.nextTick - 1;
+    } else if (this.#ledger.keptLeaves.has(id)) {
+      this.#seatAgain(peer);
     } else {
       this.#inbox.addJoin(peer, data);
     }
     return peer;
+  }
+
+  /** For a player whose join the game saw before there was this peer. */
+  #seat(peer: Peer): Peer {
+    peer.hasJoined = true;
+    peer.slot = this.#referee.simulation.slotOf(peer.id);
+    peer.eventsSentThrough = peer.eventsAckedThrough = this.#referee.nextTick - 1;
+    this.#inbox.addPresent(peer);
+    return peer;
+  }
+
+  /** The game never saw this player leave, so it goes on as after a reconnect. */
+  #seatAgain(peer: Peer): void {
+    this.#ledger.releaseLeave(peer.id);
+    this.#inbox.discard(peer);
+    this.#seat(peer);
   }
 
   #drop(peer: Peer, atMs: number): void {
@@ -244,4 +274,8 @@ export class Roster {
     else peers.delete(peer.id);
     this.#everyone = [...this.#players.values(), ...this.#spectators.values()];
   }
+}
+
+function roomFull(places: number, who: "players" | "spectators"): Refusal {
+  return new Refusal("room-full", `This room is full: it holds ${places} ${who}. Try another room.`);
 }

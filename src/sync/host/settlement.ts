@@ -1,11 +1,17 @@
 import { TickworkError } from "../../errors.ts";
 import { Refusal } from "../../protocol/refusal.ts";
-import { SPECTATOR_ID } from "../../simulation/frame.ts";
+import { type Entry, SERVER_ID, SPECTATOR_ID } from "../../simulation/frame.ts";
+import type { Culprit } from "./blame.ts";
 import type { Batch, Inbox, Waiting } from "./inbox.ts";
+import type { Ledger } from "./ledger.ts";
 import type { HostObserver } from "./observer.ts";
-import type { Referee, Ruling } from "./referee.ts";
+import type { Peer } from "./peer.ts";
+import { isStoppage, type Referee, type Ruling } from "./referee.ts";
 import type { Roster } from "./roster.ts";
 import { Strikes } from "./strikes.ts";
+
+/** How long a player whose entries keep overrunning is kept out, unless new code comes first. */
+const OVERRUN_BAN_MS = 60_000;
 
 function joinFailed(): Refusal {
   return new Refusal(
@@ -17,47 +23,69 @@ function joinFailed(): Refusal {
 /** Applies what each tick decided about each peer: who is in, who is out, and who is to blame. */
 export class Settlement {
   readonly #inbox: Inbox;
+  readonly #ledger: Ledger;
   readonly #roster: Roster;
   readonly #referee: Referee;
   readonly #observer: HostObserver;
   readonly #strikes = new Strikes();
+  /** Who has been banned for overruns, and until when. */
+  #bans: (readonly [id: string, untilMs: number])[] = [];
 
-  constructor(inbox: Inbox, roster: Roster, referee: Referee, observer: HostObserver) {
+  constructor(inbox: Inbox, ledger: Ledger, roster: Roster, referee: Referee, observer: HostObserver) {
     this.#inbox = inbox;
+    this.#ledger = ledger;
     this.#roster = roster;
     this.#referee = referee;
     this.#observer = observer;
   }
 
-  /** Returns what has left the inbox. */
-  settleBatch(batch: Batch, { frame: { tick }, culprits }: Ruling, nowMs: number): readonly Waiting[] {
-    const taken = this.#inbox.consume(batch, culprits);
+  /** Returns what has left the inbox. `hasStalled`: blame held the room up. */
+  settleBatch(
+    batch: Batch,
+    { frame, verdict }: Ruling,
+    hasStalled: boolean,
+    nowMs: number,
+  ): readonly Waiting[] {
+    const { tick } = frame;
+    const taken = this.#inbox.consume(batch, verdict);
     for (const { entry, peer } of taken) {
-      if (peer && entry.kind === "leave") this.#observer.left?.(peer, entry.reason);
-      if (!peer || entry.kind !== "join" || culprits.has(peer.id)) continue;
+      if (!peer || verdict.culprits.has(entry)) continue;
+      if (entry.kind === "leave") this.#observer.left?.(peer, entry.reason);
+      if (entry.kind !== "join") continue;
       peer.hasJoined = true;
       peer.slot = this.#referee.simulation.slotOf(peer.id);
       peer.eventsSentThrough = peer.eventsAckedThrough = tick - 1;
       this.#observer.joined?.(peer);
+      // It went while its join waited for blame.
+      if (this.#roster.players.get(peer.id) !== peer) this.#inbox.addLeave(peer, "timeout");
     }
-    for (const [sender, { thrown, actedAlone }] of culprits) {
-      this.#observer.fault({ tick, thrown, sender });
-      const peer = this.#roster.players.get(sender);
-      // A peer that is back already is not the one whose leave was blamed.
-      if (!peer || (!peer.hasJoined && !taken.some((waiting) => waiting.peer === peer))) continue;
-      peer.release();
-      const isGamesFault =
-        !actedAlone || (thrown instanceof TickworkError && thrown.code === "forbidden-api");
-      if (!peer.hasJoined) {
-        this.#roster.expel(peer, joinFailed());
-      } else if (!isGamesFault && this.#strikes.add(peer, this.#inbox.present, nowMs)) {
+    this.#strikes.observe(frame);
+    if (verdict.culprits.size === 0) return taken;
+
+    const throwers = new Map<Peer, Entry[]>();
+    for (const [entry, culprit] of verdict.culprits) {
+      // A peer that is back already is not the one whose entry was blamed.
+      const peer = (taken.find((waiting) => waiting.entry === entry) ?? { peer: this.#presentAs(entry.id) })
+        .peer;
+      this.#settleCulprit(entry, culprit, peer, tick, nowMs);
+      if (peer && isSendersFault(entry, culprit)) throwers.set(peer, [...(throwers.get(peer) ?? []), entry]);
+    }
+    const seconds = tick / this.#referee.game.settings.tickRate;
+    for (const [peer, entries] of throwers) {
+      const isAlone = this.#strikes.addThrow(peer, this.#inbox.present, seconds);
+      if (isAlone || (hasStalled && this.#strikes.addStall(peer, entries, seconds)))
         this.#roster.expel(
           peer,
           new Refusal("faulty-input", "What this client sent kept making the game throw."),
         );
-      }
     }
     return taken;
+  }
+
+  /** New code may have mended what overran. */
+  pardon(nowMs: number): void {
+    this.#strikes.forgetOverruns();
+    for (const [id, untilMs] of this.#bans.splice(0)) if (untilMs > nowMs) this.#ledger.ban(id, 0);
   }
 
   /** A peer whose view throws misses that update. One that has never had a view cannot be let in. */
@@ -71,4 +99,48 @@ export class Settlement {
       }
     }
   }
+
+  #presentAs(id: string): Peer | undefined {
+    return this.#inbox.present.find((peer) => peer.id === id);
+  }
+
+  #settleCulprit(entry: Entry, culprit: Culprit, peer: Peer | undefined, tick: number, nowMs: number): void {
+    const { thrown, actedAlone } = culprit;
+    this.#observer.fault({ tick, thrown, sender: entry.id });
+    if (entry.kind === "leave") {
+      const message =
+        "The game cannot take this player's leave. The leave and the player's place are kept until new code arrives.";
+      this.#observer.fault({ tick, thrown: new TickworkError("leave-kept", message), sender: entry.id });
+      this.#roster.keepPlace(entry.id);
+      return;
+    }
+    if (peer && entry.kind === "join") this.#roster.expel(peer, joinFailed());
+    if (peer && entry.kind === "input") {
+      peer.release();
+      const { predict, sync } = this.#referee.game.settings;
+      if (peer.channel && (predict || sync === "rollback"))
+        peer.channel.droppedInput = { tick, data: entry.data };
+    }
+    const hasOverrun = actedAlone && isStoppage(thrown) && entry.id !== SERVER_ID;
+    if (hasOverrun && this.#strikes.addOverrun(entry.id, nowMs)) this.#ban(entry.id, nowMs);
+  }
+
+  #ban(id: string, nowMs: number): void {
+    const ban = [id, nowMs + OVERRUN_BAN_MS] as const;
+    this.#bans = [...this.#bans.filter(([, untilMs]) => untilMs > nowMs), ban];
+    this.#ledger.ban(...ban);
+    // It may have said goodbye already, with more of the same still waiting.
+    this.#inbox.refuseEvents(id);
+    const peer = this.#roster.players.get(id);
+    if (peer)
+      this.#roster.expel(
+        peer,
+        new Refusal("faulty-input", "What this client sent kept making ticks run too long."),
+      );
+  }
+}
+
+function isSendersFault({ kind }: Entry, { thrown, actedAlone }: Culprit): boolean {
+  const isGamesFault = !actedAlone || (thrown instanceof TickworkError && thrown.code === "forbidden-api");
+  return !isGamesFault && (kind === "event" || kind === "input");
 }

@@ -94,6 +94,7 @@ export class Forerunner implements Timeline {
     const { tick } = this.#authority;
     this.#confirmed.invalidate();
     if (control?.refusedInputs) this.#own.refuseInputs(control.refusedInputs);
+    if (control?.droppedInput && this.#own.dropInput(control.droppedInput)) this.#predictor.invalidate();
     this.#own.settle(tick, receipt?.settled);
     if (this.#settings.sync === "rollback")
       this.#own.forgetInputBefore(tick - (LATE_INPUT_MS * this.#settings.tickRate) / 1000);

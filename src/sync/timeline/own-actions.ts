@@ -1,3 +1,4 @@
+import { describeDifference } from "../../codec/plain.ts";
 import type { Entry, Frame } from "../../simulation/frame.ts";
 import type { Game } from "../../simulation/game.ts";
 import type { Actions } from "./timeline.ts";
@@ -36,6 +37,15 @@ export class OwnActions {
   /** Forgets the held inputs with these stamps: the server still holds the one before. */
   refuseInputs(ticks: readonly number[]): void {
     this.#inputs = this.#inputs.filter(({ tick }) => !ticks.includes(tick));
+  }
+
+  /** Forgets a held input that the server dropped at `tick`, and those before it. Returns whether it had it. */
+  dropInput({ tick, data }: { readonly tick: number; readonly data: unknown }): boolean {
+    const at = this.#inputs.findLastIndex(
+      ({ tick: stamp, entry }) =>
+        stamp <= tick && "data" in entry && !describeDifference(entry.data, data, "data"),
+    );
+    return this.#inputs.splice(0, at + 1).length > 0;
   }
 
   /** Forgets what the state of `confirmedTick` already includes. */

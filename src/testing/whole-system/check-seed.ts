@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { messageOf } from "../../errors.ts";
+import * as blame from "./invariants/blame.ts";
 import * as events from "./invariants/events.ts";
 import * as presence from "./invariants/presence.ts";
 import * as state from "./invariants/state.ts";
@@ -8,7 +9,7 @@ import type { Subject } from "./subjects.ts";
 import type { Trace } from "./trace.ts";
 
 /** Every function that a file in invariants/ exports. Each throws if the trace breaks it. */
-const INVARIANTS: Record<string, (trace: Trace) => void> = { ...state, ...presence, ...events };
+const INVARIANTS: Record<string, (trace: Trace) => void> = { ...state, ...presence, ...events, ...blame };
 
 /** A prime, so that the seeds which are played twice cover every game and sync. */
 const REPEAT_EVERY = 7;

@@ -16,6 +16,15 @@ export const DIARY_LENGTH = 128;
 /** As a note or as a speed, it makes the tick throw after it has changed the state. */
 export const POISON = -666;
 
+/** As a note or as a speed, it counts as more work than a tick may do. */
+export const SLOW = 77_777;
+
+/** As a speed, it throws in a tick in which anybody leaves, as aiming at a ship that has gone might. */
+export const AIMING = -555;
+
+/** A player who last had this speed cannot leave: the first version of each game throws. */
+export const STICKY = -444;
+
 /** Slow, so that a few hundred ticks cover the timeouts. */
 export const TICK_RATE = 20;
 export const MAX_PLAYERS = 4;

@@ -1,5 +1,5 @@
 import type { Client, Match, NetworkConditions } from "../index.ts";
-import { type DiaryRecord, POISON, TICK_RATE } from "./diary.ts";
+import { type DiaryRecord, TICK_RATE } from "./diary.ts";
 import type { Subject } from "./subjects.ts";
 import type { PageTrace } from "./trace.ts";
 
@@ -29,12 +29,15 @@ export class Page {
       events: [],
       rests: [],
       notesSent: [],
+      badNotesSent: [],
+      rejected: [],
       stalledPackets: [],
       desyncs: 0,
       wasAbandoned: false,
       hasLeft: false,
     };
     client.on("state", () => this.#sight());
+    client.on("rejected", (event) => this.trace.rejected.push(subject.noteIn(event)));
     for (const phase of ["predicted", "confirmed", "cancelled"] as const) {
       client.on<{ data: DiaryRecord }>(
         "event",
@@ -76,8 +79,9 @@ export class Page {
     this.#subject.note(this.client, note);
   }
 
-  poison(): void {
-    this.#subject.note(this.client, POISON);
+  badNote(note: number): void {
+    this.trace.badNotesSent.push(note);
+    this.#subject.note(this.client, note);
   }
 
   drop(): void {

@@ -1,7 +1,7 @@
 import { KeyedRandom } from "../../math/keyed-random.ts";
 import type { JoinOptions, NetworkConditions } from "../index.ts";
 import { deriveSeed } from "../seed.ts";
-import { POISON, TICK_RATE } from "./diary.ts";
+import { AIMING, POISON, SLOW, STICKY, TICK_RATE } from "./diary.ts";
 import type { Page } from "./page.ts";
 import { Stage } from "./stage.ts";
 import type { Subject } from "./subjects.ts";
@@ -38,13 +38,19 @@ export async function playScenario(seed: number, subjects: readonly Subject[]): 
   });
   const newcomer = (): JoinOptions => ({ network: network(), clockRate: pick([1, 1, 0.99, 1.01, 1.03]) });
   const { subject, mode } = castOf(seed, subjects);
-  const stage = new Stage(subject, mode, seed, pick([1500, 4000, 10_000]));
+  const stage = new Stage(subject, mode, seed, pick([1500, 4000, 10_000]), pick([1, 3, Infinity]));
 
   const allActs: Act[] = [
     [20, (page) => page.walk(below(19) - 9)],
     [20, (page) => page.note()],
     [2, (page) => Array.from({ length: 2 + below(14) }, () => page.note())],
-    [1, (page) => page.poison()],
+    [1, (page) => page.badNote(POISON)],
+    [1, (page) => [page.note(), page.badNote(POISON), page.note()]],
+    [1, (page) => [page.note(), page.badNote(SLOW), page.note()]],
+    [1, (page) => page.walk(SLOW)],
+    [3, (page) => page.walk(AIMING)],
+    [1, (page) => page.walk(STICKY)],
+    [1, (page) => leaveSticky(stage, page)],
     [1, (page) => page.walk(POISON)],
     [5, () => stage.join(newcomer())],
     [2, (page) => page.leave()],
@@ -77,11 +83,22 @@ function reloadPage(stage: Stage, page: Page, options: JoinOptions): Promise<voi
   return stage.join({ ...options, as: page.client });
 }
 
+async function leaveSticky(stage: Stage, page: Page): Promise<void> {
+  page.walk(STICKY);
+  await stage.run(TICK_RATE / 2);
+  if (page.isOpen) page.leave();
+}
+
 async function calmDown(stage: Stage): Promise<void> {
   for (const page of stage.openPages) page.restore(CALM);
-  await stage.run(CALM_TICKS);
+  await stage.advance(CALM_TICKS);
+  if (stage.isFirstVersion && stage.match.faults.some(({ code }) => code === "leave-kept")) {
+    stage.reload();
+    await stage.advance(CALM_TICKS);
+  }
   // The server lets go of a culprit's held input. Everyone else's must have survived by itself.
   const culprits = new Set(stage.match.faults.map(({ sender }) => sender));
-  for (const page of stage.openPages) if (culprits.has(page.client.id)) page.walk(1);
-  await stage.run(TICK_RATE);
+  for (const page of stage.openPages)
+    if (culprits.has(page.client.id) || page.wantedDx === AIMING) page.walk(1);
+  await stage.advance(TICK_RATE);
 }

@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import type { Mode } from "../../client/client.ts";
 import { TickworkError } from "../../errors.ts";
-import { createMatch, type JoinOptions, type Match } from "../index.ts";
+import type { JoinOptions, LoadedGame, Match, MatchOptions } from "../index.ts";
+import { VirtualMatch } from "../virtual-match.ts";
 import { TICK_RATE } from "./diary.ts";
 import { Page } from "./page.ts";
 import type { Subject } from "./subjects.ts";
 import type { Trace } from "./trace.ts";
+import { WorkMeter } from "./work-meter.ts";
 
 /** A match under observation. It knows nothing of what a scenario intends, or of what is right. */
 export class Stage {
@@ -15,9 +17,12 @@ export class Stage {
   readonly #pages: Page[] = [];
   readonly #seatings: { readonly tick: number; readonly id: string; readonly slot: number | undefined }[] =
     [];
+  readonly #versions: readonly LoadedGame[];
   #version = 0;
 
-  constructor(subject: Subject, mode: Mode, seed: number, graceMs: number) {
+  constructor(subject: Subject, mode: Mode, seed: number, graceMs: number, blameStepsPerTurn: number) {
+    const meter = new WorkMeter(blameStepsPerTurn, () => this.match.tick);
+    this.#versions = subject.versions.map((version) => meter.watch(version));
     this.#subject = subject;
     this.#trace = {
       mode,
@@ -25,41 +30,50 @@ export class Stage {
       hashes: [],
       diary: [],
       faults: [],
+      departures: [],
+      work: meter.work,
       healthyTicks: new Map(),
       pages: [],
       digest: "",
     };
-    this.match = createMatch(subject.versions[0], {
+    const options: MatchOptions = {
       seed,
       // A seed's verdict must not depend on how busy the machine is.
       stuckMs: Infinity,
       graceMs,
       sync: mode === "rollback" ? "rollback" : "state",
       predict: mode === "predict",
-      hooks: { onPlayerJoin: ({ tick }, { id, slot }) => void this.#seatings.push({ tick, id, slot }) },
-    });
+      hooks: {
+        onPlayerJoin: ({ tick }, { id, slot }) => void this.#seatings.push({ tick, id, slot }),
+        onPlayerLeave: ({ tick }, { id }) => void this.#trace.departures.push({ tick, id }),
+      },
+    };
+    this.match = new VirtualMatch(this.#versions[0], options, meter);
+  }
+
+  get isFirstVersion(): boolean {
+    return this.#version % this.#versions.length === 0;
   }
 
   get openPages(): Page[] {
     return this.#pages.filter((page) => page.isOpen);
   }
 
-  /** Adds a page, unless the room is full. */
+  /** Adds a page, unless the room is full or the player is banned. */
   async join(options: JoinOptions): Promise<void> {
     try {
       const page = new Page(this.match, this.#subject, await this.match.join(options), this.#pages.length);
       this.#pages.push(page);
       this.#trace.pages.push(page.trace);
     } catch (thrown) {
-      if (!(thrown instanceof TickworkError && thrown.code === "room-full")) throw thrown;
+      if (!(thrown instanceof TickworkError && ["room-full", "banned"].includes(thrown.code))) throw thrown;
     }
     await this.run(1);
   }
 
   /** Swaps the game's code for its other version. */
   reload(): void {
-    const { versions } = this.#subject;
-    this.match.reload(versions[++this.#version % versions.length]);
+    this.match.reload(this.#versions[++this.#version % this.#versions.length]);
   }
 
   async run(ticks: number): Promise<void> {
@@ -77,6 +91,13 @@ export class Stage {
       if (!healthyTicks.has(page.trace.id)) healthyTicks.set(page.trace.id, []);
       healthyTicks.get(page.trace.id)?.push(match.tick);
     }
+  }
+
+  /** As `run`, and makes up once for the time that the room stood still for blame. */
+  async advance(ticks: number): Promise<void> {
+    const untilTick = this.match.tick + ticks;
+    await this.run(ticks);
+    await this.run(Math.max(0, untilTick - this.match.tick));
   }
 
   /** Notes where every page stands, lets the server reach the ticks that they show, and closes the match. */

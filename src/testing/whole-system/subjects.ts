@@ -14,6 +14,8 @@ export interface Subject {
   readonly versions: readonly LoadedGame[];
   walk(client: Client, dx: number): void;
   note(client: Client, note: number): void;
+  /** The note in an event that `note` sent. */
+  noteIn(event: unknown): number;
   /** The records after the first `from`. */
   readDiary(state: unknown, from: number): DiaryRecord[];
   walkerOf(state: unknown, client: Client): Walker;
@@ -40,6 +42,7 @@ export async function loadSubjects(fixtures: URL): Promise<Subject[]> {
       versions: await versionsOf("room"),
       walk: (client, dx) => client.send({ dx }),
       note: (client, note) => client.sendEvent(note),
+      noteIn: (note: number) => note,
       readDiary: ({ count, diary }: RoomState, from) => diary.slice(diary.length - (count - from)),
       walkerOf: ({ walkers }: RoomState, { id }) => walkers[id],
     },
@@ -48,6 +51,7 @@ export async function loadSubjects(fixtures: URL): Promise<Subject[]> {
       versions: await versionsOf("world"),
       walk: (client, dx) => client.addRPC("Walk", { dx }),
       note: (client, note) => client.addRPC("Note", { note }),
+      noteIn: ([, { note }]: [string, { note: number }]) => note,
       readDiary: ({ Diary }: WorldState, from) =>
         Array.from({ length: Diary.count - from }, (_, index) => {
           const [tick, kind, who, note] = Diary.cells.subarray(((from + index) % DIARY_LENGTH) * 4);

@@ -31,6 +31,10 @@ export interface PageTrace {
   /** The lengths of `events` at moments when the client was at rest. */
   readonly rests: number[];
   readonly notesSent: number[];
+  /** Those that are poison or slow. */
+  readonly badNotesSent: number[];
+  /** The notes that it was told were rejected. */
+  readonly rejected: number[];
   /** For each stall: how many packets the server queued for it meanwhile. */
   readonly stalledPackets: number[];
   desyncs: number;
@@ -43,6 +47,15 @@ export interface PageTrace {
   ending?: Ending;
 }
 
+/** What the server's game code cost. */
+export interface Work {
+  /** For each of the host's turns, the last tick before it. A tick that is blamed may take several. */
+  readonly turnTicks: number[];
+  mostOverrunsInTurn: number;
+  /** Ticks whose sealed frame, wherever it was run again, held a slow entry. */
+  readonly sealedSlowTicks: number[];
+}
+
 /** Everything that was observed in one run. Scenarios make it, and invariants judge it. */
 export interface Trace {
   readonly mode: Mode;
@@ -51,7 +64,15 @@ export interface Trace {
   readonly hashes: number[];
   /** What the server's game was told, with the id of the peer that each record is about. */
   readonly diary: (DiaryRecord & { readonly id: string })[];
-  readonly faults: { readonly tick: number; readonly sender: string | undefined; readonly message: string }[];
+  readonly faults: {
+    readonly tick: number;
+    readonly sender: string | undefined;
+    readonly code: string;
+    readonly message: string;
+  }[];
+  /** The leaves that the server told its hooks of. */
+  readonly departures: { readonly tick: number; readonly id: string }[];
+  readonly work: Work;
   /** For each player, the ticks at which it was seen to have a working link. */
   readonly healthyTicks: Map<string, number[]>;
   readonly pages: PageTrace[];

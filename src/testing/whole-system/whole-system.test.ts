@@ -17,6 +17,8 @@ it("plays scenarios that reach the troubles they are meant to", async () => {
   expect(new Set(traces.flatMap(({ diary }) => diary.map(({ kind }) => kind))).size).toBe(4);
   expect(new Set(pages.flatMap(({ events }) => events.map(({ phase }) => phase))).size).toBe(3);
   expect(new Set(pages.map(({ id }) => id)).size).toBeLessThan(pages.length);
-  expect(traces.some(({ faults }) => faults.length > 0)).toBe(true);
+  const codes = new Set(traces.flatMap(({ faults }) => faults.map(({ code }) => code)));
+  expect([...codes].sort()).toEqual(["leave-kept", "tick-threw", "tick-timeout"]);
+  expect(pages.some(({ rejected }) => rejected.length > 0)).toBe(true);
   expect(pages.some(({ stalledPackets }) => stalledPackets.some((count) => count > 20))).toBe(true);
 });

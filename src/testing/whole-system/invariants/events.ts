@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { JOINED, keyOf, NOTED, TIMED_OUT } from "../diary.ts";
+import { JOINED, keyOf, NOTED, SLOW, TIMED_OUT } from "../diary.ts";
 import type { Trace } from "../trace.ts";
 
-/** The game gets each page's notes once and in order. One is lost only with a timeout, a throw or the page. */
+/** The game gets each page's notes once and in order. One is lost only with a timeout or the page. */
 export function notesArriveOnceInOrder({ diary, pages, faults }: Trace): void {
-  for (const { number, id, notesSent, wasAbandoned } of pages) {
+  for (const { number, id, notesSent, wasAbandoned, hasLeft, errorCode } of pages) {
     const mishaps = [
       ...diary.filter((record) => record.id === id && record.kind === TIMED_OUT),
-      ...faults.filter(({ sender }) => sender === id),
+      ...faults.filter(({ sender, code }) => sender === id && code === "leave-kept"),
     ];
     let next = 0;
     let lastTick = 0;
@@ -24,12 +24,16 @@ export function notesArriveOnceInOrder({ diary, pages, faults }: Trace): void {
       next = index + 1;
       lastTick = record.tick;
     }
-    if (!wasAbandoned) checkGap(notesSent.length, Infinity);
+    const wasRemoved =
+      errorCode === "faulty-input" ||
+      errorCode === "banned" ||
+      (hasLeft && faults.filter(({ sender, code }) => sender === id && code === "tick-timeout").length > 1);
+    if (!wasAbandoned && !wasRemoved) checkGap(notesSent.length, Infinity);
   }
 }
 
 /** Across its pages, a player hears the game's events once and in order, missing only those while it was out. */
-export function eventsArriveOnceInOrder({ diary, pages }: Trace): void {
+export function eventsArriveOnceInOrder({ diary, pages, faults }: Trace): void {
   const indexes = new Map(diary.map((record, index) => [keyOf(record), index]));
   for (const id of new Set(pages.map((page) => page.id))) {
     const own = pages.filter((page) => page.id === id);
@@ -45,13 +49,26 @@ export function eventsArriveOnceInOrder({ diary, pages }: Trace): void {
         `Player ${id} heard what was repeated, out of order or false: ${keyOf(record)}.`,
       );
       const startsStay = joinTicks.includes(record.tick) && diary[index - 1]?.tick !== record.tick;
-      assert.ok(index === next || startsStay, `Player ${id} missed ${keyOf(diary[next])}.`);
+      // One who returns to a leave that was kept starts a stay with no join.
+      const isBack = faults.some(
+        ({ tick, sender, code }) =>
+          sender === id &&
+          code === "leave-kept" &&
+          tick <= record.tick &&
+          tick >= (diary[next - 1]?.tick ?? 0),
+      );
+      assert.ok(index === next || startsStay || isBack, `Player ${id} missed ${keyOf(diary[next])}.`);
       next = index + 1;
     }
     const last = own[own.length - 1];
     const throughTick = last.sightings[last.sightings.length - 1].confirmedTick;
     const missed = diary.at(next);
-    if (missed) assert.ok(missed.tick > throughTick, `Player ${id} never heard ${keyOf(missed)}.`);
+    const wasKept = faults.some(
+      ({ tick, sender, code }) =>
+        sender === id && code === "leave-kept" && tick >= (diary[next - 1]?.tick ?? 0),
+    );
+    if (missed && !wasKept)
+      assert.ok(missed.tick > throughTick, `Player ${id} never heard ${keyOf(missed)}.`);
   }
 }
 
@@ -68,7 +85,7 @@ export function predictionsEndOnce({ pages }: Trace): void {
         assert.ok(open.includes(key), `Page ${number} ${phase} what it had not predicted: ${key}.`);
         open.splice(open.indexOf(key), 1);
       }
-      if (record.kind === NOTED && phase !== "confirmed") {
+      if (record.kind === NOTED && record.note !== SLOW && phase !== "confirmed") {
         showings.set(record.note, (showings.get(record.note) ?? 0) + (phase === "predicted" ? 1 : -1));
       }
       if (!restsAt.has(index + 1)) return;

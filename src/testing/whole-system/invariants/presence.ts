@@ -17,16 +17,18 @@ export function joinsAndLeavesAlternate({ diary }: Trace): void {
 }
 
 /** Nobody is said to have left who did not, or times out within the grace time. */
-export function leavesHaveReasons({ diary, pages, healthyTicks, graceMs }: Trace): void {
+export function leavesHaveReasons({ diary, pages, healthyTicks, graceMs, faults, work }: Trace): void {
   for (const record of diary) {
     if (record.kind === LEFT) {
       assert.ok(
-        pages.some(({ id, hasLeft }) => id === record.id && hasLeft),
+        pages.some(({ id, hasLeft }) => id === record.id && hasLeft) ||
+          faults.filter(({ sender, code }) => sender === record.id && code === "tick-timeout").length > 1,
         `Nobody asked for ${keyOf(record)}.`,
       );
     } else if (record.kind === TIMED_OUT) {
       const healthyTick = healthyTicks.get(record.id)?.findLast((tick) => tick <= record.tick) ?? -Infinity;
-      const awayMs = ((record.tick - healthyTick) * 1000) / TICK_RATE;
+      const turns = work.turnTicks.filter((tick) => tick >= healthyTick && tick < record.tick).length;
+      const awayMs = healthyTick === -Infinity ? Infinity : (turns * 1000) / TICK_RATE;
       assert.ok(awayMs >= graceMs - NOTICE_MS, `After only ${awayMs} ms away came ${keyOf(record)}.`);
     }
   }

@@ -7,6 +7,8 @@ import type { Trace } from "../trace.ts";
 const MAX_DEPTH_TICKS = 1.5 * TICK_RATE + 3;
 /** One a tick until the server gives the link up, with room for pings and a hot reload's extra packets. */
 const MAX_STALLED_PACKETS = (SILENCE_MS / 1000 + 3) * TICK_RATE;
+/** Another invariant checks that these were earned. */
+const OVERRUN_CODES = ["faulty-input", "banned"];
 const CALM_LAG_TICKS = 4;
 
 /** Every state that a client called confirmed was the server's, and it never went back. */
@@ -21,15 +23,19 @@ export function confirmedStatesAreTheServers({ pages, hashes }: Trace): void {
   }
 }
 
-/** No client needed healing or was thrown out, and only poison made a tick throw. */
+/** No client needed healing or was thrown out, and only poison or a slow entry made a tick fail. */
 export function nothingFails({ pages, faults }: Trace): void {
   for (const { number, desyncs, errorCode = "room-full" } of pages) {
     assert.equal(desyncs, 0, `Page ${number} desynced.`);
     // One that timed out may find its place taken.
-    assert.equal(errorCode, "room-full", `Page ${number} was closed with "${errorCode}".`);
+    assert.ok(
+      ["room-full", ...OVERRUN_CODES].includes(errorCode),
+      `Page ${number} was closed with "${errorCode}".`,
+    );
   }
-  for (const { tick, sender, message } of faults) {
-    assert.ok(sender !== undefined && message.includes("poison"), `Tick ${tick} threw: ${message}`);
+  for (const { tick, sender, code, message } of faults) {
+    const isExpected = message.includes("poison") || code === "tick-timeout" || code === "leave-kept";
+    assert.ok(sender !== undefined && isExpected, `Tick ${tick} threw: ${message}`);
   }
 }
 

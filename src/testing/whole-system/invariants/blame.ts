@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { JOINED, NOTED, POISON, SLOW } from "../diary.ts";
+import type { Trace } from "../trace.ts";
+
+/** The game is told of each leave that the server acts on, and by the end of all those that it could not take at first. */
+export function leavesReachTheGame({ diary, departures, faults, pages }: Trace): void {
+  for (const { tick, id } of departures) {
+    const isTold = diary.some(
+      (record) => record.id === id && record.tick === tick && record.kind !== JOINED && record.kind !== NOTED,
+    );
+    assert.ok(isTold, `The game was not told that ${id} left at tick ${tick}.`);
+  }
+  for (const { tick, sender, code } of faults) {
+    if (code !== "leave-kept") continue;
+    const hasLeft = departures.some((departure) => departure.id === sender && departure.tick > tick);
+    const isBack = pages.some(
+      ({ id, sightings }) => id === sender && sightings.some((seen) => seen.confirmedTick >= tick),
+    );
+    assert.ok(hasLeft || isBack, `The leave of ${sender} that was kept at tick ${tick} never ran.`);
+  }
+}
+
+/** A page hears of each of its bad notes once, and of no good one. */
+export function rejectionsAreTold({ pages }: Trace): void {
+  for (const { number, badNotesSent, rejected, ending } of pages) {
+    assert.ok(
+      rejected.every((note) => note === POISON || note === SLOW),
+      `Page ${number} had a good note rejected: ${rejected}.`,
+    );
+    const isRight = ending ? `${rejected}` === `${badNotesSent}` : rejected.length <= badNotesSent.length;
+    assert.ok(isRight, `Page ${number} sent [${badNotesSent}] and was told of [${rejected}].`);
+  }
+}
+
+/** No frame with a slow entry is sealed, no turn waits out the limit twice, and only a second overrun costs a place. */
+export function overrunsAreContained({ work, pages, faults }: Trace): void {
+  assert.equal(work.sealedSlowTicks.length, 0, `Tick ${work.sealedSlowTicks[0]} kept its slow entry.`);
+  assert.ok(work.mostOverrunsInTurn <= 1, `One turn overran ${work.mostOverrunsInTurn} times.`);
+  for (const { number, id, errorCode } of pages) {
+    if (errorCode !== "faulty-input" && errorCode !== "banned") continue;
+    const own = faults.filter(({ sender }) => sender === id);
+    const overruns = own.filter(({ code }) => code === "tick-timeout");
+    assert.ok(overruns.length >= 2, `Page ${number} was closed with "${errorCode}".`);
+  }
+}
