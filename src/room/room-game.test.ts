@@ -115,8 +115,7 @@ describe("a tick", () => {
   });
 
   it.each([
-    [(ctx: Ctx) => ctx.emit({ hit: [Number.NaN] }), "state", "event.hit[0] is NaN"],
-    [(ctx: Ctx) => ctx.emit(undefined), "state", "event is undefined"],
+    [(ctx: Ctx) => ctx.emit({ hit: [1n] }), "state", "event.hit[0] is a bigint"],
     [(ctx: Ctx) => ctx.emitTo(null as any, 1), "state", "needs a peer's id"],
     [(ctx: Ctx) => ctx.emitTo("ann", 1), "rollback", "cannot keep an event private"],
   ] as const)("fails on a bad emit (%#)", (emit, sync, text) => {

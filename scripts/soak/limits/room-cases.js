@@ -17,9 +17,12 @@ export default {
     const { client, order } = await trial.connect();
     // As near as a count of rounds can come to a time.
     await order({ rounds: 170 * roundsPerMs });
+    const rejected = [];
+    client.on("rejected", (event) => rejected.push(event));
     client.sendEvent({ rounds: 500 * roundsPerMs });
-    // A tick that did not have the processor to itself is tried up to three times.
-    await stopped(client, 3 * QUICK_MS);
+    // A tick that did not have the processor to itself is tried up to three times, and so is its entry.
+    await until(() => rejected.length === 1, "the slow event is rejected", 6 * QUICK_MS);
+    await order({});
     await trial.logged(/tickMs/);
   },
 
