@@ -7,10 +7,12 @@ import { addBuildCommand } from "./commands/build.ts";
 import { addCodegenCommand } from "./commands/codegen.ts";
 import { addCreateCommand } from "./commands/create.ts";
 import { addDevCommand } from "./commands/dev.ts";
+import { addDiscardCommand } from "./commands/discard.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addExportCommand } from "./commands/export.ts";
 import { addLoadtestCommand } from "./commands/loadtest.ts";
 import { addReplayCommand } from "./commands/replay.ts";
+import { addRestoreCommand } from "./commands/restore.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { loadEnvFile } from "./env-file.ts";
 
@@ -29,6 +31,8 @@ for (const add of [
   addCodegenCommand,
   addExportCommand,
   addReplayCommand,
+  addRestoreCommand,
+  addDiscardCommand,
   addLoadtestCommand,
 ])
   add(program);

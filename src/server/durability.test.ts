@@ -191,7 +191,7 @@ describe("a deploy", () => {
     expect([ann.status, kinds(ann.state)]).toEqual(["connected", ["join"]]);
   });
 
-  it("leaves a room that it cannot migrate untouched, and says why; the next deploy mends it", async () => {
+  it("leaves a room that it cannot migrate on its old code, and says why; the next deploy mends it", async () => {
     const { start, play, database } = await site();
     const first = await start(tallySource(1));
     const ann = await play();
@@ -199,8 +199,9 @@ describe("a deploy", () => {
     const dump = () => database().prepare("SELECT at, hex(bytes) FROM log").all();
     const before = dump();
     const broken = await start(tallySource(2, `migrate() { throw new Error("no towers here"); }`));
-    await eventually(() => expect(ann.status).toBe("stopped"));
-    expect(broken.log.join("\n")).toMatch(/stays as it was saved.*no towers here\n.*room\.ts:\d+/);
+    ann.sendEvent({ n: 0 });
+    await eventually(() => expect(ann.state).toMatchObject({ version: 1, counts: { [ann.id]: 1 } }));
+    expect(broken.log.join("\n")).toMatch(/plays on with its old code.*no towers here\n.*room\.ts:\d+/);
     await play({ room: "another" }).then((other) => other.leave());
     await broken.server.close();
     expect(dump().slice(0, before.length)).toEqual(before);

@@ -5,6 +5,7 @@ import { EncoderScratch } from "../codec/tree-encoder.ts";
 import { TickworkError } from "../errors.ts";
 import { RecordCodec } from "../journal/record.ts";
 import { resolveLimits } from "../protocol/limits.ts";
+import { refuseStranded, StrandedWatch } from "./admin/stranded.ts";
 import { Doorway } from "./admission/doorway.ts";
 import { realClock } from "./clock.ts";
 import { Courier } from "./cluster/courier.ts";
@@ -16,6 +17,7 @@ import { isPublic, readStoredBundle } from "./rooms/code-shelf.ts";
 import { dispatch } from "./rooms/dispatch.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
 import type { LiveRoom } from "./rooms/live-room.ts";
+import { readLocks } from "./rooms/restore-locks.ts";
 import type { Services } from "./rooms/services.ts";
 import { BATCH_MS, Scheduler } from "./scheduler.ts";
 import { DEFAULT_DATA, openSqliteStore } from "./store/sqlite-store.ts";
@@ -28,6 +30,8 @@ const REPORTS_TIMEOUT_MS = 2000;
 
 export interface EngineOptions extends Config<LoadedGame> {
   readonly logger?: Logger;
+  /** Games that other servers run on this store. This one starts even while none of those is up. */
+  readonly otherGames?: readonly string[];
   /** For development: clients that run the game's code take on new code, and are not told to reload. */
   readonly clientsFollowCode?: boolean;
 }
@@ -38,6 +42,7 @@ export class Engine {
   readonly services: Services;
   readonly doorway: Doorway;
   readonly isCluster: boolean;
+  readonly #stranded: StrandedWatch;
 
   static async start(options: EngineOptions): Promise<Engine> {
     const { redis, data = DEFAULT_DATA } = options;
@@ -45,6 +50,7 @@ export class Engine {
       ? openSqliteStore(data)
       : import("./store/redis-store.ts").then(({ openRedisStore }) => openRedisStore(redis)));
     try {
+      await refuseStranded(store, realClock, [...gamesOf(options).keys()], options.otherGames);
       const engine = new Engine(store, options);
       const { node } = engine.services;
       await (options.publicUrl === undefined ? node.sync(true) : node.announce(options.publicUrl));
@@ -77,6 +83,7 @@ export class Engine {
     this.services = { clock, guard, limits, logger, node, courier, scheduler, records, scratch };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
+    this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
     this.isCluster = options.redis !== undefined;
     this.doorway = new Doorway(this.games, this.services, { isCluster: this.isCluster, clientsFollowCode });
   }
@@ -133,8 +140,17 @@ export class Engine {
     }
   }
 
+  async #yieldToRestores(): Promise<void> {
+    const locks = await readLocks(this.services.node.store);
+    for (const [name, rooms] of this.games)
+      rooms.lock(locks.flatMap(({ game, key }) => (game === name ? key : [])));
+  }
+
   #attend({ due, reports }: Chores): void {
     const { node, courier, limits } = this.services;
+    // The node logs a store that fails, and the next sweep tries again.
+    this.#stranded.check(node.nodes).catch(() => {});
+    this.#yieldToRestores().catch(() => {});
     for (const report of reports) courier.carry(report);
     for (const { game, key } of due.slice(0, Math.max(0, limits.rooms - this.rooms().length))) {
       const eligible = this.isCluster ? eligibleNodes(node.nodes, game) : [];

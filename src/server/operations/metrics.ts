@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Engine } from "../engine.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
+import { causeOfOldCode, OLD_CODE_CAUSES } from "../rooms/old-code.ts";
 import { ROOM_STATUSES, statusOf } from "../rooms/room-status.ts";
 import { obstacleTo } from "./probes.ts";
 import { Timings } from "./timings.ts";
@@ -49,6 +50,23 @@ export class Metrics {
     );
     this.#gauge("rooms", "Rooms in memory.", ["game", "status"], () =>
       games.flatMap((game) => ROOM_STATUSES.map(roomsIn(game))),
+    );
+    this.#gauge(
+      "old_code_rooms",
+      "Rooms in memory that play on with old code. For the cause schema, write `renamed` or `dropped`; for migrate, tick, entry or view, write or mend `migrate`. The log has the details.",
+      ["game", "cause"],
+      () => games.flatMap(oldCodeRoomsIn),
+    );
+    this.#counter(
+      "migrations_total",
+      "Rooms resumed from other code: migrated, or else why not.",
+      ["game", "outcome"],
+      () =>
+        games.flatMap(({ name, migrations }) =>
+          (["migrated", ...OLD_CODE_CAUSES] as const).map(
+            (outcome): Sample => [{ game: name, outcome }, migrations.get(outcome) ?? 0],
+          ),
+        ),
     );
     this.#gauge(
       "players",
@@ -150,4 +168,14 @@ export class Metrics {
     this.#registry.registerMetric(timings.asMetric(`tickwork_${name}`, help));
     return timings;
   }
+}
+
+function oldCodeRoomsIn({ name, rooms, code, bundle }: GameRooms): Sample[] {
+  const causes = [...rooms.values()].flatMap((room) =>
+    room.code === code ? [] : causeOfOldCode(room.memo, bundle.hash),
+  );
+  return OLD_CODE_CAUSES.map((cause) => [
+    { game: name, cause },
+    causes.filter((each) => each === cause).length,
+  ]);
 }

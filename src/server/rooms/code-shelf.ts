@@ -1,7 +1,7 @@
 import type { GameBundle } from "../../bundle/bundle.ts";
 import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
 import { TickworkError } from "../../errors.ts";
-import type { Game, GameSettings } from "../../simulation/game.ts";
+import type { Game, GameSettings, StateLimits } from "../../simulation/game.ts";
 import type { Store } from "../store/store.ts";
 import type { Services } from "./services.ts";
 
@@ -22,6 +22,18 @@ interface StoredBundle {
 export async function readStoredBundle(store: Store, hash: string): Promise<StoredBundle | undefined> {
   const json = await store.loadBundle(hash);
   return json === undefined ? undefined : JSON.parse(json);
+}
+
+export async function loadStoredCode(store: Store, hash: string, limits: StateLimits): Promise<Code> {
+  const stored = await readStoredBundle(store, hash);
+  if (!stored) {
+    throw new TickworkError(
+      "damaged",
+      `The store has lost the code (${hash}) that saved this room. Restore it from a backup.`,
+    );
+  }
+  const loaded = await openBundle(stored.bundle);
+  return { loaded, game: loaded.open({ limits }) };
 }
 
 export function isPublic({ game: { settings } }: Code): boolean {
@@ -64,19 +76,11 @@ export class CodeShelf {
 
   async find(hash: string): Promise<Code> {
     if (hash === this.#current.loaded.bundle.hash) return this.#current;
-    if (this.#older?.hash !== hash) this.#older = { hash, code: this.#load(hash) };
+    if (this.#older?.hash !== hash)
+      this.#older = { hash, code: loadStoredCode(this.#services.node.store, hash, this.#services.limits) };
     return this.#older.code.catch((error) => {
       this.#older = undefined;
       throw error;
     });
-  }
-
-  async #load(hash: string): Promise<Code> {
-    const stored = await readStoredBundle(this.#services.node.store, hash);
-    if (stored) return this.open(await openBundle(stored.bundle));
-    throw new TickworkError(
-      "damaged",
-      `The store has lost the code (${hash}) that saved this room. Restore it from a backup.`,
-    );
   }
 }

@@ -13,6 +13,8 @@ import { type Code, CodeShelf } from "./code-shelf.ts";
 import { EndedRooms } from "./ended-rooms.ts";
 import type { GameOptions } from "./game-options.ts";
 import { LiveRoom, labelOf } from "./live-room.ts";
+import { causeOfOldCode, type DeployMemo, type OldCodeCause } from "./old-code.ts";
+import { prepareMigration, prepareRooms, type RecentLogs, readRecentLogs } from "./reload.ts";
 import { reportsOf } from "./report.ts";
 import { revive } from "./revive.ts";
 import type { Memo } from "./room-journal.ts";
@@ -47,6 +49,8 @@ export class GameRooms {
   readonly options: GameOptions;
   readonly faults: FaultLog;
   readonly ended: EndedRooms;
+  /** How many rooms have been resumed from other code, by what became of them. */
+  readonly migrations = new Map<OldCodeCause | "migrated", number>();
   /** Hears of each, where the log leaves out repeats. */
   onIncident: ((incident: Incident) => void) | undefined;
   readonly #services: Services;
@@ -54,6 +58,7 @@ export class GameRooms {
   readonly #rooms = new Map<string, LiveRoom>();
   readonly #opening = new Map<string, Promise<Opened>>();
   readonly #failedAtMs = new Map<string, number>();
+  #locked: ReadonlySet<string> = new Set();
 
   constructor(name: string, loaded: LoadedGame, options: GameOptions, services: Services) {
     this.name = name;
@@ -108,23 +113,36 @@ export class GameRooms {
     if (!this.#opening.has(key) && !this.#hasFailed(key, FAILED_UNASKED_MS)) this.open(key).catch(() => {});
   }
 
-  /** Moves every room in memory to new code, or none: if any cannot be carried over, this throws why. */
+  /** Moves every room in memory to new code, or none: if any fails its trial, this throws why. */
   reload(loaded: LoadedGame): void {
-    const { clock, logger, scheduler } = this.#services;
-    const code = this.#shelf.open(loaded);
+    this.prepareReload(loaded, new Map())();
+  }
+
+  /** For `prepareReload`. */
+  readRecentLogs(): Promise<RecentLogs> {
+    return readRecentLogs(this.#rooms.values(), this.#services);
+  }
+
+  /** As `reload`, but nothing changes until the result is called, which must be before the next tick. */
+  prepareReload(loaded: LoadedGame, logs: RecentLogs): () => void {
+    const next = this.#shelf.open(loaded);
     const rooms = [...this.#rooms.values()].filter((room) => !room.isParting);
-    const commits = rooms.map(({ host, name }) => this.#prepareMigration(host, name, code));
-    this.faults.flush();
-    this.#failedAtMs.clear();
-    for (const notice of code.game.notices) {
-      if (!this.code.game.notices.includes(notice)) logger.info(`${this.name}: ${notice}`);
-    }
-    this.#shelf.adopt(code);
-    for (const [index, room] of rooms.entries()) {
-      commits[index](clock.now());
-      room.code = code;
-      scheduler.wake(room.host);
-    }
+    const moveRooms = prepareRooms(rooms, { current: this.code, next }, logs, this.#services);
+    return () => {
+      this.faults.flush();
+      this.#failedAtMs.clear();
+      for (const notice of next.game.notices) {
+        if (!this.code.game.notices.includes(notice)) this.#services.logger.info(`${this.name}: ${notice}`);
+      }
+      this.#shelf.adopt(next);
+      moveRooms();
+    };
+  }
+
+  /** Gives up the rooms that `tickwork restore` is waiting for, and takes none of them until the next call. */
+  lock(keys: readonly string[]): void {
+    this.#locked = new Set(keys);
+    for (const key of keys) this.#rooms.get(key)?.release();
   }
 
   /** Ends a stored room without running it, as one that cannot be resumed needs. One that is live is returned. */
@@ -167,6 +185,7 @@ export class GameRooms {
     if (this.#hasFailed(name.key, FAILED_MS)) throw cannotResume();
     this.#failedAtMs.delete(name.key);
     if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
+    if (this.#locked.has(name.key)) throw new Refusal("unavailable", "This room is being restored.", 250);
     const claimed = await node.store.claim(name, node.id, creation && randomBytes(12).toString("hex"));
     if (!claimed || "owner" in claimed) return claimed;
     try {
@@ -217,8 +236,8 @@ export class GameRooms {
   }
 
   async #resume(name: RoomName, claimed: Claimed): Promise<LiveRoom> {
-    const { code, resumption, memo, migrates } = await revive(
-      name.game,
+    const { code, resumption, memo, next } = await revive(
+      name,
       claimed,
       this.#shelf,
       this.options,
@@ -231,18 +250,22 @@ export class GameRooms {
       );
     }
     const host = this.#host(name, claimed, code, resumption);
-    // A refused migration gives the host up. Otherwise its first tick takes the memory back.
+    // A migration that throws gives the host up. Otherwise its first tick takes the memory back.
     host.dispose();
-    if (migrates) this.#prepareMigration(host, name, this.code)(this.#services.clock.now());
-    return this.#house(name, claimed, migrates ? this.code : code, host, memo);
+    if (next) prepareMigration(host, name, next)(this.#services.clock.now());
+    if (code !== this.code)
+      this.#noteMigration(name, next ? "migrated" : causeOfOldCode(memo, this.bundle.hash), memo);
+    return this.#house(name, claimed, next ?? code, host, memo);
   }
 
-  #prepareMigration(host: Host, name: RoomName, { game, loaded }: Code): (nowMs: number) => void {
-    try {
-      return host.prepareReload(game, loaded.bundle.hash);
-    } catch (cause) {
-      const message = `The state of ${labelOf(name)} cannot be carried over: ${loaded.describe(cause)}`;
-      throw new TickworkError("migration-failed", message, { cause });
+  #noteMigration(name: RoomName, outcome: OldCodeCause | "migrated", { failedTrial }: DeployMemo): void {
+    this.migrations.set(outcome, (this.migrations.get(outcome) ?? 0) + 1);
+    const context = `${labelOf(name)} plays on with its old code until the next deploy`;
+    if (outcome === "restored")
+      this.#services.logger.warn(`${context}: it was restored to before this code.`);
+    else if (outcome === failedTrial?.stage) {
+      this.faults.record(context, failedTrial.message);
+      this.onIncident?.({ kind: "fault", key: name.key, text: `${context}: ${failedTrial.message}` });
     }
   }
 

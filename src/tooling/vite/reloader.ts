@@ -1,12 +1,13 @@
 import { relative } from "node:path";
 import { buildBundle } from "../../bundle/build-bundle.ts";
 import { SOURCE_FILE } from "../../bundle/bundle.ts";
-import { openBundle } from "../../bundle/loaded-game.ts";
+import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import type { ExamineOptions } from "../../doctor/examine.ts";
 import { messageOf } from "../../errors.ts";
 import type { Logger } from "../../server/logger.ts";
 import type { GameRooms } from "../../server/rooms/game-rooms.ts";
+import type { RecentLogs } from "../../server/rooms/reload.ts";
 
 /** Keeps one running game on the latest code that passes. */
 export class Reloader {
@@ -49,8 +50,7 @@ export class Reloader {
       const isSame = bundle.hash === running.hash && bundle.map === running.map;
       if (isSame && this.rejection === undefined) return;
       const loaded = await openBundle(bundle);
-      const verdict = assertHealthy(loaded, this.#recentLog());
-      this.#rooms.reload(loaded);
+      const verdict = this.#adopt(loaded, await this.#rooms.readRecentLogs());
       this.rejection = undefined;
       this.#logger.info(`Reloaded ${name} in ${Math.round(performance.now() - startedAtMs)} ms. ${verdict}`);
     } catch (thrown) {
@@ -58,6 +58,21 @@ export class Reloader {
       if (rejection !== this.rejection) this.#logger.error(rejection);
       this.rejection = rejection;
     }
+  }
+
+  /** Returns the doctor's verdict. */
+  #adopt(loaded: LoadedGame, logs: RecentLogs): string {
+    let adopt: () => void;
+    try {
+      adopt = this.#rooms.prepareReload(loaded, logs);
+    } catch (thrown) {
+      // A fault that a new game has too is the first to mend.
+      assertHealthy(loaded);
+      throw thrown;
+    }
+    const verdict = assertHealthy(loaded, this.#recentLog());
+    adopt();
+    return verdict;
   }
 
   #recentLog(): ExamineOptions["recent"] {
