@@ -1,8 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Duplex } from "node:stream";
 import type { Environment, ViteDevServer } from "vite";
 import { loadGame } from "../../bundle/load-game.ts";
@@ -38,10 +36,8 @@ export class DevGames {
     for (const [name, game] of gamesOf(project.config))
       games[name] = { ...game, entry: await loadGame(game.entry) };
     // Development starts afresh each time, and never touches production's rooms.
-    const data = mkdtempSync(join(tmpdir(), "tickwork-dev-"));
-    process.once("exit", () => rmSync(data, { recursive: true, force: true }));
-    const local = { data, redis: undefined, publicUrl: undefined, clientsFollowCode: true };
-    // The journal's thread starts up while the doctor works. Nobody can join until this returns.
+    const local = { data: ":memory:", redis: undefined, publicUrl: undefined, clientsFollowCode: true };
+    // Nobody can join until this returns.
     const starting = GameServer.start({ ...project.config, ...local, games, logger });
     const diary = new Diary();
     try {
