@@ -36,7 +36,7 @@ export interface BackupChoice {
 export async function restorableBackups(store: Store, nowMs: number): Promise<Backup[]> {
   const found: Backup[] = [];
   for (const backup of await listBackups(store, nowMs)) {
-    if (!(await store.hasEnded(backup.roomId)) && (await store.locate(backup))?.id === backup.roomId)
+    if ((await store.locate({ game: backup.game, key: backup.key }))?.id === backup.roomId)
       found.push(backup);
   }
   return found;

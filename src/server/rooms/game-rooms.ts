@@ -8,6 +8,7 @@ import type { Opening } from "../../simulation/game.ts";
 import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../sync/host/host.ts";
 import { isStoppage } from "../../sync/host/referee.ts";
 import { FaultLog } from "../fault-log.ts";
+import { printable } from "../logger.ts";
 import type { Claimed, Mail, NodeInfo, RoomName, RoomWrite } from "../store/store.ts";
 import { type Code, CodeShelf } from "./code-shelf.ts";
 import { EndedRooms } from "./ended-rooms.ts";
@@ -264,8 +265,10 @@ export class GameRooms {
     if (outcome === "restored")
       this.#services.logger.warn(`${context}: it was restored to before this code.`);
     else if (outcome === failedTrial?.stage) {
-      this.faults.record(context, failedTrial.message);
-      this.onIncident?.({ kind: "fault", key: name.key, text: `${context}: ${failedTrial.message}` });
+      // Not among the faults, whose repeats are left out: the operator needs each room's name.
+      const text = printable(`${context}. ${failedTrial.message}`);
+      this.#services.logger.error(text);
+      this.onIncident?.({ kind: "fault", key: name.key, text });
     }
   }
 

@@ -8,7 +8,6 @@ import type { Claimed, RoomName } from "../store/store.ts";
 import { backupPins } from "./backups.ts";
 import type { Code, CodeShelf } from "./code-shelf.ts";
 import type { GameOptions } from "./game-options.ts";
-import { labelOf } from "./live-room.ts";
 import type { DeployMemo, FailedTrial } from "./old-code.ts";
 import type { Services } from "./services.ts";
 import { RECENT_RECORDS, storedPlay } from "./stored-play.ts";
@@ -86,7 +85,7 @@ export async function revive(
   const { seed, firstTick: nextTick, checkpoint } = latest;
   const room = { game: code.game, seed, saved: checkpoint.saved, nextTick, present, recent };
   try {
-    checkMigration(room, { game: next.game, describe: next.loaded.describe }, guard, labelOf(name));
+    checkMigration(room, { game: next.game, describe: next.loaded.describe }, guard);
   } catch (thrown) {
     if (thrown instanceof MigrationError) return stay({ failedTrial: failedTrialOf(thrown, hash) });
     throw thrown;
