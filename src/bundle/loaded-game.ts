@@ -4,9 +4,9 @@ import type { Game, GameOverrides } from "../simulation/game.ts";
 import type { PhysicsEngine } from "../world/state/physics-port.ts";
 import type { GameBundle } from "./bundle.ts";
 import { compileProgram } from "./compile-program.ts";
+import { withCpuLimit } from "./cpu-limit.ts";
 import { displayPath, Places } from "./places.ts";
 import { loadEngine } from "./rapier-package.ts";
-import { Watchdog } from "./watchdog.ts";
 
 const LOAD_TIMEOUT_MS = 5000;
 
@@ -51,9 +51,11 @@ export function loadBundle<State = unknown, Cmd = unknown>(
     located(() => openGame<State>(program, overrides, engine));
 
   let game: Game<State> | undefined;
-  new Watchdog().run(LOAD_TIMEOUT_MS, () => {
-    game = open();
-  });
+  withCpuLimit((limit) =>
+    limit(LOAD_TIMEOUT_MS, () => {
+      game = open();
+    }),
+  );
   if (!game) {
     throw new TickworkError(
       "load-failed",

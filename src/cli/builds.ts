@@ -11,6 +11,7 @@ export const DEFAULT_OUT = "dist";
 export async function build(
   entry: string | undefined,
   { config }: ProjectFlags,
+  examination: "full" | "short",
   outDirOf: (project: Project) => string,
 ): Promise<{ readonly project: Project; readonly outDir: string }> {
   // Vite builds React's slow development version under any other value.
@@ -21,7 +22,7 @@ export async function build(
   ]);
   const project = await openProject({ entry, config });
   const outDir = outDirOf(project);
-  await buildProject(project, outDir, console.log);
+  await buildProject(project, outDir, console.log, examination);
   return { project, outDir };
 }
 
@@ -51,7 +52,7 @@ async function buildAfresh(
   entry: string | undefined,
   config: string | undefined,
 ): ReturnType<typeof findBuild> {
-  const { outDir, project } = await build(entry, { config }, () => {
+  const { outDir, project } = await build(entry, { config }, "short", () => {
     const folder = mkdtempSync(join(tmpdir(), "tickwork-"));
     process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
     return folder;

@@ -1,7 +1,5 @@
 import { isPlainObject, pathStep } from "../codec/plain-rules.ts";
-import { gameIn } from "../game/open-game.ts";
 import type { Realm } from "../realm/realm.ts";
-import type { Room } from "../room/contract.ts";
 import type { Patient } from "./patient.ts";
 import { authorsName } from "./scan/walk.ts";
 import type { Twins } from "./twins.ts";
@@ -34,14 +32,13 @@ export class Constants {
     if (changed.size === 0) return undefined;
     const realm = this.#patient.openRealm();
     const suspects = note(this.#patient.variablesIn(realm)).filter(({ variable }) => changed.has(variable));
-    const room = realm.exports.default as Room<unknown>;
     let problem: Problem | undefined;
-    const tick: Room<unknown>["tick"] = (state, inputs, ctx) => {
+    const game = this.#patient.openWithTick(realm, (room, state, inputs, ctx) => {
       const next = room.tick(state, inputs, ctx);
       problem ??= this.#findInState(next, suspects.filter(hasChanged), ctx.tick);
       return next;
-    };
-    twins.replay(gameIn({ ...realm, exports: { default: { ...room, tick } } }), twins.frames.length);
+    });
+    twins.replay(game, twins.frames.length);
     return problem;
   }
 

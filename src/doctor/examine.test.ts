@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Files, writeProject } from "../bundle/fixtures/project.ts";
 import { loadGame } from "../bundle/load-game.ts";
 import type { Frame } from "../simulation/frame.ts";
+import { assertHealthy } from "./check-up.ts";
 import { type ExamineOptions, examine } from "./examine.ts";
 import { formatVerdict } from "./verdict.ts";
 
@@ -146,8 +147,8 @@ describe("a room", () => {
     });
   });
 
-  test("whose ticks all throw is rejected, however little time there is, and also if they start to later", async () => {
-    const never = await verdictOn("export default { tick() {} };", { budgetMs: 0 });
+  test("whose ticks all throw is rejected, however little work is allowed, and also if they start to later", async () => {
+    const never = await verdictOn("export default { tick() {} };", { work: 0 });
     expect(formatVerdict(never).split("\n")).toEqual([
       "The doctor found 1 problem.",
       expect.stringMatching(
@@ -173,6 +174,83 @@ describe("a room", () => {
     const body = `for (const { kind, data } of inputs) if (kind === "join") state.first ??= data.name;
       state.n += state.first.length;`;
     expect(await verdictOn(room("", body))).toMatchObject({ ok: true });
+  });
+
+  test.each([
+    "state.players[input.id] = { name: input.data?.name };",
+    'throw new Error("not yet");',
+    "state.n = NaN;",
+  ])("in which every join throws is rejected: %s", async (body) => {
+    const source = room(
+      "",
+      `for (const input of inputs) if (input.kind === "join") { ${body} } else input.data?.x;`,
+    );
+    const { problems } = await verdictOn(source, { work: 0 });
+    expect(problems.map(({ message }) => message)).toEqual([expect.stringMatching(/^Every join throws/)]);
+    if (!body.includes("NaN")) expect(problems[0].place).toMatch(/room\.ts:3:\d+$/);
+  });
+
+  test.each([
+    ["a place on the roster", "state.seats.find((seat) => seat.id === id).isHere = true;", true],
+    ["an account's team", "state.teams[data.team].push(id);", false],
+    ["an account that a package accepts", 'if (!isValid(data)) throw new Error("no");', false],
+  ])("whose joins need %s passes, unless no server can give that", async (_, body, takesGuests) => {
+    const files = withLib(
+      room(
+        'import { isValid } from "lib";',
+        `for (const { kind, id, data } of inputs) if (kind === "join") { ${body} }`,
+        "{ seats: opening.roster, teams: { red: [] } }",
+      ).replace("init: ()", "init: (opening)"),
+      "exports.isValid = (data) => data?.token?.length === 32;",
+    );
+    expect((await verdictOn(files)).problems).toEqual([]);
+    const { problems } = await verdictOn(files, { hasAccounts: false });
+    expect(problems).toEqual(
+      takesGuests
+        ? []
+        : [
+            {
+              place: expect.stringContaining("room.ts:3:"),
+              message: expect.stringContaining("`authenticate`"),
+            },
+          ],
+    );
+  });
+
+  test("gets the same short examination however fast time passes, and it lasts over 10 s of play", async () => {
+    const source = room('import { f } from "lib";', "if (ctx.tick % 600 === 599) state.n = f();");
+    const late = await loadGame(writeProject(withLib(source, "exports.f = () => Math.random();")));
+    const honest = await loadGame(writeProject(room("", "for (let i = 0; i < 1e5; i++) state.n++;")));
+    const ticks = () => /over (\d+) ticks/.exec(assertHealthy(honest))![1];
+    const usual = ticks();
+    let nowMs = 0;
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (nowMs += 30));
+    onTestFinished(() => clock.mockRestore());
+    expect(() => assertHealthy(late)).toThrow("Math.random()");
+    expect(ticks()).toBe(usual);
+    // The game's own loops count as work.
+    expect(Number(usual)).toBeLessThan(60);
+  });
+
+  test("whose tick is held up, as on a busy machine, passes", async () => {
+    const stall =
+      "if (ctx.tick === 30) globalThis.Function('Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700)')();";
+    const files = withLib(room('import { f } from "lib";', "f(ctx);"), `exports.f = (ctx) => { ${stall} };`);
+    expect(await verdictOn(files, { ticks: 40 })).toMatchObject({
+      ok: true,
+      warnings: [],
+      budget: { ticks: 40 },
+    });
+  });
+
+  test.each([
+    "for (;;) try { for (;;); } catch {}",
+    "try { for (;;); } catch {}",
+    "for (const all = []; ; ) all.push(new Array(100).fill(0));",
+  ])("is rejected for the endless loop %s", async (loop) => {
+    expect((await verdictOn(room("", loop))).problems).toEqual([
+      { message: expect.stringContaining("Tick 0 did not end") },
+    ]);
   });
 
   test("that cannot start is rejected", async () => {
@@ -221,7 +299,7 @@ describe("a room", () => {
   });
 
   test("is played for no longer than the budget", async () => {
-    const { ok, budget } = await verdictOn(room("", "state.n++;"), { ticks: Infinity, budgetMs: 30 });
+    const { ok, budget } = await verdictOn(room("", "state.n++;"), { ticks: Infinity, work: 30e6 });
     expect([ok, budget!.ticks > 0]).toEqual([true, true]);
   });
 });
@@ -297,6 +375,19 @@ describe("a world", () => {
   test("that keeps it in a private field is told which system", async () => {
     const { problems } = await verdictOn(world("#n = 0;", "this.match.luck = this.#n++;"));
     expect(problems[0].message).toMatch(/system `Extra` remembers/);
+  });
+
+  test("in which every join throws is rejected", async () => {
+    const source = world(
+      "",
+      "for (const _ of this.inputs.collectTickRPCs(tick, PlayerJoined)) this.missing.n++;",
+    )
+      .replace("private match: Match", "private inputs: AbstractInputProvider")
+      .replace("{ defineWorld", "{ AbstractInputProvider, defineWorld")
+      .replace("{ Match }", "{ PlayerJoined }");
+    expect((await verdictOn(source)).problems).toEqual([
+      { place: expect.stringContaining("room.ts:5:"), message: expect.stringContaining("Every join throws") },
+    ]);
   });
 
   test("is scanned through its systems", async () => {

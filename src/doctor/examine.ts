@@ -4,6 +4,7 @@ import type { Game, Seed } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import { randomEntry } from "../world/inputs/sample-inputs.ts";
 import type { WorldGame } from "../world/world-game.ts";
+import { findJoinProblem } from "./joins.ts";
 import { roomMessages } from "./messages.ts";
 import { Outline } from "./outline.ts";
 import { Patient } from "./patient.ts";
@@ -11,9 +12,9 @@ import { scan } from "./scan/scan.ts";
 import type { Cast } from "./script.ts";
 import { type Findings, type Plan, runTrial } from "./trial.ts";
 import type { Problem, Verdict } from "./verdict.ts";
+import { FULL_WORK } from "./work.ts";
 
 const DEFAULT_TICKS = 5000;
-const DEFAULT_BUDGET_MS = 10_000;
 const USUAL_PLAYERS = 4;
 const MOST_WARNINGS = 3;
 
@@ -21,8 +22,10 @@ const MOST_WARNINGS = 3;
 export interface ExamineOptions {
   /** Default 5,000. */
   readonly ticks?: number;
-  /** Default 10 s. The scan counts towards it, but always finishes. */
-  readonly budgetMs?: number;
+  /** In the units of work.ts. Default: `FULL_WORK`. */
+  readonly work?: number;
+  /** False if the server is known to have no `authenticate` hook, so that no join has data. */
+  readonly hasAccounts?: boolean;
   /** A live room's last checkpoint, which older code may have saved, and its frames since. */
   readonly recent?: { readonly seed: Seed; readonly saved: Uint8Array; readonly frames: readonly Frame[] };
 }
@@ -32,15 +35,15 @@ export function examine(
   loaded: Pick<LoadedGame, "bundle" | "engine">,
   options: ExamineOptions = {},
 ): Verdict {
-  const { ticks = DEFAULT_TICKS, budgetMs = DEFAULT_BUDGET_MS, recent } = options;
-  const deadlineMs = performance.now() + budgetMs;
+  const { ticks = DEFAULT_TICKS, work = FULL_WORK, hasAccounts = true, recent } = options;
   const outline = new Outline(loaded.bundle);
   const scanned = scan(outline);
   const patient = new Patient(outline, loaded.engine);
 
+  const messages = roomMessages(scanned.payload, outline.ownStatements());
   const castOf = (game: Game, players: () => number): Cast =>
     game.settings.kind === "room"
-      ? { players, getsReady: true, messages: roomMessages(scanned.payload, outline.ownStatements()) }
+      ? { players, getsReady: true, messages }
       : { players, getsReady: false, messages: (random) => randomEntry(game as WorldGame<unknown>, random) };
 
   const trials: Findings[] = [];
@@ -53,7 +56,7 @@ export function examine(
         logged: recent.frames,
         cast: (game) => castOf(game, () => 0),
         ticks: recent.frames.length + ticks / 2,
-        deadlineMs: (performance.now() + deadlineMs) / 2,
+        work: work / 2,
       }),
     );
   }
@@ -67,11 +70,13 @@ export function examine(
       cast: (game, first) =>
         castOf(game, () => Math.min(game.settings.maxPeers, Math.max(USUAL_PLAYERS, seatsIn(first)))),
       ticks,
-      deadlineMs,
+      work: recent ? work / 2 : work,
     };
     const findings = runTrial(patient, plan);
     const ownStop = findings.stop && stopWithoutMessages(patient, plan, findings.stop.ticksPlayed);
-    trials.push(ownStop ? { problems: [ownStop], warnings: [] } : findings);
+    const isShut = !ownStop && !findings.hasJoined && findings.problems.length === 0;
+    const problem = isShut ? findJoinProblem(patient, seed, { hasAccounts, messages }) : ownStop;
+    trials.push(problem ? { problems: [problem], warnings: [] } : findings);
   }
 
   // The scan and a trial may find one use of a forbidden API, a few columns apart.
@@ -97,7 +102,7 @@ function stopWithoutMessages(patient: Patient, plan: Plan, ticks: number): Probl
     getsReady: false,
     messages: () => undefined,
   });
-  const { stop, warnings } = runTrial(patient, { ...plan, cast, ticks, deadlineMs: Infinity });
+  const { stop, warnings } = runTrial(patient, { ...plan, cast, ticks, work: Infinity });
   // If joins threw elsewhere, they may only have lacked an account's data, and a real room never ticks without players.
   return warnings.every(({ place }) => place === stop?.problem.place) ? stop?.problem : undefined;
 }

@@ -1,11 +1,13 @@
-import { compileProgram } from "../bundle/compile-program.ts";
 import { messageOf } from "../errors.ts";
 import { gameIn, openGameRealm } from "../game/open-game.ts";
 import type { Program, Realm } from "../realm/realm.ts";
+import type { Room } from "../room/contract.ts";
 import type { Game } from "../simulation/game.ts";
 import type { PhysicsEngine } from "../world/state/physics-port.ts";
+import { CountedCode } from "./counted-code.ts";
 import type { Outline } from "./outline.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
+import { StepCounter } from "./step-counter.ts";
 import type { Problem } from "./verdict.ts";
 
 const VARIABLES = "__tickworkVariables";
@@ -14,6 +16,9 @@ const SILENT_CONSOLE = new Proxy({}, { get: () => () => undefined });
 
 /** The game under examination. It is only ever run in realms of its own, so live rooms are never touched. */
 export class Patient {
+  /** Counts what runs in any of its realms. */
+  readonly counter = new StepCounter();
+  readonly #code: CountedCode;
   readonly #program: Program;
 
   constructor(
@@ -25,7 +30,8 @@ export class Patient {
     // Added after the last module, so that every position stays where the source map has it.
     const end = outline.modules.end - 1;
     const peek = `;exports.${VARIABLES} = { ${names.join(", ")} };`;
-    this.#program = compileProgram(code.slice(0, end) + peek + code.slice(end), outline.places);
+    this.#code = new CountedCode(outline.bundle, code.slice(0, end) + peek + code.slice(end));
+    this.#program = this.#code.compile(this.counter);
   }
 
   openRealm(): Realm {
@@ -37,6 +43,15 @@ export class Patient {
     return gameIn(realm, {}, this.engine);
   }
 
+  /** The room in one of this patient's realms, with `tick` in place of its own. */
+  openWithTick(
+    realm: Realm,
+    tick: (room: Room<unknown>, ...args: Parameters<Room<unknown>["tick"]>) => unknown,
+  ): Game {
+    const room = realm.exports.default as Room<unknown>;
+    return gameIn({ ...realm, exports: { default: { ...room, tick: tick.bind(undefined, room) } } });
+  }
+
   /** The author's top-level variables in one of this patient's realms, as they were once it had loaded. */
   variablesIn(realm: Realm): Record<string, unknown> {
     return realm.exports[VARIABLES] as Record<string, unknown>;
@@ -44,6 +59,6 @@ export class Patient {
 
   /** Something that the game threw, at the innermost of its own frames. */
   problemFrom(thrown: unknown, lead = ""): Problem {
-    return { message: lead + messageOf(thrown), place: this.outline.places.framesOf(thrown)[0] };
+    return { message: lead + messageOf(thrown), place: this.#code.framesOf(thrown)[0] };
   }
 }

@@ -1,4 +1,4 @@
-import { Watchdog } from "../bundle/watchdog.ts";
+import { type CpuLimit, withCpuLimit } from "../bundle/cpu-limit.ts";
 import { messageOf } from "../errors.ts";
 import { isForbiddenUse } from "../realm/forbidden.ts";
 import type { Entry, Frame } from "../simulation/frame.ts";
@@ -10,12 +10,14 @@ import { type Cast, Script, withoutMessages } from "./script.ts";
 import { Twins } from "./twins.ts";
 import type { Budget, Problem } from "./verdict.ts";
 
-const START_TIMEOUT_MS = 5000;
-/** Twice the server's limit for a tick. */
-const TICK_TIMEOUT_MS = 500;
+/** A tick of more steps is taken to be endless. No machine runs so many within the server's limit for a tick. */
+export const TICK_STEPS = 200e6;
+const START_STEPS = 5 * TICK_STEPS;
+/** Steps do not count work within a built-in, such as a regular expression, which is stopped after this CPU time. */
+export const STALL_MS = 5000;
 /** Ticks are guarded in batches of about this long. */
 const BATCH_MS = 25;
-/** However little time there is, a trial plays this many. */
+/** However little work is allowed, a trial plays this many. */
 const LEAST_TICKS = 8;
 const MOST_SKIPS_IN_A_ROW = 60;
 
@@ -29,7 +31,8 @@ export interface Plan {
   readonly logged: readonly Frame[];
   cast(game: Game, first: Simulation): Cast;
   readonly ticks: number;
-  readonly deadlineMs: number;
+  /** See work.ts. */
+  readonly work: number;
 }
 
 /** What a trial found. */
@@ -37,38 +40,55 @@ export interface Findings {
   readonly problems: Problem[];
   readonly warnings: Problem[];
   budget?: Budget;
+  /** Whether a tick has run with a join. */
+  hasJoined?: boolean;
   /** Where a room would have stopped, and what it threw there. */
   stop?: { readonly ticksPlayed: number; readonly problem: Problem };
 }
 
-/** Plays a game until something is found, or the ticks or the time run out. */
+/** Plays a game until something is found, or the ticks or the work run out. */
 export function runTrial(patient: Patient, plan: Plan): Findings {
-  const findings: Findings = { problems: [], warnings: [] };
-  const watchdog = new Watchdog();
-  const startedAtMs = performance.now();
-  let trial: Trial | undefined;
-  try {
-    watchdog.run(START_TIMEOUT_MS, () => {
-      trial = new Trial(patient, plan, findings);
-    });
-  } catch (thrown) {
-    findings.problems.push(
-      patient.problemFrom(thrown, isForbiddenUse(thrown) ? "" : `${plan.starter} failed: `),
-    );
+  return withCpuLimit((limit) => {
+    const findings: Findings = { problems: [], warnings: [] };
+    const startedAtMs = performance.now();
+    let trial: Trial | undefined;
+    try {
+      const hasStarted = ends(patient, limit, START_STEPS, 2 * STALL_MS, () => {
+        trial = new Trial(patient, plan, findings, limit);
+      });
+      if (hasStarted) trial?.play(performance.now() - startedAtMs);
+      else findings.problems.push({ message: `${plan.starter} did not end. Look for an endless loop.` });
+    } catch (thrown) {
+      findings.problems.push(
+        patient.problemFrom(thrown, isForbiddenUse(thrown) ? "" : `${plan.starter} failed: `),
+      );
+    }
     return findings;
+  });
+}
+
+/** Calls `work`, and returns false if it had to be stopped. */
+function ends(
+  { counter }: Patient,
+  limit: CpuLimit,
+  steps: number,
+  limitMs: number,
+  work: () => void,
+): boolean {
+  counter.allow(steps);
+  try {
+    return limit(limitMs, work) && !counter.isExhausted;
+  } catch (thrown) {
+    if (counter.isExhausted) return false;
+    throw thrown;
   }
-  if (trial) trial.play(watchdog, performance.now() - startedAtMs);
-  else
-    findings.problems.push({
-      message: `${plan.starter} did not return in ${START_TIMEOUT_MS} ms. Look for an endless loop.`,
-    });
-  return findings;
 }
 
 class Trial {
   readonly #patient: Patient;
   readonly #plan: Plan;
   readonly #findings: Findings;
+  readonly #limit: CpuLimit;
   readonly #game: Game;
   readonly #twins: Twins;
   readonly #script: Script;
@@ -80,11 +100,16 @@ class Trial {
   #skipsInARow = 0;
   #steppingMs = 0;
   #sentBytes = 0;
+  #startMs = 0;
+  /** The steps of the start and of every tick that has ended. */
+  #playedSteps: number;
 
-  constructor(patient: Patient, plan: Plan, findings: Findings) {
+  constructor(patient: Patient, plan: Plan, findings: Findings, limit: CpuLimit) {
+    this.#limit = limit;
     this.#patient = patient;
     this.#plan = plan;
     this.#findings = findings;
+    const firstStep = patient.counter.steps;
     const realm = patient.openRealm();
     this.#game = patient.open(realm);
     const first = plan.start(this.#game);
@@ -92,19 +117,19 @@ class Trial {
     this.#twins = new Twins(patient, plan.seed, first);
     this.#script = new Script(plan.cast(this.#game, first));
     this.#feed = first.openFeed();
+    this.#playedSteps = patient.counter.steps - firstStep;
   }
 
   /** `startMs` is how long it took to start, which any reload may take again. */
-  play(watchdog: Watchdog, startMs: number): void {
-    // Finding the place of a problem plays everything so far once more.
-    const timeoutMs = (): number => TICK_TIMEOUT_MS + BATCH_MS + 2 * (startMs + this.#steppingMs);
+  play(startMs: number): void {
+    this.#startMs = startMs;
     try {
       while (!this.#isOver()) {
-        if (watchdog.run(timeoutMs(), () => this.#playBatch())) continue;
-        this.#judgeHang(watchdog, timeoutMs());
+        if (this.#ends(() => this.#playBatch())) continue;
+        this.#judgeHang();
         return;
       }
-      watchdog.run(START_TIMEOUT_MS + timeoutMs(), () => this.#finish());
+      this.#ends(() => this.#finish());
     } catch (thrown) {
       this.#note(thrown, `The doctor stopped after ${this.#twins.frames.length} ticks: `);
     } finally {
@@ -112,24 +137,38 @@ class Trial {
     }
   }
 
+  /** Finding the place of a problem plays everything so far once more, so the limits grow with the play. */
+  #ends(work: () => void): boolean {
+    const limitMs = STALL_MS + 4 * (this.#startMs + this.#steppingMs);
+    return ends(this.#patient, this.#limit, this.#replaySteps, limitMs, work);
+  }
+
+  get #replaySteps(): number {
+    return TICK_STEPS + 2 * this.#playedSteps;
+  }
+
   #isOver(): boolean {
     const played = this.#twins.frames.length;
     if (this.#findings.stop || this.#findings.problems.length > 0) return true;
-    // A run of throws is seen to its end, so that the machine's speed does not decide the verdict.
+    // A run of throws is seen to its end, so that a short examination finds it too.
     if (this.#skipsInARow > 0) return false;
-    return (
-      played >= this.#plan.ticks || (played >= LEAST_TICKS && performance.now() >= this.#plan.deadlineMs)
-    );
+    return played >= this.#plan.ticks || (played >= LEAST_TICKS && this.#twins.work >= this.#plan.work);
   }
 
   #playBatch(): void {
     const endMs = performance.now() + BATCH_MS;
-    do this.#playTick();
-    while (performance.now() < endMs && !this.#isOver());
+    const { counter } = this.#patient;
+    do {
+      const before = counter.steps;
+      this.#playTick();
+      if (counter.isExhausted) return;
+      this.#playedSteps += counter.steps - before;
+    } while (performance.now() < endMs && !this.#isOver());
   }
 
   #playTick(): void {
     const { frames, straight } = this.#twins;
+    const { counter } = this.#patient;
     const logged: Frame | undefined = this.#plan.logged[frames.length];
     const tick = logged?.tick ?? (frames.at(-1)?.tick ?? -1) + 1;
     const entries = this.#screen(logged?.entries ?? this.#script.propose(tick));
@@ -141,11 +180,13 @@ class Trial {
       if (at > 0 && tried.length === tries[at - 1].length) continue;
       const frame: Frame = { tick, entries: tried, skipped: false };
       this.#running = frame;
+      counter.allow(TICK_STEPS);
       const startedAtMs = performance.now();
       let emitted: ReturnType<Simulation["step"]>;
       try {
         emitted = straight.step(frame);
       } catch (thrown) {
+        if (counter.isExhausted) return;
         const cause =
           tried.length === 0 ? "with no input" : logged ? "on the live room's input" : "on made-up input";
         if (failure && messageOf(failure.thrown) !== messageOf(thrown))
@@ -154,10 +195,15 @@ class Trial {
         if (isForbiddenUse(thrown)) break;
         continue;
       }
+      if (counter.isExhausted) return;
       if (failure) this.#note(failure.thrown, failure.lead);
       this.#steppingMs += performance.now() - startedAtMs;
       this.#skipsInARow = 0;
+      this.#findings.hasJoined ||= tried.some(({ kind }) => kind === "join");
+      counter.allow(this.#replaySteps + 3 * TICK_STEPS);
       const divergence = this.#twins.check(frame, emitted);
+      if (counter.isExhausted) return;
+      counter.allow(TICK_STEPS);
       if (divergence) this.#findings.problems.push(divergence);
       this.#script.follow(tried);
       this.#send(frame);
@@ -196,6 +242,7 @@ class Trial {
   }
 
   #note(thrown: unknown, lead: string): void {
+    if (this.#patient.counter.isExhausted) return;
     if (isForbiddenUse(thrown)) this.#findings.problems.push(this.#patient.problemFrom(thrown));
     else this.#findings.warnings.push(this.#patient.problemFrom(thrown, lead));
   }
@@ -212,19 +259,20 @@ class Trial {
   }
 
   /** A hang that needs a made-up message is like a throw. One that comes again without any is the game's own. */
-  #judgeHang(watchdog: Watchdog, timeoutMs: number): void {
+  #judgeHang(): void {
     const frame = this.#running ?? { tick: 0, entries: [], skipped: false };
     const before = this.#twins.frames.filter(({ tick }) => tick < frame.tick).length;
     const isLogged = before < this.#plan.logged.length;
     const retried = isLogged ? frame : { ...frame, entries: withoutMessages(frame.entries) };
-    const ends = watchdog.run(timeoutMs, () => {
+    const hasEnded = this.#ends(() => {
       const simulation = this.#twins.replay(this.#patient.open(), before);
+      this.#patient.counter.allow(TICK_STEPS);
       simulation.step(retried);
       if (this.#viewer !== undefined)
         simulation.openFeed().advance(frame.tick, [this.#viewer]).snapshot(this.#viewer);
     });
-    const hang = `Tick ${frame.tick} did not end within ${TICK_TIMEOUT_MS} ms`;
-    if (!ends) this.#findings.problems.push({ message: `${hang}. Look for an endless loop.` });
+    const hang = `Tick ${frame.tick} did not end`;
+    if (!hasEnded) this.#findings.problems.push({ message: `${hang}. Look for an endless loop.` });
     else
       this.#findings.warnings.push({
         message: `${hang} on this input, and the doctor stopped there: ${JSON.stringify(frame.entries).slice(0, 400)}`,

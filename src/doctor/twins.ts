@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Emitted, Frame } from "../simulation/frame.ts";
-import type { Game, Seed } from "../simulation/game.ts";
+import type { Game, GameSettings, Seed } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import { WorldSimulation } from "../world/world-simulation.ts";
 import type { Patient } from "./patient.ts";
 import type { Problem } from "./verdict.ts";
+import { reloadWork, SHORT_WORK, STEP_WORK, tickWork } from "./work.ts";
 
 /** The twin is reloaded before each of the first ticks, and then at a step that shares no factor with usual timers. */
 const EAGER_TICKS = 24;
 const RELOAD_STEP = 7;
-/** Reloads may take this long, plus half of the time so far: a game that is slow to load still gets played. */
-const RELOAD_ALLOWANCE_MS = 50;
+/** Reloads may take this much work, plus half of that of the ticks: a game that is slow to load still gets played. */
+const RELOAD_ALLOWANCE = SHORT_WORK / 5;
 
 const ROOM_ADVICE =
   "The game remembers something outside its state: a module-level variable, a closure, a package's own " +
@@ -29,11 +30,12 @@ export class Twins {
   readonly #patient: Patient;
   readonly #seed: Seed;
   readonly #firstSave: Uint8Array;
-  readonly #startedAtMs = performance.now();
+  readonly #firstStep: number;
   readonly #replays: Simulation[] = [];
   #reloads = 0;
-  /** The quickest, so that a stall of the machine does not change the verdict. */
-  #reloadMs = Infinity;
+  #reloadWork = 0;
+  /** All work but the steps of game code. */
+  #ownWork = 0;
   #twin: Simulation;
   #lastLoad: { readonly saved: Uint8Array; readonly framesRun: number };
 
@@ -41,20 +43,31 @@ export class Twins {
     this.straight = straight;
     this.#patient = patient;
     this.#seed = seed;
+    this.#firstStep = patient.counter.steps;
     this.#firstSave = straight.save();
     this.stateBytes = this.#firstSave.length;
     this.#twin = patient.open().restore(seed, this.#firstSave);
     this.#lastLoad = { saved: this.#firstSave, framesRun: 0 };
   }
 
+  /** The work done so far. */
+  get work(): number {
+    return this.#ownWork + (this.#patient.counter.steps - this.#firstStep) * STEP_WORK;
+  }
+
+  get #kind(): GameSettings["kind"] {
+    return this.straight instanceof WorldSimulation ? "world" : "room";
+  }
+
   /** Has the twin run the frame that the straight run just has, and compares them. */
   check(frame: Frame, emitted: readonly Emitted[]): Problem | undefined {
     this.frames.push(frame);
+    this.#ownWork += tickWork(this.#kind, this.#lastLoad.saved.length);
     const difference = this.#stepTwin(frame, emitted);
     if (difference !== undefined) return this.#divergence(frame, difference);
     const isDue = this.frames.length < EAGER_TICKS || this.frames.length % RELOAD_STEP === 0;
-    const allowedMs = RELOAD_ALLOWANCE_MS + (performance.now() - this.#startedAtMs) / 2;
-    if (isDue && (this.#reloads < 2 || this.#reloads * this.#reloadMs < allowedMs)) this.#reload();
+    const allowed = RELOAD_ALLOWANCE + (this.work - this.#reloadWork) / 2;
+    if (isDue && (this.#reloads < 2 || this.#reloadWork < allowed)) this.#reload();
     return undefined;
   }
 
@@ -88,14 +101,15 @@ export class Twins {
   }
 
   #reload(): void {
-    const startedAtMs = performance.now();
+    const before = this.work;
     const saved = this.#twin.save();
     this.#twin.dispose();
     this.#twin = this.#patient.open().restore(this.#seed, saved);
     this.#lastLoad = { saved, framesRun: this.frames.length };
     this.stateBytes = Math.max(this.stateBytes, saved.length);
     this.#reloads++;
-    this.#reloadMs = Math.min(this.#reloadMs, performance.now() - startedAtMs);
+    this.#ownWork += reloadWork(this.#kind, saved.length, this.#patient.outline.bundle.code.length);
+    this.#reloadWork += this.work - before;
   }
 
   #replayFrom(game: Game, saved: Uint8Array, frames: readonly Frame[]): Simulation {

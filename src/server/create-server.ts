@@ -3,15 +3,14 @@ import { TickworkError } from "../errors.ts";
 import { checkConfig } from "./check-config.ts";
 import { gamesOf } from "./config.ts";
 import { GameServer, type Server, type ServerOptions } from "./game-server.ts";
+import type { GameOptions } from "./rooms/game-options.ts";
 
 /** Makes a server for the given games. One given by its path is built first, and must pass the doctor. */
 export async function createServer(options: ServerOptions): Promise<Server> {
   const { pages, logger, ...config } = options;
   checkConfig(config, "createServer");
   const games = await Promise.all(
-    [...gamesOf(config)].map(
-      async ([name, game]) => [name, { ...game, entry: await load(game.entry) }] as const,
-    ),
+    [...gamesOf(config)].map(async ([name, game]) => [name, { ...game, entry: await load(game) }] as const),
   );
   if (games.length === 0) {
     throw new TickworkError("bad-config", 'createServer needs a game: games: { main: "./room.ts" }.');
@@ -19,7 +18,10 @@ export async function createServer(options: ServerOptions): Promise<Server> {
   return GameServer.start({ ...options, games: Object.fromEntries(games) });
 }
 
-async function load(entry: string | URL | LoadedGame): Promise<LoadedGame> {
+async function load({
+  entry,
+  hooks,
+}: GameOptions & { entry: string | URL | LoadedGame }): Promise<LoadedGame> {
   if (typeof entry !== "string" && !(entry instanceof URL)) return entry;
   // Loaded here, so that a server given built games never loads the bundler.
   const [{ loadGame }, { assertHealthy }] = await Promise.all([
@@ -27,6 +29,6 @@ async function load(entry: string | URL | LoadedGame): Promise<LoadedGame> {
     import("../doctor/check-up.ts"),
   ]);
   const loaded = await loadGame(entry);
-  assertHealthy(loaded);
+  assertHealthy(loaded, undefined, { hasAccounts: hooks?.authenticate !== undefined });
   return loaded;
 }

@@ -9,7 +9,7 @@ export function addBuildCommand(program: Command): void {
     .description("build the pages and the games for `tickwork serve`")
     .option("--out <dir>", `where to write (default: ${DEFAULT_OUT} in the project's folder)`)
     .action(async (entry: string | undefined, flags: ProjectFlags & { readonly out?: string }) => {
-      const { project, outDir } = await build(entry, flags, ({ root }) =>
+      const { project, outDir } = await build(entry, flags, "full", ({ root }) =>
         flags.out ? resolve(flags.out) : join(root, DEFAULT_OUT),
       );
       console.log(`Built into ${relative(".", outDir) || "."}`);

@@ -13,10 +13,13 @@ export function addDoctorCommand(program: Command): void {
         import("../../doctor/examine.ts"),
         import("../../doctor/verdict.ts"),
       ]);
-      const games = gamesOf((await openProject({ entry, config })).config);
+      const project = await openProject({ entry, config });
+      const games = gamesOf(project.config);
       for (const [name, game] of games) {
         const loaded = await loadGame(game.entry);
-        const verdict = examine(loaded);
+        // With no config the game may be for `createServer`, whose hooks are out of sight.
+        const hasAccounts = project.configFile === undefined || game.hooks?.authenticate !== undefined;
+        const verdict = examine(loaded, { hasAccounts });
         const text = [formatVerdict(verdict), ...loaded.game.notices].join("\n");
         console.log(games.size > 1 ? `${name}: ${text}` : text);
         if (!verdict.ok) process.exitCode = 1;

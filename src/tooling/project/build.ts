@@ -18,6 +18,7 @@ import { SYSTEM_DECORATORS } from "../../bundle/bundle.ts";
 import { loadGame } from "../../bundle/load-game.ts";
 import { ownEntryFiles } from "../../bundle/own-entries.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
+import { FULL_WORK, SHORT_WORK } from "../../doctor/work.ts";
 import { messageOf, TickworkError } from "../../errors.ts";
 import { gamesOf } from "../../server/config.ts";
 import { pagePlugins } from "../vite/page-plugins.ts";
@@ -29,12 +30,17 @@ import { sourceFilesIn } from "./source-files.ts";
 const PARTS = ["client", "server"] as const;
 const MENTIONED_FILE = /["'(]([\w./-]{1,200}\.\w+)["')]/g;
 
-/** Builds a project's games, pages and config into `outDir`. If that fails, an earlier build stays whole. */
+/**
+ * Builds a project's games, pages and config into `outDir`. If that fails, an earlier build stays whole.
+ * The games get the whole examination of `tickwork doctor`, or the short one of a server's start.
+ */
 export async function buildProject(
   project: Project,
   outDir: string,
   report: (text: string) => void,
+  examination: "full" | "short",
 ): Promise<void> {
+  const work = examination === "full" ? FULL_WORK : SHORT_WORK;
   const paths = builtPaths(outDir);
   const isOccupied = PARTS.some((part) => existsSync(paths[part]) && readdirSync(paths[part]).length > 0);
   if (isOccupied && !existsSync(paths.games)) {
@@ -47,9 +53,10 @@ export async function buildProject(
   const pages = pagePaths(project);
   const games: Record<string, BuiltGames[string]> = {};
   const sources = new Set(project.schemas);
-  for (const [name, { entry }] of gamesOf(project.config)) {
+  for (const [name, { entry, hooks }] of gamesOf(project.config)) {
     const loaded = await loadGame(entry);
-    report(`${name}: ${assertHealthy(loaded)}`);
+    const hasAccounts = hooks?.authenticate !== undefined;
+    report(`${name}: ${assertHealthy(loaded, undefined, { work, hasAccounts })}`);
     for (const file of loaded.bundle.files) sources.add(file);
     // The built server has no use for this machine's paths.
     games[name] = { bundle: { ...loaded.bundle, entry: basename(entry), files: [] }, page: pages[name] };
