@@ -202,6 +202,27 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
     await eventually(() => expect(ann.state).toEqual({ purse: { gold: 5020 } }));
   });
 
+  it("a restored room is not given the leave of a player whom it never had", async () => {
+    const { where, restore } = await place();
+    const { start, play } = await site(where);
+    const leaving = (onLeave: string) => `export default { init: () => ({ left: 0 }), tick(state, inputs) {
+      for (const input of inputs) if (input.kind === "leave" && input.id !== "trial-player") ${onLeave};
+      return state;
+    } };`;
+    const first = await start(leaving("state.left++"));
+    await first.server.room("tally", "main").create();
+    await first.server.close();
+    const second = await start(leaving(`throw new Error("stuck")`));
+    (await play()).leave();
+    await eventually(() => expect(second.log.join()).toMatch("stuck"));
+    await second.server.close();
+    await restore({ key: "main" });
+    await start(leaving("state.left++"));
+    const bob = await play();
+    await eventually(() => expect(bob.tick).toBeGreaterThan(10));
+    expect(bob.state).toEqual({ left: 0 });
+  });
+
   it("every room is restored to before the deploy that is named, once, and that can be undone", async () => {
     const { where, restore, withStore } = await place();
     const { start } = await site(where);

@@ -161,7 +161,10 @@ class Restorer {
     const now = await this.#latest(claimed);
     // Ticks and counts go on from where they are, or reports would share ids, and events and mail be taken twice.
     const { history, ledger } = now.notes as Standing;
-    const notes: Standing = { ...(then.notes as Standing), history, ledger };
+    const standing = then.notes as Standing;
+    // Leaves that the game has yet to take belong with its state.
+    const keptLeaves = standing.ledger.findLast((notes) => notes.keptLeaves)?.keptLeaves ?? [];
+    const notes: Standing = { ...standing, history, ledger: [...ledger, { keptLeaves }] };
     const bytes = codec.encode({ ...then, firstTick: now.firstTick, notes });
     const { finishByMs, failedTrial, ...kept }: DeployMemo = JSON.parse(claimed.memo ?? "{}");
     const memo: DeployMemo = { ...kept, undoneCode: backup.before === RESTORE ? undefined : backup.before };

@@ -3,8 +3,10 @@ import type { Simulation } from "../../simulation/simulation.ts";
 import type { Failure } from "./blame.ts";
 import { type Guard, isStoppage, type Workload } from "./referee.ts";
 
-/** A guard costs more than most ticks do, and an endless loop holds the process for all the ticks that share one. */
-const TICKS_PER_GUARD = 8;
+/** A guard costs more than most ticks do. */
+const TICKS_PER_GUARD = 60;
+/** Ticks that share a guard get the time of this many at most, as an endless loop holds the process for that long. */
+const MOST_TICK_LIMITS = 8;
 
 /** One thing to ask of a copy of a room. */
 export type TrialStep =
@@ -34,7 +36,7 @@ export class TrialCopy {
       const play = (): void => {
         for (const frame of batch) this.simulation.step(frame);
       };
-      const failure = this.#attempt(play, { ticks: batch.length });
+      const failure = this.#attempt(play, { ticks: Math.min(batch.length, MOST_TICK_LIMITS) });
       if (failure) return failure;
     }
     return undefined;
