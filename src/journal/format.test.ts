@@ -41,7 +41,8 @@ describe.each(formats.flatMap((format) => ["room", "world"].map((game) => [forma
       const data = temporaryFolder();
       copyFileSync(pathOf("journal.db"), join(data, "journal.db"));
       const loaded = await openBundle({ ...recorded().codes.get(expected.code)!.bundle, files: [] });
-      const { server, log } = await startServer({ games: { [game]: loaded }, data });
+      // The journal holds both games. The other is named so that it is not stranded, and is never opened.
+      const { server, log } = await startServer({ games: { room: loaded, world: loaded }, data });
       const { host } = (await (server as GameServer).engine.game(game).open("main")) as LiveRoom;
       expect({ tick: host.tick, hash: host.simulation.hash(), code: host.code }).toEqual(expected);
       expect([host.peerCount, log]).toEqual([1, []]);
