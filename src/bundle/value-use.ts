@@ -71,6 +71,9 @@ export function childUse(node: ESTree.Node, field: string, use: Use): Use {
 
 /** Whether a key is the author's own word or a number, whatever players send. */
 export function isFixedKey(key: ESTree.Node): boolean {
+  // A generated cursor's entity. With a guard its accessors would be too long for V8 to inline them always.
+  if (key.type === "MemberExpression" && key.object.type === "ThisExpression" && !key.computed)
+    return key.property.name === "$entity";
   if (key.type === "BinaryExpression" && key.operator === "+")
     return isFixedKey(key.left) && isFixedKey(key.right);
   return key.type !== "TemplateLiteral" && isPrimitive(key);
