@@ -22,6 +22,10 @@ export interface Limits extends SendLimits, StateLimits {
   readonly spectatorsPerRoom: number;
   /** A room's journal is kept between half of this and all of it, beside its latest checkpoint. */
   readonly logBytes: number;
+  /** The logs of all ended rooms, in the whole store. Past it the oldest are deleted. */
+  readonly replayBytes: number;
+  /** All stored rooms that hold nothing of their own. Past it the oldest are deleted. */
+  readonly unusedRoomBytes: number;
   readonly connectionsPerAddress: number;
   readonly newRoomsPerAddressPerMinute: number;
   /** Private codes that name no room. */
@@ -46,6 +50,8 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     rooms: 10_000,
     spectatorsPerRoom: 64,
     logBytes: 16 * 1024 * 1024,
+    replayBytes: 256 * 1024 * 1024,
+    unusedRoomBytes: 32 * 1024 * 1024,
     connectionsPerAddress: 2048,
     newRoomsPerAddressPerMinute: 600,
     wrongCodesPerAddressPerMinute: 30,

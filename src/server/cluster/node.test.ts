@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
+import { resolveLimits } from "../../protocol/limits.ts";
 import { VirtualClock } from "../../testing/virtual-clock.ts";
+import { createMemoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { ClusterNode, COMMIT_MS } from "./node.ts";
 
@@ -45,4 +47,26 @@ it("only keeps its lease while every room rests, and commits as soon as one wake
   room.isResting = false;
   node.expectWrites();
   expect(await run(2 * COMMIT_MS + 1)).toEqual([3151, 3201]);
+});
+
+it("keeps replays within limits.replayBytes once they are a minute old, and an unused room for a day", async () => {
+  const clock = new VirtualClock();
+  const store = createMemoryStore(clock);
+  const owner = { describe: () => ({ load: 0, codes: {} }), deliver: () => {}, attend: () => {} };
+  const node = new ClusterNode(store, clock, console, owner, resolveLimits({ replayBytes: 15_000 }));
+  const partings = { older: "end", newer: "end", idle: "unused" } as const;
+  for (const [id, parting] of Object.entries(partings)) {
+    await store.claim({ game: "g", key: id }, node.id, id);
+    const records = [{ bytes: new Uint8Array(10_000), isCheckpoint: true }];
+    await store.commit(node.id, [{ id, epoch: 1, firstSeq: 0, records, parting }]);
+  }
+  const keptAt = async (atMs: number) => {
+    clock.runUntil(atMs);
+    await node.sync(true);
+    return [...store.snapshot().tables.rooms.rows.values()].map(({ id }) => id);
+  };
+  expect(await keptAt(59_000)).toEqual(["older", "newer", "idle"]);
+  expect(await keptAt(61_000)).toEqual(["newer", "idle"]);
+  expect(await keptAt(24 * 3_600_000)).toEqual(["newer"]);
+  expect(await keptAt(7 * 24 * 3_600_000)).toEqual([]);
 });

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../errors.ts";
+import { type Limits, resolveLimits } from "../../protocol/limits.ts";
 import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
+import type { Budget } from "../store/retention.ts";
 import type { Chores, Mail, NodeInfo, RoomWrite, Store } from "../store/store.ts";
 
 export const COMMIT_MS = 50;
@@ -13,6 +15,9 @@ const RETRY_MS = 200;
 const SWEEP_MS = 1000;
 const SPARE_NODES = 4;
 const KEEP_ENDED_MS = 7 * 24 * 60 * 60 * 1000;
+const KEEP_UNUSED_MS = 24 * 60 * 60 * 1000;
+/** Long enough for `onMatchEnd` to fetch the replay. */
+const KEEP_AT_LEAST_MS = 60 * 1000;
 
 /** A room in this node's memory. */
 export interface Tenant {
@@ -48,6 +53,7 @@ export class ClusterNode {
   readonly #clock: Clock;
   readonly #logger: Logger;
   readonly #owner: NodeOwner;
+  readonly #budget: Budget;
   readonly #startedAtMs: number;
   readonly #tenants = new Set<Tenant>();
   readonly #unsavedBundles = new Map<string, string>();
@@ -57,6 +63,7 @@ export class ClusterNode {
   #beatAtMs = 0;
   #sweptAtMs = 0;
   #failure: string | undefined;
+  #loggedDamage: string | undefined;
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
   #wantsBeat = false;
@@ -64,11 +71,23 @@ export class ClusterNode {
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
-  constructor(store: Store, clock: Clock, logger: Logger, owner: NodeOwner) {
+  constructor(
+    store: Store,
+    clock: Clock,
+    logger: Logger,
+    owner: NodeOwner,
+    limits: Limits = resolveLimits(),
+  ) {
     this.store = store;
     this.#clock = clock;
     this.#logger = logger;
     this.#owner = owner;
+    this.#budget = {
+      endedBytes: limits.replayBytes,
+      unusedBytes: limits.unusedRoomBytes,
+      unusedMs: KEEP_UNUSED_MS,
+      graceMs: KEEP_AT_LEAST_MS,
+    };
     this.#startedAtMs = clock.now();
   }
 
@@ -176,7 +195,7 @@ export class ClusterNode {
     if (this.isDraining || startedAtMs - this.#sweptAtMs < SWEEP_MS) return;
     this.#sweptAtMs = startedAtMs;
     this.#owner.attend(
-      await this.store.sweep(this.id, Object.keys(this.#owner.describe().codes), KEEP_ENDED_MS),
+      await this.store.sweep(this.id, Object.keys(this.#owner.describe().codes), KEEP_ENDED_MS, this.#budget),
     );
   }
 
@@ -214,6 +233,9 @@ export class ClusterNode {
       this.#logger.error(`${failure} Rooms pause, and lose nothing, until it works again.`);
     if (!failure && this.#failure) this.#logger.info("The store works again.");
     this.#failure = failure;
+    const { damage } = this.store;
+    if (damage && damage !== this.#loggedDamage && damage !== failure) this.#logger.error(damage);
+    this.#loggedDamage = damage;
   }
 
   #scheduleAfter(lastAtMs: number): void {

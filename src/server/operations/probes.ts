@@ -52,6 +52,7 @@ export class Probes {
 /** Why this node should be sent no players, if it should not. Anyone may ask, so the details stay in the log. */
 export function obstacleTo({ node, clock }: Services): string | undefined {
   if (node.isDraining) return "draining";
+  if (node.store.damage !== undefined) return "store damaged";
   if (node.failure !== undefined) return "store failing";
   return node.holdsLease(clock.now()) ? undefined : "no lease";
 }

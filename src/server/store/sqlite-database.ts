@@ -28,7 +28,8 @@ export class SqliteDatabase extends TableStore {
       const fencedInBatch = batch ? this.#logs.appendBatch(batch) : [];
       const { fenced, mail } = super.commit(nodeId, writes);
       return { fenced: [...fencedInBatch, ...fenced], mail };
-    });
+      // Frames alone are left for the next heartbeat to mark.
+    }, writes.length > 0);
   }
 
   close(): void {

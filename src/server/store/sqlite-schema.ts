@@ -37,5 +37,4 @@ export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
   -- Rooms that ended under a Tickwork that had no queue.
   INSERT INTO retained SELECT id, 'ended', ended_at, epoch, NULL FROM rooms WHERE ended_at IS NOT NULL AND id NOT IN (SELECT id FROM retained);
-  PRAGMA user_version = ${SCHEMA_VERSION};
 `;

@@ -31,7 +31,11 @@ export async function openSqliteStore(folder: string): Promise<Store> {
   });
   const waiting: ((answer: Answer) => void)[] = [];
   let death: string | undefined;
-  worker.on("message", (answer: Answer) => waiting.shift()?.(answer));
+  let damage: string | undefined;
+  worker.on("message", (answer: Answer) => {
+    if ("failure" in answer && answer.isDamage) damage ??= failed(answer.failure).message;
+    waiting.shift()?.(answer);
+  });
   worker.on("error", (error) => {
     death = messageOf(error);
   });
@@ -63,5 +67,12 @@ export async function openSqliteStore(folder: string): Promise<Store> {
   };
   const commit: Store["commit"] = (nodeId, writes) =>
     ask({ method: "commit", parameters: [nodeId, ...batchFrames(writes)] });
-  return { ...forwardingStore((method, parameters) => ask({ method, parameters })), commit, close };
+  return {
+    ...forwardingStore((method, parameters) => ask({ method, parameters })),
+    commit,
+    close,
+    get damage() {
+      return damage;
+    },
+  };
 }

@@ -1,15 +1,15 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { SqliteConnection } from "./sqlite-connection.ts";
 import { SqliteDatabase } from "./sqlite-database.ts";
-import type { Store } from "./store.ts";
+import type { Method } from "./table-store.ts";
 
 export interface Call {
-  readonly method: keyof Store;
+  readonly method: Method | "close";
   readonly parameters: readonly unknown[];
 }
 
 /** One for each call, in order. The first answers the opening of the file. */
-export type Answer = { readonly result: unknown } | { readonly failure: string };
+export type Answer = { readonly result: unknown } | { readonly failure: string; readonly isDamage?: boolean };
 
 const port = parentPort as MessagePort;
 
@@ -17,7 +17,12 @@ function answer(work: () => unknown): void {
   try {
     port.postMessage({ result: work() } satisfies Answer);
   } catch (error) {
-    port.postMessage({ failure: (error as Error).message } satisfies Answer);
+    const { message, code } = error as Error & { code?: string };
+    const isDamage = /^SQLITE_(CORRUPT|NOTADB)/.test(code ?? "");
+    const failure = isDamage
+      ? `it is damaged (${message}). Restore a backup, or save what is left with sqlite3's .recover`
+      : message;
+    port.postMessage({ failure, isDamage } satisfies Answer);
   }
 }
 

@@ -122,6 +122,8 @@ export interface Pin {
 
 /** Where rooms outlive their process, and where nodes agree on who owns which. Each call is atomic. */
 export interface Store {
+  /** What is wrong, once a call has found stored data to be damaged. Other calls may go on working. */
+  readonly damage?: string;
   /** Starts or renews a node's lease, and returns all live nodes. `succeeds`: any other at its URL is dead. */
   beat(node: NodeInfo, leaseMs: number, succeeds: boolean): Promise<NodeInfo[]>;
   /** Ends a node's lease at once. */

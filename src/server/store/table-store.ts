@@ -31,7 +31,7 @@ const NEW_ROOM = {
 };
 
 type Room = Rows["rooms"];
-export type Method = Exclude<keyof Store, "close">;
+export type Method = Exclude<keyof Store, "close" | "damage">;
 
 /** A store's methods, answering at once. */
 type Synchronous = {
