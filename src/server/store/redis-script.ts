@@ -20,7 +20,7 @@ import { ROOM_BYTES, SWEEP_ROOMS } from "./retention.ts";
  *   codes:<id>, users:<hash>  sorted set of a room's bundles by their last checkpoint; set of a bundle's room ids
  */
 
-/** One script with an operation for each of a store's methods: ARGV is its name, JSON, and then any records. */
+/** One script with all that must be atomic. ARGV is an operation's name, JSON, and then any records. */
 export const STORE_SCRIPT = `
 local request = cjson.decode(ARGV[2])
 local time = redis.call('TIME')
@@ -29,6 +29,9 @@ local function call(command, key, ...) return redis.call(command, 'tickwork:' ..
 local function field(id, name) return call('HGET', 'room:' .. id, name) end
 local function set(id, ...) return call('HSET', 'room:' .. id, ...) end
 local function nextSeq(id) return tonumber(field(id, 'first') or 0) + call('LLEN', 'log:' .. id) end
+
+-- A full Redis refuses a script whose first write could take memory, and these are how it gets memory back.
+if ({ sweep = true, deleteRooms = true, changeBundles = true, finishReport = true })[ARGV[1]] then call('DEL', 'nothing') end
 
 -- If no node has been heard for half a lease, it was Redis that was away: every owner gets a whole lease to return.
 local function pardon(leaseMs)

@@ -1,6 +1,4 @@
-import { Redis } from "ioredis";
-import { messageOf, TickworkError } from "../../errors.ts";
-import { STORE_SCRIPT } from "./redis-script.ts";
+import { RedisConnection } from "./redis-connection.ts";
 import { type Budget, bundleChanges, QUEUES, roomsToDelete } from "./retention.ts";
 import type {
   Chores,
@@ -16,10 +14,6 @@ import type {
   Store,
 } from "./store.ts";
 
-const COMMAND_TIMEOUT_MS = 2000;
-const RECONNECT_MS = 200;
-
-type Scripted = Redis & { tickworkBuffer(...parameters: (string | Buffer | Buffer[])[]): Promise<unknown> };
 type Bytes = Buffer | null;
 type BundleRows = [hash: Buffer, unusedSinceMs: number, isInLog: number][];
 type Swept = [
@@ -34,69 +28,32 @@ type Swept = [
 
 /** Connects to Redis or Valkey, and checks that it keeps what it is given. */
 export async function openRedisStore(url: string): Promise<Store> {
-  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new TickworkError("bad-config", "The Redis address must be a URL, such as redis://127.0.0.1:6379.");
-  }
-  // A call fails at once while Redis is away. The caller knows what is safe to try again.
-  const redis = new Redis(url, {
-    lazyConnect: true,
-    enableOfflineQueue: false,
-    autoResendUnfulfilledCommands: false,
-    maxRetriesPerRequest: 0,
-    commandTimeout: COMMAND_TIMEOUT_MS,
-    retryStrategy: () => RECONNECT_MS,
-  });
-  const store = new RedisStore(redis as Scripted, new URL(url).host);
-  try {
-    await store.connect();
-    return store;
-  } catch (error) {
-    await store.close();
-    throw error;
-  }
+  const connection = new RedisConnection(url);
+  await connection.open();
+  return new RedisStore(connection);
 }
 
 class RedisStore implements Store {
-  readonly #redis: Scripted;
-  /** Without the URL's password. */
-  readonly #host: string;
-  #lastError: unknown;
+  readonly #redis: RedisConnection;
   /** Where the last sweep's page of reports ended. */
   #cursor = "0";
 
-  constructor(redis: Scripted, host: string) {
+  constructor(redis: RedisConnection) {
     this.#redis = redis;
-    this.#host = host;
-    redis.defineCommand("tickwork", { lua: STORE_SCRIPT, numberOfKeys: 0 });
-    redis.on("error", (error) => {
-      this.#lastError = error;
-    });
-  }
-
-  async connect(): Promise<void> {
-    const info = await this.#redis
-      .connect()
-      .then(() => this.#redis.info())
-      .catch((error) => Promise.reject(this.#failed(error)));
-    const flaw = !info.includes("aof_enabled:1")
-      ? "has append-only persistence off, so a restart would lose rooms. Start it with --appendonly yes"
-      : info.includes("maxmemory_policy:allkeys") &&
-        "may evict rooms when it is full. Start it with --maxmemory-policy noeviction";
-    if (flaw) throw new TickworkError("store-failed", `Redis at ${this.#host} ${flaw}.`);
   }
 
   async beat(node: NodeInfo, leaseMs: number, succeeds: boolean): Promise<NodeInfo[]> {
-    return (await this.#ask<Buffer[]>("beat", { info: JSON.stringify(node), leaseMs, succeeds })).map(
+    return (await this.#redis.ask<Buffer[]>("beat", { info: JSON.stringify(node), leaseMs, succeeds })).map(
       parsed<NodeInfo>,
     );
   }
 
   async retire(node: string): Promise<void> {
-    await this.#ask("retire", { node });
+    await this.#redis.ask("retire", { node });
   }
 
   async locate(name: RoomName): Promise<Located | undefined> {
-    const found = await this.#ask<[Buffer, Bytes] | null>("locate", { name });
+    const found = await this.#redis.ask<[Buffer, Bytes] | null>("locate", { name });
     return found ? { id: String(found[0]), owner: found[1] ? parsed(found[1]) : undefined } : undefined;
   }
 
@@ -105,11 +62,14 @@ class RedisStore implements Store {
     node: string,
     freshId?: string,
   ): Promise<Claimed | Required<Located> | undefined> {
-    const found = await this.#ask<[Buffer, Bytes, number, number, Buffer[], Bytes, Bytes] | null>("claim", {
-      name,
-      node,
-      freshId,
-    });
+    const found = await this.#redis.ask<[Buffer, Bytes, number, number, Buffer[], Bytes, Bytes] | null>(
+      "claim",
+      {
+        name,
+        node,
+        freshId,
+      },
+    );
     if (!found) return undefined;
     const [id, owner, epoch, nextSeq, records, memo, wakeAtMs] = found;
     if (owner) return { id: String(id), owner: parsed(owner) };
@@ -124,7 +84,7 @@ class RedisStore implements Store {
   }
 
   async hasEnded(id: string, name: RoomName): Promise<boolean> {
-    return (await this.#ask("hasEnded", { id, name })) !== null;
+    return (await this.#redis.ask("hasEnded", { id, name })) !== null;
   }
 
   async commit(node: string, writes: readonly RoomWrite[]): Promise<Committed> {
@@ -135,7 +95,7 @@ class RedisStore implements Store {
     const records = writes.flatMap((write) =>
       write.records.map(({ bytes }) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
     );
-    const [fenced, boxes] = await this.#ask<[Buffer[], [Buffer, Buffer, Buffer[]][]]>(
+    const [fenced, boxes] = await this.#redis.ask<[Buffer[], [Buffer, Buffer, Buffer[]][]]>(
       "commit",
       { node, writes: described },
       records,
@@ -152,12 +112,14 @@ class RedisStore implements Store {
   }
 
   async post(name: RoomName, json: string, maxWaiting: number): ReturnType<Store["post"]> {
-    return String(await this.#ask("post", { name, json, maxWaiting })) as Awaited<ReturnType<Store["post"]>>;
+    return String(await this.#redis.ask("post", { name, json, maxWaiting })) as Awaited<
+      ReturnType<Store["post"]>
+    >;
   }
 
   async sweep(node: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<Chores> {
     const request = { node, games, queues: QUEUES, cursor: this.#cursor };
-    const [due, reports, cursor, nowMs, headRows, bundleRows, nodes] = await this.#ask<Swept>(
+    const [due, reports, cursor, nowMs, headRows, bundleRows, nodes] = await this.#redis.ask<Swept>(
       "sweep",
       request,
     );
@@ -169,14 +131,14 @@ class RedisStore implements Store {
     }));
     const rooms = roomsToDelete(heads, nowMs, keepMs, budget);
     const bundles = (
-      rooms.length > 0 ? await this.#ask<BundleRows>("deleteRooms", { rooms }) : bundleRows
+      rooms.length > 0 ? await this.#redis.ask<BundleRows>("deleteRooms", { rooms }) : bundleRows
     ).map(([hash, sinceMs, isInLog]) => ({
       hash: String(hash),
       unusedSinceMs: sinceMs || null,
       isInLog: isInLog === 1,
     }));
     const changes = bundleChanges(bundles, nodes.map(parsed<NodeInfo>), nowMs, keepMs);
-    if (changes.length > 0) await this.#ask("changeBundles", { changes });
+    if (changes.length > 0) await this.#redis.ask("changeBundles", { changes });
     return {
       due: due.map(([game, key]) => ({ game: String(game), key: String(key) })),
       reports: reports.map(parsed<Chores["reports"][number]>),
@@ -184,7 +146,7 @@ class RedisStore implements Store {
   }
 
   async finishReport(id: string): Promise<void> {
-    await this.#ask("finishReport", { id });
+    await this.#redis.ask("finishReport", { id });
   }
 
   async countReports(roomId: string): Promise<number> {
@@ -211,7 +173,7 @@ class RedisStore implements Store {
   }
 
   async list(game: string): ReturnType<Store["list"]> {
-    return (await this.#ask<Buffer[][]>("list", { game })).map(([key, listing]) => ({
+    return (await this.#redis.ask<Buffer[][]>("list", { game })).map(([key, listing]) => ({
       key: String(key),
       listing: String(listing),
     }));
@@ -219,28 +181,28 @@ class RedisStore implements Store {
 
   async readLog(room: RoomName | string, last?: number): Promise<Uint8Array[] | undefined> {
     const request = { [typeof room === "string" ? "id" : "name"]: room, from: -(last ?? 0) };
-    return (await this.#ask<Buffer[] | null>("readLog", request))?.map(plain);
+    return (await this.#redis.ask<Buffer[] | null>("readLog", request))?.map(plain);
   }
 
   async readSlips(board: string, id?: string): Promise<Slip[]> {
-    const texts = (await this.#ask<Buffer[]>("readSlips", { board, id })).map(String);
+    const texts = (await this.#redis.ask<Buffer[]>("readSlips", { board, id })).map(String);
     return texts.flatMap((text, index) => (index % 2 === 0 ? { id: text, json: texts[index + 1] } : []));
   }
 
   async pinSlips(lists: readonly (readonly Pin[])[]): Promise<boolean[]> {
-    return (await this.#ask<number[]>("pinSlips", { lists })).map(Boolean);
+    return (await this.#redis.ask<number[]>("pinSlips", { lists })).map(Boolean);
   }
 
   async saveBundle(hash: string, json: string): Promise<void> {
-    await this.#ask("saveBundle", { hash }, [Buffer.from(json)]);
+    await this.#redis.ask("saveBundle", { hash }, [Buffer.from(json)]);
   }
 
   async loadBundle(hash: string): Promise<string | undefined> {
-    return (await this.#ask<Bytes>("loadBundle", { hash }))?.toString();
+    return (await this.#redis.ask<Bytes>("loadBundle", { hash }))?.toString();
   }
 
   async close(): Promise<void> {
-    this.#redis.disconnect();
+    this.#redis.close();
   }
 
   /** A page at a time, so that no commit waits long behind it. A scan may give an id twice. */
@@ -248,27 +210,11 @@ class RedisStore implements Store {
     const found = new Map<string, string[]>();
     let cursor = "0";
     do {
-      const [next, rows] = await this.#ask<[Buffer, Buffer[][]]>(operation, { ...request, cursor });
+      const [next, rows] = await this.#redis.ask<[Buffer, Buffer[][]]>(operation, { ...request, cursor });
       for (const [id, ...fields] of rows) found.set(String(id), fields.map(String));
       cursor = String(next);
     } while (cursor !== "0");
     return [...found.values()];
-  }
-
-  async #ask<Reply>(operation: string, request: object, payloads: Buffer[] = []): Promise<Reply> {
-    try {
-      return (await this.#redis.tickworkBuffer(operation, JSON.stringify(request), payloads)) as Reply;
-    } catch (error) {
-      throw this.#failed(error);
-    }
-  }
-
-  #failed(error: unknown): TickworkError {
-    // Without a connection, the call's own error only says so; the connection's says why.
-    const cause = this.#redis.status === "ready" ? error : (this.#lastError ?? error);
-    return new TickworkError("store-failed", `Redis at ${this.#host} failed: ${messageOf(cause)}.`, {
-      cause,
-    });
   }
 }
 

@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,6 +8,7 @@ import { eventually } from "../fixtures/loopback.ts";
 import { redisPath, startRedis, temporaryFolder } from "../fixtures/redis.ts";
 import { createMemoryStore } from "./memory-store.ts";
 import { openRedisStore } from "./redis-store.ts";
+import type { Budget } from "./retention.ts";
 import { openSqliteStore } from "./sqlite-store.ts";
 import type { Claimed, RoomWrite, Store } from "./store.ts";
 
@@ -37,274 +40,338 @@ const KINDS = {
     const folder = temporaryFolder();
     return () => openSqliteStore(folder);
   },
-  redis: async () => {
-    const { url } = await startRedis();
+  redis: async (program = redisPath) => {
+    const { url } = await startRedis(undefined, program);
     return () => openRedisStore(url);
   },
+  valkey: () => KINDS.redis("valkey-server"),
 };
 
-describe.each(["memory", "sqlite", ...(redisPath ? ["redis"] : [])] as (keyof typeof KINDS)[])(
-  "the %s store",
-  (kind) => {
-    /** Two connections to one store, as nodes "a" and "b"; "a" has made the room and written its first checkpoint. */
-    async function start() {
-      const open = await KINDS[kind]();
-      const [a, b] = [await open(), await open()];
-      onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
-      await a.beat(node("a"), LONG_MS, false);
-      await b.beat(node("b"), LONG_MS, false);
-      const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
-      const write = (change: Partial<RoomWrite>, store: Store = a) =>
-        store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
-      await write({ firstSeq: 0, records: records(100) });
-      return { a, b, write };
-    }
+// Not every system has a package of Valkey, so it may be missing in CI too.
+const hasValkey = !spawnSync("valkey-server", ["--version"]).error;
+if (!hasValkey) {
+  process.stderr.write(
+    "Skipping tests: valkey-server is not on PATH. Install it with: micromamba install -c conda-forge valkey-server\n",
+  );
+}
+const kinds = ["memory", "sqlite", redisPath && "redis", hasValkey && "valkey"].filter(Boolean);
 
-    it("frees a key that its owner asks for again without having written to it", async () => {
-      const { a, b } = await start();
-      const fresh = { game: "g", key: "fresh" };
-      await a.claim(fresh, "a", "x");
-      expect([await a.claim(fresh, "a"), await b.locate(fresh)]).toEqual([undefined, undefined]);
-    });
+describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
+  /** Two connections to one store, as nodes "a" and "b"; "a" has made the room and written its first checkpoint. */
+  async function start() {
+    const open = await KINDS[kind]();
+    const [a, b] = [await open(), await open()];
+    onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
+    await a.beat(node("a"), LONG_MS, false);
+    await b.beat(node("b"), LONG_MS, false);
+    const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
+    const write = (change: Partial<RoomWrite>, store: Store = a) =>
+      store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
+    await write({ firstSeq: 0, records: records(100) });
+    return { a, b, write };
+  }
 
-    it("gives a key that many ask for at once to one node", async () => {
-      const { a, b } = await start();
-      const fresh = { game: "g", key: "fresh" };
-      const claims = await Promise.all([a.claim(fresh, "a", "x"), b.claim(fresh, "b", "y")]);
-      expect(claims.map((claim) => "epoch" in claim!).sort()).toEqual([false, true]);
-      expect(claims[0]!.id).toBe(claims[1]!.id);
-      expect(await b.locate(name)).toEqual({ id: "one", owner: node("a") });
-      expect(await b.claim({ game: "other", key: name.key }, "b")).toBeUndefined();
-    });
+  it("frees a key that its owner asks for again without having written to it", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    await a.claim(fresh, "a", "x");
+    expect([await a.claim(fresh, "a"), await b.locate(fresh)]).toEqual([undefined, undefined]);
+  });
 
-    it("hands the next owner the last checkpoint and what follows, and fences the old one", async () => {
-      const { a, b, write } = await start();
-      await write({ records: records(1, 101, 2, 3), memo: "notes" });
-      await a.retire("a");
-      const claimed = (await b.claim(name, "b")) as Claimed;
-      expect([valuesOf(claimed.records), claimed.nextSeq, claimed.memo]).toEqual([[101, 2, 3], 5, "notes"]);
-      expect(claimed.records[0]).toEqual(Uint8Array.of(101, 0, 255));
-      const report = { id: "r", game: "g", json: "1" };
-      expect(
-        (await write({ firstSeq: 5, records: records(9), reports: [report], parting: "end" })).fenced,
-      ).toEqual(["one"]);
-      expect(valuesOf(await b.readLog(name))).toEqual([100, 1, 101, 2, 3]);
-      expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one", name)]).toEqual([[], false]);
-    });
+  it("gives a key that many ask for at once to one node", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    const claims = await Promise.all([a.claim(fresh, "a", "x"), b.claim(fresh, "b", "y")]);
+    expect(claims.map((claim) => "epoch" in claim!).sort()).toEqual([false, true]);
+    expect(claims[0]!.id).toBe(claims[1]!.id);
+    expect(await b.locate(name)).toEqual({ id: "one", owner: node("a") });
+    expect(await b.claim({ game: "other", key: name.key }, "b")).toBeUndefined();
+  });
 
-    it("lets a lease run out, and a successor at the same address end one at once", async () => {
-      const { a, b } = await start();
-      await a.beat(node("a"), 200, false);
-      await eventually(async () => expect(await b.beat(node("b"), LONG_MS, false)).toEqual([node("b")]));
-      expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
-      const live = await a.beat({ ...node("b"), id: "heir" }, LONG_MS, true);
-      expect(live.map(({ id }) => id)).toEqual(["heir"]);
-      expect(await a.claim(name, "heir")).toMatchObject({ epoch: 3 });
-    });
+  it("hands the next owner the last checkpoint and what follows, and fences the old one", async () => {
+    const { a, b, write } = await start();
+    await write({ records: records(1, 101, 2, 3), memo: "notes" });
+    await a.retire("a");
+    const claimed = (await b.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq, claimed.memo]).toEqual([[101, 2, 3], 5, "notes"]);
+    expect(claimed.records[0]).toEqual(Uint8Array.of(101, 0, 255));
+    const report = { id: "r", game: "g", json: "1" };
+    expect(
+      (await write({ firstSeq: 5, records: records(9), reports: [report], parting: "end" })).fenced,
+    ).toEqual(["one"]);
+    expect(valuesOf(await b.readLog(name))).toEqual([100, 1, 101, 2, 3]);
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one", name)]).toEqual([[], false]);
+  });
 
-    it("takes a write that is tried again only once", async () => {
-      const { a, write } = await start();
-      const reports = [{ id: "r", game: "g", json: "1" }];
-      await write({ records: records(1, 2), reports });
-      await write({ records: records(1, 2), reports });
-      await write({ firstSeq: 3, records: records(3) });
-      expect([valuesOf(await a.readLog("one")), (await a.sweep("a", ["g"], LONG_MS)).reports]).toEqual([
-        [100, 1, 2, 3],
-        reports,
-      ]);
-    });
+  it("lets a lease run out, and a successor at the same address end one at once", async () => {
+    const { a, b } = await start();
+    await a.beat(node("a"), 200, false);
+    await eventually(async () => expect(await b.beat(node("b"), LONG_MS, false)).toEqual([node("b")]));
+    expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
+    const live = await a.beat({ ...node("b"), id: "heir" }, LONG_MS, true);
+    expect(live.map(({ id }) => id)).toEqual(["heir"]);
+    expect(await a.claim(name, "heir")).toMatchObject({ epoch: 3 });
+  });
 
-    it("drops old records when told, and still resumes", async () => {
-      const { a, write } = await start();
-      await write({ records: records(1, 101, 2, 102, 3), keepFromSeq: 2, parting: "release" });
-      expect(valuesOf(await a.readLog(name))).toEqual([101, 2, 102, 3]);
-      expect([await a.readLog(name, 3), await a.readLog("one", 99)].map(valuesOf)).toEqual([
-        [2, 102, 3],
-        [101, 2, 102, 3],
-      ]);
-      const claimed = (await a.claim(name, "b")) as Claimed;
-      expect([valuesOf(claimed.records), claimed.nextSeq]).toEqual([[102, 3], 6]);
-    });
+  it("takes a write that is tried again only once", async () => {
+    const { a, write } = await start();
+    const reports = [{ id: "r", game: "g", json: "1" }];
+    await write({ records: records(1, 2), reports });
+    await write({ records: records(1, 2), reports });
+    await write({ firstSeq: 3, records: records(3) });
+    expect([valuesOf(await a.readLog("one")), (await a.sweep("a", ["g"], LONG_MS)).reports]).toEqual([
+      [100, 1, 2, 3],
+      reports,
+    ]);
+  });
 
-    it("frees an ended room's key, and keeps its log for a while", async () => {
-      const { a, write } = await start();
-      await write({ records: records(1), parting: "end" });
-      expect(await a.hasEnded("one", { ...name, key: "other" })).toBe(false);
-      expect([await a.locate(name), await a.hasEnded("one", name), await a.post(name, "1", 9)]).toEqual([
-        undefined,
-        true,
-        "no-such-room",
-      ]);
-      expect(valuesOf(await a.readLog(name))).toEqual([100, 1]);
-      expect(await a.claim(name, "a", "two")).toMatchObject({ id: "two", nextSeq: 0, records: [] });
-      await a.sweep("a", ["g"], LONG_MS);
-      expect(valuesOf(await a.readLog("one"))).toEqual([100, 1]);
-      await a.sweep("a", ["g"], 0);
-      expect([await a.readLog("one"), (await a.locate(name))?.id]).toEqual([undefined, "two"]);
-    });
+  it("drops old records when told, and still resumes", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1, 101, 2, 102, 3), keepFromSeq: 2, parting: "release" });
+    expect(valuesOf(await a.readLog(name))).toEqual([101, 2, 102, 3]);
+    expect([await a.readLog(name, 3), await a.readLog("one", 99)].map(valuesOf)).toEqual([
+      [2, 102, 3],
+      [101, 2, 102, 3],
+    ]);
+    const claimed = (await a.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq]).toEqual([[102, 3], 6]);
+  });
 
-    it("forgets a room that was claimed and never made", async () => {
-      const { a } = await start();
-      const stillborn = { game: "g", key: "stillborn" };
-      await a.claim(stillborn, "a", "x");
-      await a.commit("a", [{ id: "x", epoch: 1, firstSeq: 0, records: [], parting: "release" }]);
-      expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
-    });
+  it("frees an ended room's key, and keeps its log for a while", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1), parting: "end" });
+    expect(await a.hasEnded("one", { ...name, key: "other" })).toBe(false);
+    expect([await a.locate(name), await a.hasEnded("one", name), await a.post(name, "1", 9)]).toEqual([
+      undefined,
+      true,
+      "no-such-room",
+    ]);
+    expect(valuesOf(await a.readLog(name))).toEqual([100, 1]);
+    expect(await a.claim(name, "a", "two")).toMatchObject({ id: "two", nextSeq: 0, records: [] });
+    await a.sweep("a", ["g"], LONG_MS);
+    expect(valuesOf(await a.readLog("one"))).toEqual([100, 1]);
+    await a.sweep("a", ["g"], 0);
+    expect([await a.readLog("one"), (await a.locate(name))?.id]).toEqual([undefined, "two"]);
+  });
 
-    it("offers mail to the owner, in order, until it is taken", async () => {
-      const { a, b, write } = await start();
-      expect([
-        await b.post(name, '"x y"', 2),
-        await b.post(name, "2", 2),
-        await b.post(name, "3", 2),
-      ]).toEqual(["posted", "posted", "full"]);
-      expect((await b.commit("b", [])).mail).toEqual([]);
-      const { mail } = await a.commit("a", []);
-      expect(mail).toMatchObject([
-        { ...name, json: '"x y"' },
-        { ...name, json: "2" },
-      ]);
-      expect((await write({ mailTaken: mail[0].serial })).mail).toEqual([mail[1]]);
-      await write({ mailTaken: mail[1].serial });
-      await b.post(name, "4", 2);
-      expect((await a.commit("a", [])).mail[0].serial).toBeGreaterThan(mail[1].serial);
-      expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
-      await write({ parting: "release" });
-      expect([(await b.sweep("b", ["g"], 0)).due, (await b.sweep("b", ["other"], 0)).due]).toEqual([
-        [name],
-        [],
-      ]);
-    });
+  /** Makes a room of about so many kilobytes and parts with it, a moment after the one before. */
+  async function leave(store: Store, key: string, kilobytes: number, parting: RoomWrite["parting"]) {
+    const { id, epoch, nextSeq } = (await store.claim({ game: "g", key }, "a", key)) as Claimed;
+    const log = [{ bytes: randomBytes(1000 * kilobytes), isCheckpoint: true, code: "c" }];
+    const write = { id, epoch, firstSeq: nextSeq, records: log, parting };
+    await sleep(2);
+    for (const _ of ["sent", "sent again"]) await store.commit("a", [write]);
+  }
 
-    it("calls for a room with no owner once its time to wake has come", async () => {
-      const { b, write } = await start();
-      await write({ wakeAtMs: Date.now() + LONG_MS, parting: "release" });
-      expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
-      await write({ wakeAtMs: 1_700_000_000_123 });
-      expect((await b.sweep("b", ["g"], 0)).due).toEqual([name]);
-      expect(await b.claim(name, "b")).toMatchObject({ wakeAtMs: 1_700_000_000_123 });
-    });
+  async function keptOf(store: Store, ids: string[], budget: Partial<Budget>) {
+    const whole = { endedBytes: 1e9, unusedBytes: 1e9, unusedMs: LONG_MS, graceMs: 0, ...budget };
+    await store.sweep("a", ["g"], LONG_MS, whole);
+    const logs = await Promise.all(ids.map((id) => store.readLog(id)));
+    return ids.filter((_, index) => logs[index]);
+  }
 
-    it("passes a dead node's reports on, and unlists its rooms", async () => {
-      const { a, b, write } = await start();
-      const reports = [{ id: "r", game: "g", json: '{"won":[]}' }];
-      await write({ reports, listing: "{}" });
-      expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([
-        [],
-        [{ key: name.key, listing: "{}" }],
-      ]);
-      await a.retire("a");
-      expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([reports, []]);
-      await b.finishReport("r");
-      expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
-    });
+  it("keeps ended logs within a budget, oldest first, and never a room that has not ended", async () => {
+    const { a } = await start();
+    await leave(a, "asleep", 500, "release");
+    for (const key of ["z", "y", "x", "w"]) await leave(a, key, 100, "end");
+    const ids = ["one", "asleep", "z", "y", "x", "w"];
+    expect(await keptOf(a, ids, { endedBytes: 480_000 })).toEqual(ids);
+    expect(await keptOf(a, ids, { endedBytes: 1, graceMs: LONG_MS })).toEqual(ids);
+    for (const _ of [1, 2])
+      expect(await keptOf(a, ids, { endedBytes: 280_000 })).toEqual(["one", "asleep", "x", "w"]);
+    expect(await keptOf(a, ids, { endedBytes: 1, unusedBytes: 1, unusedMs: 0 })).toEqual(["one", "asleep"]);
+  });
 
-    it("changes slips only as they were read, each list whole or not at all", async () => {
-      const { a, b } = await start();
-      const pin = (id: string, was: string | undefined, json?: string) => ({
-        board: name.key,
-        id,
-        was,
-        json,
-        forMs: LONG_MS,
-      });
-      const rivals = await Promise.all([
-        a.pinSlips([[pin("é😀", "", "1")]]),
-        b.pinSlips([[pin("é😀", "", "1")]]),
-      ]);
-      expect(rivals.flat().sort()).toEqual([false, true]);
-      const lists = [
-        [pin("x", "", "2"), pin("é😀", "0", "3")],
-        [pin("y", undefined, '"\\ud800"'), pin("é😀", "1")],
-        [pin("é😀", "1", "4")],
-      ];
-      expect(await a.pinSlips(lists)).toEqual([false, true, false]);
-      const left = [{ id: "y", json: '"\\ud800"' }];
-      expect([await b.readSlips(name.key), await b.readSlips(name.key, "y")]).toEqual([left, left]);
-      expect([await b.readSlips(name.key, "x"), await b.readSlips("other")]).toEqual([[], []]);
-    });
+  it("deletes a room released as unused, when old or over its own budget, unless it was claimed or sent mail", async () => {
+    const { a, b } = await start();
+    const ids = ["played", "claimed", "mailed", "older", "newer", "over"];
+    for (const key of ids) await leave(a, key, 100, key === "over" ? "end" : "unused");
+    await leave(a, "played", 1, "release");
+    await b.claim({ game: "g", key: "claimed" }, "b");
+    await b.post({ game: "g", key: "mailed" }, "1", 9);
+    expect(await keptOf(a, ids, { unusedBytes: 380_000 })).toEqual(ids);
+    expect(await keptOf(a, ids, { unusedBytes: 180_000 })).toEqual(ids.filter((id) => id !== "older"));
+    expect(await keptOf(a, ids, { unusedMs: 0 })).toEqual(["played", "claimed", "mailed", "over"]);
+    expect([
+      await a.hasEnded("newer", { game: "g", key: "newer" }),
+      await a.locate({ game: "g", key: "newer" }),
+    ]).toEqual([false, undefined]);
+  });
 
-    it("lets a slip run out unless it is pinned again", async () => {
-      const { a } = await start();
-      const pin = (id: string, was: string, forMs: number) => [{ board: "b", id, was, json: "1", forMs }];
-      await a.pinSlips([pin("brief", "", 30), pin("kept", "", 5000), pin("kept", "1", LONG_MS)]);
-      await sleep(50);
-      expect([await a.readSlips("b"), await a.readSlips("b", "brief")]).toEqual([
-        [{ id: "kept", json: "1" }],
-        [],
-      ]);
-      expect(await a.pinSlips([pin("brief", "1", 30), pin("brief", "", 30)])).toEqual([false, true]);
-    });
+  it("calls for every room that is due, in a few sweeps, though none is opened", async () => {
+    const { a } = await start();
+    const keys = Array.from({ length: 420 }, (_, n) => `k${n}`);
+    await Promise.all(keys.map((key) => a.claim({ game: "g", key }, "dead", key)));
+    await a.commit(
+      "dead",
+      keys.map((id) => ({ id, epoch: 1, firstSeq: 0, records: records(100), wakeAtMs: 1 })),
+    );
+    const called = new Set<string>();
+    for (const _ of [1, 2, 3]) for (const { key } of (await a.sweep("a", ["g"], 0)).due) called.add(key);
+    expect(called).toEqual(new Set(keys));
+  });
 
-    it("offers a long backlog of reports a page at a time, and then again", async () => {
-      const { a, b, write } = await start();
-      const ids = Array.from({ length: 1250 }, (_, n) => `r${n}`);
-      await write({ reports: ids.map((id) => ({ id, game: "g", json: "1" })) });
-      await a.retire("a");
-      const pages: string[][] = [];
-      while (pages.length < 6) pages.push((await b.sweep("b", ["g"], 0)).reports.map(({ id }) => id));
-      // Redis ends a page at the edge of a bucket.
-      expect(Math.max(...pages.map(({ length }) => length))).toBeLessThan(550);
-      expect(pages.flat().sort()).toEqual([...ids, ...ids].sort());
-    });
+  it("forgets a room that was claimed and never made", async () => {
+    const { a } = await start();
+    const stillborn = { game: "g", key: "stillborn" };
+    await a.claim(stillborn, "a", "x");
+    await a.commit("a", [{ id: "x", epoch: 1, firstSeq: 0, records: [], parting: "release" }]);
+    expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
+  });
 
-    it("deletes a bundle once no log or live node has named it for a while", async () => {
-      const { a, write } = await start();
-      const hashes = ["c", "code 100", "code 101", "never run"];
-      for (const hash of hashes) await a.saveBundle(hash, hash);
-      const keptAfter = async (keepMs: number) => {
-        await a.sweep("a", ["g"], keepMs);
-        return (await Promise.all(hashes.map((hash) => a.loadBundle(hash)))).filter(Boolean);
-      };
-      expect(await keptAfter(LONG_MS)).toEqual(hashes);
-      await write({ records: records(1, 101, 2) });
-      expect(await keptAfter(0)).toEqual(["c", "code 100", "code 101"]);
-      await write({ firstSeq: 4, keepFromSeq: 2 });
-      expect(await keptAfter(0)).toEqual(["c", "code 101"]);
-      await write({ firstSeq: 4, parting: "end" });
-      expect(await keptAfter(0)).toEqual(["c"]);
-    });
+  it("offers mail to the owner, in order, until it is taken", async () => {
+    const { a, b, write } = await start();
+    expect([await b.post(name, '"x y"', 2), await b.post(name, "2", 2), await b.post(name, "3", 2)]).toEqual([
+      "posted",
+      "posted",
+      "full",
+    ]);
+    expect((await b.commit("b", [])).mail).toEqual([]);
+    const { mail } = await a.commit("a", []);
+    expect(mail).toMatchObject([
+      { ...name, json: '"x y"' },
+      { ...name, json: "2" },
+    ]);
+    expect((await write({ mailTaken: mail[0].serial })).mail).toEqual([mail[1]]);
+    await write({ mailTaken: mail[1].serial });
+    await b.post(name, "4", 2);
+    expect((await a.commit("a", [])).mail[0].serial).toBeGreaterThan(mail[1].serial);
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ parting: "release" });
+    expect([(await b.sweep("b", ["g"], 0)).due, (await b.sweep("b", ["other"], 0)).due]).toEqual([
+      [name],
+      [],
+    ]);
+  });
 
-    it("changes slips with a room's write, however large, and not if it is fenced", async () => {
-      const { a, b, write } = await start();
-      const json = JSON.stringify("é".repeat(8 << 20));
-      const pin = { board: "saved", id: "x", json, forMs: 7 * 24 * 3_600_000 };
-      await write({ records: records(1), pins: [pin] });
-      expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
-      await write({ firstSeq: 2, records: records(2), pins: [{ ...pin, was: "", json: "2" }] });
-      await write({ epoch: 9, pins: [{ ...pin, json: "3" }] });
-      expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
-      await write({ firstSeq: 3, pins: [{ board: "saved", id: "x" }], parting: "end" });
-      expect([await b.readSlips("saved"), valuesOf(await a.readLog("one"))]).toEqual([[], [100, 1, 2]]);
-    });
+  it("calls for a room with no owner once its time to wake has come", async () => {
+    const { b, write } = await start();
+    await write({ wakeAtMs: Date.now() + LONG_MS, parting: "release" });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ wakeAtMs: 1_700_000_000_123 });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([name]);
+    expect(await b.claim(name, "b")).toMatchObject({ wakeAtMs: 1_700_000_000_123 });
+  });
 
-    it("counts each game's rooms that have not ended, and the reports not yet finished", async () => {
-      const { a, b, write } = await start();
-      const reports = Array.from({ length: 1200 }, (_, n) => ({ id: `one-${n}`, game: "g", json: "1" }));
-      await write({ reports, parting: "release" });
-      await a.claim({ game: "g", key: "unwritten" }, "a", "two");
-      await a.claim({ game: "g", key: "never made" }, "dead", "three");
-      await a.claim({ game: "gone", key: "ended" }, "a", "one1");
-      const last = [{ id: "one1-0", game: "gone", json: "1" }];
-      await write({ id: "one1", firstSeq: 0, records: records(100), reports: last, parting: "end" });
-      await a.finishReport("one-7");
-      expect(await Promise.all(["one", "one1", "on*"].map((id) => b.countReports(id)))).toEqual([1199, 1, 0]);
-      expect([(await b.keys("g")).sort(), await b.keys("gone")]).toEqual([[name.key, "unwritten"], []]);
-      expect((await b.games()).sort((x, y) => y.rooms - x.rooms)).toEqual([
-        { game: "g", rooms: 2, reports: 1199 },
-        { game: "gone", rooms: 0, reports: 1 },
-      ]);
-      await a.finishReport("one1-0");
-      expect(await b.games()).toHaveLength(1);
-    });
+  it("passes a dead node's reports on, and unlists its rooms", async () => {
+    const { a, b, write } = await start();
+    const reports = [{ id: "r", game: "g", json: '{"won":[]}' }];
+    await write({ reports, listing: "{}" });
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([
+      [],
+      [{ key: name.key, listing: "{}" }],
+    ]);
+    await a.retire("a");
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([reports, []]);
+    await b.finishReport("r");
+    expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
+  });
 
-    it("keeps bundles by hash", async () => {
-      const { a, b } = await start();
-      await a.saveBundle("h", "é😀");
-      expect([await b.loadBundle("h"), await b.loadBundle("other")]).toEqual(["é😀", undefined]);
+  it("changes slips only as they were read, each list whole or not at all", async () => {
+    const { a, b } = await start();
+    const pin = (id: string, was: string | undefined, json?: string) => ({
+      board: name.key,
+      id,
+      was,
+      json,
+      forMs: LONG_MS,
     });
-  },
-);
+    const rivals = await Promise.all([
+      a.pinSlips([[pin("é😀", "", "1")]]),
+      b.pinSlips([[pin("é😀", "", "1")]]),
+    ]);
+    expect(rivals.flat().sort()).toEqual([false, true]);
+    const lists = [
+      [pin("x", "", "2"), pin("é😀", "0", "3")],
+      [pin("y", undefined, '"\\ud800"'), pin("é😀", "1")],
+      [pin("é😀", "1", "4")],
+    ];
+    expect(await a.pinSlips(lists)).toEqual([false, true, false]);
+    const left = [{ id: "y", json: '"\\ud800"' }];
+    expect([await b.readSlips(name.key), await b.readSlips(name.key, "y")]).toEqual([left, left]);
+    expect([await b.readSlips(name.key, "x"), await b.readSlips("other")]).toEqual([[], []]);
+  });
+
+  it("lets a slip run out unless it is pinned again", async () => {
+    const { a } = await start();
+    const pin = (id: string, was: string, forMs: number) => [{ board: "b", id, was, json: "1", forMs }];
+    await a.pinSlips([pin("brief", "", 30), pin("kept", "", 5000), pin("kept", "1", LONG_MS)]);
+    await sleep(50);
+    expect([await a.readSlips("b"), await a.readSlips("b", "brief")]).toEqual([
+      [{ id: "kept", json: "1" }],
+      [],
+    ]);
+    expect(await a.pinSlips([pin("brief", "1", 30), pin("brief", "", 30)])).toEqual([false, true]);
+  });
+
+  it("offers a long backlog of reports a page at a time, and then again", async () => {
+    const { a, b, write } = await start();
+    const ids = Array.from({ length: 1250 }, (_, n) => `r${n}`);
+    await write({ reports: ids.map((id) => ({ id, game: "g", json: "1" })) });
+    await a.retire("a");
+    const pages: string[][] = [];
+    while (pages.length < 6) pages.push((await b.sweep("b", ["g"], 0)).reports.map(({ id }) => id));
+    // Redis ends a page at the edge of a bucket.
+    expect(Math.max(...pages.map(({ length }) => length))).toBeLessThan(550);
+    expect(pages.flat().sort()).toEqual([...ids, ...ids].sort());
+  });
+
+  it("deletes a bundle once no log or live node has named it for a while", async () => {
+    const { a, write } = await start();
+    const hashes = ["c", "code 100", "code 101", "never run"];
+    for (const hash of hashes) await a.saveBundle(hash, hash);
+    const keptAfter = async (keepMs: number) => {
+      await a.sweep("a", ["g"], keepMs);
+      return (await Promise.all(hashes.map((hash) => a.loadBundle(hash)))).filter(Boolean);
+    };
+    expect(await keptAfter(LONG_MS)).toEqual(hashes);
+    await write({ records: records(1, 101, 2) });
+    expect(await keptAfter(0)).toEqual(["c", "code 100", "code 101"]);
+    await write({ firstSeq: 4, keepFromSeq: 2 });
+    expect(await keptAfter(0)).toEqual(["c", "code 101"]);
+    await write({ firstSeq: 4, parting: "end" });
+    expect(await keptAfter(0)).toEqual(["c"]);
+  });
+
+  it("changes slips with a room's write, however large, and not if it is fenced", async () => {
+    const { a, b, write } = await start();
+    const json = JSON.stringify("é".repeat(8 << 20));
+    const pin = { board: "saved", id: "x", json, forMs: 7 * 24 * 3_600_000 };
+    await write({ records: records(1), pins: [pin] });
+    expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 2, records: records(2), pins: [{ ...pin, was: "", json: "2" }] });
+    await write({ epoch: 9, pins: [{ ...pin, json: "3" }] });
+    expect((await b.readSlips("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 3, pins: [{ board: "saved", id: "x" }], parting: "end" });
+    expect([await b.readSlips("saved"), valuesOf(await a.readLog("one"))]).toEqual([[], [100, 1, 2]]);
+  });
+
+  it("counts each game's rooms that have not ended, and the reports not yet finished", async () => {
+    const { a, b, write } = await start();
+    const reports = Array.from({ length: 1200 }, (_, n) => ({ id: `one-${n}`, game: "g", json: "1" }));
+    await write({ reports, parting: "release" });
+    await a.claim({ game: "g", key: "unwritten" }, "a", "two");
+    await a.claim({ game: "g", key: "never made" }, "dead", "three");
+    await a.claim({ game: "gone", key: "ended" }, "a", "one1");
+    const last = [{ id: "one1-0", game: "gone", json: "1" }];
+    await write({ id: "one1", firstSeq: 0, records: records(100), reports: last, parting: "end" });
+    await a.finishReport("one-7");
+    expect(await Promise.all(["one", "one1", "on*"].map((id) => b.countReports(id)))).toEqual([1199, 1, 0]);
+    expect([(await b.keys("g")).sort(), await b.keys("gone")]).toEqual([[name.key, "unwritten"], []]);
+    expect((await b.games()).sort((x, y) => y.rooms - x.rooms)).toEqual([
+      { game: "g", rooms: 2, reports: 1199 },
+      { game: "gone", rooms: 0, reports: 1 },
+    ]);
+    await a.finishReport("one1-0");
+    expect(await b.games()).toHaveLength(1);
+  });
+
+  it("keeps bundles by hash", async () => {
+    const { a, b } = await start();
+    await a.saveBundle("h", "é😀");
+    expect([await b.loadBundle("h"), await b.loadBundle("other")]).toEqual(["é😀", undefined]);
+  });
+});
 
 it("names a journal file that is not one, and a folder that cannot be made", async () => {
   const folder = temporaryFolder();

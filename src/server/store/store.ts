@@ -138,7 +138,7 @@ export interface Store {
   /** Also deletes rooms that ended `keepMs` ago or are over the budget, and bundles that nothing has named for as long. */
   sweep(nodeId: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<Chores>;
   finishReport(id: string): Promise<void>;
-  /** How many of a room's reports are not yet finished. */
+  /** How many reports are not yet finished whose id starts with this and a hyphen: a room's id, or that, a hyphen and a tick. */
   countReports(roomId: string): Promise<number>;
   /** Each game that has any rooms or reports, in no order. It reads the whole store, and not at one instant. */
   games(): Promise<GameCounts[]>;

@@ -18,7 +18,7 @@ import type {
 import { deleteRoom, dequeue, enqueue, purgeBundles, purgeRooms } from "./table-retention.ts";
 import type { Rows, Tables, Where } from "./tables.ts";
 
-const MOST_DUE = 50;
+const MOST_DUE = 200;
 const PAGE_REPORTS = 500;
 const NEW_ROOM = {
   owner: null,
