@@ -78,7 +78,11 @@ describe("new code that cannot take a room", () => {
     for (const code of [nested(), nested(), flat()]) {
       const { server, engine } = await start(code);
       await engine.game("tally").open("main");
-      expect(engine.rooms()[0].host.simulation.state).toEqual({ gold: 7 });
+      const { host } = engine.rooms()[0];
+      expect([host.code, host.simulation.state]).toEqual([
+        first.engine.game("tally").bundle.hash,
+        { gold: 7 },
+      ]);
       await server.close();
       database().exec("DELETE FROM log WHERE at < (SELECT max(at) FROM log)");
     }
