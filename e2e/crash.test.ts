@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { openBundle } from "../src/bundle/loaded-game.ts";
+import { openBundle } from "../src/bundle/open-bundle.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../src/journal/record.ts";
 import { KeyedRandom } from "../src/math/keyed-random.ts";
 import { eventually } from "../src/server/fixtures/loopback.ts";

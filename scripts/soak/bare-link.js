@@ -4,7 +4,7 @@ import { dialServer } from "../../dist/client/transport/dual-socket.js";
 import { encodeClientMessage } from "../../dist/protocol/client-message.js";
 import { POSITION } from "../../dist/protocol/datagram/signals.js";
 import { ServerPacketReader } from "../../dist/protocol/server-packet.js";
-import { realClock } from "../../dist/server/clock.js";
+import { realClock } from "../../dist/server/real-clock.js";
 
 export const TRANSPORTS = ["websocket", "webtransport"];
 

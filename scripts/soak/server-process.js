@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { liveBytes } from "../../bench/measure.js";
 import { answerCalls } from "../../bench/server/calls.js";
-import { openBundle } from "../../dist/bundle/loaded-game.js";
+import { openBundle } from "../../dist/bundle/open-bundle.js";
 import { GameServer } from "../../dist/server/game-server.js";
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-soak-"));

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { buildBundle } from "./build-bundle.ts";
-import { type LoadedGame, openBundle } from "./loaded-game.ts";
+import { openBundle } from "./open-bundle.ts";
 
 /** Builds a room or a world from its source and evaluates it in a realm, as the server does. */
 export async function loadGame<State = unknown, Cmd = unknown>(

@@ -2,7 +2,7 @@ import type { Recording } from "../journal/recording.ts";
 import type { Game } from "../simulation/game.ts";
 import { overridesOf } from "../sync/timeline/run-ahead.ts";
 import type { GameBundle } from "./bundle.ts";
-import { openBundle } from "./loaded-game.ts";
+import { openBundle } from "./open-bundle.ts";
 
 /** The code of a recording, evaluated in this process. */
 export interface RecordedGames {

@@ -1,5 +1,5 @@
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { type ExamineOptions, examine } from "./examine.ts";
 import { formatVerdict } from "./verdict.ts";
 import { SHORT_WORK } from "./work.ts";

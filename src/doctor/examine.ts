@@ -1,4 +1,4 @@
-import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import type { Frame } from "../simulation/frame.ts";
 import type { Game, Seed } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";

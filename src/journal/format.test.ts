@@ -3,7 +3,7 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
-import { openBundle } from "../bundle/loaded-game.ts";
+import { openBundle } from "../bundle/open-bundle.ts";
 import { openRecordedGames } from "../bundle/recorded-games.ts";
 import { startServer } from "../server/fixtures/loopback.ts";
 import { temporaryFolder } from "../server/fixtures/redis.ts";

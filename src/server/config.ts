@@ -22,6 +22,8 @@ export interface Config<Entry = string> extends GameOptions {
   readonly data?: string;
   /** The URL of Redis or Valkey. It makes this server one node of a cluster, with the journal there and not in `data`. */
   readonly redis?: string;
+  /** Games that other servers run on this store. This one starts even while none of those is up. */
+  readonly otherGames?: readonly string[];
   /** The address at which clients reach this very node. Default: the one that it listens on. */
   readonly publicUrl?: string;
   /** Opens the operator's routes to whoever sends it. Default: TICKWORK_ADMIN_TOKEN. Without one they do not exist. */

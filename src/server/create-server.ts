@@ -1,5 +1,5 @@
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { checkConfig } from "./check-config.ts";
 import { gamesOf } from "./config.ts";
 import { GameServer, type Server, type ServerOptions } from "./game-server.ts";

@@ -8,11 +8,10 @@ import { gameFrom, range, skirmishGame } from "../sync/fixtures/matches.ts";
 import { Reloader } from "../tooling/vite/reloader.ts";
 import { chooseBackups, restorableBackups, restoreRooms } from "./admin/restore.ts";
 import { discardGame } from "./admin/stranded.ts";
-import { realClock } from "./clock.ts";
-import { Engine } from "./engine.ts";
 import { eventually, startServer } from "./fixtures/loopback.ts";
 import { redisPath, startRedis, temporaryFolder } from "./fixtures/redis.ts";
 import { site } from "./fixtures/site.ts";
+import { nodePorts, startRuntime } from "./node-ports.ts";
 import { Metrics } from "./operations/metrics.ts";
 import { BACKUP_MS, backupPins, listBackups, readBackup } from "./rooms/backups.ts";
 import { openRedisStore } from "./store/redis-store.ts";
@@ -172,7 +171,7 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
           game: "tally",
           ...choice,
         });
-        const services = { store, clock: realClock, limits: resolveLimits({}), guard: (run) => run() };
+        const services = { ...nodePorts(store), limits: resolveLimits({}) };
         await restoreRooms(services, backups, ({ key }, failure) => done.push(failure ?? key));
         return done.sort();
       });
@@ -267,10 +266,10 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
     await expect(startServer({ ...where, games: { game } })).rejects.toThrow(
       /1 live room and 1 undelivered report of the game "room"[\s\S]*games: { "room": [\s\S]*tickwork discard room/,
     );
-    await (await Engine.start({ ...where, games: { game }, otherGames: ["room"] })).stop();
+    await (await startServer({ ...where, games: { game }, otherGames: ["room"] })).server.close();
     const dropped: unknown[] = [];
     await withStore((store) =>
-      discardGame(store, realClock, "room", ({ json }) => dropped.push(JSON.parse(json).data)),
+      discardGame(nodePorts(store), "room", ({ json }) => dropped.push(JSON.parse(json).data)),
     );
     expect(dropped).toEqual([5]);
     await startServer({ ...where, games: { game } });
@@ -280,7 +279,7 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
 describe.concurrent("a game that only another node lists", () => {
   const quiet = { info() {}, warn() {}, error() {} };
   async function oldNode(data: string) {
-    const engine = await Engine.start({ data, games: { room: skirmishGame }, logger: quiet });
+    const engine = await startRuntime({ data, games: { room: skirmishGame }, logger: quiet });
     await engine.game("room").open("main", {});
     await engine.services.node.sync();
     return engine;
@@ -295,12 +294,12 @@ describe.concurrent("a game that only another node lists", () => {
     const old = await oldNode(data);
     const errors: string[] = [];
     const [next] = await Promise.all([
-      Engine.start({
+      startRuntime({
         data,
         games: { game: skirmishGame },
         logger: { ...quiet, error: (text) => errors.push(text) },
       }),
-      expect(discardGame(old.services.node.store, realClock, "room", () => {})).rejects.toThrow(
+      expect(discardGame(nodePorts(old.services.node.store), "room", () => {})).rejects.toThrow(
         "Stop it first",
       ),
     ]);
@@ -319,7 +318,7 @@ describe.concurrent("a game that only another node lists", () => {
       false,
     );
     await store.close();
-    await expect(Engine.start({ data, games: { game: skirmishGame } })).rejects.toMatchObject({
+    await expect(startRuntime({ data, games: { game: skirmishGame } })).rejects.toMatchObject({
       code: "stranded-rooms",
     });
   });

@@ -1,42 +1,36 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { clientModule, moduleNames } from "../bundle/client-modules.ts";
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { EncoderScratch } from "../codec/tree-encoder.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { RecordCodec } from "../journal/record.ts";
 import { resolveLimits } from "../protocol/limits.ts";
 import { refuseStranded, StrandedWatch } from "./admin/stranded.ts";
 import { Doorway } from "./admission/doorway.ts";
-import { realClock } from "./clock.ts";
 import { Courier } from "./cluster/courier.ts";
 import { ClusterNode, COMMIT_MS } from "./cluster/node.ts";
 import { eligibleNodes } from "./cluster/placement.ts";
 import { type Config, gamesOf } from "./config.ts";
-import type { Logger } from "./logger.ts";
-import { isPublic, readStoredBundle } from "./rooms/code-shelf.ts";
+import type { Ports } from "./ports.ts";
 import { dispatch } from "./rooms/dispatch.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
 import type { LiveRoom } from "./rooms/live-room.ts";
 import { readLocks } from "./rooms/restore-locks.ts";
 import type { Services } from "./rooms/services.ts";
-import { BATCH_MS, Scheduler } from "./scheduler.ts";
-import { DEFAULT_DATA, openSqliteStore } from "./store/sqlite-store.ts";
-import type { Chores, Store } from "./store/store.ts";
-import { createGuard } from "./tick-guard.ts";
+import { Scheduler } from "./scheduler.ts";
+import type { Chores } from "./store/store.ts";
+import { sleep } from "./timers.ts";
 
 /** Process managers commonly kill 10 s after they ask. */
 const SAVE_TIMEOUT_MS = 7000;
 const REPORTS_TIMEOUT_MS = 2000;
 
 export interface EngineOptions extends Config<LoadedGame> {
-  readonly logger?: Logger;
-  /** Games that other servers run on this store. This one starts even while none of those is up. */
-  readonly otherGames?: readonly string[];
+  /** Whether rooms are spread over the nodes of the store. */
+  readonly isCluster?: boolean;
   /** For development: clients that run the game's code take on new code, and are not told to reload. */
   readonly clientsFollowCode?: boolean;
 }
 
-/** A server without its sockets: the games, their rooms, the store, and the way in for any link. */
+/** One node, with no I/O of its own: the games, their rooms, and the way in for any link. */
 export class Engine {
   readonly games = new Map<string, GameRooms>();
   readonly services: Services;
@@ -44,31 +38,27 @@ export class Engine {
   readonly isCluster: boolean;
   readonly #stranded: StrandedWatch;
 
-  static async start(options: EngineOptions): Promise<Engine> {
-    const { redis, data = DEFAULT_DATA } = options;
-    const store = await (redis === undefined
-      ? openSqliteStore(data)
-      : import("./store/redis-store.ts").then(({ openRedisStore }) => openRedisStore(redis)));
+  /** The store is the runtime's from here on: it is closed on a stop, or if this throws. */
+  static async start(options: EngineOptions, ports: Ports): Promise<Engine> {
     try {
-      await refuseStranded(store, realClock, [...gamesOf(options).keys()], options.otherGames);
-      const engine = new Engine(store, options);
+      await refuseStranded(ports, [...gamesOf(options).keys()], options.otherGames);
+      const engine = new Engine(options, ports);
       const { node } = engine.services;
       await (options.publicUrl === undefined ? node.sync(true) : node.announce(options.publicUrl));
       if (node.failure === undefined) return engine;
       await node.stop();
       throw new TickworkError("store-failed", node.failure);
     } catch (error) {
-      await store.close().catch(() => {});
+      await ports.store.close().catch(() => {});
       throw error;
     }
   }
 
-  private constructor(store: Store, options: EngineOptions) {
-    const { logger = console, clientsFollowCode = false } = options;
-    const clock = realClock;
+  constructor(options: EngineOptions, ports: Ports) {
+    const { isCluster = false, clientsFollowCode = false } = options;
+    const { clock, guard, logger, store } = ports;
     const limits = resolveLimits(options.limits);
-    const guard = createGuard(limits.tickMs, BATCH_MS);
-    const node = new ClusterNode(store, clock, logger, {
+    const node = new ClusterNode(ports, limits, {
       describe: () => ({
         load: this.rooms().filter(({ host }) => host.isActive).length,
         codes: Object.fromEntries([...this.games].map(([name, { bundle }]) => [name, bundle.hash])),
@@ -80,12 +70,12 @@ export class Engine {
     const scheduler = new Scheduler(clock, guard);
     scheduler.onWake = () => node.expectWrites();
     const [records, scratch] = [new RecordCodec(), new EncoderScratch()];
-    this.services = { clock, guard, limits, logger, node, courier, scheduler, records, scratch };
+    this.services = { ...ports, limits, node, courier, scheduler, records, scratch };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
-    this.isCluster = options.redis !== undefined;
-    this.doorway = new Doorway(this.games, this.services, { isCluster: this.isCluster, clientsFollowCode });
+    this.isCluster = isCluster;
+    this.doorway = new Doorway(this.games, this.services, { isCluster, clientsFollowCode });
   }
 
   game(name: string): GameRooms {
@@ -102,18 +92,6 @@ export class Engine {
     return [...this.games.values()].flatMap(({ rooms }) => [...rooms.values()]);
   }
 
-  /** The bundle with this hash, or its Rapier, as a module, if clients run it. Otherwise a game's code stays on the server. */
-  async moduleFor(hash: string): Promise<string | undefined> {
-    const current = [...this.games.values()].find(
-      ({ bundle, code }) => isPublic(code) && moduleNames(bundle).includes(hash),
-    );
-    // A room that is finishing on old code, here or on another node, has its bundle in the store.
-    const found = current
-      ? { bundle: current.bundle, isPublic: true }
-      : await readStoredBundle(this.services.node.store, hash);
-    return found?.isPublic ? clientModule(found.bundle, hash) : undefined;
-  }
-
   /** Saves every room and hands it over. Throws, once all is shut, if the store would not take them. */
   async stop(): Promise<void> {
     const { node, courier, scheduler, clock } = this.services;
@@ -124,12 +102,13 @@ export class Engine {
     for (const room of this.rooms()) room.release();
     // The beat goes first, so that no node sends these rooms' players back here.
     await node.sync(true);
-    while (this.rooms().length > 0 && clock.now() < deadlineMs) await sleep(COMMIT_MS);
+    while (this.rooms().length > 0 && clock.now() < deadlineMs) await sleep(clock, COMMIT_MS);
     const unsaved = this.rooms();
     for (const room of unsaved) room.leave(clock.now());
-    const patience = new AbortController();
-    await Promise.race([courier.stop(), sleep(REPORTS_TIMEOUT_MS, undefined, patience)]);
-    patience.abort();
+    await new Promise<void>((resolve) => {
+      const cancel = clock.setTimer(REPORTS_TIMEOUT_MS, resolve);
+      void courier.stop().then(cancel).then(resolve);
+    });
     await node.stop();
     for (const game of this.games.values()) game.faults.flush();
     if (unsaved.length > 0) {

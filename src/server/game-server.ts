@@ -8,19 +8,21 @@ import {
 } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import type { Link, LinkListener } from "../protocol/link.ts";
 import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
 import { AdminToken } from "./admin/admin-token.ts";
 import { exportLive } from "./admin/recordings.ts";
 import { createAddressReader } from "./admission/client-address.ts";
 import type { Arrival } from "./admission/identify.ts";
+import { moduleFor } from "./client-code.ts";
 import type { Config } from "./config.ts";
-import { Engine, type EngineOptions } from "./engine.ts";
+import type { Engine } from "./engine.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
 import type { Logger } from "./logger.ts";
 import { createListingRoute, isListingUrl } from "./matchmaking/listing-route.ts";
+import { type NodeOptions, startRuntime } from "./node-ports.ts";
 import { type GuardedMetrics, Probes } from "./operations/probes.ts";
 import { createTlsServer } from "./operations/tls.ts";
 import type { Traffic } from "./operations/traffic.ts";
@@ -87,11 +89,11 @@ export class GameServer implements Server {
   readonly #listening: HttpServer[] = [];
   #closed: Promise<void> | undefined;
 
-  static async start(options: ServerOptions<LoadedGame> & EngineOptions): Promise<GameServer> {
+  static async start(options: ServerOptions<LoadedGame> & NodeOptions): Promise<GameServer> {
     const token = AdminToken.find(options.adminToken);
     // Nobody can read metrics without the token, so then they are neither loaded nor kept.
     const library = token && (await import("./operations/metrics.ts"));
-    const engine = await Engine.start(options);
+    const engine = await startRuntime(options);
     return new GameServer(engine, options, library && { token, metrics: new library.Metrics(engine) });
   }
 
@@ -108,7 +110,7 @@ export class GameServer implements Server {
     this.#traffic = guarded?.metrics.traffic;
     this.#transport = new WebSocketTransport(services.clock, services.limits);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
-    const routes = createRoutes((hash) => engine.moduleFor(hash), options.pages);
+    const routes = createRoutes((hash) => moduleFor(engine, hash), options.pages);
     const listing = createListingRoute(engine.doorway, (request) => this.#arrivalOf(request));
     this.#adminRoutes = guarded && createAdminRoutes(engine, { guard: requireToken(guarded.token) });
     this.#routes = (request, response) => {

@@ -1,5 +1,5 @@
-export type { LoadedGame } from "../bundle/loaded-game.ts";
 export { TickworkError } from "../errors.ts";
+export type { LoadedGame } from "../game/loaded-game.ts";
 export type { Limits } from "../protocol/limits.ts";
 export { type JwtOptions, jwtAuth } from "./admission/jwt.ts";
 export { type Config, defineConfig, type GameConfig } from "./config.ts";

@@ -2,7 +2,7 @@
 import type { Client, ConnectOptions } from "tickwork/client";
 import { createMatch, type NetworkConditions } from "tickwork/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
-import type { LoadedGame } from "../bundle/loaded-game.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { eventsOf, gameFrom, range } from "../sync/fixtures/matches.ts";
 import { eventually, join } from "./fixtures/loopback.ts";
 import { startRelayed, untilOn } from "./web-transport/fixtures/relayed.ts";

@@ -1,6 +1,6 @@
 import { loadGame as loadUntyped } from "../bundle/load-game.ts";
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import type { ActionOf, CmdOf, StateOf, ViewOf } from "../client/game-types.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 
 export type { Client } from "../client/client.ts";
 export { createCtx, inputs, type TestCtx } from "./builders.ts";

@@ -1,6 +1,6 @@
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import type { Client } from "../client/client.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import type { Limits } from "../protocol/limits.ts";
 import type { RoomHooks } from "../server/hooks.ts";
 import type { Opening, SyncMode } from "../simulation/game.ts";

@@ -1,7 +1,7 @@
-import type { LoadedGame } from "../bundle/loaded-game.ts";
 import type { Client } from "../client/client.ts";
 import { admitted, GameClient } from "../client/game-client.ts";
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
 import { type Limits, resolveLimits } from "../protocol/limits.ts";
 import type { Link, LinkListener } from "../protocol/link.ts";

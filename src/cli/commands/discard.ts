@@ -9,12 +9,12 @@ export function addDiscardCommand(program: Command): void {
     )
     .argument("<game>", "the name under which they are stored")
     .action(async (game: string, flags: StoreFlags) => {
-      const [{ count, discardGame }, { realClock }] = await Promise.all([
+      const [{ count, discardGame }, { nodePorts }] = await Promise.all([
         import("../../server/admin/stranded.ts"),
-        import("../../server/clock.ts"),
+        import("../../server/node-ports.ts"),
       ]);
       const { rooms, reports } = await withStore(await findConfig(flags, false), (store) =>
-        discardGame(store, realClock, game, ({ id, json }) =>
+        discardGame(nodePorts(store), game, ({ id, json }) =>
           console.log(JSON.stringify({ id, game, ...JSON.parse(json) })),
         ),
       );

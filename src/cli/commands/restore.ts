@@ -62,35 +62,25 @@ async function list(flags: RestoreFlags): Promise<void> {
 }
 
 async function restore(key: string | undefined, flags: RestoreFlags): Promise<void> {
-  const [
-    { chooseBackups, restorableBackups, restoreRooms },
-    { realClock: clock },
-    { createGuard },
-    { resolveLimits },
-    { labelOf },
-  ] = await Promise.all([
-    import("../../server/admin/restore.ts"),
-    import("../../server/clock.ts"),
-    import("../../server/tick-guard.ts"),
-    import("../../protocol/limits.ts"),
-    import("../../server/rooms/live-room.ts"),
-  ]);
+  const [{ chooseBackups, restorableBackups, restoreRooms }, { nodePorts }, { resolveLimits }, { labelOf }] =
+    await Promise.all([
+      import("../../server/admin/restore.ts"),
+      import("../../server/node-ports.ts"),
+      import("../../protocol/limits.ts"),
+      import("../../server/rooms/live-room.ts"),
+    ]);
   const config = await findConfig(flags, flags.game === undefined || flags.config !== undefined);
   const choice = { game: flags.game ?? firstGameOf(config), key, before: flags.before, number: flags.backup };
   const limits = resolveLimits(config.limits);
   await withStore(config, async (store) => {
-    const backups = chooseBackups(await restorableBackups(store, clock.now()), choice);
+    const backups = chooseBackups(await restorableBackups(store, Date.now()), choice);
     if (backups.length === 0)
       return console.log("Each of these rooms has been restored already. Name one to restore it again.");
-    await restoreRooms(
-      { store, clock, limits, guard: createGuard(limits.tickMs) },
-      backups,
-      (backup, failure) => {
-        if (failure === undefined) return console.log(`Restored ${labelOf(backup)} to ${timeOf(backup)}.`);
-        console.error(`Could not restore ${labelOf(backup)}. ${failure}`);
-        process.exitCode = 1;
-      },
-    );
+    await restoreRooms({ ...nodePorts(store, config), limits }, backups, (backup, failure) => {
+      if (failure === undefined) return console.log(`Restored ${labelOf(backup)} to ${timeOf(backup)}.`);
+      console.error(`Could not restore ${labelOf(backup)}. ${failure}`);
+      process.exitCode = 1;
+    });
   });
 }
 

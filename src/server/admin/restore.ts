@@ -1,24 +1,20 @@
 import { messageOf, TickworkError } from "../../errors.ts";
 import { type CheckpointRecord, RecordCodec } from "../../journal/record.ts";
 import type { Limits } from "../../protocol/limits.ts";
-import type { Guard } from "../../sync/host/referee.ts";
 import { resume, type Standing } from "../../sync/host/resumption.ts";
-import type { Clock } from "../clock.ts";
+import type { Ports } from "../ports.ts";
 import { type Backup, backupPins, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
 import { type Code, loadStoredCode } from "../rooms/code-shelf.ts";
 import type { DeployMemo } from "../rooms/old-code.ts";
 import { lockPin, unlockPin } from "../rooms/restore-locks.ts";
 import { checkpointAt, readClaimed } from "../rooms/revive.ts";
 import type { Claimed, RoomWrite, Store } from "../store/store.ts";
-import { Visitor } from "./visitor.ts";
+import { MaintenanceLease } from "./maintenance-lease.ts";
 
 /** How long servers are given to hand over any of the rooms that are left. */
 const PATIENCE_MS = 15_000;
 
-export interface RestoreServices {
-  readonly store: Store;
-  readonly clock: Clock;
-  readonly guard: Guard;
+export interface RestoreServices extends Ports {
   readonly limits: Limits;
 }
 
@@ -87,14 +83,14 @@ export async function restoreRooms(
   report: (backup: Backup, failure?: string) => void,
 ): Promise<void> {
   const { store, clock } = services;
-  const visitor = new Visitor(store, clock);
-  const restorer = new Restorer(services, visitor.id);
+  const lease = new MaintenanceLease(services);
+  const restorer = new Restorer(services, lease.id);
   let waiting = backups;
   try {
     for (let untilMs = Infinity; waiting.length > 0 && clock.now() < untilMs; ) {
       const owned: Backup[] = [];
       for (const backup of waiting) {
-        await visitor.beat();
+        await lease.beat();
         try {
           if (await restorer.restore(backup)) report(backup);
           else owned.push(backup);
@@ -105,12 +101,12 @@ export async function restoreRooms(
       if (owned.length < waiting.length || untilMs === Infinity) untilMs = clock.now() + PATIENCE_MS;
       waiting = owned;
       await store.pinSlips([waiting.map(lockPin)]);
-      if (waiting.length > 0) await visitor.pause();
+      if (waiting.length > 0) await lease.pause();
     }
     for (const backup of waiting)
       report(backup, "The server that has it did not give it up. Stop that, and try again.");
   } finally {
-    await visitor.leave();
+    await lease.leave();
   }
 }
 
@@ -193,8 +189,8 @@ class Restorer {
   }
 
   async #code(hash: string): Promise<Code> {
-    const { store, limits } = this.#services;
-    const code = this.#codes.get(hash) ?? (await loadStoredCode(store, hash, limits));
+    const { limits } = this.#services;
+    const code = this.#codes.get(hash) ?? (await loadStoredCode(this.#services, hash, limits));
     this.#codes.set(hash, code);
     return code;
   }

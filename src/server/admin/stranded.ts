@@ -1,25 +1,24 @@
 import { TickworkError } from "../../errors.ts";
-import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
+import type { Ports } from "../ports.ts";
 import type { GameCounts, NodeInfo, Store, StoredReport } from "../store/store.ts";
-import { Visitor } from "./visitor.ts";
+import { MaintenanceLease } from "./maintenance-lease.ts";
 
 /** So that discarding purges nothing else. */
 const KEEP_ALL_MS = 9e12;
 
 /** Throws `"stranded-rooms"` if the store has rooms or reports of a game that is not one of `names`, nor any live node's. */
 export async function refuseStranded(
-  store: Store,
-  clock: Clock,
+  ports: Ports,
   names: readonly string[],
   otherGames: readonly string[] = [],
 ): Promise<void> {
-  const others = (await store.games()).filter(
+  const others = (await ports.store.games()).filter(
     ({ game }) => !names.includes(game) && !otherGames.includes(game),
   );
   if (others.length === 0) return;
-  const visitor = new Visitor(store, clock);
-  const unserved = await visitor.unserved(others.map(({ game }) => game)).finally(() => visitor.leave());
+  const lease = new MaintenanceLease(ports);
+  const unserved = await lease.unserved(others.map(({ game }) => game)).finally(() => lease.leave());
   const stranded = others.filter(({ game }) => unserved.includes(game));
   if (stranded.length > 0) throw new TickworkError("stranded-rooms", describeStranded(stranded, names));
 }
@@ -64,11 +63,11 @@ function describeStranded(stranded: readonly GameCounts[], names: readonly strin
 
 /** Ends every room of a game that no node serves, without running it, and hands each of its reports to `onReport` in place of its hook. */
 export async function discardGame(
-  store: Store,
-  clock: Clock,
+  ports: Ports,
   game: string,
   onReport: (report: StoredReport) => void,
 ): Promise<GameCounts> {
+  const { store } = ports;
   const all = await store.games();
   const counts = all.find((counts) => counts.game === game);
   if (!counts) {
@@ -78,38 +77,36 @@ export async function discardGame(
       `The store has no rooms or reports of "${game}". It has those of ${known}.`,
     );
   }
-  const visitor = new Visitor(store, clock);
+  const lease = new MaintenanceLease(ports);
   const served = new TickworkError(
     "game-served",
     `A running server has the game "${game}". Stop it first, or take the game out of its config.`,
   );
   try {
-    if ((await visitor.unserved([game])).length === 0) throw served;
+    if ((await lease.unserved([game])).length === 0) throw served;
     for (const key of await store.keys(game)) {
-      const claimed = await store.claim({ game, key }, visitor.id);
+      const claimed = await store.claim({ game, key }, lease.id);
       if (!claimed) continue;
       if ("owner" in claimed) throw served;
       const { id, epoch, nextSeq: firstSeq } = claimed;
-      const { fenced } = await store.commit(visitor.id, [
-        { id, epoch, firstSeq, records: [], parting: "end" },
-      ]);
+      const { fenced } = await store.commit(lease.id, [{ id, epoch, firstSeq, records: [], parting: "end" }]);
       if (fenced.length > 0) throw served;
     }
     // A sweep gives a page of all games' reports at a time, and starts again after the last.
     for (let left = counts.reports; left > 0; ) {
-      if ((await visitor.beat()).some(({ codes }) => Object.hasOwn(codes, game))) throw served;
-      const { reports } = await store.sweep(visitor.id, [game], KEEP_ALL_MS);
+      if ((await lease.beat()).some(({ codes }) => Object.hasOwn(codes, game))) throw served;
+      const { reports } = await store.sweep(lease.id, [game], KEEP_ALL_MS);
       for (const report of reports) {
         onReport(report);
         await store.finishReport(report.id);
       }
       if (reports.length > 0) continue;
-      await visitor.pause();
+      await lease.pause();
       left = (await store.games()).find((now) => now.game === game)?.reports ?? 0;
     }
     return counts;
   } finally {
-    await visitor.leave();
+    await lease.leave();
   }
 }
 

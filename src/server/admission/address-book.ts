@@ -1,4 +1,4 @@
-import { isIPv6 } from "node:net";
+import ipaddr from "ipaddr.js";
 import type { Limits } from "../../protocol/limits.ts";
 import { TokenBucket } from "../../protocol/token-bucket.ts";
 import { printable } from "../logger.ts";
@@ -85,12 +85,8 @@ export class AddressBook {
 
 /** One IPv6 subscriber has a whole /64 to choose from, so that counts as one address. */
 function networkOf(address: string): string {
-  // An IPv4 client of a dual-stack socket is written ::ffff:1.2.3.4.
-  if (!isIPv6(address) || address.includes(".")) return address;
-  const [head, tail = []] = address.split("::").map((half) => half.split(":").filter(Boolean));
-  const groups = [...head, ...Array(8 - head.length - tail.length).fill("0"), ...tail];
-  return groups
-    .slice(0, 4)
-    .map((group) => Number.parseInt(group, 16))
-    .join(":");
+  if (!ipaddr.IPv6.isValid(address)) return address;
+  // An IPv4 client of a dual-stack socket is written as an IPv6 address.
+  const parsed = ipaddr.process(address);
+  return parsed instanceof ipaddr.IPv6 ? parsed.parts.slice(0, 4).join(":") : String(parsed);
 }

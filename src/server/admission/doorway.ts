@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { TickworkError } from "../../errors.ts";
 import type { Hello } from "../../protocol/client-message.ts";
 import type { Link, LinkListener } from "../../protocol/link.ts";
@@ -9,6 +8,7 @@ import { FaultLog } from "../fault-log.ts";
 import type { User } from "../hooks.ts";
 import { Matchmaker } from "../matchmaking/matchmaker.ts";
 import { readQuery } from "../matchmaking/search.ts";
+import { randomId } from "../random.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import { AddressBook } from "./address-book.ts";
@@ -50,7 +50,7 @@ export class Doorway {
       const rooms = this.#gameFor(asker.game, arrival.path);
       await identify(
         rooms,
-        { token: asker.token, secret: randomUUID() },
+        { token: asker.token, secret: randomId(this.#services.random) },
         arrival,
         this.#services.limits,
         this.#warnings,

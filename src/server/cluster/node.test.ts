@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { resolveLimits } from "../../protocol/limits.ts";
 import { VirtualClock } from "../../testing/virtual-clock.ts";
+import { nodePorts } from "../node-ports.ts";
 import { createMemoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { ClusterNode, COMMIT_MS } from "./node.ts";
@@ -14,7 +15,7 @@ async function startNode() {
     sweep: async () => ({ due: [], reports: [] }),
   } as unknown as Store;
   const owner = { describe: () => ({ load: 0, codes: {} }), deliver: () => {}, attend: () => {} };
-  const node = new ClusterNode(store, clock, console, owner);
+  const node = new ClusterNode({ ...nodePorts(store), clock }, resolveLimits(), owner);
   const room = { isResting: false, askedAtMs: [] as number[] };
   await node.sync(true);
   node.add({
@@ -53,7 +54,7 @@ it("keeps replays within limits.replayBytes once they are a minute old, and an u
   const clock = new VirtualClock();
   const store = createMemoryStore(clock);
   const owner = { describe: () => ({ load: 0, codes: {} }), deliver: () => {}, attend: () => {} };
-  const node = new ClusterNode(store, clock, console, owner, resolveLimits({ replayBytes: 15_000 }));
+  const node = new ClusterNode({ ...nodePorts(store), clock }, resolveLimits({ replayBytes: 15_000 }), owner);
   const partings = { older: "end", newer: "end", idle: "unused" } as const;
   for (const [id, parting] of Object.entries(partings)) {
     await store.claim({ game: "g", key: id }, node.id, id);

@@ -1,8 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { messageOf } from "../../errors.ts";
-import { type Limits, resolveLimits } from "../../protocol/limits.ts";
+import type { Limits } from "../../protocol/limits.ts";
 import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
+import type { Ports } from "../ports.ts";
+import { randomId } from "../random.ts";
 import type { Budget } from "../store/retention.ts";
 import type { Chores, Mail, NodeInfo, RoomWrite, Store } from "../store/store.ts";
 
@@ -42,7 +43,7 @@ export interface NodeOwner {
 
 /** This process as the store knows it: keeps its lease, and commits all of its rooms together. */
 export class ClusterNode {
-  readonly id = randomUUID();
+  readonly id: string;
   readonly store: Store;
   isDraining = false;
   /** The live nodes as of the last beat, this one included. */
@@ -71,13 +72,8 @@ export class ClusterNode {
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
-  constructor(
-    store: Store,
-    clock: Clock,
-    logger: Logger,
-    owner: NodeOwner,
-    limits: Limits = resolveLimits(),
-  ) {
+  constructor({ store, clock, logger, random }: Ports, limits: Limits, owner: NodeOwner) {
+    this.id = randomId(random);
     this.store = store;
     this.#clock = clock;
     this.#logger = logger;

@@ -1,4 +1,4 @@
-import { randomInt } from "node:crypto";
+import type { RandomBytes } from "../random.ts";
 
 /** No vowels, so that no code spells a word, and nothing that reads as another character. */
 const ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ";
@@ -6,13 +6,13 @@ const CODE = new RegExp(`^([${ALPHABET}]{4})([${ALPHABET}]{4})$`);
 const MATCH_KEY = new RegExp(`^match-[${ALPHABET}]{20}$`);
 
 /** Such as `K7QM-2XWD`: 38 bits, which is enough only because wrong guesses are counted. */
-export function newCode(): string {
-  return `${randomText(4)}-${randomText(4)}`;
+export function newCode(random: RandomBytes): string {
+  return `${randomText(random, 4)}-${randomText(random, 4)}`;
 }
 
 /** For a room whose key nobody types: 95 bits. */
-export function newMatchKey(): string {
-  return `match-${randomText(20)}`;
+export function newMatchKey(random: RandomBytes): string {
+  return `match-${randomText(random, 20)}`;
 }
 
 /** The code that a text stands for, in whatever case and with whatever spaces and dashes it was typed. */
@@ -31,6 +31,8 @@ export function isServersKey(key: string): boolean {
   return isMatchKey(key) || codeIn(key) === key;
 }
 
-function randomText(length: number): string {
-  return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+/** Each character is drawn from 32 bits, which leaves no bias that counts. */
+function randomText(random: RandomBytes, length: number): string {
+  const draws = new Uint32Array(Uint8Array.from(random(4 * length)).buffer);
+  return Array.from(draws, (draw) => ALPHABET[draw % ALPHABET.length]).join("");
 }

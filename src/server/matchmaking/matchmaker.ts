@@ -91,7 +91,10 @@ export class Matchmaker {
     const { store } = this.#services.node;
     const plan = { find, maker: user.id, creation: { options, isListed: find === "listed" } };
     for (;;) {
-      const name = { game: rooms.name, key: find === "private" ? newCode() : newMatchKey() };
+      const name = {
+        game: rooms.name,
+        key: find === "private" ? newCode(this.#services.random) : newMatchKey(this.#services.random),
+      };
       // Codes are short enough to come up twice in a busy game's life.
       if (await store.readLog(name)) continue;
       const [isPlanned] = await store.pinSlips([[pinPlan(name, plan)]]);

@@ -192,7 +192,7 @@ export class Queue {
     const [first] = teams.flat().toSorted((a, b) => b.waitedMs - a.waitedMs)[0].members;
     const hasLeft = players.some(({ filed }) => this.#waiters.get(filed.id)?.applicant.visit.signal.aborted);
     if (hasLeft || !this.#waiters.has(first.id)) return undefined;
-    const key = newMatchKey();
+    const key = newMatchKey(this.#services.random);
     const roster = players.map(({ filed: { id, data }, team }) => ({ id, data, team }));
     const creation = { options: JSON.parse(first.pool) ?? undefined, roster };
     return {

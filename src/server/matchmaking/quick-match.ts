@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { Filter, ListedRoom } from "../../protocol/search.ts";
 import { COMMIT_MS } from "../cluster/node.ts";
+import { randomId } from "../random.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Pin } from "../store/store.ts";
@@ -109,7 +109,7 @@ export class QuickMatch {
     const asking = new Set(requests.map(({ id }) => id));
     const vacancies = vacanciesIn(listed, holds, asking);
     const was = slips.find(({ id }) => id === TURN)?.json ?? "";
-    const pins: Pin[] = [{ board, id: TURN, was, json: randomUUID(), forMs: HOLD_MS }];
+    const pins: Pin[] = [{ board, id: TURN, was, json: randomId(this.#services.random), forMs: HOLD_MS }];
     const offers = new Map<Request, Offer>();
     for (const request of requests) {
       try {
@@ -136,7 +136,11 @@ export class QuickMatch {
   #plan(request: Request, vacancies: Set<Vacancy>, pins: Pin[]): Vacancy {
     if (!request.hasPaid) request.beforeMaking();
     request.hasPaid = true;
-    const [key, { options }, { name: game, code }] = [newMatchKey(), request, this.#rooms];
+    const [key, { options }, { name: game, code }] = [
+      newMatchKey(this.#services.random),
+      request,
+      this.#rooms,
+    ];
     const vacancy = { key, options, pool: poolOf(options), maxPeers: code.game.settings.maxPeers, taken: 0 };
     vacancies.add(vacancy);
     pins.push(pinPlan({ game, key }, { find: "quick", creation: { options, isListed: true } }));

@@ -1,7 +1,8 @@
 import type { GameBundle } from "../../bundle/bundle.ts";
-import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
 import { TickworkError } from "../../errors.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Game, GameSettings, StateLimits } from "../../simulation/game.ts";
+import type { Ports } from "../ports.ts";
 import type { Store } from "../store/store.ts";
 import type { Services } from "./services.ts";
 
@@ -24,7 +25,11 @@ export async function readStoredBundle(store: Store, hash: string): Promise<Stor
   return json === undefined ? undefined : JSON.parse(json);
 }
 
-export async function loadStoredCode(store: Store, hash: string, limits: StateLimits): Promise<Code> {
+export async function loadStoredCode(
+  { store, loadBundle }: Pick<Ports, "store" | "loadBundle">,
+  hash: string,
+  limits: StateLimits,
+): Promise<Code> {
   const stored = await readStoredBundle(store, hash);
   if (!stored) {
     throw new TickworkError(
@@ -32,7 +37,7 @@ export async function loadStoredCode(store: Store, hash: string, limits: StateLi
       `The store has lost the code (${hash}) that saved this room. Restore it from a backup.`,
     );
   }
-  const loaded = await openBundle(stored.bundle);
+  const loaded = await loadBundle(stored.bundle);
   return { loaded, game: loaded.open({ limits }) };
 }
 
@@ -77,7 +82,7 @@ export class CodeShelf {
   async find(hash: string): Promise<Code> {
     if (hash === this.#current.loaded.bundle.hash) return this.#current;
     if (this.#older?.hash !== hash)
-      this.#older = { hash, code: loadStoredCode(this.#services.node.store, hash, this.#services.limits) };
+      this.#older = { hash, code: loadStoredCode(this.#services, hash, this.#services.limits) };
     return this.#older.code.catch((error) => {
       this.#older = undefined;
       throw error;

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
 import type { GameBundle } from "../../bundle/bundle.ts";
-import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { TickworkError } from "../../errors.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
 import { Scribe } from "../../journal/scribe.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { Opening } from "../../simulation/game.ts";
@@ -9,6 +8,7 @@ import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../sync/host/host.t
 import { isStoppage } from "../../sync/host/referee.ts";
 import { FaultLog } from "../fault-log.ts";
 import { printable } from "../logger.ts";
+import { randomId } from "../random.ts";
 import type { Claimed, Mail, NodeInfo, RoomName, RoomWrite } from "../store/store.ts";
 import { type Code, CodeShelf } from "./code-shelf.ts";
 import { EndedRooms } from "./ended-rooms.ts";
@@ -187,7 +187,7 @@ export class GameRooms {
     this.#failedAtMs.delete(name.key);
     if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
     if (this.#locked.has(name.key)) throw new Refusal("unavailable", "This room is being restored.", 250);
-    const claimed = await node.store.claim(name, node.id, creation && randomBytes(12).toString("hex"));
+    const claimed = await node.store.claim(name, node.id, creation && randomId(this.#services.random));
     if (!claimed || "owner" in claimed) return claimed;
     try {
       return claimed.nextSeq === 0
@@ -230,7 +230,7 @@ export class GameRooms {
   }
 
   #create(name: RoomName, claimed: Claimed, { options, roster = [], isListed }: Creation): LiveRoom {
-    const start = { seed: new Uint8Array(randomBytes(16)), opening: { key: name.key, options, roster } };
+    const start = { seed: this.#services.random(16), opening: { key: name.key, options, roster } };
     const teams = roster.flatMap(({ id, team }) => (team === undefined ? [] : { id, team }));
     const memo = { options, isListed, teams: teams.length > 0 ? teams : undefined };
     return this.#house(name, claimed, this.code, this.#host(name, claimed, this.code, start), memo);

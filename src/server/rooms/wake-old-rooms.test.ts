@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { openBundle } from "../../bundle/loaded-game.ts";
+import { openBundle } from "../../bundle/open-bundle.ts";
 import { readRecording } from "../../journal/recording.ts";
 import { eventually, startServer } from "../fixtures/loopback.ts";
 import { temporaryFolder } from "../fixtures/redis.ts";

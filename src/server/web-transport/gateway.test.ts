@@ -14,8 +14,8 @@ import { webTransportClass } from "../../client/transport/web-transport-class.ts
 import { ASK, type Offer, POSITION } from "../../protocol/datagram/signals.ts";
 import { resolveLimits } from "../../protocol/limits.ts";
 import { range, storyOf } from "../../sync/fixtures/matches.ts";
-import { realClock } from "../clock.ts";
 import { eventually, join, joinRaw, startServer, watchForHarm } from "../fixtures/loopback.ts";
+import { realClock } from "../real-clock.ts";
 import { pinOf, RENEW_AFTER_MS, withSelfSigned } from "./certificate.ts";
 import { CHECK_MS } from "./endpoint.ts";
 import { startRelayed, untilOn } from "./fixtures/relayed.ts";

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { TickworkError } from "../../errors.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Chapter } from "../../journal/recording.ts";
 import type { Reel } from "../../journal/reel.ts";
 import type { Frame } from "../../simulation/frame.ts";

@@ -4,9 +4,9 @@ import { resolve } from "node:path";
 import type { Duplex } from "node:stream";
 import type { Environment, ViteDevServer } from "vite";
 import { loadGame } from "../../bundle/load-game.ts";
-import type { LoadedGame } from "../../bundle/loaded-game.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import { messageOf } from "../../errors.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
 import { isAdminRequest } from "../../server/admin/admin-routes.ts";
 import { gamesOf } from "../../server/config.ts";
 import { GameServer } from "../../server/game-server.ts";
@@ -41,8 +41,10 @@ export class DevGames {
     const starting = GameServer.start({ ...project.config, ...local, games, logger });
     const diary = new Diary();
     try {
-      for (const [name, { entry }] of Object.entries(games))
-        diary.doctorLogger(name, logger).info(assertHealthy(entry));
+      for (const [name, { entry, hooks }] of Object.entries(games))
+        diary
+          .doctorLogger(name, logger)
+          .info(assertHealthy(entry, undefined, { hasAccounts: hooks?.authenticate !== undefined }));
     } catch (error) {
       await (await starting).close();
       throw error;

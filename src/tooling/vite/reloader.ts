@@ -1,10 +1,11 @@
 import { relative } from "node:path";
 import { buildBundle } from "../../bundle/build-bundle.ts";
 import { SOURCE_FILE } from "../../bundle/bundle.ts";
-import { type LoadedGame, openBundle } from "../../bundle/loaded-game.ts";
+import { openBundle } from "../../bundle/open-bundle.ts";
 import { assertHealthy } from "../../doctor/check-up.ts";
 import type { ExamineOptions } from "../../doctor/examine.ts";
 import { messageOf } from "../../errors.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Logger } from "../../server/logger.ts";
 import type { GameRooms } from "../../server/rooms/game-rooms.ts";
 import type { RecentLogs } from "../../server/rooms/reload.ts";
@@ -62,15 +63,16 @@ export class Reloader {
 
   /** Returns the doctor's verdict. */
   #adopt(loaded: LoadedGame, logs: RecentLogs): string {
+    const accounts = { hasAccounts: this.#rooms.options.hooks?.authenticate !== undefined };
     let adopt: () => void;
     try {
       adopt = this.#rooms.prepareReload(loaded, logs);
     } catch (thrown) {
       // A fault that a new game has too is the first to mend.
-      assertHealthy(loaded);
+      assertHealthy(loaded, undefined, accounts);
       throw thrown;
     }
-    const verdict = assertHealthy(loaded, this.#recentLog());
+    const verdict = assertHealthy(loaded, this.#recentLog(), accounts);
     adopt();
     return verdict;
   }

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { buildBundle } from "./build-bundle.ts";
 import { writeProject } from "./fixtures/project.ts";
 import { loadGame } from "./load-game.ts";
-import { loadBundle } from "./loaded-game.ts";
+import { loadBundle } from "./open-bundle.ts";
 
 const SEED = new Uint8Array(16);
 const frame = (tick: number) => ({ tick, entries: [], skipped: false });

@@ -1,5 +1,7 @@
 import type { Clock } from "../clock.ts";
 import { LEASE_MS } from "../cluster/node.ts";
+import type { Ports } from "../ports.ts";
+import { randomId } from "../random.ts";
 import type { NodeInfo, Store } from "../store/store.ts";
 
 const POLL_MS = 100;
@@ -7,13 +9,16 @@ const POLL_MS = 100;
 const PROOF_MS = LEASE_MS + 2 * POLL_MS;
 
 /** A process that holds a lease on a store, to claim rooms and see the nodes, but that serves no game. */
-export class Visitor {
-  readonly id = crypto.randomUUID();
+export class MaintenanceLease {
+  readonly id: string;
+  readonly store: Store;
+  readonly clock: Clock;
 
-  constructor(
-    readonly store: Store,
-    readonly clock: Clock,
-  ) {}
+  constructor({ store, clock, random }: Pick<Ports, "store" | "clock" | "random">) {
+    this.id = randomId(random);
+    this.store = store;
+    this.clock = clock;
+  }
 
   /** Renews its lease, and returns the live nodes. */
   beat(): Promise<NodeInfo[]> {

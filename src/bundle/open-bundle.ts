@@ -1,4 +1,5 @@
 import { TickworkError } from "../errors.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
 import { openGame } from "../game/open-game.ts";
 import type { Game, GameOverrides } from "../simulation/game.ts";
 import type { PhysicsEngine } from "../world/state/physics-port.ts";
@@ -9,25 +10,6 @@ import { displayPath, Places } from "./places.ts";
 import { loadEngine } from "./rapier-package.ts";
 
 const LOAD_TIMEOUT_MS = 5000;
-
-/** A game's bundle, evaluated in this process. */
-export interface LoadedGame<State = unknown, Cmd = unknown, View = State, Action = unknown> {
-  readonly bundle: GameBundle;
-  /** The physics engine that the bundle asks for, started. */
-  readonly engine?: PhysicsEngine;
-  /** The game in its first realm, with its own settings. */
-  readonly game: Game<State>;
-  /** The game in a fresh realm. */
-  open(overrides?: GameOverrides): Game<State>;
-  /** The message of something that game code threw, then the TypeScript place of each of its own frames. */
-  describe(thrown: unknown): string;
-  /** Never set: it carries the type of the game's held input. */
-  readonly cmd?: Cmd;
-  /** Never set: it carries the type of what clients are sent. */
-  readonly view?: View;
-  /** Never set: it carries the type of what clients send as events. */
-  readonly action?: Action;
-}
 
 /** Evaluates a bundle. What its modules throw as they load comes back with its place in the message. */
 export function loadBundle<State = unknown, Cmd = unknown>(
