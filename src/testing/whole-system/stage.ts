@@ -59,14 +59,15 @@ export class Stage {
     return this.#pages.filter((page) => page.isOpen);
   }
 
-  /** Adds a page, unless the room is full or the player is banned. */
+  /** Adds a page, unless the room is full or the player is barred for its overruns. */
   async join(options: JoinOptions): Promise<void> {
     try {
       const page = new Page(this.match, this.#subject, await this.match.join(options), this.#pages.length);
       this.#pages.push(page);
       this.#trace.pages.push(page.trace);
     } catch (thrown) {
-      if (!(thrown instanceof TickworkError && ["room-full", "banned"].includes(thrown.code))) throw thrown;
+      if (!(thrown instanceof TickworkError && ["room-full", "banned", "faulty-input"].includes(thrown.code)))
+        throw thrown;
     }
     await this.run(1);
   }

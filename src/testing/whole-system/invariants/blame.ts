@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
-import { JOINED, NOTED, POISON, SLOW } from "../diary.ts";
+import { JOINED, NOTED, POISON, SLOW, TICK_RATE } from "../diary.ts";
 import type { Trace } from "../trace.ts";
 
+/** A run goes on this long after the last moment at which it would bring code for a kept leave. */
+const LAST_TICKS = 2 * TICK_RATE;
+
 /** The game is told of each leave that the server acts on, and by the end of all those that it could not take at first. */
-export function leavesReachTheGame({ diary, departures, faults, pages }: Trace): void {
+export function leavesReachTheGame({ diary, departures, faults, pages, hashes }: Trace): void {
   for (const { tick, id } of departures) {
     const isTold = diary.some(
       (record) => record.id === id && record.tick === tick && record.kind !== JOINED && record.kind !== NOTED,
@@ -11,7 +14,7 @@ export function leavesReachTheGame({ diary, departures, faults, pages }: Trace):
     assert.ok(isTold, `The game was not told that ${id} left at tick ${tick}.`);
   }
   for (const { tick, sender, code } of faults) {
-    if (code !== "leave-kept") continue;
+    if (code !== "leave-kept" || tick >= hashes.length - LAST_TICKS) continue;
     const hasLeft = departures.some((departure) => departure.id === sender && departure.tick > tick);
     const isBack = pages.some(
       ({ id, sightings }) => id === sender && sightings.some((seen) => seen.confirmedTick >= tick),
