@@ -4,8 +4,8 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
-import { stalenessOf } from "../src/tooling/project/build-record.ts";
+import { eventually, join as joinRoom } from "../src/adapters/node/fixtures/loopback.ts";
+import { stalenessOf } from "../src/tools/project/build-record.ts";
 import { makeProject, PAGE, room, worldFiles } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
 

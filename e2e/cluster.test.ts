@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { LEASE_MS } from "../src/server/cluster/node.ts";
-import { eventually } from "../src/server/fixtures/loopback.ts";
-import { redisPath, startRedis } from "../src/server/fixtures/redis.ts";
-import { openRedisStore } from "../src/server/store/redis-store.ts";
-import { range } from "../src/sync/fixtures/matches.ts";
+import { eventually } from "../src/adapters/node/fixtures/loopback.ts";
+import { redisPath, startRedis } from "../src/adapters/node/fixtures/redis.ts";
+import { openRedisStore } from "../src/adapters/stores/redis/redis-store.ts";
+import { range } from "../src/host/fixtures/matches.ts";
+import { LEASE_MS } from "../src/runtime/cluster/node.ts";
 import { type Bot, isFull, startBot, tallySite } from "./fixtures/tally-site.ts";
 
 /** Three nodes on a real Redis, and six rooms of one bot each, all of whom come in by the first node. */

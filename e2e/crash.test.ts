@@ -1,14 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { openBundle } from "../src/bundle/open-bundle.ts";
-import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../src/journal/record.ts";
-import { KeyedRandom } from "../src/math/keyed-random.ts";
-import { eventually } from "../src/server/fixtures/loopback.ts";
-import { freePort, temporaryFolder } from "../src/server/fixtures/redis.ts";
-import { readStoredBundle } from "../src/server/rooms/code-shelf.ts";
-import { openSqliteStore } from "../src/server/store/sqlite-store.ts";
-import { resume } from "../src/sync/host/resumption.ts";
+import { eventually } from "../src/adapters/node/fixtures/loopback.ts";
+import { freePort, temporaryFolder } from "../src/adapters/node/fixtures/redis.ts";
+import { openBundle } from "../src/adapters/node/loader/open-bundle.ts";
+import { openSqliteStore } from "../src/adapters/stores/sqlite/sqlite-store.ts";
+import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../src/core/journal/record.ts";
+import { KeyedRandom } from "../src/core/math/keyed-random.ts";
+import { resume } from "../src/host/resumption.ts";
+import { readStoredBundle } from "../src/runtime/runner/bundle-cache.ts";
 import { isFull, startBot, tallySite } from "./fixtures/tally-site.ts";
 import { findProgram } from "./programs.ts";
 

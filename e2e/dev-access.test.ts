@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
+import { eventually, join as joinRoom } from "../src/adapters/node/fixtures/loopback.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { devtoolsLinkOf } from "./devtools-link.ts";
 import { makeProject, PAGE, room } from "./project.ts";

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
+import { eventually, join as joinRoom } from "../src/adapters/node/fixtures/loopback.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { makeProject, PAGE, room, worldFiles } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";

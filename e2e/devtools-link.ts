@@ -1,4 +1,4 @@
-import { eventually } from "../src/server/fixtures/loopback.ts";
+import { eventually } from "../src/adapters/node/fixtures/loopback.ts";
 
 /** The link to the devtools that a dev server prints, with its token. */
 export const devtoolsLinkOf = ({ output }: { output: () => string }) =>

@@ -3,10 +3,10 @@ import { get } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { openRecordedGames } from "../src/bundle/recorded-games.ts";
-import { readRecording } from "../src/journal/recording.ts";
-import { verify } from "../src/journal/verification.ts";
-import { eventually, join, joinRaw, startServer } from "../src/server/fixtures/loopback.ts";
+import { eventually, join, joinRaw, startServer } from "../src/adapters/node/fixtures/loopback.ts";
+import { openRecordedGames } from "../src/adapters/node/loader/recorded-games.ts";
+import { readRecording } from "../src/core/journal/recording.ts";
+import { verify } from "../src/core/journal/verification.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { devtoolsLinkOf } from "./devtools-link.ts";
 import { makeProject, PAGE, worldFiles } from "./project.ts";
@@ -136,7 +136,7 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     ]);
     const recording = readRecording(readFileSync(await download.path()));
     const { games } = await openRecordedGames(recording);
-    expect([games.size, verify(recording.chapters, games).divergence]).toEqual([2, undefined]);
+    expect([games.size, verify(recording.segments, games).divergence]).toEqual([2, undefined]);
 
     const authorization = `Bearer ${printed.searchParams.get("token")}`;
     const statusWith = (headers: Record<string, string>, path: string) =>

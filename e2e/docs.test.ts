@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import { parseAst } from "rolldown/parseAst";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import manifest from "../package.json" with { type: "json" };
-import { generate } from "../src/tooling/codegen/generate.ts";
+import { generate } from "../src/tools/codegen/generate.ts";
 import tsconfig from "../tsconfig.json" with { type: "json" };
 import { blocksOf, FENCE, read } from "./doc-pages.ts";
 import { repository } from "./serve.ts";
@@ -97,7 +97,7 @@ it("checks the examples against a package that compiles", () => {
 });
 
 it("explains each refusal code on the client's page", () => {
-  const codes = read("src/protocol/refusal.ts").match(/(?<=\| ")[a-z-]+/g)!;
+  const codes = read("src/core/protocol/refusal.ts").match(/(?<=\| ")[a-z-]+/g)!;
   expect(codes.filter((code) => !read("docs/client.md").includes(`\`${code}\``))).toEqual([]);
 });
 

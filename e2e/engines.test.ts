@@ -6,9 +6,9 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { rolldown } from "rolldown";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { buildBundle } from "../src/bundle/build-bundle.ts";
-import { KeyedRandom } from "../src/math/keyed-random.ts";
-import type { Entry, Frame } from "../src/simulation/frame.ts";
+import { KeyedRandom } from "../src/core/math/keyed-random.ts";
+import type { Entry, Frame } from "../src/core/simulation/frame.ts";
+import { buildBundle } from "../src/tools/bundle/build-bundle.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { findProgram } from "./programs.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { listTemplates } from "../src/tooling/create/templates.ts";
+import { listTemplates } from "../src/tools/create/templates.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { startCli } from "./serve.ts";
 import { PATIENCE } from "./template.ts";

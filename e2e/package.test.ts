@@ -20,7 +20,7 @@ import { formatMessage } from "publint/utils";
 import { rolldown } from "rolldown";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import manifest from "../package.json" with { type: "json" };
-import { listTemplates } from "../src/tooling/create/templates.ts";
+import { listTemplates } from "../src/tools/create/templates.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { room } from "./project.ts";
 import { repository, startCli } from "./serve.ts";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Page } from "playwright-core";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { TYPES, writeYard } from "../src/physics/fixtures/yard.ts";
+import { TYPES, writeYard } from "../src/game/physics/fixtures/yard.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { startCli } from "./serve.ts";
 import { confirmed, type Probe, read, serveSlowly } from "./slow-template.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { writeProject } from "../src/bundle/fixtures/project.ts";
+import { writeProject } from "../src/tools/bundle/fixtures/project.ts";
 import { repository } from "./serve.ts";
 
 /** A page that joins, and leaves `client` and the `statuses` that it has been through for a test to read. */
@@ -56,6 +56,6 @@ export function makeProject(files: Record<string, string>) {
 
 /** The sample world's files, without its generated code. */
 export function worldFiles() {
-  const read = (name: string) => readFileSync(join(repository, "src/world/fixtures", name), "utf8");
+  const read = (name: string) => readFileSync(join(repository, "src/game/world/fixtures", name), "utf8");
   return { "game.ts": read("game.ts"), "schema/ecs.yaml": read("schema/ecs.yaml") };
 }

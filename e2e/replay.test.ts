@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { decodeReplayFile, encodeReplayFile } from "../src/journal/replay-file.ts";
-import { eventually, join as joinRoom, startServer } from "../src/server/fixtures/loopback.ts";
-import { redisPath, startRedis } from "../src/server/fixtures/redis.ts";
+import { eventually, join as joinRoom, startServer } from "../src/adapters/node/fixtures/loopback.ts";
+import { redisPath, startRedis } from "../src/adapters/node/fixtures/redis.ts";
+import { decodeReplayFile, encodeReplayFile } from "../src/core/journal/replay-file.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { makeProject, room } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
 
 declare const openReplay: any;
 
-const fixture = (name: string) => join(repository, "src/journal/fixtures/format-1", name);
+const fixture = (name: string) => join(repository, "src/core/journal/fixtures/format-1", name);
 const expected = JSON.parse(readFileSync(fixture("expected.json"), "utf8"));
 
 describe("tickwork export and tickwork replay", () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { startServer } from "../src/server/fixtures/loopback.ts";
-import type { GameServer } from "../src/server/game-server.ts";
+import { startServer } from "../src/adapters/node/fixtures/loopback.ts";
+import type { GameServer } from "../src/adapters/node/game-server.ts";
 import { makeProject } from "./project.ts";
 import { runCli } from "./serve.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { eventually, join as joinRoom } from "../src/server/fixtures/loopback.ts";
+import { eventually, join as joinRoom } from "../src/adapters/node/fixtures/loopback.ts";
 import { makeProject } from "./project.ts";
 import { startCli } from "./serve.ts";
 

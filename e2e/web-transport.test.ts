@@ -4,7 +4,7 @@ import { join } from "node:path";
 import puppeteer from "puppeteer-core";
 import { connect } from "tickwork/client";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { startUdpRelay } from "../src/server/web-transport/fixtures/udp-relay.ts";
+import { startUdpRelay } from "../src/adapters/node/web-transport/fixtures/udp-relay.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { findProgram } from "./programs.ts";
 import { repository, startCli } from "./serve.ts";
@@ -57,7 +57,7 @@ describe("under `serve`, with UDP through a relay", { timeout: 120_000 }, () => 
     relay = await startUdpRelay();
     for (const template of ["tower-defense", "arena"])
       copyTemplate(template, join(folder, template), { "main.tsx": (text) => text + PROBE + drawEvery(500) });
-    cpSync(join(repository, "src/sync/fixtures/recorder.ts"), join(folder, "recorder/room.ts"));
+    cpSync(join(repository, "src/host/fixtures/recorder.ts"), join(folder, "recorder/room.ts"));
     linkPackages(folder);
     const games = {
       "tower-defense": "./tower-defense/room.ts",

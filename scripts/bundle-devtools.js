@@ -7,7 +7,7 @@ export async function bundleDevtools(outDir) {
   await build({
     configFile: false,
     logLevel: "warn",
-    root: "src/tooling/devtools/page",
+    root: "src/tools/devtools/page",
     base: "./",
     // Whatever NODE_ENV the caller has, React's development build stays out.
     define: { "process.env.NODE_ENV": '"production"' },

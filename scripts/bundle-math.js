@@ -13,7 +13,7 @@ export async function bundleMath(outDir) {
     logLevel: "warn",
     build: {
       write: false,
-      lib: { entry: "src/math/stdlib.ts", formats: ["es"] },
+      lib: { entry: "src/core/math/stdlib.ts", formats: ["es"] },
 
       minify: false,
       rolldownOptions: { output: { comments: false } },
@@ -23,8 +23,8 @@ export async function bundleMath(outDir) {
   const packages = new Set(moduleIds.map((id) => id.match(/^.*\/node_modules\/@stdlib\/[^/]+/)?.[0]));
   packages.delete(undefined);
   const texts = [...packages].sort().flatMap((folder) => [`${folder}/NOTICE`, `${folder}/LICENSE`]);
-  writeFileSync(`${outDir}/math/stdlib.js`, NOTICE + code);
-  writeFileSync(`${outDir}/math/stdlib.LICENSE.txt`, distinctSections(texts));
+  writeFileSync(`${outDir}/core/math/stdlib.js`, NOTICE + code);
+  writeFileSync(`${outDir}/core/math/stdlib.LICENSE.txt`, distinctSections(texts));
 }
 
 /** Most of the packages hold the same licence, with those of the C libraries they port appended. */

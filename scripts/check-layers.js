@@ -29,7 +29,7 @@ const LAYERS = [
 ];
 /** Those before it run in a page too. */
 const FIRST_ON_NODE = LAYERS.indexOf("adapters/stores");
-const NODE_GLOBAL = /(?<![\w.])(Buffer|process|setImmediate|__dirname)[.(]/;
+const NODE_GLOBAL = /(?<![\w.])(Buffer|process|setImmediate)[.(]\w/;
 /** The runtime is given these as ports, and what it runs as arguments. */
 const AMBIENT =
   /(?<![\w.#])(setTimeout|setInterval|fetch)\(|\b(Date\.now|performance\.now|Math\.random|crypto\.\w+)\(/;

@@ -1,12 +1,12 @@
 // npm run simulate -- [--seeds N] [--from S] [--jobs J]
 //
-// The long run of the whole-system test in src/testing/whole-system, spread over threads.
+// The long run of the whole-system test in src/tools/simulator, spread over threads.
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
-import { checkSeed } from "../dist/testing/whole-system/check-seed.js";
-import { loadSubjects } from "../dist/testing/whole-system/subjects.js";
+import { checkSeed } from "../dist/tools/simulator/check-seed.js";
+import { loadSubjects } from "../dist/tools/simulator/subjects.js";
 
 /** Hundreds of times what a seed takes. It is CPU time, so that a busy machine fails no seed. */
 const STUCK_CPU_MS = 60_000;
@@ -61,7 +61,7 @@ async function supervise(share, threads, note) {
 }
 
 async function runShare({ seeds, from, taken }) {
-  const subjects = await loadSubjects(new URL("../src/testing/whole-system/fixtures/", import.meta.url));
+  const subjects = await loadSubjects(new URL("../src/tools/simulator/fixtures/", import.meta.url));
   for (let index = Atomics.add(taken, 0, 1); index < seeds; index = Atomics.add(taken, 0, 1)) {
     parentPort.postMessage({ seed: from + index });
     parentPort.postMessage({ failure: await checkSeed(from + index, subjects) });

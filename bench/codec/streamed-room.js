@@ -1,5 +1,5 @@
-import { createRoomGame } from "../../dist/room/room-game.js";
-import { RoomReplica } from "../../dist/room/room-replica.js";
+import { createRoomGame } from "../../dist/game/room/room-game.js";
+import { RoomReplica } from "../../dist/game/room/room-replica.js";
 
 const SEED = new Uint8Array(16);
 const VIEWERS = ["viewer"];

@@ -1,6 +1,6 @@
-import { defineWorld, ECSSystem, EntitiesManager, Prefab } from "../../dist/index.js";
-import { WorldReplica } from "../../dist/world/feed/world-replica.js";
-import { createWorldGame } from "../../dist/world/world-game.js";
+import { defineWorld, ECSSystem, EntitiesManager, Prefab } from "../../dist/game/index.js";
+import { WorldReplica } from "../../dist/game/world/feed/world-replica.js";
+import { createWorldGame } from "../../dist/game/world/world-game.js";
 import { generatedRunner } from "../ecs/generated.js";
 import { createWorkload } from "./motions.js";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { loadGame } from "../../dist/bundle/load-game.js";
+import { loadGame } from "../../dist/tools/bundle/load-game.js";
 import { within } from "../measure.js";
 import { streamRoom } from "./streamed-room.js";
 

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getHeapSpaceStatistics } from "node:v8";
-import { Prefab } from "../../dist/index.js";
+import { Prefab } from "../../dist/game/index.js";
 import { elapsedUs, interleave, median, within } from "../measure.js";
 import { caseOf } from "./cases.js";
 import { generatedRunner, withSchemaFile } from "./generated.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
-import { generate } from "../../dist/tooling/codegen/generate.js";
+import { generate } from "../../dist/tools/codegen/generate.js";
 
 /** Calls `use` with the path of a schema file, in a folder that is removed afterwards. */
 export async function withSchemaFile(schema, use) {
@@ -20,9 +20,9 @@ export async function withSchemaFile(schema, use) {
 export function generatedRunner(schema) {
   return withSchemaFile(schema, async (path) => {
     const file = `${path}.mjs`;
-    const paths = { tickwork: new URL("../../dist/index.js", import.meta.url).href };
+    const paths = { tickwork: new URL("../../dist/game/index.js", import.meta.url).href };
     for (const entry of ["physics2d", "physics3d"])
-      paths[`tickwork/${entry}`] = new URL(`../../dist/physics/${entry}.js`, import.meta.url).href;
+      paths[`tickwork/${entry}`] = new URL(`../../dist/game/physics/${entry}.js`, import.meta.url).href;
     await build({ input: generate(path)[1].path, external: Object.keys(paths), output: { file, paths } });
     return (await import(pathToFileURL(file))).GameRunner;
   });

@@ -1,4 +1,4 @@
-import { ECSSystem, EntitiesManager, Prefab } from "../../dist/index.js";
+import { ECSSystem, EntitiesManager, Prefab } from "../../dist/game/index.js";
 import { firstValue, kindOf, queryOf } from "./cases.js";
 import { generatedRunner } from "./generated.js";
 import { ownCopy } from "./own-copy.js";

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { copyFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Host } from "../../dist/sync/host/host.js";
-import { createMatch, loadGame } from "../../dist/testing/index.js";
-import { generate } from "../../dist/tooling/codegen/generate.js";
+import { Host } from "../../dist/host/host.js";
+import { generate } from "../../dist/tools/codegen/generate.js";
+import { createMatch, loadGame } from "../../dist/tools/testing/index.js";
 import { withSchemaFile } from "../ecs/generated.js";
 import { median, within } from "../measure.js";
 

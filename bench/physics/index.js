@@ -1,11 +1,11 @@
 // What a world adds to Rapier: a server's tick beside one step, and a client's correction beside eight.
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { loadEngine } from "../../dist/bundle/rapier-package.js";
-import { defineWorld, ECSSystem, EntitiesManager } from "../../dist/index.js";
-import { EventLedger } from "../../dist/sync/timeline/event-ledger.js";
-import { Predictor } from "../../dist/sync/timeline/predictor.js";
-import { createWorldGame } from "../../dist/world/world-game.js";
+import { loadEngine } from "../../dist/adapters/node/loader/rapier-package.js";
+import { EventReconciler } from "../../dist/client/timeline/event-reconciler.js";
+import { Predictor } from "../../dist/client/timeline/predictor.js";
+import { defineWorld, ECSSystem, EntitiesManager } from "../../dist/game/index.js";
+import { createWorldGame } from "../../dist/game/world/world-game.js";
 import { generatedRunner } from "../ecs/generated.js";
 import { median, seededRandom, within } from "../measure.js";
 
@@ -95,10 +95,10 @@ async function race(type, count) {
   const bare = bareWorld(engine.runtime.rapier, things);
   const game = await ourGame(engine, things);
   const confirmed = game.create(SEED);
-  const authority = { tick: -1, source: confirmed };
-  const predictor = new Predictor(game.createBlank(SEED), authority, new EventLedger(() => {}), "me");
+  const base = { tick: -1, source: confirmed };
+  const predictor = new Predictor(game.createBlank(SEED), base, new EventReconciler(() => {}), "me");
   const stepOurs = (ticks) => {
-    for (let step = 0; step < ticks; step++) confirmed.step(frameOf(++authority.tick));
+    for (let step = 0; step < ticks; step++) confirmed.step(frameOf(++base.tick));
   };
   const stepBare = (ticks) => {
     for (let step = 0; step < ticks; step++) bare.step();
@@ -114,7 +114,7 @@ async function race(type, count) {
   const corrections = Array.from({ length: count > 100 ? 15 : 101 }, () => {
     const ours = cpuUs(() => {
       predictor.rewind();
-      predictor.runTo(authority.tick + DEPTH, frameOf);
+      predictor.runTo(base.tick + DEPTH, frameOf);
     });
     const peer = cpuUs(() => stepBare(DEPTH));
     stepOurs(DEPTH);

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { runnerImport } from "vite";
-import { ownEntries } from "../../dist/bundle/own-entries.js";
 import { openReplay } from "../../dist/client/index.js";
-import { loadGame } from "../../dist/testing/index.js";
+import { ownEntries } from "../../dist/tools/bundle/own-entries.js";
+import { loadGame } from "../../dist/tools/testing/index.js";
 import { median, timesBetter } from "../measure.js";
 
 const RUNS = 5;
@@ -15,7 +15,7 @@ const importSource = async (path) => (await runnerImport(pathOf(path), { plugins
 /** A whole game that two bots win, with their pointers moving all the while. */
 async function recordTowerDefense() {
   const [{ recordGame }, { choosePurchase }, loaded] = await Promise.all([
-    importSource("src/journal/fixtures/record-game.ts"),
+    importSource("src/core/journal/fixtures/record-game.ts"),
     importSource("templates/tower-defense/bot/strategy.ts"),
     loadGame(pathOf("templates/tower-defense/room.ts")),
   ]);

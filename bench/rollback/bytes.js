@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createMatch, loadGame } from "../../dist/testing/index.js";
+import { createMatch, loadGame } from "../../dist/tools/testing/index.js";
 import { seededRandom, within } from "../measure.js";
 
 const BUDGET_BYTES_PER_SECOND = 1500;
@@ -33,7 +33,7 @@ const CASES = [
   },
   {
     name: "a stick of two unrounded float32s",
-    entry: "../../src/world/fixtures/game.ts",
+    entry: "../../src/game/world/fixtures/game.ts",
     send: (addRPC, move) => addRPC("Move", move),
   },
 ];

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { defineWorld, ECSSystem, EntitiesManager, Prefab } from "../../dist/index.js";
-import { EventLedger } from "../../dist/sync/timeline/event-ledger.js";
-import { Predictor } from "../../dist/sync/timeline/predictor.js";
-import { createWorldGame } from "../../dist/world/world-game.js";
+import { EventReconciler } from "../../dist/client/timeline/event-reconciler.js";
+import { Predictor } from "../../dist/client/timeline/predictor.js";
+import { defineWorld, ECSSystem, EntitiesManager, Prefab } from "../../dist/game/index.js";
+import { createWorldGame } from "../../dist/game/world/world-game.js";
 import { gameOf, streamRoom } from "../codec/streamed-room.js";
 import { generatedRunner } from "../ecs/generated.js";
 import { interleave, seededRandom, within } from "../measure.js";
@@ -33,7 +33,7 @@ function race(game, source, { isRead = false } = {}) {
   const predictor = new Predictor(
     game.createBlank(SEED),
     { tick: -1, source },
-    new EventLedger(() => {}),
+    new EventReconciler(() => {}),
     "me",
   );
   const straight = game.createBlank(SEED);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createMatch, loadGame } from "../../dist/testing/index.js";
+import { createMatch, loadGame } from "../../dist/tools/testing/index.js";
 import { median, timesBetter } from "../measure.js";
 
 const GAMES = 5;

@@ -8,14 +8,14 @@ const { joinAndDecode, joinBlind } = await import(`./${scenario.contender}.js`);
 const bots = [];
 
 const startMs = performance.now();
-let beat = 0;
+let heartbeat = 0;
 let timer;
 
 function sendInputs() {
   const due = Math.floor(((performance.now() - startMs) * INPUT_RATE * SPREAD) / 1000);
-  for (beat = Math.max(beat, due - SPREAD); beat < due; beat++) {
-    for (let at = beat % SPREAD; at < bots.length; at += SPREAD)
-      bots[at].send(stickAt(Math.floor(beat / SPREAD) + 7 * at));
+  for (heartbeat = Math.max(heartbeat, due - SPREAD); heartbeat < due; heartbeat++) {
+    for (let at = heartbeat % SPREAD; at < bots.length; at += SPREAD)
+      bots[at].send(stickAt(Math.floor(heartbeat / SPREAD) + 7 * at));
   }
 }
 

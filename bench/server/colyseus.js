@@ -7,7 +7,7 @@ import { move, spawn, steer, TICK_RATE } from "./workload.js";
 
 const Stick = schema({ x: t.float32(), y: t.float32() });
 
-/** Its binary inputs, and one patch straight after each step. Its fixed timestep would skip a beat now and then. */
+/** Its binary inputs, and one patch straight after each step. Its fixed timestep would skip a heartbeat now and then. */
 export async function serve({ kind, count }, onTick) {
   const number = kind === "world" ? t.float32 : t.float64;
   const Entity = schema({ x: number(), y: number(), vx: number(), vy: number(), hp: t.uint8() });

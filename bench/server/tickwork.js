@@ -5,13 +5,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { WebSocket } from "ws";
 import { connect } from "../../dist/client/index.js";
-import { Scribe } from "../../dist/journal/scribe.js";
-import { encodeClientMessage } from "../../dist/protocol/client-message.js";
-import { ServerPacketReader } from "../../dist/protocol/server-packet.js";
-import { createServer } from "../../dist/server/index.js";
-import { Host } from "../../dist/sync/host/host.js";
-import { loadGame } from "../../dist/testing/index.js";
-import { generate } from "../../dist/tooling/codegen/generate.js";
+import { Scribe } from "../../dist/core/journal/scribe.js";
+import { encodeClientMessage } from "../../dist/core/protocol/client-message.js";
+import { ServerPacketReader } from "../../dist/core/protocol/server-packet.js";
+import { Host } from "../../dist/host/host.js";
+import { generate } from "../../dist/tools/codegen/generate.js";
+import { createServer } from "../../dist/tools/server/index.js";
+import { loadGame } from "../../dist/tools/testing/index.js";
 import { withSchemaFile } from "../ecs/generated.js";
 
 const SCHEMA = {

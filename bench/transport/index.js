@@ -11,8 +11,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/client/index.js";
-import { createServer } from "../../dist/server/index.js";
-import { createMatch, loadGame } from "../../dist/testing/index.js";
+import { createServer } from "../../dist/tools/server/index.js";
+import { createMatch, loadGame } from "../../dist/tools/testing/index.js";
 import createColyseus from "../codec/colyseus.js";
 import { seededRandom, timesBetter, within } from "../measure.js";
 
@@ -110,7 +110,7 @@ async function simulate(workload, loss, datagrams) {
 }
 
 async function playForReal(workload, loss) {
-  const { startUdpRelay } = await import("../../src/server/web-transport/fixtures/udp-relay.ts");
+  const { startUdpRelay } = await import("../../src/adapters/node/web-transport/fixtures/udp-relay.ts");
   const relay = await startUdpRelay(seededRandom(1));
   relay.path.latencyMs = LATENCY_MS;
   const server = await createServer({ games: { game }, data: ":memory:", webTransport: relay.options });

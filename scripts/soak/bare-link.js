@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { WebSocket } from "ws";
+import { realClock } from "../../dist/adapters/node/real-clock.js";
 import { dialServer } from "../../dist/client/transport/dual-socket.js";
-import { encodeClientMessage } from "../../dist/protocol/client-message.js";
-import { POSITION } from "../../dist/protocol/datagram/signals.js";
-import { ServerPacketReader } from "../../dist/protocol/server-packet.js";
-import { realClock } from "../../dist/server/real-clock.js";
+import { encodeClientMessage } from "../../dist/core/protocol/client-message.js";
+import { POSITION } from "../../dist/core/protocol/datagram/signals.js";
+import { ServerPacketReader } from "../../dist/core/protocol/server-packet.js";
 
 export const TRANSPORTS = ["websocket", "webtransport"];
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startChild } from "../../bench/server/calls.js";
-import { loadGame } from "../../dist/testing/index.js";
+import { loadGame } from "../../dist/tools/testing/index.js";
 
 /** Builds each game's `entry`, a URL, into what a server process can be sent. */
 export async function buildGames(games) {

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { liveBytes } from "../../bench/measure.js";
 import { answerCalls } from "../../bench/server/calls.js";
-import { openBundle } from "../../dist/bundle/open-bundle.js";
-import { GameServer } from "../../dist/server/game-server.js";
+import { GameServer } from "../../dist/adapters/node/game-server.js";
+import { openBundle } from "../../dist/adapters/node/loader/open-bundle.js";
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-soak-"));
 process.on("exit", () => rmSync(data, { recursive: true }));
@@ -28,11 +28,11 @@ answerCalls({
   memory: () => ({ liveMB: liveBytes() / 1e6, rssMB: process.memoryUsage.rss() / 1e6 }),
   peakRssMB: () => (process.resourceUsage().maxRSS * 1024) / 1e6,
   async reload(name) {
-    const rooms = server.engine.game(name);
+    const rooms = server.runtime.game(name);
     const code = `${rooms.bundle.code}\n`;
     rooms.reload(await openBundle({ ...rooms.bundle, code, hash: `reload-${++reloads}` }));
   },
-  release: (game, key) => server.engine.game(game).rooms.get(key).release(),
+  release: (game, key) => server.runtime.game(game).rooms.get(key).release(),
   /** The code of each send's error, or `null`. */
   mail(game, key, events) {
     const room = server.room(game, key);
@@ -49,12 +49,12 @@ answerCalls({
       .create()
       .catch(({ code }) => code),
   async journalBytes(game, key) {
-    const { node } = server.engine.services;
+    const { node } = server.runtime.services;
     await node.sync();
     return (await node.store.readLog({ game, key })).reduce((sum, { length }) => sum + length, 0);
   },
   queuedBytes(game, key) {
-    const { peers } = server.engine.game(game).rooms.get(key).host;
+    const { peers } = server.runtime.game(game).rooms.get(key).host;
     return Math.max(...peers.map(({ channel }) => channel?.link.bufferedBytes ?? 0));
   },
   close: () => server.close(),

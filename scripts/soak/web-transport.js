@@ -7,8 +7,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/client/index.js";
-import { createServer } from "../../dist/server/index.js";
-import { startUdpRelay } from "../../src/server/web-transport/fixtures/udp-relay.ts";
+import { createServer } from "../../dist/tools/server/index.js";
+import { startUdpRelay } from "../../src/adapters/node/web-transport/fixtures/udp-relay.ts";
 import { until } from "./until.js";
 
 const QUIET_MS = 62_000;
@@ -18,7 +18,7 @@ async function start() {
   const relay = await startUdpRelay();
   const complain = (line) => complaints.push(line);
   const server = await createServer({
-    games: { recorder: new URL("../../src/sync/fixtures/recorder.ts", import.meta.url) },
+    games: { recorder: new URL("../../src/host/fixtures/recorder.ts", import.meta.url) },
     data: ":memory:",
     webTransport: relay.options,
     logger: { info() {}, warn: complain, error: complain },

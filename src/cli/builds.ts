@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Config } from "../server/config.ts";
-import type { Project } from "../tooling/project/project.ts";
+import type { Config } from "../runtime/config.ts";
+import type { Project } from "../tools/project/project.ts";
 import type { ProjectFlags } from "./options.ts";
 
 export const DEFAULT_OUT = "dist";
@@ -17,8 +17,8 @@ export async function build(
   // Vite builds React's slow development version under any other value.
   process.env.NODE_ENV = "production";
   const [{ openProject }, { buildProject }] = await Promise.all([
-    import("../tooling/project/project.ts"),
-    import("../tooling/project/build.ts"),
+    import("../tools/project/project.ts"),
+    import("../tools/project/build.ts"),
   ]);
   const project = await openProject({ entry, config });
   const outDir = outDirOf(project);
@@ -32,8 +32,8 @@ export async function findBuild(
   { config }: ProjectFlags,
 ): Promise<{ readonly outDir: string; readonly config?: Config }> {
   const [{ builtPaths }, { stalenessOf }] = await Promise.all([
-    import("../tooling/project/built-server.ts"),
-    import("../tooling/project/build-record.ts"),
+    import("../tools/project/built-server.ts"),
+    import("../tools/project/build-record.ts"),
   ]);
   const outDir = resolve(entry ?? DEFAULT_OUT);
   if (config !== undefined || !existsSync(builtPaths(outDir).games)) return buildAfresh(entry, config);

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { writeProject } from "../bundle/fixtures/project.ts";
+import { writeProject } from "../tools/bundle/fixtures/project.ts";
 import { loadEnvFile } from "./env-file.ts";
 
 it.each([

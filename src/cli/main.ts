@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import modules from "node:module";
 import { Command } from "commander";
-import { TickworkError } from "../errors.ts";
-import { ownManifest } from "../tooling/own-package.ts";
+import { TickworkError } from "../core/errors.ts";
+import { ownManifest } from "../tools/own-package.ts";
 import { addBuildCommand } from "./commands/build.ts";
 import { addCodegenCommand } from "./commands/codegen.ts";
 import { addCreateCommand } from "./commands/create.ts";

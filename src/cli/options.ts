@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Config, HEADER_NAME } from "../server/config.ts";
+import { type Config, HEADER_NAME } from "../runtime/config.ts";
 
 export interface ProjectFlags {
   readonly config?: string;

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { GameBundle } from "../bundle/bundle.ts";
-import { TickworkError } from "../errors.ts";
-import type { BuiltGames } from "../tooling/project/built-server.ts";
-import type { Project, ProjectLocation } from "../tooling/project/project.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { GameBundle } from "../game/bundle.ts";
+import type { BuiltGames } from "../tools/project/built-server.ts";
+import type { Project, ProjectLocation } from "../tools/project/project.ts";
 import { DEFAULT_OUT } from "./builds.ts";
 
 /** The project in the working folder, if there is one. One that is named must exist. */
 export async function findProject(location: ProjectLocation): Promise<Project | undefined> {
-  const { openProject } = await import("../tooling/project/project.ts");
+  const { openProject } = await import("../tools/project/project.ts");
   return openProject(location).catch((error) => {
     const isNamed = location.entry !== undefined || location.config !== undefined;
     if (!isNamed && error instanceof TickworkError && error.code === "no-entry") return undefined;
@@ -17,7 +17,7 @@ export async function findProject(location: ProjectLocation): Promise<Project | 
 
 /** The games of the build in the working folder: all that a deployment has. */
 export async function findBuiltGames(): Promise<BuiltGames> {
-  const { builtPaths } = await import("../tooling/project/built-server.ts");
+  const { builtPaths } = await import("../tools/project/built-server.ts");
   const { games } = builtPaths(DEFAULT_OUT);
   return existsSync(games) ? JSON.parse(readFileSync(games, "utf8")) : {};
 }
@@ -31,8 +31,8 @@ export async function findOwnBundles(
   if (hashes.every((wanted) => bundles.some(({ hash }) => hash === wanted))) return bundles;
   const [project, { gamesOf }, { buildBundle }] = await Promise.all([
     findProject(location),
-    import("../server/config.ts"),
-    import("../bundle/build-bundle.ts"),
+    import("../runtime/config.ts"),
+    import("../tools/bundle/build-bundle.ts"),
   ]);
   for (const { entry } of gamesOf(project?.config ?? {}).values()) bundles.push(await buildBundle(entry));
   return bundles;

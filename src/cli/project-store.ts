@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { TickworkError } from "../errors.ts";
-import type { Config } from "../server/config.ts";
-import type { Store } from "../server/store/store.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { Config } from "../runtime/config.ts";
+import type { Store } from "../runtime/store.ts";
 import { DEFAULT_OUT } from "./builds.ts";
 import { configOption, type ProjectFlags } from "./options.ts";
 import { findBuiltGames, findProject } from "./own-games.ts";
@@ -34,7 +34,7 @@ async function readConfig({ config }: ProjectFlags): Promise<Config<unknown>> {
   const project = await findProject({ config });
   if (project) return project.config;
   if (Object.keys(await findBuiltGames()).length === 0) return {};
-  const { readBuild } = await import("../tooling/project/built-server.ts");
+  const { readBuild } = await import("../tools/project/built-server.ts");
   return (await readBuild(resolve(DEFAULT_OUT))).options;
 }
 
@@ -54,8 +54,11 @@ export async function withStore<Result>(
 }
 
 async function openStore({ redis, data }: Config<unknown>): Promise<Store> {
-  if (redis !== undefined) return (await import("../server/store/redis-store.ts")).openRedisStore(redis);
-  const { DEFAULT_DATA, JOURNAL_FILE, openSqliteStore } = await import("../server/store/sqlite-store.ts");
+  if (redis !== undefined)
+    return (await import("../adapters/stores/redis/redis-store.ts")).openRedisStore(redis);
+  const { DEFAULT_DATA, JOURNAL_FILE, openSqliteStore } = await import(
+    "../adapters/stores/sqlite/sqlite-store.ts"
+  );
   const folder = data ?? DEFAULT_DATA;
   if (existsSync(join(folder, JOURNAL_FILE))) return openSqliteStore(folder);
   throw new TickworkError(

@@ -1,25 +1,25 @@
-import type { RecordedGames } from "../bundle/recorded-games.ts";
-import { TickworkError } from "../errors.ts";
-import type { Recording } from "../journal/recording.ts";
-import { Reel } from "../journal/reel.ts";
-import { describeRecording } from "../journal/replay-info.ts";
-import { type Divergence, verify } from "../journal/verification.ts";
-import { WorldReader } from "../world/state/plain-world.ts";
-import { worldMemoryOf } from "../world/state/world-source.ts";
+import type { RecordedGames } from "../adapters/node/loader/recorded-games.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { Recording } from "../core/journal/recording.ts";
+import { ReplayCursor } from "../core/journal/replay-cursor.ts";
+import { describeRecording } from "../core/journal/replay-info.ts";
+import { type Divergence, verify } from "../core/journal/verification.ts";
+import { WorldReader } from "../game/world/state/plain-world.ts";
+import { worldMemoryOf } from "../game/world/state/world-source.ts";
 
 /** What `tickwork replay --inspect` prints. */
 export function formatInfo(recording: Recording): string {
   const { game, key, roomId, startTick, lastTick, durationMs, versions, players, skippedTicks } =
     describeRecording(recording);
-  const { chapters } = recording;
-  const hashCount = chapters.reduce((sum, { hashes }) => sum + hashes.size, 0);
+  const { segments } = recording;
+  const hashCount = segments.reduce((sum, { hashes }) => sum + hashes.size, 0);
   const rows: [string, string[]][] = [
     ["Room", [roomId === undefined ? `${JSON.stringify(key)} of ${game}` : `id ${roomId}`]],
     [
       "Ticks",
       [`${startTick + 1} to ${lastTick} (${(durationMs / 1000).toFixed(1)} s), ${skippedTicks} skipped`],
     ],
-    ["Checks", [`${count(chapters.length, "checkpoint")}, ${count(hashCount, "hash", "hashes")}`]],
+    ["Checks", [`${count(segments.length, "checkpoint")}, ${count(hashCount, "hash", "hashes")}`]],
     [
       "Code",
       versions.map(
@@ -42,10 +42,10 @@ export function formatInfo(recording: Recording): string {
 
 /** What `tickwork replay` prints. Throws `"diverged"` if a hash differs. */
 export function formatVerification(
-  { chapters, startTick, lastTick }: Recording,
+  { segments, startTick, lastTick }: Recording,
   code: RecordedGames,
 ): string {
-  const { matched, agreedTick, divergence } = verify(chapters, code.games);
+  const { matched, agreedTick, divergence } = verify(segments, code.games);
   if (divergence) throw diverged(divergence, code);
   const ran = `Ran ticks ${startTick + 1} to ${lastTick}`;
   if (matched === 0) return `${ran}. The recording is too short to hold a hash.`;
@@ -54,15 +54,15 @@ export function formatVerification(
 }
 
 /** What `tickwork replay --at` prints. A state that the room never had is not printed. */
-export function formatState({ chapters }: Recording, code: RecordedGames, tick: number): string {
-  const chapter = chapters.findLast(({ firstTick }) => firstTick <= tick) ?? chapters[0];
-  const nextHashed = [...chapter.hashes.keys()].find((hashed) => hashed >= tick) ?? chapter.endTick - 1;
-  const { divergence } = verify([{ ...chapter, endTick: nextHashed + 1 }], code.games);
+export function formatState({ segments }: Recording, code: RecordedGames, tick: number): string {
+  const segment = segments.findLast(({ firstTick }) => firstTick <= tick) ?? segments[0];
+  const nextHashed = [...segment.hashes.keys()].find((hashed) => hashed >= tick) ?? segment.endTick - 1;
+  const { divergence } = verify([{ ...segment, endTick: nextHashed + 1 }], code.games);
   if (divergence) throw diverged(divergence, code);
-  const reel = new Reel(chapters, code.games);
-  reel.seek(tick);
-  const memory = worldMemoryOf(reel.simulation);
-  const state = memory ? new WorldReader(memory).whole() : (reel.simulation.state ?? null);
+  const cursor = new ReplayCursor(segments, code.games);
+  cursor.seek(tick);
+  const memory = worldMemoryOf(cursor.simulation);
+  const state = memory ? new WorldReader(memory).whole() : (cursor.simulation.state ?? null);
   const json = JSON.stringify(state, (_, value) => (isUnwritable(value) ? String(value) : value), 2);
   // JSON leaves these control characters as they are, and a terminal obeys them.
   return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
 
 /** Longer than a server waits for its store and its hooks together. */
 const STOP_TIMEOUT_MS = 15_000;

@@ -1,9 +1,9 @@
-import type { TickworkError } from "../errors.ts";
-import type { Waiting } from "../protocol/search.ts";
-import type { Confirmed, EventPhase } from "../sync/timeline/timeline.ts";
-import type { Values } from "../world/entities/structs.ts";
-import type { InputClass } from "../world/inputs/input-registry.ts";
-import type { Signal, SignalEvent } from "../world/systems/signal.ts";
+import type { TickworkError } from "../core/errors.ts";
+import type { Waiting } from "../core/protocol/search.ts";
+import type { Values } from "../game/world/entities/structs.ts";
+import type { InputClass } from "../game/world/inputs/input-registry.ts";
+import type { Signal, SignalEvent } from "../game/world/systems/signal.ts";
+import type { Confirmed, EventPhase } from "./timeline/timeline.ts";
 
 export type { Confirmed, EventPhase };
 

@@ -1,7 +1,7 @@
 import { createMatch } from "tickwork/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { TickworkError } from "../errors.ts";
-import { recorderGame } from "../sync/fixtures/matches.ts";
+import { TickworkError } from "../core/errors.ts";
+import { recorderGame } from "../host/fixtures/matches.ts";
 import { endpointOf } from "./connect.ts";
 import { admitted } from "./game-client.ts";
 

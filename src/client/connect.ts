@@ -1,5 +1,5 @@
-import { TickworkError } from "../errors.ts";
-import type { Search } from "../protocol/search.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { Search } from "../core/protocol/search.ts";
 import type { Client, Token } from "./client.ts";
 import { admitted, GameClient } from "./game-client.ts";
 import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";

@@ -1,8 +1,8 @@
-import { TickworkError } from "../errors.ts";
-import type { TickEvent } from "../protocol/server-packet.ts";
-import { SERVER_ID } from "../simulation/frame.ts";
-import type { InputClass } from "../world/inputs/input-registry.ts";
-import type { Signal } from "../world/systems/signal.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { TickEvent } from "../core/protocol/server-packet.ts";
+import { SERVER_ID } from "../core/simulation/frame.ts";
+import type { InputClass } from "../game/world/inputs/input-registry.ts";
+import type { Signal } from "../game/world/systems/signal.ts";
 import type {
   AddRPC,
   Client,
@@ -67,7 +67,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   }
 
   get room(): string {
-    return this.#session.connection.itinerary.room ?? this.#identity.room;
+    return this.#session.connection.endpoints.room ?? this.#identity.room;
   }
 
   get slot(): number | undefined {

@@ -1,7 +1,7 @@
 import { expectTypeOf, it } from "vitest";
-import type { Room } from "../room/contract.ts";
-import { type createMatch, inputs, type loadGame } from "../testing/index.ts";
-import type { Move } from "../world/fixtures/code-gen/core.ts";
+import type { Room } from "../game/room/contract.ts";
+import type { Move } from "../game/world/fixtures/code-gen/core.ts";
+import { type createMatch, inputs, type loadGame } from "../tools/testing/index.ts";
 import type { AddRPC } from "./client.ts";
 import type { connect } from "./connect.ts";
 import type { ActionOf, CmdOf } from "./game-types.ts";

@@ -1,7 +1,7 @@
 import type { ConnectOptions } from "tickwork/client";
 import { createClient } from "tickwork/client";
 import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
-import { eventually, join, startServer } from "../server/fixtures/loopback.ts";
+import { eventually, join, startServer } from "../adapters/node/fixtures/loopback.ts";
 
 /** Makes this process a page in a tab with the given session storage, or with none that it may use. */
 function openPage(kept: Map<string, string> | "denied" = new Map(), type = "navigate") {

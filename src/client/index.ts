@@ -1,6 +1,5 @@
-export { TickworkError } from "../errors.ts";
-export type { Filter, ListedRoom, Party, Search, Waiting } from "../protocol/search.ts";
-export * from "../sync/interpolation/index.ts";
+export { TickworkError } from "../core/errors.ts";
+export type { Filter, ListedRoom, Party, Search, Waiting } from "../core/protocol/search.ts";
 export type {
   AddRPC,
   Client,
@@ -15,5 +14,6 @@ export type {
 } from "./client.ts";
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
 export type { ActionOf, CmdOf, StateOf, ViewOf } from "./game-types.ts";
+export * from "./interpolation/index.ts";
 export { type ListOptions, listRooms } from "./list-rooms.ts";
 export * from "./replay/replay.ts";

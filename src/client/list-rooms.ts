@@ -1,5 +1,5 @@
-import { messageOf, TickworkError } from "../errors.ts";
-import type { ListedRoom, RoomQuery } from "../protocol/search.ts";
+import { messageOf, TickworkError } from "../core/errors.ts";
+import type { ListedRoom, RoomQuery } from "../core/protocol/search.ts";
 import { type ConnectOptions, endpointOf } from "./connect.ts";
 
 const TIMEOUT_MS = 10_000;

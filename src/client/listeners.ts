@@ -1,6 +1,6 @@
-import { TickworkError } from "../errors.ts";
-import type { Waiting } from "../protocol/search.ts";
-import type { Signal } from "../world/systems/signal.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { Waiting } from "../core/protocol/search.ts";
+import type { Signal } from "../game/world/systems/signal.ts";
 import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
 
 const NAMES = ["state", "event", "status", "waiting", "desync", "rejected"];

@@ -1,7 +1,7 @@
-import { TickworkError } from "../errors.ts";
-import type { Setup } from "../protocol/server-packet.ts";
-import { followRoom } from "../sync/timeline/follow-room.ts";
-import type { OpenTimeline } from "../sync/timeline/timeline.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { Setup } from "../core/protocol/server-packet.ts";
+import { followRoom } from "./timeline/follow-room.ts";
+import type { OpenTimeline } from "./timeline/timeline.ts";
 
 /** Gets the code that a setup calls for. A state-synced room needs none, and no page pays for more than it uses. */
 export function loadTimeline(
@@ -11,12 +11,12 @@ export function loadTimeline(
 ): OpenTimeline | Promise<OpenTimeline> {
   if (setup.code !== undefined) {
     const load = serverCode(endpoint, trustServerCode);
-    return Promise.all([import("../sync/timeline/run-ahead.ts"), load(setup.code)]).then(
-      ([{ runAhead }, module]) => runAhead(module, setup, load),
+    return Promise.all([import("./timeline/run-ahead.ts"), load(setup.code)]).then(([{ runAhead }, module]) =>
+      runAhead(module, setup, load),
     );
   }
   if (setup.settings.kind === "room") return followRoom;
-  return import("../sync/timeline/follow-world.ts").then(({ followWorld }) => followWorld);
+  return import("./timeline/follow-world.ts").then(({ followWorld }) => followWorld);
 }
 
 /** Imports the modules that a server gives out, by name. */

@@ -1,15 +1,15 @@
-import type { TickworkError } from "../errors.ts";
-import type { LaneStats } from "../protocol/datagram/lane.ts";
-import type { Setup } from "../protocol/server-packet.ts";
-import type { OpenTimeline } from "../sync/timeline/timeline.ts";
+import type { TickworkError } from "../core/errors.ts";
+import type { ChannelStats } from "../core/protocol/datagram/reliable-channel.ts";
+import type { Setup } from "../core/protocol/server-packet.ts";
 import type { ClientStats } from "./client.ts";
+import type { OpenTimeline } from "./timeline/timeline.ts";
 
 export interface Socket {
   send(packet: Uint8Array): void;
   /** Its listener hears no more. */
   close(): void;
-  /** Present once it has a lane for datagrams. */
-  readonly lane?: LaneStats;
+  /** Present once it has a channel for datagrams. */
+  readonly channel?: ChannelStats;
 }
 
 /** None of these is called before `dial` returns. */

@@ -1,6 +1,6 @@
-import { TickworkError } from "../errors.ts";
-import type { GameSettings } from "../simulation/game.ts";
-import type { InputClass } from "../world/inputs/input-registry.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { GameSettings } from "../core/simulation/game.ts";
+import type { InputClass } from "../game/world/inputs/input-registry.ts";
 
 /** Sorts a world's inputs into the two lanes: all held ones travel together as the client's one input. */
 export class WorldInputs {

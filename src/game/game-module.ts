@@ -1,7 +1,7 @@
-import type { RapierModule } from "../physics/packages.ts";
-import type { Program } from "../realm/realm.ts";
-import type { SimulationType } from "../world/schema/schema.ts";
-import type { PhysicsEngine } from "../world/state/physics-port.ts";
+import type { RapierModule } from "./physics/packages.ts";
+import type { Program } from "./realm/realm.ts";
+import type { SimulationType } from "./world/schema/schema.ts";
+import type { PhysicsEngine } from "./world/state/physics-port.ts";
 
 /** A game's code, as a server sends it. */
 export interface GameModule {
@@ -21,6 +21,6 @@ export async function prepareModule(
 ): Promise<{ program: Program; engine?: PhysicsEngine }> {
   const { default: program, engine } = module as GameModule;
   if (!engine) return { program };
-  const [{ startEngine }, rapier] = await Promise.all([import("../physics/engine.ts"), load(engine.module)]);
+  const [{ startEngine }, rapier] = await Promise.all([import("./physics/engine.ts"), load(engine.module)]);
   return { program, engine: await startEngine(engine.type, rapier as RapierModule, access) };
 }

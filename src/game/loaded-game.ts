@@ -1,6 +1,6 @@
-import type { GameBundle } from "../bundle/bundle.ts";
-import type { Game, GameOverrides } from "../simulation/game.ts";
-import type { PhysicsEngine } from "../world/state/physics-port.ts";
+import type { Game, GameOverrides } from "../core/simulation/game.ts";
+import type { GameBundle } from "./bundle.ts";
+import type { PhysicsEngine } from "./world/state/physics-port.ts";
 
 /** A game's bundle, evaluated in this process. */
 export interface LoadedGame<State = unknown, Cmd = unknown, View = State, Action = unknown> {

@@ -1,12 +1,12 @@
-import * as tickwork from "../index.ts";
-import { openRealm, type RealmOptions } from "../realm/open-realm.ts";
-import type { Program, Realm } from "../realm/realm.ts";
-import * as lifecycle from "../room/lifecycle.ts";
-import { createRoomGame } from "../room/room-game.ts";
-import type { Game, GameOverrides } from "../simulation/game.ts";
-import { badGame } from "../simulation/settings.ts";
-import type { PhysicsEngine } from "../world/state/physics-port.ts";
-import { createWorldGame, isWorldDefinition } from "../world/world-game.ts";
+import type { Game, GameOverrides } from "../core/simulation/game.ts";
+import { badGame } from "../core/simulation/settings.ts";
+import * as tickwork from "./index.ts";
+import { openRealm, type RealmOptions } from "./realm/open-realm.ts";
+import type { Program, Realm } from "./realm/realm.ts";
+import * as lifecycle from "./room/lifecycle.ts";
+import { createRoomGame } from "./room/room-game.ts";
+import type { PhysicsEngine } from "./world/state/physics-port.ts";
+import { createWorldGame, isWorldDefinition } from "./world/world-game.ts";
 
 /** Evaluates a program in a fresh realm and checks its default export, a room or a world. */
 export function openGame<State = unknown>(

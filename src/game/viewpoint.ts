@@ -1,7 +1,7 @@
-import { RoomReplica } from "../room/room-replica.ts";
-import type { GameSettings } from "../simulation/game.ts";
-import type { Replica, Simulation, StateFeed } from "../simulation/simulation.ts";
-import { WorldReplica } from "../world/feed/world-replica.ts";
+import type { GameSettings } from "../core/simulation/game.ts";
+import type { Replica, Simulation, StateFeed } from "../core/simulation/simulation.ts";
+import { RoomReplica } from "./room/room-replica.ts";
+import { WorldReplica } from "./world/feed/world-replica.ts";
 
 /** What state sync would send one client of a simulation, with no network between them. */
 export class Viewpoint {

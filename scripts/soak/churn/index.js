@@ -20,7 +20,10 @@ const TROUBLE = /stopped|healed|could not|otherwise|failed:|another node|WebTran
 export async function churn(durationMs) {
   const games = await buildGames({
     room: { entry: new URL("./room.js", import.meta.url) },
-    world: { entry: new URL("../../../src/world/fixtures/game.ts", import.meta.url), emptyTimeoutMs: 5000 },
+    world: {
+      entry: new URL("../../../src/game/world/fixtures/game.ts", import.meta.url),
+      emptyTimeoutMs: 5000,
+    },
   });
   const server = await startServer({ games, graceMs: 3000 }, HEAP_FLAGS);
   // It stays in the busiest room throughout.

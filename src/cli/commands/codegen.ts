@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { TickworkError } from "../../errors.ts";
-import { findProjectSchemas } from "../../tooling/project/schemas.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { findProjectSchemas } from "../../tools/project/schemas.ts";
 
 /** Adds `tickwork codegen`. */
 export function addCodegenCommand(program: Command): void {
@@ -17,7 +17,7 @@ export function addCodegenCommand(program: Command): void {
     .action(async (file: string | undefined, { config, out }: { config?: string; out?: string }) => {
       const schema = config ?? file ?? findSchema();
       // Loaded here, so that other commands start without the YAML parser.
-      const { generate } = await import("../../tooling/codegen/generate.ts");
+      const { generate } = await import("../../tools/codegen/generate.ts");
       for (const { path, changed } of generate(schema, out)) {
         console.log(`${changed ? "wrote    " : "unchanged"} ${relative(".", path)}`);
       }

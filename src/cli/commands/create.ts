@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { TickworkError } from "../../errors.ts";
-import { DEFAULT_TEMPLATE, findTemplate, listTemplates } from "../../tooling/create/templates.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { DEFAULT_TEMPLATE, findTemplate, listTemplates } from "../../tools/create/templates.ts";
 
 const DEFAULT_FOLDER = "my-game";
 
@@ -25,7 +25,7 @@ export function addCreateCommand(program: Command): void {
       return ["\nTemplates:", ...lines].join("\n");
     })
     .action(async (dir: string | undefined, flags: Choices) => {
-      const { createProject } = await import("../../tooling/create/create-project.ts");
+      const { createProject } = await import("../../tools/create/create-project.ts");
       const given = { ...flags, folder: dir };
       const isAsking = process.stdin.isTTY && process.stdout.isTTY && !(dir && flags.template);
       const { folder, template = DEFAULT_TEMPLATE, install } = isAsking ? await ask(given) : given;
@@ -47,7 +47,7 @@ export function addCreateCommand(program: Command): void {
 async function ask({ folder, template, install }: Choices): Promise<Choices> {
   const [prompts, { obstacleIn }] = await Promise.all([
     import("@clack/prompts"),
-    import("../../tooling/create/create-project.ts"),
+    import("../../tools/create/create-project.ts"),
   ]);
   const answer = async <Value>(asking: Promise<Value | symbol>): Promise<Value> => {
     const value = await asking;

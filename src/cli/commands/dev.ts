@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { messageOf, TickworkError } from "../../errors.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
 import { hostOf, type ListenFlags, withGrace, withListenOptions } from "../options.ts";
 import { announce, closeOnSignal } from "../running.ts";
 
@@ -10,8 +10,8 @@ export function addDevCommand(program: Command): void {
     .action(async (entry: string | undefined, flags: ListenFlags) => {
       const [{ createServer }, { openProject, pagePaths }, { pluginsFor }] = await Promise.all([
         import("vite"),
-        import("../../tooling/project/project.ts"),
-        import("../../tooling/vite/plugin.ts"),
+        import("../../tools/project/project.ts"),
+        import("../../tools/vite/plugin.ts"),
       ]);
       const project = await openProject({ entry, config: flags.config });
       const pages = [...project.pages.values()].filter((page) => page !== undefined);

@@ -10,8 +10,8 @@ export function addDiscardCommand(program: Command): void {
     .argument("<game>", "the name under which they are stored")
     .action(async (game: string, flags: StoreFlags) => {
       const [{ count, discardGame }, { nodePorts }] = await Promise.all([
-        import("../../server/admin/stranded.ts"),
-        import("../../server/node-ports.ts"),
+        import("../../runtime/maintenance/stranded.ts"),
+        import("../../adapters/node/node-ports.ts"),
       ]);
       const { rooms, reports } = await withStore(await findConfig(flags, false), (store) =>
         discardGame(nodePorts(store), game, ({ id, json }) =>

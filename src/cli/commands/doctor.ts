@@ -7,11 +7,11 @@ export function addDoctorCommand(program: Command): void {
     .description("check that a game is deterministic, and print its budget; exit 1 if it is not")
     .action(async (entry: string | undefined, { config }: ProjectFlags) => {
       const [{ openProject }, { gamesOf }, { loadGame }, { examine }, { formatVerdict }] = await Promise.all([
-        import("../../tooling/project/project.ts"),
-        import("../../server/config.ts"),
-        import("../../bundle/load-game.ts"),
-        import("../../doctor/examine.ts"),
-        import("../../doctor/verdict.ts"),
+        import("../../tools/project/project.ts"),
+        import("../../runtime/config.ts"),
+        import("../../tools/bundle/load-game.ts"),
+        import("../../tools/doctor/examine.ts"),
+        import("../../tools/doctor/verdict.ts"),
       ]);
       const project = await openProject({ entry, config });
       const games = gamesOf(project.config);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { messageOf, TickworkError } from "../../errors.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
 import { findConfig, firstGameOf, type StoreFlags, withStore, withStoreOptions } from "../project-store.ts";
 
 interface ExportFlags extends StoreFlags {
@@ -22,7 +22,7 @@ export function addExportCommand(program: Command): void {
     .action(async (key: string | undefined, flags: ExportFlags) => {
       if (key !== undefined && flags.id !== undefined)
         throw new TickworkError("bad-flags", "Give either a room's key or --id, and not both.");
-      const { exportRecording, replayFileName } = await import("../../server/admin/recordings.ts");
+      const { exportRecording, replayFileName } = await import("../../runtime/maintenance/recordings.ts");
       const config = await findConfig(flags, (flags.game ?? flags.id) === undefined);
       const room = flags.id ?? { game: flags.game ?? firstGameOf(config), key: key ?? "main" };
       const bytes = await withStore(config, (store) => exportRecording(store, room));

@@ -69,9 +69,9 @@ export function addLoadtestCommand(program: Command): void {
 
 async function loadtest(url: string, flags: LoadtestFlags): Promise<void> {
   const [{ Swarm }, { loadBot, scriptedBot }, { formatProgress, formatReport, isClean }] = await Promise.all([
-    import("../../tooling/loadtest/swarm.ts"),
-    import("../../tooling/loadtest/bots.ts"),
-    import("../../tooling/loadtest/report.ts"),
+    import("../../tools/loadtest/swarm.ts"),
+    import("../../tools/loadtest/bots.ts"),
+    import("../../tools/loadtest/report.ts"),
   ]);
   const { clients, seconds, game, options, transport, trustServerCode, find, input = [], event = [] } = flags;
   const interruption = new AbortController();

@@ -1,10 +1,10 @@
 import { Console } from "node:console";
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { RecordedGames } from "../../bundle/recorded-games.ts";
-import { messageOf, TickworkError } from "../../errors.ts";
-import type { Recording } from "../../journal/recording.ts";
-import { printable } from "../../server/logger.ts";
+import type { RecordedGames } from "../../adapters/node/loader/recorded-games.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import type { Recording } from "../../core/journal/recording.ts";
+import { printable } from "../../runtime/logger.ts";
 import { configOption, type ProjectFlags } from "../options.ts";
 import { findOwnBundles } from "../own-games.ts";
 
@@ -51,7 +51,7 @@ function parseTick(text: string): number | "end" {
 
 async function replay(file: string, flags: ReplayFlags): Promise<string> {
   const [{ readRecording }, { formatInfo, formatState, formatVerification }] = await Promise.all([
-    import("../../journal/recording.ts"),
+    import("../../core/journal/recording.ts"),
     import("../replay-report.ts"),
   ]);
   const recording = readRecording(read(file));
@@ -76,7 +76,7 @@ async function openWithConsent(
   recording: Recording,
   { trust, entry, config }: ReplayFlags,
 ): Promise<RecordedGames> {
-  const { openRecordedGames } = await import("../../bundle/recorded-games.ts");
+  const { openRecordedGames } = await import("../../adapters/node/loader/recorded-games.ts");
   if (trust) return openRecordedGames(recording);
   const hashes = [...recording.codes.keys()];
   const own = await findOwnBundles({ entry, config }, hashes);

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { TickworkError } from "../../errors.ts";
-import type { Backup } from "../../server/rooms/backups.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { Backup } from "../../runtime/rooms/backups.ts";
 import { wholeNumber } from "../options.ts";
 import { findConfig, firstGameOf, type StoreFlags, withStore, withStoreOptions } from "../project-store.ts";
 
@@ -35,7 +35,7 @@ export function addRestoreCommand(program: Command): void {
 }
 
 async function list(flags: RestoreFlags): Promise<void> {
-  const { restorableBackups } = await import("../../server/admin/restore.ts");
+  const { restorableBackups } = await import("../../runtime/maintenance/restore.ts");
   const all = await withStore(await findConfig(flags, false), (store) =>
     restorableBackups(store, Date.now()),
   );
@@ -64,10 +64,10 @@ async function list(flags: RestoreFlags): Promise<void> {
 async function restore(key: string | undefined, flags: RestoreFlags): Promise<void> {
   const [{ chooseBackups, restorableBackups, restoreRooms }, { nodePorts }, { resolveLimits }, { labelOf }] =
     await Promise.all([
-      import("../../server/admin/restore.ts"),
-      import("../../server/node-ports.ts"),
-      import("../../protocol/limits.ts"),
-      import("../../server/rooms/live-room.ts"),
+      import("../../runtime/maintenance/restore.ts"),
+      import("../../adapters/node/node-ports.ts"),
+      import("../../core/protocol/limits.ts"),
+      import("../../runtime/rooms/live-room.ts"),
     ]);
   const config = await findConfig(flags, flags.game === undefined || flags.config !== undefined);
   const choice = { game: flags.game ?? firstGameOf(config), key, before: flags.before, number: flags.backup };

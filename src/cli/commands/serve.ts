@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { TickworkError } from "../../errors.ts";
-import type { Config } from "../../server/config.ts";
-import type { LogOptions } from "../../server/operations/log.ts";
+import type { LogOptions } from "../../adapters/node/operations/log.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { Config } from "../../runtime/config.ts";
 import { DEFAULT_OUT, findBuild } from "../builds.ts";
 import { hostOf, type ListenFlags, trustProxyOption, withGrace, withListenOptions } from "../options.ts";
 import { announce, closeOnSignal } from "../running.ts";
@@ -48,10 +48,10 @@ export function addServeCommand(program: Command): void {
     .action(async (entry: string | undefined, flags: ServeFlags) => {
       const givenTls = tlsOf(flags);
       const [{ readBuild }, { GameServer }, { checkConfig }, { createLog }] = await Promise.all([
-        import("../../tooling/project/built-server.ts"),
-        import("../../server/game-server.ts"),
-        import("../../server/check-config.ts"),
-        import("../../server/operations/log.ts"),
+        import("../../tools/project/built-server.ts"),
+        import("../../adapters/node/game-server.ts"),
+        import("../../tools/server/check-config.ts"),
+        import("../../adapters/node/operations/log.ts"),
       ]);
       const built = await findBuild(entry, flags);
       const { options, games } = await readBuild(built.outDir, built.config);

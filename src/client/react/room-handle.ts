@@ -1,4 +1,4 @@
-import type { TickworkError } from "../../errors.ts";
+import type { TickworkError } from "../../core/errors.ts";
 import type { Client, Status, Unsubscribe } from "../client.ts";
 import { type ConnectOptions, createClient } from "../connect.ts";
 import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";

@@ -1,4 +1,4 @@
-import { isPlainObject } from "../../codec/plain-rules.ts";
+import { isPlainObject } from "../../core/codec/plain-rules.ts";
 
 /** Whether two values are equal: arrays and plain objects by their contents, anything else by identity. */
 export function sameData(a: unknown, b: unknown): boolean {

@@ -1,15 +1,15 @@
-import { messageOf, TickworkError } from "../../errors.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import { type Recording, readRecording } from "../../core/journal/recording.ts";
+import { ReplayCursor } from "../../core/journal/replay-cursor.ts";
+import type { RecordedCode } from "../../core/journal/replay-file.ts";
+import { describeRecording, type ReplayInfo } from "../../core/journal/replay-info.ts";
+import type { Game } from "../../core/simulation/game.ts";
 import { type ModuleLoader, prepareModule } from "../../game/game-module.ts";
 import { openGame } from "../../game/open-game.ts";
-import { type Recording, readRecording } from "../../journal/recording.ts";
-import { Reel } from "../../journal/reel.ts";
-import type { RecordedCode } from "../../journal/replay-file.ts";
-import { describeRecording, type ReplayInfo } from "../../journal/replay-info.ts";
-import { RAPIER_PACKAGES, rapierModuleName } from "../../physics/packages.ts";
-import type { Game } from "../../simulation/game.ts";
-import { overridesOf } from "../../sync/timeline/run-ahead.ts";
+import { RAPIER_PACKAGES, rapierModuleName } from "../../game/physics/packages.ts";
 import { endpointOf } from "../connect.ts";
 import { serverCode } from "../load-timeline.ts";
+import { overridesOf } from "../timeline/run-ahead.ts";
 import { Player } from "./player.ts";
 import type { Replay, ReplayOptions, ReplaySource } from "./replay.ts";
 
@@ -43,7 +43,7 @@ export async function openPlayer(source: ReplaySource, options: ReplayOptions): 
     );
     games.set(hash, openGame(program, { ...overridesOf(code), mayGenerateCode: false }, engine));
   }
-  return new Player(new Reel(recording.chapters, games), info, viewer);
+  return new Player(new ReplayCursor(recording.segments, games), info, viewer);
 }
 
 async function read(source: ReplaySource): Promise<Recording> {

@@ -1,15 +1,15 @@
-import { messageOf, TickworkError } from "../../errors.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import type { ReplayCursor } from "../../core/journal/replay-cursor.ts";
+import type { ReplayInfo } from "../../core/journal/replay-info.ts";
+import { SERVER_ID, SPECTATOR_ID } from "../../core/simulation/frame.ts";
+import type { StateSource } from "../../core/simulation/simulation.ts";
 import { Viewpoint } from "../../game/viewpoint.ts";
-import type { Reel } from "../../journal/reel.ts";
-import type { ReplayInfo } from "../../journal/replay-info.ts";
-import { SERVER_ID, SPECTATOR_ID } from "../../simulation/frame.ts";
-import type { StateSource } from "../../simulation/simulation.ts";
-import { ConfirmedView } from "../../sync/timeline/confirmed-view.ts";
-import { pinPlain } from "../../sync/timeline/follow-room.ts";
-import { pinWorld } from "../../sync/timeline/follow-world.ts";
-import type { Signal } from "../../world/systems/signal.ts";
+import type { Signal } from "../../game/world/systems/signal.ts";
 import type { ClientStats, Confirmed, EventPhase, SignalStages, Status, Unsubscribe } from "../client.ts";
 import { PageListeners, throwLater } from "../listeners.ts";
+import { ConfirmedView } from "../timeline/confirmed-view.ts";
+import { pinPlain } from "../timeline/follow-room.ts";
+import { pinWorld } from "../timeline/follow-world.ts";
 import type { Replay } from "./replay.ts";
 
 /** However far behind it is, it gives the page a turn this often. */
@@ -19,7 +19,7 @@ const MAX_DEBT_MS = 250;
 
 const ignore = (): void => {};
 
-/** Plays a reel by the clock, and shows it as a client shows a room. */
+/** Plays a replay cursor by the clock, and shows it as a client shows a room. */
 export class Player implements Replay {
   readonly mode = "follow";
   readonly isOutdated = false;
@@ -34,7 +34,7 @@ export class Player implements Replay {
   readonly addRPC = ignore;
   readonly drainInputs = (): Unsubscribe => ignore;
 
-  readonly #reel: Reel;
+  readonly #cursor: ReplayCursor;
   readonly #viewer: string | undefined;
   readonly #listeners = new PageListeners<unknown>(throwLater);
   readonly #confirmed: ConfirmedView;
@@ -46,36 +46,36 @@ export class Player implements Replay {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    reel: Reel,
+    cursor: ReplayCursor,
     readonly info: ReplayInfo,
     viewer: string | undefined,
   ) {
-    this.#reel = reel;
+    this.#cursor = cursor;
     this.#viewer = viewer;
     this.id = viewer ?? SPECTATOR_ID;
     this.room = info.key ?? "";
     this.#confirmed = new ConfirmedView(this, (source) =>
-      (reel.game.settings.kind === "room" ? pinPlain : pinWorld)(source),
+      (cursor.game.settings.kind === "room" ? pinPlain : pinWorld)(source),
     );
     // A room with no `init` has no state before its first tick.
-    if (reel.tick < 0 && reel.lastTick >= 0) reel.step();
+    if (cursor.tick < 0 && cursor.lastTick >= 0) cursor.step();
     this.#look();
   }
 
   get tick(): number {
-    return this.#reel.tick;
+    return this.#cursor.tick;
   }
 
   get tickRate(): number {
-    return this.#reel.game.settings.tickRate;
+    return this.#cursor.game.settings.tickRate;
   }
 
   get slot(): number | undefined {
-    return this.#reel.simulation.slotOf(this.id);
+    return this.#cursor.simulation.slotOf(this.id);
   }
 
   get source(): StateSource {
-    return this.#viewpoint?.replica ?? this.#reel.simulation;
+    return this.#viewpoint?.replica ?? this.#cursor.simulation;
   }
 
   get state(): unknown {
@@ -130,7 +130,7 @@ export class Player implements Replay {
   // Arrow functions, so that pages can pass them around as handlers.
   readonly play = (): void => {
     if (this.isPlaying) return;
-    if (this.tick === this.#reel.lastTick) this.seek(0);
+    if (this.tick === this.#cursor.lastTick) this.seek(0);
     this.isPlaying = this.status === "connected";
     this.#restartClock();
   };
@@ -141,10 +141,10 @@ export class Player implements Replay {
   };
 
   readonly seek = (tick: number): void => {
-    const { startTick, lastTick } = this.#reel;
+    const { startTick, lastTick } = this.#cursor;
     const target = Math.min(Math.max(wholeTicks(tick), startTick, 0), lastTick);
     this.seeks++;
-    this.#move(() => this.#reel.seek(target));
+    this.#move(() => this.#cursor.seek(target));
     this.#restartClock();
   };
 
@@ -157,7 +157,7 @@ export class Player implements Replay {
   readonly leave = async (): Promise<void> => {
     if (this.status === "closed") return;
     this.#become("closed", undefined);
-    this.#reel.dispose();
+    this.#cursor.dispose();
   };
 
   #restartClock(): void {
@@ -188,10 +188,10 @@ export class Player implements Replay {
 
   /** The page hears of the state once for a run of ticks, and before each tick's events. */
   #advanceWhile(wantsMore: () => boolean): void {
-    const reel = this.#reel;
+    const cursor = this.#cursor;
     const { seeks } = this;
     const goesOn = (): boolean =>
-      this.status !== "closed" && this.seeks === seeks && reel.tick < reel.lastTick && wantsMore();
+      this.status !== "closed" && this.seeks === seeks && cursor.tick < cursor.lastTick && wantsMore();
     while (goesOn()) {
       let events: string[] = [];
       const hasMoved = this.#move(() => {
@@ -207,11 +207,11 @@ export class Player implements Replay {
           this.#listeners[phase].call(JSON.parse(json), { tick, from: SERVER_ID });
       }
     }
-    if (reel.tick === reel.lastTick) this.pause();
+    if (cursor.tick === cursor.lastTick) this.pause();
   }
 
   #runTick(): string[] {
-    const { emitted, matches } = this.#reel.step();
+    const { emitted, matches } = this.#cursor.step();
     if (matches === false) {
       this.#desyncs++;
       this.#listeners.desync.call(`The hash of tick ${this.tick} differs from the recording's.`);
@@ -234,14 +234,14 @@ export class Player implements Replay {
       );
       return false;
     }
-    if (this.tick === this.#reel.lastTick) this.pause();
+    if (this.tick === this.#cursor.lastTick) this.pause();
     if (this.status === "stopped") this.#become("connected", undefined);
     if (!this.#listeners.state.isEmpty) this.#listeners.state.call(this.state, this.tick);
     return true;
   }
 
   #look(): void {
-    const { simulation, game, present, tick } = this.#reel;
+    const { simulation, game, present, tick } = this.#cursor;
     this.#confirmed.invalidate();
     if (this.#viewer === undefined || game.settings.sync === "rollback") {
       this.#viewpoint = undefined;

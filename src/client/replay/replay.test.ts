@@ -1,12 +1,12 @@
 import { createInterpolator, inspectReplay, openReplay } from "tickwork/client";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { loadGame } from "../../bundle/load-game.ts";
-import { recordGame } from "../../journal/fixtures/record-game.ts";
-import { recordDiary } from "../../journal/fixtures/recordings.ts";
-import { encodeReplayFile } from "../../journal/replay-file.ts";
-import { frameOf, loadYard } from "../../physics/fixtures/yard.ts";
-import type { Entry } from "../../simulation/frame.ts";
-import { gameFrom } from "../../sync/fixtures/matches.ts";
+import { recordGame } from "../../core/journal/fixtures/record-game.ts";
+import { recordDiary } from "../../core/journal/fixtures/recordings.ts";
+import { encodeReplayFile } from "../../core/journal/replay-file.ts";
+import type { Entry } from "../../core/simulation/frame.ts";
+import { frameOf, loadYard } from "../../game/physics/fixtures/yard.ts";
+import { gameFrom } from "../../host/fixtures/matches.ts";
+import { loadGame } from "../../tools/bundle/load-game.ts";
 
 const room = await recordDiary("room");
 const world = await recordDiary("world");
@@ -113,7 +113,7 @@ it("shows one player's view and private events", async () => {
 });
 
 it("hides from a viewer what a world hid, through seeks", async () => {
-  const loaded = await loadGame<any>(new URL("../../world/fixtures/secretive.ts", import.meta.url));
+  const loaded = await loadGame<any>(new URL("../../game/world/fixtures/secretive.ts", import.meta.url));
   const fire: Entry = { kind: "event", id: "ann", data: ["Fire", { angle: 1 }] };
   const { bytes } = recordGame([{ loaded, ticks: 700 }], (tick) =>
     tick === 0 ? joins : tick % 10 ? [] : [fire],

@@ -1,8 +1,8 @@
-import type { ReplayInfo } from "../../journal/replay-info.ts";
+import type { ReplayInfo } from "../../core/journal/replay-info.ts";
 import type { Client } from "../client.ts";
 import type { StateOf, ViewOf } from "../game-types.ts";
 
-export type { ReplayInfo, ReplayPlayer, ReplayVersion } from "../../journal/replay-info.ts";
+export type { ReplayInfo, ReplayPlayer, ReplayVersion } from "../../core/journal/replay-info.ts";
 
 /** The bytes of a replay file, or something that holds them: a `File`, a `Blob` or a `Response`. */
 export type ReplaySource = Uint8Array | ArrayBuffer | { arrayBuffer(): Promise<ArrayBuffer> };

@@ -1,11 +1,11 @@
-import { messageOf, TickworkError } from "../../errors.ts";
-import { type ClientMessage, encodeClientMessage, type Hello } from "../../protocol/client-message.ts";
-import { SILENCE_MS } from "../../protocol/limits.ts";
-import { isTemporary, Refusal, type RefusalCode } from "../../protocol/refusal.ts";
-import { type ServerPacket, ServerPacketReader } from "../../protocol/server-packet.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import { type ClientMessage, encodeClientMessage, type Hello } from "../../core/protocol/client-message.ts";
+import { SILENCE_MS } from "../../core/protocol/limits.ts";
+import { isTemporary, Refusal, type RefusalCode } from "../../core/protocol/refusal.ts";
+import { type ServerPacket, ServerPacketReader } from "../../core/protocol/server-packet.ts";
 import type { ClientStats, Token } from "../client.ts";
 import type { Platform, Socket } from "../platform.ts";
-import { Itinerary } from "./itinerary.ts";
+import { EndpointSelector } from "./endpoint-selector.ts";
 
 const CHECK_MS = 1000;
 const SECOND_LOOK_MS = 50;
@@ -33,7 +33,7 @@ export interface ConnectionOwner {
 /** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
 export class Connection {
   rttMs = 0;
-  readonly itinerary = new Itinerary();
+  readonly endpoints = new EndpointSelector();
 
   readonly #platform: Platform;
   readonly #owner: ConnectionOwner;
@@ -59,13 +59,13 @@ export class Connection {
     return this.#phase === "welcomed";
   }
 
-  /** What has crossed the wire, a lane's copies and acks included, and by what. */
+  /** What has crossed the wire, a channel's copies and acks included, and by what. */
   get traffic(): Pick<ClientStats, "bytesIn" | "bytesOut" | "transport"> {
-    const lane = this.#socket?.lane;
+    const channel = this.#socket?.channel;
     return {
-      bytesIn: this.#bytesIn + (lane?.extraBytesIn ?? 0),
-      bytesOut: this.#bytesOut + (lane?.extraBytesOut ?? 0),
-      transport: this.#platform.transport(lane?.isUp ?? false),
+      bytesIn: this.#bytesIn + (channel?.extraBytesIn ?? 0),
+      bytesOut: this.#bytesOut + (channel?.extraBytesOut ?? 0),
+      transport: this.#platform.transport(channel?.isUp ?? false),
     };
   }
 
@@ -114,12 +114,12 @@ export class Connection {
           this.#phase = "greeting";
           this.#heardAtMs = this.#platform.now();
           const hello = { ...this.#owner.hello(this.#attempts++), token };
-          this.send({ kind: "hello", hello: this.itinerary.amend(hello) });
+          this.send({ kind: "hello", hello: this.endpoints.amend(hello) });
         },
         receive: (bytes) => this.#receive(reader, bytes),
         closed: (error) => this.#lose(error),
       },
-      this.itinerary.url,
+      this.endpoints.url,
     );
     this.#watch();
   }
@@ -144,14 +144,14 @@ export class Connection {
     const { control, pingRttMs } = packet;
     if (control?.refusal) {
       const { code, message, retryAfterMs, nodes } = control.refusal;
-      if (nodes) this.itinerary.learn(nodes);
+      if (nodes) this.endpoints.learn(nodes);
       if (code === "unavailable") this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
       this.#lose(new Refusal(code as RefusalCode, message, retryAfterMs));
       return;
     }
     if (control?.redirect) {
       this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
-      if (!this.itinerary.follow(control.redirect)) {
+      if (!this.endpoints.follow(control.redirect)) {
         this.#lose(undefined);
         return;
       }
@@ -163,7 +163,7 @@ export class Connection {
       // However long it has waited, it has time to find another node if this one falls silent.
       this.#patientUntilMs = this.#heardAtMs + SILENCE_MS + FIRST_PATIENCE_MS;
       this.#failures = 0;
-      this.itinerary.learn(control.waiting.nodes);
+      this.endpoints.learn(control.waiting.nodes);
       this.send({ kind: "pong", eventsThrough: -1 });
       this.#owner.receive(packet);
       return;
@@ -181,7 +181,7 @@ export class Connection {
       this.#phase = "welcomed";
       this.#wasWelcomed = true;
       this.#failures = 0;
-      this.itinerary.arrive(control.welcome);
+      this.endpoints.arrive(control.welcome);
     }
     this.#owner.receive(packet);
   }
@@ -216,7 +216,7 @@ export class Connection {
       return;
     }
     this.#hangUp();
-    this.itinerary.moveOn();
+    this.endpoints.moveOn();
     const backoffMs = failures > EAGER_RETRIES ? 5000 : Math.min(500, 50 * failures);
     // Jitter, so that a whole server's players do not come back at one instant.
     const jitter = 0.5 + this.#platform.random() / 2;

@@ -1,11 +1,11 @@
-import { TickworkError } from "../../errors.ts";
-import type { PayloadMessage } from "../../protocol/client-message.ts";
-import { InputQueue, STAMP_PERIOD } from "../../protocol/input-queue.ts";
-import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../../protocol/limits.ts";
-import { decodePayload, encodePayload } from "../../protocol/payload.ts";
-import type { Receipt, Welcome } from "../../protocol/server-packet.ts";
-import { TokenBucket } from "../../protocol/token-bucket.ts";
-import type { Actions } from "../../sync/timeline/timeline.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { PayloadMessage } from "../../core/protocol/client-message.ts";
+import { InputQueue, STAMP_PERIOD } from "../../core/protocol/input-queue.ts";
+import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../../core/protocol/limits.ts";
+import { decodePayload, encodePayload } from "../../core/protocol/payload.ts";
+import type { Receipt, Welcome } from "../../core/protocol/server-packet.ts";
+import { TokenBucket } from "../../core/protocol/token-bucket.ts";
+import type { Actions } from "../timeline/timeline.ts";
 
 const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
 /** The share of the server's rates that inputs and events may take. The rest is for pongs and for clock error. */

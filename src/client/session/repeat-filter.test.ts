@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Welcome } from "../../protocol/server-packet.ts";
+import type { Welcome } from "../../core/protocol/server-packet.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
 const TICK_RATE = 60;

@@ -1,4 +1,4 @@
-import type { TickEvent, Welcome } from "../../protocol/server-packet.ts";
+import type { TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 
 /** More than the ticks that a crash undoes are likely to have emitted. */
 const KEPT = 256;

@@ -1,16 +1,10 @@
-import { messageOf, TickworkError } from "../../errors.ts";
-import type { Hello } from "../../protocol/client-message.ts";
-import type { Waiting } from "../../protocol/search.ts";
-import type { ServerPacket, Setup, TickEvent } from "../../protocol/server-packet.ts";
-import type {
-  Actions,
-  EventPhase,
-  OpenTimeline,
-  Timeline,
-  TimelinePort,
-} from "../../sync/timeline/timeline.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import type { Hello } from "../../core/protocol/client-message.ts";
+import type { Waiting } from "../../core/protocol/search.ts";
+import type { ServerPacket, Setup, TickEvent } from "../../core/protocol/server-packet.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
+import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../timeline/timeline.ts";
 import { Connection } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
 import { RepeatFilter } from "./repeat-filter.ts";

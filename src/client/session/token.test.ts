@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { eventually, join, startServer } from "../../server/fixtures/loopback.ts";
+import { eventually, join, startServer } from "../../adapters/node/fixtures/loopback.ts";
 import { createClient, listRooms } from "../index.ts";
 
 /** A server that takes only the token given, as the account "ann". */

@@ -1,11 +1,11 @@
-import { TickworkError } from "../../errors.ts";
-import type { LaneClock, LaneStats } from "../../protocol/datagram/lane.ts";
-import { ASK, OFFER } from "../../protocol/datagram/signals.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { ChannelClock, ChannelStats } from "../../core/protocol/datagram/reliable-channel.ts";
+import { ASK, OFFER } from "../../core/protocol/datagram/signals.ts";
 import type { Socket, SocketListener } from "../platform.ts";
 import { dialWebSocket } from "./web-socket.ts";
-import type { Sidecar } from "./web-transport.ts";
+import type { DatagramUpgrade } from "./web-transport.ts";
 
-/** WebTransport alone needs a request and two handshakes, so it can only beat a WebSocket that is in trouble. */
+/** WebTransport alone needs a request and two handshakes, so it can only heartbeat a WebSocket that is in trouble. */
 const HEAD_START_MS = 500;
 
 export type Transport = "websocket" | "webtransport";
@@ -14,7 +14,7 @@ export type Transport = "websocket" | "webtransport";
 export function dialServer(
   url: URL,
   only: Transport | undefined,
-  clock: LaneClock,
+  clock: ChannelClock,
   listener: SocketListener,
 ): Socket {
   const mayHaveWebTransport =
@@ -27,18 +27,18 @@ export function dialServer(
 /** Starts on whichever transport opens first. If that is the WebSocket, datagrams join it when they can. */
 class DualSocket implements Socket {
   readonly #url: URL;
-  readonly #clock: LaneClock;
+  readonly #clock: ChannelClock;
   readonly #listener: SocketListener;
   readonly #hasChoice: boolean;
   /** Aborted once the race is over. */
   readonly #race = new AbortController();
   #socket: Socket | undefined;
-  #sidecar: Sidecar | undefined;
+  #upgrade: DatagramUpgrade | undefined;
   #cancelHeadStart: (() => void) | undefined;
   #runners: number;
   #isClosed = false;
 
-  constructor(url: URL, hasChoice: boolean, clock: LaneClock, listener: SocketListener) {
+  constructor(url: URL, hasChoice: boolean, clock: ChannelClock, listener: SocketListener) {
     this.#url = url;
     this.#clock = clock;
     this.#listener = listener;
@@ -54,7 +54,7 @@ class DualSocket implements Socket {
       },
       receive: (message) => {
         if (message[0] === OFFER) void this.#takeOffer(message.subarray(1));
-        else (this.#sidecar ?? listener).receive(message);
+        else (this.#upgrade ?? listener).receive(message);
       },
       closed: () => {
         if (this.#race.signal.aborted || --this.#runners === 0) listener.closed();
@@ -63,18 +63,18 @@ class DualSocket implements Socket {
     });
   }
 
-  get lane(): LaneStats | undefined {
-    return (this.#sidecar ?? this.#socket)?.lane;
+  get channel(): ChannelStats | undefined {
+    return (this.#upgrade ?? this.#socket)?.channel;
   }
 
   send(packet: Uint8Array): void {
-    (this.#sidecar?.lane ?? this.#socket)?.send(packet);
+    (this.#upgrade?.channel ?? this.#socket)?.send(packet);
   }
 
   close(): void {
     this.#isClosed = true;
     this.#endRace();
-    this.#sidecar?.close();
+    this.#upgrade?.close();
     this.#socket?.close();
   }
 
@@ -85,11 +85,11 @@ class DualSocket implements Socket {
 
   async #takeOffer(json: Uint8Array): Promise<void> {
     try {
-      const { createDialler, Sidecar } = await import("./web-transport.ts");
+      const { createDialler, DatagramUpgrade } = await import("./web-transport.ts");
       const dialler = await createDialler(this.#url, this.#clock);
       if (this.#isClosed || !this.#socket) return;
-      this.#sidecar ??= new Sidecar(dialler, this.#socket, this.#listener);
-      this.#sidecar.accept(json);
+      this.#upgrade ??= new DatagramUpgrade(dialler, this.#socket, this.#listener);
+      this.#upgrade.accept(json);
     } catch {
       // The code or Node's library did not load, and the WebSocket goes on alone.
     }

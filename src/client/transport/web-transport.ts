@@ -1,11 +1,12 @@
-import { messageOf, TickworkError } from "../../errors.ts";
-import { encodeFrame, FrameReader } from "../../protocol/datagram/frames.ts";
-import { Lane, type LaneClock } from "../../protocol/datagram/lane.ts";
-import { ASK, OFFER_PATH, type Offer } from "../../protocol/datagram/signals.ts";
-import { Refusal } from "../../protocol/refusal.ts";
+import { messageOf, TickworkError } from "../../core/errors.ts";
+import { encodeFrame, FrameReader } from "../../core/protocol/datagram/frames.ts";
+import { type ChannelClock, ReliableChannel } from "../../core/protocol/datagram/reliable-channel.ts";
+import type { WebTransportSessionListener } from "../../core/protocol/datagram/signals.ts";
+import { ASK, OFFER_PATH, type Offer } from "../../core/protocol/datagram/signals.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Socket, SocketListener } from "../platform.ts";
-import { Carrier, type CarrierListener } from "./carrier.ts";
 import { webTransportClass } from "./web-transport-class.ts";
+import { WebTransportSession } from "./web-transport-session.ts";
 
 /** A session that was lost is asked for again after this long, and then after twice as long each time. */
 const FIRST_RETRY_MS = 1000;
@@ -18,12 +19,12 @@ const MAX_MESSAGE_BYTES = 1024 * 1024;
 /** What opens sessions to one server. */
 export interface Dialler {
   readonly endpoint: URL;
-  readonly clock: LaneClock;
+  readonly clock: ChannelClock;
   readonly WebTransport: typeof WebTransport;
 }
 
 /** Rejects with `"no-webtransport"` where there is none to be had. */
-export async function createDialler(endpoint: URL, clock: LaneClock): Promise<Dialler> {
+export async function createDialler(endpoint: URL, clock: ChannelClock): Promise<Dialler> {
   const WebTransport = await webTransportClass().catch((cause) => {
     throw unavailable(`This client has no WebTransport: ${messageOf(cause)}.`);
   });
@@ -47,7 +48,7 @@ function openSession({ endpoint, WebTransport }: Dialler, offer: Offer): WebTran
   return session;
 }
 
-/** Makes bytes that break the lane's rules end the link, as a corrupt WebSocket frame would. */
+/** Makes bytes that break the channel's rules end the link, as a corrupt WebSocket frame would. */
 function guarded(take: (bytes: Uint8Array) => void, broken: () => void): (bytes: Uint8Array) => void {
   return (bytes) => {
     try {
@@ -59,14 +60,14 @@ function guarded(take: (bytes: Uint8Array) => void, broken: () => void): (bytes:
   };
 }
 
-/** Datagrams beside an open WebSocket, which stays as the lane's stream. Neither their coming nor their going is seen. */
-export class Sidecar {
-  readonly lane: Lane;
+/** Datagrams beside an open WebSocket, which stays as the channel's stream. Neither their coming nor their going is seen. */
+export class DatagramUpgrade {
+  readonly channel: ReliableChannel;
   readonly receive: (message: Uint8Array) => void;
   readonly #dialler: Dialler;
   readonly #socket: Socket;
-  readonly #carrierListener: CarrierListener;
-  #carrier: Carrier | undefined;
+  readonly #webTransportSessionListener: WebTransportSessionListener;
+  #wrapped: WebTransportSession | undefined;
   #cancelRetry: (() => void) | undefined;
   #retryMs = FIRST_RETRY_MS;
   #offeredAtMs = 0;
@@ -74,11 +75,11 @@ export class Sidecar {
   constructor(dialler: Dialler, socket: Socket, listener: SocketListener) {
     this.#dialler = dialler;
     this.#socket = socket;
-    this.lane = new Lane(dialler.clock, { sendStream: socket.send, deliver: listener.receive });
+    this.channel = new ReliableChannel(dialler.clock, { sendStream: socket.send, deliver: listener.receive });
     const broken = (): void => listener.closed();
-    this.receive = guarded((message) => this.lane.receiveStream(message), broken);
-    this.#carrierListener = {
-      datagram: guarded((bytes) => this.lane.receiveDatagram(bytes), broken),
+    this.receive = guarded((message) => this.channel.receiveStream(message), broken);
+    this.#webTransportSessionListener = {
+      datagram: guarded((bytes) => this.channel.receiveDatagram(bytes), broken),
       chunk: broken,
       closed: () => this.#lose(),
     };
@@ -87,27 +88,27 @@ export class Sidecar {
   /** Takes up an offer, given as the server's JSON. */
   accept(json: Uint8Array): void {
     this.#cancelRetry?.();
-    this.#carrier?.close();
+    this.#wrapped?.close();
     this.#offeredAtMs = this.#dialler.clock.now();
     try {
       const session = openSession(this.#dialler, JSON.parse(new TextDecoder().decode(json)));
-      const carrier = new Carrier(session, this.#carrierListener);
-      this.#carrier = carrier;
-      session.ready.then(() => this.lane.attach((bytes) => carrier.sendDatagram(bytes)), carrier.abort);
+      const wrapped = new WebTransportSession(session, this.#webTransportSessionListener);
+      this.#wrapped = wrapped;
+      session.ready.then(() => this.channel.attach((bytes) => wrapped.sendDatagram(bytes)), wrapped.abort);
     } catch {
       // The page's policy or this browser refuses the offer, and would refuse the next too.
-      this.lane.detach();
+      this.channel.detach();
     }
   }
 
   close(): void {
     this.#cancelRetry?.();
-    this.lane.close();
-    this.#carrier?.close();
+    this.channel.close();
+    this.#wrapped?.close();
   }
 
   #lose(): void {
-    this.lane.detach();
+    this.channel.detach();
     if (this.#dialler.clock.now() - this.#offeredAtMs > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     this.#askLater();
   }
@@ -139,41 +140,41 @@ export async function openAlone(
   signal.throwIfAborted();
   const session = openSession(dialler, offer);
   const frames = new FrameReader(MAX_MESSAGE_BYTES);
-  let lane: Lane | undefined;
-  const broken = (): void => carrier.abort();
-  const carrier = new Carrier(session, {
-    datagram: guarded((bytes) => lane?.receiveDatagram(bytes), broken),
+  let channel: ReliableChannel | undefined;
+  const broken = (): void => wrapped.abort();
+  const wrapped = new WebTransportSession(session, {
+    datagram: guarded((bytes) => channel?.receiveDatagram(bytes), broken),
     chunk: guarded((bytes) => {
-      for (const message of frames.read(bytes)) lane?.receiveStream(message);
+      for (const message of frames.read(bytes)) channel?.receiveStream(message);
     }, broken),
-    closed: () => lane && listener.closed(),
+    closed: () => channel && listener.closed(),
   });
-  signal.addEventListener("abort", carrier.abort);
-  const cancelTimeout = clock.setTimer(OPEN_MS, carrier.abort);
+  signal.addEventListener("abort", wrapped.abort);
+  const cancelTimeout = clock.setTimer(OPEN_MS, wrapped.abort);
   try {
     await Promise.race([session.ready, session.closed]);
-    carrier.adoptStream(await session.createBidirectionalStream());
+    wrapped.adoptStream(await session.createBidirectionalStream());
   } catch {
     const advice = `Check that UDP port ${offer.port} is open, or leave \`transport\` out.`;
     throw new Refusal("unavailable", `The server answered, but WebTransport did not open. ${advice}`, 0);
   } finally {
     cancelTimeout();
   }
-  signal.removeEventListener("abort", carrier.abort);
+  signal.removeEventListener("abort", wrapped.abort);
   signal.throwIfAborted();
-  const opened = new Lane(clock, {
-    sendStream: (message) => void carrier.write(encodeFrame(message)),
+  const opened = new ReliableChannel(clock, {
+    sendStream: (message) => void wrapped.write(encodeFrame(message)),
     deliver: listener.receive,
-    silent: closesOnSilence ? carrier.abort : undefined,
+    silent: closesOnSilence ? wrapped.abort : undefined,
   });
-  lane = opened;
-  lane.attach((bytes) => carrier.sendDatagram(bytes));
+  channel = opened;
+  channel.attach((bytes) => wrapped.sendDatagram(bytes));
   return {
-    lane,
+    channel,
     send: (packet) => opened.send(packet),
     close: () => {
       opened.close();
-      carrier.close();
+      wrapped.close();
     },
   };
 }

@@ -1,0 +1,237 @@
+import { once } from "node:events";
+import {
+  createServer as createHttpServer,
+  type Server as HttpServer,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { TickworkError } from "../../core/errors.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
+import { createAddressReader } from "../../runtime/admission/client-address.ts";
+import type { Arrival } from "../../runtime/admission/identify.ts";
+import type { Config } from "../../runtime/config.ts";
+import type { Logger } from "../../runtime/logger.ts";
+import { exportLive } from "../../runtime/maintenance/recordings.ts";
+import { type RoomHandle, roomHandle } from "../../runtime/rooms/room-handle.ts";
+import { statusOf } from "../../runtime/rooms/room-status.ts";
+import { wakeOldRooms } from "../../runtime/rooms/wake-old-rooms.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
+import { AdminToken } from "./admin/admin-token.ts";
+import { moduleFor } from "./client-code.ts";
+import { createRoutes, isCodeUrl } from "./http-routes.ts";
+import { createListingRoute, isListingUrl } from "./listing-route.ts";
+import { type NodeOptions, startRuntime } from "./node-ports.ts";
+import { type GuardedMetrics, Probes } from "./operations/probes.ts";
+import { createTlsServer } from "./operations/tls.ts";
+import type { Traffic } from "./operations/traffic.ts";
+import { WebSocketTransport } from "./web-socket-transport.ts";
+import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
+
+const EVERY_ADDRESS = ["0.0.0.0", "::"];
+/** After a restart every player dials at once, and Node's default of 511 would turn many of them away. */
+const BACKLOG = 8192;
+
+export interface ServerOptions<Entry = string | URL | LoadedGame> extends Config<Entry> {
+  /** A folder of built pages for `listen` to serve. */
+  readonly pages?: string;
+  /** Default `console`. */
+  readonly logger?: Logger;
+}
+
+export interface RoomInfo {
+  readonly game: string;
+  readonly key: string;
+  /** The last tick run. */
+  readonly tick: number;
+  readonly peers: number;
+  readonly status: "playing" | "paused" | "stopped";
+}
+
+/** A running set of games. */
+export interface Server {
+  /** Serves on a port of its own, by default 3000 on loopback. Resolves with its address. */
+  listen(options?: { readonly port?: number; readonly host?: string }): Promise<string>;
+  /** For an HTTP server of your own: answers a request for one of the paths under `/tickwork/`, and says whether it was one. */
+  handleRequest(request: IncomingMessage, response: ServerResponse): boolean;
+  /** For an HTTP server of your own: takes an upgrade to a path that ends in `/tickwork`, and says whether it was one. */
+  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
+  /** For an HTTP server of your own: starts WebTransport beside it, given its `address()`. `listen` does so itself. */
+  listenWebTransport(beside: { readonly address: string; readonly port: number }): void;
+  /** The rooms in this node's memory. */
+  rooms(): RoomInfo[];
+  /** One room of a game, on whichever node it is. */
+  room(game: string, key: string): RoomHandle;
+  /** A replay file of the room with this id, as reports and results give it. An ended room is kept for 7 days. */
+  recording(roomId: string): Promise<Uint8Array>;
+  /** Saves every room, hands it over to whichever process comes next, and stops. */
+  close(): Promise<void>;
+}
+
+export class GameServer implements Server {
+  readonly runtime: Runtime;
+  /** For development: comes between each link and the engine. */
+  shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
+  readonly #adminRoutes: RequestListener | undefined;
+  readonly #addressOf: ReturnType<typeof createAddressReader>;
+  /** Each stops some work that goes on in the background. */
+  readonly #stops: (() => void)[];
+  readonly #tls: Config["tls"];
+  readonly #probes: Probes;
+  readonly #traffic: Traffic | undefined;
+  readonly #transport: WebSocketTransport;
+  readonly #webTransport: WebTransportGateway;
+  readonly #routes: RequestListener;
+  readonly #listening: HttpServer[] = [];
+  #closed: Promise<void> | undefined;
+
+  static async start(options: ServerOptions<LoadedGame> & NodeOptions): Promise<GameServer> {
+    const token = AdminToken.find(options.adminToken);
+    // Nobody can read metrics without the token, so then they are neither loaded nor kept.
+    const library = token && (await import("./operations/metrics.ts"));
+    const runtime = await startRuntime(options);
+    return new GameServer(runtime, options, library && { token, metrics: new library.Metrics(runtime) });
+  }
+
+  private constructor(
+    runtime: Runtime,
+    options: ServerOptions<LoadedGame>,
+    guarded: GuardedMetrics | undefined,
+  ) {
+    const { services } = runtime;
+    this.runtime = runtime;
+    this.#addressOf = createAddressReader(options.trustProxy, services.logger);
+    this.#tls = options.tls;
+    this.#probes = new Probes(services, guarded);
+    this.#traffic = guarded?.metrics.traffic;
+    this.#transport = new WebSocketTransport(services.clock, services.limits);
+    this.#webTransport = new WebTransportGateway(options.webTransport, services);
+    const routes = createRoutes((hash) => moduleFor(runtime, hash), options.pages);
+    const listing = createListingRoute(runtime.acceptor, (request) => this.#arrivalOf(request));
+    this.#adminRoutes = guarded && createAdminRoutes(runtime, { guard: requireToken(guarded.token) });
+    this.#routes = (request, response) => {
+      if (this.#adminRoutes && isAdminRequest(request)) return this.#adminRoutes(request, response);
+      if (isListingUrl(request.url ?? "")) return listing(request, response);
+      if (!isOfferRequest(request)) return routes(request, response);
+      const arrival = this.#arrivalOf(request);
+      void this.#webTransport.answer(response, (link) => this.#accept(link, arrival));
+    };
+    this.#stops = [
+      runtime.acceptor.leaves.serve(),
+      ...[...runtime.games.values()].map((rooms) => wakeOldRooms(rooms, runtime.games, services)),
+    ];
+  }
+
+  async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
+    const { node } = this.runtime.services;
+    if (this.runtime.isCluster && node.url === undefined && EVERY_ADDRESS.includes(host)) {
+      throw new TickworkError(
+        "bad-config",
+        "In a cluster, clients are sent to each node by its own address. Give this node's with --public-url.",
+      );
+    }
+    const routes: RequestListener = (request, response) => {
+      if (!this.#probes.answer(request, response, true)) this.#routes(request, response);
+    };
+    const http: HttpServer = this.#tls
+      ? createTlsServer(this.#tls, routes, this.runtime.services)
+      : createHttpServer(routes);
+    http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    try {
+      await once(http.listen({ port, host, backlog: BACKLOG }), "listening");
+    } catch (cause) {
+      const isTaken = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
+      const why = isTaken
+        ? "it is in use. Stop what is using it, or choose another"
+        : (cause as Error).message;
+      throw new TickworkError("listen-failed", `Cannot listen on ${host} port ${port}: ${why}.`, { cause });
+    }
+    this.#listening.push(http);
+    this.listenWebTransport(http.address() as AddressInfo);
+    const shownHost = EVERY_ADDRESS.includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
+    const url = `${this.#tls ? "https" : "http"}://${shownHost}:${(http.address() as AddressInfo).port}`;
+    if (node.url === undefined) await node.announce(url);
+    return url;
+  }
+
+  listenWebTransport(beside: { readonly address: string; readonly port: number }): void {
+    this.#webTransport.listen(beside);
+  }
+
+  handleRequest(request: IncomingMessage, response: ServerResponse): boolean {
+    const isOurs =
+      (this.#adminRoutes !== undefined && isAdminRequest(request)) ||
+      isCodeUrl(request.url ?? "") ||
+      isListingUrl(request.url ?? "") ||
+      isOfferRequest(request);
+    if (isOurs) this.#routes(request, response);
+    return isOurs || this.#probes.answer(request, response, false);
+  }
+
+  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean {
+    const isOurs = pathOf(request).endsWith("/tickwork");
+    if (isOurs) this.#upgrade(request, socket, head);
+    return isOurs;
+  }
+
+  rooms(): RoomInfo[] {
+    return this.runtime.rooms().map(({ name, host }): RoomInfo => {
+      return { ...name, tick: host.tick, peers: host.peerCount, status: statusOf(host) };
+    });
+  }
+
+  room(game: string, key: string): RoomHandle {
+    return roomHandle(this.runtime, game, key);
+  }
+
+  recording(roomId: string): Promise<Uint8Array> {
+    return exportLive(this.runtime.services.node, String(roomId));
+  }
+
+  close(): Promise<void> {
+    for (const stop of this.#stops) stop();
+    this.#closed ??= this.runtime.stop().finally(() => this.#closeSockets());
+    return this.#closed;
+  }
+
+  async #closeSockets(): Promise<void> {
+    this.#transport.close();
+    await this.#webTransport.close();
+    await Promise.all(
+      this.#listening.splice(0).map((http) => {
+        const closed = once(http.close(), "close");
+        http.closeAllConnections();
+        return closed;
+      }),
+    );
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const arrival = this.#arrivalOf(request);
+    this.#transport.upgrade(request, socket, head, (webSocket) =>
+      this.#webTransport.widen(webSocket, (link) => this.#accept(link, arrival)),
+    );
+  }
+
+  #accept(link: Link, arrival: Arrival): LinkListener {
+    const accept = (shaped: Link): LinkListener => this.runtime.acceptor.accept(shaped, arrival);
+    if (this.shapeLink) return this.shapeLink(link, accept);
+    return this.#traffic ? this.#traffic.count(link, accept) : accept(link);
+  }
+
+  #arrivalOf(request: IncomingMessage): Arrival {
+    return {
+      address: this.#addressOf(request.socket.remoteAddress ?? "", request.headers),
+      path: pathOf(request),
+      headers: request.headers,
+    };
+  }
+}
+
+function pathOf(request: IncomingMessage): string {
+  return (request.url ?? "").split("?")[0];
+}

@@ -1,0 +1,424 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it, onTestFinished } from "vitest";
+import type { Budget } from "../../runtime/retention.ts";
+import type { Claimed, RoomWrite, Store } from "../../runtime/store.ts";
+import { eventually } from "../node/fixtures/loopback.ts";
+import { redisPath, startRedis, temporaryFolder } from "../node/fixtures/redis.ts";
+import { createMemoryStore } from "./memory/memory-store.ts";
+import { openRedisStore } from "./redis/redis-store.ts";
+import { openSqliteStore } from "./sqlite/sqlite-store.ts";
+
+const LONG_MS = 60_000;
+const name = { game: "g", key: `it's "a" key/é` };
+const node = (id: string) => ({
+  id,
+  url: `http://${id}`,
+  load: 0,
+  startedAtMs: 0,
+  codes: { g: "c" },
+  isDraining: false,
+});
+/** Records of one byte each; those of 100 and up are checkpoints, each of other code. */
+const records = (...values: number[]) =>
+  values.map((value) => ({
+    bytes: Uint8Array.of(value, 0, 255),
+    isCheckpoint: value >= 100,
+    code: value >= 100 ? `code ${value}` : undefined,
+  }));
+const valuesOf = (log: readonly Uint8Array[] | undefined) => log?.map((bytes) => bytes[0]);
+
+const KINDS = {
+  memory: async () => {
+    const store = createMemoryStore({ now: Date.now });
+    return async () => store;
+  },
+  sqlite: async () => {
+    const folder = temporaryFolder();
+    return () => openSqliteStore(folder);
+  },
+  redis: async (program = redisPath) => {
+    const { url } = await startRedis(undefined, program);
+    return () => openRedisStore(url);
+  },
+  valkey: () => KINDS.redis("valkey-server"),
+};
+
+// Not every system has a package of Valkey, so it may be missing in CI too.
+const hasValkey = !spawnSync("valkey-server", ["--version"]).error;
+if (!hasValkey) {
+  process.stderr.write(
+    "Skipping tests: valkey-server is not on PATH. Install it with: micromamba install -c conda-forge valkey-server\n",
+  );
+}
+const kinds = ["memory", "sqlite", redisPath && "redis", hasValkey && "valkey"].filter(Boolean);
+
+describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
+  /** Two connections to one store, as nodes "a" and "b"; "a" has made the room and written its first checkpoint. */
+  async function start() {
+    const open = await KINDS[kind]();
+    const [a, b] = [await open(), await open()];
+    onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
+    await a.heartbeat(node("a"), LONG_MS, false);
+    await b.heartbeat(node("b"), LONG_MS, false);
+    const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
+    const write = (change: Partial<RoomWrite>, store: Store = a) =>
+      store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
+    await write({ firstSeq: 0, records: records(100) });
+    return { a, b, write };
+  }
+
+  it("frees a key that its owner asks for again without having written to it", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    await a.claim(fresh, "a", "x");
+    expect([await a.claim(fresh, "a"), await b.locate(fresh)]).toEqual([undefined, undefined]);
+  });
+
+  it("gives a key that many ask for at once to one node", async () => {
+    const { a, b } = await start();
+    const fresh = { game: "g", key: "fresh" };
+    const claims = await Promise.all([a.claim(fresh, "a", "x"), b.claim(fresh, "b", "y")]);
+    expect(claims.map((claim) => "epoch" in claim!).sort()).toEqual([false, true]);
+    expect(claims[0]!.id).toBe(claims[1]!.id);
+    expect(await b.locate(name)).toEqual({ id: "one", owner: node("a") });
+    expect(await b.claim({ game: "other", key: name.key }, "b")).toBeUndefined();
+  });
+
+  it("hands the next owner the last checkpoint and what follows, and fences the old one", async () => {
+    const { a, b, write } = await start();
+    await write({ records: records(1, 101, 2, 3), metadata: "notes" });
+    await a.retire("a");
+    const claimed = (await b.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq, claimed.metadata]).toEqual([[101, 2, 3], 5, "notes"]);
+    expect(claimed.records[0]).toEqual(Uint8Array.of(101, 0, 255));
+    const report = { id: "r", game: "g", json: "1" };
+    expect(
+      (await write({ firstSeq: 5, records: records(9), reports: [report], parting: "end" })).fenced,
+    ).toEqual(["one"]);
+    expect(valuesOf(await b.readLog(name))).toEqual([100, 1, 101, 2, 3]);
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.hasEnded("one", name)]).toEqual([[], false]);
+  });
+
+  it("lets a lease run out, and a successor at the same address end one at once", async () => {
+    const { a, b } = await start();
+    await a.heartbeat(node("a"), 200, false);
+    await eventually(async () => expect(await b.heartbeat(node("b"), LONG_MS, false)).toEqual([node("b")]));
+    expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
+    const live = await a.heartbeat({ ...node("b"), id: "heir" }, LONG_MS, true);
+    expect(live.map(({ id }) => id)).toEqual(["heir"]);
+    expect(await a.claim(name, "heir")).toMatchObject({ epoch: 3 });
+  });
+
+  it("takes a write that is tried again only once", async () => {
+    const { a, write } = await start();
+    const reports = [{ id: "r", game: "g", json: "1" }];
+    await write({ records: records(1, 2), reports });
+    await write({ records: records(1, 2), reports });
+    await write({ firstSeq: 3, records: records(3) });
+    expect([valuesOf(await a.readLog("one")), (await a.sweep("a", ["g"], LONG_MS)).reports]).toEqual([
+      [100, 1, 2, 3],
+      reports,
+    ]);
+  });
+
+  it("drops old records when told, and still resumes", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1, 101, 2, 102, 3), keepFromSeq: 2, parting: "release" });
+    expect(valuesOf(await a.readLog(name))).toEqual([101, 2, 102, 3]);
+    expect([await a.readLog(name, 3), await a.readLog("one", 99)].map(valuesOf)).toEqual([
+      [2, 102, 3],
+      [101, 2, 102, 3],
+    ]);
+    const claimed = (await a.claim(name, "b")) as Claimed;
+    expect([valuesOf(claimed.records), claimed.nextSeq]).toEqual([[102, 3], 6]);
+  });
+
+  it("frees an ended room's key, and keeps its log for a while", async () => {
+    const { a, write } = await start();
+    await write({ records: records(1), parting: "end" });
+    expect(await a.hasEnded("one", { ...name, key: "other" })).toBe(false);
+    expect([await a.locate(name), await a.hasEnded("one", name), await a.post(name, "1", 9)]).toEqual([
+      undefined,
+      true,
+      "no-such-room",
+    ]);
+    expect(valuesOf(await a.readLog(name))).toEqual([100, 1]);
+    expect(await a.claim(name, "a", "two")).toMatchObject({ id: "two", nextSeq: 0, records: [] });
+    await a.sweep("a", ["g"], LONG_MS);
+    expect(valuesOf(await a.readLog("one"))).toEqual([100, 1]);
+    await a.sweep("a", ["g"], 0);
+    expect([await a.readLog("one"), (await a.locate(name))?.id]).toEqual([undefined, "two"]);
+  });
+
+  /** Makes a room of about so many kilobytes and parts with it, a moment after the one before. */
+  async function leave(store: Store, key: string, kilobytes: number, parting: RoomWrite["parting"]) {
+    const { id, epoch, nextSeq } = (await store.claim({ game: "g", key }, "a", key)) as Claimed;
+    const log = [{ bytes: randomBytes(1000 * kilobytes), isCheckpoint: true, code: "c" }];
+    const write = { id, epoch, firstSeq: nextSeq, records: log, parting };
+    await sleep(2);
+    for (const _ of ["sent", "sent again"]) await store.commit("a", [write]);
+  }
+
+  async function keptOf(store: Store, ids: string[], budget: Partial<Budget>) {
+    const whole = { endedBytes: 1e9, unusedBytes: 1e9, unusedMs: LONG_MS, graceMs: 0, ...budget };
+    await store.sweep("a", ["g"], LONG_MS, whole);
+    const logs = await Promise.all(ids.map((id) => store.readLog(id)));
+    return ids.filter((_, index) => logs[index]);
+  }
+
+  it("keeps ended logs within a budget, oldest first, and never a room that has not ended", async () => {
+    const { a } = await start();
+    await leave(a, "asleep", 500, "release");
+    for (const key of ["z", "y", "x", "w"]) await leave(a, key, 100, "end");
+    const ids = ["one", "asleep", "z", "y", "x", "w"];
+    expect(await keptOf(a, ids, { endedBytes: 480_000 })).toEqual(ids);
+    expect(await keptOf(a, ids, { endedBytes: 1, graceMs: LONG_MS })).toEqual(ids);
+    for (const _ of [1, 2])
+      expect(await keptOf(a, ids, { endedBytes: 280_000 })).toEqual(["one", "asleep", "x", "w"]);
+    expect(await keptOf(a, ids, { endedBytes: 1, unusedBytes: 1, unusedMs: 0 })).toEqual(["one", "asleep"]);
+  });
+
+  it("deletes a room released as unused, when old or over its own budget, unless it was claimed or sent mail", async () => {
+    const { a, b } = await start();
+    const ids = ["played", "claimed", "mailed", "older", "newer", "over"];
+    for (const key of ids) await leave(a, key, 100, key === "over" ? "end" : "unused");
+    await leave(a, "played", 1, "release");
+    await b.claim({ game: "g", key: "claimed" }, "b");
+    await b.post({ game: "g", key: "mailed" }, "1", 9);
+    expect(await keptOf(a, ids, { unusedBytes: 380_000 })).toEqual(ids);
+    expect(await keptOf(a, ids, { unusedBytes: 180_000 })).toEqual(ids.filter((id) => id !== "older"));
+    expect(await keptOf(a, ids, { unusedMs: 0 })).toEqual(["played", "claimed", "mailed", "over"]);
+    expect([
+      await a.hasEnded("newer", { game: "g", key: "newer" }),
+      await a.locate({ game: "g", key: "newer" }),
+    ]).toEqual([false, undefined]);
+  });
+
+  it("calls for every room that is due, in a few sweeps, though none is opened", async () => {
+    const { a } = await start();
+    const keys = Array.from({ length: 420 }, (_, n) => `k${n}`);
+    await Promise.all(keys.map((key) => a.claim({ game: "g", key }, "dead", key)));
+    await a.commit(
+      "dead",
+      keys.map((id) => ({ id, epoch: 1, firstSeq: 0, records: records(100), wakeAtMs: 1 })),
+    );
+    const called = new Set<string>();
+    for (const _ of [1, 2, 3]) for (const { key } of (await a.sweep("a", ["g"], 0)).due) called.add(key);
+    expect(called).toEqual(new Set(keys));
+  });
+
+  it("forgets a room that was claimed and never made", async () => {
+    const { a } = await start();
+    const stillborn = { game: "g", key: "stillborn" };
+    await a.claim(stillborn, "a", "x");
+    await a.commit("a", [{ id: "x", epoch: 1, firstSeq: 0, records: [], parting: "release" }]);
+    expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
+  });
+
+  it("offers mail to the owner, in order, until it is taken", async () => {
+    const { a, b, write } = await start();
+    expect([await b.post(name, '"x y"', 2), await b.post(name, "2", 2), await b.post(name, "3", 2)]).toEqual([
+      "posted",
+      "posted",
+      "full",
+    ]);
+    expect((await b.commit("b", [])).mail).toEqual([]);
+    const { mail } = await a.commit("a", []);
+    expect(mail).toMatchObject([
+      { ...name, json: '"x y"' },
+      { ...name, json: "2" },
+    ]);
+    expect((await write({ mailTaken: mail[0].serial })).mail).toEqual([mail[1]]);
+    await write({ mailTaken: mail[1].serial });
+    await b.post(name, "4", 2);
+    expect((await a.commit("a", [])).mail[0].serial).toBeGreaterThan(mail[1].serial);
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ parting: "release" });
+    expect([(await b.sweep("b", ["g"], 0)).due, (await b.sweep("b", ["other"], 0)).due]).toEqual([
+      [name],
+      [],
+    ]);
+  });
+
+  it("calls for a room with no owner once its time to wake has come", async () => {
+    const { b, write } = await start();
+    await write({ wakeAtMs: Date.now() + LONG_MS, parting: "release" });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([]);
+    await write({ wakeAtMs: 1_700_000_000_123 });
+    expect((await b.sweep("b", ["g"], 0)).due).toEqual([name]);
+    expect(await b.claim(name, "b")).toMatchObject({ wakeAtMs: 1_700_000_000_123 });
+  });
+
+  it("passes a dead node's reports on, and unlists its rooms", async () => {
+    const { a, b, write } = await start();
+    const reports = [{ id: "r", game: "g", json: '{"won":[]}' }];
+    await write({ reports, listing: "{}" });
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([
+      [],
+      [{ key: name.key, listing: "{}" }],
+    ]);
+    await a.retire("a");
+    expect([(await b.sweep("b", ["g"], 0)).reports, await b.list("g")]).toEqual([reports, []]);
+    await b.finishReport("r");
+    expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
+  });
+
+  it("changes entries only as they were read, each list whole or not at all", async () => {
+    const { a, b } = await start();
+    const entryWrite = (id: string, was: string | undefined, json?: string) => ({
+      namespace: name.key,
+      id,
+      was,
+      json,
+      forMs: LONG_MS,
+    });
+    const rivals = await Promise.all([
+      a.compareAndSet([[entryWrite("é😀", "", "1")]]),
+      b.compareAndSet([[entryWrite("é😀", "", "1")]]),
+    ]);
+    expect(rivals.flat().sort()).toEqual([false, true]);
+    const lists = [
+      [entryWrite("x", "", "2"), entryWrite("é😀", "0", "3")],
+      [entryWrite("y", undefined, '"\\ud800"'), entryWrite("é😀", "1")],
+      [entryWrite("é😀", "1", "4")],
+    ];
+    expect(await a.compareAndSet(lists)).toEqual([false, true, false]);
+    const left = [{ id: "y", json: '"\\ud800"' }];
+    expect([await b.readEntries(name.key), await b.readEntries(name.key, "y")]).toEqual([left, left]);
+    expect([await b.readEntries(name.key, "x"), await b.readEntries("other")]).toEqual([[], []]);
+  });
+
+  it("lets an entry run out unless it is written again", async () => {
+    const { a } = await start();
+    const entryWrite = (id: string, was: string, forMs: number) => [
+      { namespace: "b", id, was, json: "1", forMs },
+    ];
+    await a.compareAndSet([
+      entryWrite("brief", "", 30),
+      entryWrite("kept", "", 5000),
+      entryWrite("kept", "1", LONG_MS),
+    ]);
+    await sleep(50);
+    expect([await a.readEntries("b"), await a.readEntries("b", "brief")]).toEqual([
+      [{ id: "kept", json: "1" }],
+      [],
+    ]);
+    expect(await a.compareAndSet([entryWrite("brief", "1", 30), entryWrite("brief", "", 30)])).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  it("offers a long backlog of reports a page at a time, and then again", async () => {
+    const { a, b, write } = await start();
+    const ids = Array.from({ length: 1250 }, (_, n) => `r${n}`);
+    await write({ reports: ids.map((id) => ({ id, game: "g", json: "1" })) });
+    await a.retire("a");
+    const pages: string[][] = [];
+    while (pages.length < 6) pages.push((await b.sweep("b", ["g"], 0)).reports.map(({ id }) => id));
+    // Redis ends a page at the edge of a bucket.
+    expect(Math.max(...pages.map(({ length }) => length))).toBeLessThan(550);
+    expect(pages.flat().sort()).toEqual([...ids, ...ids].sort());
+  });
+
+  it("deletes a bundle once no log or live node has named it for a while", async () => {
+    const { a, write } = await start();
+    const hashes = ["c", "code 100", "code 101", "never run"];
+    for (const hash of hashes) await a.saveBundle(hash, hash);
+    const keptAfter = async (keepMs: number) => {
+      await a.sweep("a", ["g"], keepMs);
+      return (await Promise.all(hashes.map((hash) => a.loadBundle(hash)))).filter(Boolean);
+    };
+    expect(await keptAfter(LONG_MS)).toEqual(hashes);
+    await write({ records: records(1, 101, 2) });
+    expect(await keptAfter(0)).toEqual(["c", "code 100", "code 101"]);
+    await write({ firstSeq: 4, keepFromSeq: 2 });
+    expect(await keptAfter(0)).toEqual(["c", "code 101"]);
+    await write({ firstSeq: 4, parting: "end" });
+    expect(await keptAfter(0)).toEqual(["c"]);
+  });
+
+  it("changes entries with a room's write, however large, and not if it is fenced", async () => {
+    const { a, b, write } = await start();
+    const json = JSON.stringify("é".repeat(8 << 20));
+    const entryWrite = { namespace: "saved", id: "x", json, forMs: 7 * 24 * 3_600_000 };
+    await write({ records: records(1), entryWrites: [entryWrite] });
+    expect((await b.readEntries("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 2, records: records(2), entryWrites: [{ ...entryWrite, was: "", json: "2" }] });
+    await write({ epoch: 9, entryWrites: [{ ...entryWrite, json: "3" }] });
+    expect((await b.readEntries("saved", "x"))[0].json === json).toBe(true);
+    await write({ firstSeq: 3, entryWrites: [{ namespace: "saved", id: "x" }], parting: "end" });
+    expect([await b.readEntries("saved"), valuesOf(await a.readLog("one"))]).toEqual([[], [100, 1, 2]]);
+  });
+
+  it("counts each game's rooms that have not ended, and the reports not yet finished", async () => {
+    const { a, b, write } = await start();
+    const reports = Array.from({ length: 1200 }, (_, n) => ({ id: `one-${n}`, game: "g", json: "1" }));
+    await write({ reports, parting: "release" });
+    await a.claim({ game: "g", key: "unwritten" }, "a", "two");
+    await a.claim({ game: "g", key: "never made" }, "dead", "three");
+    await a.claim({ game: "gone", key: "ended" }, "a", "one1");
+    const last = [{ id: "one1-0", game: "gone", json: "1" }];
+    await write({ id: "one1", firstSeq: 0, records: records(100), reports: last, parting: "end" });
+    await a.finishReport("one-7");
+    expect(await Promise.all(["one", "one1", "on*"].map((id) => b.countReports(id)))).toEqual([1199, 1, 0]);
+    expect([(await b.keys("g")).sort(), await b.keys("gone")]).toEqual([[name.key, "unwritten"], []]);
+    expect((await b.games()).sort((x, y) => y.rooms - x.rooms)).toEqual([
+      { game: "g", rooms: 2, reports: 1199 },
+      { game: "gone", rooms: 0, reports: 1 },
+    ]);
+    await a.finishReport("one1-0");
+    expect(await b.games()).toHaveLength(1);
+  });
+
+  it("keeps bundles by hash", async () => {
+    const { a, b } = await start();
+    await a.saveBundle("h", "é😀");
+    expect([await b.loadBundle("h"), await b.loadBundle("other")]).toEqual(["é😀", undefined]);
+  });
+});
+
+it("names a journal file that is not one, and a folder that cannot be made", async () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, "journal.db"), "not a database, but long enough to be taken for one".repeat(99));
+  await expect(openSqliteStore(folder)).rejects.toThrow(/journal\.db failed: .*not a database/);
+  await expect(openSqliteStore(join(folder, "journal.db", "below"))).rejects.toThrow("--data");
+});
+
+it.runIf(redisPath)(
+  "refuses a Redis that would lose rooms or is not there, and never prints its password",
+  async () => {
+    const redis = await startRedis([]);
+    await expect(openRedisStore(redis.url)).rejects.toThrow("--appendonly yes");
+    await redis.kill();
+    const { message } = await openRedisStore(redis.url.replace("//", "//:hunter2@")).catch((error) => error);
+    expect(message).toMatch(/^Redis at 127.0.0.1:\d+ failed: connect ECONNREFUSED/);
+    expect(message).not.toContain("hunter2");
+  },
+);
+
+it.runIf(redisPath)("makes rivals wait a whole lease after Redis itself was away", async () => {
+  const redis = await startRedis();
+  const store = await openRedisStore(redis.url);
+  onTestFinished(() => store.close());
+  await store.heartbeat(node("a"), 1000, false);
+  await store.claim(name, "a", "one");
+  await sleep(1100);
+  const [, claimed] = await Promise.all([
+    store.heartbeat(node("b"), 1000, false),
+    store.claim(name, "b", "two"),
+  ]);
+  expect(claimed).toEqual({ id: "one", owner: node("a") });
+});
+
+it("refuses a call that comes while SQLite is closing", async () => {
+  const store = await openSqliteStore(temporaryFolder());
+  await store.heartbeat(node("a"), LONG_MS, false);
+  const closing = store.close();
+  await expect(store.heartbeat(node("a"), LONG_MS, false)).rejects.toThrow("it is closed");
+  await closing;
+});

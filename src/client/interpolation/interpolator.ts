@@ -1,0 +1,136 @@
+import { Cast } from "./cast.ts";
+import { fadeOver } from "./correction.ts";
+import { RenderClock } from "./render-clock.ts";
+import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
+import type { Track, TrackOptions } from "./track.ts";
+
+/** What an interpolator needs of a client. */
+export interface InterpolatorSource<State> {
+  readonly mode: "follow" | "predict" | "rollback";
+  readonly tick: number;
+  readonly tickRate: number;
+  /** `undefined` until the client is admitted. */
+  readonly state: State;
+  readonly confirmed: { readonly tick: number; readonly state: State };
+  readonly stats: { readonly rollbacks: number };
+  /** Of a replay: how fast it plays, and how often it has jumped. */
+  readonly speed?: number;
+  readonly seeks?: number;
+  now(): number;
+  on(name: "state", listener: () => void): () => void;
+}
+
+/** Gives a renderer smooth positions between a client's updates, in whichever way the game is synced. */
+export interface Interpolator<State> {
+  /** Starts following one kind of entity. */
+  track<Entity, Value extends string = never, Angle extends string = never, Discrete extends string = never>(
+    options: TrackOptions<State, Entity, Value, Angle, Discrete>,
+  ): Track<Entity, Value | Angle | Discrete>;
+  /**
+   * Call once a frame. Brings every track to this moment, and returns the fractional tick being drawn.
+   * @param nowMs On the client's clock. In a browser, pass the time that `requestAnimationFrame` gives.
+   */
+  update(nowMs?: number): number;
+  /** Stops listening to the client. */
+  close(): void;
+}
+
+/** Predicted ticks come from a local timer, so they wait only for its unevenness. */
+const PREDICTED_JITTER_MS = 8;
+
+/** The timeline of `client.state`, and that of `client.confirmed`. */
+const [LATEST, CONFIRMED] = [0, 1];
+
+interface Follower<State> {
+  readonly options: TrackOptions<State, unknown>;
+  /** By timeline. */
+  readonly histories: SnapshotBuffer<State, unknown>[];
+  readonly track: Cast;
+}
+
+/** Makes an interpolator for a client, connected yet or not. */
+export function createInterpolator<State>(client: InterpolatorSource<State>): Interpolator<State> {
+  const followers: Follower<State>[] = [];
+  let clocks: RenderClock[] = [];
+  let lastTicks: number[] = [];
+  let pace = "";
+  let rollbacks = 0;
+
+  function capture({ options, histories }: Follower<State>, timeline: number, prediction?: Prediction): void {
+    const { state, tick } = timeline === LATEST ? client : client.confirmed;
+    const remote = client.mode === "predict" ? options.remote : undefined;
+    if (timeline === CONFIRMED && !remote) return;
+    let entities = [...options.entities(state)];
+    if (remote)
+      entities = entities.filter((entity) => (remote(entity, state) ? CONFIRMED : LATEST) === timeline);
+    histories[timeline].capture(state, entities, tick, clocks[timeline].earliestTick, prediction);
+  }
+
+  function advance(timeline: number, tick: number, targets: Follower<State>[]): void {
+    const ticks = tick - lastTicks[timeline];
+    const predicted = timeline === LATEST && client.mode !== "follow";
+    const corrected = client.stats.rollbacks !== rollbacks;
+    const prediction = predicted
+      ? {
+          corrected,
+          fade: fadeOver((ticks * 1000) / client.tickRate),
+          depthTicks: tick - client.confirmed.tick,
+        }
+      : undefined;
+    lastTicks[timeline] = tick;
+    clocks[timeline].observe(tick, client.now());
+    for (const follower of targets) {
+      if (ticks < 0) follower.histories[timeline].clear();
+      capture(follower, timeline, prediction);
+    }
+  }
+
+  function observe(targets: Follower<State>[]): void {
+    if (client.state === undefined) return;
+    const { mode, speed = 1, seeks } = client;
+    const tickRate = client.tickRate * speed;
+    // New game code can change the mode or the rate under a live client.
+    if (pace !== seeks + mode + tickRate) {
+      pace = seeks + mode + tickRate;
+      clocks = [
+        new RenderClock(tickRate, mode === "follow" ? undefined : PREDICTED_JITTER_MS),
+        new RenderClock(tickRate),
+      ];
+      lastTicks = [Infinity, Infinity];
+      for (const { histories } of followers) histories[CONFIRMED].clear();
+    }
+    advance(LATEST, client.tick, targets);
+    rollbacks = client.stats.rollbacks;
+    if (mode !== "predict") return;
+    const { tick } = client.confirmed;
+    if (tick !== lastTicks[CONFIRMED] || targets !== followers) advance(CONFIRMED, tick, targets);
+  }
+
+  return {
+    track(options) {
+      const erased = options as TrackOptions<State, unknown>;
+      const track = new Cast();
+      const follower = {
+        options: erased,
+        histories: [new SnapshotBuffer(erased), new SnapshotBuffer(erased)],
+        track,
+      };
+      observe([follower]);
+      followers.push(follower);
+      return track as never;
+    },
+    update(nowMs = client.now()) {
+      const [tick = 0, confirmedTick = 0] = clocks.map((clock) => clock.tickAt(nowMs));
+      for (const { histories, track } of followers) {
+        const own = histories[LATEST].sample(tick);
+        // An entity that has just become this player's is still in the confirmed past.
+        const remote = histories[CONFIRMED]
+          .sample(confirmedTick)
+          .filter(({ key }) => !histories[LATEST].has(key));
+        track.show(remote.length > 0 ? [...remote, ...own] : own);
+      }
+      return tick;
+    },
+    close: client.on("state", () => observe(followers)),
+  };
+}

@@ -1,0 +1,14 @@
+import { hashPlain } from "../../core/codec/plain-hash.ts";
+import type { StateSource } from "../../core/simulation/simulation.ts";
+import { RoomReplica } from "../../game/room/room-replica.ts";
+import { SnapshotTimeline } from "./snapshot-timeline.ts";
+import type { Timeline, TimelinePort } from "./timeline.ts";
+
+/** A room's state never changes once read, so its hash can wait until someone asks. */
+export function pinPlain({ state }: StateSource): StateSource {
+  return { state, hash: () => hashPlain(state) };
+}
+
+export function followRoom(port: TimelinePort): Timeline {
+  return new SnapshotTimeline(new RoomReplica(), pinPlain, port);
+}

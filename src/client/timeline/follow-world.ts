@@ -1,0 +1,14 @@
+import type { StateSource } from "../../core/simulation/simulation.ts";
+import { WorldReplica } from "../../game/world/feed/world-replica.ts";
+import { SnapshotTimeline } from "./snapshot-timeline.ts";
+import type { Timeline, TimelinePort } from "./timeline.ts";
+
+/** A Core changes in place, so only its hash can be kept. */
+export function pinWorld(source: StateSource): StateSource {
+  const hash = source.hash();
+  return { state: source.state, hash: () => hash };
+}
+
+export function followWorld(port: TimelinePort): Timeline {
+  return new SnapshotTimeline(new WorldReplica(), pinWorld, port);
+}

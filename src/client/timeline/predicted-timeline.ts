@@ -1,0 +1,198 @@
+import type { ServerPacket, Setup, TickEvent, Update } from "../../core/protocol/server-packet.ts";
+import type { Frame } from "../../core/simulation/frame.ts";
+import type { Game, GameSettings } from "../../core/simulation/game.ts";
+import type { Replica } from "../../core/simulation/simulation.ts";
+import { ConfirmedView, type Pin } from "./confirmed-view.ts";
+import { EventReconciler } from "./event-reconciler.ts";
+import { PendingInputs } from "./pending-inputs.ts";
+import { Predictor } from "./predictor.ts";
+import { ReplayedState } from "./replayed-state.ts";
+import { ReplicatedState } from "./replicated-state.ts";
+import { MARGIN_TICKS, TimeSync } from "./time-sync.ts";
+import type { Confirmed, Timeline, TimelinePort } from "./timeline.ts";
+
+/** When the server falls silent, prediction goes on this long and then holds. */
+const OVERRUN_MS = 250;
+/** However slow the link, a correction never runs more ticks than this many seconds hold. */
+const MAX_DEPTH_SECONDS = 1.5;
+/** After a longer gap, such as a hidden tab's, the player is asked for one tick's inputs and not for them all. */
+const MAX_DRAINS_AT_ONCE = 8;
+/** An input may be this late before the server's frames are believed over it. */
+const LATE_INPUT_MS = 250;
+/**
+ * Corrections get this share of the time. A device that gave them all of it would read its packets late,
+ * take that for a slow link, run further ahead, and so make each correction dearer still.
+ */
+const CORRECTING_SHARE = 1 / 3;
+/** One pause of the whole thread must not hold corrections up for long. */
+const MAX_REST_MS = 250;
+
+export interface PredictedTimelineParts {
+  readonly game: Game;
+  readonly setup: Setup;
+  /** Under state sync, where the server's word arrives. */
+  readonly openReplica: () => Replica;
+  readonly pin: Pin;
+  readonly port: TimelinePort;
+}
+
+/** The timeline of a client that runs ahead of the server: under rollback, and under state sync with `predict`. */
+export class PredictedTimeline implements Timeline {
+  readonly #game: Game;
+  readonly #settings: GameSettings;
+  readonly #port: TimelinePort;
+  readonly #base: ReplicatedState | ReplayedState;
+  readonly #confirmed: ConfirmedView;
+  readonly #events: EventReconciler;
+  readonly #predictor: Predictor;
+  #own: PendingInputs;
+  #clock: TimeSync;
+  #stampedTick = -1;
+  #restUntilMs = 0;
+  #isClosed = false;
+
+  constructor({ game, setup, openReplica, pin, port }: PredictedTimelineParts) {
+    // Under state sync the seed is the server's secret, so draws here are wrong until they are corrected.
+    const seed = Uint8Array.from(setup.seed ?? new Uint8Array(16));
+    this.#game = game;
+    this.#settings = setup.settings;
+    this.#port = port;
+    this.#base =
+      setup.settings.sync === "rollback"
+        ? new ReplayedState(game, seed, port)
+        : new ReplicatedState(openReplica());
+    this.#confirmed = new ConfirmedView(this.#base, pin);
+    this.#events = new EventReconciler(port.event);
+    this.#predictor = new Predictor(game.createBlank(seed), this.#base, this.#events, port.id);
+    this.#own = new PendingInputs(game, port.id);
+    this.#clock = this.#startClock();
+  }
+
+  get tick(): number {
+    return this.#predictor.tick;
+  }
+
+  get state(): unknown {
+    return this.#predictor.simulation.state;
+  }
+
+  get confirmed(): Confirmed<unknown> {
+    return this.#confirmed.current;
+  }
+
+  get confirmedTick(): number {
+    return this.#base.tick;
+  }
+
+  receive({ control, update, events = [], hash, receipt }: ServerPacket, nowMs: number): void {
+    if (!update) {
+      if (events.length > 0) this.#events.confirm(events[events.length - 1].tick, events);
+      return;
+    }
+    const tickBefore = this.#base.tick;
+    const happened = this.#apply(update, hash) ?? events;
+    const { tick } = this.#base;
+    this.#confirmed.invalidate();
+    if (control?.refusedInputs) this.#own.refuseInputs(control.refusedInputs);
+    if (control?.droppedInput && this.#own.dropInput(control.droppedInput)) this.#predictor.invalidate();
+    this.#own.settle(tick, receipt?.settled);
+    if (this.#settings.sync === "rollback")
+      this.#own.forgetInputBefore(tick - (LATE_INPUT_MS * this.#settings.tickRate) / 1000);
+    // While the link was down the room may have stood empty, or moved to another machine.
+    if (control?.welcome) this.#clock = this.#startClock();
+    if (tick < tickBefore) {
+      // A room that was made anew counts from 0 again.
+      this.#own = new PendingInputs(this.#game, this.#port.id);
+      this.#stampedTick = -1;
+    }
+    this.#clock.observe(tick, nowMs);
+    // A snapshot is shown at once, so that there is never a moment with no state, or a stale one.
+    if (update.kind === "snapshot") this.#correct(Math.max(tick, this.#stampedTick - this.#clock.delayTicks));
+    this.#events.confirm(tick, happened);
+  }
+
+  advance(nowMs: number): number {
+    const { tickRate, sendRate, sync } = this.#settings;
+    const reading = this.#clock.read(nowMs, this.#port.rttMs());
+    const gapTicks = sync === "state" ? tickRate / sendRate : 1;
+    const reach = Math.min(
+      this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,
+      MAX_DEPTH_SECONDS * tickRate,
+    );
+    const confirmedTick = this.#base.tick;
+    const tickAt = (time: number): number =>
+      Math.max(confirmedTick + 1, Math.floor(Math.min(time, confirmedTick + gapTicks + reach)));
+
+    // A timer that fires late has used up the clock's margin, and only the next tick is still in reach.
+    const dueTick = tickAt(reading + 1 - MARGIN_TICKS);
+    if (dueTick > this.#stampedTick) this.#stampThrough(dueTick);
+    // The page may have left from inside its drain.
+    if (this.#isClosed) return 0;
+    const targetTick = Math.max(this.#predictor.tick, tickAt(reading) - this.#clock.delayTicks);
+    const mayWait = nowMs < this.#restUntilMs && this.#predictor.tick > confirmedTick;
+    if (this.#predictor.isWrong && !mayWait) {
+      if (this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
+      this.#correct(targetTick);
+    } else if (targetTick > this.#predictor.tick) {
+      this.#show(targetTick);
+    }
+    // A little past the boundary, so that a timer which fires early does not find the same tick.
+    return ((Math.floor(reading) + 1 - reading) * 1000) / tickRate + 0.5;
+  }
+
+  conclude(): void {
+    this.#correct(this.#base.tick);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#events.cancelAfter(-1);
+    this.#predictor.simulation.dispose();
+    if (this.#base instanceof ReplayedState) this.#base.dispose();
+  }
+
+  /** Ticks that a busy page has missed are out of reach by now, so their inputs go with the last one's. */
+  #stampThrough(dueTick: number): void {
+    const firstTick = dueTick - this.#stampedTick > MAX_DRAINS_AT_ONCE ? dueTick : this.#stampedTick + 1;
+    this.#stampedTick = dueTick;
+    for (let tick = firstTick; tick <= dueTick; tick++) this.#port.drain(tick);
+    if (!this.#own.add(dueTick, this.#port.stamp(dueTick))) return;
+    this.#predictor.invalidate();
+    this.#restUntilMs = 0;
+  }
+
+  #startClock(): TimeSync {
+    return new TimeSync(this.#settings.tickRate, this.#settings.inputDelayTicks);
+  }
+
+  /** Returns the events, where they come from running the update and not from the server. */
+  #apply(update: Update, hash: number | undefined): TickEvent[] | undefined {
+    const base = this.#base;
+    if (base instanceof ReplayedState && update.kind === "step") {
+      const { frame, emitted } = base.step(update.bytes, hash);
+      this.#predictor.check(frame);
+      return emitted.filter(({ to }) => to === undefined).map(({ json }) => ({ tick: frame.tick, json }));
+    }
+    if (base instanceof ReplicatedState) base.apply(update);
+    else if (update.kind === "snapshot") base.load(update.tick, update.bytes);
+    this.#predictor.invalidate();
+    return undefined;
+  }
+
+  #correct(targetTick: number): void {
+    const startMs = this.#port.now();
+    this.#predictor.rewind();
+    this.#show(targetTick);
+    this.#restUntilMs = startMs + Math.min(MAX_REST_MS, (this.#port.now() - startMs) / CORRECTING_SHARE);
+  }
+
+  #show(targetTick: number): void {
+    this.#predictor.runTo(targetTick, this.#guess);
+    this.#port.stateChanged();
+  }
+
+  readonly #guess = (tick: number): Frame => {
+    const base = this.#base;
+    return this.#own.guess(tick, base.tick, base instanceof ReplayedState ? base.heldInputs : []);
+  };
+}

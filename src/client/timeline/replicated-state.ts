@@ -1,0 +1,15 @@
+import type { Update } from "../../core/protocol/server-packet.ts";
+import type { Replica } from "../../core/simulation/simulation.ts";
+import type { ConfirmedSource } from "./timeline.ts";
+
+/** Under state sync, the server's word is a replica of its state. */
+export class ReplicatedState implements ConfirmedSource {
+  tick = -1;
+
+  constructor(readonly source: Replica) {}
+
+  apply(update: Update): void {
+    this.source.apply(update.bytes);
+    this.tick = update.kind === "snapshot" ? update.tick : this.tick + update.ticks;
+  }
+}

@@ -1,0 +1,60 @@
+import type { ServerPacket, TickEvent } from "../../core/protocol/server-packet.ts";
+import type { StateSource } from "../../core/simulation/simulation.ts";
+
+/** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
+export type EventPhase = "predicted" | "confirmed" | "cancelled";
+
+/** The latest state that the server vouches for. */
+export interface Confirmed<State> {
+  readonly tick: number;
+  readonly state: State;
+  readonly hash: number;
+}
+
+/** What a player did since the last stamp, as the server will read it. */
+export interface Actions {
+  readonly input?: { readonly data: unknown };
+  readonly events: readonly { readonly serial: number; readonly data: unknown }[];
+}
+
+/** What a timeline needs of its client. */
+export interface TimelinePort {
+  readonly id: string;
+  /** Only for timing its own work. */
+  now(): number;
+  rttMs(): number;
+  /** Asks the page to read its controls. */
+  drain(tick: number): void;
+  /** Sends what the player has done since the last call, to take effect at `tick`. */
+  stamp(tick: number): Actions;
+  stateChanged(): void;
+  event(phase: EventPhase, event: TickEvent): void;
+  rolledBack(): void;
+  /** Asks the server for a snapshot. */
+  desynced(): void;
+  healed(report: string): void;
+}
+
+/** A client's view of the game through time, for one `Setup`. Its first packet holds a snapshot. */
+export interface Timeline {
+  readonly tick: number;
+  readonly state: unknown;
+  readonly confirmed: Confirmed<unknown>;
+  /** `confirmed.tick`, without the cost of the rest. */
+  readonly confirmedTick: number;
+  receive(packet: ServerPacket, nowMs: number): void;
+  /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
+  advance?(nowMs: number): number;
+  /** The room has ended: what ran ahead of its last tick never happened. */
+  conclude?(): void;
+  /** Nothing more will be confirmed: it is being replaced, or the client has closed. */
+  close?(): void;
+}
+
+export type OpenTimeline = (port: TimelinePort) => Timeline;
+
+/** The states that the server vouches for, one after another. */
+export interface ConfirmedSource {
+  readonly tick: number;
+  readonly source: StateSource;
+}

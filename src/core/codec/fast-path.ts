@@ -1,0 +1,185 @@
+// The short cuts of a walk: most of a state has the structure that it had a tick ago, and only its
+// numbers need copying. These give up at the first sign of anything else.
+import { isPlainArray, isPlainObject } from "./plain-rules.ts";
+import type { FastPath, Progress, Shape } from "./shape.ts";
+import { type Item, isNode, type TreeNode } from "./tree.ts";
+
+/** The largest node that is tried as a whole. A try that fails is wasted, so it must be short. */
+export const MAX_FAST_PATH_BYTES = 2048;
+/** Shorter lists of numbers are taken for tuples, which do not shift. */
+const MIN_SHIFTING_LENGTH = 8;
+/** How many loads `fastPathBusiest` has. */
+const MAX_BUSIEST_KEYS = 10;
+
+/** Whether a list's items are taken to keep their places. */
+export function isTuple({ isFlat, items }: TreeNode): boolean {
+  return isFlat && items.length < MIN_SHIFTING_LENGTH;
+}
+
+/** Fast paths an object by the node that holds it or, if not `isHeld`, by one that it may resemble. */
+export function fastPathObject(source: object, node: TreeNode, isHeld: boolean, progress: Progress): boolean {
+  if (!isWorthTrying(node, progress)) return false;
+  const { numbers, count } = progress;
+  const next = isHeld
+    ? fastPathNode(source, node, numbers, count, fastPathHeld)
+    : fastPathAlike(source, node, undefined, numbers, count);
+  if (next >= 0) progress.count = next;
+  return next >= 0;
+}
+
+/** A hash of the first number of a long list of them, small enough to be stored unboxed; otherwise 0. */
+export function headOf(list: readonly unknown[]): number {
+  const first = list.length < MIN_SHIFTING_LENGTH ? undefined : list[0];
+  return typeof first === "number" ? (first * 1_000_003) & 0x3fff_ffff : 0;
+}
+
+/** Whether a node is small enough to try, and its numbers have room. */
+export function isWorthTrying(node: TreeNode, { numbers, count }: Progress): boolean {
+  return node.bytes <= MAX_FAST_PATH_BYTES && count + node.count <= numbers.length;
+}
+
+/** The `FastPath` of a tree that is being adopted: only what it holds already will do. */
+export function fastPathHeld(
+  value: unknown,
+  item: Item,
+  held: unknown,
+  numbers: Float64Array,
+  cell: number,
+): number {
+  return value === held && isNode(item)
+    ? fastPathNode(value as object, item, numbers, cell, fastPathHeld)
+    : -1;
+}
+
+/** The `FastPath` for any plain object or tuple. Other lists may have shifted, and need nodes of their own. */
+export function fastPathAlike(
+  value: unknown,
+  item: Item,
+  _held: unknown,
+  numbers: Float64Array,
+  cell: number,
+): number {
+  return isNode(item) && isSameKind(value, item)
+    ? fastPathNode(value, item, numbers, cell, fastPathAlike)
+    : -1;
+}
+
+/** Whether a value may be fast path by a node that does not hold it. Generated code checks prototypes itself. */
+export function isSameKind(value: unknown, node: TreeNode): value is object {
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return node.shape === undefined && isTuple(node) && isPlainArray(value);
+  return node.shape !== undefined && (node.shape.code !== undefined || isPlainObject(value));
+}
+
+/** A `FastPath` for a value that is known to be of the node's kind, array or object. */
+export function fastPathNode(
+  value: object,
+  node: TreeNode,
+  numbers: Float64Array,
+  cell: number,
+  child: FastPath,
+): number {
+  const { shape } = node;
+  if (shape === undefined) return fastPathList(value as unknown[], node, numbers, cell, child);
+  if (shape.code !== undefined) return shape.code.fastPath(value, node, numbers, cell, child);
+  shape.countUse();
+  const source = value as Record<string, unknown>;
+  return shape.isBusiest && shape.keys.length <= MAX_BUSIEST_KEYS
+    ? fastPathBusiest(source, shape, node, numbers, cell, child)
+    : fastPathFields(source, shape, node, numbers, cell, child);
+}
+
+function fastPathList(
+  list: readonly unknown[],
+  { items, held, head }: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  child: FastPath,
+): number {
+  if (list.length !== items.length || headOf(list) !== head) return -1;
+  let cell = firstCell;
+  for (let index = 0; index < items.length && cell >= 0; index++) {
+    const element = list[index];
+    const item = items[index];
+    if (typeof item === "number") {
+      if (!isCleanNumber(element)) return -1;
+      numbers[cell++] = element;
+    } else if (element !== item) {
+      cell = child(element, item, held?.[index], numbers, cell);
+    }
+  }
+  return cell;
+}
+
+function fastPathFields(
+  source: Record<string, unknown>,
+  { keys }: Shape,
+  { items, held }: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  child: FastPath,
+): number {
+  let cell = firstCell;
+  let index = 0;
+  for (const key in source) {
+    const field = source[key];
+    if (index === keys.length || key !== keys[index]) return -1;
+    const item = items[index];
+    if (typeof item === "number") {
+      if (!isCleanNumber(field)) return -1;
+      numbers[cell++] = field;
+    } else if (field !== item) {
+      cell = child(field, item, held?.[index], numbers, cell);
+      if (cell < 0) return -1;
+    }
+    index++;
+  }
+  return index === keys.length ? cell : -1;
+}
+
+/** As `assembleBusiest`: a load that only ever sees one key is fast, and does not box a float. */
+function fastPathBusiest(
+  source: Record<string, unknown>,
+  { keys }: Shape,
+  { items, held }: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  child: FastPath,
+): number {
+  let length = 0;
+  for (const key in source) if (length === keys.length || key !== keys[length++]) return -1;
+  if (length !== keys.length) return -1;
+  let cell = firstCell;
+  for (let index = 0; index < length; index++) {
+    const key = keys[index];
+    const item = items[index];
+    if (typeof item !== "number") {
+      if (source[key] !== item) cell = child(source[key], item, held?.[index], numbers, cell);
+      if (cell < 0) return -1;
+      continue;
+    }
+    let number: number;
+    if (index === 0) number = numberOrNaN(source[key]);
+    else if (index === 1) number = numberOrNaN(source[key]);
+    else if (index === 2) number = numberOrNaN(source[key]);
+    else if (index === 3) number = numberOrNaN(source[key]);
+    else if (index === 4) number = numberOrNaN(source[key]);
+    else if (index === 5) number = numberOrNaN(source[key]);
+    else if (index === 6) number = numberOrNaN(source[key]);
+    else if (index === 7) number = numberOrNaN(source[key]);
+    else if (index === 8) number = numberOrNaN(source[key]);
+    else number = numberOrNaN(source[key]);
+    if (Number.isNaN(number) || Object.is(number, -0)) return -1;
+    numbers[cell++] = number;
+  }
+  return cell;
+}
+
+function numberOrNaN(value: unknown): number {
+  return typeof value === "number" ? value - 0 : Number.NaN;
+}
+
+/** Whether a value is a number that needs neither refusing nor mending. */
+export function isCleanNumber(value: unknown): value is number {
+  return typeof value === "number" && !Number.isNaN(value) && !Object.is(value, -0);
+}

@@ -1,0 +1,290 @@
+import { TickworkError } from "../errors.ts";
+import { resized } from "./column.ts";
+import { fastPathObject, headOf, isCleanNumber, isTuple } from "./fast-path.ts";
+import { fastPathFlatRun, fastPathRun } from "./fast-path-run.ts";
+import { NodeDraft } from "./node-draft.ts";
+import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
+import { RowFinder } from "./row-finder.ts";
+import { type Progress, Shape } from "./shape.ts";
+import { ShapeTable } from "./shape-table.ts";
+import {
+  assemble,
+  copyNode,
+  countOf,
+  type Item,
+  isNode,
+  MAX_DEPTH,
+  NUMBER,
+  type Tree,
+  TreeNode,
+} from "./tree.ts";
+
+/** Caps on the data that a `TreeCapture` takes. */
+interface CaptureLimits {
+  /** Counted as 8 for each value and 1 for each character of a string or a key. */
+  readonly stateBytes: number;
+  readonly stateDepth: number;
+}
+
+type Fields = Record<string, unknown>;
+
+const VALUE_BYTES = 8;
+const NOTHING_HELD: readonly unknown[] = [];
+/** The patterns for an array and an object that resemble nothing. */
+const NO_LIST = new TreeNode(undefined, [], 0);
+const NO_OBJECT = new TreeNode(new Shape([]), [], 0);
+/** Thrown up the walk, which tracks no path: `checkPlain` then finds the place. */
+const NOT_PLAIN = Symbol();
+
+/**
+ * Checks plain data and takes it apart into a `Tree`, in one walk. Its numbers are only lent: they
+ * hold until the next call. It remembers nothing of the data, so all rooms of a game can share one.
+ */
+export class TreeCapture {
+  readonly shapes = new ShapeTable();
+  readonly #maxBytes: number;
+  readonly #maxDepth: number;
+  readonly #progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
+  #adopting = false;
+  #label = "";
+  /** When adopting: the array or object to hold for the node that the walk last returned. */
+  #made: unknown;
+
+  constructor(limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH }) {
+    this.#maxBytes = limits.stateBytes;
+    this.#maxDepth = Math.min(limits.stateDepth, MAX_DEPTH);
+  }
+
+  /** Leaves `value` alone, and keeps no link to it. `like` is an earlier result, to borrow shapes from. */
+  read(value: unknown, label: string, like?: TreeNode): Tree {
+    return this.#walk(value, label, like, false);
+  }
+
+  /**
+   * Fills each node's `held` with arrays and objects that only this tree holds. Those that `previous`
+   * held in the same place are kept, and mended if need be; all others are copied.
+   */
+  adopt(value: unknown, label: string, previous?: TreeNode): Tree {
+    return this.#walk(value, label, previous, true);
+  }
+
+  #walk(value: unknown, label: string, previous: TreeNode | undefined, adopting: boolean): Tree {
+    this.#progress.count = 0;
+    this.#progress.bytes = 0;
+    this.#adopting = adopting;
+    this.#label = label;
+    try {
+      const root = this.#root(value, previous);
+      return { root, numbers: this.#progress.numbers };
+    } catch (thrown) {
+      if (thrown !== NOT_PLAIN) throw thrown;
+      checkPlain(value, label, this.#maxDepth);
+      throw new TickworkError(
+        "not-plain",
+        `${label} changes as it is read. Replace its getters with values.`,
+      );
+    } finally {
+      this.#made = undefined;
+    }
+  }
+
+  #root(value: unknown, previous: TreeNode | undefined): TreeNode {
+    if (value === undefined) return previous?.items.length === 0 ? previous : new TreeNode(undefined, [], 0);
+    const held = this.#adopting ? previous?.held?.[0] : undefined;
+    const item = this.#item(value, previous?.items[0], held, 0);
+    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
+    const made = isNode(item) ? this.#made : undefined;
+    if (item === previous?.items[0] && made === held) return previous;
+    const root = new TreeNode(undefined, [item], this.#progress.count);
+    if (made !== undefined) root.held = [made];
+    return root;
+  }
+
+  /** `held` is what the tree held for `old` in this very place. Without it, `old` is only a likely pattern. */
+  #item(value: unknown, old: Item | undefined, held: unknown, depth: number): Item {
+    if (typeof value === "number") {
+      if (Number.isNaN(value)) throw NOT_PLAIN;
+      const progress = this.#progress;
+      if (progress.count === progress.numbers.length)
+        progress.numbers = resized(progress.numbers, progress.count * 2);
+      progress.numbers[progress.count++] = value + 0;
+      return NUMBER;
+    }
+    if (typeof value === "string") this.#progress.bytes += value.length;
+    if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+    if (typeof value !== "object" || depth >= this.#maxDepth) throw NOT_PLAIN;
+    if (Array.isArray(value))
+      return this.#list(value, isNode(old) && !old.shape ? old : NO_LIST, held, depth + 1);
+    if (!isNode(old) || !old.shape) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
+    return this.#fastPaths(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
+  }
+
+  /** The short cut for an object that differs from `old` in its numbers alone. */
+  #fastPaths(source: object, old: TreeNode, held: unknown): boolean {
+    const progress = this.#progress;
+    const firstCell = progress.count;
+    const needsCopy = this.#adopting && source !== held;
+    if ((needsCopy && !old.isFlat) || !fastPathObject(source, old, source === held, progress)) return false;
+    this.#addBytes(old.bytes);
+    if (this.#adopting) this.#made = needsCopy ? copyNode(old, progress.numbers, firstCell) : source;
+    return true;
+  }
+
+  #object(source: Fields, old: TreeNode, held: unknown, depth: number): TreeNode {
+    let isKept = source === held;
+    if (!isKept && !isPlainObject(source)) throw NOT_PLAIN;
+    const progress = this.#progress;
+    const { count: firstCell, bytes: bytesBefore } = progress;
+    const oldShape = old.shape as Shape;
+    const { keys: oldKeys } = oldShape;
+    const oldHeld = held === undefined ? undefined : old.held;
+    // These stay undefined for as long as the old ones will do.
+    let keys: string[] | undefined;
+    let draft: NodeDraft | undefined;
+    let length = 0;
+    let next = 0;
+    for (const key in source) {
+      const value = source[key];
+      const isNumberInPlace =
+        draft === undefined && typeof old.items[next] === "number" && key === oldKeys[next];
+      if (isNumberInPlace && isCleanNumber(value) && progress.count < progress.numbers.length) {
+        progress.numbers[progress.count++] = value;
+        next = ++length;
+        continue;
+      }
+      let at = next;
+      if (at >= oldKeys.length || key !== oldKeys[at] || value === undefined) {
+        if (!Object.hasOwn(source, key)) {
+          if (isPlainObject(source)) continue;
+          throw NOT_PLAIN;
+        }
+        if (value === undefined) {
+          isKept = false;
+          continue;
+        }
+        at = oldShape.indexOf(key, next);
+        keys ??= oldKeys.slice(0, length);
+        draft ??= new NodeDraft(old, oldHeld, length, 0);
+      }
+      if (at >= 0) next = at + 1;
+      // A new entry of a record is likely to resemble the one before it.
+      const pattern = at >= 0 ? old.items[at] : draft?.itemBefore(length);
+      const wasHeld = at >= 0 ? oldHeld?.[at] : undefined;
+      const item = this.#item(value, pattern, wasHeld, depth);
+      const made = isNode(item) ? this.#made : undefined;
+      if (isKept && needsMending(value, made)) isKept = mend(source, key, made);
+      if (item !== pattern || made !== wasHeld) draft ??= new NodeDraft(old, oldHeld, length, 0);
+      keys?.push(key);
+      draft?.set(length, item, made, at);
+      length++;
+    }
+    if (length < oldKeys.length || old === NO_OBJECT) {
+      keys ??= oldKeys.slice(0, length);
+      draft ??= new NodeDraft(old, oldHeld, length, 0);
+    }
+    const shape = keys === undefined ? oldShape : this.shapes.of(keys);
+    shape.countUse();
+    const node = draft?.finish(shape, progress.count - firstCell) ?? old;
+    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
+  }
+
+  #list(source: unknown[], old: TreeNode, held: unknown, depth: number): TreeNode {
+    let isKept = source === held;
+    if (!isKept && !isPlainArray(source)) throw NOT_PLAIN;
+    const { length } = source;
+    const progress = this.#progress;
+    const { count: firstCell, bytes: bytesBefore } = progress;
+    if (bytesBefore + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
+    const oldItems = old.items;
+    const oldHeld = held === undefined ? undefined : old.held;
+    // When adopting, a run takes only the rows that the tree holds.
+    const runHeld = this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined;
+    let draft: NodeDraft | undefined;
+    let finder: RowFinder | undefined;
+    for (let index = 0; index < length; index++) {
+      if (draft !== undefined && finder?.hasGivenUp) {
+        index += this.#copyRun(source, index, oldItems, draft);
+        isKept = false;
+      } else {
+        const from = finder === undefined ? index : finder.frontier;
+        const run = from >= 0 ? fastPathRun(source, index, oldItems, runHeld, from, progress) : 0;
+        if (run > 0) {
+          finder?.claimRun(run);
+          if (from !== index) draft ??= new NodeDraft(old, oldHeld, index, length);
+          draft?.copy(index, from, run);
+          index += run;
+        }
+      }
+      if (index === length) break;
+      const value = source[index];
+      let at = -1;
+      if (oldHeld !== undefined && typeof value === "object" && value !== null) {
+        if (oldHeld[index] !== value) finder ??= new RowFinder(oldHeld, source, index);
+        at = finder === undefined ? index : finder.claim(value);
+      }
+      const same = index < oldItems.length ? oldItems[index] : undefined;
+      const pattern = at >= 0 ? oldItems[at] : (same ?? draft?.itemBefore(index));
+      const item = this.#item(value, pattern, at >= 0 ? value : undefined, depth);
+      const made = isNode(item) ? this.#made : undefined;
+      if (isKept && needsMending(value, made)) isKept = mend(source, index, made);
+      if (item !== same || (made !== undefined && made !== oldHeld?.[index]))
+        draft ??= new NodeDraft(old, oldHeld, index, length);
+      draft?.set(index, item, made, at);
+    }
+    const head = headOf(source);
+    // A list that is not the one that was held may have shifted, though its structure is the same.
+    const isAsItWas = length === oldItems.length && head === old.head && (isKept || isTuple(old));
+    if (!isAsItWas) draft ??= new NodeDraft(old, oldHeld, length, length);
+    const node = draft?.finish(undefined, progress.count - firstCell) ?? old;
+    node.head = head;
+    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
+  }
+
+  /** The short cut for a list whose rows were all replaced by like ones. Returns how many it copied. */
+  #copyRun(source: unknown[], start: number, oldItems: readonly Item[], draft: NodeDraft): number {
+    const progress = this.#progress;
+    let cell = progress.count;
+    const run = fastPathFlatRun(source, start, oldItems, progress);
+    for (let index = start; index < start + run; index++) {
+      const item = oldItems[index];
+      draft.set(index, item, isNode(item) ? copyNode(item, progress.numbers, cell) : undefined, -1);
+      cell += countOf(item);
+    }
+    return run;
+  }
+
+  /** Counts a node's bytes, and when adopting, settles on the object to hold for it. */
+  #finish(node: TreeNode, firstCell: number, bytesBefore: number, kept: object | undefined): TreeNode {
+    const { items, shape, held } = node;
+    this.#addBytes(items.length * VALUE_BYTES + (shape?.keyChars ?? 0));
+    node.bytes = this.#progress.bytes - bytesBefore;
+    if (this.#adopting)
+      this.#made = kept ?? assemble(node, this.#progress.numbers, firstCell, (_, __, ___, at) => held?.[at]);
+    return node;
+  }
+
+  #addBytes(bytes: number): void {
+    this.#progress.bytes += bytes;
+    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
+  }
+
+  #tooLarge(): TickworkError {
+    return new TickworkError(
+      "too-large",
+      `${this.#label} is larger than the limit of ${this.#maxBytes} bytes. ` +
+        "Look for a list that only ever grows, or raise the `stateBytes` limit.",
+    );
+  }
+}
+
+/** Whether a kept array or object holds something other than what the tree says it does. */
+function needsMending(value: unknown, made: unknown): boolean {
+  return made === undefined ? Object.is(value, -0) : made !== value;
+}
+
+/** Returns false if the holder has been frozen or sealed, so that it must be copied. */
+function mend(holder: object, key: string | number, made: unknown): boolean {
+  if (!Object.isExtensible(holder)) return false;
+  (holder as Fields)[key] = made ?? 0;
+  return true;
+}

@@ -1,0 +1,72 @@
+import type { KickOptions } from "../../core/simulation/effect.ts";
+import type { LeaveReason } from "../../core/simulation/frame.ts";
+import type { Opening, SyncMode } from "../../core/simulation/game.ts";
+
+/**
+ * One thing that a tick is told. They come in this order: joins; leaves, by id; events, in arrival
+ * order and exactly once each; then each present peer's latest command, by id. A join's `data` is what the
+ * server's `authenticate` gave. `closing` comes alone, in the last tick of a room that has been empty too long.
+ */
+export type Input<Cmd = unknown, Action = unknown> =
+  | { kind: "join"; id: string; data?: unknown }
+  | { kind: "leave"; id: string; reason: LeaveReason }
+  | { kind: "event"; from: string; data: Action }
+  | { kind: "input"; from: string; data: Cmd }
+  | { kind: "closing" };
+
+/** A tick's time, randomness and way out. It works only during that tick. */
+export interface Ctx {
+  /** Counts from 0, and stands still while the room is empty. */
+  readonly tick: number;
+  /** Seconds a tick: `1 / tickRate`. */
+  readonly dt: number;
+  /** Seconds: `tick * dt`. */
+  readonly time: number;
+  /** A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones. */
+  random(): number;
+  /** Sends a copy, as JSON would make it, reliably to everyone after the tick. */
+  emit(event: unknown): void;
+  /** As `emit`, to one peer. Needs `sync: "state"`. */
+  emitTo(id: string, event: unknown): void;
+  /** Calls the server's `onReport` with a copy as JSON would make it, once the tick is durable. */
+  report(data: unknown): void;
+  /** Ends the room after this tick, and calls the server's `onMatchEnd` with a copy as JSON would make it. */
+  end(result?: unknown): void;
+  /** Removes a player. The game sees it leave, and the player is told why. */
+  kick(id: string, options?: KickOptions): void;
+}
+
+/**
+ * A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
+ * what they `sendEvent`. Nothing checks either at run time.
+ */
+export interface Room<State, Cmd = unknown, Action = unknown> {
+  /** Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default. */
+  tick(state: State, inputs: Input<Cmd, Action>[], ctx: Ctx): State;
+  /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
+  init?(opening: Opening): State;
+  /** Ticks a second. Default 60. */
+  tickRate?: number;
+  /** `"state"`, the default, streams the state; `"rollback"` streams inputs, and every client simulates. */
+  sync?: SyncMode;
+  /** What a peer may know; nothing else is sent to it. `state` is frozen. Needs `sync: "state"`. */
+  view?(state: State, peerId: string, tick: number): unknown;
+  /** Clients run `tick` ahead for their own inputs. With `view`, a view must be a `State` with parts left out. */
+  predict?: boolean;
+  /** Fixes the input delay of clients that predict. By default it adapts to their latency. */
+  inputDelayTicks?: number;
+  /** Steps to which clients' numbers are rounded, by path: `{ "creeps.*.x": 1 / 64 }`. The server's stay exact. */
+  precision?: Readonly<Record<string, number>>;
+  /** State updates a second. Default `tickRate`. */
+  sendRate?: number;
+  /** Default 64. */
+  maxPeers?: number;
+  /** Reshapes state that other code saved. It runs on each reload, so it must accept the current shape too. */
+  migrate?(state: unknown): State;
+  /** Accepted for rooms written for Silt, and not used. */
+  wire?: unknown;
+  /** Accepted for rooms written for Silt, and not used. */
+  delivery?: unknown;
+  /** Accepted for rooms written for Silt, and not used. */
+  snapshotEvery?: unknown;
+}

@@ -1,0 +1,91 @@
+import { BitWriter } from "../../core/codec/bit-writer.ts";
+import { copyPlain } from "../../core/codec/plain.ts";
+import { compileShape } from "../../core/codec/shape-compiler.ts";
+import { TreeCapture } from "../../core/codec/tree-capture.ts";
+import { TreeChain } from "../../core/codec/tree-chain.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import {
+  DEFAULT_OPENING,
+  DEFAULT_STATE_LIMITS,
+  type Game,
+  type GameOverrides,
+  type Opening,
+  type Seed,
+} from "../../core/simulation/game.ts";
+import type { Realm } from "../realm/realm.ts";
+import { checkReturned } from "./check-returned.ts";
+import { checkRoom, type RoomDefinition } from "./room-definition.ts";
+import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
+import { SharedFeed } from "./shared-feed.ts";
+import { ViewFeed } from "./view-feed.ts";
+
+/** `init` draws from a tick that no game runs, so its draws tell nothing of theirs. */
+const INIT_TICK = -1;
+
+/** The game that a room's default export describes. Throws `"bad-game"` if it cannot work. */
+export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
+  const definition = checkRoom(exported, overrides);
+  const { room, settings, notices } = definition;
+  const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS), overrides);
+
+  function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
+    if (room.init === undefined) return undefined;
+    const random = new KeyedRandom(seed);
+    random.seek(INIT_TICK);
+    const first = realm.duringInit(
+      () => random.next(),
+      () =>
+        room.init?.({ ...opening, options: copyPlain(opening.options), roster: copyPlain(opening.roster) }),
+    );
+    return checkReturned(first, "init", "Return the first state.");
+  }
+
+  function migrated(seed: Seed, old: unknown): unknown {
+    if (old === undefined) return firstState(seed);
+    return room.migrate ? checkReturned(room.migrate(old), "migrate", "Return the reshaped state.") : old;
+  }
+
+  return {
+    settings,
+    notices,
+    create: (seed, opening) => new RoomSimulation(kit, seed, firstState(seed, opening)),
+    createBlank: (seed) => new RoomSimulation(kit, seed, undefined),
+    restore: (seed, saved) => new RoomSimulation(kit, seed, parseSaved(saved)),
+    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved))),
+    validateInput: (_lane, _id, data) => data,
+    paceKind: () => undefined,
+  };
+}
+
+function createKit(
+  definition: RoomDefinition,
+  capture: TreeCapture,
+  { mayGenerateCode = true }: GameOverrides,
+): RoomKit {
+  const { room, precision } = definition;
+  const writer = new BitWriter();
+  const newChain = (): TreeChain => new TreeChain(writer, precision.quantizer);
+  return {
+    definition,
+    capture,
+    openFeed(state) {
+      // No client opens a feed, so no browser is ever asked to generate code.
+      if (mayGenerateCode) capture.shapes.compileWith(compileShape);
+      return room.view
+        ? new ViewFeed(state, definition, capture, newChain)
+        : new SharedFeed(state, precision, newChain());
+    },
+  };
+}
+
+function parseSaved(saved: Uint8Array): unknown {
+  try {
+    return saved.length === 0
+      ? undefined
+      : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(saved));
+  } catch (cause) {
+    const message = "The saved state is not a room's: it is damaged, or a world saved it. Start a new room.";
+    throw new TickworkError("bad-save", message, { cause });
+  }
+}

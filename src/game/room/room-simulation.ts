@@ -1,0 +1,136 @@
+import { describeDifference, toJson } from "../../core/codec/plain.ts";
+import { hashPlain } from "../../core/codec/plain-hash.ts";
+import { type Emitted, type Entry, type Frame, hasJoinData } from "../../core/simulation/frame.ts";
+import type { Seed } from "../../core/simulation/game.ts";
+import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
+import { checkReturned } from "./check-returned.ts";
+import type { Input } from "./contract.ts";
+import { ReadTracker } from "./read-tracker.ts";
+import type { RoomDefinition } from "./room-definition.ts";
+import { RoomReplica } from "./room-replica.ts";
+import { RoomState, type Workspace } from "./room-state.ts";
+import { sharedCopy } from "./shared-copy.ts";
+import { TickContexts, toInput } from "./tick-context.ts";
+
+/** What all the rooms of one game share. */
+export interface RoomKit extends Workspace {
+  readonly definition: RoomDefinition;
+  openFeed(state: RoomState): StateFeed;
+}
+
+/** One running room. */
+export class RoomSimulation implements Simulation {
+  readonly #kit: RoomKit;
+  readonly #state: RoomState;
+  readonly #contexts: TickContexts;
+  #shown: unknown;
+  #isShownCurrent = false;
+
+  /** Checks and copies `first`. */
+  constructor(kit: RoomKit, seed: Seed, first: unknown) {
+    this.#kit = kit;
+    this.#state = new RoomState(kit);
+    this.#contexts = new TickContexts(seed, kit.definition.settings);
+    this.#commit(first);
+  }
+
+  /**
+   * A copy that later ticks leave alone, and that shares its unchanged parts with the one before.
+   * It is made when it is first read, at the cost of a walk.
+   */
+  get state(): unknown {
+    if (!this.#isShownCurrent) this.#shown = sharedCopy(this.#state, this.#shown);
+    this.#isShownCurrent = true;
+    return this.#shown;
+  }
+
+  hash(): number {
+    return hashPlain(this.#state.value);
+  }
+
+  step(frame: Frame): readonly Emitted[] {
+    const emitted: Emitted[] = [];
+    if (!frame.skipped) this.#commit(this.#run(frame, emitted));
+    return emitted;
+  }
+
+  rehearse(frame: Frame): void {
+    if (!frame.skipped) this.#state.check(this.#run(frame, []));
+  }
+
+  redactJoins(frame: Frame): Frame {
+    const trackers = new Map(
+      frame.entries.filter(hasJoinData).map((join) => [join.id, new ReadTracker(join.data)]),
+    );
+    const tracked = (entry: Entry): Input =>
+      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.lent } : toInput(entry);
+    try {
+      this.#state.check(this.#run(frame, [], tracked));
+    } catch {
+      // Either the tick throws in earnest too, or it has read the data whole, as `structuredClone` does.
+      return frame;
+    }
+    const redact = (entry: Entry): Entry =>
+      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.read } : entry;
+    return { ...frame, entries: frame.entries.map(redact) };
+  }
+
+  /** UTF-8 JSON; empty for a room that has no state yet. */
+  save(): Uint8Array {
+    const { value } = this.#state;
+    return new TextEncoder().encode(value === undefined ? "" : toJson(value, "state"));
+  }
+
+  overwrite(source: StateSource): void {
+    this.#commit(RoomSimulation.#trueStateOf(source));
+  }
+
+  openFeed(): StateFeed {
+    return this.#kit.openFeed(this.#state);
+  }
+
+  slotOf(): undefined {
+    return undefined;
+  }
+
+  dispose(): void {
+    // Plain data needs no freeing.
+  }
+
+  describeDifference(other: StateSource): string | undefined {
+    return describeDifference(this.#state.value, RoomSimulation.#trueStateOf(other), "state");
+  }
+
+  /** A renderer may have sorted or changed the `state` that it was given. */
+  static #trueStateOf(source: StateSource): unknown {
+    if (source instanceof RoomSimulation) return source.#state.value;
+    return source instanceof RoomReplica ? source.copy() : source.state;
+  }
+
+  #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {
+    try {
+      return this.#tick(frame, emitted, inputOf);
+    } catch (thrown) {
+      // An earlier tick may have frozen what this one writes to. On a copy it would have worked.
+      if (!(thrown instanceof TypeError && this.#state.hasFrozenParts())) throw thrown;
+      emitted.length = 0;
+      return this.#tick(frame, emitted, inputOf);
+    }
+  }
+
+  #tick({ tick, entries }: Frame, emitted: Emitted[], inputOf: typeof toInput): unknown {
+    const ctx = this.#contexts.open(tick, emitted);
+    try {
+      const inputs = entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(inputOf);
+      const result = this.#kit.definition.room.tick(this.#state.lend(), inputs, ctx);
+      return checkReturned(result, "tick", "End it with `return state`.");
+    } finally {
+      this.#contexts.close();
+    }
+  }
+
+  #commit(value: unknown): void {
+    this.#state.commit(value);
+    this.#isShownCurrent = false;
+  }
+}

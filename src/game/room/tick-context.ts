@@ -1,0 +1,91 @@
+import { copyPlain } from "../../core/codec/plain.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import { kickEffect, outputEffect } from "../../core/simulation/effect.ts";
+import { eventJson } from "../../core/simulation/event-json.ts";
+import { type Emitted, type Entry, SERVER_ID } from "../../core/simulation/frame.ts";
+import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import type { Ctx, Input } from "./contract.ts";
+
+/** Makes the `ctx` of each of a room's ticks, and collects what it emits. */
+export class TickContexts {
+  readonly #random: KeyedRandom;
+  readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
+  /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
+  #emitted: Emitted[] | undefined;
+
+  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">) {
+    this.#random = new KeyedRandom(seed);
+    this.#settings = settings;
+  }
+
+  /** A `ctx` that adds to `emitted`, and works until `close` or the next `open`. Its methods can be destructured. */
+  open(tick: number, emitted: Emitted[]): Ctx {
+    const dt = 1 / this.#settings.tickRate;
+    this.#emitted = emitted;
+    this.#random.seek(tick);
+    return {
+      tick,
+      dt,
+      time: tick * dt,
+      random: () => {
+        this.#checkOpen(emitted, "random");
+        return this.#random.next();
+      },
+      emit: (event) => {
+        this.#checkOpen(emitted, "emit");
+        emitted.push({ json: eventJson(event, "event") });
+      },
+      emitTo: (to, event) => {
+        this.#checkOpen(emitted, "emitTo");
+        this.#checkRecipient(to);
+        emitted.push({ json: eventJson(event, "event"), to });
+      },
+      report: (data) => this.#effect(emitted, "report", outputEffect("report", data)),
+      end: (result) => this.#effect(emitted, "end", outputEffect("end", result)),
+      kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
+    };
+  }
+
+  close(): void {
+    this.#emitted = undefined;
+  }
+
+  #effect(emitted: Emitted[], method: string, effect: Emitted): void {
+    this.#checkOpen(emitted, method);
+    emitted.push(effect);
+  }
+
+  #checkOpen(emitted: Emitted[], method: string): void {
+    if (this.#emitted === emitted) return;
+    const message = `ctx.${method}() was called after its tick had ended. Use the ctx that each tick is given.`;
+    throw new TickworkError("stale-ctx", message);
+  }
+
+  #checkRecipient(to: unknown): void {
+    if (this.#settings.sync === "rollback") {
+      throw new TickworkError(
+        "bad-emit",
+        'ctx.emitTo() cannot keep an event private under rollback, where every client runs the tick. Set `sync: "state"`, or use ctx.emit().',
+      );
+    }
+    if (typeof to !== "string" || to === SERVER_ID) {
+      throw new TickworkError(
+        "bad-emit",
+        `ctx.emitTo(id, event) needs a peer's id first; it got ${to === null || to === SERVER_ID ? to : typeof to}.`,
+      );
+    }
+  }
+}
+
+/** An entry as game code sees it. Its payload is a copy, so the log cannot be changed through it. */
+export function toInput(entry: Entry): Input {
+  if (entry.kind === "closing") return { kind: "closing" };
+  if (entry.kind === "join") {
+    return entry.data === undefined
+      ? { kind: "join", id: entry.id }
+      : { kind: "join", id: entry.id, data: copyPlain(entry.data) };
+  }
+  if (entry.kind === "leave") return { kind: "leave", id: entry.id, reason: entry.reason };
+  return { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };
+}

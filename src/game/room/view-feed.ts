@@ -1,0 +1,85 @@
+import type { Tree } from "../../core/codec/tree.ts";
+import type { TreeCapture } from "../../core/codec/tree-capture.ts";
+import type { TreeChain } from "../../core/codec/tree-chain.ts";
+import { areTreesEqual, fingerprintOf } from "../../core/codec/tree-equality.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { ChainPool } from "../../core/simulation/chain-pool.ts";
+import type { FeedUpdate, StateFeed } from "../../core/simulation/simulation.ts";
+import { checkReturned } from "./check-returned.ts";
+import type { RoomDefinition } from "./room-definition.ts";
+import type { RoomState } from "./room-state.ts";
+import { sharedCopy } from "./shared-copy.ts";
+
+const WRITE_TO_FROZEN = /read.only|not extensible|Cannot (delete|remove)/;
+
+/** The feed of a room with `view`. Each viewer's bytes are written from the values of its own views. */
+export class ViewFeed implements StateFeed {
+  readonly #pool: ChainPool<TreeChain, Tree>;
+  #frozenState: unknown;
+
+  constructor(
+    private readonly state: RoomState,
+    private readonly definition: RoomDefinition,
+    private readonly capture: TreeCapture,
+    newChain: () => TreeChain,
+  ) {
+    this.#pool = new ChainPool({
+      newChain,
+      areEqual: areTreesEqual,
+      fingerprintOf,
+      // The capture only lends its numbers.
+      keep: ({ root, numbers }) => ({ root, numbers: numbers.slice(0, root.count) }),
+      beforeMerge: (chain) => chain.forgetStrings(),
+    });
+  }
+
+  advance(tick: number, viewers: readonly string[]): FeedUpdate {
+    // Frozen, so that no view can change the game or what another viewer sees.
+    this.#frozenState = sharedCopy(this.state, this.#frozenState, Object.freeze);
+    const faults = new Map<string, unknown>();
+    const deltas = new Map<string, Uint8Array>();
+    const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
+      try {
+        return this.#view(viewer, tick, chain);
+      } catch (thrown) {
+        faults.set(viewer, explained(thrown));
+        return undefined;
+      }
+    });
+    for (const { chain, view, viewers: members } of branches) {
+      if (view === undefined) continue;
+      const delta = chain.advance(view);
+      for (const viewer of members) deltas.set(viewer, delta);
+    }
+    return {
+      delta: (viewer) => deltas.get(viewer),
+      // A snapshot makes a chain forget its strings.
+      snapshot: (viewer) => (deltas.has(viewer) ? this.#pool.detach(viewer)?.snapshot() : undefined),
+      faults,
+    };
+  }
+
+  #view(viewer: string, tick: number, chain: TreeChain): Tree {
+    const { room, precision } = this.definition;
+    // Without `init` there is no state until a tick has worked, and `view` is not written for that.
+    const view =
+      this.#frozenState === undefined
+        ? undefined
+        : checkReturned(room.view?.(this.#frozenState, viewer, tick), "view", "Return null to show nothing.");
+    return precision.round(this.capture.read(view, "view", chain.root));
+  }
+}
+
+function explained(thrown: unknown): unknown {
+  if (!(thrown instanceof TypeError && WRITE_TO_FROZEN.test(thrown.message))) return thrown;
+  const fix = "Build a new value instead, with `{ ...state }`, `map` or `toSorted`.";
+  const error = new TickworkError(
+    "view-changes-state",
+    `\`view\` may not change the state. ${fix} (${thrown.message})`,
+    {
+      cause: thrown,
+    },
+  );
+  error.stack = thrown.stack?.replace(/^.*/, () => `${error.name}: ${error.message}`);
+  return error;
+}

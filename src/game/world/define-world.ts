@@ -1,0 +1,34 @@
+import type { SyncMode } from "../../core/simulation/game.ts";
+import type { RelevancyOptions } from "./feed/relevancy/relevancy-rules.ts";
+import type { ECSRunner } from "./runner.ts";
+import type { WorldCore } from "./state/world-state.ts";
+import type { GeneratedWorld, WorldParts } from "./systems/blueprint.ts";
+
+/** A generated runner class. */
+export type RunnerClass<Core = WorldCore> = GeneratedWorld & (new () => ECSRunner<Core>);
+
+/** What `defineWorld` takes. */
+export interface WorldOptions<Core = WorldCore> extends WorldParts, RelevancyOptions<NoInfer<Core>> {
+  /** The class that codegen wrote to `runner.ts`. */
+  readonly runner: RunnerClass<Core>;
+  /** Default `"rollback"`. */
+  readonly sync?: SyncMode;
+  /** Under state sync, whether clients run the systems ahead for their own inputs. */
+  readonly predict?: boolean;
+  /** Under state sync, updates a second. Default: the tick rate. */
+  readonly sendRate?: number;
+  /** Under state sync, the step to which clients are sent a float field: `{ "Position.*": 1 / 64 }`. */
+  readonly precision?: Readonly<Record<string, number>>;
+  /** Fixes the input delay of clients that predict; it adapts when absent. */
+  readonly inputDelayTicks?: number;
+}
+
+/** A world, ready to be a game's default export. */
+export interface WorldDefinition<Core = WorldCore> extends WorldOptions<Core> {
+  readonly kind: "world";
+}
+
+/** Makes a world into a game: `export default defineWorld({ runner, systems })`. It is checked when it is loaded. */
+export function defineWorld<Core>(options: WorldOptions<Core>): WorldDefinition<Core> {
+  return { ...options, kind: "world" };
+}

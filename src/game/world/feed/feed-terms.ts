@@ -1,0 +1,84 @@
+import { type ByteReader, malformed } from "../../../core/codec/byte-reader.ts";
+import { ByteWriter } from "../../../core/codec/byte-writer.ts";
+import type { Column, Layout, StructLayout } from "../memory/layout.ts";
+import type { StructSchema } from "../schema/schema.ts";
+
+/** The first byte of a snapshot. No delta starts with a 1 bit. */
+export const SNAPSHOT = 0x81;
+
+/** What both ends of a feed must agree on, beside the layout. Plain data. */
+export interface FeedTerms {
+  /** Whether anything is hidden from anyone. */
+  readonly isPartial: boolean;
+  /** The `precision` of each column that has one, by its path. */
+  readonly steps: Readonly<Record<string, number>>;
+}
+
+/** Columns that travel on one chain. */
+export interface FeedPart {
+  readonly componentIds: readonly number[];
+  /** The columns that are not entities', in groups of which the same rows are sent. */
+  readonly groups: readonly (readonly Column[])[];
+  readonly steps: FeedTerms["steps"];
+}
+
+/** The rows of a part that a viewer is sent, ascending: the entities, and then those of each group. */
+export type PartView = readonly (readonly number[])[];
+
+/** The parts that a world is sent in. */
+export function partsOf(layout: Layout, terms: FeedTerms): readonly FeedPart[] {
+  return terms.isPartial ? splitParts(layout, terms) : [wholePart(layout, terms)];
+}
+
+/** The one part of a world that hides nothing. Its groups are the singletons and the slots. */
+function wholePart({ components, columns }: Layout, { steps }: FeedTerms): FeedPart {
+  const groups = ["world", "slot"].map((owner) => columns.filter((column) => column.owner === owner));
+  return { componentIds: [...components.keys()], groups, steps };
+}
+
+/**
+ * The parts of a world that hides something. Columns marked `server` are in none.
+ *
+ * - `common`: the public singletons, and the public player resources.
+ * - `scene`: the public components.
+ * - `own`: the components marked `owner`; the slot table and player resources, of which only the viewer's row
+ *   is sent; and then each singleton marked `owner`.
+ */
+function splitParts(
+  layout: Layout,
+  { steps }: FeedTerms,
+): [common: FeedPart, scene: FeedPart, own: FeedPart] {
+  const { components, singletons, playerResources, slotTaken, slotPlayer } = layout;
+  const columnsOf = (structs: readonly StructLayout[], visibility?: StructSchema["visibility"]): Column[][] =>
+    structs.filter(({ schema }) => schema.visibility === visibility).map(({ columns }) => [...columns]);
+  const idsOf = (visibility?: StructSchema["visibility"]): number[] =>
+    [...components.keys()].filter((id) => components[id].schema.visibility === visibility);
+  const seat = [slotTaken, slotPlayer, ...columnsOf(playerResources, "owner").flat()];
+  return [
+    { componentIds: [], groups: [columnsOf(singletons).flat(), columnsOf(playerResources).flat()], steps },
+    { componentIds: idsOf(), groups: [], steps },
+    { componentIds: idsOf("owner"), groups: [seat, ...columnsOf(singletons, "owner")], steps },
+  ];
+}
+
+/** What a snapshot starts with. */
+export function snapshotHeader({ signature }: Layout, { isPartial, steps }: FeedTerms): Uint8Array {
+  return new ByteWriter()
+    .byte(SNAPSHOT)
+    .string(signature)
+    .string(JSON.stringify({ isPartial, steps }))
+    .take();
+}
+
+/** Reads the terms that follow the layout in a snapshot's header. */
+export function readTerms(reader: ByteReader): FeedTerms {
+  const json = reader.string();
+  try {
+    const { isPartial, steps } = JSON.parse(json);
+    const isSound = Object.values(steps).every((step) => typeof step === "number" && step > 0);
+    if (isSound && typeof isPartial === "boolean") return { isPartial, steps };
+  } catch {
+    // Whatever was wrong with it, no encoder of ours wrote it.
+  }
+  throw malformed("it does not say how the world is sent");
+}

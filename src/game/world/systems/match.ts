@@ -1,0 +1,27 @@
+import { type KickOptions, kickEffect, outputEffect } from "../../../core/simulation/effect.ts";
+import type { Emitted } from "../../../core/simulation/frame.ts";
+import { plainOf } from "./signal.ts";
+
+/** A world's way out to the server. Inject it into a system. Nothing happens unless the tick succeeds. */
+export class Match {
+  readonly #send: (effect: Emitted) => void;
+
+  constructor(send: (effect: Emitted) => void) {
+    this.#send = send;
+  }
+
+  /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */
+  report(data: unknown): void {
+    this.#send(outputEffect("report", data, plainOf));
+  }
+
+  /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. */
+  end(result?: unknown): void {
+    this.#send(outputEffect("end", result, plainOf));
+  }
+
+  /** Removes the player in a slot. Systems see it leave. */
+  kick(slot: number, options?: KickOptions): void {
+    this.#send(kickEffect(slot, options));
+  }
+}

@@ -1,0 +1,228 @@
+import { type Emitted, type Entry, type Frame, hasJoinData, SERVER_ID } from "../../core/simulation/frame.ts";
+import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
+import type { FeedOpener } from "./feed/feed-plan.ts";
+import type { InputFields } from "./inputs/input-registry.ts";
+import type { Memory } from "./memory/memory.ts";
+import { SERVER_SLOT } from "./schema/config.ts";
+import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema/schema.ts";
+import { describeDifference } from "./state/difference.ts";
+import type { WorldPhysics } from "./state/physics-port.ts";
+import { PlayerSlots } from "./state/player-slots.ts";
+import { Recovery } from "./state/recovery.ts";
+import { type SavedWorld, writeSave } from "./state/save-format.ts";
+import { memoryOf, type WorldSource } from "./state/world-source.ts";
+import type { Blueprint } from "./systems/blueprint.ts";
+import type { IECSSystem } from "./systems/system.ts";
+import { World } from "./systems/world.ts";
+
+/** A failed tick replays up to this many, and must still finish within the server's limit for one. */
+const CHECKPOINT_TICKS = 30;
+const LEAVE_REASONS = { left: 0, timeout: 1 };
+
+/** A blueprint, and how its worlds are sent under state sync. */
+export interface ServedBlueprint extends Blueprint {
+  readonly openFeed: FeedOpener;
+}
+
+/** A world that runs on frames. */
+export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
+  readonly state: Core;
+  readonly memory: Memory;
+  readonly #blueprint: ServedBlueprint;
+  readonly #seedText: string;
+  /** Whether this state is to be compared with replicas of it. */
+  readonly #isReplicated: boolean;
+  readonly #world: World<Core>;
+  readonly #slots: PlayerSlots;
+  readonly #recovery: Recovery<Frame>;
+  /** Still set after a tick that a watchdog cut off, since that runs no `catch` or `finally`. */
+  #isMidTick = false;
+
+  /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
+  constructor(blueprint: ServedBlueprint, { sync, predict }: GameSettings, seed: Seed, saved?: SavedWorld) {
+    this.#blueprint = blueprint;
+    this.#seedText = seed.join();
+    this.#isReplicated = sync === "state";
+    this.#world = new World(blueprint, seed, sync === "state" && predict);
+    this.#world.runsEverywhere = sync === "rollback";
+    this.state = this.#world.state.core;
+    this.memory = this.#world.state.memory;
+    this.#slots = new PlayerSlots(this.memory);
+    this.#recovery = new Recovery(this.#world.state, blueprint.spare, CHECKPOINT_TICKS, (frame) =>
+      this.#run(frame),
+    );
+    if (saved !== undefined) this.#world.state.copyFrom(saved.memory, saved.physics);
+  }
+
+  step(frame: Frame): readonly Emitted[] {
+    return frame.skipped ? [] : this.#step(frame);
+  }
+
+  rehearse(frame: Frame): void {
+    if (frame.skipped) return;
+    this.#beginTick();
+    try {
+      this.#run(frame);
+    } finally {
+      this.#undoUnfinishedTick();
+    }
+  }
+
+  redactJoins(frame: Frame): Frame {
+    const redact = (entry: Entry): Entry => {
+      if (!hasJoinData(entry)) return entry;
+      const facts = { ...Object(entry.data), slot: undefined, playerId: undefined };
+      const { slot, playerId, ...data } = this.#blueprint.registry.fromFacts(PLAYER_JOINED, facts) ?? {};
+      return { ...entry, data };
+    };
+    return { ...frame, entries: frame.entries.map(redact) };
+  }
+
+  hash(): number {
+    this.#undoUnfinishedTick();
+    return this.#world.state.hash(this.#isReplicated);
+  }
+
+  save(): Uint8Array {
+    this.#undoUnfinishedTick();
+    return writeSave(this.#world.state);
+  }
+
+  overwrite(source: StateSource<Core>): void {
+    this.#world.state.copyFrom(
+      memoryOf(source, this.memory.layout),
+      WorldSimulation.#physicsOf(source)?.save(),
+    );
+    this.#isMidTick = false;
+    const isTwin =
+      #world in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
+    if (isTwin) this.#recovery.follow(source.#recovery);
+    else this.#recovery.invalidate();
+  }
+
+  openFeed(): StateFeed {
+    return this.#blueprint.openFeed(this.#world.state);
+  }
+
+  slotOf(id: string): number | undefined {
+    return this.#slots.slotOf(id);
+  }
+
+  describeDifference(other: StateSource<Core>): string | undefined {
+    const shown = describeDifference(this.memory, memoryOf(other, this.memory.layout), this.#isReplicated);
+    const physics = WorldSimulation.#physicsOf(other);
+    return shown ?? (physics && this.#world.state.physics?.describeDifference(physics));
+  }
+
+  dispose(): void {
+    this.#world.state.physics?.dispose();
+  }
+
+  /** Steps, and gives the state's hash after each system: where two runs' traces part is the system to blame. */
+  traceStep(frame: Frame): { system: string; hash: number }[] {
+    const trace: { system: string; hash: number }[] = [];
+    if (!frame.skipped)
+      this.#step(frame, (system) =>
+        trace.push({ system: system.constructor.name, hash: this.#world.state.hash() }),
+      );
+    return trace;
+  }
+
+  /** Starts or stops the timing of systems. */
+  timeSystems(stopwatch: World<Core>["stopwatch"]): void {
+    this.#world.stopwatch = stopwatch;
+  }
+
+  /** What systems hold in fields of their own, other than what was injected, by `System.field`. */
+  systemFields(): Map<string, unknown> {
+    const { systems, injected } = this.#world;
+    return new Map(
+      systems.flatMap((system) =>
+        Object.entries(system)
+          .filter(([, value]) => !injected.includes(value))
+          .map(([field, value]): [string, unknown] => [`${system.constructor.name}.${field}`, value]),
+      ),
+    );
+  }
+
+  /** A replica has none. */
+  static #physicsOf(source: object): WorldPhysics | undefined {
+    return #world in source ? source.#world.state.physics : undefined;
+  }
+
+  #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    this.#beginTick();
+    try {
+      const emitted = this.#run(frame, afterEach);
+      this.#recovery.record(frame);
+      this.#isMidTick = false;
+      return emitted;
+    } finally {
+      this.#undoUnfinishedTick();
+    }
+  }
+
+  #beginTick(): void {
+    this.#undoUnfinishedTick();
+    this.#recovery.prepare();
+    this.#isMidTick = true;
+  }
+
+  #undoUnfinishedTick(): void {
+    if (!this.#isMidTick && !this.#world.state.physics?.isLost) return;
+    this.#recovery.undo();
+    this.#isMidTick = false;
+  }
+
+  #run({ tick, entries }: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    this.#world.inputs.begin(tick);
+    for (let at = 0; at < entries.length; at++) this.#enter(entries[at]);
+    // Slots are freed last, since a leaver's final events follow its leave in the frame.
+    for (let at = 0; at < entries.length; at++) {
+      const slot = entries[at].kind === "leave" ? this.#slots.slotOf(entries[at].id) : undefined;
+      if (slot !== undefined) this.#slots.leave(slot);
+    }
+    return this.#world.run(tick, afterEach);
+  }
+
+  #enter(entry: Entry): void {
+    if (entry.kind === "join") {
+      const slot = this.#slots.join(entry.id);
+      this.#announce(PLAYER_JOINED, {
+        ...Object(entry.data),
+        slot,
+        playerId: this.#slots.playerId(entry.id),
+      });
+      return;
+    }
+    if (entry.kind === "closing") {
+      this.#announce(ROOM_CLOSING, {});
+      return;
+    }
+    const slot = entry.id === SERVER_ID ? SERVER_SLOT : this.#slots.slotOf(entry.id);
+    // A prediction may still hold the input of a player who has left.
+    if (slot === undefined) return;
+    if (entry.kind === "leave") {
+      if (entry.isSilent) return;
+      const playerId = this.#slots.playerId(entry.id);
+      this.#announce(PLAYER_LEFT, { slot, playerId, reason: LEAVE_REASONS[entry.reason] });
+    } else if (entry.kind === "event") {
+      const [name, fields] = entry.data as [string, InputFields];
+      this.#deliver(name, slot, fields);
+    } else {
+      const held = entry.data as Record<string, InputFields>;
+      for (const name in held) this.#deliver(name, slot, held[name]);
+    }
+  }
+
+  /** Emits a server event if the schema declares it, with whichever of the facts it has fields for. */
+  #announce(name: string, facts: Record<string, unknown>): void {
+    const fields = this.#blueprint.registry.fromFacts(name, facts);
+    if (fields !== undefined) this.#deliver(name, SERVER_SLOT, fields);
+  }
+
+  #deliver(name: string, playerSlot: number, fields: InputFields): void {
+    this.#world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields });
+  }
+}

@@ -1,0 +1,232 @@
+import { TickworkError } from "../core/errors.ts";
+import { InputLog, type LogOptions } from "../core/journal/input-log.ts";
+import { Playback } from "../core/journal/playback.ts";
+import { type Emitted, type Frame, hasJoinData } from "../core/simulation/frame.ts";
+import type { Game, Seed } from "../core/simulation/game.ts";
+import type { FeedUpdate, Simulation, StateFeed } from "../core/simulation/simulation.ts";
+import type { Failure, Verdict } from "./blame.ts";
+
+/**
+ * Runs game code under a time limit. It throws `"tick-timeout"` if the code overran, and `"interrupted"` if the
+ * machine stalled; either way the code was stopped at an unknown point.
+ */
+export type Guard = <Result>(run: () => Result, workload?: Workload) => Result;
+
+/** Work that is more than one tick, and so is given longer. */
+export interface Workload {
+  readonly ticks?: number;
+  /** The size of a state that is loaded or encoded whole. */
+  readonly savedBytes?: number;
+}
+
+/** Says who will see the result of a frame, or `undefined` if no state is to be sent for it. */
+export type Audience = (frame: Frame, emitted: readonly Emitted[]) => readonly string[] | undefined;
+
+/** Where an authority takes a game up. */
+export interface Start {
+  readonly seed: Seed;
+  readonly simulation: Simulation;
+  readonly nextTick: number;
+}
+
+/** A frame that has run. */
+export interface Outcome {
+  readonly frame: Frame;
+  readonly emitted: readonly Emitted[];
+  readonly feed: FeedUpdate | undefined;
+  /** Who waits for a large state's feed to be opened. Its first update is the whole state: more than a tick's work. */
+  readonly firstViewers?: readonly string[];
+}
+
+/** A frame as it enters the log. */
+export interface TickResult extends Outcome {
+  readonly verdict: Verdict;
+  /** Why the tick was skipped. */
+  readonly failure?: Failure;
+}
+
+/** Whether a guard threw this. */
+export function isStoppage(thrown: unknown): thrown is TickworkError<"tick-timeout" | "interrupted"> {
+  return thrown instanceof TickworkError && (thrown.code === "tick-timeout" || thrown.code === "interrupted");
+}
+
+/** A state with a larger save takes a good part of a tick's time to encode whole. */
+const LARGE_BYTES = 256 * 1024;
+const NO_BLAME: Verdict = { culprits: new Map(), postponed: new Set() };
+/** A tick that has run once may have come close to the limit, and must not fail for that when it is run again. */
+const REPLAYED: Workload = { ticks: 4 };
+/** In a process that never has time to spare, a rebuilding still gets this many ticks further each turn. */
+const REPLAYED_AT_ONCE = 8;
+
+/** The authoritative simulation and its log: it decides what each tick's frame is. */
+export class Authority {
+  readonly seed: Seed;
+  readonly log: InputLog;
+  readonly #guard: Guard;
+  #simulation: Simulation | undefined;
+  /** A rebuilding that is under way. */
+  #playback: Playback | undefined;
+  #feed: StateFeed | undefined;
+  /** The size of the save that its simulation started from. */
+  #savedBytes: number;
+
+  constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, logging: LogOptions) {
+    this.seed = seed;
+    this.#guard = guard;
+    this.#simulation = simulation;
+    this.log = new InputLog(game, simulation, nextTick, logging);
+    this.#savedBytes = this.log.latest.checkpoint.saved.length;
+  }
+
+  /** Whether the simulation can be read without being rebuilt. */
+  get isIntact(): boolean {
+    return this.#simulation !== undefined;
+  }
+
+  get game(): Game {
+    return this.log.game;
+  }
+
+  /** The next tick to run. */
+  get nextTick(): number {
+    return this.log.nextTick;
+  }
+
+  /** The simulation at the end of the log, rebuilt from the log if it was discarded. */
+  get simulation(): Simulation {
+    if (!this.#simulation) this.rebuild();
+    return this.#simulation as Simulation;
+  }
+
+  /** Makes sure that there is a simulation, or gets as far with that as there is time for. */
+  rebuild(hasTime?: () => boolean): void {
+    if (this.#simulation) return;
+    const { latest } = this.log;
+    this.#savedBytes = latest.checkpoint.saved.length;
+    const playback =
+      this.#playback ?? this.#guard(() => new Playback(latest, this.seed), { savedBytes: this.#savedBytes });
+    this.#playback = playback;
+    try {
+      for (let count = 1; !playback.isAtEnd; count++) {
+        this.#guard(() => playback.step(), REPLAYED);
+        if (count % REPLAYED_AT_ONCE === 0 && hasTime?.() === false) return;
+      }
+    } catch (thrown) {
+      this.discard();
+      throw thrown;
+    }
+    this.#playback = undefined;
+    this.#simulation = playback.simulation;
+    // Blame may well discard this one too, and then has no frames to run again.
+    if (hasTime && latest.endTick > latest.firstTick) this.log.startSegment(this.game, playback.simulation);
+  }
+
+  /** Gives up a simulation that was stopped at an unknown point. Every chain of updates ends with it. */
+  discard(): void {
+    this.dispose();
+    this.#simulation = undefined;
+    this.#playback = undefined;
+    this.#feed = undefined;
+  }
+
+  /** Frees what its simulation holds. */
+  dispose(): void {
+    this.#simulation?.dispose();
+    this.#playback?.dispose();
+  }
+
+  /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
+  attempt(offered: Frame, audience: Audience): Outcome | Failure {
+    let frame = offered;
+    let emitted: readonly Emitted[] = [];
+    try {
+      // Every client is sent the frame, and must not learn from it what the game has no use for.
+      if (this.game.settings.sync === "rollback" && frame.entries.some(hasJoinData))
+        frame = this.simulation.redactJoins(frame);
+      if (!frame.skipped) emitted = this.simulation.step(frame);
+    } catch (thrown) {
+      return { thrown };
+    }
+    const viewers = audience(frame, emitted);
+    if (!viewers) return { frame, emitted, feed: undefined };
+    if (!this.#feed && this.#savedBytes > LARGE_BYTES)
+      return { frame, emitted, feed: undefined, firstViewers: viewers };
+    this.#feed ??= this.simulation.openFeed();
+    return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
+  }
+
+  /** Settles a frame that ran whole. */
+  rule(outcome: Outcome): TickResult {
+    const { frame, emitted } = outcome;
+    return { frame, emitted, feed: this.#updateOf(outcome), verdict: NO_BLAME };
+  }
+
+  /** Settles a frame that failed: without what the verdict leaves out, or skipped. */
+  ruleAgain(frame: Frame, verdict: Verdict | Failure, audience: Audience): TickResult {
+    if ("thrown" in verdict)
+      return {
+        ...this.standStill({ tick: frame.tick, entries: [], skipped: true }, audience),
+        failure: verdict,
+      };
+    const entries = frame.entries.filter(
+      (entry) => !verdict.culprits.has(entry) && !verdict.postponed.has(entry),
+    );
+    const retried = this.#guard(() => this.attempt({ ...frame, entries }, audience));
+    return "frame" in retried ? { ...this.rule(retried), verdict } : this.ruleAgain(frame, retried, audience);
+  }
+
+  /** Runs no tick, and captures the state as it stands. */
+  standStill(skipped: Frame, audience: Audience): TickResult {
+    return this.rule(this.#guard(() => this.attempt(skipped, audience)) as Outcome);
+  }
+
+  /** How a frame would fail, if it would. */
+  rehearse(frame: Frame): Failure | undefined {
+    return this.#guard(() => {
+      try {
+        this.simulation.rehearse(frame);
+        return undefined;
+      } catch (thrown) {
+        return { thrown };
+      }
+    });
+  }
+
+  /** The same with the audience's views, at the cost of the simulation. */
+  rehearseWithViews(frame: Frame, audience: Audience): Failure | undefined {
+    const attempted = this.#guard(() => this.attempt(frame, audience));
+    if ("thrown" in attempted) return attempted;
+    this.#updateOf(attempted);
+    this.discard();
+    return undefined;
+  }
+
+  /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
+  prepareMigration(game: Game, replacement?: Uint8Array): () => void {
+    const saved = this.simulation.save();
+    const savedBytes = (replacement ?? saved).length;
+    const migrated = this.#guard(
+      () => (replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved)),
+      { savedBytes },
+    );
+    // The result may never be called.
+    migrated.dispose();
+    return () => {
+      this.dispose();
+      this.#simulation = migrated;
+      this.#savedBytes = savedBytes;
+      this.#feed = undefined;
+      this.log.startSegment(game, migrated);
+    };
+  }
+
+  #updateOf({ frame, feed, firstViewers }: Outcome): FeedUpdate | undefined {
+    return firstViewers ? this.#openFeed(frame.tick, firstViewers) : feed;
+  }
+
+  #openFeed(tick: number, viewers: readonly string[]): FeedUpdate {
+    const feed = this.simulation.openFeed();
+    this.#feed = feed;
+    return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.#savedBytes });
+  }
+}

@@ -1,0 +1,75 @@
+import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
+import { type Audience, type Authority, isStoppage, type TickResult } from "./authority.ts";
+import { assignBlame, type Failure, type Search, type Verdict } from "./blame.ts";
+
+/** How often a search starts, if what it clears overruns all the same. */
+const MAX_SEARCHES = 3;
+
+/** Takes a tick that failed to its tick result, one run of game code at a time, so that other rooms can tick in between. */
+export class BlameJob {
+  readonly #authority: Authority;
+  readonly #frame: Frame;
+  readonly #audience: Audience;
+  #search: Search<Verdict | Failure>;
+  #next: IteratorResult<readonly Entry[], Verdict | Failure>;
+  #searches = 1;
+  /** Set while game code runs for the tick, and so still set if a guard cut it off. */
+  #isRunning = false;
+
+  constructor(authority: Authority, frame: Frame, audience: Audience, failure: Failure) {
+    this.#authority = authority;
+    this.#frame = frame;
+    this.#audience = audience;
+    this.#search = assignBlame(frame.entries, failure);
+    this.#next = this.#search.next();
+  }
+
+  /** Takes one step, and more while there is time. If a guard throws, discard the simulation and call `overran`. */
+  advance(hasTime: () => boolean): TickResult | undefined {
+    this.#isRunning = false;
+    do {
+      if (!this.#authority.isIntact) {
+        this.#authority.rebuild(hasTime);
+        continue;
+      }
+      const next = this.#next;
+      this.#isRunning = true;
+      if (next.done) return this.#authority.ruleAgain(this.#frame, next.value, this.#audience);
+      const trial = { ...this.#frame, entries: next.value };
+      // If rehearsals missed the overrun, it may lie in a view, which only a whole tick works out.
+      const failure =
+        this.#searches === 1
+          ? this.#authority.rehearse(trial)
+          : this.#authority.rehearseWithViews(trial, this.#audience);
+      this.#isRunning = false;
+      this.#next = this.#search.next(failure);
+    } while (hasTime());
+    return undefined;
+  }
+
+  /** Takes note that the last run of game code was cut off. Says whether the tick may still come to a tick result. */
+  overran(thrown: unknown): boolean {
+    if (!this.#isRunning || this.#searches > MAX_SEARCHES) return false;
+    this.#isRunning = false;
+    if (!this.#next.done) {
+      this.#next = this.#search.next({ thrown });
+    } else if (++this.#searches <= MAX_SEARCHES) {
+      this.#search = assignBlame(this.#frame.entries, { thrown });
+      this.#next = this.#search.next();
+    } else {
+      this.#next = { done: true, value: withoutPlayers(this.#frame.entries, thrown) };
+    }
+    const { done, value } = this.#next;
+    return !(done && "thrown" in value && isStoppage(value.thrown));
+  }
+}
+
+/** For entries that take so near the limit that they pass each rehearsal and fail each tick. */
+function withoutPlayers(entries: readonly Entry[], thrown: unknown): Verdict {
+  const players = entries.filter(({ id }) => id !== SERVER_ID);
+  const sent = players.filter(({ kind }) => kind === "event" || kind === "input");
+  return {
+    culprits: new Map(sent.map((entry) => [entry, { thrown, actedAlone: false }])),
+    postponed: new Set(players.filter(({ kind }) => kind === "join" || kind === "leave")),
+  };
+}

@@ -1,0 +1,136 @@
+import { type ClientMessage, decodeClientMessage } from "../core/protocol/client-message.ts";
+import { BURST_SECONDS, type Limits } from "../core/protocol/limits.ts";
+import type { Link } from "../core/protocol/link.ts";
+import { Refusal } from "../core/protocol/refusal.ts";
+import {
+  type Control,
+  encodeServerPacket,
+  type Receipt,
+  type RoomLocation,
+} from "../core/protocol/server-packet.ts";
+import { TokenBucket } from "../core/protocol/token-bucket.ts";
+
+const RTT_SAMPLES = 5;
+/** A ping unanswered for this long means that what is sent now would be stale on arrival. */
+const STALE_MS = 2000;
+
+/** Tells a client why, and closes its link. */
+export function refuse(
+  link: Link,
+  { code, message, retryAfterMs, nodes }: NonNullable<Control["refusal"]>,
+): void {
+  dismiss(link, { refusal: { code, message, retryAfterMs, nodes } });
+}
+
+/** Sends a link's last packet. */
+export function dismiss(link: Link, control: Control): void {
+  for (const part of encodeServerPacket({ control })) link.send(part);
+  link.close();
+}
+
+/** The host's end of one link: what may come in, what is waiting to go out, and how far it has been sent. */
+export class Channel {
+  isWelcomed = false;
+  needsSetup = true;
+  /** The tick of the last update in its chain; `undefined` when only a snapshot will do. */
+  updatedTick: number | undefined;
+  /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
+  needsHealing = false;
+  receiptSent: Receipt | undefined;
+  /** The stamps of its held inputs that were refused since its last update. */
+  refusedInputs: number[] | undefined;
+  droppedInput: Control["droppedInput"];
+  heardAtMs: number;
+  /** 0 until it has been measured. */
+  rttMs = 0;
+  /** How many ticks the client says that it predicts. */
+  depthTicks = 0;
+  bytesIn = 0;
+  bytesOut = 0;
+
+  readonly #limits: Limits;
+  readonly #messages: TokenBucket;
+  readonly #bytes: TokenBucket;
+  readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
+  readonly #rttsMs: number[] = [];
+  #pingedAtMs = Number.NEGATIVE_INFINITY;
+  #streamedBytes = 0;
+  #snapshotBytes = 0;
+
+  constructor(
+    readonly link: Link,
+    readonly location: RoomLocation,
+    limits: Limits,
+    nowMs: number,
+  ) {
+    this.#limits = limits;
+    this.#messages = new TokenBucket(
+      limits.messagesPerSecond,
+      limits.messagesPerSecond * BURST_SECONDS,
+      nowMs,
+    );
+    this.#bytes = new TokenBucket(
+      limits.bytesPerSecond,
+      limits.bytesPerSecond * BURST_SECONDS + limits.messageBytes,
+      nowMs,
+    );
+    this.heardAtMs = nowMs;
+  }
+
+  read(packet: Uint8Array, nowMs: number): ClientMessage {
+    this.heardAtMs = nowMs;
+    this.bytesIn += packet.length;
+    if (!this.#messages.take(1, nowMs) || !this.#bytes.take(packet.length, nowMs)) {
+      const { messagesPerSecond, bytesPerSecond } = this.#limits;
+      throw new Refusal(
+        "rate-limit",
+        `This client sent more than ${messagesPerSecond} messages or ${bytesPerSecond} bytes a second. Send less, or raise limits.messagesPerSecond and limits.bytesPerSecond.`,
+      );
+    }
+    return decodeClientMessage(packet);
+  }
+
+  /** Whether a ping is due. If so, the caller sends one now. */
+  startPing(nowMs: number, intervalMs: number): boolean {
+    // A client that talks but never answers must not grow the list.
+    if (nowMs - this.#pingedAtMs < intervalMs || this.#pings.length >= 64) return false;
+    this.#pingedAtMs = nowMs;
+    this.#pings.push({ atMs: nowMs, streamedBytes: this.#streamedBytes });
+    return true;
+  }
+
+  endPing(nowMs: number): void {
+    const ping = this.#pings.shift();
+    if (!ping) return;
+    if (this.#rttsMs.push(nowMs - ping.atMs) > RTT_SAMPLES) this.#rttsMs.shift();
+    // The median, since a stall makes a few samples say nothing about the path.
+    const medianMs = this.#rttsMs.toSorted((a, b) => a - b)[(this.#rttsMs.length - 1) >> 1];
+    this.rttMs = Math.max(1, Math.round(medianMs));
+  }
+
+  /** Whether the client has fallen so far behind that a later snapshot serves it better than more steps. */
+  isCongested(nowMs: number): boolean {
+    if (this.link.bufferedBytes > this.#limits.sendQueueBytes + this.#snapshotBytes) return true;
+    const oldest = this.#pings.at(0);
+    if (!oldest || nowMs - oldest.atMs < STALE_MS) return false;
+    return this.#streamedBytes - oldest.streamedBytes > this.#snapshotBytes;
+  }
+
+  /** Whether it has no chain of updates, and what was sent has got through, so that a snapshot would arrive fresh. */
+  awaitsSnapshot(nowMs: number): boolean {
+    if (this.updatedTick !== undefined) return false;
+    const oldest = this.#pings.at(0);
+    return this.link.bufferedBytes < 1024 && (!oldest || nowMs - oldest.atMs < STALE_MS);
+  }
+
+  send(parts: readonly Uint8Array[], isSnapshot: boolean): void {
+    let bytes = 0;
+    for (const part of parts) {
+      this.link.send(part);
+      bytes += part.length;
+    }
+    this.bytesOut += bytes;
+    if (isSnapshot) this.#snapshotBytes = bytes;
+    else this.#streamedBytes += bytes;
+  }
+}

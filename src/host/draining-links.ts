@@ -1,0 +1,42 @@
+import type { Link } from "../core/protocol/link.ts";
+import type { Refusal } from "../core/protocol/refusal.ts";
+import { encodeServerPacket } from "../core/protocol/server-packet.ts";
+import { refuse } from "./channel.ts";
+import type { Peer } from "./peer.ts";
+
+/**
+ * The links of players who have said goodbye. Each stays until its leave is durable, and ends with the receipt for
+ * its last events, so that a client whose link ends otherwise knows to bring them again.
+ */
+export class DrainingLinks {
+  readonly #links = new Map<Link, Peer>();
+
+  add(link: Link, peer: Peer): void {
+    this.#links.set(link, peer);
+  }
+
+  /** Returns the function to call once all that has run so far is durable, if any link waits for that. */
+  awaitDurable(isPresent: (peer: Peer) => boolean): (() => void) | undefined {
+    if (this.#links.size === 0) return undefined;
+    const due = [...this.#links].filter(([, peer]) => !isPresent(peer));
+    return () => {
+      for (const [link, { lane }] of due) {
+        if (!this.#links.delete(link)) continue;
+        const { received, settled, durable } = lane;
+        if (received > 0)
+          for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
+        link.close();
+      }
+    };
+  }
+
+  /** Ends one early. */
+  close(link: Link): void {
+    if (this.#links.delete(link)) link.close();
+  }
+
+  refuseAll(refusal: Refusal): void {
+    for (const link of this.#links.keys()) refuse(link, refusal);
+    this.#links.clear();
+  }
+}

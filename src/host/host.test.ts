@@ -1,0 +1,171 @@
+import { createMatch } from "tickwork/testing";
+import { expect, it } from "vitest";
+import { TickworkError } from "../core/errors.ts";
+import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../core/journal/record.ts";
+import { Scribe } from "../core/journal/scribe.ts";
+import { type ClientMessage, encodeClientMessage } from "../core/protocol/client-message.ts";
+import { resolveLimits } from "../core/protocol/limits.ts";
+import { type ServerPacket, ServerPacketReader } from "../core/protocol/server-packet.ts";
+import { DEFAULT_OPENING, type Game } from "../core/simulation/game.ts";
+import { gameFrom, range, recorderGame, storyOf } from "./fixtures/matches.ts";
+import type { State } from "./fixtures/recorder.ts";
+import { Host, type HostOptions } from "./host.ts";
+import { resume } from "./resumption.ts";
+
+const OPENING = { seed: new Uint8Array(16), opening: DEFAULT_OPENING };
+
+/** A bare host, and bare links to it that only answer pings. */
+function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
+  let nowMs = 0;
+  const answers: (() => void)[] = [];
+  const host = new Host(
+    {
+      game,
+      code: "code",
+      start,
+      scribe: new Scribe(new RecordCodec()),
+      guard: (run) => run(),
+      limits: resolveLimits(),
+      graceMs: 10_000,
+      observer: { fault() {}, stopped() {}, desync() {} },
+    },
+    nowMs,
+  );
+  const run = (ticks: number) => {
+    for (const _ of range(ticks)) {
+      nowMs += 1000 / 60;
+      host.prepare(nowMs);
+      host.simulate();
+      host.publish(nowMs);
+      for (const answer of answers.splice(0)) answer();
+    }
+  };
+  const link = (id: string) => {
+    const reader = new ServerPacketReader();
+    const peer = {
+      isWelcomed: false,
+      send: (message: ClientMessage) => listener.receive(encodeClientMessage(message), nowMs),
+    };
+    const hear = (packet?: ServerPacket) => {
+      peer.isWelcomed ||= Boolean(packet?.control?.welcome);
+      if (packet?.pingRttMs !== undefined) answers.push(() => peer.send({ kind: "pong", eventsThrough: -1 }));
+    };
+    const listener = host.admit(
+      { send: (bytes) => hear(reader.read(bytes)), close() {}, bufferedBytes: 0 },
+      { id, location: { room: "main" } },
+      { room: "main", secret: id, instance: id, attempt: 0, firstEvent: 0, eventsThrough: -1 },
+      nowMs,
+    );
+    return peer;
+  };
+  return { host, run, link };
+}
+
+/** A host that goes on from all that another has written. */
+function takeOver(game: Game, last: Pick<Host, "cut">) {
+  const records = last.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
+  const [start, ...rest] = records.slice(records.findLastIndex(({ kind }) => kind === "checkpoint"));
+  return bareHost(
+    game,
+    resume(game, start as CheckpointRecord, rest as FramesRecord[], (go) => go()),
+  );
+}
+
+it("lets a player in while another asks for snapshots without end", async () => {
+  const game = await gameFrom(
+    `export default { sync: "rollback", init: () => "x".repeat(2_000_000), tick: (s) => s }`,
+  );
+  const { run, link } = bareHost(game.open());
+  const greedy = link("greedy");
+  const pester = (ticks: number) => {
+    for (const _ of range(ticks)) {
+      run(1);
+      greedy.send({ kind: "resync" });
+    }
+  };
+  pester(30);
+  const ann = link("ann");
+  pester(60);
+  expect(ann.isWelcomed).toBe(true);
+});
+
+it("keeps a short log of a small, talkative room, and still recovers it from that or from its journal", async () => {
+  const loaded = await gameFrom(`export default {
+    tick: (sum = 0, inputs) => inputs.reduce((sum, { data }) => sum + (data?.text.length ?? 0), sum),
+  }`);
+  const game = loaded.open();
+  const { host, run, link } = bareHost(game);
+  const ann = link("ann");
+  run(2);
+  let sum = 0;
+  for (const n of range(900)) {
+    // Some texts come again, so that frames refer to strings from before a segment's start.
+    const text = `${n % 3 === 0 ? "again" : n}`.repeat(20);
+    ann.send({ kind: "input", tick: 0, json: Buffer.from(JSON.stringify({ text })) });
+    run(1);
+    sum += text.length;
+    if (n % 50 > 0) continue;
+    expect(host.log.latest.frames().length).toBeLessThan(70);
+    host.abort(new TickworkError("interrupted", "The machine stalled."), 0);
+    expect(host.simulation.state).toBe(sum);
+  }
+  const cut = host.cut();
+  expect(cut.records.filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
+  expect(takeOver(game, { cut: () => cut }).host.simulation.state).toBe(sum);
+});
+
+it("loses only that event of the server's which throws, and not the closing either", () => {
+  const { host, run } = bareHost(recorderGame.open());
+  host.deliverMail(1, { n: 1 });
+  host.deliverMail(2, { boom: true });
+  host.sendServerEvent({ n: 2 });
+  host.deliverMail(3, { n: 3 });
+  host.beginClosing();
+  run(10);
+  const state = host.simulation.state as State;
+  expect(storyOf(state, "@server").slice(0, 3)).toEqual([{ n: 1 }, { n: 2 }, { n: 3 }]);
+  expect([state.log.at(-1)?.kind, host.mailTaken, host.phase]).toEqual(["closing", 3, "ended"]);
+});
+
+it("keeps a checkpoint's waiting events across a crash, if every tick since was skipped", async () => {
+  const loaded = await gameFrom(`export default { tick(s = [], inputs, ctx) {
+    if (ctx.tick < 3) throw new Error("bad patch");
+    return [...s, ...inputs.map(({ data }) => data)];
+  } }`);
+  const game = { ...loaded.open(), openingEvent: () => "opened" };
+  const crashed = bareHost(game);
+  crashed.run(2);
+  const { host, run } = takeOver(game, crashed.host);
+  run(5);
+  expect(host.simulation.state).toEqual(["opened"]);
+});
+
+it.each([0, 1, 2])("keeps a leaver's last words through a move, and a crash %i ticks after it", (ticks) => {
+  const game = recorderGame.open();
+  const first = bareHost(game);
+  const ann = first.link("ann");
+  first.run(2);
+  ann.send({ kind: "event", tick: 0, json: Buffer.from('{"bye":1}') });
+  ann.send({ kind: "leave" });
+  first.host.freeze(0);
+  const second = takeOver(game, first.host);
+  second.run(ticks);
+  const { host, run } = takeOver(game, second.host);
+  run(5);
+  expect(storyOf(host.simulation.state as State, "ann")).toEqual(["join", { bye: 1 }, "left"]);
+});
+
+it("doubles no event of an account's first device, which comes back after its second has connected", async () => {
+  const match = createMatch(recorderGame, { network: { latencyMs: 100 } });
+  const phone = await match.join({ id: "ann" });
+  phone.sendEvent({ buy: 1 });
+  await match.run(8);
+  match.drop(phone);
+  const laptop = await match.join({ id: "ann" });
+  laptop.leave();
+  await match.run(30);
+  match.restore(phone);
+  await match.run(90);
+  expect(phone.status).toBe("connected");
+  expect(storyOf(match.state, "ann")).toEqual(["join", { buy: 1 }, "left", "join"]);
+});

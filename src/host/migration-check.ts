@@ -1,0 +1,87 @@
+import { TickworkError } from "../core/errors.ts";
+import type { Game } from "../core/simulation/game.ts";
+import { type Guard, isStoppage } from "./authority.ts";
+import type { Host } from "./host.ts";
+import { failsInNewRoom, type TrialFailure, type TrialRoom, tryMigration } from "./migration-trial.ts";
+import { type RecentPlay, recentPlayOf } from "./recent-play.ts";
+import { isStall } from "./trial-copy.ts";
+
+/** New code, and how to put what it throws into words. */
+export interface Candidate {
+  readonly game: Game;
+  describe(thrown: unknown): string;
+}
+
+/** Why new code may not take a room over. The message says what to write. */
+export class MigrationError extends TickworkError<"migration-failed"> {
+  constructor(
+    readonly stage: TrialFailure["stage"],
+    message: string,
+    cause: unknown,
+  ) {
+    super("migration-failed", message, { cause });
+  }
+}
+
+/** A running room, to be tried. Without `recent`, its past is what its log has in memory. */
+export function trialRoomOf(host: Host, recent: Iterable<RecentPlay> = recentPlayOf(host.log)): TrialRoom {
+  const { log, seed, simulation, peers } = host;
+  const present = peers.filter(({ hasJoined, isSpectator }) => hasJoined && !isSpectator).map(({ id }) => id);
+  return { game: log.game, seed, saved: simulation.save(), nextTick: log.nextTick, present, recent };
+}
+
+/** Throws a `MigrationError` if new code fails on a copy of a room where the old does not. `label` names the room. */
+export function checkMigration(room: TrialRoom, next: Candidate, guard: Guard, label = "the room"): void {
+  const failure = tryMigration(room, next.game, guard);
+  if (!failure) return;
+  const { stage, given, thrown } = failure;
+  const error = next.describe(thrown);
+  const message =
+    stage === "schema" || stage === "migrate"
+      ? `The state of ${label} cannot be carried over: ${error}`
+      : `On a copy of ${label}, the new code fails on ${given}, and the old code does not. ` +
+        `${adviseOn(failure, room, next.game, guard)} The error: ${error}`;
+  throw new MigrationError(stage, message, thrown);
+}
+
+function adviseOn({ thrown, entries = [] }: TrialFailure, room: TrialRoom, next: Game, guard: Guard): string {
+  if (isStoppage(thrown))
+    return "Mend the loop; if the old state is its cause, reshape that in `migrate(state)`.";
+  if (next.settings.kind === "world") {
+    return "A field that is new starts at 0: have the systems allow for that, or list it under `renamed` in the schema if it had another name.";
+  }
+  const missing = missingKeys(room, next, guard);
+  if (missing.length > 0) {
+    const names = missing.map(([key]) => `\`${key}\``).join(", ");
+    const members = missing.map(
+      ([key, value]) => `${/^[a-z_$][\w$]*$/i.test(key) ? key : JSON.stringify(key)}: ${brief(value)}`,
+    );
+    return `\`init\` does not run again, so the state lacks ${names}. Supply that in \`migrate\`: \`migrate: (state) => ({ ${members.join(", ")}, ...state })\`.`;
+  }
+  const reshape = "write `migrate(state)` to return the old state in the shape that the new code needs.";
+  return entries.length > 0 && failsInNewRoom(next, room.seed, entries, guard)
+    ? `It fails on that in a new room too: have \`tick\` take it, or ignore it without throwing. If the state is the cause, ${reshape}`
+    : `\`init\` does not run again: ${reshape}`;
+}
+
+/** What the new `init` gives that the migrated state lacks. */
+function missingKeys({ seed, saved }: TrialRoom, next: Game, guard: Guard): [string, unknown][] {
+  try {
+    const [fresh, migrated] = guard(() => [next.create(seed).state, next.migrate(seed, saved).state], {
+      savedBytes: saved.length,
+    });
+    if (typeof fresh !== "object" || Array.isArray(fresh)) return [];
+    return Object.entries(fresh ?? {})
+      .filter(([key]) => !Object.hasOwn(Object(migrated), key))
+      .slice(0, 8);
+  } catch (thrown) {
+    if (isStall(thrown)) throw thrown;
+    // `init` may need the options of a real room.
+    return [];
+  }
+}
+
+function brief(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length <= 40 ? json : "…";
+}

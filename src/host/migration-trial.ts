@@ -1,0 +1,283 @@
+import { TickworkError } from "../core/errors.ts";
+import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
+import type { Game, Seed } from "../core/simulation/game.ts";
+import { type Guard, isStoppage } from "./authority.ts";
+import type { Failure } from "./blame.ts";
+import { labelEntry, type RecentPlay, type Sample, sampleEntries } from "./recent-play.ts";
+import { frameOf, isStall, TrialCopy, type TrialStep } from "./trial-copy.ts";
+
+/** Each part of a trial handles about this much state, so a large room is given fewer ticks than a small one. */
+const WORK_BYTES = 1 << 20;
+const IDLE_TICKS = 120;
+const REPLAYED_TICKS = 1200;
+const NEWCOMER = "trial-player";
+/** What the engine throws. A game that refuses an entry on purpose throws an `Error`, or a class of its own. */
+const ACCIDENTS = ["TypeError", "ReferenceError", "RangeError", "TickworkError"];
+
+/** A room as it stands, under the code that it runs. */
+export interface TrialRoom {
+  readonly game: Game;
+  readonly seed: Seed;
+  readonly saved: Uint8Array;
+  readonly nextTick: number;
+  /** The players that the game has. */
+  readonly present: readonly string[];
+  /** Newest first. */
+  readonly recent: Iterable<RecentPlay>;
+}
+
+/** Where new code failed and the old did not. */
+export interface TrialFailure extends Failure {
+  readonly stage: "schema" | "migrate" | "tick" | "entry" | "view";
+  /** What it was given, such as "a join". */
+  readonly given: string;
+  /** The entries of that tick. */
+  readonly entries?: readonly Entry[];
+}
+
+/**
+ * Plays new code on copies of a room, which stays untouched. It is given the room as it stands, with empty ticks,
+ * views, joins and recent entries; and then those entries in the states in which the room took them.
+ */
+export function tryMigration(room: TrialRoom, next: Game, guard: Guard): TrialFailure | undefined {
+  const { seed, saved } = room;
+  let copy: TrialCopy;
+  try {
+    const loss = next.describeLoss?.(saved);
+    if (loss)
+      return {
+        stage: "schema",
+        given: "the room's state",
+        thrown: new TickworkError("cannot-migrate", loss),
+      };
+    copy = new TrialCopy(() => next.migrate(seed, saved), saved.length, guard);
+  } catch (thrown) {
+    if (isStall(thrown)) throw thrown;
+    return { stage: "migrate", given: "the room's state", thrown };
+  }
+  const trial = new Trial(room, next, copy, guard);
+  try {
+    return trial.run();
+  } finally {
+    trial.dispose();
+  }
+}
+
+class Trial {
+  readonly #room: TrialRoom;
+  readonly #next: Game;
+  readonly #guard: Guard;
+  readonly #copy: TrialCopy;
+  readonly #present: Set<string>;
+  /** The old code is only run to see whether it fails too, and first catches up with these. */
+  readonly #owed: TrialStep[] = [];
+  #control: TrialCopy | undefined;
+  #tick: number;
+  /** Entries that the new code took, in the room as it stands, from a sender that it let in anew. */
+  readonly #cleared = new Set<Sample>();
+
+  constructor(room: TrialRoom, next: Game, copy: TrialCopy, guard: Guard) {
+    this.#room = room;
+    this.#next = next;
+    this.#guard = guard;
+    this.#copy = copy;
+    this.#present = new Set(room.present);
+    this.#tick = room.nextTick;
+  }
+
+  run(): TrialFailure | undefined {
+    const samples = sampleEntries(this.#room.recent).slice(0, this.#afford(8, 64));
+    for (const failure of this.#playOn(samples)) {
+      if (failure) return failure;
+      // Both versions loop for ever here.
+      if (this.#copy.isLost) return undefined;
+    }
+    return this.#playBack(
+      samples.filter((sample) => !this.#cleared.has(sample)).slice(0, this.#afford(0, 16)),
+    );
+  }
+
+  dispose(): void {
+    this.#copy.simulation.dispose();
+    this.#control?.simulation.dispose();
+  }
+
+  *#playOn(samples: readonly Sample[]): Generator<TrialFailure | undefined> {
+    const joins = samples.map(({ entry }) => entry).filter((entry) => entry.kind === "join");
+    const joinOf = (id: string): Entry => ({
+      ...(joins.find((join) => join.id === id) ?? joins[0]),
+      kind: "join",
+      id,
+    });
+    yield this.#idle(1);
+    yield* this.#look();
+    for (const sample of samples) {
+      const { kind, id } = sample.entry;
+      const entry = (kind === "event" || kind === "input") && this.#translate(sample.entry);
+      if (!entry) continue;
+      const isHere = (): boolean => id === SERVER_ID || this.#present.has(id);
+      if (!isHere()) yield this.#join(joinOf(id));
+      if (!isHere()) continue;
+      const step = this.#stepOf(entry);
+      const failure = this.#take(step);
+      if (!failure && id !== SERVER_ID && !this.#room.present.includes(id)) this.#cleared.add(sample);
+      // The room has moved on since it took this, so a rule of the game may well refuse it now.
+      yield failure && isAccident(failure) ? this.#judge(step, failure, "entry", [entry]) : undefined;
+    }
+    yield this.#join(joinOf(NEWCOMER));
+    yield this.#idle(this.#afford(1, IDLE_TICKS));
+    yield* this.#look();
+    const [leaver] = this.#present;
+    if (leaver !== undefined) yield this.#give({ kind: "leave", id: leaver, reason: "left" });
+    yield this.#give({ kind: "closing", id: SERVER_ID });
+  }
+
+  #idle(ticks: number): TrialFailure | undefined {
+    const step = { frames: Array.from({ length: ticks }, () => frameOf(this.#tick++)) };
+    const failure = this.#take(step);
+    return failure && this.#judge(step, failure, "tick", []);
+  }
+
+  *#look(): Generator<TrialFailure | undefined> {
+    if (this.#next.settings.sync !== "state") return;
+    for (const viewer of [...this.#present].slice(-this.#afford(1, 4))) {
+      const step = { viewer, tick: this.#tick++ };
+      const failure = this.#take(step);
+      yield failure && this.#judge(step, failure, "view", []);
+    }
+  }
+
+  #join(join: Entry): TrialFailure | undefined {
+    if (this.#present.size >= Math.min(this.#room.game.settings.maxPeers, this.#next.settings.maxPeers))
+      return undefined;
+    return this.#give(join);
+  }
+
+  /** For an entry that is made up. */
+  #give(entry: Entry): TrialFailure | undefined {
+    const step = this.#stepOf(entry);
+    const failure = this.#take(step);
+    if (!failure && entry.kind === "join") this.#present.add(entry.id);
+    if (!failure) return undefined;
+    // A join may only lack what the server gives a real one, and many games are never closed.
+    const isExcused =
+      entry.kind !== "leave" &&
+      !isStoppage(failure.thrown) &&
+      (!isAccident(failure) || failsInNewRoom(this.#next, this.#room.seed, [entry], this.#guard));
+    return isExcused ? undefined : this.#judge(step, failure, "entry", [entry]);
+  }
+
+  #stepOf(entry: Entry): TrialStep {
+    return { frames: [frameOf(this.#tick++, entry)] };
+  }
+
+  #take(step: TrialStep): Failure | undefined {
+    const failure = this.#copy.take(step);
+    if (!failure && "frames" in step) this.#owed.push(step);
+    return failure;
+  }
+
+  /** A failure counts unless the old code shares it. */
+  #judge(
+    step: TrialStep,
+    { thrown }: Failure,
+    stage: TrialFailure["stage"],
+    entries: readonly Entry[],
+  ): TrialFailure | undefined {
+    const { game, seed, saved } = this.#room;
+    this.#control ??= new TrialCopy(() => game.restore(seed, saved), saved.length, this.#guard);
+    const control = this.#control;
+    for (const owed of this.#owed.splice(0)) if (!control.isLost) control.take(owed);
+    if (control.isLost || control.take(step)) return undefined;
+    return { stage, thrown, entries, given: stage === "view" ? "a view" : describe(entries) };
+  }
+
+  /** Gives the new code each sample's whole tick, in the very state in which the old code ran it without fault. */
+  #playBack(samples: readonly Sample[]): TrialFailure | undefined {
+    const { game, seed } = this.#room;
+    let ticksLeft = this.#afford(0, REPLAYED_TICKS, 4);
+    for (const play of new Set(samples.map((sample) => sample.play))) {
+      const { saved, frames } = play;
+      const indices = samples.flatMap((sample) =>
+        sample.play === play && sample.index <= ticksLeft ? sample.index : [],
+      );
+      if (!saved || indices.length === 0) continue;
+      const past = new TrialCopy(() => game.restore(seed, saved), saved.length, this.#guard);
+      try {
+        let at = 0;
+        for (const index of new Set(indices.sort((a, b) => a - b))) {
+          if (past.take({ frames: frames.slice(at, index) })) break;
+          at = index;
+          const failure = this.#tryInPast(past.simulation.save(), frames[index]);
+          if (failure) return failure;
+        }
+        ticksLeft -= at;
+      } finally {
+        past.simulation.dispose();
+      }
+    }
+    return undefined;
+  }
+
+  #tryInPast(saved: Uint8Array, { tick, entries: logged }: Frame): TrialFailure | undefined {
+    const entries = logged.flatMap((entry) => this.#translate(entry) ?? []);
+    if (entries.length < logged.length) return undefined;
+    const attempt = (frame: Frame): Failure | undefined =>
+      playOnce(() => this.#next.migrate(this.#room.seed, saved), saved.length, [frame], this.#guard);
+    const failure = attempt(frameOf(tick, ...entries));
+    // If it fails with no entries too, the fault is in a state that the room has left behind.
+    if (!failure || attempt(frameOf(tick))) return undefined;
+    return { stage: "entry", thrown: failure.thrown, entries, given: describe(entries) };
+  }
+
+  /** An entry as the new code would log it; nothing, if a world's new schema would not let it in at all. */
+  #translate(entry: Entry): Entry | undefined {
+    if (entry.kind !== "event" && entry.kind !== "input") return entry;
+    try {
+      return { ...entry, data: this.#next.validateInput(entry.kind, entry.id, entry.data) };
+    } catch {
+      return undefined;
+    }
+  }
+
+  #afford(least: number, most: number, shares = 1): number {
+    return Math.max(least, Math.min(most, Math.floor((shares * WORK_BYTES) / (this.#room.saved.length + 1))));
+  }
+}
+
+/** Whether a game fails on these entries in a room of its own making, so that no old state is the cause. */
+export function failsInNewRoom(game: Game, seed: Seed, entries: readonly Entry[], guard: Guard): boolean {
+  const joined = new Set([SERVER_ID, ...entries.filter(({ kind }) => kind === "join").map(({ id }) => id)]);
+  const senders = new Set(entries.map(({ id }) => id).filter((id) => !joined.has(id)));
+  const joins = frameOf(0, ...[...senders].map((id): Entry => ({ kind: "join", id })));
+  const attempt = (...frames: Frame[]): Failure | undefined =>
+    playOnce(() => game.create(seed), 0, frames, guard);
+  return attempt(joins, frameOf(1, ...entries)) !== undefined && attempt(joins) === undefined;
+}
+
+function playOnce(
+  open: ConstructorParameters<typeof TrialCopy>[0],
+  savedBytes: number,
+  frames: readonly Frame[],
+  guard: Guard,
+): Failure | undefined {
+  let copy: TrialCopy | undefined;
+  try {
+    copy = new TrialCopy(open, savedBytes, guard);
+    return copy.take({ frames });
+  } catch (thrown) {
+    if (isStall(thrown)) throw thrown;
+    return { thrown };
+  } finally {
+    copy?.simulation.dispose();
+  }
+}
+
+/** By name, as game code has a realm of its own. */
+function isAccident({ thrown }: Failure): boolean {
+  return ACCIDENTS.includes(Object(thrown).name);
+}
+
+function describe(entries: readonly Entry[]): string {
+  return [...new Set(entries.map(labelEntry))].slice(0, 3).join(" with ") || "a tick with no inputs";
+}

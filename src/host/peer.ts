@@ -1,0 +1,108 @@
+import type { Hello } from "../core/protocol/client-message.ts";
+import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
+import { type Entry, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import type { Channel } from "./channel.ts";
+import type { EventLane } from "./ledger.ts";
+
+/** How many events of one paced kind may share a tick. */
+const PACE_BURST = 8;
+
+/** One player or spectator, from admission to leaving, across any number of links. */
+export class Peer {
+  channel: Channel | undefined;
+  /** When its link went down. */
+  droppedAtMs = 0;
+  /** The game has seen its join. */
+  hasJoined = false;
+  slot: number | undefined;
+  /** The game's events through this tick have been put on a link. */
+  eventsSentThrough = -1;
+  /** The game's events through this tick are known to have arrived. */
+  eventsAckedThrough = -1;
+
+  #attempt = 0;
+  #held: Entry | undefined;
+  #heldAtTick = -1;
+  readonly #upcoming = new InputQueue<Extract<Entry, { kind: "input" }>>();
+  /** The stamp of its last input, counted on past `STAMP_PERIOD`. */
+  #stamp = 0;
+  #lastEventTick = 0;
+  #paceTicks: Map<string, number> | undefined;
+
+  constructor(
+    readonly id: string,
+    public lane: EventLane,
+    readonly isSpectator = false,
+  ) {}
+
+  /** Whose share of the state and events it is sent. */
+  get viewer(): string {
+    return this.isSpectator ? SPECTATOR_ID : this.id;
+  }
+
+  /** Whether this hello comes from a socket that the client has since given up. */
+  hasOutlived(hello: Hello): boolean {
+    return hello.instance === this.lane.instance && hello.attempt < this.#attempt;
+  }
+
+  /** Picks up where the client says that it stands. */
+  resume(hello: Hello, lane: EventLane): void {
+    // A page that crashed could not note what it had; repeating nothing is the lesser harm.
+    const isAmnesic = lane !== this.lane && hello.eventsThrough < 0;
+    this.lane = lane;
+    this.#attempt = hello.attempt;
+    this.acknowledge(isAmnesic ? this.eventsSentThrough : hello.eventsThrough);
+    this.eventsSentThrough = this.eventsAckedThrough;
+  }
+
+  acknowledge(eventsThrough: number): void {
+    this.eventsAckedThrough = Math.max(
+      this.eventsAckedThrough,
+      Math.min(eventsThrough, this.eventsSentThrough),
+    );
+  }
+
+  /** Holds `data` in its turn, from `dueTick` at the earliest. */
+  hold(data: unknown, stamp: number, dueTick: number, nextTick: number, tickRate: number): void {
+    this.#stamp += (stamp - this.#stamp) & (STAMP_PERIOD - 1);
+    this.#upcoming.add(
+      { kind: "input", id: this.id, data },
+      this.#stamp,
+      tickRate,
+      dueTick - nextTick,
+      dueTick,
+    );
+  }
+
+  /** A tick that is run again is given the same input. */
+  heldAt(tick: number): Entry | undefined {
+    if (tick !== this.#heldAtTick) this.#held = this.#upcoming.take(tick)?.value ?? this.#held;
+    this.#heldAtTick = tick;
+    return this.#held;
+  }
+
+  /** Stops repeating the input that is held now. */
+  release(): void {
+    this.#held = undefined;
+  }
+
+  /** Lets go of the link, and of every input that came over it. */
+  unlink(): void {
+    this.channel = undefined;
+    this.#upcoming.clear();
+    this.release();
+  }
+
+  /** The tick for an event: none before `earliest` or before an earlier event, and paced if it has a kind. */
+  scheduleEvent(earliest: number, paceKind: string | undefined): number {
+    let tick = Math.max(earliest, this.#lastEventTick);
+    if (paceKind !== undefined) {
+      this.#paceTicks ??= new Map();
+      const onPace = this.#paceTicks.get(paceKind) ?? 0;
+      tick = Math.max(tick, onPace - PACE_BURST + 1);
+      this.#paceTicks.set(paceKind, Math.max(onPace, tick) + 1);
+    }
+    this.#lastEventTick = tick;
+    return tick;
+  }
+}

@@ -1,0 +1,119 @@
+import { describeDifference } from "../core/codec/plain.ts";
+import { TickworkError } from "../core/errors.ts";
+import { FrameDecoder } from "../core/journal/frame-stream.ts";
+import type { CheckpointRecord, FramesRecord } from "../core/journal/record.ts";
+import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
+import type { Game, Seed } from "../core/simulation/game.ts";
+import type { Simulation } from "../core/simulation/simulation.ts";
+import { addressToPeers } from "../core/simulation/slot-address.ts";
+import type { Guard } from "./authority.ts";
+import type { HistoryNotes, KeptEvent } from "./event-history.ts";
+import type { LedgerNotes } from "./ledger.ts";
+
+/** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
+const RECORDS_PER_GUARD = 8;
+
+/** All that a host notes in a checkpoint, beside the game's state. */
+export interface HostSnapshot {
+  readonly present: readonly string[];
+  /** Places kept for matched players, and until when. */
+  readonly reserved: { readonly ids: readonly string[]; readonly untilMs: number };
+  /** Entries that no tick had taken, and that nobody would send again. */
+  readonly waiting: readonly Entry[];
+  readonly history: HistoryNotes;
+  readonly ledger: readonly LedgerNotes[];
+}
+
+/** A room as it stood at the end of its journal. */
+export interface Resumption {
+  readonly seed: Seed;
+  readonly simulation: Simulation;
+  readonly nextTick: number;
+  readonly snapshot: HostSnapshot;
+  /** The first tick whose hash came out otherwise than it was recorded, in a game that is not deterministic. */
+  readonly divergedTick: number | undefined;
+}
+
+/** Runs a journal's last checkpoint and the frames after it. `game` must be the code that wrote them. */
+export function resume(
+  game: Game,
+  start: CheckpointRecord,
+  records: readonly FramesRecord[],
+  guard: Guard,
+): Resumption {
+  const { seed, firstTick, checkpoint } = start;
+  const before = start.notes as HostSnapshot;
+  const simulation = guard(() => game.restore(seed, checkpoint.saved), {
+    savedBytes: checkpoint.saved.length,
+  });
+  const decoder = new FrameDecoder(checkpoint.stream, firstTick);
+  let kept = keptIn(before.ledger.at(-1)) ?? [];
+  const present = new Set([...before.present, ...kept]);
+  const events: KeptEvent[] = [...before.history.events];
+  const ledger = [...before.ledger];
+  let { waiting } = before;
+  let nextTick = firstTick;
+  let divergedTick: number | undefined;
+  const replay = (record: FramesRecord): void => {
+    if (record.firstTick !== nextTick) {
+      throw new TickworkError(
+        "damaged",
+        `The journal has no ticks from ${nextTick} to ${record.firstTick}. Restore it from a backup.`,
+      );
+    }
+    for (const bytes of record.frames) {
+      const frame = decoder.decode(bytes);
+      nextTick++;
+      if (frame.skipped) continue;
+      if (waiting.length > 0) waiting = leftWaiting(waiting, frame);
+      const emitted = simulation.step(frame);
+      for (const { kind, id } of frame.entries) {
+        if (kind === "join") present.add(id);
+        if (kind === "leave") present.delete(id);
+      }
+      for (const event of addressToPeers(emitted, simulation, present))
+        events.push({ ...event, tick: frame.tick });
+    }
+    const notes = record.notes as LedgerNotes | undefined;
+    if (notes) ledger.push(notes);
+    kept = keptIn(notes) ?? kept;
+    // A leave that was kept is in no frame, but has been taken.
+    if (notes?.keptLeaves) waiting = waiting.filter(({ id }) => !kept.includes(id));
+    if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
+  };
+  for (let first = 0; first < records.length; first += RECORDS_PER_GUARD) {
+    const batch = records.slice(first, first + RECORDS_PER_GUARD);
+    guard(() => batch.forEach(replay), { ticks: batch.reduce((sum, { frames }) => sum + frames.length, 0) });
+  }
+  const snapshot: HostSnapshot = {
+    present: [...present].filter((id) => !kept.includes(id)),
+    reserved: before.reserved,
+    waiting,
+    history: { ...before.history, events },
+    ledger,
+  };
+  return { seed, simulation, nextTick, snapshot, divergedTick };
+}
+
+function keptIn(notes: LedgerNotes | undefined): string[] | undefined {
+  return notes?.keptLeaves?.map(([id]) => id);
+}
+
+/** What a tick that ran has not taken. It takes the server's entries at once, and a leaver's in their order. */
+function leftWaiting(waiting: readonly Entry[], { entries }: Frame): Entry[] {
+  let left = waiting.filter(
+    ({ id }) => id !== SERVER_ID && !entries.some((entry) => entry.kind === "leave" && entry.id === id),
+  );
+  for (const ran of entries) {
+    const at = left.findIndex(
+      (entry) =>
+        entry.kind === "event" &&
+        ran.kind === "event" &&
+        entry.id === ran.id &&
+        !describeDifference(entry.data, ran.data, "data"),
+    );
+    // The leaver's events before this one were blamed.
+    left = left.filter(({ id }, index) => id !== ran.id || index > at);
+  }
+  return left;
+}

@@ -1,0 +1,131 @@
+import { TickworkError } from "../../core/errors.ts";
+import type { Hello } from "../../core/protocol/client-message.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import type { ListedRoom } from "../../core/protocol/search.ts";
+import { refuse } from "../../host/channel.ts";
+import { FaultLog } from "../fault-log.ts";
+import type { User } from "../hooks.ts";
+import { Matchmaker } from "../matchmaking/matchmaker.ts";
+import { readQuery } from "../matchmaking/search.ts";
+import { randomId } from "../random.ts";
+import type { GameRooms } from "../rooms/game-rooms.ts";
+import type { Services } from "../rooms/services.ts";
+import { AddressLimiter } from "./address-limiter.ts";
+import { EarlierLeaves } from "./earlier-leaves.ts";
+import { Handshake } from "./handshake.ts";
+import { type Arrival, identify } from "./identify.ts";
+import { RoomRouter, type RoomRouterOptions, unavailable } from "./room-router.ts";
+
+/** Takes each new link, of any transport, and finds out who it is and which game it wants. */
+export class Acceptor {
+  readonly leaves: EarlierLeaves;
+  readonly #warnings: FaultLog;
+  readonly #games: ReadonlyMap<string, GameRooms>;
+  readonly #services: Services;
+  readonly #addresses: AddressLimiter;
+  readonly #router: RoomRouter;
+  readonly #matchmakers = new Map<string, Matchmaker>();
+
+  constructor(games: ReadonlyMap<string, GameRooms>, services: Services, options: RoomRouterOptions) {
+    this.#games = games;
+    this.#services = services;
+    this.#warnings = new FaultLog(services.clock, (message) => services.logger.warn(message));
+    this.#addresses = new AddressLimiter(services.limits, (context, text) =>
+      this.#warnings.record(context, text),
+    );
+    this.leaves = new EarlierLeaves(games, services, this.#warnings);
+    this.#router = new RoomRouter(games, this.#addresses, this.leaves, services, options);
+    for (const [name, rooms] of games)
+      this.#matchmakers.set(name, new Matchmaker(rooms, this.#router, services));
+  }
+
+  matchmakerOf({ name }: GameRooms): Matchmaker {
+    return this.#matchmakers.get(name) as Matchmaker;
+  }
+
+  /** A game's listed rooms, for whoever its `authenticate` accepts. Throws a `Refusal`. */
+  async list(asker: Pick<Hello, "game" | "token">, query: unknown, arrival: Arrival): Promise<ListedRoom[]> {
+    try {
+      const rooms = this.#gameFor(asker.game, arrival.path);
+      await identify(
+        rooms,
+        { token: asker.token, secret: randomId(this.#services.random) },
+        arrival,
+        this.#services.limits,
+        this.#warnings,
+      );
+      return await this.matchmakerOf(rooms).listing.find(readQuery(query));
+    } catch (error) {
+      throw this.#refusalFor(error);
+    }
+  }
+
+  /** Sends those who wait in queues elsewhere. */
+  async stop(): Promise<void> {
+    await Promise.all([...this.#matchmakers.values()].map(({ queue }) => queue.stop()));
+    this.#warnings.flush();
+  }
+
+  /** The listener's `closed` must be called once, whichever end closes. */
+  accept(link: Link, arrival: Arrival): LinkListener {
+    const { clock, limits } = this.#services;
+    const { address } = arrival;
+    if (!this.#addresses.connect(address, clock.now())) {
+      const message = `This address already has ${limits.connectionsPerAddress} connections (limits.connectionsPerAddress).`;
+      refuse(link, new Refusal("too-many-connections", message, 500));
+      return { receive: () => {}, closed: () => {} };
+    }
+    const handshake = this.#handshake(link, arrival);
+    handshake.onClosed = (nowMs) => this.#addresses.disconnect(address, nowMs);
+    return handshake;
+  }
+
+  /** Apart from `accept`, so that what lasts as long as the link does not keep the request's headers alive. */
+  #handshake(link: Link, arrival: Arrival): Handshake {
+    const { clock, limits } = this.#services;
+    return new Handshake(link, clock, limits.handshakeMs, (hello, handshake) => {
+      this.#lead(hello, handshake, arrival).catch((error) => {
+        if (error !== handshake.signal.reason) handshake.refuse(this.#refusalFor(error));
+      });
+    });
+  }
+
+  async #lead(hello: Hello, handshake: Handshake, arrival: Arrival): Promise<void> {
+    const rooms = this.#gameFor(hello.game, arrival.path);
+    const ask = (): Promise<User> => identify(rooms, hello, arrival, this.#services.limits, this.#warnings);
+    const joinRequest = {
+      rooms,
+      user: await ask(),
+      identify: ask,
+      hello,
+      handshake,
+      address: arrival.address,
+    };
+    if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(joinRequest);
+    else await this.#router.seat(joinRequest, hello.room, hello.create !== false && !hello.spectate);
+  }
+
+  #gameFor(name: string | undefined, path: string): GameRooms {
+    const [firstName] = this.#games.keys();
+    const game = this.#games.get(
+      name ?? path.split("/").findLast((folder) => this.#games.has(folder)) ?? firstName,
+    );
+    if (game) return game;
+    throw new Refusal(
+      "unknown-game",
+      `This server has no such game. It has: ${[...this.#games.keys()].join(", ")}.`,
+    );
+  }
+
+  /** Only a refusal's message is fit for a client's eyes. The node logs the store's failures. */
+  #refusalFor(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    const isStores = error instanceof TickworkError && error.code === "store-failed";
+    if (!isStores || !this.#services.node.failure)
+      this.#services.logger.error(
+        `A client could not be admitted: ${isStores ? error.message : (error as Error)?.stack}`,
+      );
+    return unavailable();
+  }
+}

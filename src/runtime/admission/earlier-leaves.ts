@@ -1,0 +1,146 @@
+import { Refusal } from "../../core/protocol/refusal.ts";
+import type { FaultLog } from "../fault-log.ts";
+import type { GameRooms } from "../rooms/game-rooms.ts";
+import { labelOf } from "../rooms/live-room.ts";
+import { type Leave, namespaceOf, type Seat, savedEntry, savesAccounts } from "../rooms/seat-entries.ts";
+import type { Services } from "../rooms/services.ts";
+import type { SeatCheck } from "../runner/room-seats.ts";
+import type { EntryWrite, RoomName, StoreEntry } from "../store.ts";
+import { repeat, sleep } from "../timers.ts";
+import type { JoinRequest } from "./room-router.ts";
+
+/** Where a node leaves its questions about seats that are on other nodes. */
+const CHECKS = "seat-checks";
+const ANSWER_MS = 100;
+/** Within the silence after which a client gives a link up. */
+const MOST_WAIT_MS = 4000;
+const FIRST_POLL_MS = 15;
+const LAST_POLL_MS = 250;
+
+interface Question extends RoomName, SeatCheck {
+  readonly account: string;
+}
+
+/**
+ * Keeps a join from carrying data older than its account's earlier leave. `authenticate` loads before anyone knows
+ * whose join it is, so the join waits for those leaves to be saved, and then has it load again.
+ */
+export class EarlierLeaves {
+  readonly #games: ReadonlyMap<string, GameRooms>;
+  readonly #services: Services;
+  readonly #warnings: FaultLog;
+  #questions = 0;
+
+  constructor(games: ReadonlyMap<string, GameRooms>, services: Services, warnings: FaultLog) {
+    this.#games = games;
+    this.#services = services;
+    this.#warnings = warnings;
+  }
+
+  /** Whether what `authenticate` gave for a new player may be out of date. */
+  mayBeStale({ rooms, hello, isCurrent }: JoinRequest): boolean {
+    const isJoin = !hello.spectate && !hello.parting;
+    return isJoin && !isCurrent && rooms.options.hooks?.authenticate !== undefined && this.#isNeeded;
+  }
+
+  /** Brings the client's user up to date, or throws a `Refusal` that has the client try again. */
+  async refresh(joinRequest: JoinRequest): Promise<void> {
+    if (!this.mayBeStale(joinRequest)) return;
+    const { id } = joinRequest.user;
+    if (await this.#wait(id, joinRequest.handshake.signal)) {
+      joinRequest.user = await joinRequest.identify();
+      if (joinRequest.user.id !== id) return this.refresh(joinRequest);
+    }
+    joinRequest.isCurrent = true;
+  }
+
+  /** Answers other nodes' questions about this node's rooms, until the result is called. */
+  serve(): () => void {
+    if (!this.#isNeeded) return () => {};
+    const { clock, node } = this.#services;
+    return repeat(clock, ANSWER_MS, async () => {
+      if (node.nodes.length < 2) return;
+      const answers = (await node.store.readEntries(CHECKS)).flatMap(({ id, json: was }) => {
+        const { game, key, account, ...check }: Question = JSON.parse(was);
+        const answer = check.isPlaying ? undefined : this.#checkHere({ game, key }, account, check);
+        const json = answer && JSON.stringify({ game, key, account, ...answer });
+        return json && json !== was ? [[{ namespace: CHECKS, id, was, json, forMs: MOST_WAIT_MS }]] : [];
+      });
+      if (answers.length > 0) await node.store.compareAndSet(answers);
+    });
+  }
+
+  get #isNeeded(): boolean {
+    for (const { options } of this.#games.values()) if (savesAccounts(options)) return true;
+    return false;
+  }
+
+  /** Resolves once nothing is left to save, with whether the account has left a room of late. */
+  async #wait(account: string, signal: AbortSignal): Promise<boolean> {
+    const { clock, limits, node } = this.#services;
+    const untilMs = clock.now() + Math.min(MOST_WAIT_MS, 0.8 * limits.handshakeMs);
+    const name = `${node.id} ${this.#questions++}`;
+    const checks = new Map<string, SeatCheck>();
+    const isSettled = async (entry: StoreEntry): Promise<boolean> => {
+      const noted: Seat | Leave = JSON.parse(entry.json);
+      if (noted.state !== "seated") return this.#isSaved(account, entry.id, noted);
+      let check = checks.get(entry.id) ?? {};
+      if (!check.isPlaying) check = await this.#check(account, entry, `${name} ${entry.id}`, check);
+      checks.set(entry.id, check);
+      return check.isPlaying === true;
+    };
+    for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(1.5 * pollMs, LAST_POLL_MS)) {
+      const entries = await node.store.readEntries(namespaceOf(account));
+      const waiting = entries[(await Promise.all(entries.map(isSettled))).indexOf(false)];
+      if (!waiting) return entries.some(({ json }) => JSON.parse(json).state !== "seated");
+      if (clock.now() + pollMs >= untilMs) throw this.#notSaved(JSON.parse(waiting.json));
+      await sleep(clock, pollMs);
+      signal.throwIfAborted();
+    }
+  }
+
+  async #isSaved(account: string, id: string, leave: Leave): Promise<boolean> {
+    if (leave.state === "saved") return true;
+    const { node, limits } = this.#services;
+    // That tick's reports alone, so that another player's failing save holds up nobody else.
+    if ((await node.store.countReports(id)) > 0) return false;
+    await node.store.compareAndSet([[savedEntry(account, id, leave, limits)]]);
+    return true;
+  }
+
+  /** Asks the seat's room, wherever it is. A seat that has been left is taken down by the room's own commit. */
+  async #check(account: string, entry: StoreEntry, questionId: string, check: SeatCheck): Promise<SeatCheck> {
+    const { node } = this.#services;
+    const { game, key }: Seat = JSON.parse(entry.json);
+    const entryWrite = (change: EntryWrite): Promise<unknown> => node.store.compareAndSet([[change]]);
+    const found = this.#games.get(game)?.rooms.get(key) ?? (await node.store.locate({ game, key }));
+    if (found?.id !== entry.id || !node.nodes.some(({ codes }) => game in codes)) {
+      // The room was ended without being run, or its game is gone: no leave will come.
+      await entryWrite({ namespace: namespaceOf(account), id: entry.id, was: entry.json });
+      return {};
+    }
+    const answer = this.#checkHere({ game, key }, account, check);
+    if (answer) return answer;
+    if (!("owner" in found && found.owner && found.owner.id !== node.id)) this.#games.get(game)?.wake(key);
+    const asked = (await node.store.readEntries(CHECKS, questionId)).at(0);
+    const json = JSON.stringify({ game, key, account });
+    if (!asked) await entryWrite({ namespace: CHECKS, id: questionId, json, forMs: MOST_WAIT_MS });
+    return { isPlaying: asked && JSON.parse(asked.json).isPlaying };
+  }
+
+  /** Nothing, if this node does not have the room. */
+  #checkHere({ game, key }: RoomName, account: string, check: SeatCheck): SeatCheck | undefined {
+    const room = this.#games.get(game)?.rooms.get(key);
+    // If its game no longer saves accounts, there is nothing to wait for.
+    return room && (room.seats?.check(account, check) ?? { isPlaying: true });
+  }
+
+  #notSaved(entry: Seat | Leave): Refusal {
+    const why =
+      entry.state === "seated"
+        ? "That room has yet to run the player's leave. If the room is stopped, deploy a fix or end it."
+        : "onReport or onMatchEnd has yet to resolve for what the player's leave reported.";
+    this.#warnings.record(`A join is waiting for ${labelOf(entry)}`, why);
+    return new Refusal("unavailable", "This player's last game is still being saved.", 250);
+  }
+}

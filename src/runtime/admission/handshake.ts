@@ -1,0 +1,130 @@
+import { malformed } from "../../core/codec/byte-reader.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { decodeClientMessage, type Hello } from "../../core/protocol/client-message.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import { type Control, encodeServerPacket } from "../../core/protocol/server-packet.ts";
+import { TokenBucket } from "../../core/protocol/token-bucket.ts";
+import { dismiss, refuse } from "../../host/channel.ts";
+import type { Clock } from "../clock.ts";
+
+/** A link from its opening until it is in a room, sent elsewhere, refused or closed. After that its calls do nothing. */
+export class Handshake implements LinkListener {
+  readonly link: Link;
+  heardAtMs: number;
+  /** When it was last told how its wait is going. */
+  toldAtMs = Number.NEGATIVE_INFINITY;
+  /** Called when the link is gone, whether or not it got into a room. */
+  onClosed: ((nowMs: number) => void) | undefined;
+  readonly #clock: Clock;
+  /** Until the hello has come. */
+  #onHello: ((hello: Hello, handshake: Handshake) => void) | undefined;
+  #chatter: TokenBucket | undefined;
+  readonly #ending = new AbortController();
+  #cancelTimeout: (() => void) | undefined;
+  #admitted: LinkListener | undefined;
+
+  constructor(
+    link: Link,
+    clock: Clock,
+    timeoutMs: number,
+    onHello: (hello: Hello, handshake: Handshake) => void,
+  ) {
+    this.link = link;
+    this.heardAtMs = clock.now();
+    this.#clock = clock;
+    this.#onHello = onHello;
+    this.#cancelTimeout = clock.setTimer(timeoutMs, () =>
+      this.refuse(
+        this.#onHello
+          ? new Refusal("handshake-timeout", `No hello came within ${timeoutMs} ms.`)
+          : new Refusal("unavailable", `The server could not admit this client within ${timeoutMs} ms.`, 250),
+      ),
+    );
+  }
+
+  /** Aborts when the handshake is over, however it ends. */
+  get signal(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  get hasEntered(): boolean {
+    return this.#admitted !== undefined;
+  }
+
+  /** Lifts the handshake's time limit, for a client that is waiting on purpose. */
+  linger(): void {
+    this.#cancelTimeout?.();
+    this.heardAtMs = this.#clock.now();
+  }
+
+  /** The client answers with a pong. */
+  tell(waiting: Control["waiting"]): void {
+    if (this.signal.aborted) return;
+    this.toldAtMs = this.#clock.now();
+    for (const part of encodeServerPacket({ control: { waiting } })) this.link.send(part);
+  }
+
+  /** Hands the link to a room. `admit` may throw a refusal, and the handshake then goes on. */
+  enter(admit: (nowMs: number) => LinkListener): void {
+    if (this.signal.aborted) return;
+    this.#admitted = admit(this.#clock.now());
+    this.#end();
+  }
+
+  redirect(redirect: Control["redirect"]): void {
+    if (this.#end()) dismiss(this.link, { redirect });
+  }
+
+  refuse(refusal: TickworkError): void {
+    if (this.#end()) refuse(this.link, refusal);
+  }
+
+  receive(packet: Uint8Array, nowMs: number): void {
+    if (this.#admitted) {
+      this.#admitted.receive(packet, nowMs);
+      return;
+    }
+    if (this.signal.aborted) return;
+    try {
+      this.#hear(packet, nowMs);
+    } catch (error) {
+      if (!(error instanceof TickworkError)) throw error;
+      this.refuse(error);
+    }
+  }
+
+  closed(nowMs: number): void {
+    this.#end();
+    this.onClosed?.(nowMs);
+    this.#admitted?.closed(nowMs);
+  }
+
+  #hear(packet: Uint8Array, nowMs: number): void {
+    const message = decodeClientMessage(packet);
+    this.heardAtMs = nowMs;
+    const onHello = this.#onHello;
+    if (onHello) {
+      if (message.kind !== "hello") throw malformed("a first message that is no hello");
+      this.#onHello = undefined;
+      onHello(message.hello, this);
+    } else if (message.kind === "leave") {
+      this.#end();
+      this.link.close();
+    } else {
+      this.#chatter ??= new TokenBucket(5, 10, nowMs);
+      if (message.kind !== "pong" || !this.#chatter.take(1, nowMs))
+        throw malformed("a message before the welcome");
+    }
+  }
+
+  /** Says whether it was still going on. */
+  #end(): boolean {
+    if (this.signal.aborted) return false;
+    this.#cancelTimeout?.();
+    this.#cancelTimeout = undefined;
+    // With no reason given, each abort would make an exception and its stack.
+    this.#ending.abort(null);
+    return true;
+  }
+}

@@ -1,0 +1,64 @@
+import type { Hello } from "../../core/protocol/client-message.ts";
+import type { Limits } from "../../core/protocol/limits.ts";
+import { asPayload } from "../../core/protocol/payload.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import type { FaultLog } from "../fault-log.ts";
+import type { User } from "../hooks.ts";
+import type { GameRooms } from "../rooms/game-rooms.ts";
+import { peerIdOf } from "./peer-id.ts";
+
+const MAX_ID_LENGTH = 128;
+
+/** Where a link comes from. */
+export interface Arrival {
+  readonly address: string;
+  /** The path that it asked for. A folder in it may name a game. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+}
+
+/** Who a client is: a guest, or whoever the game's `authenticate` says. Throws a `Refusal` if it will not say. */
+export async function identify(
+  rooms: GameRooms,
+  hello: Pick<Hello, "secret" | "token" | "roomId">,
+  { address, headers }: Arrival,
+  limits: Limits,
+  warnings: FaultLog,
+): Promise<User> {
+  const guestId = peerIdOf(hello.secret);
+  const authenticate = rooms.options.hooks?.authenticate;
+  if (!authenticate) return { id: guestId };
+  try {
+    const warn = (message: string): void => warnings.record(rooms.name, String(message));
+    const user = await authenticate({
+      token: hello.token,
+      guestId,
+      game: rooms.name,
+      address,
+      headers,
+      warn,
+    });
+    if (user) return checked(user, limits);
+  } catch (thrown) {
+    if (thrown instanceof Refusal && thrown.code === "unavailable") throw thrown;
+    rooms.faults.recordHook(`${rooms.name}: authenticate threw, so a client was refused`, thrown);
+    // The author's database may only have blinked, which must not end a game that is under way.
+    if (hello.roomId !== undefined)
+      throw new Refusal("unavailable", "The server could not check this client's token.", 1000);
+  }
+  throw new Refusal("unauthenticated", "The server did not accept this client's token. Sign in again.");
+}
+
+function checked({ id, data }: User, limits: Limits): User {
+  // Ids that start with @ are the server's own.
+  if (
+    typeof id !== "string" ||
+    id.length > MAX_ID_LENGTH ||
+    !/^[^@\p{Cc}\p{Cs}][^\p{Cc}\p{Cs}]*$/u.test(id)
+  ) {
+    throw new Error(
+      `It must return { id }: a string of 1 to ${MAX_ID_LENGTH} characters that does not start with @.`,
+    );
+  }
+  return data === undefined ? { id } : { id, data: asPayload(data, limits) };
+}

@@ -1,0 +1,50 @@
+import { Refusal } from "../../core/protocol/refusal.ts";
+import type { Admission } from "../hooks.ts";
+import { isMatchKey } from "../matchmaking/keys.ts";
+import type { Reservation } from "../matchmaking/reservation.ts";
+import type { LiveRoom } from "../rooms/live-room.ts";
+import type { JoinRequest } from "./room-router.ts";
+
+/** Whether the room already has the client, linked or not, in the role that it asks for. */
+export function isSeated({ user, hello }: JoinRequest, room: LiveRoom | undefined): boolean {
+  return Boolean(
+    room?.host.peers.some(({ id, isSpectator }) => id === user.id && isSpectator === Boolean(hello.spectate)),
+  );
+}
+
+/** Throws a `Refusal` unless the client may enter the room, or make it if there is none. */
+export async function askPolicy(
+  joinRequest: JoinRequest,
+  key: string,
+  room: LiveRoom | undefined,
+  reservation: Reservation | undefined,
+): Promise<void> {
+  const { rooms, user, address, hello } = joinRequest;
+  const spectating = Boolean(hello.spectate);
+  const roster: Admission["roster"] = (room?.roster ?? reservation?.creation.roster ?? []).map(
+    ({ id, team }) => (team === undefined ? { id } : { id, team }),
+  );
+  const isOnRoster = roster.some(({ id }) => id === user.id);
+  const hasPlace = isOnRoster || isSeated(joinRequest, room);
+  // Only the queue gives a roster to a key of this kind.
+  if (roster.length > 0 && isMatchKey(key) && !hasPlace && !spectating && !rooms.options.queue?.open) {
+    // A search goes on to another room.
+    const code = hello.find === undefined ? "not-admitted" : "room-full";
+    throw new Refusal(code, "This room is only for the players who were matched into it.");
+  }
+
+  const admit = rooms.options.hooks?.admit;
+  if (!admit) return;
+  // A match's room is the server's doing, whichever player comes first.
+  const creating = !room && !spectating && reservation?.find !== "queue";
+  const find = creating ? reservation?.find : undefined;
+  try {
+    if (await admit({ user, address, key, creating, find, game: rooms.name, spectating, roster })) return;
+  } catch (thrown) {
+    rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
+    // The author's database may only have blinked, which must not end a game that is under way.
+    if (hasPlace || hello.roomId !== undefined)
+      throw new Refusal("unavailable", "The server could not check whether this player may enter.", 1000);
+  }
+  throw new Refusal("not-admitted", `This player may not ${creating ? "make" : "enter"} this room.`);
+}

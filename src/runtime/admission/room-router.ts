@@ -1,0 +1,246 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Hello } from "../../core/protocol/client-message.ts";
+import { asPayload } from "../../core/protocol/payload.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import { roomEnded } from "../../host/host.ts";
+import { Placement } from "../cluster/placement.ts";
+import type { User } from "../hooks.ts";
+import { holdsCode } from "../matchmaking/code-holders.ts";
+import { codeIn } from "../matchmaking/keys.ts";
+import { type Reservation, readReservation } from "../matchmaking/reservation.ts";
+import { isRecord } from "../matchmaking/search.ts";
+import { checkCapacity } from "../rooms/capacity.ts";
+import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
+import type { LiveRoom } from "../rooms/live-room.ts";
+import { checkKey } from "../rooms/room-key.ts";
+import type { Services } from "../rooms/services.ts";
+import type { Located, NodeInfo } from "../store.ts";
+import type { AddressLimiter } from "./address-limiter.ts";
+import type { EarlierLeaves } from "./earlier-leaves.ts";
+import type { Handshake } from "./handshake.ts";
+import { askPolicy, isSeated } from "./policy.ts";
+
+export interface RoomRouterOptions {
+  /** Whether rooms are spread over the store's nodes. Otherwise a node keeps whatever it is asked for. */
+  readonly isCluster: boolean;
+  /** Whether clients that run the game's code take on new code, as in development, and are not told to reload. */
+  readonly clientsFollowCode: boolean;
+}
+
+/** A client that is known, and wants a room. */
+export interface JoinRequest {
+  readonly rooms: GameRooms;
+  user: User;
+  /** Whether `user` is known to be no older than its account's earlier leaves. */
+  isCurrent?: boolean;
+  /** Asks `authenticate` again. */
+  identify(): Promise<User>;
+  readonly hello: Hello;
+  readonly handshake: Handshake;
+  readonly address: string;
+}
+
+/** A key, with its room or else its reservation, if it has either. */
+interface Resolved {
+  readonly key: string;
+  readonly found?: Located;
+  readonly reservation?: Reservation;
+}
+
+export function unavailable(): Refusal {
+  return new Refusal("unavailable", "The server cannot open this room just now.", 250);
+}
+
+/** Brings a client to the room of a key: here, on the node that has it, or on the node that should. */
+export class RoomRouter {
+  readonly leaves: EarlierLeaves;
+  readonly #games: ReadonlyMap<string, GameRooms>;
+  readonly #addresses: AddressLimiter;
+  readonly #services: Services;
+  readonly #options: RoomRouterOptions;
+  readonly #placement = new Placement();
+
+  constructor(
+    games: ReadonlyMap<string, GameRooms>,
+    addresses: AddressLimiter,
+    leaves: EarlierLeaves,
+    services: Services,
+    options: RoomRouterOptions,
+  ) {
+    this.#games = games;
+    this.#addresses = addresses;
+    this.leaves = leaves;
+    this.#services = services;
+    this.#options = options;
+  }
+
+  /** Other nodes for a client to try, when this one is gone. */
+  get fallbackUrls(): readonly string[] {
+    return this.#options.isCluster ? this.#services.node.fallbackUrls : [];
+  }
+
+  /** Throws a `Refusal`, and leaves it to the caller to pass it on or try another room. */
+  async seat(joinRequest: JoinRequest, asked: string, mayMake: boolean): Promise<void> {
+    const { rooms, hello, handshake } = joinRequest;
+    const { node } = this.#services;
+    // A pasted code may end in a line break.
+    checkKey((!mayMake && codeIn(asked)) || asked);
+    const { key, found, reservation } = await this.#resolve(joinRequest, asked, mayMake);
+    if (!found && (hello.spectate || !(reservation || mayMake))) {
+      throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
+    }
+    const target = found?.owner ?? (rooms.rooms.has(key) ? undefined : await this.#place(rooms, hello));
+    if (target && target.id !== node.id) return this.#redirect(joinRequest, key, target);
+
+    const open = async (made?: Creation, isOwnIdea = false): Promise<LiveRoom | undefined> => {
+      handshake.signal.throwIfAborted();
+      const room = await rooms.open(key, made, () => {
+        checkCapacity(this.#games, this.#services.limits);
+        if (isOwnIdea) this.countNewRoom(joinRequest);
+      });
+      // It ended in the meantime; the next try will find that out.
+      if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
+      return "owner" in room ? void this.#redirect(joinRequest, key, room.owner) : room;
+    };
+    // Only the room knows its roster and its seats.
+    let room = found && (await open());
+    if (found && !room) return;
+    if (!isSeated(joinRequest, room)) await this.leaves.refresh(joinRequest);
+    await askPolicy(joinRequest, key, room, reservation);
+    // Read again, as the planned room may have come and gone while `admit` ran.
+    if (reservation)
+      room = await open((await readReservation(node.store, { game: rooms.name, key }))?.creation);
+    else room ??= await open({ options: await this.optionsFor(joinRequest, hello.options) }, true);
+    if (!room) return;
+
+    const enter = this.#enter.bind(this, joinRequest, room);
+    if (hello.spectate || isSeated(joinRequest, room)) return enter();
+    // Its old link's goodbye has come in the meantime.
+    if (this.leaves.mayBeStale(joinRequest)) return this.seat(joinRequest, asked, mayMake);
+    return room.seats ? room.seats.announce(joinRequest.user.id, enter) : enter();
+  }
+
+  /** What a room would be made with, given what a client asks for. */
+  async optionsFor({ rooms }: JoinRequest, asked: unknown): Promise<unknown> {
+    const { limits } = this.#services;
+    const check = rooms.options.options;
+    if (!check && asked === undefined) return undefined;
+    if (!check)
+      throw new Refusal(
+        "bad-options",
+        "This game takes no room options. Give its config an `options` check.",
+      );
+    const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
+    try {
+      return plain(await check(plain(asked)));
+    } catch (thrown) {
+      throw new Refusal("bad-options", `The room's options were refused: ${messageOf(thrown)}`);
+    }
+  }
+
+  /** Throws if the client's address has made too many rooms of late. */
+  countNewRoom({ address }: JoinRequest): void {
+    if (this.#addresses.makeRoom(address, this.#services.clock.now())) return;
+    throw new Refusal(
+      "too-many-rooms",
+      "This address is making rooms too fast (limits.newRoomsPerAddressPerMinute).",
+      500,
+    );
+  }
+
+  /** What a key stands for. One that only joins may be a code as somebody typed it. */
+  async #resolve(joinRequest: JoinRequest, asked: string, mayMake: boolean): Promise<Resolved> {
+    const code = codeIn(asked);
+    const exact = await this.#lookUp(joinRequest, asked);
+    const isCode = code !== undefined && (code === asked || !(mayMake || exact.found));
+    if (!isCode) return exact;
+    const resolved = code === asked ? exact : await this.#lookUp(joinRequest, code);
+    const { found, reservation } = resolved;
+    const { rooms, user, hello, address } = joinRequest;
+    const { clock, node } = this.#services;
+    // Those who were given the code learn nothing by it, so another's guesses do not shut them out.
+    const isAllowed =
+      (found !== undefined && found.id === hello.roomId) ||
+      reservation?.maker === user.id ||
+      this.#addresses.tryCode(address, Boolean(found || reservation), clock.now()) ||
+      isSeated(joinRequest, rooms.rooms.get(code)) ||
+      (await holdsCode(node.store, { game: rooms.name, key: code }, user.id));
+    if (isAllowed) return resolved;
+    throw new Refusal(
+      "too-many-guesses",
+      "This address has tried too many wrong codes (limits.wrongCodesPerAddressPerMinute). Wait a minute.",
+    );
+  }
+
+  async #lookUp(joinRequest: JoinRequest, key: string): Promise<Resolved> {
+    const { rooms } = joinRequest;
+    // The reservation first: once that is spent, its room is there to be found.
+    const reservation = rooms.rooms.has(key)
+      ? undefined
+      : await readReservation(this.#services.node.store, { game: rooms.name, key });
+    const found = await this.#locate(joinRequest, key);
+    return found ? { key, found } : { key, reservation };
+  }
+
+  async #locate(joinRequest: JoinRequest, key: string): Promise<Located | undefined> {
+    const { rooms, hello } = joinRequest;
+    const { node, clock } = this.#services;
+    if (!node.holdsLease(clock.now())) await node.refresh();
+    if (!node.holdsLease(clock.now())) throw unavailable();
+    if (rooms.rooms.get(key)?.isParting) await rooms.rooms.get(key)?.gone;
+    const found = rooms.rooms.get(key) ?? (await node.store.locate({ game: rooms.name, key }));
+    const hasMovedOn =
+      hello.roomId !== undefined && hello.roomId !== found?.id && /^\w{1,64}$/.test(hello.roomId);
+    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string, { game: rooms.name, key })))
+      await this.#showEnding(joinRequest, key);
+    return found;
+  }
+
+  /** Gives a client that was away as its room ended the last state and events, on whichever node it asks. */
+  async #showEnding(joinRequest: JoinRequest, key: string): Promise<never> {
+    const { rooms, user, hello, handshake } = joinRequest;
+    const roomId = hello.roomId as string;
+    if (hello.spectate) await askPolicy(joinRequest, key, undefined, undefined);
+    const host = hello.parting ? undefined : await rooms.ended.open(roomId);
+    const location = { game: rooms.name, room: key, roomId };
+    if (host && (hello.code ?? host.code) === host.code)
+      handshake.enter((nowMs) => host.admit(handshake.link, { id: user.id, location }, hello, nowMs));
+    host?.dispose();
+    throw roomEnded();
+  }
+
+  async #place(rooms: GameRooms, hello: Hello): Promise<NodeInfo | undefined> {
+    const { node } = this.#services;
+    if (!this.#options.isCluster) return undefined;
+    await node.refresh();
+    return this.#placement.choose(node.nodes, rooms.name, node.id, hello.placed === true);
+  }
+
+  #redirect({ rooms, handshake }: JoinRequest, key: string, { url }: NodeInfo): void {
+    if (url === undefined) throw unavailable();
+    handshake.redirect({ url, game: rooms.name, room: key });
+  }
+
+  #enter({ rooms, user, hello, handshake }: JoinRequest, room: LiveRoom): void {
+    const { scheduler } = this.#services;
+    if (room.isParting) throw new Refusal("unavailable", "This room was just being saved.", 0);
+    if (hello.code !== undefined && hello.code !== room.host.code && !this.#options.clientsFollowCode) {
+      throw new Refusal("outdated", "The game has been updated. Reload the page.");
+    }
+    const team = room.metadata.teams?.find(({ id }) => id === user.id)?.team;
+    const fields = user.data ?? {};
+    const data = team !== undefined && isRecord(fields) ? { ...fields, team } : user.data;
+    const version = this.#options.clientsFollowCode ? undefined : room.host.code;
+    const location = {
+      game: rooms.name,
+      room: room.name.key,
+      roomId: room.id,
+      nodes: this.fallbackUrls,
+      version,
+    };
+    handshake.enter((nowMs) =>
+      room.host.admit(handshake.link, { id: user.id, data, location }, hello, nowMs),
+    );
+    scheduler.wake(room.host);
+  }
+}

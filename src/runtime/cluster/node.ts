@@ -1,0 +1,251 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Limits } from "../../core/protocol/limits.ts";
+import type { Clock } from "../clock.ts";
+import type { Logger } from "../logger.ts";
+import type { Ports } from "../ports.ts";
+import { randomId } from "../random.ts";
+import type { Budget } from "../retention.ts";
+import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
+
+export const COMMIT_MS = 50;
+export const LEASE_MS = 3000;
+const HEARTBEAT_MS = 750;
+/** The lease is given up this much before the store would let a rival have it, for clocks that run apart. */
+const LEASE_MARGIN_MS = 250;
+const RETRY_MS = 200;
+const SWEEP_MS = 1000;
+const FALLBACK_NODES = 4;
+const KEEP_ENDED_MS = 7 * 24 * 60 * 60 * 1000;
+const KEEP_UNUSED_MS = 24 * 60 * 60 * 1000;
+/** Long enough for `onMatchEnd` to fetch the replay. */
+const KEEP_AT_LEAST_MS = 60 * 1000;
+
+/** A room in this node's memory. */
+export interface OwnedRoom {
+  readonly id: string;
+  /** All of it that is not yet durable. With `isProof`, a write even if there is nothing, to check its epoch. */
+  takeWrite(
+    nowMs: number,
+    isProof: boolean,
+  ): { readonly write: RoomWrite; committed(nowMs: number): void } | undefined;
+  /** Whether it will have nothing to write before then, unless somebody calls `expectWrites`. */
+  restsUntil(atMs: number): boolean;
+  /** Another node has it now. */
+  fenced(nowMs: number): void;
+}
+
+/** What a node needs of the server around it. */
+export interface NodeOwner {
+  describe(): Pick<NodeInfo, "load" | "codes">;
+  deliver(mail: Mail): void;
+  attend(swept: SweepResult): void;
+}
+
+/** This process as the store knows it: keeps its lease, and commits all of its rooms together. */
+export class ClusterNode {
+  readonly id: string;
+  readonly store: Store;
+  isDraining = false;
+  /** The live nodes as of the last heartbeat, this one included. */
+  nodes: readonly NodeInfo[] = [];
+  /** Told how long each commit took. */
+  onCommit: ((tookMs: number) => void) | undefined;
+
+  readonly #clock: Clock;
+  readonly #logger: Logger;
+  readonly #owner: NodeOwner;
+  readonly #budget: Budget;
+  readonly #startedAtMs: number;
+  readonly #owneds = new Set<OwnedRoom>();
+  readonly #unsavedBundles = new Map<string, string>();
+  #url: string | undefined;
+  #isUrlNew = false;
+  #leaseUntilMs = 0;
+  #heartbeatAtMs = 0;
+  #sweptAtMs = 0;
+  #failure: string | undefined;
+  #loggedDamage: string | undefined;
+  #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
+  #wantsHeartbeat = false;
+  #expectsWrites = false;
+  #cancelTimer: (() => void) | undefined;
+  #isStopped = false;
+
+  constructor({ store, clock, logger, random }: Ports, limits: Limits, owner: NodeOwner) {
+    this.id = randomId(random);
+    this.store = store;
+    this.#clock = clock;
+    this.#logger = logger;
+    this.#owner = owner;
+    this.#budget = {
+      endedBytes: limits.replayBytes,
+      unusedBytes: limits.unusedRoomBytes,
+      unusedMs: KEEP_UNUSED_MS,
+      graceMs: KEEP_AT_LEAST_MS,
+    };
+    this.#startedAtMs = clock.now();
+  }
+
+  get url(): string | undefined {
+    return this.#url;
+  }
+
+  /** Why the store cannot be written, while it cannot. */
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  /** A few other nodes, for clients to try when this one is gone. */
+  get fallbackUrls(): string[] {
+    const others = this.nodes.filter(({ id, isDraining }) => id !== this.id && !isDraining);
+    return others.flatMap(({ url }) => url ?? []).slice(0, FALLBACK_NODES);
+  }
+
+  holdsLease(nowMs: number): boolean {
+    return nowMs < this.#leaseUntilMs;
+  }
+
+  /** Whoever had this address before is gone, so their rooms need not wait for a lease to run out. */
+  announce(url: string): Promise<void> {
+    this.#url = url;
+    this.#isUrlNew = true;
+    return this.sync(true);
+  }
+
+  /** It is saved before any checkpoint that names it. */
+  saveBundle(hash: string, json: string): void {
+    this.#unsavedBundles.set(hash, json);
+  }
+
+  add(owned: OwnedRoom): void {
+    this.#owneds.add(owned);
+    this.expectWrites();
+  }
+
+  /** A room has something to do. While none has, the node only heartbeats. */
+  expectWrites(): void {
+    if (this.#expectsWrites) return;
+    this.#expectsWrites = true;
+    if (!this.#running) this.#scheduleAfter(this.#clock.now());
+  }
+
+  remove(owned: OwnedRoom): void {
+    this.#owneds.delete(owned);
+  }
+
+  /** Brings `nodes` up to date, unless it is only moments old. */
+  async refresh(): Promise<void> {
+    const nowMs = this.#clock.now();
+    if (nowMs - this.#heartbeatAtMs > COMMIT_MS || !this.holdsLease(nowMs)) await this.sync(true);
+  }
+
+  /** Commits now. It resolves after a round that began after the call, whether or not the store answered. */
+  sync(withHeartbeat = false): Promise<void> {
+    this.#wantsHeartbeat ||= withHeartbeat;
+    if (this.#running) {
+      this.#queued ??= this.#running.then(() => {
+        this.#queued = undefined;
+        return this.sync();
+      });
+      return this.#queued;
+    }
+    if (this.#isStopped) return Promise.resolve();
+    const startedAtMs = this.#clock.now();
+    this.#running = this.#round(startedAtMs)
+      .then(
+        () => this.#noteFailure(undefined),
+        (error) => this.#noteFailure(messageOf(error)),
+      )
+      .then(() => {
+        this.#running = undefined;
+        this.#scheduleAfter(startedAtMs);
+      });
+    return this.#running;
+  }
+
+  /** Gives up the lease, and closes the store. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#cancelTimer?.();
+    await this.#running;
+    this.#leaseUntilMs = 0;
+    // If this fails the lease runs out by itself.
+    await this.store.retire(this.id).catch(() => {});
+    await this.store.close().catch((error) => this.#noteFailure(messageOf(error)));
+  }
+
+  async #round(startedAtMs: number): Promise<void> {
+    const isHeartbeatDue =
+      this.#wantsHeartbeat ||
+      this.#failure !== undefined ||
+      startedAtMs - this.#heartbeatAtMs >= HEARTBEAT_MS - 5;
+    if (isHeartbeatDue) await this.#heartbeat();
+    for (const [hash, json] of this.#unsavedBundles) {
+      await this.store.saveBundle(hash, json);
+      this.#unsavedBundles.delete(hash);
+    }
+    // While the lease was out any room may have been taken, so each must pass its epoch check before it goes on.
+    await this.#commit(isHeartbeatDue && !this.holdsLease(this.#clock.now()), isHeartbeatDue);
+    if (!isHeartbeatDue) return;
+    this.#heartbeatAtMs = startedAtMs;
+    this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
+    if (this.isDraining || startedAtMs - this.#sweptAtMs < SWEEP_MS) return;
+    this.#sweptAtMs = startedAtMs;
+    this.#owner.attend(
+      await this.store.sweep(this.id, Object.keys(this.#owner.describe().codes), KEEP_ENDED_MS, this.#budget),
+    );
+  }
+
+  async #heartbeat(): Promise<void> {
+    this.#wantsHeartbeat = false;
+    const succeeds = this.#isUrlNew;
+    const { id, url, isDraining } = this;
+    const info = { id, url, isDraining, startedAtMs: this.#startedAtMs, ...this.#owner.describe() };
+    this.nodes = await this.store.heartbeat(info, LEASE_MS, succeeds);
+    if (succeeds) this.#isUrlNew = false;
+  }
+
+  async #commit(isProof: boolean, wantsMail: boolean): Promise<void> {
+    const startedAtMs = this.#clock.now();
+    this.#expectsWrites = false;
+    const taken = [...this.#owneds].flatMap((owned) => {
+      const share = owned.takeWrite(startedAtMs, isProof);
+      this.#expectsWrites ||= !owned.restsUntil(startedAtMs + HEARTBEAT_MS);
+      return share ? [{ owned, share }] : [];
+    });
+    if (taken.length === 0 && !wantsMail) return;
+    const writes = taken.map(({ share }) => share.write);
+    const { fenced, mail } = await this.store.commit(this.id, writes);
+    const nowMs = this.#clock.now();
+    this.onCommit?.(nowMs - startedAtMs);
+    for (const { owned, share } of taken) {
+      if (fenced.includes(owned.id)) owned.fenced(nowMs);
+      else share.committed(nowMs);
+    }
+    for (const letter of mail) this.#owner.deliver(letter);
+  }
+
+  #noteFailure(failure: string | undefined): void {
+    if (failure && !this.#failure)
+      this.#logger.error(`${failure} Rooms pause, and lose nothing, until it works again.`);
+    if (!failure && this.#failure) this.#logger.info("The store works again.");
+    this.#failure = failure;
+    const { damage } = this.store;
+    if (damage && damage !== this.#loggedDamage && damage !== failure) this.#logger.error(damage);
+    this.#loggedDamage = damage;
+  }
+
+  #scheduleAfter(lastAtMs: number): void {
+    // Ticks lie on a grid too, so a commit just behind one shares its wake-up, and has its frame.
+    const commitAtMs = (Math.floor(lastAtMs / COMMIT_MS) + 1) * COMMIT_MS + 1;
+    const atMs = this.#failure
+      ? lastAtMs + RETRY_MS
+      : this.#expectsWrites
+        ? commitAtMs
+        : this.#heartbeatAtMs + HEARTBEAT_MS;
+    this.#cancelTimer?.();
+    if (!this.#isStopped)
+      this.#cancelTimer = this.#clock.setTimer(atMs - this.#clock.now(), () => void this.sync());
+  }
+}

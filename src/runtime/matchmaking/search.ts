@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import type { Filter, RoomQuery, Search } from "../../core/protocol/search.ts";
+
+const MOST_CONDITIONS = 32;
+const FILTER_RULE = `Expected up to ${MOST_CONDITIONS} options, each with a value, a list of values, or { min, max }`;
+
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+const range = z.strictObject({ min: z.number(), max: z.number() }).partial();
+const conditions = z.array(z.union([scalar, z.array(scalar).max(64), range])).max(MOST_CONDITIONS);
+// Not z.record, which would drop a condition on `__proto__` and so widen the filter.
+const filter = z.custom<Filter>(
+  (value) => isRecord(value) && conditions.safeParse(Object.values(value)).success,
+  FILTER_RULE,
+);
+const party = z.strictObject({ key: z.string().min(8).max(128), size: z.int().min(1) });
+const search = z.discriminatedUnion(
+  "kind",
+  [
+    z.strictObject({ kind: z.enum(["private", "listed"]) }),
+    z.strictObject({ kind: z.literal("quick"), where: filter.optional() }),
+    z.strictObject({ kind: z.literal("queue"), party: party.optional() }),
+  ],
+  'Expected { kind: "private" | "listed" | "quick" | "queue" }',
+);
+const query = z.strictObject({ where: filter, open: z.boolean(), limit: z.int().min(1).max(500) }).partial();
+
+export function readSearch(sent: unknown): Search {
+  return read(search, sent, "find");
+}
+
+export function readQuery(sent: unknown): RoomQuery {
+  return read(query, sent, "query");
+}
+
+export function badSearch(message: string): Refusal {
+  return new Refusal("bad-search", message);
+}
+
+/** Whether a room's options meet every condition. One that the room lacks counts as `null`. */
+export function fits(options: unknown, where: Filter): boolean {
+  return Object.entries(where).every(([name, wanted]) => {
+    const value = isRecord(options) && Object.hasOwn(options, name) ? options[name] : null;
+    if (Array.isArray(wanted)) return wanted.includes(value);
+    if (!isRecord(wanted)) return value === wanted;
+    const { min = -Infinity, max = Infinity } = wanted as { min?: number; max?: number };
+    return typeof value === "number" && value >= min && value <= max;
+  });
+}
+
+/** The same text for equal options, in whatever order their keys were written. */
+export function poolOf(options: unknown): string {
+  return JSON.stringify(options ?? null, (_, value) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
+}
+
+function read<Value>(schema: z.ZodType<Value>, sent: unknown, label: string): Value {
+  const result = schema.safeParse(sent);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  throw badSearch(`${[label, ...path].join(".")}: ${message.slice(0, 200)}.`);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

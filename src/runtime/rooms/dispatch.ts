@@ -1,0 +1,18 @@
+import type { StoredReport } from "../store.ts";
+import type { GameRooms } from "./game-rooms.ts";
+import { labelOf } from "./live-room.ts";
+import type { Dispatch } from "./report.ts";
+
+/** Calls the author's hook with a report or a result. It rejects, once that is logged, if the hook does. */
+export async function dispatch(rooms: GameRooms, { id, game, json }: StoredReport): Promise<void> {
+  const { kind, data, key, roomId }: Dispatch = JSON.parse(json);
+  const { onReport, onMatchEnd } = rooms.options.hooks ?? {};
+  const origin = { id, game, key, roomId };
+  try {
+    await (kind === "end" ? onMatchEnd?.({ ...origin, result: data }) : onReport?.({ ...origin, data }));
+  } catch (thrown) {
+    const hook = kind === "end" ? "onMatchEnd" : "onReport";
+    rooms.faults.recordHook(`${labelOf({ game, key })}: ${hook} failed, and will be called again`, thrown);
+    throw thrown;
+  }
+}

@@ -1,0 +1,18 @@
+import { Refusal } from "../../core/protocol/refusal.ts";
+
+const MAX_KEY_LENGTH = 128;
+
+/** Lone surrogates are refused too: a store would keep two such keys as one. */
+export function checkKey(key: string): void {
+  if (
+    typeof key === "string" &&
+    key.length > 0 &&
+    key.length <= MAX_KEY_LENGTH &&
+    !/[\p{Cc}\p{Cs}]/u.test(key)
+  )
+    return;
+  throw new Refusal(
+    "bad-room-key",
+    `A room's key is 1 to ${MAX_KEY_LENGTH} characters, with no control characters.`,
+  );
+}

@@ -1,0 +1,62 @@
+import { TickworkError } from "../../core/errors.ts";
+import type { FramesRecord } from "../../core/journal/record.ts";
+import { Host } from "../../host/host.ts";
+import { resume } from "../../host/resumption.ts";
+import type { Services } from "../rooms/services.ts";
+import type { BundleCache } from "./bundle-cache.ts";
+
+/** Players who come back together, or again and again, share one reading of the journal. */
+const KEPT_MS = 10_000;
+const MOST_KEPT = 16;
+const SILENT = { fault() {}, stopped() {}, desync() {} };
+
+/** Rooms that have ended, rebuilt from their journals for the players who missed the end. They never tick or write. */
+export class EndedRooms {
+  readonly #bundles: BundleCache;
+  readonly #services: Services;
+  /** By the room's id, oldest first. */
+  readonly #kept = new Map<string, { readonly host: Promise<Host | undefined>; readonly untilMs: number }>();
+
+  constructor(bundles: BundleCache, services: Services) {
+    this.#bundles = bundles;
+    this.#services = services;
+  }
+
+  /** `undefined` if its journal is gone, or cannot be run. */
+  open(roomId: string): Promise<Host | undefined> {
+    const nowMs = this.#services.clock.now();
+    for (const [id, { untilMs }] of this.#kept)
+      if (untilMs <= nowMs || this.#kept.size > MOST_KEPT) this.#kept.delete(id);
+    const kept = this.#kept.get(roomId) ?? {
+      untilMs: nowMs + KEPT_MS,
+      host: this.#rebuild(roomId).catch((thrown) => {
+        if (!(thrown instanceof TickworkError && thrown.code === "store-failed")) return undefined;
+        this.#kept.delete(roomId);
+        throw thrown;
+      }),
+    };
+    this.#kept.set(roomId, kept);
+    return kept.host;
+  }
+
+  async #rebuild(roomId: string): Promise<Host | undefined> {
+    const { node, records, guard, limits, clock } = this.#services;
+    const frames: FramesRecord[] = [];
+    for (const bytes of (await node.store.readLog(roomId))?.reverse() ?? []) {
+      const record = records.decode(bytes);
+      if (record.kind === "frames") {
+        frames.push(record);
+        continue;
+      }
+      const { game } = await this.#bundles.find(record.code);
+      const start = resume(game, record, frames.reverse(), guard);
+      const host = new Host(
+        { game, code: record.code, start, guard, limits, graceMs: 0, observer: SILENT },
+        clock.now(),
+      );
+      host.end(null);
+      return host;
+    }
+    return undefined;
+  }
+}

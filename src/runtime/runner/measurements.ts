@@ -1,0 +1,62 @@
+/* What the devtools page reads from any server, as JSON. */
+import type { SyncMode } from "../../core/simulation/game.ts";
+import type { RoomName } from "../store.ts";
+
+export interface RoomSummary extends RoomName {
+  readonly id: string;
+  readonly kind: "room" | "world";
+  readonly sync: SyncMode;
+  readonly tickRate: number;
+  readonly tick: number;
+  readonly peers: number;
+  readonly status: "playing" | "paused" | "stopped";
+}
+
+export interface Overview {
+  /** Those with the most players, if there are many. */
+  readonly rooms: readonly RoomSummary[];
+  /** How many match the search. */
+  readonly roomCount: number;
+  /** Present under `dev`, which alone has more than the room list and the charts. */
+  readonly pages?: Readonly<Record<string, string>>;
+}
+
+/** About a quarter of a second of one room. Times are means for one tick, unless they say otherwise. */
+export interface Sample {
+  /** Its last tick. */
+  readonly tick: number;
+  /** Running the game and encoding its state. */
+  readonly simulateMs: number;
+  /** Logging the tick and writing to sockets. */
+  readonly sendMs: number;
+  /** The slowest tick, both parts together. */
+  readonly worstMs: number;
+  /** A world's systems, in order. */
+  readonly systemMs: readonly (readonly [name: string, ms: number])[];
+  /** For all of its clients together. */
+  readonly bytesOutPerSecond: number;
+  readonly bytesInPerSecond: number;
+  /** Among its clients; `null` with none. */
+  readonly rttMs: Spread | null;
+  readonly depthTicks: Spread | null;
+}
+
+export interface Spread {
+  readonly median: number;
+  readonly worst: number;
+}
+
+export interface PeerSummary {
+  readonly id: string;
+  readonly slot?: number;
+  readonly status: "playing" | "watching" | "dropped";
+  readonly rttMs: number;
+  readonly depthTicks: number;
+  readonly bytesOutPerSecond: number;
+  readonly bytesInPerSecond: number;
+}
+
+export interface Measurements {
+  readonly samples: readonly Sample[];
+  readonly peers: readonly PeerSummary[];
+}

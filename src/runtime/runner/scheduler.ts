@@ -1,0 +1,131 @@
+import type { Guard } from "../../host/authority.ts";
+import type { Host } from "../../host/host.ts";
+import type { Clock } from "../clock.ts";
+
+/** No room is started this long into a guard, so the one that is stopped has had the whole limit to itself. */
+export const BATCH_MS = 5;
+/** Once a round has run this long, each room that is looking for a culprit takes one step and no more. */
+const BLAME_MS = 5;
+/** Time lost beyond this is not made up, so that a stall is followed by a bounded burst. */
+const MAX_DEBT_MS = 400;
+/** Timers count whole milliseconds, and so may fire this much early. */
+const EARLY_MS = 1;
+/** Rooms tick together, which saves wake-ups, until there are so many that the last would be late. */
+const ROOMS_PER_PHASE = 32;
+const PHASES = 4;
+
+/** What the scheduler needs of a room. */
+export type Scheduled = Pick<
+  Host,
+  "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
+>;
+
+interface Turn {
+  readonly room: Scheduled;
+  dueAtMs: number;
+  restsUntilMs: number;
+  costMs: number;
+}
+
+/** Ticks every active room of a process from one timer. Each room's ticks lie on a fixed grid, so none drifts. */
+export class Scheduler {
+  /** Told how long each tick took, and how long after its time its sending began. */
+  onTick: ((tookMs: number, lateMs: number) => void) | undefined;
+  /** Told of each call to `wake`. */
+  onWake: (() => void) | undefined;
+  readonly #clock: Clock;
+  readonly #guard: Guard;
+  readonly #turns = new Map<Scheduled, Turn>();
+  #timer: { readonly atMs: number; readonly cancel: () => void } | undefined;
+
+  constructor(clock: Clock, guard: Guard) {
+    this.#clock = clock;
+    this.#guard = guard;
+  }
+
+  /** Ticks a room for as long as it stays active. */
+  wake(room: Scheduled): void {
+    this.onWake?.();
+    if (this.#turns.has(room) || !room.isActive) return;
+    const tickMs = 1000 / room.settings.tickRate;
+    const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;
+    const dueAtMs = (Math.floor((this.#clock.now() - phaseMs) / tickMs) + 1) * tickMs + phaseMs;
+    this.#turns.set(room, { room, dueAtMs, restsUntilMs: 0, costMs: 0 });
+    this.#runAt(dueAtMs);
+  }
+
+  stop(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    this.#turns.clear();
+  }
+
+  #runAt(atMs: number): void {
+    if (this.#timer && this.#timer.atMs <= atMs) return;
+    this.#timer?.cancel();
+    this.#timer = { atMs, cancel: this.#clock.setTimer(atMs - this.#clock.now(), () => this.#run()) };
+  }
+
+  #run(): void {
+    this.#timer = undefined;
+    const nowMs = this.#clock.now();
+    const due: Turn[] = [];
+    for (const turn of this.#turns.values()) {
+      if (!turn.room.isActive || Math.max(turn.dueAtMs, turn.restsUntilMs) > nowMs + EARLY_MS) continue;
+      turn.room.prepare(nowMs);
+      due.push(turn);
+    }
+    const hasTime = (): boolean => this.#clock.now() - nowMs < BLAME_MS;
+    for (let first = 0; first < due.length; ) {
+      const end = this.#simulate(due, first);
+      for (; first < end; first++) this.#publish(due[first], hasTime);
+    }
+    let nextAtMs = Number.POSITIVE_INFINITY;
+    for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
+      if (room.isActive) nextAtMs = Math.min(nextAtMs, Math.max(dueAtMs, restsUntilMs));
+      else this.#turns.delete(room);
+    }
+    if (this.#turns.size > 0) this.#runAt(nextAtMs);
+  }
+
+  /** Runs as many rooms as fit under one guard, and returns the index after the last. */
+  #simulate(due: readonly Turn[], first: number): number {
+    let next = first;
+    let atMs = 0;
+    try {
+      this.#guard(() => {
+        const startedAtMs = this.#clock.now();
+        for (atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
+          const turn = due[next++];
+          turn.room.simulate();
+          turn.costMs = this.#clock.now() - atMs;
+          atMs += turn.costMs;
+        }
+      });
+    } catch (thrown) {
+      if (next === first) return next;
+      const turn = due[next - 1];
+      turn.costMs = this.#clock.now() - atMs;
+      turn.room.abort(thrown, this.#clock.now());
+    }
+    return next;
+  }
+
+  #publish(turn: Turn, hasTime: () => boolean): void {
+    const startedAtMs = this.#clock.now();
+    turn.room.publish(startedAtMs, hasTime);
+    const nowMs = this.#clock.now();
+    turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
+    this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs);
+    const costMs = turn.costMs + nowMs - startedAtMs;
+    if (turn.room.isBlaming) {
+      // Its tick is still due, and goes on when the other rooms have had as long as it took.
+      turn.restsUntilMs = nowMs + Math.max(costMs, 2 * EARLY_MS);
+      return;
+    }
+    const tickMs = 1000 / turn.room.settings.tickRate;
+    turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
+    // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
+    if (costMs > tickMs && this.#turns.size > 1) turn.restsUntilMs = nowMs + costMs;
+  }
+}

@@ -1,0 +1,139 @@
+import { EncoderScratch } from "../core/codec/tree-encoder.ts";
+import { TickworkError } from "../core/errors.ts";
+import { RecordCodec } from "../core/journal/record.ts";
+import { resolveLimits } from "../core/protocol/limits.ts";
+import type { LoadedGame } from "../game/loaded-game.ts";
+import { Acceptor } from "./admission/acceptor.ts";
+import { ClusterNode, COMMIT_MS } from "./cluster/node.ts";
+import { OutboxDispatcher } from "./cluster/outbox-dispatcher.ts";
+import { eligibleNodes } from "./cluster/placement.ts";
+import { type Config, gamesOf } from "./config.ts";
+import { refuseStranded, StrandedWatch } from "./maintenance/stranded.ts";
+import type { Ports } from "./ports.ts";
+import { dispatch } from "./rooms/dispatch.ts";
+import { GameRooms } from "./rooms/game-rooms.ts";
+import type { LiveRoom } from "./rooms/live-room.ts";
+import { readLocks } from "./rooms/restore-locks.ts";
+import type { Services } from "./rooms/services.ts";
+import { Scheduler } from "./runner/scheduler.ts";
+import type { SweepResult } from "./store.ts";
+import { sleep } from "./timers.ts";
+
+/** Process managers commonly kill 10 s after they ask. */
+const SAVE_TIMEOUT_MS = 7000;
+const REPORTS_TIMEOUT_MS = 2000;
+
+export interface RuntimeOptions extends Config<LoadedGame> {
+  /** Whether rooms are spread over the nodes of the store. */
+  readonly isCluster?: boolean;
+  /** For development: clients that run the game's code take on new code, and are not told to reload. */
+  readonly clientsFollowCode?: boolean;
+}
+
+/** One node, with no I/O of its own: the games, their rooms, and the way in for any link. */
+export class Runtime {
+  readonly games = new Map<string, GameRooms>();
+  readonly services: Services;
+  readonly acceptor: Acceptor;
+  readonly isCluster: boolean;
+  readonly #stranded: StrandedWatch;
+
+  /** The store is the runtime's from here on: it is closed on a stop, or if this throws. */
+  static async start(options: RuntimeOptions, ports: Ports): Promise<Runtime> {
+    try {
+      await refuseStranded(ports, [...gamesOf(options).keys()], options.otherGames);
+      const runtime = new Runtime(options, ports);
+      const { node } = runtime.services;
+      await (options.publicUrl === undefined ? node.sync(true) : node.announce(options.publicUrl));
+      if (node.failure === undefined) return runtime;
+      await node.stop();
+      throw new TickworkError("store-failed", node.failure);
+    } catch (error) {
+      await ports.store.close().catch(() => {});
+      throw error;
+    }
+  }
+
+  constructor(options: RuntimeOptions, ports: Ports) {
+    const { isCluster = false, clientsFollowCode = false } = options;
+    const { clock, guard, logger, store } = ports;
+    const limits = resolveLimits(options.limits);
+    const node = new ClusterNode(ports, limits, {
+      describe: () => ({
+        load: this.rooms().filter(({ host }) => host.isActive).length,
+        codes: Object.fromEntries([...this.games].map(([name, { bundle }]) => [name, bundle.hash])),
+      }),
+      deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
+      attend: (swept) => this.#attend(swept),
+    });
+    const outbox = new OutboxDispatcher(store, clock, (report) => dispatch(this.game(report.game), report));
+    const scheduler = new Scheduler(clock, guard);
+    scheduler.onWake = () => node.expectWrites();
+    const [records, scratch] = [new RecordCodec(), new EncoderScratch()];
+    this.services = { ...ports, limits, node, outbox, scheduler, records, scratch };
+    for (const [name, game] of gamesOf(options))
+      this.games.set(name, new GameRooms(name, game.entry, game, this.services));
+    this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
+    this.isCluster = isCluster;
+    this.acceptor = new Acceptor(this.games, this.services, { isCluster, clientsFollowCode });
+  }
+
+  game(name: string): GameRooms {
+    const game = this.games.get(name);
+    if (game) return game;
+    throw new TickworkError(
+      "unknown-game",
+      `There is no game ${JSON.stringify(name)}. The games are: ${[...this.games.keys()].join(", ")}.`,
+    );
+  }
+
+  /** Every room in memory. */
+  rooms(): LiveRoom[] {
+    return [...this.games.values()].flatMap(({ rooms }) => [...rooms.values()]);
+  }
+
+  /** Saves every room and hands it over. Throws, once all is shut, if the store would not take them. */
+  async stop(): Promise<void> {
+    const { node, outbox, scheduler, clock } = this.services;
+    const deadlineMs = clock.now() + SAVE_TIMEOUT_MS;
+    node.isDraining = true;
+    await Promise.all([this.acceptor.stop(), ...[...this.games.values()].map((game) => game.settle())]);
+    scheduler.stop();
+    for (const room of this.rooms()) room.release();
+    // The heartbeat goes first, so that no node sends these rooms' players back here.
+    await node.sync(true);
+    while (this.rooms().length > 0 && clock.now() < deadlineMs) await sleep(clock, COMMIT_MS);
+    const unsaved = this.rooms();
+    for (const room of unsaved) room.leave(clock.now());
+    await new Promise<void>((resolve) => {
+      const cancel = clock.setTimer(REPORTS_TIMEOUT_MS, resolve);
+      void outbox.stop().then(cancel).then(resolve);
+    });
+    await node.stop();
+    for (const game of this.games.values()) game.faults.flush();
+    if (unsaved.length > 0) {
+      throw new TickworkError(
+        "store-failed",
+        `${unsaved.length} rooms lost what they did after their last commit. ${node.failure ?? ""}`,
+      );
+    }
+  }
+
+  async #yieldToRestores(): Promise<void> {
+    const locks = await readLocks(this.services.node.store);
+    for (const [name, rooms] of this.games)
+      rooms.lock(locks.flatMap(({ game, key }) => (game === name ? key : [])));
+  }
+
+  #attend({ due, reports }: SweepResult): void {
+    const { node, outbox, limits } = this.services;
+    // The node logs a store that fails, and the next sweep tries again.
+    this.#stranded.check(node.nodes).catch(() => {});
+    this.#yieldToRestores().catch(() => {});
+    for (const report of reports) outbox.carry(report);
+    for (const { game, key } of due.slice(0, Math.max(0, limits.rooms - this.rooms().length))) {
+      const eligible = this.isCluster ? eligibleNodes(node.nodes, game) : [];
+      if (eligible.length === 0 || eligible.some(({ id }) => id === node.id)) this.games.get(game)?.wake(key);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+import type { Written } from "../core/journal/scribe.ts";
+import type { Budget } from "./retention.ts";
+
+/** One server process. While its lease runs, its rooms are its own. */
+export interface NodeInfo {
+  readonly id: string;
+  /** Where clients reach it; absent if it has not been told. */
+  readonly url?: string;
+  /** How many rooms it is ticking. */
+  readonly load: number;
+  readonly startedAtMs: number;
+  /** The hash of each game's current bundle, by the game's name. */
+  readonly codes: Readonly<Record<string, string>>;
+  readonly isDraining: boolean;
+}
+
+export interface RoomName {
+  readonly game: string;
+  readonly key: string;
+}
+
+/** A room that has not ended. */
+export interface Located {
+  readonly id: string;
+  /** Present only while that node's lease runs. */
+  readonly owner?: NodeInfo;
+}
+
+/** A room that is now the claimer's. */
+export interface Claimed {
+  readonly id: string;
+  /** Every write names it, and fails once another claim has raised it. */
+  readonly epoch: number;
+  /** The number that its next record takes. */
+  readonly nextSeq: number;
+  /** Its last checkpoint and what follows; none if the room is new. */
+  readonly records: readonly Uint8Array[];
+  readonly metadata?: string;
+  readonly wakeAtMs?: number;
+}
+
+/** A report or result that is durable, and waits for the author's hook to take it. */
+export interface StoredReport {
+  /** Its room's id, a hyphen, and what tells it from the room's other reports. */
+  readonly id: string;
+  readonly game: string;
+  readonly json: string;
+}
+
+/** One room's share of a commit. Doing it twice is the same as once. What is absent stays as it is. */
+export interface RoomWrite {
+  readonly id: string;
+  readonly epoch: number;
+  readonly firstSeq: number;
+  readonly records: readonly Written[];
+  readonly reports?: readonly StoredReport[];
+  /** Made with the write, and not if it is fenced. If a `was` does not hold, the write is made without any of them. */
+  readonly entryWrites?: readonly EntryWrite[];
+  /** Records before this one are deleted. */
+  readonly keepFromSeq?: number;
+  /** Mail up to this serial is deleted. */
+  readonly mailTaken?: number;
+  /** The owner's own notes, for the next. */
+  readonly metadata?: string;
+  /** What `list` gives for it. */
+  readonly listing?: string;
+  /** From then on, some node must open the room if none has it. */
+  readonly wakeAtMs?: number;
+  /**
+   * Each gives the room up, and one with no records was then never made. `"end"` also frees its key. `"unused"` says
+   * that it holds nothing of its own: a sweep deletes it in time, unless it is claimed or sent mail first.
+   */
+  readonly parting?: "release" | "unused" | "end";
+}
+
+/** An event for a room, from any node. */
+export interface Mail extends RoomName {
+  readonly serial: number;
+  readonly json: string;
+}
+
+export interface Committed {
+  /** The ids of rooms that are no longer this writer's. Nothing of theirs was written. */
+  readonly fenced: readonly string[];
+  /** All that waits for the node's rooms, in order. */
+  readonly mail: readonly Mail[];
+}
+
+export interface SweepResult {
+  /** Rooms with no live owner that have mail, or whose time to wake has come. Some of them, if there are many. */
+  readonly due: readonly RoomName[];
+  /** Reports that are this node's to deliver, dead nodes' included. One page: the next sweep goes on, and round again. */
+  readonly reports: readonly StoredReport[];
+}
+
+/** What the store holds of one game. */
+export interface GameCounts {
+  readonly game: string;
+  /** Those that have not ended. */
+  readonly rooms: number;
+  /** Those not yet finished. */
+  readonly reports: number;
+}
+
+/** A note on a named namespace, which runs out. Matchmaking keeps its tickets, held places and planned rooms in these. */
+export interface StoreEntry {
+  readonly id: string;
+  readonly json: string;
+}
+
+/** One change to a namespace. */
+export interface EntryWrite {
+  readonly namespace: string;
+  readonly id: string;
+  /** The JSON that must be there now, or `""` for no entry. Absent: anything. */
+  readonly was?: string;
+  /** Absent: the entry is taken down. */
+  readonly json?: string;
+  /** How long the new entry lasts. */
+  readonly forMs?: number;
+}
+
+/** Where rooms outlive their process, and where nodes agree on who owns which. Each call is atomic. */
+export interface Store {
+  /** What is wrong, once a call has found stored data to be damaged. Other calls may go on working. */
+  readonly damage?: string;
+  /** Starts or renews a node's lease, and returns all live nodes. `succeeds`: any other at its URL is dead. */
+  heartbeat(node: NodeInfo, leaseMs: number, succeeds: boolean): Promise<NodeInfo[]>;
+  /** Ends a node's lease at once. */
+  retire(nodeId: string): Promise<void>;
+  locate(name: RoomName): Promise<Located | undefined>;
+  /** Takes a room unless another live node has it. With `freshId`, makes it if there is none. */
+  claim(name: RoomName, nodeId: string, freshId?: string): Promise<Claimed | Required<Located> | undefined>;
+  /** Whether the room with this id had this name, and has ended. */
+  hasEnded(roomId: string, name: RoomName): Promise<boolean>;
+  commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
+  post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
+  /** Also deletes rooms that ended `keepMs` ago or are over the budget, and bundles that nothing has named for as long. */
+  sweep(nodeId: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<SweepResult>;
+  finishReport(id: string): Promise<void>;
+  /** How many reports are not yet finished whose id starts with this and a hyphen: a room's id, or that, a hyphen and a tick. */
+  countReports(roomId: string): Promise<number>;
+  /** Each game that has any rooms or reports, in no order. It reads the whole store, and not at one instant. */
+  games(): Promise<GameCounts[]>;
+  /** The keys of a game's rooms that have not ended, in no order, and not as of one instant. */
+  keys(game: string): Promise<string[]>;
+  /** The listings of a game's rooms that have a live owner. */
+  list(game: string): Promise<{ readonly key: string; readonly listing: string }[]>;
+  /** All the records that are kept of a room, or only the `last` few: by its id, or the latest to have had a name, ended or not. */
+  readLog(room: RoomName | string, last?: number): Promise<Uint8Array[] | undefined>;
+  /** A namespace's entries that have not run out, in no order; or only the one with this id. */
+  readEntries(namespace: string, id?: string): Promise<StoreEntry[]>;
+  /** Makes each list of changes whole or not at all, in order, and says which were made. */
+  compareAndSet(lists: readonly (readonly EntryWrite[])[]): Promise<boolean[]>;
+  saveBundle(hash: string, json: string): Promise<void>;
+  loadBundle(hash: string): Promise<string | undefined>;
+  close(): Promise<void>;
+}

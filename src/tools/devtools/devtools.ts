@@ -1,0 +1,172 @@
+import type { IncomingMessage, RequestListener } from "node:http";
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
+import { createAdminRoutes, roomIn } from "../../adapters/node/admin/admin-routes.ts";
+import type { GameServer } from "../../adapters/node/game-server.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { printable } from "../../runtime/logger.ts";
+import { type LiveRoom, labelOf } from "../../runtime/rooms/live-room.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { RoomControls, StateView } from "./api.ts";
+import type { IncidentLog } from "./incident-log.ts";
+import { LinkShaper } from "./link-shaper.ts";
+import { viewState } from "./state-view.ts";
+import { TimeTravel } from "./time-travel.ts";
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+const tick = z.int().min(-1);
+const BODIES = {
+  pause: z.object({ isPaused: z.boolean() }),
+  step: z.object({ ticks: z.int().min(1).max(600) }),
+  network: z.object({
+    player: z.string().optional(),
+    conditions: z.object({
+      latencyMs: z.number().min(0).max(500),
+      jitterMs: z.number().min(0).max(200),
+      loss: z.number().min(0).max(0.25),
+    }),
+  }),
+  state: z.object({
+    tick: tick.optional(),
+    isRerun: z.boolean().optional(),
+    shown: z.array(z.tuple([z.string(), z.int().min(0)])).optional(),
+    component: z.string().optional(),
+    firstEntity: z.int().min(0).optional(),
+  }),
+  atTick: z.object({ tick: tick.optional() }),
+};
+
+export interface DevtoolsOptions {
+  readonly incidents: IncidentLog;
+  /** The URL path of each game's page, for the games that have one. */
+  readonly pages: Readonly<Record<string, string>>;
+  /** Whether a request comes from one of the dev server's own pages, or from no page. */
+  isOwn(request: IncomingMessage): boolean;
+}
+
+/** The dev server's side of the devtools: all that may read a room's state, or change how it runs. */
+export class Devtools {
+  /** For the requests that `isAdminRequest` picks out. */
+  readonly routes: RequestListener;
+  readonly #runtime: Runtime;
+  readonly #shaper: LinkShaper;
+  /** The ticks that each paused room may still run. */
+  readonly #steps = new WeakMap<Host, number>();
+  /** Only that of the room last looked at is kept. */
+  #past: TimeTravel | undefined;
+
+  constructor(server: GameServer, { incidents, pages, isOwn }: DevtoolsOptions) {
+    const { runtime } = server;
+    this.#runtime = runtime;
+    this.#shaper = new LinkShaper(runtime.services.clock);
+    server.shapeLink = (link, accept) => this.#shaper.shape(link, accept);
+    for (const rooms of runtime.games.values()) {
+      rooms.onIncident = (incident) =>
+        incidents.add({ ...incident, game: rooms.name, roomId: rooms.rooms.get(incident.key)?.id });
+    }
+    this.routes = createAdminRoutes(runtime, {
+      guard: async (context, next) =>
+        isOwn((context.env as HttpBindings).incoming)
+          ? next()
+          : context.text("The devtools answer only the dev server's own pages.\n", 403),
+      development: { pages, api: this.#createApi(incidents) },
+    });
+  }
+
+  #createApi(incidents: IncidentLog): Hono {
+    const api = new Hono();
+    const roomOf = (context: Context): LiveRoom => roomIn(context, this.#runtime);
+    const pastOf = (context: Context): TimeTravel => this.#pastOf(roomOf(context));
+    api.post(
+      "*",
+      bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => context.text("Too large.", 413) }),
+    );
+    api.get("/diary", (context) => context.json(incidents.read(Number(context.req.query("revision")))));
+    api.post("/diary/clear", (context) => {
+      incidents.clear();
+      return context.json(null);
+    });
+    api.get("/controls", (context) => context.json(this.#controlsOf(roomOf(context))));
+    const control = <Body>(
+      path: string,
+      schema: z.ZodType<Body>,
+      act: (room: LiveRoom, body: Body) => void,
+    ): void => {
+      api.post(path, async (context) => {
+        const body = await bodyOf(context, schema);
+        const room = roomOf(context);
+        act(room, body);
+        return context.json(this.#controlsOf(room));
+      });
+    };
+    control("/pause", BODIES.pause, (room, { isPaused }) =>
+      isPaused ? this.#hold(room, 0) : this.#release(room),
+    );
+    control("/step", BODIES.step, (room, { ticks }) => this.#hold(room, room.host.isPlaying ? ticks : 0));
+    control("/network", BODIES.network, ({ host }, { player, conditions }) => {
+      if (player === undefined) this.#shaper.everyone = conditions;
+      for (const { id, channel } of host.peers) {
+        if (channel && player === undefined) this.#shaper.own.delete(channel.link);
+        if (channel && player === id) this.#shaper.own.set(channel.link, conditions);
+      }
+    });
+    control("/adopt", z.unknown(), (room) => this.#pastOf(room).adoptRerun());
+    api.get("/timeline", async (context) => context.json(await pastOf(context).timeline()));
+    api.post("/state", async (context) => {
+      const query = await bodyOf(context, BODIES.state);
+      if (query.tick !== undefined) return context.json(await pastOf(context).state(query.tick, query));
+      const { host } = roomOf(context);
+      return context.json({ tick: host.tick, ...viewState(host.simulation, query) } satisfies StateView);
+    });
+    for (const task of ["bytes", "rerun"] as const) {
+      api.post(`/${task}`, async (context) => {
+        const { tick } = await bodyOf(context, BODIES.atTick);
+        const past = pastOf(context);
+        return context.json(await past[task](tick ?? past.room.host.tick));
+      });
+    }
+    return api;
+  }
+
+  #controlsOf({ host }: LiveRoom): RoomControls {
+    const players = host.peers.flatMap(({ id, channel }) => {
+      const own = channel && this.#shaper.own.get(channel.link);
+      return own ? [[id, own] as const] : [];
+    });
+    const network = { everyone: this.#shaper.everyone, players };
+    return { tick: host.tick, isPaused: host.brake !== undefined, code: host.code, network };
+  }
+
+  /** Pauses a room, after `ticks` more. */
+  #hold({ host, name }: LiveRoom, ticks: number): void {
+    if (!host.brake) this.#runtime.services.logger.info(printable(`The devtools paused ${labelOf(name)}.`));
+    this.#steps.set(host, ticks === 0 ? 0 : (this.#steps.get(host) ?? 0) + ticks);
+    host.brake = () => {
+      const steps = this.#steps.get(host) ?? 0;
+      this.#steps.set(host, Math.max(0, steps - 1));
+      return steps === 0;
+    };
+  }
+
+  #release({ host }: LiveRoom): void {
+    host.brake = undefined;
+    this.#steps.delete(host);
+  }
+
+  #pastOf(room: LiveRoom): TimeTravel {
+    if (this.#past?.room === room) return this.#past;
+    this.#past?.dispose();
+    this.#past = new TimeTravel(room, this.#runtime.services);
+    return this.#past;
+  }
+}
+
+async function bodyOf<Body>({ req }: Context, schema: z.ZodType<Body>): Promise<Body> {
+  const { data, error } = schema.safeParse(await req.json().catch(() => undefined));
+  if (error) throw new TickworkError("bad-request", z.prettifyError(error));
+  return data;
+}

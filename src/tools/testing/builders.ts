@@ -1,0 +1,43 @@
+import { deriveSeed } from "../../adapters/simulated/seed.ts";
+import { type Emitted, type LeaveReason, SERVER_ID } from "../../core/simulation/frame.ts";
+import type { Ctx, Input } from "../../game/room/contract.ts";
+import { TickContexts } from "../../game/room/tick-context.ts";
+
+export interface TestCtx extends Ctx {
+  /** What `emit` was given, in order. */
+  readonly emitted: unknown[];
+  /** What `emitTo` was given, in order. */
+  readonly emittedTo: { readonly id: string; readonly event: unknown }[];
+}
+
+/** A real `ctx`, for calling `tick` by hand. Its draws are those of a match with the same seed. */
+export function createCtx({
+  tick = 0,
+  tickRate = 60,
+  seed = 1,
+}: {
+  readonly tick?: number;
+  readonly tickRate?: number;
+  readonly seed?: number | string;
+} = {}): TestCtx {
+  const sent: Emitted[] = [];
+  return {
+    ...new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" }).open(tick, sent),
+    get emitted() {
+      return sent.flatMap(({ json, to }) => (to === undefined ? [JSON.parse(json)] : []));
+    },
+    get emittedTo() {
+      return sent.flatMap(({ json, to }) =>
+        to === undefined || to === SERVER_ID ? [] : [{ id: to, event: JSON.parse(json) }],
+      );
+    },
+  };
+}
+
+/** Makes the entries of a tick's `inputs`. */
+export const inputs = {
+  join: (id: string): Input<never, never> => ({ kind: "join", id }),
+  leave: (id: string, reason: LeaveReason = "left"): Input<never, never> => ({ kind: "leave", id, reason }),
+  event: <Action>(from: string, data: Action): Input<never, Action> => ({ kind: "event", from, data }),
+  input: <Cmd>(from: string, data: Cmd): Input<Cmd, never> => ({ kind: "input", from, data }),
+} as const;

@@ -1,0 +1,83 @@
+import type { NetworkConditions } from "../../adapters/simulated/route.ts";
+import type { Client } from "../../client/client.ts";
+import { TickworkError } from "../../core/errors.ts";
+import type { Limits } from "../../core/protocol/limits.ts";
+import type { Opening, SyncMode } from "../../core/simulation/game.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
+import type { RoomHooks } from "../../runtime/hooks.ts";
+
+export interface MatchOptions {
+  /** Fixes the room's random numbers, the players' ids and the network's whims. Default 1. */
+  readonly seed?: number | string;
+  /** In place of the game's own. */
+  readonly sync?: SyncMode;
+  /** In place of the game's own. */
+  readonly predict?: boolean;
+  readonly network?: NetworkConditions;
+  readonly graceMs?: number;
+  readonly limits?: Partial<Limits>;
+  readonly hooks?: RoomHooks;
+  /** What `init` is given. */
+  readonly opening?: Partial<Opening>;
+  /** Code that runs this long in real time is taken for an endless loop. Default 2000; `Infinity` never stops it. */
+  readonly stuckMs?: number;
+}
+
+export interface JoinOptions {
+  /** An earlier client, whose id this one takes, as a reloaded page would. */
+  readonly as?: Client<unknown, never>;
+  /** The account's id and trusted data, as the server's `authenticate` would give them. Default: a guest. */
+  readonly id?: string;
+  readonly data?: unknown;
+  readonly spectate?: boolean;
+  /** In place of the match's. */
+  readonly network?: NetworkConditions;
+  /** How fast this client's clock runs; 1.01 is 1% fast. */
+  readonly clockRate?: number;
+}
+
+/** Something that game code threw, with its TypeScript place in the message, or the reason that the room stopped. */
+export class TickFault extends TickworkError {
+  constructor(
+    description: string,
+    cause: unknown,
+    readonly tick: number,
+    /** The player who was blamed, if one was. */
+    readonly sender: string | undefined,
+  ) {
+    super(cause instanceof TickworkError ? cause.code : "tick-threw", description, { cause });
+  }
+}
+
+/** The real host and real clients, on a virtual clock and a seeded network. */
+export interface Match<State = unknown, Cmd = unknown, View = State, Action = unknown> {
+  /** The last tick run; -1 before the first. */
+  readonly tick: number;
+  /** The server's state: a room's plain data, or a world's `Core`. */
+  readonly state: State;
+  readonly faults: readonly TickFault[];
+  /** What the game has reported, in order. */
+  readonly reports: readonly unknown[];
+  /** Set once the game has ended the room. */
+  readonly end: { readonly result: unknown } | undefined;
+  /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
+  join(options?: JoinOptions): Promise<Client<View, Cmd, Action>>;
+  /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
+  run(ticks?: number): Promise<void>;
+  /** The server's state after one of the last 600 ticks. */
+  stateAt(tick: number): State;
+  hashAt(tick: number): number;
+  /** Every packet that the client was sent. */
+  received(client: Client<unknown, never>): Uint8Array[];
+  /** Closes the client's link, and keeps it from getting another. */
+  drop(client: Client<unknown, never>): void;
+  /** Holds the client's packets both ways, and tells neither end. */
+  stall(client: Client<unknown, never>): void;
+  /** Lets the client's timers fire only that often (default: once a minute), as a hidden tab's do. */
+  hide(client: Client<unknown, never>, timerIntervalMs?: number): void;
+  /** Undoes `drop`, `stall` and `hide`, and changes the client's network if one is given. */
+  restore(client: Client<unknown, never>, network?: NetworkConditions): void;
+  /** Moves the room to new code, as a hot reload does. */
+  reload(game: LoadedGame): void;
+  close(): void;
+}

@@ -1,0 +1,52 @@
+import { TickworkError } from "../../core/errors.ts";
+import { Playback } from "../../core/journal/playback.ts";
+import type { StateSource } from "../../core/simulation/simulation.ts";
+import type { Host } from "../../host/host.ts";
+
+export const HISTORY_TICKS = 600;
+
+/** A host's recent states, played back from its log when asked for, so that a tick nobody asks about costs nothing. */
+export class StateHistory {
+  readonly #host: Host;
+  #playback: Playback | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** The result of `tick`. It holds until the next call, or the next tick. */
+  at(tick: number): StateSource {
+    const host = this.#host;
+    if (tick === host.tick) return host.simulation;
+    const segment = host.log.segments.find(
+      ({ firstTick, endTick }) => tick >= firstTick - 1 && tick < endTick,
+    );
+    if (!segment || !Number.isInteger(tick)) {
+      const message = `Tick ${tick} is not kept. The match is at tick ${host.tick}, and keeps the last ${HISTORY_TICKS}.`;
+      throw new TickworkError("unknown-tick", message);
+    }
+    let playback = this.#playback;
+    if (playback?.segment !== segment || playback.tick > tick) {
+      playback?.dispose();
+      playback = new Playback(segment, host.seed);
+    }
+    this.#playback = playback;
+    while (playback.tick < tick) playback.step();
+    return playback.simulation;
+  }
+
+  /** The state after `tick`, as a copy that stays as it is. */
+  stateAt(tick: number): unknown {
+    const source = this.at(tick);
+    if (this.#host.settings.kind === "room") return source.state;
+    const game = tick === this.#host.tick ? this.#host.log.game : this.#playback?.segment.game;
+    const copy = game?.createBlank(this.#host.seed);
+    copy?.overwrite(source);
+    copy?.dispose();
+    return copy?.state;
+  }
+
+  dispose(): void {
+    this.#playback?.dispose();
+  }
+}

@@ -1,0 +1,89 @@
+import { relative } from "node:path";
+import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
+import { messageOf } from "../../core/errors.ts";
+import { SOURCE_FILE } from "../../game/bundle.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
+import type { Logger } from "../../runtime/logger.ts";
+import type { GameRooms } from "../../runtime/rooms/game-rooms.ts";
+import type { RecentLogs } from "../../runtime/runner/reload.ts";
+import { buildBundle } from "../bundle/build-bundle.ts";
+import { assertHealthy } from "../doctor/assert-healthy.ts";
+import type { ExamineOptions } from "../doctor/examine.ts";
+
+/** Keeps one running game on the latest code that passes. */
+export class Reloader {
+  /** Why the latest edit is not running. */
+  rejection: string | undefined;
+  readonly #rooms: GameRooms;
+  readonly #logger: Logger;
+  #files: readonly string[];
+  #queue: Promise<void> = Promise.resolve();
+
+  constructor(rooms: GameRooms, logger: Logger) {
+    this.#rooms = rooms;
+    this.#files = rooms.bundle.files;
+    this.#logger = logger;
+  }
+
+  /** The files that the latest code which could be built came from. */
+  get files(): readonly string[] {
+    return this.#files;
+  }
+
+  /** After a failed build the files are unknown, and the fix may be a new one. */
+  dependsOn(file: string): boolean {
+    return this.#files.includes(file) || (this.rejection !== undefined && SOURCE_FILE.test(file));
+  }
+
+  /** Edits are tried one at a time, so that an older one never lands last. */
+  reload(): Promise<void> {
+    this.#queue = this.#queue.then(() => this.#tryReload());
+    return this.#queue;
+  }
+
+  async #tryReload(): Promise<void> {
+    const startedAtMs = performance.now();
+    const running = this.#rooms.bundle;
+    const name = relative(".", running.entry);
+    try {
+      const bundle = await buildBundle(running.entry);
+      this.#files = bundle.files;
+      const isSame = bundle.hash === running.hash && bundle.map === running.map;
+      if (isSame && this.rejection === undefined) return;
+      const loaded = await openBundle(bundle);
+      const verdict = this.#adopt(loaded, await this.#rooms.readRecentLogs());
+      this.rejection = undefined;
+      this.#logger.info(`Reloaded ${name} in ${Math.round(performance.now() - startedAtMs)} ms. ${verdict}`);
+    } catch (thrown) {
+      const rejection = `The edit to ${name} was rejected, and the game goes on with the old code.\n${messageOf(thrown)}`;
+      if (rejection !== this.rejection) this.#logger.error(rejection);
+      this.rejection = rejection;
+    }
+  }
+
+  /** Returns the doctor's verdict. */
+  #adopt(loaded: LoadedGame, logs: RecentLogs): string {
+    const accounts = { hasAccounts: this.#rooms.options.hooks?.authenticate !== undefined };
+    let adopt: () => void;
+    try {
+      adopt = this.#rooms.prepareReload(loaded, logs);
+    } catch (thrown) {
+      // A fault that a new game has too is the first to mend.
+      assertHealthy(loaded, undefined, accounts);
+      throw thrown;
+    }
+    const verdict = assertHealthy(loaded, this.#recentLog(), accounts);
+    adopt();
+    return verdict;
+  }
+
+  #recentLog(): ExamineOptions["recent"] {
+    const busiest = [...this.#rooms.rooms.values()]
+      .map(({ host }) => host)
+      .toSorted((a, b) => b.peerCount - a.peerCount)
+      .at(0);
+    // Right after a reload or a checkpoint the latest segment is nearly empty, but its state is the freshest.
+    const segment = busiest?.log.latest;
+    return segment && { seed: busiest.seed, saved: segment.checkpoint.saved, frames: segment.frames() };
+  }
+}
