@@ -12,6 +12,7 @@ import { randomId } from "../random.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import { AddressLimiter } from "./address-limiter.ts";
+import { isLocal } from "./client-address.ts";
 import { EarlierLeaves } from "./earlier-leaves.ts";
 import { Handshake } from "./handshake.ts";
 import { type Arrival, identify } from "./identify.ts";
@@ -101,6 +102,7 @@ export class Acceptor {
       hello,
       handshake,
       address: arrival.address,
+      isLocal: isLocal(arrival),
     };
     if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(joinRequest);
     else await this.#router.seat(joinRequest, hello.room, hello.create !== false && !hello.spectate);

@@ -36,3 +36,13 @@ export function createAddressReader(
     return socketAddress;
   };
 }
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|\[?::1\]?|(::ffff:)?127\.[\d.]+)$/.test(host);
+}
+
+/** Whether a client is on this machine. A proxy's word counts even if it is not trusted: a lie harms only the liar. */
+export function isLocal({ address, headers }: Arrival): boolean {
+  const forwarded = String(headers["x-forwarded-for"] ?? headers["x-real-ip"] ?? address).split(",");
+  return [address, ...forwarded].every((entry) => isLoopback(entry.trim()));
+}

@@ -16,6 +16,7 @@ import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store.ts";
 import type { AddressLimiter } from "./address-limiter.ts";
+import { isLoopback } from "./client-address.ts";
 import type { EarlierLeaves } from "./earlier-leaves.ts";
 import type { Handshake } from "./handshake.ts";
 import { askPolicy, isSeated } from "./policy.ts";
@@ -38,6 +39,8 @@ export interface JoinRequest {
   readonly hello: Hello;
   readonly handshake: Handshake;
   readonly address: string;
+  /** Whether it is on this machine. */
+  readonly isLocal: boolean;
 }
 
 /** A key, with its room or else its reservation, if it has either. */
@@ -216,8 +219,14 @@ export class RoomRouter {
     return this.#placement.choose(node.nodes, rooms.name, node.id, hello.placed === true);
   }
 
-  #redirect({ rooms, handshake }: JoinRequest, key: string, { url }: NodeInfo): void {
+  #redirect({ rooms, handshake, isLocal }: JoinRequest, key: string, { url }: NodeInfo): void {
     if (url === undefined) throw unavailable();
+    if (!isLocal && isLoopback(new URL(url).hostname)) {
+      const advice = `It is in the process at ${url}, which that player cannot reach. Give each process a --public-url.`;
+      rooms.faults.record(`${rooms.name}: a player was told to try a room again`, advice);
+      // The other process may be on its way out, or the proxy may choose it next time.
+      throw unavailable();
+    }
     handshake.redirect({ url, game: rooms.name, room: key });
   }
 
