@@ -1,11 +1,11 @@
-// The short cuts of fast path.ts, for a run of a list's elements.
+// The fast path for a run of a list's elements.
 import {
-  fastPathAlike,
-  fastPathHeld,
-  fastPathNode,
   isCleanNumber,
   isSameKind,
   isWorthTrying,
+  tryReadAlike,
+  tryReadHeld,
+  tryReadNode,
 } from "./fast-path.ts";
 import type { FastPath, Progress } from "./shape.ts";
 import { type Item, isNode } from "./tree.ts";
@@ -13,17 +13,17 @@ import { type Item, isNode } from "./tree.ts";
 const refuse: FastPath = () => -1;
 
 /**
- * Fast paths the elements from `list[index]` for as long as they are as the items from `items[at]`, and
+ * Reads the elements from `list[index]` for as long as they are as the items from `items[at]`, and
  * the rows among them are those in `held` if that is given. Returns how many.
  */
-export function fastPathRun(
+export function tryReadRun(
   list: readonly unknown[],
   index: number,
   items: readonly Item[],
   held: readonly unknown[] | undefined,
   at: number,
   progress: Progress,
-  child: FastPath = held === undefined ? fastPathAlike : fastPathHeld,
+  child: FastPath = held === undefined ? tryReadAlike : tryReadHeld,
 ): number {
   const end = Math.min(list.length - index, items.length - at);
   const { numbers } = progress;
@@ -32,7 +32,7 @@ export function fastPathRun(
     const item = items[at + length];
     const value = list[index + length];
     if (typeof item === "number") {
-      const count = fastPathNumbers(list, index + length, items, at + length, progress);
+      const count = tryReadNumbers(list, index + length, items, at + length, progress);
       if (count === 0) break;
       length += count - 1;
     } else if (!isNode(item)) {
@@ -41,7 +41,7 @@ export function fastPathRun(
     } else if (held !== undefined && (value !== held[at + length] || value === undefined)) {
       break;
     } else if (item.shape?.code !== undefined) {
-      const rows = item.shape.code.fastPathRows(
+      const rows = item.shape.code.tryReadRows(
         list,
         index + length,
         items,
@@ -54,7 +54,7 @@ export function fastPathRun(
       length += rows - 1;
     } else {
       if (!isWorthTrying(item, progress) || (held === undefined && !isSameKind(value, item))) break;
-      const next = fastPathNode(value as object, item, numbers, progress.count, child);
+      const next = tryReadNode(value as object, item, numbers, progress.count, child);
       if (next < 0) break;
       progress.count = next;
       progress.bytes += item.bytes;
@@ -64,17 +64,17 @@ export function fastPathRun(
   return length;
 }
 
-/** Fast paths the elements from `list[index]` for as long as they are as the items there, and hold nothing nested. */
-export function fastPathFlatRun(
+/** Reads the elements from `list[index]` for as long as they are as the items there, and hold nothing nested. */
+export function tryReadFlatRun(
   list: readonly unknown[],
   index: number,
   items: readonly Item[],
   progress: Progress,
 ): number {
-  return fastPathRun(list, index, items, undefined, index, progress, refuse);
+  return tryReadRun(list, index, items, undefined, index, progress, refuse);
 }
 
-function fastPathNumbers(
+function tryReadNumbers(
   list: readonly unknown[],
   index: number,
   items: readonly Item[],

@@ -1,5 +1,5 @@
-// The short cuts of a walk: most of a state has the structure that it had a tick ago, and only its
-// numbers need copying. These give up at the first sign of anything else.
+// The fast path of a walk: most of a state has the structure that it had a tick ago, and only its
+// numbers need copying. Each function gives up at the first sign of anything else.
 import { isPlainArray, isPlainObject } from "./plain-rules.ts";
 import type { FastPath, Progress, Shape } from "./shape.ts";
 import { type Item, isNode, type TreeNode } from "./tree.ts";
@@ -8,7 +8,7 @@ import { type Item, isNode, type TreeNode } from "./tree.ts";
 export const MAX_FAST_PATH_BYTES = 2048;
 /** Shorter lists of numbers are taken for tuples, which do not shift. */
 const MIN_SHIFTING_LENGTH = 8;
-/** How many loads `fastPathBusiest` has. */
+/** How many loads `tryReadBusiest` has. */
 const MAX_BUSIEST_KEYS = 10;
 
 /** Whether a list's items are taken to keep their places. */
@@ -16,13 +16,13 @@ export function isTuple({ isFlat, items }: TreeNode): boolean {
   return isFlat && items.length < MIN_SHIFTING_LENGTH;
 }
 
-/** Fast paths an object by the node that holds it or, if not `isHeld`, by one that it may resemble. */
-export function fastPathObject(source: object, node: TreeNode, isHeld: boolean, progress: Progress): boolean {
+/** Reads an object by the node that holds it or, if not `isHeld`, by one that it may resemble. */
+export function tryReadObject(source: object, node: TreeNode, isHeld: boolean, progress: Progress): boolean {
   if (!isWorthTrying(node, progress)) return false;
   const { numbers, count } = progress;
   const next = isHeld
-    ? fastPathNode(source, node, numbers, count, fastPathHeld)
-    : fastPathAlike(source, node, undefined, numbers, count);
+    ? tryReadNode(source, node, numbers, count, tryReadHeld)
+    : tryReadAlike(source, node, undefined, numbers, count);
   if (next >= 0) progress.count = next;
   return next >= 0;
 }
@@ -39,32 +39,28 @@ export function isWorthTrying(node: TreeNode, { numbers, count }: Progress): boo
 }
 
 /** The `FastPath` of a tree that is being adopted: only what it holds already will do. */
-export function fastPathHeld(
+export function tryReadHeld(
   value: unknown,
   item: Item,
   held: unknown,
   numbers: Float64Array,
   cell: number,
 ): number {
-  return value === held && isNode(item)
-    ? fastPathNode(value as object, item, numbers, cell, fastPathHeld)
-    : -1;
+  return value === held && isNode(item) ? tryReadNode(value as object, item, numbers, cell, tryReadHeld) : -1;
 }
 
 /** The `FastPath` for any plain object or tuple. Other lists may have shifted, and need nodes of their own. */
-export function fastPathAlike(
+export function tryReadAlike(
   value: unknown,
   item: Item,
   _held: unknown,
   numbers: Float64Array,
   cell: number,
 ): number {
-  return isNode(item) && isSameKind(value, item)
-    ? fastPathNode(value, item, numbers, cell, fastPathAlike)
-    : -1;
+  return isNode(item) && isSameKind(value, item) ? tryReadNode(value, item, numbers, cell, tryReadAlike) : -1;
 }
 
-/** Whether a value may be fast path by a node that does not hold it. Generated code checks prototypes itself. */
+/** Whether a value may be read by a node that does not hold it. Generated code checks prototypes itself. */
 export function isSameKind(value: unknown, node: TreeNode): value is object {
   if (typeof value !== "object" || value === null) return false;
   if (Array.isArray(value)) return node.shape === undefined && isTuple(node) && isPlainArray(value);
@@ -72,7 +68,7 @@ export function isSameKind(value: unknown, node: TreeNode): value is object {
 }
 
 /** A `FastPath` for a value that is known to be of the node's kind, array or object. */
-export function fastPathNode(
+export function tryReadNode(
   value: object,
   node: TreeNode,
   numbers: Float64Array,
@@ -80,16 +76,16 @@ export function fastPathNode(
   child: FastPath,
 ): number {
   const { shape } = node;
-  if (shape === undefined) return fastPathList(value as unknown[], node, numbers, cell, child);
-  if (shape.code !== undefined) return shape.code.fastPath(value, node, numbers, cell, child);
+  if (shape === undefined) return tryReadList(value as unknown[], node, numbers, cell, child);
+  if (shape.code !== undefined) return shape.code.tryRead(value, node, numbers, cell, child);
   shape.countUse();
   const source = value as Record<string, unknown>;
   return shape.isBusiest && shape.keys.length <= MAX_BUSIEST_KEYS
-    ? fastPathBusiest(source, shape, node, numbers, cell, child)
-    : fastPathFields(source, shape, node, numbers, cell, child);
+    ? tryReadBusiest(source, shape, node, numbers, cell, child)
+    : tryReadFields(source, shape, node, numbers, cell, child);
 }
 
-function fastPathList(
+function tryReadList(
   list: readonly unknown[],
   { items, held, head }: TreeNode,
   numbers: Float64Array,
@@ -111,7 +107,7 @@ function fastPathList(
   return cell;
 }
 
-function fastPathFields(
+function tryReadFields(
   source: Record<string, unknown>,
   { keys }: Shape,
   { items, held }: TreeNode,
@@ -138,7 +134,7 @@ function fastPathFields(
 }
 
 /** As `assembleBusiest`: a load that only ever sees one key is fast, and does not box a float. */
-function fastPathBusiest(
+function tryReadBusiest(
   source: Record<string, unknown>,
   { keys }: Shape,
   { items, held }: TreeNode,

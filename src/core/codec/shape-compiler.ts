@@ -35,12 +35,12 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
         let item;
         return { ${createFields} };
       },
-      reread(source, node, numbers, cell, child) {
+      tryRead(source, node, numbers, cell, child) {
         const items = node.items;
         ${readFields("return -1")}
         return cell;
       },
-      rereadRows(list, index, nodes, held, at, progress, child) {
+      tryReadRows(list, index, nodes, held, at, progress, child) {
         const end = Math.min(list.length - index, nodes.length - at);
         let { numbers, count, bytes } = progress, row = 0;
         rows: for (; row < end; row++) {

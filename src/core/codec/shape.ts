@@ -29,17 +29,17 @@ export interface Progress {
   bytes: number;
 }
 
-/** Code that works for one shape alone. Each part is a short cut for something that is also done without it. */
+/** Code that works for one shape alone. Each part is a fast path for something that is also done without it. */
 export interface ShapeCode {
   /** As `assemble`. */
   create(items: readonly Item[], numbers: Float64Array, cell: number, child: NodeValue): object;
   /** A `FastPath` for an object, which it checks is plain. It leaves to `child` each field that is not a number and not as it was. */
-  fastPath(source: object, node: TreeNode, numbers: Float64Array, cell: number, child: FastPath): number;
+  tryRead(source: object, node: TreeNode, numbers: Float64Array, cell: number, child: FastPath): number;
   /**
-   * Fast paths the rows from `list[index]` for as long as they are as the nodes from `nodes[at]`, and are the
+   * Reads the rows from `list[index]` for as long as they are as the nodes from `nodes[at]`, and are the
    * objects in `held` if that is given. Returns how many.
    */
-  fastPathRows(
+  tryReadRows(
     list: readonly unknown[],
     index: number,
     nodes: readonly Item[],

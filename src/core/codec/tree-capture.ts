@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
-import { fastPathObject, headOf, isCleanNumber, isTuple } from "./fast-path.ts";
-import { fastPathFlatRun, fastPathRun } from "./fast-path-run.ts";
+import { headOf, isCleanNumber, isTuple, tryReadObject } from "./fast-path.ts";
+import { tryReadFlatRun, tryReadRun } from "./fast-path-run.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
 import { RowFinder } from "./row-finder.ts";
@@ -116,15 +116,15 @@ export class TreeCapture {
     if (Array.isArray(value))
       return this.#list(value, isNode(old) && !old.shape ? old : NO_LIST, held, depth + 1);
     if (!isNode(old) || !old.shape) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
-    return this.#fastPaths(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
+    return this.#tryFastPath(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
   }
 
-  /** The short cut for an object that differs from `old` in its numbers alone. */
-  #fastPaths(source: object, old: TreeNode, held: unknown): boolean {
+  /** The fast path for an object that differs from `old` in its numbers alone. */
+  #tryFastPath(source: object, old: TreeNode, held: unknown): boolean {
     const progress = this.#progress;
     const firstCell = progress.count;
     const needsCopy = this.#adopting && source !== held;
-    if ((needsCopy && !old.isFlat) || !fastPathObject(source, old, source === held, progress)) return false;
+    if ((needsCopy && !old.isFlat) || !tryReadObject(source, old, source === held, progress)) return false;
     this.#addBytes(old.bytes);
     if (this.#adopting) this.#made = needsCopy ? copyNode(old, progress.numbers, firstCell) : source;
     return true;
@@ -207,7 +207,7 @@ export class TreeCapture {
         isKept = false;
       } else {
         const from = finder === undefined ? index : finder.frontier;
-        const run = from >= 0 ? fastPathRun(source, index, oldItems, runHeld, from, progress) : 0;
+        const run = from >= 0 ? tryReadRun(source, index, oldItems, runHeld, from, progress) : 0;
         if (run > 0) {
           finder?.claimRun(run);
           if (from !== index) draft ??= new NodeDraft(old, oldHeld, index, length);
@@ -244,7 +244,7 @@ export class TreeCapture {
   #copyRun(source: unknown[], start: number, oldItems: readonly Item[], draft: NodeDraft): number {
     const progress = this.#progress;
     let cell = progress.count;
-    const run = fastPathFlatRun(source, start, oldItems, progress);
+    const run = tryReadFlatRun(source, start, oldItems, progress);
     for (let index = start; index < start + run; index++) {
       const item = oldItems[index];
       draft.set(index, item, isNode(item) ? copyNode(item, progress.numbers, cell) : undefined, -1);
