@@ -38,6 +38,9 @@ describe("pages", () => {
         "secret.txt": "private",
         "site-private/secret.txt": "private",
         "site/index.html": "home",
+        "site/.env": "private",
+        "site/.git/config": "private",
+        "site/.well-known/.env": "private",
         "site/my game/index.html": "game",
         "site/assets/main-AbCd1234.js": "code",
         "site/assets/level-mountain.json": LEVEL,
@@ -102,12 +105,13 @@ describe("pages", () => {
     });
   });
 
-  it("cannot be left for the folder above", async () => {
+  it("cannot be left for the folder above, or for a hidden file", async () => {
     const { url, folder } = await servePages();
     const ups = ["../", "%2e%2e/", "..%2f", "%2e%2e%2f", "..\\", "..%5c", "%252e%252e/", "assets/../../"];
     const paths = [
       ...ups.flatMap((up) => [`/${up}secret.txt`, `/${up}site-private/secret.txt`]),
       `/${encodeURI(folder)}/secret.txt`,
+      ...["", ...ups].flatMap((up) => [`/.well-known/${up}.env`, `/.well-known/${up}.git/config`]),
       "/index.html%00",
       "/%",
     ];

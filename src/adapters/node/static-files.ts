@@ -6,6 +6,8 @@ import send from "send";
 /** In a folder of built pages: the list of the files whose names change with their content. */
 export const HASHED_FILES = ".vite/hashed-files.json";
 export const FOREVER = "public, max-age=31536000, immutable";
+/** The one hidden folder that is served. No later part may start with a dot or hide one, as `..` would lead out of it. */
+const WELL_KNOWN = /^\/\.well-known(?:\/(?!\.)[\w.-]*)+$/;
 
 /** Answers a request with a file, or else calls `fail` with the status to answer. */
 export type FileServer = (
@@ -23,7 +25,7 @@ export function createFileServer(folder: string): FileServer {
   return (request, response, fail) => {
     const url = request.url ?? "/";
     const [path] = url.split("?");
-    send(request, path, { root, dotfiles: path.startsWith("/.well-known/") ? "allow" : "ignore" })
+    send(request, path, { root, dotfiles: WELL_KNOWN.test(path) ? "allow" : "ignore" })
       .on("headers", (_: unknown, file: string, stats: Stats) => {
         response.setHeader("Cache-Control", hashed.has(file) ? FOREVER : "no-cache");
         // Not the time of modification: a reproducible image fixes that, and a new index.html keeps its size.
