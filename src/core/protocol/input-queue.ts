@@ -6,11 +6,11 @@ const STALE_SECONDS = 0.5;
 const STICK_TICKS = 8;
 
 interface Queued<Value> {
-  value: Value;
+  readonly value: Value;
   /** The sender's tick in which it was set. */
   readonly setAt: number;
   readonly dueAt: number;
-  /** How many ticks in a row before it had a new value. */
+  /** About how many ticks in a row, up to it, had a new value. */
   readonly streak: number;
 }
 
@@ -32,13 +32,13 @@ export class InputQueue<Value extends { readonly data?: unknown }> {
   /** `leadTicks` is how far ahead of its time it has come, and `dueAt` the first tick that may take it. */
   add(value: Value, setAt: number, tickRate: number, leadTicks = 0, dueAt = 0): void {
     const queued = this.#queued;
-    const last = queued.at(-1);
-    if (last?.setAt === setAt) {
-      last.value = value;
-      return;
-    }
-    const before = last ?? this.#previous;
-    queued.push({ value, setAt, dueAt, streak: before && setAt - before.setAt <= 1 ? before.streak + 1 : 0 });
+    const replaced = queued.at(-1)?.setAt === setAt ? queued.pop() : undefined;
+    const before = queued.at(-1) ?? this.#previous;
+    let streak = 0;
+    // A page may send the same value each frame, and a slow stick repeats one now and then.
+    if (before && setAt - before.setAt <= 1)
+      streak = isCovered(value.data, before.value.data) ? before.streak >> 1 : before.streak + 1;
+    queued.push({ value, setAt, dueAt: replaced?.dueAt ?? dueAt, streak });
     while (queued.length > 1 && setAt - queued[1].setAt >= STALE_SECONDS * tickRate + leadTicks)
       queued.shift();
   }
@@ -61,24 +61,36 @@ export class InputQueue<Value extends { readonly data?: unknown }> {
 
   #mayPass({ value, setAt, streak }: Queued<Value>, next: Queued<Value>): boolean {
     const isStick = streak >= STICK_TICKS && next.setAt - setAt === 1;
-    return isCovered(value.data, next.value.data, this.#taken?.data, this.#previous?.value.data, isStick);
+    const [previous, taken] = [this.#previous?.value.data, this.#taken?.data];
+    // One value must stand in for all of it: parts that were held together may mean something, as a chord does.
+    return [next.value.data, taken].some((given) =>
+      isCovered(value.data, given, previous, next.value.data, isStick),
+    );
   }
 }
 
-/** Whether each part of `part` has been taken, will be, or is a stick's number on its way from one place to another. */
+/** Whether each part of `part` is the same in `given`, or is a stick's number on its way from one place to another. */
 function isCovered(
   part: unknown,
-  next: unknown,
-  taken: unknown,
-  previous: unknown,
-  isStick: boolean,
+  given: unknown,
+  previous?: unknown,
+  next?: unknown,
+  isStick = false,
 ): boolean {
-  if (part === next || part === taken) return true;
-  if (typeof part === "number") return isStick && part !== previous && next !== previous;
-  if (typeof part !== "object" || part === null) return false;
-  const keys = Object.keys({ ...part, ...Object(next), ...Object(taken) });
+  if (part === given) return true;
+  if (isNumeric(part)) return isStick && part !== previous && next !== previous;
+  if (!isObject(part) || !isObject(given)) return false;
   const at = (holder: unknown, key: string): unknown => Object(holder)[key];
-  return keys.every((key) =>
-    isCovered(at(part, key), at(next, key), at(taken, key), at(previous, key), isStick),
+  return Object.keys({ ...part, ...given }).every((key) =>
+    isCovered(at(part, key), at(given, key), at(previous, key), at(next, key), isStick),
   );
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}
+
+/** `toFixed` makes a stick's numbers text. */
+function isNumeric(value: unknown): boolean {
+  return typeof value === "number" || (typeof value === "string" && /^-?\d/.test(value));
 }
