@@ -9,7 +9,7 @@ export const STANDARD_GLOBALS: readonly string[] = `
   Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TextDecoder
   TextEncoder TypeError URIError URL URLSearchParams Uint16Array Uint32Array Uint8Array Uint8ClampedArray
   WeakMap WeakSet WebAssembly atob btoa decodeURI decodeURIComponent encodeURI encodeURIComponent isFinite
-  isNaN parseFloat parseInt structuredClone undefined`
+  isNaN parseFloat parseInt undefined`
   .trim()
   .split(/\s+/);
 
@@ -33,6 +33,7 @@ export const UNDETECTABLE_GLOBALS: readonly string[] = [
 export const SHADOWED_GLOBALS: readonly string[] = [
   "Math",
   "console",
+  "structuredClone",
   "require",
   "define",
   "importScripts",

@@ -1,6 +1,7 @@
 import { TickworkError } from "../../core/errors.ts";
 import { deterministicMath } from "../../core/math/deterministic-math.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import { clone } from "./clone.ts";
 import { CALL_FORBIDDEN_GLOBALS, forbidden, READ_FORBIDDEN_GLOBALS } from "./forbidden.ts";
 import { GLOBAL_OBJECT_NAMES, STANDARD_GLOBALS } from "./global-names.ts";
 import { guardedDate } from "./guarded-date.ts";
@@ -75,6 +76,7 @@ function makeGlobalObject(permit: CurrentPermit, options: RealmOptions): Record<
   const globalObject: Record<string, unknown> = Object.fromEntries([
     ...STANDARD_GLOBALS.map((name) => [name, Reflect.get(globalThis, name)]),
     ...CALL_FORBIDDEN_GLOBALS.map((name) => [name, uncallable(name)]),
+    ["structuredClone", clone],
     ["Math", { ...deterministicMath, random }],
     ["Date", guardedDate(permit)],
     ["performance", guardedPerformance(permit)],

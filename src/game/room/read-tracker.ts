@@ -25,18 +25,28 @@ export class ReadTracker {
     return kept;
   }
 
+  /** Values are behind accessors, which still work when they are frozen or copied. The proxy is for the keys. */
   #watch(data: object): object {
-    const fields = data as Record<string, unknown>;
-    return new Proxy(Array.isArray(data) ? [...data] : { ...data }, {
-      get: (copy, key, receiver) => {
-        const part: unknown = Reflect.get(copy, key, receiver);
+    const watched = Array.isArray(data) ? [] : {};
+    for (const [key, part] of Object.entries(data)) {
+      const open = { enumerable: true, configurable: true };
+      const see = (): unknown => this.#see(key);
+      Object.defineProperty(watched, key, {
+        ...open,
+        get: () => {
+          see();
+          const tracker = this.#read.get(key) ?? new ReadTracker(part);
+          this.#read.set(key, tracker);
+          return tracker.lent;
+        },
         // What the code has written over is its own.
-        if (typeof key !== "string" || !Object.hasOwn(data, key) || part !== fields[key]) return part;
-        const tracker = this.#read.get(key) ?? new ReadTracker(part);
-        this.#read.set(key, tracker);
-        this.#seen.add(key);
-        return tracker.lent;
-      },
+        set(value: unknown) {
+          see();
+          Object.defineProperty(this, key, { ...open, writable: true, value });
+        },
+      });
+    }
+    return new Proxy(watched, {
       has: (copy, key) => Reflect.has(copy, this.#see(key)),
       getOwnPropertyDescriptor: (copy, key) => Reflect.getOwnPropertyDescriptor(copy, this.#see(key)),
       ownKeys: (copy) => Reflect.ownKeys(copy).map((key) => this.#see(key)),

@@ -67,7 +67,7 @@ export class RoomSimulation implements Simulation {
     try {
       this.#state.check(this.#run(frame, [], tracked));
     } catch {
-      // Either the tick throws in earnest too, or it has read the data whole, as `structuredClone` does.
+      // The tick throws in earnest too, or has used the data in a way that no proxy allows.
       return frame;
     }
     const redact = (entry: Entry): Entry =>
