@@ -67,7 +67,7 @@ export class Session {
   /** Once the page has left: resolves when the last link is gone. */
   #left: Promise<void> | undefined;
   #onHungUp: (() => void) | undefined;
-  #partingUntilMs: number | undefined;
+  #cancelParting: (() => void) | undefined;
 
   constructor(platform: Platform, identity: Identity, owner: SessionOwner) {
     this.#platform = platform;
@@ -113,7 +113,8 @@ export class Session {
     });
     this.#setStatus("closed", undefined);
     if (this.connection.isWelcomed) this.wake();
-    else if (!mayReturn || !this.outbox.hasEvents) this.#hangUp();
+    else if (mayReturn) this.#keepParting();
+    else this.#hangUp();
     this.#owner.settled();
     return this.#left;
   }
@@ -132,6 +133,7 @@ export class Session {
     if (rejectedEvents) this.outbox.reject(rejectedEvents);
     if (packet.receipt) this.outbox.settle(packet.receipt);
     if (this.status === "closed") {
+      if (welcome) this.#stopParting();
       this.wake();
       return;
     }
@@ -271,9 +273,14 @@ export class Session {
   }
 
   #keepParting(): void {
-    const nowMs = this.#platform.now();
-    this.#partingUntilMs ??= nowMs + PARTING_MS;
-    if (nowMs >= this.#partingUntilMs || !this.outbox.hasEvents) this.#hangUp();
+    if (this.outbox.hasEvents)
+      this.#cancelParting ??= this.#platform.setTimer(PARTING_MS, () => this.#hangUp());
+    else this.#hangUp();
+  }
+
+  #stopParting(): void {
+    this.#cancelParting?.();
+    this.#cancelParting = undefined;
   }
 
   #noteOutdated(): void {
@@ -284,6 +291,7 @@ export class Session {
 
   #hangUp(): void {
     this.#stopTimer();
+    this.#stopParting();
     this.#backlog = undefined;
     this.connection.send({ kind: "leave" });
     this.connection.end();

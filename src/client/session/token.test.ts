@@ -42,3 +42,23 @@ it("does not dial for a client that left while its token was on the way", async 
   await join(url, { token });
   expect(server.rooms().map(({ key }) => key)).toEqual(["main"]);
 });
+
+it("resolves `leave` though the token for its last events never comes", async () => {
+  const { server, url } = await accepting("first");
+  const token = vi.fn(() => new Promise<string>(() => {})).mockResolvedValueOnce("first");
+  const client = await join(url, { token });
+  await server.close();
+  await eventually(() => expect(token).toHaveBeenCalledTimes(2));
+  client.sendEvent("last");
+  const left = vi.fn();
+  vi.useFakeTimers();
+  try {
+    client.leave().then(left);
+    await vi.advanceTimersByTimeAsync(9000);
+    expect(left).not.toHaveBeenCalled();
+    await vi.advanceTimersByTimeAsync(1000);
+    expect(left).toHaveBeenCalled();
+  } finally {
+    vi.useRealTimers();
+  }
+});
