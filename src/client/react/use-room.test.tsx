@@ -72,6 +72,17 @@ it("asks the latest render's function for a token, without joining again", async
   expect([clients.length, await token()]).toEqual([1, "new"]);
 });
 
+it("tells the latest render's function that the page is outdated", async () => {
+  const told: string[] = [];
+  function Editor({ draft }: { draft: string }) {
+    return useRoom("http://localhost", { onOutdated: () => told.push(draft) }).status;
+  }
+  await show(<Editor draft="old" />);
+  await show(<Editor draft="new" />);
+  vi.mocked(createClient).mock.lastCall![1]!.onOutdated!();
+  expect([clients.length, told]).toEqual([1, ["new"]]);
+});
+
 it("joins once under StrictMode, shows status, state and errors, and leaves on unmount", async () => {
   await show(<Game room="a" />);
   await show(<Game room="a" />);

@@ -38,19 +38,18 @@ export function useRoom(
   const select = typeof detail === "function" ? detail : undefined;
   const options = typeof detail === "function" ? undefined : detail;
   const source = target instanceof URL ? target.href : target;
-  // A function that is written inline sees only its own render's variables, so a reconnect asks the latest.
-  const latestToken = useRef(options?.token);
+  // A function that is written inline sees only its own render's variables, so the latest is the one to call.
+  const latest = useRef(options);
   useInsertionEffect(() => {
-    latestToken.current = options?.token;
+    latest.current = options;
   });
-  const token = (): ReturnType<Exclude<Token, string>> =>
-    typeof latestToken.current === "function" ? latestToken.current() : latestToken.current;
+  const freshToken = (): ReturnType<Exclude<Token, string>> =>
+    typeof latest.current?.token === "function" ? latest.current.token() : latest.current?.token;
+  const token = typeof options?.token === "function" ? freshToken : options?.token;
+  const onOutdated = (): void => latest.current?.onOutdated?.();
   // biome-ignore lint/correctness/useExhaustiveDependencies: options are written inline, so their contents count.
   const handle = useMemo(
-    () =>
-      typeof source === "object"
-        ? source
-        : createRoomHandle(source, typeof options?.token === "function" ? { ...options, token } : options),
+    () => (typeof source === "object" ? source : createRoomHandle(source, { ...options, token, onOutdated })),
     [source, JSON.stringify(options)],
   );
   const last = useRef<{ snapshot: unknown; select: unknown; view: RoomView<unknown, unknown> }>(undefined);
