@@ -88,7 +88,7 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   readonly stats: ClientStats;
   /** The time, in milliseconds, on the clock that this client runs by. */
   now(): number;
-  /** The latest-wins lane: the room sees `cmd` every tick until it is replaced. */
+  /** The held lane: the room sees `cmd` every tick until it is replaced. */
   send(cmd: Cmd): void;
   /** The reliable lane: the room sees `event` exactly once, in order. */
   sendEvent(event: Action): void;

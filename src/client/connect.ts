@@ -25,7 +25,7 @@ export interface ConnectOptions {
   /** For the server's `authenticate`. A function, async or not, is asked before each connection, for a fresh one. */
   readonly token?: Token;
   /**
-   * Called once if the game has been deployed anew since this page was loaded, before any state of the new code is
+   * Called once if the game has been deployed anew since this client first joined, before any state of the new code is
    * shown. Most pages pass `() => location.reload()`, which keeps the player's id and place.
    */
   readonly onOutdated?: () => void;

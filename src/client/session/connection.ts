@@ -59,7 +59,7 @@ export class Connection {
     return this.#phase === "welcomed";
   }
 
-  /** What has crossed the wire, a channel's copies and acks included, and by what. */
+  /** What has crossed the wire, a datagram channel's copies and acks included, and by what. */
   get traffic(): Pick<ClientStats, "bytesIn" | "bytesOut" | "transport"> {
     const channel = this.#socket?.channel;
     return {

@@ -5,7 +5,7 @@ import type { Socket, SocketListener } from "../platform.ts";
 import { dialWebSocket } from "./web-socket.ts";
 import type { DatagramUpgrade } from "./web-transport.ts";
 
-/** WebTransport alone needs a request and two handshakes, so it can only heartbeat a WebSocket that is in trouble. */
+/** WebTransport alone needs a request and two handshakes, so it can only beat a WebSocket that is in trouble. */
 const HEAD_START_MS = 500;
 
 export type Transport = "websocket" | "webtransport";

@@ -15,7 +15,7 @@ interface Noted {
 
 /**
  * Watches a room's module-level data for a tick that puts some into state and then changes it there. The scan
- * cannot see that, as the write goes through `state`; and the twins miss it if it always writes the same value.
+ * cannot see that, as the write goes through `state`; and the sync test misses it if it always writes the same value.
  */
 export class Constants {
   readonly #subject: GameUnderTest;

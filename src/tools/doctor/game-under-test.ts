@@ -38,12 +38,12 @@ export class GameUnderTest {
     return openGameRealm(this.#program, this.engine, { console: SILENT_CONSOLE });
   }
 
-  /** The game in one of this game under test's realms: by default a fresh one. */
+  /** The game in one of its realms: by default a fresh one. */
   open(realm: Realm = this.openRealm()): Game {
     return gameIn(realm, {}, this.engine);
   }
 
-  /** The room in one of this game under test's realms, with `tick` in place of its own. */
+  /** The room in one of its realms, with `tick` in place of its own. */
   openWithTick(
     realm: Realm,
     tick: (room: Room<unknown>, ...args: Parameters<Room<unknown>["tick"]>) => unknown,
@@ -52,7 +52,7 @@ export class GameUnderTest {
     return gameIn({ ...realm, exports: { default: { ...room, tick: tick.bind(undefined, room) } } });
   }
 
-  /** The author's top-level variables in one of this game under test's realms, as they were once it had loaded. */
+  /** The author's top-level variables in one of its realms, as they were once it had loaded. */
   variablesIn(realm: Realm): Record<string, unknown> {
     return realm.exports[VARIABLES] as Record<string, unknown>;
   }

@@ -171,7 +171,7 @@ class Trial {
     const { counter } = this.#subject;
     const logged: Frame | undefined = this.#plan.logged[frames.length];
     const tick = logged?.tick ?? (frames.at(-1)?.tick ?? -1) + 1;
-    const entries = this.#validateInput(logged?.entries ?? this.#script.propose(tick));
+    const entries = this.#validEntries(logged?.entries ?? this.#script.propose(tick));
     // As on a server, what makes a tick throw is dropped; here, though, without looking for whose it was.
     const tries = logged?.skipped ? [] : [entries, withoutMessages(entries), []];
     // A throw that comes again with less input is told of as that one, so no input is blamed that was not needed.
@@ -218,7 +218,7 @@ class Trial {
   }
 
   /** Leaves out what the server would refuse, such as a logged input that a new schema has lost. */
-  #validateInput(entries: readonly Entry[]): Entry[] {
+  #validEntries(entries: readonly Entry[]): Entry[] {
     return entries.flatMap((entry): Entry[] => {
       if (entry.kind !== "event" && entry.kind !== "input") return [entry];
       try {
