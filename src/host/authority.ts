@@ -1,10 +1,11 @@
 import { TickworkError } from "../core/errors.ts";
 import { InputLog, type LogOptions } from "../core/journal/input-log.ts";
 import { Playback } from "../core/journal/playback.ts";
-import { type Emitted, type Frame, hasJoinData } from "../core/simulation/frame.ts";
+import type { Emitted, Frame } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed } from "../core/simulation/simulation.ts";
 import type { Failure, Verdict } from "./blame.ts";
+import { type Replication, replicationFor, type SelectViewers } from "./replication.ts";
 
 /**
  * Runs game code under a time limit. It throws `"tick-timeout"` if the code overran, and `"interrupted"` if the
@@ -19,10 +20,7 @@ export interface Workload {
   readonly savedBytes?: number;
 }
 
-/** Says who will see the result of a frame, or `undefined` if no state is to be sent for it. */
-export type Audience = (frame: Frame, emitted: readonly Emitted[]) => readonly string[] | undefined;
-
-/** Where an authority takes a game up. */
+/** Where the simulation starts. */
 export interface Start {
   readonly seed: Seed;
   readonly simulation: Simulation;
@@ -62,6 +60,7 @@ const REPLAYED_AT_ONCE = 8;
 export class Authority {
   readonly seed: Seed;
   readonly log: InputLog;
+  replication: Replication;
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
   /** A rebuilding that is under way. */
@@ -72,6 +71,7 @@ export class Authority {
 
   constructor(game: Game, { seed, simulation, nextTick }: Start, guard: Guard, logging: LogOptions) {
     this.seed = seed;
+    this.replication = replicationFor(game.settings);
     this.#guard = guard;
     this.#simulation = simulation;
     this.log = new InputLog(game, simulation, nextTick, logging);
@@ -136,18 +136,16 @@ export class Authority {
   }
 
   /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
-  attempt(offered: Frame, audience: Audience): Outcome | Failure {
+  attempt(offered: Frame, selectViewers: SelectViewers): Outcome | Failure {
     let frame = offered;
     let emitted: readonly Emitted[] = [];
     try {
-      // Every client is sent the frame, and must not learn from it what the game has no use for.
-      if (this.game.settings.sync === "rollback" && frame.entries.some(hasJoinData))
-        frame = this.simulation.redactJoins(frame);
+      frame = this.replication.redact(frame, this.simulation);
       if (!frame.skipped) emitted = this.simulation.step(frame);
     } catch (thrown) {
       return { thrown };
     }
-    const viewers = audience(frame, emitted);
+    const viewers = selectViewers(frame, emitted);
     if (!viewers) return { frame, emitted, feed: undefined };
     if (!this.#feed && this.#savedBytes > LARGE_BYTES)
       return { frame, emitted, feed: undefined, firstViewers: viewers };
@@ -155,29 +153,28 @@ export class Authority {
     return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
   }
 
-  /** Settles a frame that ran whole. */
-  rule(outcome: Outcome): TickResult {
+  /** The result of a frame that ran whole. */
+  resolve(outcome: Outcome): TickResult {
     const { frame, emitted } = outcome;
     return { frame, emitted, feed: this.#updateOf(outcome), verdict: NO_BLAME };
   }
 
-  /** Settles a frame that failed: without what the verdict leaves out, or skipped. */
-  ruleAgain(frame: Frame, verdict: Verdict | Failure, audience: Audience): TickResult {
-    if ("thrown" in verdict)
-      return {
-        ...this.standStill({ tick: frame.tick, entries: [], skipped: true }, audience),
-        failure: verdict,
-      };
+  /** The result of a frame that failed: run again without what the verdict leaves out, or skipped. */
+  retry(frame: Frame, verdict: Verdict | Failure, selectViewers: SelectViewers): TickResult {
+    if ("thrown" in verdict) return { ...this.skip(frame.tick, selectViewers), failure: verdict };
     const entries = frame.entries.filter(
       (entry) => !verdict.culprits.has(entry) && !verdict.postponed.has(entry),
     );
-    const retried = this.#guard(() => this.attempt({ ...frame, entries }, audience));
-    return "frame" in retried ? { ...this.rule(retried), verdict } : this.ruleAgain(frame, retried, audience);
+    const retried = this.#guard(() => this.attempt({ ...frame, entries }, selectViewers));
+    return "frame" in retried
+      ? { ...this.resolve(retried), verdict }
+      : this.retry(frame, retried, selectViewers);
   }
 
   /** Runs no tick, and captures the state as it stands. */
-  standStill(skipped: Frame, audience: Audience): TickResult {
-    return this.rule(this.#guard(() => this.attempt(skipped, audience)) as Outcome);
+  skip(tick: number, selectViewers: SelectViewers): TickResult {
+    const skipped: Frame = { tick, entries: [], skipped: true };
+    return this.resolve(this.#guard(() => this.attempt(skipped, selectViewers)) as Outcome);
   }
 
   /** How a frame would fail, if it would. */
@@ -192,9 +189,9 @@ export class Authority {
     });
   }
 
-  /** The same with the audience's views, at the cost of the simulation. */
-  rehearseWithViews(frame: Frame, audience: Audience): Failure | undefined {
-    const attempted = this.#guard(() => this.attempt(frame, audience));
+  /** The same with views, at the cost of the simulation. */
+  rehearseWithViews(frame: Frame, selectViewers: SelectViewers): Failure | undefined {
+    const attempted = this.#guard(() => this.attempt(frame, selectViewers));
     if ("thrown" in attempted) return attempted;
     this.#updateOf(attempted);
     this.discard();
@@ -216,17 +213,15 @@ export class Authority {
       this.#simulation = migrated;
       this.#savedBytes = savedBytes;
       this.#feed = undefined;
+      this.replication = replicationFor(game.settings);
       this.log.startSegment(game, migrated);
     };
   }
 
   #updateOf({ frame, feed, firstViewers }: Outcome): FeedUpdate | undefined {
-    return firstViewers ? this.#openFeed(frame.tick, firstViewers) : feed;
-  }
-
-  #openFeed(tick: number, viewers: readonly string[]): FeedUpdate {
-    const feed = this.simulation.openFeed();
-    this.#feed = feed;
-    return this.#guard(() => feed.advance(tick, viewers), { savedBytes: this.#savedBytes });
+    if (!firstViewers) return feed;
+    const opened = this.simulation.openFeed();
+    this.#feed = opened;
+    return this.#guard(() => opened.advance(frame.tick, firstViewers), { savedBytes: this.#savedBytes });
   }
 }

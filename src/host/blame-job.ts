@@ -1,25 +1,26 @@
 import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
-import { type Audience, type Authority, isStoppage, type TickResult } from "./authority.ts";
+import { type Authority, isStoppage, type TickResult } from "./authority.ts";
 import { assignBlame, type Failure, type Search, type Verdict } from "./blame.ts";
+import type { SelectViewers } from "./replication.ts";
 
 /** How often a search starts, if what it clears overruns all the same. */
 const MAX_SEARCHES = 3;
 
-/** Takes a tick that failed to its tick result, one run of game code at a time, so that other rooms can tick in between. */
+/** Finds out why a tick failed, one run of game code at a time, so that other rooms can tick in between. */
 export class BlameJob {
-  readonly #authority: Authority;
-  readonly #frame: Frame;
-  readonly #audience: Audience;
   #search: Search<Verdict | Failure>;
   #next: IteratorResult<readonly Entry[], Verdict | Failure>;
   #searches = 1;
   /** Set while game code runs for the tick, and so still set if a guard cut it off. */
   #isRunning = false;
 
-  constructor(authority: Authority, frame: Frame, audience: Audience, failure: Failure) {
-    this.#authority = authority;
-    this.#frame = frame;
-    this.#audience = audience;
+  constructor(
+    readonly authority: Authority,
+    readonly frame: Frame,
+    readonly selectViewers: SelectViewers,
+    failure: Failure,
+    readonly startedAtMs: number,
+  ) {
     this.#search = assignBlame(frame.entries, failure);
     this.#next = this.#search.next();
   }
@@ -28,36 +29,36 @@ export class BlameJob {
   advance(hasTime: () => boolean): TickResult | undefined {
     this.#isRunning = false;
     do {
-      if (!this.#authority.isIntact) {
-        this.#authority.rebuild(hasTime);
+      if (!this.authority.isIntact) {
+        this.authority.rebuild(hasTime);
         continue;
       }
       const next = this.#next;
       this.#isRunning = true;
-      if (next.done) return this.#authority.ruleAgain(this.#frame, next.value, this.#audience);
-      const trial = { ...this.#frame, entries: next.value };
+      if (next.done) return this.authority.retry(this.frame, next.value, this.selectViewers);
+      const trial = { ...this.frame, entries: next.value };
       // If rehearsals missed the overrun, it may lie in a view, which only a whole tick works out.
       const failure =
         this.#searches === 1
-          ? this.#authority.rehearse(trial)
-          : this.#authority.rehearseWithViews(trial, this.#audience);
+          ? this.authority.rehearse(trial)
+          : this.authority.rehearseWithViews(trial, this.selectViewers);
       this.#isRunning = false;
       this.#next = this.#search.next(failure);
     } while (hasTime());
     return undefined;
   }
 
-  /** Takes note that the last run of game code was cut off. Says whether the tick may still come to a tick result. */
+  /** Takes note that the last run of game code was cut off. Says whether the tick may still come to a result. */
   overran(thrown: unknown): boolean {
     if (!this.#isRunning || this.#searches > MAX_SEARCHES) return false;
     this.#isRunning = false;
     if (!this.#next.done) {
       this.#next = this.#search.next({ thrown });
     } else if (++this.#searches <= MAX_SEARCHES) {
-      this.#search = assignBlame(this.#frame.entries, { thrown });
+      this.#search = assignBlame(this.frame.entries, { thrown });
       this.#next = this.#search.next();
     } else {
-      this.#next = { done: true, value: withoutPlayers(this.#frame.entries, thrown) };
+      this.#next = { done: true, value: withoutPlayers(this.frame.entries, thrown) };
     }
     const { done, value } = this.#next;
     return !(done && "thrown" in value && isStoppage(value.thrown));

@@ -41,15 +41,15 @@ function rankOf({ kind, id }: Entry): number {
 export function* assignBlame(entries: readonly Entry[], failure: Failure): Search<Verdict | Failure> {
   const unprovoked = entries.length === 0 ? failure : yield [];
   if (unprovoked) return unprovoked;
-  const sieve = new Sieve(entries);
+  const bisection = new Bisection(entries);
   const suspects = entries.toSorted((a, b) => rankOf(a) - rankOf(b));
   // An overrun may have been the machine's doing, so nothing is blamed for one without repeating it.
-  yield* isStoppage(failure.thrown) ? sieve.siftSingly(suspects) : sieve.sift(suspects, failure);
-  return { culprits: sieve.culprits, postponed: sieve.postponed };
+  yield* isStoppage(failure.thrown) ? bisection.tryEach(suspects) : bisection.bisect(suspects, failure);
+  return { culprits: bisection.culprits, postponed: bisection.postponed };
 }
 
 /** Grows the set of entries that run together. */
-class Sieve implements Verdict {
+class Bisection implements Verdict {
   readonly culprits = new Map<Entry, Culprit>();
   readonly postponed = new Set<Entry>();
   readonly #entries: readonly Entry[];
@@ -61,7 +61,7 @@ class Sieve implements Verdict {
   }
 
   /** By halving. `known` is how they fail beside those cleared, if that has been tried. */
-  *sift(group: readonly Entry[], known?: Failure): Search<void> {
+  *bisect(group: readonly Entry[], known?: Failure): Search<void> {
     const suspects = group.filter((entry) => !this.postponed.has(entry));
     if (suspects.length === 0) return;
     const failure = known ?? (yield this.#besideCleared(suspects));
@@ -71,27 +71,27 @@ class Sieve implements Verdict {
       const [entry] = suspects;
       const own = this.#besideCleared(suspects).filter(({ id }) => id === entry.id);
       const alone = own.length > this.#cleared.size ? failure : yield own;
-      this.#convict(entry, { thrown: (alone ?? failure).thrown, actedAlone: alone !== undefined });
+      this.#blame(entry, { thrown: (alone ?? failure).thrown, actedAlone: alone !== undefined });
     } else if (isStoppage(failure.thrown)) {
-      yield* this.siftSingly(suspects);
+      yield* this.tryEach(suspects);
     } else {
       const middle = suspects.length >> 1;
-      yield* this.sift(suspects.slice(0, middle));
-      yield* this.sift(suspects.slice(middle));
+      yield* this.bisect(suspects.slice(0, middle));
+      yield* this.bisect(suspects.slice(middle));
     }
   }
 
   /** For an overrun. A rehearsal that passes is cheap and one that overruns is not, so each entry is tried by itself. */
-  *siftSingly(suspects: readonly Entry[]): Search<void> {
+  *tryEach(suspects: readonly Entry[]): Search<void> {
     const likeliestFirst = suspects.toSorted((a, b) => rankOf(b) - rankOf(a));
     for (const entry of likeliestFirst) {
       if (this.postponed.has(entry)) continue;
       const alone = yield [entry];
-      if (alone && isStoppage(alone.thrown)) this.#convict(entry, { ...alone, actedAlone: true });
+      if (alone && isStoppage(alone.thrown)) this.#blame(entry, { ...alone, actedAlone: true });
     }
     const rest = suspects.filter((entry) => !this.culprits.has(entry));
-    if (rest.length < suspects.length) yield* this.sift(rest);
-    else for (const entry of rest) yield* this.sift([entry]);
+    if (rest.length < suspects.length) yield* this.bisect(rest);
+    else for (const entry of rest) yield* this.bisect([entry]);
   }
 
   /** In the frame's order. */
@@ -100,7 +100,7 @@ class Sieve implements Verdict {
     return this.#entries.filter((entry) => this.#cleared.has(entry) || added.has(entry));
   }
 
-  #convict(entry: Entry, culprit: Culprit): void {
+  #blame(entry: Entry, culprit: Culprit): void {
     const { kind, id } = entry;
     if (kind === "leave" && !culprit.actedAlone) {
       this.postponed.add(entry);

@@ -1,6 +1,5 @@
 import { ByteWriter } from "../core/codec/byte-writer.ts";
-import { encodeCheckpoint } from "../core/journal/checkpoint.ts";
-import type { Limits } from "../core/protocol/limits.ts";
+import { Refusal } from "../core/protocol/refusal.ts";
 import {
   type Control,
   encodeServerPacket,
@@ -10,11 +9,16 @@ import {
   type Update,
 } from "../core/protocol/server-packet.ts";
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
-import { SERVER_ID } from "../core/simulation/frame.ts";
+import { SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import { addressToPeers } from "../core/simulation/slot-address.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import type { Channel } from "./channel.ts";
-import type { EventHistory } from "./event-history.ts";
+import { EventBuffer, type EventBufferNotes } from "./event-buffer.ts";
+import { assert } from "./invariant.ts";
 import type { Peer } from "./peer.ts";
+import { joinFailed } from "./refusals.ts";
+import type { Recipients, SelectViewers, Updates } from "./replication.ts";
+import type { Roster } from "./roster.ts";
 
 export const PING_INTERVAL_MS = 1000;
 /** A client that predicts sets its clock by the round trip, so it is measured more often. */
@@ -24,111 +28,115 @@ const SNAPSHOT_BYTES_PER_SECOND = 8 * 1024 * 1024;
 
 /** One tick's sending. */
 interface Round {
-  readonly tickResult: TickResult;
-  /** Under rollback, unless no tick was run and peers are only kept company. */
-  readonly frameBytes: Uint8Array | undefined;
+  readonly result: TickResult;
+  readonly updates: Updates | undefined;
   readonly nowMs: number;
-  readonly hash: number | undefined;
   readonly hasPrivateEvents: boolean;
   /** Settled once for all, or a peer that keeps asking would leave nothing for those after it. */
   readonly hasSnapshotBudget: boolean;
-  checkpoint?: Uint8Array;
   lastSnapshot?: Uint8Array;
   /** The last packet that held nothing personal, for the next peer with the same update. */
   shared?: { readonly update: Update; readonly parts: readonly Uint8Array[] };
 }
 
 /** Turns each sealed tick into at most one packet for each peer. */
-export class Broadcaster {
+export class Broadcaster implements Recipients {
   /** The hash of the bundle that clients run, if they run one. */
   code: string;
+  readonly events: EventBuffer;
+  readonly #roster: Roster;
   readonly #authority: Authority;
-  readonly #limits: Limits;
-  readonly #history: EventHistory;
   readonly #snapshotBudget: TokenBucket;
   #writer = new ByteWriter();
 
-  constructor(authority: Authority, history: EventHistory, code: string, limits: Limits, nowMs: number) {
+  constructor(roster: Roster, code: string, events: EventBufferNotes | undefined, nowMs: number) {
     this.code = code;
-    this.#authority = authority;
-    this.#limits = limits;
-    this.#history = history;
+    this.events = new EventBuffer(roster.options.limits.sendQueueBytes, events);
+    this.#roster = roster;
+    this.#authority = roster.authority;
     this.#snapshotBudget = new TokenBucket(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BYTES_PER_SECOND * 4, nowMs);
   }
 
-  /** Whether a channel has no chain of updates, and could start one now. */
-  canSnapshot(channel: Channel, nowMs: number): boolean {
-    return channel.awaitsSnapshot(nowMs) && this.#snapshotBudget.isOpen(nowMs);
+  readonly viewersAfter: SelectViewers = ({ entries }) => {
+    const viewers = this.#roster.inbox.presentIds(entries);
+    if (this.#roster.spectatorCount > 0) viewers.push(SPECTATOR_ID);
+    return viewers;
+  };
+
+  isAnyAwaitingSnapshot(isTicking: boolean, nowMs: number): boolean {
+    return this.#roster.everyone.some(
+      ({ channel, hasJoined }) =>
+        (hasJoined || isTicking) && channel?.awaitsSnapshot(nowMs) && this.#snapshotBudget.isOpen(nowMs),
+    );
   }
 
-  /** Returns the peers that have missed events which are no longer kept. */
-  broadcast(
-    tickResult: TickResult,
-    frameBytes: Uint8Array | undefined,
-    peers: readonly Peer[],
-    nowMs: number,
-  ): Peer[] {
-    const { tick } = tickResult.frame;
-    const { tickRate } = this.#authority.game.settings;
-    const isHashed = frameBytes !== undefined && tick % Math.ceil(tickRate) === 0;
+  /** Without `updates` the game stands still, and a peer may yet need a snapshot or a ping. */
+  broadcast(result: TickResult, nowMs: number, updates?: Updates): void {
+    const { frame, feed } = result;
+    if (feed && feed.faults.size > 0) this.#reportViewFaults(frame.tick, feed.faults);
+    const { everyone, inbox } = this.#roster;
+    let { emitted } = result;
+    if (emitted.length > 0) emitted = addressToPeers(emitted, this.#authority.simulation, inbox.presentIds());
     const round: Round = {
-      tickResult,
-      frameBytes,
+      result,
+      updates: updates ?? this.#authority.replication.encode(result, false, this.#authority),
       nowMs,
-      hash: isHashed ? this.#authority.simulation.hash() : undefined,
-      hasPrivateEvents: tickResult.emitted.some(({ to }) => to !== undefined && to !== SERVER_ID),
+      hasPrivateEvents: emitted.some(({ to }) => to !== undefined && to !== SERVER_ID),
       hasSnapshotBudget: this.#snapshotBudget.isOpen(nowMs),
     };
-    this.#history.add(tick, tickResult.emitted);
-    const lost: Peer[] = [];
-    for (const peer of peers) {
-      if (peer.channel && !this.#serve(peer, peer.channel, round)) lost.push(peer);
-    }
-    this.#history.trim(peers);
-    return lost;
+    this.events.add(frame.tick, emitted);
+    for (const peer of everyone) if (peer.channel) this.#serve(peer, peer.channel, round);
+    this.events.trim(everyone);
   }
 
   /** Keeps links alive while there is no state to send. */
-  ping(peers: Iterable<Peer>, nowMs: number): void {
-    for (const { channel } of peers)
+  ping(nowMs: number): void {
+    for (const { channel } of this.#roster.everyone)
       if (channel) this.#send(channel, { pingRttMs: this.#startPing(channel, nowMs) });
+  }
+
+  /** A peer whose view throws misses that update. One that has never had a view cannot be let in. */
+  #reportViewFaults(tick: number, faults: ReadonlyMap<string, unknown>): void {
+    for (const [viewer, thrown] of faults) {
+      this.#roster.options.observer.fault({
+        tick,
+        thrown,
+        sender: viewer === SPECTATOR_ID ? undefined : viewer,
+      });
+      for (const peer of this.#roster.everyone)
+        if (peer.viewer === viewer && peer.channel?.isWelcomed === false)
+          this.#roster.expel(peer, joinFailed());
+    }
   }
 
   /** The round trip to send with a ping, if one is due. */
   #startPing(channel: Channel, nowMs: number): number | undefined {
-    const { predict, sync } = this.#authority.game.settings;
-    const intervalMs = predict || sync === "rollback" ? PREDICTING_PING_INTERVAL_MS : PING_INTERVAL_MS;
+    const intervalMs = this.#authority.replication.isPredicted
+      ? PREDICTING_PING_INTERVAL_MS
+      : PING_INTERVAL_MS;
     return channel.startPing(nowMs, intervalMs) ? channel.rttMs : undefined;
   }
 
-  #serve(peer: Peer, channel: Channel, round: Round): boolean {
+  #serve(peer: Peer, channel: Channel, round: Round): void {
     const pingRttMs = this.#startPing(channel, round.nowMs);
     if (channel.updatedTick !== undefined && channel.isCongested(round.nowMs))
       channel.updatedTick = undefined;
 
     if (channel.updatedTick !== undefined) {
       this.#sendStep(peer, channel, channel.updatedTick, round, pingRttMs);
-      if (!channel.needsHealing || !round.hasSnapshotBudget) return true;
-      return this.#sendSnapshot(peer, channel, round, undefined);
+      if (channel.needsResync && round.hasSnapshotBudget) this.#sendSnapshot(peer, channel, round);
+    } else if (peer.hasJoined && round.hasSnapshotBudget && channel.awaitsSnapshot(round.nowMs)) {
+      this.#sendSnapshot(peer, channel, round, pingRttMs);
+    } else {
+      this.#send(channel, { pingRttMs });
     }
-    if (peer.hasJoined && round.hasSnapshotBudget && channel.awaitsSnapshot(round.nowMs)) {
-      return this.#sendSnapshot(peer, channel, round, pingRttMs);
-    }
-    this.#send(channel, { pingRttMs });
-    return true;
   }
 
-  #sendStep(
-    peer: Peer,
-    channel: Channel,
-    fromTick: number,
-    round: Round,
-    pingRttMs: number | undefined,
-  ): void {
-    const { frame, emitted, feed } = round.tickResult;
-    const isRollback = this.#authority.game.settings.sync === "rollback";
-    const bytes = isRollback ? round.frameBytes : feed?.delta(peer.viewer);
+  #sendStep(peer: Peer, channel: Channel, fromTick: number, round: Round, pingRttMs?: number): void {
+    const { frame, emitted } = round.result;
+    const bytes = round.updates?.delta(peer.viewer);
     const ticks = frame.tick - fromTick;
+    assert(ticks >= 0, "a link's updates never go back in time");
     const control = bytes && this.#newRejections(peer, channel);
     // Sent only with an update, so that a predicting client knows which of its events that state includes.
     const receipt = bytes && this.#newReceipt(peer, channel);
@@ -146,25 +154,35 @@ export class Broadcaster {
       channel.send(shared.parts, false);
       return;
     }
-    // Under rollback each client's own simulation emits the events.
-    const events =
-      isRollback || emitted.length === 0 ? undefined : this.#history.after(frame.tick - 1, peer.viewer);
+    const hasEvents = emitted.length > 0 && this.#authority.replication.sendsState;
+    const events = hasEvents ? this.events.after(frame.tick - 1, peer.viewer) : undefined;
     const update: Update | undefined = bytes && { kind: "step", ticks, bytes };
-    const parts = this.#send(channel, { control, pingRttMs, receipt, events, hash: round.hash, update });
+    const parts = this.#send(channel, {
+      control,
+      pingRttMs,
+      receipt,
+      events,
+      hash: round.updates?.hash,
+      update,
+    });
     if (isShareable && update) round.shared = { update, parts };
   }
 
-  #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs: number | undefined): boolean {
-    const events = this.#history.after(peer.eventsSentThrough, peer.viewer);
-    if (!events) return false;
-    const bytes = this.#snapshotFor(peer, round);
+  #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs?: number): void {
+    const events = this.events.after(peer.eventsSentThrough, peer.viewer);
+    if (!events) {
+      const refusal = new Refusal("too-slow", "This client missed more events than the server keeps.");
+      this.#roster.expel(peer, refusal, "timeout");
+      return;
+    }
+    const bytes = round.updates?.snapshot(peer.viewer);
     if (!bytes) {
       this.#send(channel, { pingRttMs });
-      return true;
+      return;
     }
     if (bytes !== round.lastSnapshot) this.#snapshotBudget.spend(bytes.length);
     round.lastSnapshot = bytes;
-    const { tick } = round.tickResult.frame;
+    const { tick } = round.result.frame;
     const [setup, rejections] = [this.#controlFor(peer, channel), this.#newRejections(peer, channel)];
     this.#send(channel, {
       control: (setup || rejections) && { ...setup, ...rejections },
@@ -176,37 +194,23 @@ export class Broadcaster {
     // The writer has grown to a snapshot's size, which steps do not need.
     this.#writer = new ByteWriter();
     channel.updatedTick = tick;
-    channel.needsHealing = false;
+    channel.needsResync = false;
     peer.eventsSentThrough = tick;
-    return true;
-  }
-
-  #snapshotFor(peer: Peer, round: Round): Uint8Array | undefined {
-    const { game, log, simulation } = this.#authority;
-    if (game.settings.sync === "state") return round.tickResult.feed?.snapshot(peer.viewer);
-    round.checkpoint ??= encodeCheckpoint(log.checkpointOf(simulation));
-    return round.checkpoint;
   }
 
   #controlFor(peer: Peer, channel: Channel): Control | undefined {
     if (!channel.needsSetup) return undefined;
-    const { game, seed, simulation } = this.#authority;
-    const { settings } = game;
-    const isRollback = settings.sync === "rollback";
-    const setup: Setup = {
-      settings,
-      slot: simulation.slotOf(peer.viewer),
-      code: isRollback || settings.predict ? this.code : undefined,
-      seed: isRollback ? [...seed] : undefined,
-    };
-    const { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond } = this.#limits;
+    const { game, seed, simulation, replication } = this.#authority;
+    const slot = simulation.slotOf(peer.viewer);
+    const setup: Setup = { settings: game.settings, slot, ...replication.setup(this.code, seed) };
+    const { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond } = this.#roster.options.limits;
     const limits = { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond };
     const welcome = channel.isWelcomed
       ? undefined
       : {
           ...channel.location,
           id: peer.id,
-          eventsReceived: peer.lane.received,
+          eventsReceived: peer.acks.received,
           eventsThrough: peer.eventsSentThrough,
           limits,
         };
@@ -216,7 +220,7 @@ export class Broadcaster {
   }
 
   /** What the game did not take from a peer. It goes with the receipt that first covers it, so call this first. */
-  #newRejections({ lane: { rejected } }: Peer, channel: Channel): Control | undefined {
+  #newRejections({ acks: { rejected } }: Peer, channel: Channel): Control | undefined {
     const { refusedInputs, droppedInput, receiptSent } = channel;
     const told = receiptSent?.settled ?? 0;
     const hasEvents = rejected !== undefined && rejected[rejected.length - 1] >= told;
@@ -226,7 +230,7 @@ export class Broadcaster {
     return { refusedInputs, droppedInput, rejectedEvents };
   }
 
-  #newReceipt({ lane: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {
+  #newReceipt({ acks: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {
     if (channel.receiptSent?.settled === settled && channel.receiptSent.durable === durable) return undefined;
     channel.receiptSent = { settled, durable };
     return channel.receiptSent;

@@ -35,7 +35,7 @@ export class Channel {
   /** The tick of the last update in its chain; `undefined` when only a snapshot will do. */
   updatedTick: number | undefined;
   /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
-  needsHealing = false;
+  needsResync = false;
   receiptSent: Receipt | undefined;
   /** The stamps of its held inputs that were refused since its last update. */
   refusedInputs: number[] | undefined;
@@ -77,6 +77,7 @@ export class Channel {
     this.heardAtMs = nowMs;
   }
 
+  /** Meters and decodes a packet. */
   read(packet: Uint8Array, nowMs: number): ClientMessage {
     this.heardAtMs = nowMs;
     this.bytesIn += packet.length;
@@ -87,7 +88,9 @@ export class Channel {
         `This client sent more than ${messagesPerSecond} messages or ${bytesPerSecond} bytes a second. Send less, or raise limits.messagesPerSecond and limits.bytesPerSecond.`,
       );
     }
-    return decodeClientMessage(packet);
+    const message = decodeClientMessage(packet);
+    if (message.kind === "pong") this.#endPing(message.depthTicks, nowMs);
+    return message;
   }
 
   /** Whether a ping is due. If so, the caller sends one now. */
@@ -99,7 +102,8 @@ export class Channel {
     return true;
   }
 
-  endPing(nowMs: number): void {
+  #endPing(depthTicks: number | undefined, nowMs: number): void {
+    this.depthTicks = depthTicks ?? 0;
     const ping = this.#pings.shift();
     if (!ping) return;
     if (this.#rttsMs.push(nowMs - ping.atMs) > RTT_SAMPLES) this.#rttsMs.shift();

@@ -15,14 +15,15 @@ export class DrainingLinks {
     this.#links.set(link, peer);
   }
 
-  /** Returns the function to call once all that has run so far is durable, if any link waits for that. */
-  awaitDurable(isPresent: (peer: Peer) => boolean): (() => void) | undefined {
-    if (this.#links.size === 0) return undefined;
-    const due = [...this.#links].filter(([, peer]) => !isPresent(peer));
+  /** Adds to `confirm`, which is called once all that has run so far is durable, the closing of the links then due. */
+  awaitDurable(present: readonly Peer[], confirm: (() => void) | undefined): (() => void) | undefined {
+    if (this.#links.size === 0) return confirm;
+    const due = [...this.#links].filter(([, peer]) => !present.includes(peer));
     return () => {
-      for (const [link, { lane }] of due) {
+      confirm?.();
+      for (const [link, { acks }] of due) {
         if (!this.#links.delete(link)) continue;
-        const { received, settled, durable } = lane;
+        const { received, settled, durable } = acks;
         if (received > 0)
           for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
         link.close();

@@ -2,36 +2,26 @@ import { TickworkError } from "../core/errors.ts";
 import type { InputLog, LogOptions } from "../core/journal/input-log.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
-import { decodePayload, encodePayload } from "../core/protocol/payload.ts";
-import { Refusal } from "../core/protocol/refusal.ts";
+import type { Refusal } from "../core/protocol/refusal.ts";
 import { effectsIn } from "../core/simulation/effect.ts";
 import { type Frame, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
-import { addressToPeers } from "../core/simulation/slot-address.ts";
-import { Audiences } from "./audience.ts";
-import {
-  type Audience,
-  Authority,
-  type Guard,
-  isStoppage,
-  type Outcome,
-  type TickResult,
-} from "./authority.ts";
+import { Authority, type Guard, isStoppage, type Outcome, type TickResult } from "./authority.ts";
 import type { Failure } from "./blame.ts";
 import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
-import { EventHistory } from "./event-history.ts";
-import { type Batch, Inbox } from "./inbox.ts";
-import { Ledger } from "./ledger.ts";
-import type { HostSnapshot, Resumption } from "./resumption.ts";
-import { type Guest, Roster, type RosterOptions } from "./roster.ts";
+import type { Batch, Inbox } from "./inbox.ts";
+import { assert } from "./invariant.ts";
+import { Penalties } from "./penalties.ts";
+import { roomEnded, roomStopped } from "./refusals.ts";
+import type { SelectViewers } from "./replication.ts";
+import type { Resumption } from "./resumption.ts";
+import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
 import { type Cut, Secretary } from "./secretary.ts";
-import { Settlement } from "./settlement.ts";
+import { queueMail, queueServerEvent } from "./server-events.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
-/** How long the places of matched players are kept for them. */
-const RESERVATION_MS = 20_000;
 const MAX_SKIPS = 60;
 const MAX_INTERRUPTIONS = 3;
 /** A longer gap between ticks is the server's own stall. */
@@ -50,11 +40,11 @@ export interface HostOptions extends RosterOptions, LogOptions {
   mayTick?(nowMs: number): boolean;
 }
 
-/** A tick between `prepare` and `publish`. With no batch the game stands still, and peers are only kept company. */
+/** A tick between `prepare` and `publish`. With no batch the game stands still, and links are only kept alive. */
 interface Pending {
   readonly batch: Batch | undefined;
   readonly frame: Frame;
-  readonly audience: Audience;
+  readonly selectViewers: SelectViewers;
   attempted?: Outcome | Failure;
 }
 
@@ -68,25 +58,20 @@ export class Host {
   monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
   /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
   brake?: () => boolean;
-  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick">;
+  readonly #options: Pick<HostOptions, "observer" | "mayTick">;
   readonly #authority: Authority;
-  readonly #ledger = new Ledger();
-  readonly #inbox = new Inbox(this.#ledger);
   readonly #roster: Roster;
-  readonly #history: EventHistory;
+  readonly #inbox: Inbox;
   readonly #broadcaster: Broadcaster;
-  readonly #audiences: Audiences;
-  readonly #settlement: Settlement;
+  readonly #penalties: Penalties;
   readonly #secretary: Secretary;
-  #phase: "running" | "stopped" | "ended" | "closed" = "running";
+  #phase: Host["phase"] = "running";
   #pending: Pending | undefined;
   #blame: BlameJob | undefined;
-  #blamingSinceMs = 0;
   #mayBlame = true;
   #tickedAtMs: number;
   #skips = 0;
   #interruptions = 0;
-  #mailReceived: number;
 
   constructor(
     { game, code, start, guard, scribe, scratch, historyTicks, ...options }: HostOptions,
@@ -99,27 +84,15 @@ export class Host {
         : start;
     this.#options = options;
     this.#authority = new Authority(game, first, guard, { historyTicks, scribe, scratch });
-    this.#roster = new Roster(this.#inbox, this.#ledger, this.#authority, options);
-    this.#history = new EventHistory(options.limits.sendQueueBytes, snapshot?.history);
-    this.#broadcaster = new Broadcaster(this.#authority, this.#history, code, options.limits, nowMs);
-    this.#audiences = new Audiences(this.#inbox, this.#roster, this.#broadcaster);
-    this.#settlement = new Settlement(
-      this.#inbox,
-      this.#ledger,
-      this.#roster,
-      this.#authority,
-      options.observer,
-    );
-    this.#secretary = new Secretary(this.#authority, this.#ledger, scribe);
+    this.#roster = new Roster(this.#authority, options);
+    this.#inbox = this.#roster.inbox;
+    this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
+    this.#penalties = new Penalties(this.#roster);
+    this.#secretary = new Secretary(this.#authority, this.#roster, scribe);
     this.#tickedAtMs = nowMs;
-    for (const notes of snapshot?.ledger ?? []) this.#ledger.apply(notes);
-    this.#mailReceived = this.#ledger.mail;
     if (snapshot) this.#roster.restore(snapshot, nowMs);
     if ("opening" in start) {
-      this.#roster.reserved = {
-        ids: start.opening.roster.map(({ id }) => id),
-        untilMs: nowMs + RESERVATION_MS,
-      };
+      this.#roster.reserve(start.opening.roster, nowMs);
       const event = game.openingEvent?.(start.opening);
       if (event !== undefined) this.sendServerEvent(event);
     }
@@ -163,11 +136,11 @@ export class Host {
 
   /** The serial of the last event from the store's mailbox that a tick has taken. */
   get mailTaken(): number {
-    return this.#ledger.mail;
+    return this.#inbox.mailTaken;
   }
 
   get hasMailWaiting(): boolean {
-    return this.#mailReceived > this.#ledger.mail;
+    return this.#inbox.mailQueued > this.#inbox.mailTaken;
   }
 
   get phase(): "running" | "stopped" | "ended" | "closed" {
@@ -194,38 +167,27 @@ export class Host {
   }
 
   /** Takes a link that has said hello, or throws a `Refusal`. */
-  admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
+  admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
     if (this.#phase === "stopped") throw roomStopped();
-    if (this.#phase === "running") return this.#roster.admit(link, guest, hello, nowMs);
+    if (this.#phase === "running") return this.#roster.admit(link, client, hello, nowMs);
     // Whoever was in a room as it ended, and was away, is still owed its last state and events.
-    const isOwed = hello.spectate ? hello.roomId !== undefined : this.#roster.players.has(guest.id);
+    const isOwed = hello.spectate ? hello.roomId !== undefined : this.#roster.players.has(client.id);
     if (this.#phase !== "ended" || !isOwed) throw roomEnded();
-    const listener = this.#roster.admit(link, guest, hello, nowMs);
-    const frame: Frame = { tick: this.tick, entries: [], skipped: true };
-    const audience = this.#audiences.forTick(undefined, this.settings, nowMs);
-    this.#broadcast(this.#authority.standStill(frame, audience), undefined, nowMs);
+    const listener = this.#roster.admit(link, client, hello, nowMs);
+    const viewers = this.#authority.replication.selectViewers(undefined, this.#broadcaster, nowMs);
+    this.#broadcaster.broadcast(this.#authority.skip(this.tick, viewers), nowMs);
     this.disconnect(nowMs);
     return listener;
   }
 
   /** Puts an event from `"@server"` into the next tick, or throws why the game cannot take it. */
   sendServerEvent(event: unknown): void {
-    this.#inbox.add({ entry: { kind: "event", id: SERVER_ID, data: this.#validateServerEvent(event) } });
+    queueServerEvent(this.#roster, event);
   }
 
   /** The same for an event from the store's mailbox, which offers each one until it is known to be taken. */
   deliverMail(mail: number, event: unknown): void {
-    if (mail <= this.#mailReceived) return;
-    this.#mailReceived = mail;
-    try {
-      this.#inbox.add({
-        entry: { kind: "event", id: SERVER_ID, data: this.#validateServerEvent(event) },
-        mail,
-      });
-    } catch (thrown) {
-      this.#options.observer.fault({ tick: this.#authority.nextTick, thrown, sender: SERVER_ID });
-      this.#inbox.add({ entry: { kind: "event", id: SERVER_ID, data: null }, mail, isRefused: true });
-    }
+    queueMail(this.#roster, mail, event);
   }
 
   /** Gives the game one last tick, with `closing`, and then ends the room. */
@@ -240,18 +202,19 @@ export class Host {
     this.#secretary.noteOutput({ kind: "end", serial: `${this.tick}-end`, data: result });
   }
 
+  /** Times out silent peers, and gathers the next frame's inputs. */
   prepare(nowMs: number): void {
-    const { nextTick, game } = this.#authority;
+    const { nextTick, game, replication } = this.#authority;
     const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && (this.isBlaming || !this.brake?.());
     if (mayTick) {
       const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
       this.#tickedAtMs = nowMs;
-      if (lateMs > STALL_MS) this.#roster.excuse(lateMs, nowMs);
-      this.#roster.expire(nowMs);
+      this.#roster.expire(nowMs, lateMs > STALL_MS ? lateMs : 0);
     }
     this.#mayBlame = mayTick;
     if (this.#blame) return;
     try {
+      assert(!this.#pending?.attempted, "a frame that has run is published before the next is prepared");
       this.#authority.rebuild();
     } catch (thrown) {
       this.abort(thrown, nowMs);
@@ -261,16 +224,17 @@ export class Host {
     this.#pending = {
       batch,
       frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch },
-      audience: this.#audiences.forTick(batch && nextTick, game.settings, nowMs),
+      selectViewers: replication.selectViewers(batch && nextTick, this.#broadcaster, nowMs),
     };
   }
 
+  /** Advances the game by that frame. */
   simulate(): void {
     const pending = this.#pending;
-    if (pending) pending.attempted = this.#authority.attempt(pending.frame, pending.audience);
+    if (pending) pending.attempted = this.#authority.attempt(pending.frame, pending.selectViewers);
   }
 
-  /** Blame takes one step, and more for as long as `hasTime` says yes. */
+  /** Confirms the frame, or looks for the entry that failed it: one step, and more while `hasTime` says yes. */
   publish(nowMs: number, hasTime = ALWAYS): void {
     const pending = this.#pending;
     this.#pending = undefined;
@@ -278,13 +242,37 @@ export class Host {
       if (pending?.attempted) {
         const { batch, attempted } = pending;
         if ("thrown" in attempted) this.#beginBlame(pending, attempted, nowMs);
-        else if (batch) this.#seal(batch, this.#authority.rule(attempted), false, nowMs);
-        else this.#broadcast(this.#authority.rule(attempted), undefined, nowMs);
+        else if (batch) this.#confirmFrame(batch, this.#authority.resolve(attempted), false, nowMs);
+        else this.#broadcaster.broadcast(this.#authority.resolve(attempted), nowMs);
       }
       if (this.#blame) this.#advanceBlame(this.#blame, hasTime, nowMs);
     } catch (thrown) {
       this.abort(thrown, nowMs);
     }
+  }
+
+  #confirmFrame(batch: Batch, result: TickResult, hasStalled: boolean, nowMs: number): void {
+    const { frame, emitted, verdict, failure } = result;
+    const { log, game, replication } = this.#authority;
+    // Log the frame, which makes it final, and encode it before any hook can touch the log.
+    assert(frame.tick === log.nextTick, "each tick enters the log once, in order");
+    log.append(frame);
+    const updates = replication.encode(result, true, this.#authority);
+    this.#interruptions = 0;
+    this.#skips = failure ? this.#skips + 1 : 0;
+    // Acknowledge what it took. A skipped tick took nothing.
+    const taken = failure ? [] : this.#inbox.consume(batch, verdict);
+    if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
+    this.#roster.applyJoinsAndLeaves(taken, result);
+    this.#penalties.apply(taken, result, hasStalled, nowMs);
+    // Send each peer its update, and only then kick, report or end as the game asked.
+    this.#broadcaster.broadcast(result, nowMs, updates);
+    if (emitted.length > 0) this.#applyEffects(result, nowMs);
+    if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
+    if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
+    // Save the state now and then, so that a recovery has few frames to run.
+    if (this.#secretary.isCheckpointDue) this.#checkpoint(nowMs);
+    else if (log.isFull) log.startSegment(game, this.#authority.simulation);
   }
 
   /**
@@ -296,13 +284,13 @@ export class Host {
     this.#pending = undefined;
     this.#authority.discard();
     // With a setup, clients would send their held inputs again, and one of those may be what overran.
-    this.#roster.restartChains(false);
+    this.#roster.requireSnapshots(false);
     if (isStoppage(cause)) {
       // The other rooms have waited long enough for this turn.
       this.#mayBlame = false;
       if (cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS) return;
       this.#interruptions = 0;
-      if (pending && pending.frame.entries.length > 0) {
+      if (pending?.frame.entries.length) {
         this.#beginBlame(pending, { thrown: cause }, nowMs);
         return;
       }
@@ -324,13 +312,12 @@ export class Host {
       migrate();
       this.#endBlame();
       this.#roster.retryLeaves();
-      this.#settlement.pardon(nowMs);
+      this.#penalties.liftOverrunBans(nowMs);
       this.#broadcaster.code = code;
       this.#noteCheckpoint(nowMs);
       if (this.#phase === "stopped") this.#phase = "running";
-      this.#skips = 0;
-      this.#interruptions = 0;
-      this.#roster.restartChains(true);
+      this.#skips = this.#interruptions = 0;
+      this.#roster.requireSnapshots(true);
     };
   }
 
@@ -341,14 +328,7 @@ export class Host {
 
   /** Hands over all that it has done since the last cut, to be made durable. */
   cut(): Cut {
-    const cut = this.#secretary.cut(this.#phase !== "running");
-    const dismissLeavers = this.#roster.awaitDurable();
-    if (!dismissLeavers) return cut;
-    const confirm = (): void => {
-      cut.confirm?.();
-      dismissLeavers();
-    };
-    return { ...cut, confirm };
+    return this.#secretary.cut(this.#phase !== "running");
   }
 
   /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */
@@ -364,73 +344,28 @@ export class Host {
     this.#roster.disconnectAll(refusal, nowMs);
   }
 
-  #validateServerEvent(event: unknown): unknown {
-    return this.#authority.game.validateInput(
-      "event",
-      SERVER_ID,
-      decodePayload(encodePayload(event), this.#options.limits),
-    );
-  }
-
-  #beginBlame({ batch, frame, audience }: Pending, failure: Failure, nowMs: number): void {
-    this.#blamingSinceMs = nowMs;
+  #beginBlame({ batch, frame, selectViewers }: Pending, failure: Failure, nowMs: number): void {
     this.#inbox.locked = batch;
-    this.#blame = new BlameJob(this.#authority, frame, audience, failure);
+    this.#blame = new BlameJob(this.#authority, frame, selectViewers, failure, nowMs);
   }
 
   #advanceBlame(blame: BlameJob, hasTime: () => boolean, nowMs: number): void {
-    const tickResult = this.#mayBlame ? blame.advance(hasTime) : undefined;
-    if (!tickResult) {
-      this.#broadcaster.ping(this.#roster.everyone, nowMs);
+    const result = this.#mayBlame ? blame.advance(hasTime) : undefined;
+    if (!result) {
+      this.#broadcaster.ping(nowMs);
       return;
     }
-    const batch = this.#inbox.locked as Batch;
+    const batch = this.#inbox.locked;
+    assert(batch !== undefined, "only a tick that was given inputs is blamed");
     this.#endBlame();
-    this.#seal(batch, tickResult, nowMs - this.#blamingSinceMs > SLOW_BLAME_MS, nowMs);
+    this.#confirmFrame(batch, result, nowMs - blame.startedAtMs > SLOW_BLAME_MS, nowMs);
   }
 
   #endBlame(): void {
     this.#blame = this.#inbox.locked = undefined;
   }
 
-  #seal(batch: Batch, tickResult: TickResult, hasStalled: boolean, nowMs: number): void {
-    const { frame, failure } = tickResult;
-    const { log, game } = this.#authority;
-    log.append(frame);
-    const frameBytes = game.settings.sync === "rollback" ? log.write() : undefined;
-    this.#interruptions = 0;
-    this.#skips = failure ? this.#skips + 1 : 0;
-    if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
-    const taken = failure ? undefined : this.#settlement.settleBatch(batch, tickResult, hasStalled, nowMs);
-    this.#broadcast(
-      tickResult.emitted.length === 0 ? tickResult : this.#addressed(tickResult),
-      frameBytes,
-      nowMs,
-    );
-    if (tickResult.emitted.length > 0) this.#obey(tickResult, nowMs);
-    if (taken?.some(({ entry }) => entry.kind === "closing")) this.end(null);
-    if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
-    if (this.#secretary.isCheckpointDue) this.#checkpoint(nowMs);
-    else if (log.isFull) log.startSegment(game, this.#authority.simulation);
-  }
-
-  #addressed(tickResult: TickResult): TickResult {
-    const ids = this.#inbox.present.map(({ id }) => id);
-    return { ...tickResult, emitted: addressToPeers(tickResult.emitted, this.#authority.simulation, ids) };
-  }
-
-  #broadcast(tickResult: TickResult, frameBytes: Uint8Array | undefined, nowMs: number): void {
-    this.#settlement.settleViews(tickResult);
-    for (const peer of this.#broadcaster.broadcast(tickResult, frameBytes, this.#roster.everyone, nowMs)) {
-      this.#roster.expel(
-        peer,
-        new Refusal("too-slow", "This client missed more events than the server keeps."),
-        "timeout",
-      );
-    }
-  }
-
-  #obey({ frame: { tick }, emitted }: TickResult, nowMs: number): void {
+  #applyEffects({ frame: { tick }, emitted }: TickResult, nowMs: number): void {
     for (const [index, effect] of effectsIn(emitted).entries()) {
       if (effect.kind === "kick") this.#roster.kick(effect.peer, effect.banMs, nowMs);
       else if (effect.kind === "end") this.end(effect.data);
@@ -445,15 +380,8 @@ export class Host {
   }
 
   #noteCheckpoint(nowMs: number): void {
-    this.#secretary.noteCheckpoint(
-      this.code,
-      (): HostSnapshot => ({
-        present: this.#inbox.present.map(({ id }) => id),
-        reserved: nowMs < this.#roster.reserved.untilMs ? this.#roster.reserved : { ids: [], untilMs: 0 },
-        waiting: this.#inbox.orphans((peer) => this.#roster.players.get(peer.id) !== peer),
-        history: this.#history.notes,
-        ledger: [this.#ledger.notes(nowMs)],
-      }),
+    this.#secretary.noteCheckpoint(this.code, () =>
+      this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
     );
   }
 
@@ -463,15 +391,4 @@ export class Host {
     const message = `The room stopped at tick ${this.tick}: ${why}. Its state is kept, and it goes on when new code arrives.`;
     this.#options.observer.stopped(new TickworkError("room-stopped", message, { cause }));
   }
-}
-
-function roomStopped(): Refusal {
-  return new Refusal(
-    "room-stopped",
-    "The game's code failed, and this room waits for a fix. The server's log says why.",
-  );
-}
-
-export function roomEnded(): Refusal {
-  return new Refusal("ended", "This room has ended.");
 }

@@ -1,7 +1,9 @@
 import type { Entry, LeaveReason } from "../core/simulation/frame.ts";
+import type { Acks, AckTable } from "./ack-table.ts";
 import type { Verdict } from "./blame.ts";
-import type { EventLane, Ledger } from "./ledger.ts";
+import { assert } from "./invariant.ts";
 import type { Peer } from "./peer.ts";
+import type { HostNotes } from "./resumption.ts";
 
 /** An entry that no tick has taken yet. */
 export interface Waiting {
@@ -10,7 +12,8 @@ export interface Waiting {
   readonly peer?: Peer;
   readonly notBeforeTick?: number;
   /** For a player's event: where it is counted, and its size. */
-  readonly receipt?: { readonly lane: EventLane; readonly bytes: number };
+  readonly acks?: Acks;
+  readonly bytes?: number;
   /** For an event from the store's mailbox: its serial there. */
   readonly mail?: number;
   /** An event that was refused keeps its place, so that events are settled in the order sent. */
@@ -27,19 +30,30 @@ const byId = (a: { id: string }, b: { id: string }): number => (a.id < b.id ? -1
 
 /** Who the game knows to be present, and everything that waits to enter it. Puts each tick's batch in order. */
 export class Inbox {
-  readonly #ledger: Ledger;
+  /** The serials of the last events from the store's mailbox to be queued, and to be taken by a tick. */
+  mailQueued = 0;
+  mailTaken = 0;
+  readonly #acks: AckTable;
+  #keptLeaves = new Map<string, LeaveReason>();
+  #notedMail = 0;
+  #areLeavesNoted = true;
   #waiting: Waiting[] = [];
   #present: readonly Peer[] = [];
   /** The batch of a tick that is waiting for blame. Nothing in it can be taken back. */
   locked: Batch | undefined;
 
-  constructor(ledger: Ledger) {
-    this.#ledger = ledger;
+  constructor(acks: AckTable) {
+    this.#acks = acks;
   }
 
   /** Peers whose join the game has seen, and not their leave. By id. */
   get present(): readonly Peer[] {
     return this.#present;
+  }
+
+  /** By id, the leaves that the game's code cannot take. To the game these players are still there. */
+  get keptLeaves(): ReadonlyMap<string, LeaveReason> {
+    return this.#keptLeaves;
   }
 
   get isIdle(): boolean {
@@ -59,8 +73,8 @@ export class Inbox {
     this.add({ entry: { kind: "join", id: peer.id, ...(data === undefined ? {} : { data }) }, peer });
   }
 
-  /** What waits that nobody would send again to another host: the server's own events, and leavers' last words. */
-  orphans(isLeaving: (peer: Peer) => boolean): Entry[] {
+  /** What waits that nobody would send again to another host: the server's own events, and those of leavers. */
+  unrepeatable(isLeaving: (peer: Peer) => boolean): Entry[] {
     return this.#waiting
       .filter(
         ({ entry, peer, mail, isRefused }) =>
@@ -74,6 +88,11 @@ export class Inbox {
     this.add({ entry: { kind: "leave", id: peer.id, reason }, peer });
   }
 
+  releaseLeave(id: string): void {
+    this.#keptLeaves.delete(id);
+    this.#areLeavesNoted = false;
+  }
+
   /** Lets none of a peer's waiting events reach the game. */
   refuseEvents(id: string): void {
     this.#waiting = this.#waiting.map((waiting) =>
@@ -84,11 +103,11 @@ export class Inbox {
   discard(peer: Peer): void {
     const locked = new Set(this.locked?.taken);
     const isDiscarded = (waiting: Waiting): boolean => waiting.peer === peer && !locked.has(waiting);
-    for (const { receipt } of this.#waiting.filter(isDiscarded)) {
-      if (!receipt) continue;
+    for (const { acks, bytes = 0 } of this.#waiting.filter(isDiscarded)) {
+      if (!acks) continue;
       // If the peer returns, it sends them again.
-      receipt.lane.received--;
-      receipt.lane.unsettledBytes -= receipt.bytes;
+      acks.received--;
+      acks.unsettledBytes -= bytes;
     }
     this.#waiting = this.#waiting.filter((waiting) => !isDiscarded(waiting));
   }
@@ -112,10 +131,10 @@ export class Inbox {
     return { entries, taken };
   }
 
-  /** The ids that will be present once these entries have run. */
-  presentAfter(entries: readonly Entry[]): string[] {
+  /** The ids that are present, or will be once these entries have run. */
+  presentIds(after: readonly Entry[] = []): string[] {
     let ids = this.#present.map((peer) => peer.id);
-    for (const { kind, id } of entries) {
+    for (const { kind, id } of after) {
       if (kind === "join") ids.push(id);
       else if (kind === "leave") ids = ids.filter((other) => other !== id);
       else break;
@@ -129,24 +148,42 @@ export class Inbox {
     const taken = postponed.size === 0 ? batch.taken : withoutPostponed(batch.taken, postponed);
     const gone = new Set(taken);
     this.#waiting = this.#waiting.filter((waiting) => !gone.has(waiting));
-    for (const { entry, peer, receipt, mail, isRefused = false } of taken) {
-      if (receipt) {
-        this.#ledger.settle(receipt.lane, receipt.bytes, isRefused || culprits.has(entry));
+    for (const { entry, peer, acks, bytes = 0, mail, isRefused = false } of taken) {
+      if (acks) {
+        this.#acks.settle(acks, bytes, isRefused || culprits.has(entry));
       } else if (mail !== undefined) {
-        this.#ledger.mail = mail;
+        assert(mail > this.mailTaken, "mail is taken once, in order");
+        this.mailTaken = mail;
       } else if (entry.kind === "leave") {
         this.#present = this.#present.filter((other) => other !== peer);
-        if (culprits.has(entry)) this.#ledger.keepLeave(entry.id, entry.reason);
+        if (!culprits.has(entry)) continue;
+        this.#keptLeaves.set(entry.id, entry.reason);
+        this.#areLeavesNoted = false;
       } else if (entry.kind === "join" && peer && !culprits.has(entry)) {
+        assert(!this.#present.some(({ id }) => id === entry.id), "a player who joins is not there already");
         this.addPresent(peer);
       }
     }
     return taken;
   }
 
+  takeChanges(): HostNotes | undefined {
+    const mail = this.mailTaken === this.#notedMail ? undefined : this.mailTaken;
+    if (mail === undefined && this.#areLeavesNoted) return undefined;
+    const keptLeaves = this.#areLeavesNoted ? undefined : [...this.#keptLeaves];
+    this.#notedMail = this.mailTaken;
+    this.#areLeavesNoted = true;
+    return { mail, keptLeaves };
+  }
+
+  restore({ mail = this.mailTaken, keptLeaves }: HostNotes): void {
+    if (keptLeaves) this.#keptLeaves = new Map(keptLeaves);
+    this.mailQueued = this.mailTaken = this.#notedMail = mail;
+  }
+
   #due(tick: number, maxPeers: number): Waiting[] {
     const ids = new Set(this.#present.map((peer) => peer.id));
-    for (const id of this.#ledger.keptLeaves.keys()) ids.add(id);
+    for (const id of this.#keptLeaves.keys()) ids.add(id);
     const senders = new Set<Peer>();
     return this.#waiting.filter(({ entry, peer, notBeforeTick = 0 }) => {
       if (!peer) return true;

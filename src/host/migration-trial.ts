@@ -4,6 +4,7 @@ import type { Game, Seed } from "../core/simulation/game.ts";
 import { type Guard, isStoppage } from "./authority.ts";
 import type { Failure } from "./blame.ts";
 import { labelEntry, type RecentPlay, type Sample, sampleEntries } from "./recent-play.ts";
+import { replicationFor } from "./replication.ts";
 import { frameOf, isStall, TrialCopy, type TrialStep } from "./trial-copy.ts";
 
 /** Each part of a trial handles about this much state, so a large room is given fewer ticks than a small one. */
@@ -110,7 +111,7 @@ class Trial {
       id,
     });
     yield this.#idle(1);
-    yield* this.#look();
+    yield* this.#views();
     for (const sample of samples) {
       const { kind, id } = sample.entry;
       const entry = (kind === "event" || kind === "input") && this.#translate(sample.entry);
@@ -126,7 +127,7 @@ class Trial {
     }
     yield this.#join(joinOf(NEWCOMER));
     yield this.#idle(this.#afford(1, IDLE_TICKS));
-    yield* this.#look();
+    yield* this.#views();
     const [leaver] = this.#present;
     if (leaver !== undefined) yield this.#give({ kind: "leave", id: leaver, reason: "left" });
     yield this.#give({ kind: "closing", id: SERVER_ID });
@@ -138,8 +139,8 @@ class Trial {
     return failure && this.#judge(step, failure, "tick", []);
   }
 
-  *#look(): Generator<TrialFailure | undefined> {
-    if (this.#next.settings.sync !== "state") return;
+  *#views(): Generator<TrialFailure | undefined> {
+    if (!replicationFor(this.#next.settings).sendsState) return;
     for (const viewer of [...this.#present].slice(-this.#afford(1, 4))) {
       const step = { viewer, tick: this.#tick++ };
       const failure = this.#take(step);
@@ -160,11 +161,11 @@ class Trial {
     if (!failure && entry.kind === "join") this.#present.add(entry.id);
     if (!failure) return undefined;
     // A join may only lack what the server gives a real one, and many games are never closed.
-    const isExcused =
+    const isTolerated =
       entry.kind !== "leave" &&
       !isStoppage(failure.thrown) &&
       (!isAccident(failure) || failsInNewRoom(this.#next, this.#room.seed, [entry], this.#guard));
-    return isExcused ? undefined : this.#judge(step, failure, "entry", [entry]);
+    return isTolerated ? undefined : this.#judge(step, failure, "entry", [entry]);
   }
 
   #stepOf(entry: Entry): TrialStep {

@@ -1,8 +1,8 @@
 import type { Hello } from "../core/protocol/client-message.ts";
 import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
 import { type Entry, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import { type Acks, createAcks } from "./ack-table.ts";
 import type { Channel } from "./channel.ts";
-import type { EventLane } from "./ledger.ts";
 
 /** How many events of one paced kind may share a tick. */
 const PACE_BURST = 8;
@@ -10,6 +10,7 @@ const PACE_BURST = 8;
 /** One player or spectator, from admission to leaving, across any number of links. */
 export class Peer {
   channel: Channel | undefined;
+  acks: Acks;
   /** When its link went down. */
   droppedAtMs = 0;
   /** The game has seen its join. */
@@ -31,9 +32,10 @@ export class Peer {
 
   constructor(
     readonly id: string,
-    public lane: EventLane,
     readonly isSpectator = false,
-  ) {}
+  ) {
+    this.acks = createAcks(id);
+  }
 
   /** Whose share of the state and events it is sent. */
   get viewer(): string {
@@ -42,16 +44,16 @@ export class Peer {
 
   /** Whether this hello comes from a socket that the client has since given up. */
   hasOutlived(hello: Hello): boolean {
-    return hello.instance === this.lane.instance && hello.attempt < this.#attempt;
+    return hello.instance === this.acks.instance && hello.attempt < this.#attempt;
   }
 
   /** Picks up where the client says that it stands. */
-  resume(hello: Hello, lane: EventLane): void {
+  resume(hello: Hello, acks: Acks): void {
     // A page that crashed could not note what it had; repeating nothing is the lesser harm.
-    const isAmnesic = lane !== this.lane && hello.eventsThrough < 0;
-    this.lane = lane;
+    const hasLostCount = acks !== this.acks && hello.eventsThrough < 0;
+    this.acks = acks;
     this.#attempt = hello.attempt;
-    this.acknowledge(isAmnesic ? this.eventsSentThrough : hello.eventsThrough);
+    this.acknowledge(hasLostCount ? this.eventsSentThrough : hello.eventsThrough);
     this.eventsSentThrough = this.eventsAckedThrough;
   }
 

@@ -2,26 +2,37 @@ import { describeDifference } from "../core/codec/plain.ts";
 import { TickworkError } from "../core/errors.ts";
 import { FrameDecoder } from "../core/journal/frame-stream.ts";
 import type { CheckpointRecord, FramesRecord } from "../core/journal/record.ts";
-import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
+import { type Entry, type Frame, type LeaveReason, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
 import { addressToPeers } from "../core/simulation/slot-address.ts";
+import type { AckRow } from "./ack-table.ts";
 import type { Guard } from "./authority.ts";
-import type { HistoryNotes, KeptEvent } from "./event-history.ts";
-import type { LedgerNotes } from "./ledger.ts";
+import type { Ban } from "./ban-list.ts";
+import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
 const RECORDS_PER_GUARD = 8;
 
-/** All that a host notes in a checkpoint, beside the game's state. */
+/** What a host remembers of its players, or what changed in that. The keys are a stored format. */
+export interface HostNotes {
+  /** The `AckTable`. */
+  readonly lanes?: readonly AckRow[];
+  readonly bans?: readonly Ban[];
+  readonly mail?: number;
+  /** All of them, if any has changed. */
+  readonly keptLeaves?: readonly (readonly [id: string, reason: LeaveReason])[];
+}
+
+/** All that a host notes in a checkpoint, beside the game's state. The keys are a stored format. */
 export interface HostSnapshot {
   readonly present: readonly string[];
   /** Places kept for matched players, and until when. */
   readonly reserved: { readonly ids: readonly string[]; readonly untilMs: number };
   /** Entries that no tick had taken, and that nobody would send again. */
   readonly waiting: readonly Entry[];
-  readonly history: HistoryNotes;
-  readonly ledger: readonly LedgerNotes[];
+  readonly history: EventBufferNotes;
+  readonly ledger: readonly HostNotes[];
 }
 
 /** A room as it stood at the end of its journal. */
@@ -74,7 +85,7 @@ export function resume(
       for (const event of addressToPeers(emitted, simulation, present))
         events.push({ ...event, tick: frame.tick });
     }
-    const notes = record.notes as LedgerNotes | undefined;
+    const notes = record.notes as HostNotes | undefined;
     if (notes) ledger.push(notes);
     kept = keptIn(notes) ?? kept;
     // A leave that was kept is in no frame, but has been taken.
@@ -95,7 +106,7 @@ export function resume(
   return { seed, simulation, nextTick, snapshot, divergedTick };
 }
 
-function keptIn(notes: LedgerNotes | undefined): string[] | undefined {
+function keptIn(notes: HostNotes | undefined): string[] | undefined {
   return notes?.keptLeaves?.map(([id]) => id);
 }
 

@@ -1,26 +1,34 @@
-import { TickworkError } from "../core/errors.ts";
+import type { TickworkError } from "../core/errors.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
-import { SILENCE_MS } from "../core/protocol/limits.ts";
+import { type Limits, SILENCE_MS } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import type { RoomLocation } from "../core/protocol/server-packet.ts";
 import type { LeaveReason } from "../core/simulation/frame.ts";
-import type { Authority } from "./authority.ts";
+import { AckTable } from "./ack-table.ts";
+import type { Authority, TickResult } from "./authority.ts";
+import { BanList } from "./ban-list.ts";
 import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import { Channel, refuse } from "./channel.ts";
 import { DrainingLinks } from "./draining-links.ts";
-import type { Inbox } from "./inbox.ts";
-import { Intake, type IntakeOptions } from "./intake.ts";
-import type { Ledger } from "./ledger.ts";
+import { Inbox, type Waiting } from "./inbox.ts";
+import type { HostObserver } from "./observer.ts";
+import { PacketReceiver } from "./packet-receiver.ts";
 import { Peer } from "./peer.ts";
-import type { HostSnapshot } from "./resumption.ts";
+import { roomFull } from "./refusals.ts";
+import type { HostNotes, HostSnapshot } from "./resumption.ts";
 
-export interface RosterOptions extends IntakeOptions {
+/** How long the places of matched players are kept for them. */
+const RESERVATION_MS = 20_000;
+
+export interface RosterOptions {
+  readonly limits: Limits;
+  readonly observer: HostObserver;
   readonly graceMs: number;
 }
 
-/** Someone whom the server has let through to a room. */
-export interface Guest {
+/** A client that the server has authenticated, and let through to a room. */
+export interface ClientIdentity {
   readonly id: string;
   /** Trusted data for the game's `join`. */
   readonly data?: unknown;
@@ -29,24 +37,19 @@ export interface Guest {
 
 /** A room's peers and their links: who comes, and when they are gone. */
 export class Roster {
-  reserved: HostSnapshot["reserved"] = { ids: [], untilMs: 0 };
+  #reserved: HostSnapshot["reserved"] = { ids: [], untilMs: 0 };
+  readonly #acks = new AckTable();
+  readonly inbox = new Inbox(this.#acks);
+  readonly draining = new DrainingLinks();
+  readonly bans = new BanList();
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
-  #draining: DrainingLinks | undefined;
-  readonly #inbox: Inbox;
-  readonly #ledger: Ledger;
-  readonly #authority: Authority;
-  readonly #intake: Intake;
-  readonly #options: RosterOptions;
 
-  constructor(inbox: Inbox, ledger: Ledger, authority: Authority, options: RosterOptions) {
-    this.#inbox = inbox;
-    this.#ledger = ledger;
-    this.#authority = authority;
-    this.#intake = new Intake(inbox, authority, options);
-    this.#options = options;
-  }
+  constructor(
+    readonly authority: Authority,
+    readonly options: RosterOptions,
+  ) {}
 
   /** Those admitted to play and not on their way out, linked or not. */
   get players(): ReadonlyMap<string, Peer> {
@@ -62,20 +65,51 @@ export class Roster {
     return this.#everyone;
   }
 
+  reserve(matched: readonly { readonly id: string }[], nowMs: number): void {
+    this.#reserved = { ids: matched.map(({ id }) => id), untilMs: nowMs + RESERVATION_MS };
+  }
+
   /** Places held by players, by leavers whom the game has not let go, or for those who were matched into the room. */
   placesTaken(nowMs: number, exceptFor?: string): number {
-    const { ids, untilMs } = this.reserved;
+    const { ids, untilMs } = this.#reserved;
     const kept = nowMs < untilMs ? ids.filter((id) => id !== exceptFor && !this.#players.has(id)) : [];
-    const { keptLeaves } = this.#ledger;
+    const { keptLeaves } = this.inbox;
     const leavers = keptLeaves.size - Number(exceptFor !== undefined && keptLeaves.has(exceptFor));
     return this.#players.size + leavers + kept.length;
   }
 
+  snapshot(history: HostSnapshot["history"], nowMs: number): HostSnapshot {
+    const { inbox } = this;
+    const keptLeaves = inbox.keptLeaves.size > 0 ? [...inbox.keptLeaves] : undefined;
+    return {
+      present: inbox.presentIds(),
+      reserved: nowMs < this.#reserved.untilMs ? this.#reserved : { ids: [], untilMs: 0 },
+      waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
+      history,
+      ledger: [
+        { lanes: this.#acks.rows(), bans: this.bans.inForce(nowMs), mail: inbox.mailTaken, keptLeaves },
+      ],
+    };
+  }
+
+  /** What the journal has yet to be told, if anything. */
+  takeChanges(): HostNotes | undefined {
+    const rows = this.#acks.takeChanges();
+    const bans = this.bans.takeChanges();
+    const rest = this.inbox.takeChanges();
+    return (rows || bans || rest) && { lanes: rows ?? [], bans, ...rest };
+  }
+
   /** Takes back the players of a resumed room. Each has the grace time to return. */
-  restore({ present, waiting, reserved, history }: HostSnapshot, nowMs: number): void {
-    this.reserved = reserved;
+  restore({ present, waiting, reserved, history, ledger }: HostSnapshot, nowMs: number): void {
+    for (const notes of ledger) {
+      for (const row of notes.lanes ?? []) this.#acks.restore(row);
+      for (const ban of notes.bans ?? []) this.bans.restore(ban);
+      this.inbox.restore(notes);
+    }
+    this.#reserved = reserved;
     for (const id of present) {
-      const peer = this.#seat(new Peer(id, this.#ledger.placeholderFor(id)));
+      const peer = this.#seat(new Peer(id));
       peer.droppedAtMs = nowMs;
       peer.eventsAckedThrough = Math.min(
         peer.eventsSentThrough,
@@ -84,15 +118,15 @@ export class Roster {
       if (!waiting.some((entry) => entry.kind === "leave" && entry.id === id)) this.#list(peer, true);
     }
     for (const entry of waiting)
-      this.#inbox.add({ entry, peer: this.#inbox.present.find(({ id }) => id === entry.id) });
+      this.inbox.add({ entry, peer: this.inbox.present.find(({ id }) => id === entry.id) });
     this.retryLeaves();
   }
 
   /** Offers the kept leaves to the game again, as its code may have changed. */
   retryLeaves(): void {
-    for (const [id, reason] of [...this.#ledger.keptLeaves]) {
-      this.#ledger.releaseLeave(id);
-      this.#inbox.addLeave(this.#seat(new Peer(id, this.#ledger.placeholderFor(id))), reason);
+    for (const [id, reason] of [...this.inbox.keptLeaves]) {
+      this.inbox.releaseLeave(id);
+      this.inbox.addLeave(this.#seat(new Peer(id)), reason);
     }
   }
 
@@ -100,73 +134,67 @@ export class Roster {
   keepPlace(id: string): void {
     const returned = this.#players.get(id);
     if (returned) this.#seatAgain(returned);
-    const { maxPeers } = this.#authority.game.settings;
+    const { maxPeers } = this.authority.game.settings;
     const last = [...this.#players.values()].findLast(({ hasJoined }) => !hasJoined);
-    const taken = new Set([...this.#players.keys(), ...this.#ledger.keptLeaves.keys()]).size;
+    const taken = new Set([...this.#players.keys(), ...this.inbox.keptLeaves.keys()]).size;
     if (last && taken > maxPeers) this.expel(last, roomFull(maxPeers, "players"));
   }
 
-  admit(link: Link, guest: Guest, hello: Hello, nowMs: number): LinkListener {
-    if (this.#ledger.isBanned(guest.id, nowMs))
-      throw new Refusal("banned", "This player is banned from this room.");
-    const peer = this.#takeBack(guest.id, hello, nowMs) ?? this.#takeIn(guest, hello, nowMs);
-    const channel = new Channel(link, guest.location, this.#options.limits, nowMs);
-    peer.resume(hello, peer.isSpectator ? peer.lane : this.#ledger.laneFor(guest.id, hello));
-    peer.channel = channel;
-    return {
-      receive: (packet, atMs) => {
-        // Nothing meters a link after its goodbye, so it may say no more.
-        if (peer.channel !== channel) return this.#draining?.close(link);
-        try {
-          const message = channel.read(packet, atMs);
-          if (message.kind !== "leave") return this.#intake.take(peer, channel, message);
-          this.#remove(peer, "left");
-          if (peer.isSpectator || !peer.hasJoined) return link.close();
-          this.#draining ??= new DrainingLinks();
-          this.#draining.add(link, peer);
-        } catch (error) {
-          if (!(error instanceof TickworkError)) throw error;
-          this.expel(peer, error);
-        }
-      },
-      closed: (atMs) => {
-        if (peer.channel === channel) this.#drop(peer, atMs);
-      },
-    };
+  admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
+    if (this.bans.has(client.id, nowMs)) throw new Refusal("banned", "This player is banned from this room.");
+    const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
+    peer.resume(hello, peer.isSpectator ? peer.acks : this.#acks.open(client.id, hello));
+    peer.channel = new Channel(link, client.location, this.options.limits, nowMs);
+    return new PacketReceiver(peer, peer.channel, this);
   }
 
-  /** Returns the function to call once all that has run so far is durable, if any leaver waits for that. */
+  /** The peer said goodbye. A player's link stays until its leave is durable. */
+  leave(peer: Peer, link: Link): void {
+    this.#remove(peer, "left");
+    if (peer.isSpectator || !peer.hasJoined) link.close();
+    else this.draining.add(link, peer);
+  }
+
+  /** Carries out the joins and leaves that a tick took. */
+  applyJoinsAndLeaves(taken: readonly Waiting[], { verdict }: TickResult): void {
+    for (const { entry, peer } of taken) {
+      if (!peer || verdict.culprits.has(entry)) continue;
+      if (entry.kind === "leave") this.options.observer.left?.(peer, entry.reason);
+      if (entry.kind !== "join") continue;
+      // It is owed the events of its join's tick, which is already in the log.
+      this.#markJoined(peer, this.authority.nextTick - 2);
+      this.options.observer.joined?.(peer);
+      // It went while its join waited for blame.
+      if (this.#players.get(peer.id) !== peer) this.inbox.addLeave(peer, "timeout");
+    }
+  }
+
+  /** Returns the function to call once all that has run so far is durable, if any client waits for that. */
   awaitDurable(): (() => void) | undefined {
-    return this.#draining?.awaitDurable((peer) => this.#inbox.present.includes(peer));
+    return this.draining.awaitDurable(this.inbox.present, this.#acks.awaitDurable());
   }
 
-  /** Gives up silent links, and peers whose grace time is over. */
-  expire(nowMs: number): void {
+  /** Gives up silent links, and peers whose grace time is over. The server's own stall counts against nobody. */
+  expire(nowMs: number, stalledMs: number): void {
     for (const peer of this.#everyone) {
       const { channel } = peer;
+      if (stalledMs > 0) {
+        peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + stalledMs);
+        if (channel) channel.heardAtMs = Math.min(nowMs, channel.heardAtMs + stalledMs);
+      }
       if (channel && nowMs - channel.heardAtMs > SILENCE_MS + PING_INTERVAL_MS) {
-        refuse(
-          channel.link,
-          new Refusal("too-slow", "The server heard nothing from this client for too long."),
-        );
+        const silent = new Refusal("too-slow", "The server heard nothing from this client for too long.");
+        refuse(channel.link, silent);
         // The link may have been good until the next pong was due.
-        this.#drop(peer, channel.heardAtMs + PING_INTERVAL_MS);
-      } else if (!channel && nowMs - peer.droppedAtMs >= this.#options.graceMs) {
+        this.drop(peer, channel.heardAtMs + PING_INTERVAL_MS);
+      } else if (!channel && nowMs - peer.droppedAtMs >= this.options.graceMs) {
         this.#remove(peer, "timeout");
       }
     }
   }
 
-  /** The room was not running for a while, which is no peer's fault. */
-  excuse(pausedMs: number, nowMs: number): void {
-    for (const peer of this.#everyone) {
-      peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + pausedMs);
-      if (peer.channel) peer.channel.heardAtMs = Math.min(nowMs, peer.channel.heardAtMs + pausedMs);
-    }
-  }
-
   /** Each link's next update is a snapshot. */
-  restartChains(withSetup: boolean): void {
+  requireSnapshots(withSetup: boolean): void {
     for (const { channel } of this.#everyone) {
       if (!channel) continue;
       channel.updatedTick = undefined;
@@ -176,11 +204,11 @@ export class Roster {
 
   /** Closes every link. The players keep their places. */
   disconnectAll(refusal: Refusal, nowMs: number): void {
-    this.#draining?.refuseAll(refusal);
+    this.draining.refuseAll(refusal);
     for (const peer of this.#everyone) {
       if (!peer.channel) continue;
       refuse(peer.channel.link, refusal);
-      this.#drop(peer, nowMs);
+      this.drop(peer, nowMs);
     }
   }
 
@@ -188,7 +216,7 @@ export class Roster {
   expel(peer: Peer, refusal: TickworkError, reason: LeaveReason = "left"): void {
     if (!this.#everyone.includes(peer)) return;
     if (peer.channel) refuse(peer.channel.link, refusal);
-    this.#inbox.discard(peer);
+    this.inbox.discard(peer);
     this.#remove(peer, reason);
   }
 
@@ -197,17 +225,15 @@ export class Roster {
     const id =
       typeof who === "string" ? who : [...this.#players.values()].find(({ slot }) => slot === who)?.id;
     if (id === undefined) return;
-    if (banMs > 0) this.#ledger.ban(id, nowMs + banMs);
-    for (const peer of this.#everyone) {
-      if (peer.id === id)
-        this.expel(peer, new Refusal("kicked", "The game removed this player from the room."));
-    }
+    if (banMs > 0) this.bans.add(id, nowMs + banMs);
+    const kicked = new Refusal("kicked", "The game removed this player from the room.");
+    for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);
   }
 
-  #takeBack(id: string, hello: Hello, nowMs: number): Peer | undefined {
+  #reconnect(id: string, hello: Hello, nowMs: number): Peer | undefined {
     const peer = (hello.spectate ? this.#spectators : this.#players).get(id);
-    // A lane with no instance is that of a resumed room's player who has yet to return.
-    if (hello.parting && !(peer && ["", hello.instance].includes(peer.lane.instance)))
+    // Acks with no instance are those of a resumed room's player who has yet to return.
+    if (hello.parting && !(peer && ["", hello.instance].includes(peer.acks.instance)))
       throw new Refusal("replaced", "This player has left, or is back on another page.");
     if (!peer) return undefined;
     const replaced = new Refusal("replaced", "This player has connected again from somewhere else.");
@@ -218,42 +244,47 @@ export class Roster {
     return peer;
   }
 
-  #takeIn({ id, data }: Guest, hello: Hello, nowMs: number): Peer {
+  #connect({ id, data }: ClientIdentity, hello: Hello, nowMs: number): Peer {
     const isSpectator = Boolean(hello.spectate);
     const [taken, places] = isSpectator
-      ? [this.#spectators.size, this.#options.limits.spectatorsPerRoom]
-      : [this.placesTaken(nowMs, id), this.#authority.game.settings.maxPeers];
+      ? [this.#spectators.size, this.options.limits.spectatorsPerRoom]
+      : [this.placesTaken(nowMs, id), this.authority.game.settings.maxPeers];
     if (taken >= places) throw roomFull(places, isSpectator ? "spectators" : "players");
-    const peer = new Peer(id, this.#ledger.placeholderFor(id), isSpectator);
+    const peer = new Peer(id, isSpectator);
     this.#list(peer, true);
     if (isSpectator) {
       peer.hasJoined = true;
-      peer.eventsSentThrough = peer.eventsAckedThrough = this.#authority.nextTick - 1;
-    } else if (this.#ledger.keptLeaves.has(id)) {
+      peer.eventsSentThrough = peer.eventsAckedThrough = this.authority.nextTick - 1;
+    } else if (this.inbox.keptLeaves.has(id)) {
       this.#seatAgain(peer);
     } else {
-      this.#inbox.addJoin(peer, data);
+      this.inbox.addJoin(peer, data);
     }
     return peer;
   }
 
   /** For a player whose join the game saw before there was this peer. */
   #seat(peer: Peer): Peer {
-    peer.hasJoined = true;
-    peer.slot = this.#authority.simulation.slotOf(peer.id);
-    peer.eventsSentThrough = peer.eventsAckedThrough = this.#authority.nextTick - 1;
-    this.#inbox.addPresent(peer);
+    this.#markJoined(peer, this.authority.nextTick - 1);
+    this.inbox.addPresent(peer);
     return peer;
+  }
+
+  #markJoined(peer: Peer, eventsThrough: number): void {
+    peer.hasJoined = true;
+    peer.slot = this.authority.simulation.slotOf(peer.id);
+    peer.eventsSentThrough = peer.eventsAckedThrough = eventsThrough;
   }
 
   /** The game never saw this player leave, so it goes on as after a reconnect. */
   #seatAgain(peer: Peer): void {
-    this.#ledger.releaseLeave(peer.id);
-    this.#inbox.discard(peer);
+    this.inbox.releaseLeave(peer.id);
+    this.inbox.discard(peer);
     this.#seat(peer);
   }
 
-  #drop(peer: Peer, atMs: number): void {
+  /** Its link is gone. A player has the grace time to return. */
+  drop(peer: Peer, atMs: number): void {
     peer.unlink();
     peer.droppedAtMs = atMs;
     if (!peer.hasJoined || peer.isSpectator) this.#remove(peer, "timeout");
@@ -263,9 +294,9 @@ export class Roster {
     peer.unlink();
     this.#list(peer, false);
     if (peer.isSpectator) return;
-    this.#ledger.depart(peer.lane, (id) => this.#players.has(id));
-    if (peer.hasJoined) this.#inbox.addLeave(peer, reason);
-    else this.#inbox.discard(peer);
+    this.#acks.depart(peer.id, this.#players);
+    if (peer.hasJoined) this.inbox.addLeave(peer, reason);
+    else this.inbox.discard(peer);
   }
 
   #list(peer: Peer, isListed: boolean): void {
@@ -274,8 +305,4 @@ export class Roster {
     else peers.delete(peer.id);
     this.#everyone = [...this.#players.values(), ...this.#spectators.values()];
   }
-}
-
-function roomFull(places: number, who: "players" | "spectators"): Refusal {
-  return new Refusal("room-full", `This room is full: it holds ${places} ${who}. Try another room.`);
 }

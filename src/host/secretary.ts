@@ -1,7 +1,7 @@
 import type { Scribe, Written } from "../core/journal/scribe.ts";
 import type { Authority } from "./authority.ts";
-import type { Ledger } from "./ledger.ts";
 import type { HostSnapshot } from "./resumption.ts";
+import type { Roster } from "./roster.ts";
 
 /** A checkpoint is noted this often, which bounds what a recovery has to run again. */
 const CHECKPOINT_TICKS = 600;
@@ -25,15 +25,15 @@ export interface Cut {
 /** Takes down what a host must not lose. With no scribe nothing is written, but outputs still pass through. */
 export class Secretary {
   readonly #authority: Authority;
-  readonly #ledger: Ledger;
+  readonly #roster: Roster;
   readonly #scribe: Scribe | undefined;
   #outputs: Output[] = [];
   #hashedTick: number;
   #checkpointTick = 0;
 
-  constructor(authority: Authority, ledger: Ledger, scribe: Scribe | undefined) {
+  constructor(authority: Authority, roster: Roster, scribe: Scribe | undefined) {
     this.#authority = authority;
-    this.#ledger = ledger;
+    this.#roster = roster;
     this.#scribe = scribe;
     this.#hashedTick = authority.nextTick;
   }
@@ -49,7 +49,7 @@ export class Secretary {
   /** Ends the frames of the code that ran them, with the hash that a replay checks them by. */
   endFrames(mustHash: boolean): void {
     this.#authority.log.write();
-    const changes = this.#scribe?.hasFrames !== false ? this.#ledger.takeChanges() : undefined;
+    const changes = this.#scribe?.hasFrames !== false ? this.#roster.takeChanges() : undefined;
     if (!this.#scribe?.hasFrames) return;
     const { nextTick, game, isIntact } = this.#authority;
     const isHashed = isIntact && (mustHash || nextTick - this.#hashedTick >= game.settings.tickRate);
@@ -72,7 +72,7 @@ export class Secretary {
     return {
       records: this.#scribe?.take() ?? [],
       outputs: outputs.length > 0 ? outputs : [],
-      confirm: this.#ledger.awaitDurable(),
+      confirm: this.#roster.awaitDurable(),
     };
   }
 }

@@ -2,7 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import { asPayload } from "../../core/protocol/payload.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
-import { roomEnded } from "../../host/host.ts";
+import { roomEnded } from "../../host/refusals.ts";
 import { Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
 import { holdsCode } from "../matchmaking/code-holders.ts";

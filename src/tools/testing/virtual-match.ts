@@ -19,7 +19,7 @@ import type { LoadedGame } from "../../game/loaded-game.ts";
 import { type Guard, isStoppage, type Workload } from "../../host/authority.ts";
 import { DEFAULT_GRACE_MS, Host } from "../../host/host.ts";
 import type { Fault } from "../../host/observer.ts";
-import type { Guest } from "../../host/roster.ts";
+import type { ClientIdentity } from "../../host/roster.ts";
 import { Handshake } from "../../runtime/admission/handshake.ts";
 import { peerIdOf } from "../../runtime/admission/peer-id.ts";
 import { observeWithHooks } from "../../runtime/hook-observer.ts";
@@ -67,7 +67,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   readonly #history: StateHistory;
   readonly #players = new Map<Client<unknown, never>, Player>();
   /** By secret. */
-  readonly #guests = new Map<string, Guest>();
+  readonly #guests = new Map<string, ClientIdentity>();
   readonly #codes = new Map<string, LoadedGame>();
   readonly #thrownOutside: unknown[] = [];
   #loaded: LoadedGame;
@@ -243,7 +243,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   #accept(link: Link): LinkListener {
     return new Handshake(link, this.#clock, this.#limits.handshakeMs, (hello, handshake) =>
       handshake.enter((nowMs) =>
-        this.#host.admit(link, this.#guests.get(hello.secret) as Guest, hello, nowMs),
+        this.#host.admit(link, this.#guests.get(hello.secret) as ClientIdentity, hello, nowMs),
       ),
     );
   }

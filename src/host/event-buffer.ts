@@ -3,8 +3,8 @@ import { type Emitted, SERVER_ID } from "../core/simulation/frame.ts";
 
 export interface KeptEvent extends TickEvent, Emitted {}
 
-/** A history as the journal holds it. */
-export interface HistoryNotes {
+/** An event buffer as the journal holds it. */
+export interface EventBufferNotes {
   readonly events: readonly KeptEvent[];
   /** Of the events for everyone. */
   readonly lostThroughTick: number;
@@ -39,20 +39,20 @@ class Backlog {
 }
 
 /** The game's events that some peer may yet need sent again. What is for one viewer counts against that viewer alone. */
-export class EventHistory {
+export class EventBuffer {
   readonly #maxBytes: number;
   readonly #public: Backlog;
   readonly #private: Map<string, Backlog>;
   #serial = 0;
 
-  constructor(maxBytes: number, notes?: HistoryNotes) {
+  constructor(maxBytes: number, notes?: EventBufferNotes) {
     this.#maxBytes = maxBytes;
     this.#public = new Backlog(notes?.lostThroughTick);
     this.#private = new Map(notes?.lostThroughTicks?.map(([viewer, tick]) => [viewer, new Backlog(tick)]));
     for (const event of notes?.events ?? []) this.add(event.tick, [event]);
   }
 
-  get notes(): HistoryNotes {
+  get notes(): EventBufferNotes {
     const events = [this.#public, ...this.#private.values()].flatMap((backlog) => backlog.events);
     return {
       events: events.sort(bySerial).map(({ tick, json, to }) => ({ tick, json, to })),

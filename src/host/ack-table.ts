@@ -1,0 +1,104 @@
+import type { Hello } from "../core/protocol/client-message.ts";
+import { assert } from "./invariant.ts";
+
+/** How many absent players are remembered, in case they return with events in doubt. */
+const DEPARTED_PLAYERS = 64;
+/** An account may come back on a device that it used a moment ago, with events still in doubt there. */
+const INSTANCES_PER_PLAYER = 4;
+/** As many as a client can have sent without word of any. */
+const REJECTIONS_KEPT = 1024;
+/** They are written again with each change to their row. */
+const REJECTIONS_NOTED = 16;
+
+/** The count of one client instance's events. Both ends number them alike, so none is lost or doubled. */
+export interface Acks {
+  readonly id: string;
+  readonly instance: string;
+  received: number;
+  /** Taken by a tick, or dropped for good. */
+  settled: number;
+  /** Settled in ticks that a crash cannot undo. The client keeps the rest. */
+  durable: number;
+  unsettledBytes: number;
+  /** The serials of the latest events that were settled without reaching the game, in order. */
+  rejected?: number[];
+}
+
+/** `Acks` as the journal holds them. */
+export type AckRow = readonly [id: string, instance: string, settled: number, rejected?: readonly number[]];
+
+/** With no instance they belong to no client, for a peer that has none yet. */
+export function createAcks(id: string, instance = "", count = 0): Acks {
+  return { id, instance, received: count, settled: count, durable: count, unsettledBytes: 0 };
+}
+
+/** How far each client's events have got, so that each counts once across reconnects and restarts. */
+export class AckTable {
+  /** By id. Oldest first, and so is each list. */
+  readonly #players = new Map<string, readonly Acks[]>();
+  readonly #changed = new Set<Acks>();
+  readonly #unconfirmed = new Set<Acks>();
+
+  open(id: string, { instance, firstEvent }: Hello): Acks {
+    const known = this.#players.get(id)?.find((acks) => acks.instance === instance);
+    return this.#keep(known && known.received >= firstEvent ? known : createAcks(id, instance, firstEvent));
+  }
+
+  settle(acks: Acks, bytes: number, isRejected: boolean): void {
+    assert(acks.settled < acks.received, "an event is settled once, after it was received");
+    if (isRejected) {
+      acks.rejected ??= [];
+      if (acks.rejected.push(acks.settled) > REJECTIONS_KEPT) acks.rejected.shift();
+    }
+    acks.settled++;
+    acks.unsettledBytes -= bytes;
+    this.#changed.add(acks);
+    this.#unconfirmed.add(acks);
+  }
+
+  /** Keeps the latest few players to depart. Even one who said goodbye comes back if a crash undoes it. */
+  depart(id: string, present: ReadonlyMap<string, unknown>): void {
+    const kept = this.#players.get(id)?.filter(({ received }) => received > 0);
+    this.#players.delete(id);
+    if (kept?.length) this.#players.set(id, kept);
+    const departed = [...this.#players.keys()].filter((other) => !present.has(other));
+    for (const other of departed.slice(0, -DEPARTED_PLAYERS)) this.#players.delete(other);
+  }
+
+  rows(of: Iterable<Acks> = [...this.#players.values()].flat()): AckRow[] {
+    return [...of]
+      .filter((acks) => acks.settled > 0 && this.#players.get(acks.id)?.includes(acks))
+      .map(({ id, instance, settled, rejected }) =>
+        rejected ? [id, instance, settled, rejected.slice(-REJECTIONS_NOTED)] : [id, instance, settled],
+      );
+  }
+
+  takeChanges(): AckRow[] | undefined {
+    if (this.#changed.size === 0) return undefined;
+    const rows = this.rows(this.#changed);
+    this.#changed.clear();
+    return rows;
+  }
+
+  /** Returns the function to call once everything settled so far is durable, if anything new is. */
+  awaitDurable(): (() => void) | undefined {
+    if (this.#unconfirmed.size === 0) return undefined;
+    const counts = [...this.#unconfirmed].map((acks) => [acks, acks.settled] as const);
+    this.#unconfirmed.clear();
+    return () => {
+      for (const [acks, settled] of counts) acks.durable = settled;
+    };
+  }
+
+  restore([id, instance, settled, rejected]: AckRow): void {
+    this.#keep(createAcks(id, instance, settled)).rejected = rejected?.slice();
+  }
+
+  #keep(acks: Acks): Acks {
+    const others = this.#players
+      .get(acks.id)
+      ?.filter(({ instance, received }) => instance !== acks.instance && received > 0);
+    this.#players.set(acks.id, [...(others ?? []), acks].slice(-INSTANCES_PER_PLAYER));
+    return acks;
+  }
+}

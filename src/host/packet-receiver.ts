@@ -1,0 +1,95 @@
+import { malformed } from "../core/codec/byte-reader.ts";
+import { TickworkError } from "../core/errors.ts";
+import type { PayloadMessage } from "../core/protocol/client-message.ts";
+import { eventWindow } from "../core/protocol/limits.ts";
+import type { LinkListener } from "../core/protocol/link.ts";
+import { decodePayload } from "../core/protocol/payload.ts";
+import { Refusal } from "../core/protocol/refusal.ts";
+import type { Channel } from "./channel.ts";
+import type { Peer } from "./peer.ts";
+import type { Roster } from "./roster.ts";
+
+/** A stamp further ahead than this is brought back, so that nothing waits long. */
+const MAX_LEAD_SECONDS = 2;
+const MOST_REFUSED_INPUTS = 64;
+const MAX_REPORT_LENGTH = 500;
+
+/** Reads one link's packets, and queues its inputs and events for a tick. A bad packet removes its sender. */
+export class PacketReceiver implements LinkListener {
+  constructor(
+    readonly peer: Peer,
+    readonly channel: Channel,
+    readonly roster: Roster,
+  ) {}
+
+  receive(packet: Uint8Array, nowMs: number): void {
+    const { peer, channel, roster } = this;
+    if (peer.channel !== channel) {
+      // Nothing meters a link after its goodbye, so it may say no more.
+      roster.draining.close(channel.link);
+      return;
+    }
+    try {
+      const message = channel.read(packet, nowMs);
+      if (message.kind === "input" || message.kind === "event") this.#queue(message);
+      else if (message.kind === "pong" || message.kind === "alive") peer.acknowledge(message.eventsThrough);
+      else if (message.kind === "resync") channel.needsResync = !roster.authority.replication.sendsState;
+      else if (message.kind === "leave") roster.leave(peer, channel.link);
+      else if (message.kind !== "desync") throw malformed("a second hello");
+      else roster.options.observer.desync(peer.id, message.report.slice(0, MAX_REPORT_LENGTH));
+    } catch (error) {
+      if (!(error instanceof TickworkError)) throw error;
+      roster.expel(peer, error);
+    }
+  }
+
+  closed(nowMs: number): void {
+    if (this.peer.channel === this.channel) this.roster.drop(this.peer, nowMs);
+  }
+
+  #queue({ kind, tick: stamp, json }: PayloadMessage): void {
+    const { peer, channel } = this;
+    if (!channel.isWelcomed) throw malformed("a message before the welcome");
+    if (peer.isSpectator) throw malformed("a message from a spectator");
+    const { authority, inbox, options } = this.roster;
+    const { game, nextTick, replication } = authority;
+    const { tickRate, predict } = game.settings;
+    const valid = this.#validate(kind, decodePayload(json, options.limits));
+    // A late message moves to the next open tick.
+    const tick = Math.max(nextTick, Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * tickRate)));
+    if (kind === "input") {
+      // The stamp of a client that only follows is by its own clock.
+      if (valid) peer.hold(valid.data, stamp, replication.isPredicted ? tick : nextTick, nextTick, tickRate);
+      // A client that is sent frames sees the refusal in them.
+      else if (predict)
+        channel.refusedInputs = [...(channel.refusedInputs ?? []), stamp].slice(-MOST_REFUSED_INPUTS);
+      return;
+    }
+    const { acks } = peer;
+    const window = eventWindow(options.limits);
+    if (acks.received - acks.settled >= window.count || acks.unsettledBytes >= window.bytes)
+      throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
+    acks.received++;
+    acks.unsettledBytes += json.length;
+    inbox.add({
+      entry: { kind, id: peer.id, data: valid?.data },
+      peer,
+      notBeforeTick: peer.scheduleEvent(tick, valid && game.paceKind(valid.data)),
+      acks,
+      bytes: json.length,
+      isRefused: !valid,
+    });
+  }
+
+  #validate(lane: "input" | "event", sent: unknown): { readonly data: unknown } | undefined {
+    const { peer } = this;
+    const { authority, options } = this.roster;
+    try {
+      const data = authority.game.validateInput(lane, peer.id, sent);
+      return options.observer.allows?.(peer, lane, data) === false ? undefined : { data };
+    } catch (thrown) {
+      options.observer.fault({ tick: authority.nextTick, thrown, sender: peer.id });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,15 @@
+import { Refusal } from "../core/protocol/refusal.ts";
+
+export const roomEnded = (): Refusal => new Refusal("ended", "This room has ended.");
+
+export const roomStopped = (): Refusal =>
+  new Refusal(
+    "room-stopped",
+    "The game's code failed, and this room waits for a fix. The server's log says why.",
+  );
+
+export const roomFull = (places: number, who: "players" | "spectators"): Refusal =>
+  new Refusal("room-full", `This room is full: it holds ${places} ${who}. Try another room.`);
+
+export const joinFailed = (): Refusal =>
+  new Refusal("join-failed", "The game threw an error when this player joined. The server's log says why.");
