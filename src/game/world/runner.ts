@@ -2,7 +2,7 @@ import { ByteReader } from "../../core/codec/byte-reader.ts";
 import { ByteWriter } from "../../core/codec/byte-writer.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import type { Emitted } from "../../core/simulation/frame.ts";
+import type { Emitted, Entry } from "../../core/simulation/frame.ts";
 import { suggestName } from "../../core/simulation/nearest-name.ts";
 import { badGame, refuseUnknownMembers } from "../../core/simulation/settings.ts";
 import type { EntitiesManager } from "./entities/entities-manager.ts";
@@ -13,17 +13,14 @@ import { type ECSConfig, SERVER_SLOT } from "./schema/config.ts";
 import { migrate } from "./state/migration.ts";
 import { refuseNaN } from "./state/nans.ts";
 import type { PhysicsEngine } from "./state/physics-port.ts";
-import { Recovery } from "./state/recovery.ts";
 import { readSave, writeSave } from "./state/save-format.ts";
 import type { WorldCore } from "./state/world-state.ts";
 import { type Blueprint, type GeneratedWorld, readBlueprint, type WorldParts } from "./systems/blueprint.ts";
 import type { SignalClass } from "./systems/signal.ts";
-import { World } from "./systems/world.ts";
+import { WorldSimulation } from "./world-simulation.ts";
 
-/** Longer than a served world's, since no time limit hangs over a replay here. */
-const CHECKPOINT_TICKS = 240;
 const SEED_BYTES = 16;
-const NO_DELIVERIES: readonly Delivery[] = [];
+const NO_ENTRIES: readonly Entry[] = [];
 
 /** What a runner is made from. */
 export interface RunnerOptions extends WorldParts {
@@ -46,8 +43,7 @@ export interface RunnerRPC<Data = unknown> {
 export abstract class ECSRunner<Core = WorldCore> {
   readonly config: ECSConfig;
   readonly #blueprint: Blueprint;
-  readonly #world: World<Core>;
-  readonly #recovery: Recovery<readonly Delivery[]>;
+  readonly #simulation: WorldSimulation<Core>;
   #seed: Uint8Array;
   #tick = 0;
   #versionAfterStep = 0;
@@ -58,25 +54,19 @@ export abstract class ECSRunner<Core = WorldCore> {
     this.#blueprint = readBlueprint(new.target as unknown as GeneratedWorld, options, options.engine);
     this.config = this.#blueprint.config;
     this.#seed = readSeed(options.seed ?? 0);
-    this.#world = new World(this.#blueprint, this.#seed);
-    this.#recovery = new Recovery(
-      this.#world.state,
-      this.#blueprint.spare,
-      CHECKPOINT_TICKS,
-      (deliveries, stepsAgo) => this.#run(this.#tick - stepsAgo, deliveries),
-    );
+    this.#simulation = new WorldSimulation(this.#blueprint, this.#seed);
   }
 
   /** The components, singletons, player resources and filters, by name. They may be changed between steps. */
   get Core(): Core {
     // No replay would repeat what the caller now writes.
-    this.#recovery.invalidate();
-    return this.#world.state.core;
+    this.#simulation.invalidate();
+    return this.#simulation.state;
   }
 
   /** Creates and removes entities between steps. */
   get entities(): EntitiesManager {
-    return this.#world.state.entities;
+    return this.#simulation.world.state.entities;
   }
 
   /** How many ticks have run, which is also the number of the next. */
@@ -86,7 +76,7 @@ export abstract class ECSRunner<Core = WorldCore> {
 
   /** This runner's instance of a signal, to subscribe to. */
   signal<Instance>(type: SignalClass<Instance>): Instance {
-    const { signals } = this.#world;
+    const { signals } = this.#simulation.world;
     if (signals.has(type.name)) return signals.get(type.name) as Instance;
     const advice = suggestName(type.name, [...signals.keys()]);
     throw new TickworkError(
@@ -99,18 +89,15 @@ export abstract class ECSRunner<Core = WorldCore> {
   step<const Data extends readonly unknown[]>(
     rpcs?: { readonly [At in keyof Data]: RunnerRPC<Data[At]> },
   ): void {
-    const deliveries = rpcs === undefined ? NO_DELIVERIES : this.#readAll(rpcs as readonly RunnerRPC[]);
-    const { changes } = this.#world.state;
-    if (changes.version !== this.#versionAfterStep) this.#recovery.invalidate();
-    this.#recovery.prepare();
-    let emitted: readonly Emitted[];
-    try {
-      emitted = this.#run(this.#tick, deliveries);
-    } catch (error) {
-      this.#recovery.undo();
-      throw error;
-    }
-    this.#recovery.record(deliveries);
+    const deliveries = rpcs && this.#readAll(rpcs as readonly RunnerRPC[]);
+    const { changes } = this.#simulation.world.state;
+    if (changes.version !== this.#versionAfterStep) this.#simulation.invalidate();
+    const emitted = this.#simulation.step({
+      tick: this.#tick,
+      entries: NO_ENTRIES,
+      skipped: false,
+      deliveries,
+    });
     this.#versionAfterStep = changes.observe();
     this.#tick++;
     if (emitted.length > 0) this.#publish(emitted, this.#tick - 1);
@@ -118,7 +105,7 @@ export abstract class ECSRunner<Core = WorldCore> {
 
   /** The state, the tick and the seed, as bytes that can be kept anywhere. */
   snapshot(): Uint8Array {
-    return writeSave(this.#world.state, new ByteWriter().uint(this.#tick).raw(this.#seed).take());
+    return writeSave(this.#simulation.world.state, new ByteWriter().uint(this.#tick).raw(this.#seed).take());
   }
 
   /** Goes to a snapshot. One from another version of the schema is carried over by field name. */
@@ -128,21 +115,21 @@ export abstract class ECSRunner<Core = WorldCore> {
     const tick = reader.uint();
     const seed = Uint8Array.from(reader.raw(SEED_BYTES));
     const { memory, physics } = migrate(readSave(reader.rest(), layout), layout);
-    this.#world.state.copyFrom(memory, physics);
-    this.#world.random = new KeyedRandom(seed);
+    this.#simulation.world.state.copyFrom(memory, physics);
+    this.#simulation.world.random = new KeyedRandom(seed);
     this.#seed = seed;
     this.#tick = tick;
   }
 
   /** 32 unsigned bits, equal for equal states on every engine. Throws, naming the place, if the state holds a NaN. */
   hash(): number {
-    refuseNaN(this.#world.state.memory);
-    return this.#world.state.hash();
+    refuseNaN(this.#simulation.world.state.memory);
+    return this.#simulation.world.state.hash();
   }
 
   /** Frees the WebAssembly memory of a world with physics. Call it when you are done with the runner. */
   dispose(): void {
-    this.#world.state.physics?.dispose();
+    this.#simulation.dispose();
   }
 
   #readAll(rpcs: readonly RunnerRPC[]): Delivery[] {
@@ -161,17 +148,10 @@ export abstract class ECSRunner<Core = WorldCore> {
     });
   }
 
-  #run(tick: number, deliveries: readonly Delivery[]): readonly Emitted[] {
-    const { inputs } = this.#world;
-    inputs.begin(tick);
-    for (let at = 0; at < deliveries.length; at++) inputs.deliver(deliveries[at]);
-    return this.#world.run(tick);
-  }
-
   #publish(emitted: readonly Emitted[], tick: number): void {
     for (const { json } of emitted) {
       const { signal: name, data } = JSON.parse(json);
-      const signal = this.#world.signals.get(name);
+      const signal = this.#simulation.world.signals.get(name);
       signal?.Predicted.publish({ tick, data });
       signal?.Verified.publish({ tick, data });
     }

@@ -23,7 +23,7 @@ import { describeLoss } from "./state/migration-loss.ts";
 import type { PhysicsEngine } from "./state/physics-port.ts";
 import { readSave } from "./state/save-format.ts";
 import { type Blueprint, readBlueprint } from "./systems/blueprint.ts";
-import { type ServedBlueprint, WorldSimulation } from "./world-simulation.ts";
+import { type ServeOptions, WorldSimulation } from "./world-simulation.ts";
 
 /** A world's tick rate is in its config, where systems read it. */
 const MEMBERS = [
@@ -62,19 +62,19 @@ export function createWorldGame<Core>(
   if (typeof definition.runner !== "function" || definition.runner.schema === undefined) {
     throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");
   }
-  const parts = readBlueprint(
+  const blueprint = readBlueprint(
     definition.runner,
     definition,
     engine,
     (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
   );
-  const { layout, registry, config, classes } = parts;
+  const { layout, registry, config, classes } = blueprint;
   const { components, singletons, playerResources } = layout.shape.schema;
   const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
   const all: Members = { ...members, tickRate: config.tickRate, visibility };
-  const settings = readWorldSettings(all, parts, overrides);
-  const blueprint: ServedBlueprint = { ...parts, openFeed: planFeed(all, layout, classes) };
-  const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, settings, seed);
+  const settings = readWorldSettings(all, blueprint, overrides);
+  const served: ServeOptions = { ...settings, openFeed: planFeed(all, layout, classes) };
+  const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, seed, served);
   return {
     settings,
     notices: [],
@@ -83,14 +83,14 @@ export function createWorldGame<Core>(
     createBlank: create,
     restore(seed, saved) {
       const world = readSave(saved, layout);
-      if (world.memory.layout === layout) return new WorldSimulation(blueprint, settings, seed, world);
+      if (world.memory.layout === layout) return new WorldSimulation(blueprint, seed, served, world);
       throw new TickworkError(
         "other-schema",
         "This world was saved under another schema or config. Migrate it.",
       );
     },
     migrate: (seed, saved) =>
-      new WorldSimulation(blueprint, settings, seed, migrate(readSave(saved, layout), layout)),
+      new WorldSimulation(blueprint, seed, served, migrate(readSave(saved, layout), layout)),
     describeLoss: (saved) => describeLoss(readSave(saved, layout).memory, layout),
     validateInput: (lane, id, data) => registry.validateInput(lane, id, data),
     openingEvent({ options }) {

@@ -2,6 +2,7 @@ import { type Emitted, type Entry, type Frame, hasJoinData, SERVER_ID } from "..
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
+import type { Delivery } from "./inputs/input-provider.ts";
 import type { InputFields } from "./inputs/input-registry.ts";
 import type { Memory } from "./memory/memory.ts";
 import { SERVER_SLOT } from "./schema/config.ts";
@@ -16,46 +17,58 @@ import type { Blueprint } from "./systems/blueprint.ts";
 import type { IECSSystem } from "./systems/system.ts";
 import { World } from "./systems/world.ts";
 
-/** A failed tick replays up to this many, and must still finish within the server's limit for one. */
-const CHECKPOINT_TICKS = 30;
+/** A failed tick replays up to this many. On a server it must still finish within the limit for one. */
+const CHECKPOINT_TICKS = { served: 30, alone: 240 };
 const LEAVE_REASONS = { left: 0, timeout: 1 };
 
-/** A blueprint, and how its worlds are sent under state sync. */
-export interface ServedBlueprint extends Blueprint {
+/** How a world is served. A runner's is not. */
+export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
   readonly openFeed: FeedOpener;
+}
+
+/** A runner's frame has no peers, and gives inputs by slot. */
+export interface WorldFrame extends Frame {
+  readonly deliveries?: readonly Delivery[];
 }
 
 /** A world that runs on frames. */
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
   readonly state: Core;
   readonly memory: Memory;
-  readonly #blueprint: ServedBlueprint;
+  readonly world: World<Core>;
+  readonly #blueprint: Blueprint;
+  readonly #openFeed: FeedOpener | undefined;
   readonly #seedText: string;
   /** Whether this state is to be compared with replicas of it. */
   readonly #isReplicated: boolean;
-  readonly #world: World<Core>;
   readonly #slots: PlayerSlots;
-  readonly #recovery: Recovery<Frame>;
+  readonly #recovery: Recovery<WorldFrame>;
   /** Still set after a tick that a watchdog cut off, since that runs no `catch` or `finally`. */
   #isMidTick = false;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
-  constructor(blueprint: ServedBlueprint, { sync, predict }: GameSettings, seed: Seed, saved?: SavedWorld) {
+  constructor(blueprint: Blueprint, seed: Seed, served?: ServeOptions, saved?: SavedWorld) {
+    const { sync, predict = false, openFeed } = served ?? {};
+    this.#openFeed = openFeed;
     this.#blueprint = blueprint;
     this.#seedText = seed.join();
     this.#isReplicated = sync === "state";
-    this.#world = new World(blueprint, seed, sync === "state" && predict);
-    this.#world.runsEverywhere = sync === "rollback";
-    this.state = this.#world.state.core;
-    this.memory = this.#world.state.memory;
+    this.world = new World(blueprint, seed, sync === "state" && predict);
+    this.world.runsEverywhere = sync === "rollback";
+    this.state = this.world.state.core;
+    this.memory = this.world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
-    this.#recovery = new Recovery(this.#world.state, blueprint.spare, CHECKPOINT_TICKS, (frame) =>
-      this.#run(frame),
-    );
-    if (saved !== undefined) this.#world.state.copyFrom(saved.memory, saved.physics);
+    const ticks = served ? CHECKPOINT_TICKS.served : CHECKPOINT_TICKS.alone;
+    this.#recovery = new Recovery(this.world.state, blueprint.spare, ticks, (frame) => this.#run(frame));
+    if (saved !== undefined) this.world.state.copyFrom(saved.memory, saved.physics);
   }
 
-  step(frame: Frame): readonly Emitted[] {
+  /** The state has been changed by something other than a step. */
+  invalidate(): void {
+    this.#recovery.invalidate();
+  }
+
+  step(frame: WorldFrame): readonly Emitted[] {
     return frame.skipped ? [] : this.#step(frame);
   }
 
@@ -81,28 +94,28 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   hash(): number {
     this.#undoUnfinishedTick();
-    return this.#world.state.hash(this.#isReplicated);
+    return this.world.state.hash(this.#isReplicated);
   }
 
   save(): Uint8Array {
     this.#undoUnfinishedTick();
-    return writeSave(this.#world.state);
+    return writeSave(this.world.state);
   }
 
   overwrite(source: StateSource<Core>): void {
-    this.#world.state.copyFrom(
+    this.world.state.copyFrom(
       memoryOf(source, this.memory.layout),
       WorldSimulation.#physicsOf(source)?.save(),
     );
     this.#isMidTick = false;
     const isTwin =
-      #world in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
+      #slots in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
     if (isTwin) this.#recovery.follow(source.#recovery);
     else this.#recovery.invalidate();
   }
 
   openFeed(): StateFeed {
-    return this.#blueprint.openFeed(this.#world.state);
+    return (this.#openFeed as FeedOpener)(this.world.state);
   }
 
   slotOf(id: string): number | undefined {
@@ -112,11 +125,11 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   describeDifference(other: StateSource<Core>): string | undefined {
     const shown = describeDifference(this.memory, memoryOf(other, this.memory.layout), this.#isReplicated);
     const physics = WorldSimulation.#physicsOf(other);
-    return shown ?? (physics && this.#world.state.physics?.describeDifference(physics));
+    return shown ?? (physics && this.world.state.physics?.describeDifference(physics));
   }
 
   dispose(): void {
-    this.#world.state.physics?.dispose();
+    this.world.state.physics?.dispose();
   }
 
   /** Steps, and gives the state's hash after each system: where two runs' traces part is the system to blame. */
@@ -124,19 +137,19 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     const trace: { system: string; hash: number }[] = [];
     if (!frame.skipped)
       this.#step(frame, (system) =>
-        trace.push({ system: system.constructor.name, hash: this.#world.state.hash() }),
+        trace.push({ system: system.constructor.name, hash: this.world.state.hash() }),
       );
     return trace;
   }
 
   /** Starts or stops the timing of systems. */
   timeSystems(stopwatch: World<Core>["stopwatch"]): void {
-    this.#world.stopwatch = stopwatch;
+    this.world.stopwatch = stopwatch;
   }
 
   /** What systems hold in fields of their own, other than what was injected, by `System.field`. */
   systemFields(): Map<string, unknown> {
-    const { systems, injected } = this.#world;
+    const { systems, injected } = this.world;
     return new Map(
       systems.flatMap((system) =>
         Object.entries(system)
@@ -148,7 +161,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   /** A replica has none. */
   static #physicsOf(source: object): WorldPhysics | undefined {
-    return #world in source ? source.#world.state.physics : undefined;
+    return #slots in source ? source.world.state.physics : undefined;
   }
 
   #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
@@ -170,20 +183,24 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   #undoUnfinishedTick(): void {
-    if (!this.#isMidTick && !this.#world.state.physics?.isLost) return;
+    if (!this.#isMidTick && !this.world.state.physics?.isLost) return;
     this.#recovery.undo();
     this.#isMidTick = false;
   }
 
-  #run({ tick, entries }: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
-    this.#world.inputs.begin(tick);
+  #run(
+    { tick, entries, deliveries }: WorldFrame,
+    afterEach?: (system: IECSSystem) => void,
+  ): readonly Emitted[] {
+    this.world.inputs.begin(tick);
+    if (deliveries) for (let at = 0; at < deliveries.length; at++) this.world.inputs.deliver(deliveries[at]);
     for (let at = 0; at < entries.length; at++) this.#enter(entries[at]);
     // Slots are freed last, since a leaver's final events follow its leave in the frame.
     for (let at = 0; at < entries.length; at++) {
       const slot = entries[at].kind === "leave" ? this.#slots.slotOf(entries[at].id) : undefined;
       if (slot !== undefined) this.#slots.leave(slot);
     }
-    return this.#world.run(tick, afterEach);
+    return this.world.run(tick, afterEach);
   }
 
   #enter(entry: Entry): void {
@@ -223,6 +240,6 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   #deliver(name: string, playerSlot: number, fields: InputFields): void {
-    this.#world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields });
+    this.world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields });
   }
 }
