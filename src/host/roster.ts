@@ -78,14 +78,14 @@ export class Roster {
     return this.#players.size + leavers + kept.length;
   }
 
-  snapshot(history: HostSnapshot["history"], nowMs: number): HostSnapshot {
+  snapshot(events: HostSnapshot["history"], nowMs: number): HostSnapshot {
     const { inbox } = this;
     const keptLeaves = inbox.keptLeaves.size > 0 ? [...inbox.keptLeaves] : undefined;
     return {
       present: inbox.presentIds(),
       reserved: nowMs < this.#reserved.untilMs ? this.#reserved : { ids: [], untilMs: 0 },
       waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
-      history,
+      history: events,
       ledger: [
         { lanes: this.#acks.rows(), bans: this.bans.inForce(nowMs), mail: inbox.mailTaken, keptLeaves },
       ],

@@ -8,8 +8,8 @@ import type { Signal } from "../../game/world/systems/signal.ts";
 import type { ClientStats, Confirmed, EventPhase, SignalStages, Status, Unsubscribe } from "../client.ts";
 import { PageListeners, throwLater } from "../listeners.ts";
 import { ConfirmedView } from "../timeline/confirmed-view.ts";
-import { pinPlain } from "../timeline/follow-room.ts";
-import { pinWorld } from "../timeline/follow-world.ts";
+import { retainPlain } from "../timeline/follow-room.ts";
+import { retainWorld } from "../timeline/follow-world.ts";
 import type { Replay } from "./replay.ts";
 
 /** However far behind it is, it gives the page a turn this often. */
@@ -55,7 +55,7 @@ export class Player implements Replay {
     this.id = viewer ?? SPECTATOR_ID;
     this.room = info.key ?? "";
     this.#confirmed = new ConfirmedView(this, (source) =>
-      (cursor.game.settings.kind === "room" ? pinPlain : pinWorld)(source),
+      (cursor.game.settings.kind === "room" ? retainPlain : retainWorld)(source),
     );
     // A room with no `init` has no state before its first tick.
     if (cursor.tick < 0 && cursor.lastTick >= 0) cursor.step();

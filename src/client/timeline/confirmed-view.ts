@@ -2,27 +2,27 @@ import type { StateSource } from "../../core/simulation/simulation.ts";
 import type { Confirmed, ConfirmedSource } from "./timeline.ts";
 
 /** Keeps a state as it is now, as far as its kind allows, so that it can be handed to the page. */
-export type Pin = (source: StateSource) => StateSource;
+export type Retain = (source: StateSource) => StateSource;
 
-/** An authority's state as `Confirmed`, made only when asked for, and once for each change. */
+/** The server's state as `Confirmed`, made only when asked for, and once for each change. */
 export class ConfirmedView {
   readonly #base: ConfirmedSource;
-  readonly #pin: Pin;
+  readonly #retain: Retain;
   #current: Confirmed<unknown> | undefined;
 
-  constructor(base: ConfirmedSource, pin: Pin) {
+  constructor(base: ConfirmedSource, retain: Retain) {
     this.#base = base;
-    this.#pin = pin;
+    this.#retain = retain;
   }
 
   get current(): Confirmed<unknown> {
     if (this.#current) return this.#current;
-    const pinned = this.#pin(this.#base.source);
+    const retained = this.#retain(this.#base.source);
     this.#current = {
       tick: this.#base.tick,
-      state: pinned.state,
+      state: retained.state,
       get hash() {
-        return pinned.hash();
+        return retained.hash();
       },
     };
     return this.#current;

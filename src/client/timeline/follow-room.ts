@@ -5,10 +5,10 @@ import { SnapshotTimeline } from "./snapshot-timeline.ts";
 import type { Timeline, TimelinePort } from "./timeline.ts";
 
 /** A room's state never changes once read, so its hash can wait until someone asks. */
-export function pinPlain({ state }: StateSource): StateSource {
+export function retainPlain({ state }: StateSource): StateSource {
   return { state, hash: () => hashPlain(state) };
 }
 
 export function followRoom(port: TimelinePort): Timeline {
-  return new SnapshotTimeline(new RoomReplica(), pinPlain, port);
+  return new SnapshotTimeline(new RoomReplica(), retainPlain, port);
 }

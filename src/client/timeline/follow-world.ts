@@ -4,11 +4,11 @@ import { SnapshotTimeline } from "./snapshot-timeline.ts";
 import type { Timeline, TimelinePort } from "./timeline.ts";
 
 /** A Core changes in place, so only its hash can be kept. */
-export function pinWorld(source: StateSource): StateSource {
+export function retainWorld(source: StateSource): StateSource {
   const hash = source.hash();
   return { state: source.state, hash: () => hash };
 }
 
 export function followWorld(port: TimelinePort): Timeline {
-  return new SnapshotTimeline(new WorldReplica(), pinWorld, port);
+  return new SnapshotTimeline(new WorldReplica(), retainWorld, port);
 }

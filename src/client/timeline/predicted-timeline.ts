@@ -2,7 +2,7 @@ import type { ServerPacket, Setup, TickEvent, Update } from "../../core/protocol
 import type { Frame } from "../../core/simulation/frame.ts";
 import type { Game, GameSettings } from "../../core/simulation/game.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
-import { ConfirmedView, type Pin } from "./confirmed-view.ts";
+import { ConfirmedView, type Retain } from "./confirmed-view.ts";
 import { EventReconciler } from "./event-reconciler.ts";
 import { PendingInputs } from "./pending-inputs.ts";
 import { Predictor } from "./predictor.ts";
@@ -30,9 +30,9 @@ const MAX_REST_MS = 250;
 export interface PredictedTimelineParts {
   readonly game: Game;
   readonly setup: Setup;
-  /** Under state sync, where the server's word arrives. */
+  /** Under state sync, where the confirmed state arrives. */
   readonly openReplica: () => Replica;
-  readonly pin: Pin;
+  readonly retain: Retain;
   readonly port: TimelinePort;
 }
 
@@ -51,7 +51,7 @@ export class PredictedTimeline implements Timeline {
   #restUntilMs = 0;
   #isClosed = false;
 
-  constructor({ game, setup, openReplica, pin, port }: PredictedTimelineParts) {
+  constructor({ game, setup, openReplica, retain, port }: PredictedTimelineParts) {
     // Under state sync the seed is the server's secret, so draws here are wrong until they are corrected.
     const seed = Uint8Array.from(setup.seed ?? new Uint8Array(16));
     this.#game = game;
@@ -61,7 +61,7 @@ export class PredictedTimeline implements Timeline {
       setup.settings.sync === "rollback"
         ? new ReplayedState(game, seed, port)
         : new ReplicatedState(openReplica());
-    this.#confirmed = new ConfirmedView(this.#base, pin);
+    this.#confirmed = new ConfirmedView(this.#base, retain);
     this.#events = new EventReconciler(port.event);
     this.#predictor = new Predictor(game.createBlank(seed), this.#base, this.#events, port.id);
     this.#own = new PendingInputs(game, port.id);

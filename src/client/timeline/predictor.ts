@@ -6,8 +6,8 @@ import type { EventReconciler } from "./event-reconciler.ts";
 import type { ConfirmedSource } from "./timeline.ts";
 
 /**
- * The simulation that runs ahead of the server's word. It keeps no snapshots: after a wrong guess it is
- * overwritten from the authority and stepped forward again.
+ * The simulation that runs ahead of the confirmed state. It keeps no snapshots: after a wrong guess it is
+ * overwritten from the confirmed state and stepped forward again.
  */
 export class Predictor {
   readonly simulation: Simulation;
@@ -15,7 +15,7 @@ export class Predictor {
   readonly #base: ConfirmedSource;
   readonly #events: EventReconciler;
   readonly #id: string;
-  /** The frames that it ran beyond the authority's tick. */
+  /** The frames that it ran beyond the confirmed tick. */
   #guesses: Frame[] = [];
   #isWrong = true;
 
@@ -42,12 +42,12 @@ export class Predictor {
     this.#isWrong ||= !guess || sealed.skipped || !isSameFrame(guess, sealed);
   }
 
-  /** What it ran no longer follows from the authority. */
+  /** What it ran no longer follows from the confirmed state. */
   invalidate(): void {
     this.#isWrong = true;
   }
 
-  /** Starts again from the authority. */
+  /** Starts again from the confirmed state. */
   rewind(): void {
     this.simulation.overwrite(this.#base.source);
     this.#tick = this.#base.tick;

@@ -7,7 +7,7 @@ import type { Game, Seed } from "../../core/simulation/game.ts";
 import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { ConfirmedSource, TimelinePort } from "./timeline.ts";
 
-/** Under rollback, the server's word is a simulation that runs each sealed frame, checked by hash. */
+/** Under rollback, the confirmed state is a simulation that runs each sealed frame, checked by hash. */
 export class ReplayedState implements ConfirmedSource {
   tick = -1;
   readonly #game: Game;

@@ -2,7 +2,7 @@ import type { Update } from "../../core/protocol/server-packet.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
 import type { ConfirmedSource } from "./timeline.ts";
 
-/** Under state sync, the server's word is a replica of its state. */
+/** Under state sync, the confirmed state is a replica of the server's. */
 export class ReplicatedState implements ConfirmedSource {
   tick = -1;
 

@@ -4,8 +4,8 @@ import { type ModuleLoader, prepareModule } from "../../game/game-module.ts";
 import { openGame } from "../../game/open-game.ts";
 import { RoomReplica } from "../../game/room/room-replica.ts";
 import { WorldReplica } from "../../game/world/feed/world-replica.ts";
-import { pinPlain } from "./follow-room.ts";
-import { pinWorld } from "./follow-world.ts";
+import { retainPlain } from "./follow-room.ts";
+import { retainWorld } from "./follow-world.ts";
 import { PredictedTimeline } from "./predicted-timeline.ts";
 import type { OpenTimeline } from "./timeline.ts";
 
@@ -21,7 +21,7 @@ export function runGameAhead(game: Game, setup: Setup): OpenTimeline {
       game,
       setup,
       port,
-      pin: isRoom ? pinPlain : pinWorld,
+      retain: isRoom ? retainPlain : retainWorld,
       openReplica: () => (isRoom ? new RoomReplica() : new WorldReplica()),
     });
 }

@@ -1,6 +1,6 @@
 import type { ServerPacket } from "../../core/protocol/server-packet.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
-import { ConfirmedView, type Pin } from "./confirmed-view.ts";
+import { ConfirmedView, type Retain } from "./confirmed-view.ts";
 import { ReplicatedState } from "./replicated-state.ts";
 import type { Confirmed, Timeline, TimelinePort } from "./timeline.ts";
 
@@ -10,9 +10,9 @@ export class SnapshotTimeline implements Timeline {
   readonly #confirmed: ConfirmedView;
   readonly #port: TimelinePort;
 
-  constructor(replica: Replica, pin: Pin, port: TimelinePort) {
+  constructor(replica: Replica, retain: Retain, port: TimelinePort) {
     this.#base = new ReplicatedState(replica);
-    this.#confirmed = new ConfirmedView(this.#base, pin);
+    this.#confirmed = new ConfirmedView(this.#base, retain);
     this.#port = port;
   }
 

@@ -66,8 +66,8 @@ export function decodeColumn(reader: BitReader, column: Column, quantizer: Quant
     const differenceHigh = (high >>> 1) ^ sign;
     const earlier = before[cell];
     const predicted = predict(latest, earlier);
-    const step = quantizer.of(latest, earlier);
-    if (step === FLOAT64) {
+    const unit = quantizer.of(latest, earlier);
+    if (unit === FLOAT64) {
       float64s[0] = predicted;
       const predictedLow = words[0];
       const valueLow = (predictedLow + differenceLow) | 0;
@@ -75,12 +75,12 @@ export function decodeColumn(reader: BitReader, column: Column, quantizer: Quant
       words[1] += differenceHigh + carry;
       words[0] = valueLow;
       before[cell] = float64s[0];
-    } else if (step === FLOAT32) {
+    } else if (unit === FLOAT32) {
       float32s[0] = predicted;
       words[0] += differenceLow;
       before[cell] = float32s[0];
     } else {
-      const grid = quantizer.grids[step];
+      const grid = quantizer.grids[unit];
       before[cell] = grid.fromUnits(
         grid.toUnits(predicted) + (differenceHigh * WORD + (differenceLow >>> 0)),
       );

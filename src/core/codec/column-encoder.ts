@@ -186,21 +186,21 @@ export function encodeMotion(writer: BitWriter, column: Column, quantizer: Quant
   }
 }
 
-/** Writes a number in full, in the coarsest step that holds it. */
+/** Writes a number in full, in the coarsest unit that holds it. */
 export function writeNumber(writer: BitWriter, value: number, quantizer: Quantizer): void {
-  const step = quantizer.of(value, value);
-  if (step >= 0) {
-    const folded = fold(quantizer.grids[step].toUnits(value));
+  const unit = quantizer.of(value, value);
+  if (unit >= 0) {
+    const folded = fold(quantizer.grids[unit].toUnits(value));
     const high = (folded / WORD) | 0;
     const width = widthOf(high, folded | 0);
-    writer.golomb(step, 0);
+    writer.golomb(unit, 0);
     writer.golomb(width, 1);
     if (width > 33) writer.bits(high, width - 33);
     if (width > 1) writer.bits(folded | 0, Math.min(width - 1, 32));
     return;
   }
-  writer.golomb(quantizer.grids.length + (step === FLOAT32 ? 0 : 1), 0);
-  if (step === FLOAT32) {
+  writer.golomb(quantizer.grids.length + (unit === FLOAT32 ? 0 : 1), 0);
+  if (unit === FLOAT32) {
     float32s[0] = value;
   } else {
     float64s[0] = value;

@@ -1,6 +1,6 @@
-/** The step of numbers that fit in a float32. Steps from 0 up are grids. */
+/** The unit of numbers that fit in a float32. Units from 0 up are grids. */
 export const FLOAT32 = -1;
-/** The step that fits every number. */
+/** The unit that fits every number. */
 export const FLOAT64 = -2;
 
 /** The most steps that one stream can have, beside 1. */
@@ -9,8 +9,8 @@ export const MAX_STEPS = 16;
 const MAX_UNITS = 0x1_0000_0000_0000;
 
 /**
- * The units in which a stream counts differences. A step is a grid (the multiples of a step) or
- * the last place of a float. Both ends work out a number's step from its past, so it is not sent.
+ * The units in which a stream counts differences. A unit is a grid (the multiples of a step) or
+ * the last place of a float. Both ends work out a number's unit from its past, so it is not sent.
  */
 export class Quantizer {
   /** Coarsest first. The integers are always among them. */
@@ -20,7 +20,7 @@ export class Quantizer {
     this.grids = [...new Set([1, ...steps])].sort((a, b) => b - a).map((step) => new Grid(step));
   }
 
-  /** The coarsest step that holds both numbers. */
+  /** The coarsest unit that holds both numbers. */
   of(a: number, b: number): number {
     const { grids } = this;
     if (grids.length > 1 || Math.floor(a) === a) {

@@ -1,4 +1,4 @@
-// An update is one bit that says whether it is a snapshot, then a snapshot's grids, an edit patch,
+// An update is one bit that says whether it is a snapshot, then a snapshot's grids, a patch,
 // and the numbers. docs/codec.md gives the whole layout.
 import { BitReader } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";

@@ -4,7 +4,7 @@ import type { Shape } from "./shape.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
 import { EDIT, INSERT, KEEP, REPLACE, SEEK } from "./tree-format.ts";
 
-/** One step of an edit patch, which reads an old node's items through a cursor. */
+/** One step of a patch, which reads an old node's items through a cursor. */
 export type Step =
   | { readonly op: typeof KEEP; readonly length: number; readonly oldCell: number; readonly count: number }
   | { readonly op: typeof EDIT; readonly patch: Patch }

@@ -1,6 +1,6 @@
 // The codes of an update's structure. docs/codec.md gives the whole layout.
 
-/** The steps of an edit patch. Each is written as that many 1 bits and then, but for the last, a 0. */
+/** The steps of a patch. Each is written as that many 1 bits and then, but for the last, a 0. */
 export const END = 0;
 export const KEEP = 1;
 export const EDIT = 2;

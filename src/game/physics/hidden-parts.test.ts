@@ -13,7 +13,7 @@ function partsOf({ PhysicsCollider, PhysicsJoint }): number[][] {
 }
 
 test("a player is sent the colliders and joints of the bodies that it sees, and no others", async () => {
-  const { game } = await loadYard("physics2d", { members: { sync: "state", relevancy: 5 } });
+  const { game } = await loadYard("physics2d", { members: { sync: "state", interestRadius: 5 } });
   const [server, replica] = [game.create(SEED), new WorldReplica<any>()];
   const feed = server.openFeed();
   const counts = { shown: 0, hidden: 0 };

@@ -41,7 +41,7 @@ export class RapierRuntime {
     return { memoryBytes: this.#instance?.memoryBytes, worlds: this.#occupied.size };
   }
 
-  /** A world slot that is emptied when `owner` is collected, should nobody have done so. */
+  /** A slot that is emptied when `owner` is collected, should nobody have done so. */
   newWorldSlot(owner: object): WorldSlot {
     const slot = new WorldSlot();
     this.#backstop.register(owner, slot);
@@ -68,7 +68,7 @@ export class RapierRuntime {
     }
   }
 
-  /** Frees a world slot's world, and leaves a snapshot or nothing in its place. */
+  /** Frees a slot's world, and leaves a snapshot or nothing in its place. */
   park(slot: WorldSlot, snapshot: Uint8Array | undefined): void {
     this.mend();
     if (slot.live) {

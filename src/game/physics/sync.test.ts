@@ -154,7 +154,7 @@ describe.each(TYPES)("%s", (type) => {
   test.each([
     ["follows", { sync: "state" }],
     ["predicts", { sync: "state", predict: true }],
-    ["predicts what is near", { sync: "state", predict: true, relevancy: 4 }],
+    ["predicts what is near", { sync: "state", predict: true, interestRadius: 4 }],
   ])("a client that %s plays under state sync", async (_, members) => {
     const match = await createMatch(await loadYard(type, { members }), { network });
     const client = await match.join();
@@ -162,7 +162,8 @@ describe.each(TYPES)("%s", (type) => {
     await match.run(200);
     expect([match.faults, client.status, client.stats.desyncs]).toEqual([[], "connected", 0]);
     expect(client.state.Tally.collisions).toBeGreaterThan(20);
-    if (!("sight" in members)) expect(client.confirmed.hash).toBe(match.hashAt(client.confirmed.tick));
+    if (!("interestRadius" in members))
+      expect(client.confirmed.hash).toBe(match.hashAt(client.confirmed.tick));
     match.close();
   });
 

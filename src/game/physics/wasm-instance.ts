@@ -13,12 +13,12 @@ type Instantiate = (
 /**
  * The WebAssembly instance under a Rapier that nothing else uses. Rapier's bindings make one instance and
  * hide it, but a panic leaves its stack pointer adrift, and a watchdog may stop it halfway through an
- * allocation. So the bindings are given a stand-in for its exports, behind which it can be mended or replaced.
+ * allocation. So the bindings are given a facade of its exports, behind which it can be mended or replaced.
  */
 export class WasmInstance {
   readonly #module: WebAssembly.Module;
   readonly #imports: WebAssembly.Imports;
-  readonly #standIn: Record<string, unknown> = {};
+  readonly #facade: Record<string, unknown> = {};
   #exports!: Exports;
   #stackTop = 0;
   /** The static data, and so the allocator's books, as they were before any world was made. */
@@ -41,7 +41,7 @@ export class WasmInstance {
       captured = new WasmInstance(made.module, imports);
       captured.#adopt(made.instance);
       // An object with hundreds of members is a slow dictionary, unless it is a prototype.
-      return { module: made.module, instance: { exports: Object.create(captured.#standIn) } };
+      return { module: made.module, instance: { exports: Object.create(captured.#facade) } };
     };
     const started = Promise.resolve()
       .then(() => rapier.init())
@@ -81,7 +81,7 @@ export class WasmInstance {
   #adopt({ exports }: WebAssembly.Instance): void {
     for (const [name, member] of Object.entries(exports)) {
       // A finalizer may hold a pointer into an instance that is gone. We free what we make, so none is heeded.
-      this.#standIn[name] = /^__wbg_\w+_free$/.test(name)
+      this.#facade[name] = /^__wbg_\w+_free$/.test(name)
         ? (pointer: number, isFinalizer: number) => isFinalizer || (member as CallableFunction)(pointer, 0)
         : member;
     }

@@ -1,10 +1,10 @@
 import { nextDifference } from "../../../core/codec/column.ts";
 import { lowestBit } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
+import type { FeedColumn } from "./feed-column.ts";
+import type { FeedPart } from "./feed-format.ts";
 import { FeedTable } from "./feed-table.ts";
-import type { FeedPart } from "./feed-terms.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
-import type { Track } from "./track.ts";
 
 /**
  * The entities of one part of a world, and its components' tables. Each of those has the rows that the
@@ -15,7 +15,7 @@ export class EntityTables {
   readonly table: FeedTable;
   /** By component id. Tags have none. */
   readonly components = new Map<number, FeedTable>();
-  readonly #masks: readonly Track[];
+  readonly #masks: readonly FeedColumn[];
   /** The bits of the part's components, in each word of a mask. */
   readonly #ownBits: number[];
   /** The rows that are to enter or leave each component's table. */
@@ -24,7 +24,7 @@ export class EntityTables {
   constructor(memory: Memory, { componentIds, steps }: FeedPart) {
     const { generations, masks, components } = memory.layout;
     this.table = new FeedTable(memory, [generations, ...masks], steps);
-    this.#masks = this.table.tracks.slice(1);
+    this.#masks = this.table.feedColumns.slice(1);
     this.#ownBits = masks.map(() => 0);
     for (const id of componentIds) {
       const { columns } = components[id];
@@ -32,7 +32,7 @@ export class EntityTables {
       if (columns.length > 0) this.components.set(id, new FeedTable(memory, columns, steps));
     }
     if (componentIds.length < components.length)
-      for (const [word, track] of this.#masks.entries()) track.sentBits = this.#ownBits[word];
+      for (const [word, index] of this.#masks.entries()) index.sentBits = this.#ownBits[word];
   }
 
   /** Takes entities in or out, as `FeedTable.flip` does. `followMasks` must end the update. */
@@ -40,7 +40,7 @@ export class EntityTables {
     replica?.reach(flips.at(-1) ?? 0);
     const onLeave = (row: number, at: number): void => {
       for (let word = 0; word < this.#masks.length; word++)
-        this.#noteFlips(row, word, this.#masks[word].history.last[at], replica);
+        this.#noteFlips(row, word, this.#masks[word].baseline.last[at], replica);
       replica?.release(row);
     };
     this.table.flip(flips, rows, onLeave);
@@ -48,18 +48,18 @@ export class EntityTables {
 
   /** Acts on the generations and masks that have just been written or read. They jump, and then stay. */
   followMasks(replica?: ReplicaEntities): void {
-    const { rows, tracks } = this.table;
+    const { rows, feedColumns } = this.table;
     const reused: number[] = [];
-    for (let track = 0; track < tracks.length; track++) {
-      const { history } = tracks[track];
-      const { last, before, count } = history;
+    for (let index = 0; index < feedColumns.length; index++) {
+      const { baseline } = feedColumns[index];
+      const { last, before, count } = baseline;
       for (let at = 0; ; at++) {
         at = nextDifference(last, before, at, count);
         if (at === count) break;
-        if (track > 0) this.#noteFlips(rows[at], track - 1, last[at] ^ before[at], replica);
+        if (index > 0) this.#noteFlips(rows[at], index - 1, last[at] ^ before[at], replica);
         else replica?.setGeneration(rows[at], last[at]);
-        if (track === 0 && before[at] !== 0) reused.push(at);
-        history.bringToRest(at, at + 1);
+        if (index === 0 && before[at] !== 0) reused.push(at);
+        baseline.bringToRest(at, at + 1);
       }
     }
     this.table.settle();
@@ -86,7 +86,7 @@ export class EntityTables {
 
   #renew(at: number): void {
     for (let word = 0; word < this.#masks.length; word++) {
-      for (let bits = this.#masks[word].history.last[at] & this.#ownBits[word]; bits !== 0; bits &= bits - 1)
+      for (let bits = this.#masks[word].baseline.last[at] & this.#ownBits[word]; bits !== 0; bits &= bits - 1)
         this.components.get((word << 5) + lowestBit(bits))?.renew(this.table.rows[at]);
     }
   }

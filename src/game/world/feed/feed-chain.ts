@@ -19,16 +19,16 @@ import type { Memory } from "../memory/memory.ts";
 import { zeroRow } from "../memory/row-writer.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { EntityTables } from "./entity-tables.ts";
-import type { FeedKit } from "./feed-kit.ts";
+import type { FeedColumn } from "./feed-column.ts";
+import type { FeedContext } from "./feed-context.ts";
+import type { FeedPart, PartView } from "./feed-format.ts";
 import { FeedTable } from "./feed-table.ts";
-import type { FeedPart, PartView } from "./feed-terms.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
 import { eitherRows, fingerprintOfRows, readRows, writeRows } from "./row-lists.ts";
-import type { Track } from "./track.ts";
 
-/** How often a writer looks for columns to shelve. */
+/** How often a writer looks for columns to pack. */
 const UPDATES_PER_SWEEP = 32;
-const NO_TRACKS: readonly Track[] = [];
+const NO_COLUMNS: readonly FeedColumn[] = [];
 
 /** One end of one run of updates: what has been sent of a part of a state, or what has been received into it. */
 export class FeedChain implements SharedChain<FeedChain> {
@@ -38,7 +38,7 @@ export class FeedChain implements SharedChain<FeedChain> {
   /** The tables whose rows a `PartView` gives. */
   readonly #sets: readonly FeedTable[];
   readonly #valueTables: readonly FeedTable[];
-  readonly #valueTracks: readonly Track[];
+  readonly #valueColumns: readonly FeedColumn[];
   #sentVersion = -1;
   #updatesToSweep = UPDATES_PER_SWEEP;
 
@@ -49,7 +49,7 @@ export class FeedChain implements SharedChain<FeedChain> {
     this.#entities = new EntityTables(state.memory, part);
     this.#sets = [this.#entities.table, ...groups];
     this.#valueTables = [...this.#entities.components.values(), ...groups];
-    this.#valueTracks = this.#valueTables.flatMap((table) => table.tracks);
+    this.#valueColumns = this.#valueTables.flatMap((table) => table.feedColumns);
   }
 
   /** One more than the highest id that it has. */
@@ -58,14 +58,19 @@ export class FeedChain implements SharedChain<FeedChain> {
   }
 
   /** Writes how a view of the state differs from the last update. Nothing outside the view has any effect. */
-  write(writer: BitWriter, view: PartView, kit: FeedKit): void {
+  write(writer: BitWriter, view: PartView, context: FeedContext): void {
     const { changes, memory } = this.#state;
     const hasFlips = this.#writeSets(writer, view);
     const mayDiffer = hasFlips || changes.version !== this.#sentVersion;
     this.#sentVersion = changes.observe();
-    const differs = writeTracks(writer, mayDiffer ? this.#entities.table.tracks : NO_TRACKS, memory, kit);
+    const differs = writeColumns(
+      writer,
+      mayDiffer ? this.#entities.table.feedColumns : NO_COLUMNS,
+      memory,
+      context,
+    );
     if (hasFlips || differs) this.#entities.followMasks();
-    writeTracks(writer, this.#valueTracks, memory, kit);
+    writeColumns(writer, this.#valueColumns, memory, context);
     for (const table of this.#valueTables) table.settle();
     if (--this.#updatesToSweep === 0) this.#sweep();
   }
@@ -78,28 +83,28 @@ export class FeedChain implements SharedChain<FeedChain> {
       if (table === this.#entities.table) this.#entities.flip(flips, undefined, replica);
       else table.flip(flips, undefined, (row) => zeroRow(memory, table.columns, row));
     });
-    const differs = readList(reader, this.#entities.table.tracks, ({ history, quantizer }) =>
-      decodeColumn(reader, history, quantizer),
+    const differs = readList(reader, this.#entities.table.feedColumns, ({ baseline, quantizer }) =>
+      decodeColumn(reader, baseline, quantizer),
     );
     if (hasFlips || differs) this.#entities.followMasks(replica);
-    readList(reader, this.#valueTracks, (track) => {
-      decodeColumn(reader, track.history, track.quantizer);
-      track.table.scatter(track);
+    readList(reader, this.#valueColumns, (feedColumn) => {
+      decodeColumn(reader, feedColumn.baseline, feedColumn.quantizer);
+      feedColumn.table.scatter(feedColumn);
     });
     for (const table of this.#valueTables) table.settle();
   }
 
   /** Writes all that a reader with nothing needs to follow this chain. The state must be as at the last `write`. */
-  writeSnapshot(writer: BitWriter, kit: FeedKit): void {
+  writeSnapshot(writer: BitWriter, context: FeedContext): void {
     const view = this.#sets.map(({ rows }) => rows);
-    new FeedChain(this.#state, this.part).write(writer, view, kit);
-    for (const { history, quantizer } of this.#valueTracks) encodeMotion(writer, history, quantizer);
+    new FeedChain(this.#state, this.part).write(writer, view, context);
+    for (const { baseline, quantizer } of this.#valueColumns) encodeMotion(writer, baseline, quantizer);
   }
 
   /** Reads what `writeSnapshot` wrote, into a new chain. */
   readSnapshot(reader: BitReader, replica: ReplicaEntities): void {
     this.read(reader, replica);
-    for (const { history, quantizer } of this.#valueTracks) decodeMotion(reader, history, quantizer);
+    for (const { baseline, quantizer } of this.#valueColumns) decodeMotion(reader, baseline, quantizer);
   }
 
   fork(): FeedChain {
@@ -120,7 +125,7 @@ export class FeedChain implements SharedChain<FeedChain> {
 
   #sweep(): void {
     this.#updatesToSweep = UPDATES_PER_SWEEP;
-    for (const { tracks } of this.#tables()) for (const track of tracks) track.shelveIfQuiet();
+    for (const { feedColumns } of this.#tables()) for (const column of feedColumns) column.packIfQuiet();
   }
 
   #tables(): FeedTable[] {
@@ -132,7 +137,7 @@ export class FeedChain implements SharedChain<FeedChain> {
     let previous = -1;
     for (let at = 0; at < view.length; at++) {
       const table = this.#sets[at];
-      if (table.rows === view[at] || table.tracks.length === 0) continue;
+      if (table.rows === view[at] || table.feedColumns.length === 0) continue;
       const flips = eitherRows(table.rows, view[at]);
       if (flips.length === 0) {
         table.rows = view[at];
@@ -150,18 +155,23 @@ export class FeedChain implements SharedChain<FeedChain> {
 }
 
 /** Writes those that have changed. Returns whether any had. */
-function writeTracks(writer: BitWriter, tracks: readonly Track[], memory: Memory, kit: FeedKit): boolean {
+function writeColumns(
+  writer: BitWriter,
+  columns: readonly FeedColumn[],
+  memory: Memory,
+  context: FeedContext,
+): boolean {
   let previous = -1;
-  for (let at = 0; at < tracks.length; at++) {
-    const track = tracks[at];
-    if (track.table.rows.length === 0 || track.isStillShelved(memory)) continue;
-    const { history } = track;
-    const cells = kit.cells(history.count);
-    track.table.gather(track, cells);
-    if (nextDifference(history.last, cells, 0, history.count) === history.count) continue;
+  for (let at = 0; at < columns.length; at++) {
+    const feedColumn = columns[at];
+    if (feedColumn.table.rows.length === 0 || feedColumn.isStillPacked(memory)) continue;
+    const { baseline } = feedColumn;
+    const cells = context.cells(baseline.count);
+    feedColumn.table.gather(feedColumn, cells);
+    if (nextDifference(baseline.last, cells, 0, baseline.count) === baseline.count) continue;
     writer.golomb(at - previous, 1);
-    encodeColumn(writer, history, cells, track.quantizer);
-    track.isQuiet = false;
+    encodeColumn(writer, baseline, cells, feedColumn.quantizer);
+    feedColumn.isQuiet = false;
     previous = at;
   }
   writer.golomb(0, 1);

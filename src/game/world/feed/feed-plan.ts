@@ -2,7 +2,7 @@ import type { Members } from "../../../core/simulation/settings.ts";
 import type { StateFeed } from "../../../core/simulation/simulation.ts";
 import type { Layout } from "../memory/layout.ts";
 import type { CoreClasses, WorldState } from "../state/world-state.ts";
-import { FeedKit } from "./feed-kit.ts";
+import { FeedContext } from "./feed-context.ts";
 import { HidingFeed } from "./hiding-feed.ts";
 import { Relevancy } from "./relevancy/relevancy.ts";
 import { readRelevancyRules } from "./relevancy/relevancy-rules.ts";
@@ -19,7 +19,9 @@ export const HIDING_MEMBERS: readonly string[] = ["interest", "visible", "visibi
 export function planFeed(members: Members, layout: Layout, classes: CoreClasses): FeedOpener {
   const rules = readRelevancyRules(members, layout);
   const isPartial = HIDING_MEMBERS.some((name) => members[name] !== undefined);
-  const kit = new FeedKit(layout, { isPartial, steps: readWorldPrecision(members, layout) });
+  const context = new FeedContext(layout, { isPartial, steps: readWorldPrecision(members, layout) });
   return (state) =>
-    isPartial ? new HidingFeed(state, kit, new Relevancy(state, rules, classes)) : new WorldFeed(state, kit);
+    isPartial
+      ? new HidingFeed(state, context, new Relevancy(state, rules, classes))
+      : new WorldFeed(state, context);
 }

@@ -5,9 +5,9 @@ import { countBelow } from "../memory/id-sets.ts";
 import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FieldArray } from "../schema/schema.ts";
-import type { FeedTerms } from "./feed-terms.ts";
+import { FeedColumn } from "./feed-column.ts";
+import type { FeedFormat } from "./feed-format.ts";
 import { areFirstRows, areRowsEqual, eitherRows, NO_ROWS } from "./row-lists.ts";
-import { Track } from "./track.ts";
 
 const FLOAT32 = kindOf("float32");
 const INT32 = kindOf("int32");
@@ -19,17 +19,17 @@ const UINT8 = kindOf("uint8");
  */
 export class FeedTable {
   readonly columns: readonly Column[];
-  readonly tracks: readonly Track[];
+  readonly feedColumns: readonly FeedColumn[];
   /** The rows in the set, ascending. The list is replaced, and never changed. */
   rows = NO_ROWS;
   readonly #memory: Memory;
   /** Positions in `rows` of those that have entered since `settle`. */
   readonly #entered: number[] = [];
 
-  constructor(memory: Memory, columns: readonly Column[], steps: FeedTerms["steps"]) {
+  constructor(memory: Memory, columns: readonly Column[], steps: FeedFormat["steps"]) {
     this.#memory = memory;
     this.columns = columns;
-    this.tracks = columns.map((column) => new Track(this, column, steps[column.path]));
+    this.feedColumns = columns.map((column) => new FeedColumn(this, column, steps[column.path]));
   }
 
   /**
@@ -60,47 +60,47 @@ export class FeedTable {
     }
     moves.keep(oldAt, old.length - oldAt);
     this.rows = superset?.length === moves.count ? superset : eitherRows(old, flips);
-    for (const track of this.tracks) {
-      const { history, column } = track;
-      history.rearrange(column.width === 1 ? moves : cellMoves(moves, column.width));
-      track.prefix = undefined;
+    for (const feedColumn of this.feedColumns) {
+      const { baseline, column } = feedColumn;
+      baseline.rearrange(column.width === 1 ? moves : cellMoves(moves, column.width));
+      feedColumn.prefix = undefined;
     }
   }
 
   /** Copies what is sent of a column's values in the set's rows out of memory. */
-  gather(track: Track, cells: Float64Array): void {
-    const { grid, sentBits, kind, column } = track;
-    const { count } = track.history;
+  gather(feedColumn: FeedColumn, cells: Float64Array): void {
+    const { grid, sentBits, kind, column } = feedColumn;
+    const { count } = feedColumn.baseline;
     const [memory, rows] = [this.#memory, this.rows];
-    const prefix = this.#prefixOf(track);
+    const prefix = this.#prefixOf(feedColumn);
     if (prefix !== undefined) cells.set(prefix);
-    else if (column.width > 1) this.#copyRows(track, cells, false);
+    else if (column.width > 1) this.#copyRows(feedColumn, cells, false);
     else if (kind === FLOAT32) gatherFloats(memory.floats, column.byteOffset >> 2, rows, cells);
     else if (kind === INT32) gatherWords(memory.words, column.byteOffset >> 2, rows, cells);
     else if (kind === UINT8) gatherBytes(memory.bytes, column.byteOffset, rows, cells);
-    else this.#copyRows(track, cells, false);
+    else this.#copyRows(feedColumn, cells, false);
     if (grid !== undefined) for (let cell = 0; cell < count; cell++) cells[cell] = grid.round(cells[cell]);
     if (sentBits !== -1) for (let cell = 0; cell < count; cell++) cells[cell] &= sentBits;
   }
 
   /** Copies a column's latest values into memory. */
-  scatter(track: Track): void {
-    const { last, count } = track.history;
-    const prefix = this.#prefixOf(track);
-    if (prefix === undefined) this.#copyRows(track, last, true);
+  scatter(feedColumn: FeedColumn): void {
+    const { last, count } = feedColumn.baseline;
+    const prefix = this.#prefixOf(feedColumn);
+    if (prefix === undefined) this.#copyRows(feedColumn, last, true);
     else prefix.set(last.subarray(0, count));
   }
 
   /** Says that a row of the set now belongs to another entity. */
   renew(row: number): void {
-    if (this.tracks.length > 0) this.#entered.push(countBelow(this.rows, row));
+    if (this.feedColumns.length > 0) this.#entered.push(countBelow(this.rows, row));
   }
 
   /** Ends an update: the jump to a new entity's first values is no step to repeat. */
   settle(): void {
     if (this.#entered.length === 0) return;
-    for (const { history, column } of this.tracks) {
-      for (const at of this.#entered) history.bringToRest(at * column.width, (at + 1) * column.width);
+    for (const { baseline, column } of this.feedColumns) {
+      for (const at of this.#entered) baseline.bringToRest(at * column.width, (at + 1) * column.width);
     }
     this.#entered.length = 0;
   }
@@ -108,26 +108,27 @@ export class FeedTable {
   /** Takes on all that a table of the same columns remembers, between updates. */
   copyFrom(source: FeedTable): void {
     this.rows = source.rows;
-    for (const [at, { history }] of source.tracks.entries()) this.tracks[at].history = copyColumn(history);
+    for (const [at, { baseline }] of source.feedColumns.entries())
+      this.feedColumns[at].baseline = copyColumn(baseline);
   }
 
   /** Whether a table of the same columns remembers the same. */
   isLevelWith(other: FeedTable): boolean {
     return (
       areRowsEqual(this.rows, other.rows) &&
-      this.tracks.every(({ history }, at) => areColumnsEqual(history, other.tracks[at].history))
+      this.feedColumns.every(({ baseline }, at) => areColumnsEqual(baseline, other.feedColumns[at].baseline))
     );
   }
 
   /** If the set is just a column's first rows, they can be copied in bulk. */
-  #prefixOf(track: Track): FieldArray | undefined {
+  #prefixOf(feedColumn: FeedColumn): FieldArray | undefined {
     const { rows } = this;
-    if (track.prefix === undefined && areFirstRows(rows))
-      track.prefix = this.#memory.view(track.column, rows.length);
-    return track.prefix;
+    if (feedColumn.prefix === undefined && areFirstRows(rows))
+      feedColumn.prefix = this.#memory.view(feedColumn.column, rows.length);
+    return feedColumn.prefix;
   }
 
-  #copyRows({ column, kind }: Track, cells: Float64Array, intoMemory: boolean): void {
+  #copyRows({ column, kind }: FeedColumn, cells: Float64Array, intoMemory: boolean): void {
     const { rows } = this;
     const { data } = this.#memory;
     const { byteOffset, rowBytes, width } = column;

@@ -37,7 +37,7 @@ test.each([false, true])(
       ann.addRPC("Move", { x: 9 });
       await match.run(60);
       expect(bob.state.Moving.entities).toEqual([1]);
-      // Out of relevancy from here on.
+      // Out of view from here on.
       ann.addRPC("Move", { x: secret, y: secret });
       if (secret === 2) ann.addRPC("Rename", { name: [9, 0] });
       bob.addRPC("Move", { y: -1 });

@@ -2,10 +2,10 @@ import { ChainPool } from "../../../core/simulation/chain-pool.ts";
 import type { FeedUpdate, StateFeed } from "../../../core/simulation/simulation.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
-import type { FeedKit } from "./feed-kit.ts";
-import type { FeedPart, PartView } from "./feed-terms.ts";
-import { joinBytes, Piece } from "./piece.ts";
-import type { Outlook, Relevancy } from "./relevancy/relevancy.ts";
+import type { FeedContext } from "./feed-context.ts";
+import type { FeedPart, PartView } from "./feed-format.ts";
+import { joinBytes, PartUpdate } from "./part-update.ts";
+import type { Relevancy, RelevantSet } from "./relevancy/relevancy.ts";
 import { areRowsEqual, fingerprintOfRows, NO_ROWS, ONLY_ROW } from "./row-lists.ts";
 
 /**
@@ -15,7 +15,7 @@ import { areRowsEqual, fingerprintOfRows, NO_ROWS, ONLY_ROW } from "./row-lists.
 export class HidingFeed implements StateFeed {
   readonly #state: WorldState<unknown>;
   readonly #relevancy: Relevancy;
-  readonly #kit: FeedKit;
+  readonly #context: FeedContext;
   readonly #commonChain: FeedChain;
   readonly #commonView: PartView;
   /** Used if everyone sees the same entities, and else the pool is. */
@@ -25,13 +25,13 @@ export class HidingFeed implements StateFeed {
   /** Of those who had the last update. */
   #ownChains = new Map<string, FeedChain>();
 
-  constructor(state: WorldState<unknown>, kit: FeedKit, relevancy: Relevancy) {
-    const [common, scene, own] = kit.parts;
+  constructor(state: WorldState<unknown>, context: FeedContext, relevancy: Relevancy) {
+    const [common, scene, own] = context.parts;
     this.#state = state;
     this.#relevancy = relevancy;
-    this.#kit = kit;
+    this.#context = context;
     this.#commonChain = new FeedChain(state, common);
-    this.#commonView = [NO_ROWS, ONLY_ROW, kit.slotRows];
+    this.#commonView = [NO_ROWS, ONLY_ROW, context.slotRows];
     this.#sceneChain = new FeedChain(state, scene);
     this.#scenePool = new ChainPool({
       newChain: () => new FeedChain(state, scene),
@@ -42,20 +42,20 @@ export class HidingFeed implements StateFeed {
   }
 
   advance(tick: number, viewers: readonly string[]): FeedUpdate {
-    const { outlooks, faults, sharedScene } = this.#relevancy.survey(viewers);
-    const common = new Piece(this.#kit, this.#commonChain, this.#commonView);
+    const { relevantSets, faults, sharedScene } = this.#relevancy.evaluate(viewers);
+    const common = new PartUpdate(this.#context, this.#commonChain, this.#commonView);
     const followers = this.#ownChains;
     this.#ownChains = new Map();
-    const pieces = new Map<string, Piece[]>();
+    const updates = new Map<string, PartUpdate[]>();
     const deltas = new Map<string, Uint8Array>();
-    for (const [scene, members] of this.#advanceScenes(tick, outlooks, sharedScene)) {
+    for (const [scene, members] of this.#advanceScenes(tick, relevantSets, sharedScene)) {
       // Own parts are mostly at rest, and then one byte long.
       const quietDeltas = new Map<number, Uint8Array>();
       for (const viewer of members) {
         const chain = followers.get(viewer) ?? new FeedChain(this.#state, this.#ownPart);
-        const own = new Piece(this.#kit, chain, (outlooks.get(viewer) as Outlook).own);
+        const own = new PartUpdate(this.#context, chain, (relevantSets.get(viewer) as RelevantSet).own);
         this.#ownChains.set(viewer, chain);
-        pieces.set(viewer, [common, scene, own]);
+        updates.set(viewer, [common, scene, own]);
         if (!followers.has(viewer)) continue;
         const isQuiet = own.delta.length === 1;
         const delta =
@@ -65,8 +65,8 @@ export class HidingFeed implements StateFeed {
       }
     }
     const snapshot = (viewer: string): Uint8Array | undefined => {
-      const parts = pieces.get(viewer)?.map((piece) => piece.snapshot);
-      return parts && joinBytes([this.#kit.header, ...parts]);
+      const parts = updates.get(viewer)?.map((update) => update.snapshot);
+      return parts && joinBytes([this.#context.header, ...parts]);
     };
     // The shared chains do not wait for a viewer that missed an update, so it starts again.
     return { delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer), snapshot, faults };
@@ -74,13 +74,17 @@ export class HidingFeed implements StateFeed {
 
   #advanceScenes(
     tick: number,
-    outlooks: ReadonlyMap<string, Outlook>,
+    relevantSets: ReadonlyMap<string, RelevantSet>,
     sharedScene: readonly number[] | undefined,
-  ): [scene: Piece, viewers: readonly string[]][] {
-    const viewers = [...outlooks.keys()];
-    if (sharedScene !== undefined) return [[new Piece(this.#kit, this.#sceneChain, [sharedScene]), viewers]];
+  ): [scene: PartUpdate, viewers: readonly string[]][] {
+    const viewers = [...relevantSets.keys()];
+    if (sharedScene !== undefined)
+      return [[new PartUpdate(this.#context, this.#sceneChain, [sharedScene]), viewers]];
     return this.#scenePool
-      .regroup(tick, viewers, (viewer) => outlooks.get(viewer)?.scene)
-      .map(({ chain, view = [], viewers: members }) => [new Piece(this.#kit, chain, [view]), members]);
+      .regroup(tick, viewers, (viewer) => relevantSets.get(viewer)?.scene)
+      .map(({ chain, view = [], viewers: members }) => [
+        new PartUpdate(this.#context, chain, [view]),
+        members,
+      ]);
   }
 }

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Column as History } from "../../../core/codec/column.ts";
+import { Column as Baseline } from "../../../core/codec/column.ts";
 import { drawer, gameWith, meddle } from "../fixtures/card-table.ts";
 import { frame, join, SEED } from "../fixtures/worlds.ts";
 import { Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
 import { ARRAY_OF_TYPE, type FieldType } from "../schema/schema.ts";
+import { FeedColumn } from "./feed-column.ts";
 import { PackedBaseline } from "./packed-baseline.ts";
-import { Track } from "./track.ts";
 
 /** What a player is sent, and a late joiner would be, of a world that is busy only now and then. */
 function sentWithLulls(game: ReturnType<typeof gameWith>) {
@@ -16,7 +16,7 @@ function sentWithLulls(game: ReturnType<typeof gameWith>) {
   simulation.step(frame(0, join("ann")));
   return Array.from({ length: 600 }, (_, tick) => {
     if (tick % 100 < 6) meddle(simulation.state, draw);
-    // A change of sign alone, in a column that is on the baseline.
+    // A change of sign alone, in a column whose baseline is packed.
     if (tick % 100 === 80) simulation.state.Score.points[2] = tick % 200 < 100 ? 0 : -0;
     if (tick % 100 === 99) simulation.state.Score.points[2] *= -1;
     const update = feed.advance(tick, ["ann"]);
@@ -25,17 +25,17 @@ function sentWithLulls(game: ReturnType<typeof gameWith>) {
 }
 
 test.each([{}, { precision: { "Place.x": 0.1, "Place.y": 1 / 8 } }])(
-  "shelving changes no byte, with %o",
+  "packing changes no byte, with %o",
   (settings) => {
-    const withShelving = sentWithLulls(gameWith(settings));
-    const shelve = vi.spyOn(Track.prototype, "shelveIfQuiet").mockImplementation(() => {});
-    onTestFinished(() => shelve.mockRestore());
-    expect(withShelving).toEqual(sentWithLulls(gameWith(settings)));
-    expect(shelve).toHaveBeenCalled();
+    const withPacking = sentWithLulls(gameWith(settings));
+    const pack = vi.spyOn(FeedColumn.prototype, "packIfQuiet").mockImplementation(() => {});
+    onTestFinished(() => pack.mockRestore());
+    expect(withPacking).toEqual(sentWithLulls(gameWith(settings)));
+    expect(pack).toHaveBeenCalled();
   },
 );
 
-test("a shelf notices a change to any byte of its rows, and to no other", () => {
+test("a packed baseline notices a change to any byte of its rows, and to no other", () => {
   const check = (type: FieldType, length: number, rows: number[], row: number, byte: number) => {
     const components = [{ name: "Thing", fields: [{ name: "value", type, length }] }];
     const schema = { components, singletons: [], playerResources: [], inputs: [], filters: [] };
@@ -45,7 +45,7 @@ test("a shelf notices a change to any byte of its rows, and to no other", () => 
     values.set(values.map((_, at) => at * 37.5 - 99));
     const baseline = new PackedBaseline(
       column,
-      new History(rows.flatMap((at) => [...values.subarray(at * length, (at + 1) * length)])),
+      new Baseline(rows.flatMap((at) => [...values.subarray(at * length, (at + 1) * length)])),
     );
     expect(baseline.isAsIn(memory, rows)).toBe(true);
     memory.bytes[column.byteOffset + row * column.rowBytes + (byte % column.rowBytes)] ^= 0x80;

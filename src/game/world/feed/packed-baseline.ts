@@ -1,11 +1,11 @@
-import { Column as History, nextDifference } from "../../../core/codec/column.ts";
+import { Column as Baseline, nextDifference } from "../../../core/codec/column.ts";
 import { type Column, roundUp } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "../schema/schema.ts";
 import { areFirstRows } from "./row-lists.ts";
 
 /**
- * The history of a column that is not changing, in the column's own type: a fraction of the size, and quick to
+ * The baseline of a column that is not changing, in the column's own type: a fraction of the size, and quick to
  * compare with memory. It holds the values and then, unless all are at rest, the earlier values and the widths.
  */
 export class PackedBaseline {
@@ -13,7 +13,7 @@ export class PackedBaseline {
   readonly #column: Column;
   readonly #words: Int32Array<ArrayBuffer>;
 
-  constructor(column: Column, { last, before, widths, count }: History) {
+  constructor(column: Column, { last, before, widths, count }: Baseline) {
     const isAtRest =
       nextDifference(last, before, 0, count) === count &&
       widths.subarray(0, count).every((width) => width === 0);
@@ -24,14 +24,14 @@ export class PackedBaseline {
       this.#section(at).set(cells.subarray(0, count));
   }
 
-  /** The history that it was made from. */
-  unpack(): History {
-    const history = new History(this.#section(0));
+  /** The baseline that it was made from. */
+  unpack(): Baseline {
+    const baseline = new Baseline(this.#section(0));
     if (this.#words.byteLength > this.#sectionBytes()) {
-      history.before.set(this.#section(1));
-      history.widths.set(this.#section(2));
+      baseline.before.set(this.#section(1));
+      baseline.widths.set(this.#section(2));
     }
-    return history;
+    return baseline;
   }
 
   /** Whether the same rows of a memory still have these values, bit for bit. */

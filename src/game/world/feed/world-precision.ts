@@ -1,13 +1,13 @@
 import { type Members, readPrecision } from "../../../core/simulation/settings.ts";
 import type { Layout } from "../memory/layout.ts";
-import type { FeedTerms } from "./feed-terms.ts";
+import type { FeedFormat } from "./feed-format.ts";
 import { readFieldPath } from "./field-paths.ts";
 
 /**
  * A world's `precision`, as a step for each column that it reaches. A path is `Struct.field`, with `*` for
  * either, or `Struct` alone. The hint that says most wins, and then the last.
  */
-export function readWorldPrecision(members: Members, { floatColumns: floats }: Layout): FeedTerms["steps"] {
+export function readWorldPrecision(members: Members, { floatColumns: floats }: Layout): FeedFormat["steps"] {
   const namedParts = (path: string): number => path.split(".").filter((part) => part !== "*").length;
   const hints = readPrecision(members).sort(([a], [b]) => namedParts(a) - namedParts(b));
   return Object.fromEntries(

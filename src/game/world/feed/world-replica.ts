@@ -8,12 +8,12 @@ import { readLayout } from "../state/shape-format.ts";
 import type { WorldSource } from "../state/world-source.ts";
 import { type WorldCore, WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
-import { partsOf, readTerms, SNAPSHOT } from "./feed-terms.ts";
+import { partsOf, readFormat, SNAPSHOT } from "./feed-format.ts";
 import { ReplicaEntities } from "./replica-entities.ts";
 
 /**
  * The generation of the ids that a client cannot see. Its prediction reuses them, and with a count of lives
- * this far on, a `ref` to an entity out of relevancy does not resolve to a predicted one.
+ * this far on, a `ref` to an entity that is not sent does not resolve to a predicted one.
  */
 const UNSEEN_GENERATION = 8_200_000;
 
@@ -50,12 +50,12 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
   #applySnapshot(snapshot: Uint8Array): readonly FeedChain[] {
     const bytes = new ByteReader(snapshot.subarray(1));
     const layout = readLayout(bytes, this.#world?.state.memory.layout);
-    const terms = readTerms(bytes);
+    const format = readFormat(bytes);
     const state =
       layout === this.#world?.state.memory.layout ? this.#world.state : new WorldState<Core>(layout);
-    state.memory.blankGeneration = terms.isPartial ? UNSEEN_GENERATION : 0;
+    state.memory.blankGeneration = format.isPartial ? UNSEEN_GENERATION : 0;
     state.clear();
-    const chains = partsOf(layout, terms).map((part) => new FeedChain(state, part));
+    const chains = partsOf(layout, format).map((part) => new FeedChain(state, part));
     readParts(state, chains, new BitReader(bytes.rest()), "readSnapshot");
     if (state !== this.#world?.state) this.#world = { state, slots: new PlayerSlots(state.memory) };
     return chains;
@@ -90,6 +90,6 @@ function readParts(
     entityEnd = Math.max(entityEnd, chain.entityEnd);
   }
   bits.end();
-  // The extent shows in the hash, so it too must follow from what is in relevancy.
+  // The extent shows in the hash, so it too must follow from what is sent.
   state.memory.resize(entityEnd);
 }

@@ -6,7 +6,7 @@ import type { Memory } from "../../memory/memory.ts";
 import type { StructSchema } from "../../schema/schema.ts";
 import { PlayerSlots } from "../../state/player-slots.ts";
 import type { CoreClasses, WorldState } from "../../state/world-state.ts";
-import type { PartView } from "../feed-terms.ts";
+import type { PartView } from "../feed-format.ts";
 import { NO_ROWS, ONLY_ROW } from "../row-lists.ts";
 import { Attachments } from "./attachments.ts";
 import { InterestGrid } from "./interest-grid.ts";
@@ -14,16 +14,16 @@ import { ReadOnlyCopy } from "./read-only-copy.ts";
 import { type RelevancyRules, SPECTATOR_SLOT } from "./relevancy-rules.ts";
 
 /** What one viewer may see of the parts that differ between viewers. See `splitParts`. */
-export interface Outlook {
+export interface RelevantSet {
   /** The entities whose public components it is sent. */
   readonly scene: readonly number[];
   readonly own: PartView;
 }
 
 /** What all viewers may see at one moment. */
-export interface Survey {
-  readonly outlooks: ReadonlyMap<string, Outlook>;
-  /** What game code threw, for the viewers that have no outlook. */
+export interface RelevancyResult {
+  readonly relevantSets: ReadonlyMap<string, RelevantSet>;
+  /** What game code threw, for the viewers that have no relevant set. */
   readonly faults: ReadonlyMap<string, unknown>;
   /** Every viewer's scene, in a world where they never differ. */
   readonly sharedScene: readonly number[] | undefined;
@@ -65,20 +65,20 @@ export class Relevancy {
       simulationType && (rules.interest || rules.visible) ? new Attachments(state.memory) : undefined;
   }
 
-  survey(viewers: readonly string[]): Survey {
+  evaluate(viewers: readonly string[]): RelevancyResult {
     const { interest, visible } = this.#rules;
     const memory = this.#memory;
     if (this.#version !== this.#state.changes.version || this.#public.length !== memory.extent >> 5)
       this.#classify();
     this.#findOwners();
     if (interest) this.#grid?.fill(this.#placed, memory.view(interest.x), memory.view(interest.y));
-    const look = (viewer: string, core?: unknown): Outlook =>
-      this.#look(this.#slots.slotOf(viewer) ?? SPECTATOR_SLOT, core);
-    const { answers, faults } = this.#copy?.ask(viewers, look) ?? {
-      answers: new Map(viewers.map((viewer) => [viewer, look(viewer)])),
+    const relevantSet = (viewer: string, core?: unknown): RelevantSet =>
+      this.#relevantSet(this.#slots.slotOf(viewer) ?? SPECTATOR_SLOT, core);
+    const { answers, faults } = this.#copy?.ask(viewers, relevantSet) ?? {
+      answers: new Map(viewers.map((viewer) => [viewer, relevantSet(viewer)])),
       faults: new Map(),
     };
-    return { outlooks: answers, faults, sharedScene: interest || visible ? undefined : this.#allPublic };
+    return { relevantSets: answers, faults, sharedScene: interest || visible ? undefined : this.#allPublic };
   }
 
   #classify(): void {
@@ -128,7 +128,7 @@ export class Relevancy {
     this.#owned = owned;
   }
 
-  #look(slot: number, core: unknown): Outlook {
+  #relevantSet(slot: number, core: unknown): RelevantSet {
     const { visible, singletonOwners } = this.#rules;
     const isPlayer = slot !== SPECTATOR_SLOT;
     const owned = (isPlayer && this.#owned[slot]) || NO_ROWS;

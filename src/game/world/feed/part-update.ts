@@ -1,32 +1,32 @@
 /*
  * A delta is a 0 bit, and then an update of each part as `feed-chain.ts` lays it out, each padded to whole
- * bytes. A snapshot is the header of `feed-terms.ts`, and then a snapshot of each part, padded alike.
+ * bytes. A snapshot is the header of `feed-format.ts`, and then a snapshot of each part, padded alike.
  */
 import type { FeedChain } from "./feed-chain.ts";
-import type { FeedKit } from "./feed-kit.ts";
-import type { PartView } from "./feed-terms.ts";
+import type { FeedContext } from "./feed-context.ts";
+import type { PartView } from "./feed-format.ts";
 
 /** One part's share of one update. */
-export class Piece {
+export class PartUpdate {
   readonly delta: Uint8Array;
-  readonly #kit: FeedKit;
+  readonly #context: FeedContext;
   readonly #chain: FeedChain;
   #snapshot: Uint8Array | undefined;
 
   /** Advances a chain. */
-  constructor(kit: FeedKit, chain: FeedChain, view: PartView) {
-    const writer = kit.writer();
-    if (chain.part === kit.parts[0]) writer.bits(0, 1);
-    chain.write(writer, view, kit);
+  constructor(context: FeedContext, chain: FeedChain, view: PartView) {
+    const writer = context.writer();
+    if (chain.part === context.parts[0]) writer.bits(0, 1);
+    chain.write(writer, view, context);
     this.delta = writer.take();
-    this.#kit = kit;
+    this.#context = context;
     this.#chain = chain;
   }
 
   get snapshot(): Uint8Array {
     if (this.#snapshot === undefined) {
-      const writer = this.#kit.writer();
-      this.#chain.writeSnapshot(writer, this.#kit);
+      const writer = this.#context.writer();
+      this.#chain.writeSnapshot(writer, this.#context);
       this.#snapshot = writer.take();
     }
     return this.#snapshot;

@@ -1,11 +1,11 @@
 import { BitWriter } from "../../../core/codec/bit-writer.ts";
 import { resized } from "../../../core/codec/column.ts";
 import type { Layout } from "../memory/layout.ts";
-import { type FeedPart, type FeedTerms, partsOf, snapshotHeader } from "./feed-terms.ts";
+import { type FeedFormat, type FeedPart, partsOf, snapshotHeader } from "./feed-format.ts";
 import { firstRows } from "./row-lists.ts";
 
-/** What all the feeds of one game share: what follows from its terms, and room to work in. They take turns. */
-export class FeedKit {
+/** What all the feeds of one game share: what follows from its format, and room to work in. They take turns. */
+export class FeedContext {
   readonly header: Uint8Array;
   readonly parts: readonly FeedPart[];
   /** Every slot. */
@@ -14,9 +14,9 @@ export class FeedKit {
   #cells = new Float64Array(0);
   #entityRows: readonly number[] = [];
 
-  constructor(layout: Layout, terms: FeedTerms) {
-    this.header = snapshotHeader(layout, terms);
-    this.parts = partsOf(layout, terms);
+  constructor(layout: Layout, format: FeedFormat) {
+    this.header = snapshotHeader(layout, format);
+    this.parts = partsOf(layout, format);
     this.slotRows = firstRows(layout.shape.maxPlayers);
   }
 

@@ -7,7 +7,7 @@ import type { StructSchema } from "../schema/schema.ts";
 export const SNAPSHOT = 0x81;
 
 /** What both ends of a feed must agree on, beside the layout. Plain data. */
-export interface FeedTerms {
+export interface FeedFormat {
   /** Whether anything is hidden from anyone. */
   readonly isPartial: boolean;
   /** The `precision` of each column that has one, by its path. */
@@ -19,19 +19,19 @@ export interface FeedPart {
   readonly componentIds: readonly number[];
   /** The columns that are not entities', in groups of which the same rows are sent. */
   readonly groups: readonly (readonly Column[])[];
-  readonly steps: FeedTerms["steps"];
+  readonly steps: FeedFormat["steps"];
 }
 
 /** The rows of a part that a viewer is sent, ascending: the entities, and then those of each group. */
 export type PartView = readonly (readonly number[])[];
 
 /** The parts that a world is sent in. */
-export function partsOf(layout: Layout, terms: FeedTerms): readonly FeedPart[] {
-  return terms.isPartial ? splitParts(layout, terms) : [wholePart(layout, terms)];
+export function partsOf(layout: Layout, format: FeedFormat): readonly FeedPart[] {
+  return format.isPartial ? splitParts(layout, format) : [wholePart(layout, format)];
 }
 
 /** The one part of a world that hides nothing. Its groups are the singletons and the slots. */
-function wholePart({ components, columns }: Layout, { steps }: FeedTerms): FeedPart {
+function wholePart({ components, columns }: Layout, { steps }: FeedFormat): FeedPart {
   const groups = ["world", "slot"].map((owner) => columns.filter((column) => column.owner === owner));
   return { componentIds: [...components.keys()], groups, steps };
 }
@@ -46,7 +46,7 @@ function wholePart({ components, columns }: Layout, { steps }: FeedTerms): FeedP
  */
 function splitParts(
   layout: Layout,
-  { steps }: FeedTerms,
+  { steps }: FeedFormat,
 ): [common: FeedPart, scene: FeedPart, own: FeedPart] {
   const { components, singletons, playerResources, slotTaken, slotPlayer } = layout;
   const columnsOf = (structs: readonly StructLayout[], visibility?: StructSchema["visibility"]): Column[][] =>
@@ -62,7 +62,7 @@ function splitParts(
 }
 
 /** What a snapshot starts with. */
-export function snapshotHeader({ signature }: Layout, { isPartial, steps }: FeedTerms): Uint8Array {
+export function snapshotHeader({ signature }: Layout, { isPartial, steps }: FeedFormat): Uint8Array {
   return new ByteWriter()
     .byte(SNAPSHOT)
     .string(signature)
@@ -70,8 +70,8 @@ export function snapshotHeader({ signature }: Layout, { isPartial, steps }: Feed
     .take();
 }
 
-/** Reads the terms that follow the layout in a snapshot's header. */
-export function readTerms(reader: ByteReader): FeedTerms {
+/** Reads the format that follows the layout in a snapshot's header. */
+export function readFormat(reader: ByteReader): FeedFormat {
   const json = reader.string();
   try {
     const { isPartial, steps } = JSON.parse(json);

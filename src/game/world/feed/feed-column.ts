@@ -1,4 +1,4 @@
-import { Column as History } from "../../../core/codec/column.ts";
+import { Column as Baseline } from "../../../core/codec/column.ts";
 import { Grid, Quantizer } from "../../../core/codec/quantizer.ts";
 import { kindOf } from "../memory/cells.ts";
 import type { Column } from "../memory/layout.ts";
@@ -10,7 +10,7 @@ import { PackedBaseline } from "./packed-baseline.ts";
 const EXACT = new Quantizer();
 
 /** One column of a table, and what is remembered of it: a cell for each element of each of the table's rows. */
-export class Track {
+export class FeedColumn {
   readonly table: FeedTable;
   readonly column: Column;
   readonly kind: number;
@@ -19,11 +19,11 @@ export class Track {
   readonly quantizer: Quantizer;
   /** The bits that are sent, of a column of masks; else -1. */
   sentBits = -1;
-  /** A view of the column's first rows, kept while they are the table's rows and the track is in use. */
+  /** A view of the column's first rows, kept while they are the table's rows and the column is in use. */
   prefix: FieldArray | undefined;
-  /** Whether nothing of it has been written since `shelveIfQuiet`. */
+  /** Whether nothing of it has been written since `packIfQuiet`. */
   isQuiet = false;
-  #past: History | PackedBaseline = new History();
+  #past: Baseline | PackedBaseline = new Baseline();
 
   constructor(table: FeedTable, column: Column, step: number | undefined) {
     this.table = table;
@@ -33,8 +33,8 @@ export class Track {
     this.quantizer = step === undefined ? EXACT : new Quantizer([step]);
   }
 
-  /** Takes it off the baseline, if it is there. */
-  get history(): History {
+  /** Unpacks it, if it is packed. */
+  get baseline(): Baseline {
     if (this.#past instanceof PackedBaseline) {
       this.#past = this.#past.unpack();
       this.isQuiet = false;
@@ -42,19 +42,19 @@ export class Track {
     return this.#past;
   }
 
-  set history(history: History) {
-    this.#past = history;
+  set baseline(baseline: Baseline) {
+    this.#past = baseline;
   }
 
-  /** Whether it is on the baseline, and may stay there. */
-  isStillShelved(memory: Memory): boolean {
+  /** Whether its baseline is packed, and may stay so. */
+  isStillPacked(memory: Memory): boolean {
     return this.#past instanceof PackedBaseline && this.#past.isAsIn(memory, this.table.rows);
   }
 
-  /** Most columns seldom change. One that has not since the last call goes on a baseline. The other end cannot tell. */
-  shelveIfQuiet(): void {
+  /** Most columns seldom change. One that has not since the last call is packed. The other end cannot tell. */
+  packIfQuiet(): void {
     // Rounded values are not those in memory, and may not fit its type.
-    if (this.isQuiet && this.grid === undefined && this.#past instanceof History) {
+    if (this.isQuiet && this.grid === undefined && this.#past instanceof Baseline) {
       this.#past = new PackedBaseline(this.column, this.#past);
       this.prefix = undefined;
     }
