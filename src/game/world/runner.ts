@@ -2,7 +2,7 @@ import { ByteReader } from "../../core/codec/byte-reader.ts";
 import { ByteWriter } from "../../core/codec/byte-writer.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import type { Emitted, Entry } from "../../core/simulation/frame.ts";
+import type { Emitted } from "../../core/simulation/frame.ts";
 import { suggestName } from "../../core/simulation/nearest-name.ts";
 import { badGame, refuseUnknownMembers } from "../../core/simulation/settings.ts";
 import type { EntitiesManager } from "./entities/entities-manager.ts";
@@ -20,7 +20,7 @@ import type { SignalClass } from "./systems/signal.ts";
 import { WorldSimulation } from "./world-simulation.ts";
 
 const SEED_BYTES = 16;
-const NO_ENTRIES: readonly Entry[] = [];
+const NO_DELIVERIES: readonly Delivery[] = [];
 
 /** What a runner is made from. */
 export interface RunnerOptions extends WorldParts {
@@ -89,15 +89,10 @@ export abstract class ECSRunner<Core = WorldCore> {
   step<const Data extends readonly unknown[]>(
     rpcs?: { readonly [At in keyof Data]: RunnerRPC<Data[At]> },
   ): void {
-    const deliveries = rpcs && this.#readAll(rpcs as readonly RunnerRPC[]);
+    const deliveries = rpcs === undefined ? NO_DELIVERIES : this.#readAll(rpcs as readonly RunnerRPC[]);
     const { changes } = this.#simulation.world.state;
     if (changes.version !== this.#versionAfterStep) this.#simulation.invalidate();
-    const emitted = this.#simulation.step({
-      tick: this.#tick,
-      entries: NO_ENTRIES,
-      skipped: false,
-      deliveries,
-    });
+    const emitted = this.#simulation.advance(this.#tick, deliveries);
     this.#versionAfterStep = changes.observe();
     this.#tick++;
     if (emitted.length > 0) this.#publish(emitted, this.#tick - 1);

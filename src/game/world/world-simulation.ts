@@ -26,12 +26,10 @@ export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
   readonly openFeed: FeedOpener;
 }
 
-/** A runner's frame has no peers, and gives inputs by slot. */
-export interface WorldFrame extends Frame {
-  readonly deliveries?: readonly Delivery[];
-}
+/** What one tick is given. A runner has no peers, and gives inputs by slot. */
+type Inputs = Frame | readonly Delivery[];
 
-/** A world that runs on frames. */
+/** A world that runs tick by tick, and undoes a tick that fails. */
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
   readonly state: Core;
   readonly memory: Memory;
@@ -42,9 +40,11 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   /** Whether this state is to be compared with replicas of it. */
   readonly #isReplicated: boolean;
   readonly #slots: PlayerSlots;
-  readonly #recovery: Recovery<WorldFrame>;
+  readonly #recovery: Recovery<Inputs>;
   /** Still set after a tick that a watchdog cut off, since that runs no `catch` or `finally`. */
   #isMidTick = false;
+  /** The first tick that has not succeeded. */
+  #tick = 0;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
   constructor(blueprint: Blueprint, seed: Seed, served?: ServeOptions, saved?: SavedWorld) {
@@ -59,7 +59,9 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.memory = this.world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
     const ticks = served ? CHECKPOINT_TICKS.served : CHECKPOINT_TICKS.alone;
-    this.#recovery = new Recovery(this.world.state, blueprint.spare, ticks, (frame) => this.#run(frame));
+    this.#recovery = new Recovery(this.world.state, blueprint.spare, ticks, (inputs, stepsAgo) =>
+      this.#run("tick" in inputs ? inputs.tick : this.#tick - stepsAgo, inputs),
+    );
     if (saved !== undefined) this.world.state.copyFrom(saved.memory, saved.physics);
   }
 
@@ -68,15 +70,29 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.#recovery.invalidate();
   }
 
-  step(frame: WorldFrame): readonly Emitted[] {
-    return frame.skipped ? [] : this.#step(frame);
+  step(frame: Frame): readonly Emitted[] {
+    return frame.skipped ? [] : this.advance(frame.tick, frame);
+  }
+
+  advance(tick: number, inputs: Inputs, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    this.#beginTick();
+    this.#tick = tick;
+    try {
+      const emitted = this.#run(tick, inputs, afterEach);
+      this.#recovery.record(inputs);
+      this.#tick++;
+      this.#isMidTick = false;
+      return emitted;
+    } finally {
+      this.#undoUnfinishedTick();
+    }
   }
 
   rehearse(frame: Frame): void {
     if (frame.skipped) return;
     this.#beginTick();
     try {
-      this.#run(frame);
+      this.#run(frame.tick, frame);
     } finally {
       this.#undoUnfinishedTick();
     }
@@ -136,7 +152,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   traceStep(frame: Frame): { system: string; hash: number }[] {
     const trace: { system: string; hash: number }[] = [];
     if (!frame.skipped)
-      this.#step(frame, (system) =>
+      this.advance(frame.tick, frame, (system) =>
         trace.push({ system: system.constructor.name, hash: this.world.state.hash() }),
       );
     return trace;
@@ -164,18 +180,6 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     return #slots in source ? source.world.state.physics : undefined;
   }
 
-  #step(frame: Frame, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
-    this.#beginTick();
-    try {
-      const emitted = this.#run(frame, afterEach);
-      this.#recovery.record(frame);
-      this.#isMidTick = false;
-      return emitted;
-    } finally {
-      this.#undoUnfinishedTick();
-    }
-  }
-
   #beginTick(): void {
     this.#undoUnfinishedTick();
     this.#recovery.prepare();
@@ -188,19 +192,20 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.#isMidTick = false;
   }
 
-  #run(
-    { tick, entries, deliveries }: WorldFrame,
-    afterEach?: (system: IECSSystem) => void,
-  ): readonly Emitted[] {
+  #run(tick: number, inputs: Inputs, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
     this.world.inputs.begin(tick);
-    if (deliveries) for (let at = 0; at < deliveries.length; at++) this.world.inputs.deliver(deliveries[at]);
+    if ("tick" in inputs) this.#enterAll(inputs.entries);
+    else for (let at = 0; at < inputs.length; at++) this.world.inputs.deliver(inputs[at]);
+    return this.world.run(tick, afterEach);
+  }
+
+  #enterAll(entries: readonly Entry[]): void {
     for (let at = 0; at < entries.length; at++) this.#enter(entries[at]);
     // Slots are freed last, since a leaver's final events follow its leave in the frame.
     for (let at = 0; at < entries.length; at++) {
       const slot = entries[at].kind === "leave" ? this.#slots.slotOf(entries[at].id) : undefined;
       if (slot !== undefined) this.#slots.leave(slot);
     }
-    return this.world.run(tick, afterEach);
   }
 
   #enter(entry: Entry): void {
