@@ -15,8 +15,9 @@ import { resume } from "./resumption.ts";
 const OPENING = { seed: new Uint8Array(16), opening: DEFAULT_OPENING };
 
 /** A bare host, and bare links to it that only answer pings. */
-function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
+function bareHost(game: Game, start: HostOptions["start"] = OPENING, limits = resolveLimits()) {
   let nowMs = 0;
+  const faults: unknown[] = [];
   const answers: (() => void)[] = [];
   const host = new Host(
     {
@@ -25,9 +26,9 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
       start,
       scribe: new Scribe(new RecordCodec()),
       guard: (run) => run(),
-      limits: resolveLimits(),
+      limits,
       graceMs: 10_000,
-      observer: { fault() {}, stopped() {}, desync() {} },
+      observer: { fault: ({ thrown }) => faults.push(thrown), stopped() {}, desync() {} },
     },
     nowMs,
   );
@@ -36,7 +37,7 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
       nowMs += 1000 / 60;
       host.prepare(nowMs);
       host.simulate();
-      host.publish(nowMs);
+      host.publish(nowMs, () => false);
       for (const answer of answers.splice(0)) answer();
     }
   };
@@ -44,6 +45,7 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
     const reader = new ServerPacketReader();
     const peer = {
       isWelcomed: false,
+      isClosed: false,
       send: (message: ClientMessage) => listener.receive(encodeClientMessage(message), nowMs),
     };
     const hear = (packet?: ServerPacket) => {
@@ -51,14 +53,14 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING) {
       if (packet?.pingRttMs !== undefined) answers.push(() => peer.send({ kind: "pong", eventsThrough: -1 }));
     };
     const listener = host.admit(
-      { send: (bytes) => hear(reader.read(bytes)), close() {}, bufferedBytes: 0 },
+      { send: (bytes) => hear(reader.read(bytes)), close: () => (peer.isClosed = true), bufferedBytes: 0 },
       { id, location: { room: "main" } },
       { room: "main", secret: id, instance: id, attempt: 0, firstEvent: 0, eventsThrough: -1 },
       nowMs,
     );
     return peer;
   };
-  return { host, run, link };
+  return { host, run, link, faults };
 }
 
 /** A host that goes on from all that another has written. */
@@ -140,7 +142,7 @@ it("keeps a checkpoint's waiting events across a crash, if every tick since was 
   expect(host.simulation.state).toEqual(["opened"]);
 });
 
-it.each([0, 1, 2])("keeps a leaver's last words through a move, and a crash %i ticks after it", (ticks) => {
+it.each([0, 1, 2])("keeps a leaver's last events through a move, and a crash %i ticks after it", (ticks) => {
   const game = recorderGame.open();
   const first = bareHost(game);
   const ann = first.link("ann");
@@ -169,3 +171,70 @@ it("doubles no event of an account's first device, which comes back after its se
   expect(phone.status).toBe("connected");
   expect(storyOf(match.state, "ann")).toEqual(["join", { buy: 1 }, "left", "join"]);
 });
+
+it.each(["event", "input", "server"] as const)(
+  "writes checkpoints, where the journal can be cut, however much ticks are given (%s)",
+  async (from) => {
+    const logBytes = 256 * 1024;
+    const game = await gameFrom("export default { tick: (s = 0) => s }");
+    const { host, run, link } = bareHost(game.open(), OPENING, resolveLimits({ logBytes }));
+    const ann = link("ann");
+    run(2);
+    for (const n of range(500)) {
+      const text = `${n}`.padEnd(1000, "x");
+      if (from === "server") host.sendServerEvent(text);
+      else ann.send({ kind: from, tick: n, json: Buffer.from(JSON.stringify(text)) });
+      run(1);
+    }
+    const runs: number[] = [];
+    for (const { isCheckpoint, bytes } of host.cut().records)
+      runs.push(isCheckpoint ? 0 : (runs.pop() ?? 0) + bytes.length);
+    expect(runs.reduce((sum, bytes) => sum + bytes)).toBeGreaterThan(500_000);
+    expect(Math.max(...runs)).toBeLessThan(logBytes / 8);
+    expect(runs.length).toBeLessThan(40);
+  },
+);
+
+it("saves a large state no more often than players send as much", async () => {
+  const game = await gameFrom(`export default { init: () => "x".repeat(1_000_000), tick: (s) => s }`);
+  const { host, run } = bareHost(game.open(), OPENING, resolveLimits({ logBytes: 64 * 1024 }));
+  for (const n of range(150)) {
+    host.sendServerEvent(`${n}`.padEnd(10_000, "x"));
+    run(1);
+  }
+  expect(host.cut().records.filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
+});
+
+it("drops and logs the server's events while 4 MiB of them wait, and takes more after a tick", async () => {
+  const game = await gameFrom("export default { tick: (s = 0, inputs) => s + inputs.length }");
+  const { host, run, faults } = bareHost(game.open());
+  const send = (count: number) => range(count).map(() => host.sendServerEvent("x".repeat(16_000)));
+  send(300);
+  host.deliverMail(1, "mail is bounded by its mailbox");
+  run(1);
+  send(250);
+  run(1);
+  expect(host.simulation.state).toBe(262 + 1 + 250);
+  expect(faults).toMatchObject(range(38).map(() => ({ code: "queue-full" })));
+});
+
+it.each(["a crash", "a move"])(
+  "disconnects nobody after %s when what they have always sent begins to throw",
+  (how) => {
+    const game = recorderGame.open();
+    const play = ({ run, link }, boom: boolean, turns: number) => {
+      const players = range(4).map((n) => link(`p${n}`));
+      run(2);
+      for (const _ of range(turns)) {
+        for (const { send } of players)
+          send({ kind: "event", tick: 0, json: Buffer.from(`{"boom":${boom}}`) });
+        run(boom ? 20 : 1);
+      }
+      return players.map(({ isClosed }) => isClosed);
+    };
+    const first = bareHost(game);
+    play(first, false, 70);
+    if (how === "a move") first.host.freeze(0);
+    expect(play(takeOver(game, first.host), true, 60)).toEqual([false, false, false, false]);
+  },
+);

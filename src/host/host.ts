@@ -28,7 +28,6 @@ const MAX_INTERRUPTIONS = 3;
 const STALL_MS = 1000;
 /** Blame that takes longer than this has held its room up. */
 const SLOW_BLAME_MS = 30;
-const ALWAYS = (): boolean => true;
 
 export interface HostOptions extends RosterOptions, LogOptions {
   readonly game: Game;
@@ -58,7 +57,7 @@ export class Host {
   monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
   /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
   brake?: () => boolean;
-  readonly #options: Pick<HostOptions, "observer" | "mayTick">;
+  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick">;
   readonly #authority: Authority;
   readonly #roster: Roster;
   readonly #inbox: Inbox;
@@ -87,7 +86,7 @@ export class Host {
     this.#roster = new Roster(this.#authority, options);
     this.#inbox = this.#roster.inbox;
     this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
-    this.#penalties = new Penalties(this.#roster);
+    this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
     this.#secretary = new Secretary(this.#authority, this.#roster, scribe);
     this.#tickedAtMs = nowMs;
     if (snapshot) this.#roster.restore(snapshot, nowMs);
@@ -235,7 +234,7 @@ export class Host {
   }
 
   /** Confirms the frame, or looks for the entry that failed it: one step, and more while `hasTime` says yes. */
-  publish(nowMs: number, hasTime = ALWAYS): void {
+  publish(nowMs: number, hasTime = (): boolean => true): void {
     const pending = this.#pending;
     this.#pending = undefined;
     try {
@@ -271,7 +270,7 @@ export class Host {
     if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     // Save the state now and then, so that a recovery has few frames to run.
-    if (this.#secretary.isCheckpointDue) this.#checkpoint(nowMs);
+    if (this.#secretary.isCheckpointDue || this.#inbox.bytesUntilCheckpoint < 0) this.#checkpoint(nowMs);
     else if (log.isFull) log.startSegment(game, this.#authority.simulation);
   }
 
@@ -380,9 +379,13 @@ export class Host {
   }
 
   #noteCheckpoint(nowMs: number): void {
-    this.#secretary.noteCheckpoint(this.code, () =>
-      this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
-    );
+    // The stored log is cut only at checkpoints. A large state waits for as many bytes as it takes to save.
+    const { saved } = this.#authority.log.latest.checkpoint;
+    this.#inbox.bytesUntilCheckpoint = Math.max(this.#options.limits.logBytes / 16, saved.length);
+    this.#secretary.noteCheckpoint(this.code, () => ({
+      ...this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
+      shapes: this.#penalties.shapes.size > 0 ? [...this.#penalties.shapes] : undefined,
+    }));
   }
 
   #stop(why: string, cause: unknown, nowMs: number): void {

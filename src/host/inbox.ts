@@ -11,7 +11,7 @@ export interface Waiting {
   /** Absent for the server's own events. */
   readonly peer?: Peer;
   readonly notBeforeTick?: number;
-  /** For a player's event: where it is counted, and its size. */
+  /** For a player's event: where it is counted. */
   readonly acks?: Acks;
   readonly bytes?: number;
   /** For an event from the store's mailbox: its serial there. */
@@ -33,6 +33,10 @@ export class Inbox {
   /** The serials of the last events from the store's mailbox to be queued, and to be taken by a tick. */
   mailQueued = 0;
   mailTaken = 0;
+  /** How much more JSON may arrive before a checkpoint is due, however few ticks have passed. */
+  bytesUntilCheckpoint = 0;
+  /** The size of the server's own events that wait. */
+  serverBytes = 0;
   readonly #acks: AckTable;
   #keptLeaves = new Map<string, LeaveReason>();
   #notedMail = 0;
@@ -154,6 +158,8 @@ export class Inbox {
       } else if (mail !== undefined) {
         assert(mail > this.mailTaken, "mail is taken once, in order");
         this.mailTaken = mail;
+      } else if (entry.kind === "event") {
+        this.serverBytes -= bytes;
       } else if (entry.kind === "leave") {
         this.#present = this.#present.filter((other) => other !== peer);
         if (!culprits.has(entry)) continue;

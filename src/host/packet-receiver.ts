@@ -55,6 +55,7 @@ export class PacketReceiver implements LinkListener {
     const { game, nextTick, replication } = authority;
     const { tickRate, predict } = game.settings;
     const valid = this.#validate(kind, decodePayload(json, options.limits));
+    if (valid) inbox.bytesUntilCheckpoint -= json.length;
     // A late message moves to the next open tick.
     const tick = Math.max(nextTick, Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * tickRate)));
     if (kind === "input") {

@@ -42,12 +42,13 @@ export class Penalties {
   readonly #throws = new Strikes();
   readonly #stalls = new Strikes();
   /** The shapes of payloads that ticks have taken. */
-  readonly shapes = new Set<string>();
+  readonly shapes: Set<string>;
   /** By id, since leaving and joining again must not clear it. Oldest first. */
   readonly #overranAtMs = new Map<string, number>();
   #overrunBans: Ban[] = [];
 
-  constructor(roster: Roster) {
+  constructor(roster: Roster, shapes?: readonly string[]) {
+    this.shapes = new Set(shapes);
     this.#roster = roster;
   }
 

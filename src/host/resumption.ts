@@ -10,6 +10,7 @@ import type { AckRow } from "./ack-table.ts";
 import type { Guard } from "./authority.ts";
 import type { Ban } from "./ban-list.ts";
 import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
+import { learnShapes } from "./penalties.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
 const RECORDS_PER_GUARD = 8;
@@ -33,6 +34,8 @@ export interface HostSnapshot {
   readonly waiting: readonly Entry[];
   readonly history: EventBufferNotes;
   readonly ledger: readonly HostNotes[];
+  /** Of the payloads that ticks have taken. */
+  readonly shapes?: readonly string[];
 }
 
 /** A room as it stood at the end of its journal. */
@@ -62,6 +65,7 @@ export function resume(
   const present = new Set([...before.present, ...kept]);
   const events: KeptEvent[] = [...before.history.events];
   const ledger = [...before.ledger];
+  const shapes = new Set(before.shapes);
   let { waiting } = before;
   let nextTick = firstTick;
   let divergedTick: number | undefined;
@@ -78,6 +82,7 @@ export function resume(
       if (frame.skipped) continue;
       if (waiting.length > 0) waiting = leftWaiting(waiting, frame);
       const emitted = simulation.step(frame);
+      learnShapes(shapes, frame);
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
         if (kind === "leave") present.delete(id);
@@ -102,6 +107,7 @@ export function resume(
     waiting,
     history: { ...before.history, events },
     ledger,
+    shapes: [...shapes],
   };
   return { seed, simulation, nextTick, snapshot, divergedTick };
 }
