@@ -5,6 +5,7 @@ import type { Emitted, Frame } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed } from "../core/simulation/simulation.ts";
 import type { Failure, Verdict } from "./blame.ts";
+import type { Batch } from "./inbox.ts";
 import { type Replication, replicationFor, type SelectViewers } from "./replication.ts";
 
 /**
@@ -25,6 +26,14 @@ export interface Start {
   readonly seed: Seed;
   readonly simulation: Simulation;
   readonly nextTick: number;
+}
+
+/** A tick between `prepare` and `publish`. With no batch the game stands still, and links are only kept alive. */
+export interface PendingTick {
+  readonly batch: Batch | undefined;
+  readonly frame: Frame;
+  readonly selectViewers: SelectViewers;
+  attempted?: Outcome | Failure;
 }
 
 /** A frame that has run. */

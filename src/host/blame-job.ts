@@ -5,6 +5,7 @@ import type { SelectViewers } from "./replication.ts";
 
 /** How often a search starts, if what it clears overruns all the same. */
 const MAX_SEARCHES = 3;
+const SLOW_BLAME_MS = 30;
 
 /** Finds out why a tick failed, one run of game code at a time, so that other rooms can tick in between. */
 export class BlameJob {
@@ -23,6 +24,11 @@ export class BlameJob {
   ) {
     this.#search = assignBlame(frame.entries, failure);
     this.#next = this.#search.next();
+  }
+
+  /** Whether it has taken long enough to hold its room up. */
+  hasStalled(nowMs: number): boolean {
+    return nowMs - this.startedAtMs > SLOW_BLAME_MS;
   }
 
   /** Takes one step, and more while there is time. If a guard throws, discard the simulation and call `overran`. */

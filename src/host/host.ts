@@ -4,10 +4,10 @@ import type { Hello } from "../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
 import { effectsIn } from "../core/simulation/effect.ts";
-import { type Frame, SERVER_ID } from "../core/simulation/frame.ts";
+import { SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
-import { Authority, type Guard, isStoppage, type Outcome, type TickResult } from "./authority.ts";
+import { Authority, type Guard, isStoppage, type PendingTick, type TickResult } from "./authority.ts";
 import type { Failure } from "./blame.ts";
 import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
@@ -15,7 +15,6 @@ import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
 import { Penalties } from "./penalties.ts";
 import { roomEnded, roomStopped } from "./refusals.ts";
-import type { SelectViewers } from "./replication.ts";
 import type { Resumption } from "./resumption.ts";
 import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
 import { type Cut, Secretary } from "./secretary.ts";
@@ -24,10 +23,6 @@ import { queueMail, queueServerEvent } from "./server-events.ts";
 export const DEFAULT_GRACE_MS = 10_000;
 const MAX_SKIPS = 60;
 const MAX_INTERRUPTIONS = 3;
-/** A longer gap between ticks is the server's own stall. */
-const STALL_MS = 1000;
-/** Blame that takes longer than this has held its room up. */
-const SLOW_BLAME_MS = 30;
 
 export interface HostOptions extends RosterOptions, LogOptions {
   readonly game: Game;
@@ -37,14 +32,6 @@ export interface HostOptions extends RosterOptions, LogOptions {
   readonly guard: Guard;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
-}
-
-/** A tick between `prepare` and `publish`. With no batch the game stands still, and links are only kept alive. */
-interface Pending {
-  readonly batch: Batch | undefined;
-  readonly frame: Frame;
-  readonly selectViewers: SelectViewers;
-  attempted?: Outcome | Failure;
 }
 
 /**
@@ -65,10 +52,9 @@ export class Host {
   readonly #penalties: Penalties;
   readonly #secretary: Secretary;
   #phase: Host["phase"] = "running";
-  #pending: Pending | undefined;
+  #pending: PendingTick | undefined;
   #blame: BlameJob | undefined;
   #mayBlame = true;
-  #tickedAtMs: number;
   #skips = 0;
   #interruptions = 0;
 
@@ -83,12 +69,11 @@ export class Host {
         : start;
     this.#options = options;
     this.#authority = new Authority(game, first, guard, { historyTicks, scribe, scratch });
-    this.#roster = new Roster(this.#authority, options);
+    this.#roster = new Roster(this.#authority, options, nowMs);
     this.#inbox = this.#roster.inbox;
     this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
     this.#secretary = new Secretary(this.#authority, this.#roster, scribe);
-    this.#tickedAtMs = nowMs;
     if (snapshot) this.#roster.restore(snapshot, nowMs);
     if ("opening" in start) {
       this.#roster.reserve(start.opening.roster, nowMs);
@@ -205,11 +190,7 @@ export class Host {
   prepare(nowMs: number): void {
     const { nextTick, game, replication } = this.#authority;
     const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && (this.isBlaming || !this.brake?.());
-    if (mayTick) {
-      const lateMs = nowMs - this.#tickedAtMs - 1000 / game.settings.tickRate;
-      this.#tickedAtMs = nowMs;
-      this.#roster.expire(nowMs, lateMs > STALL_MS ? lateMs : 0);
-    }
+    if (mayTick) this.#roster.expire(nowMs);
     this.#mayBlame = mayTick;
     if (this.#blame) return;
     try {
@@ -343,7 +324,7 @@ export class Host {
     this.#roster.disconnectAll(refusal, nowMs);
   }
 
-  #beginBlame({ batch, frame, selectViewers }: Pending, failure: Failure, nowMs: number): void {
+  #beginBlame({ batch, frame, selectViewers }: PendingTick, failure: Failure, nowMs: number): void {
     this.#inbox.locked = batch;
     this.#blame = new BlameJob(this.#authority, frame, selectViewers, failure, nowMs);
   }
@@ -357,7 +338,7 @@ export class Host {
     const batch = this.#inbox.locked;
     assert(batch !== undefined, "only a tick that was given inputs is blamed");
     this.#endBlame();
-    this.#confirmFrame(batch, result, nowMs - blame.startedAtMs > SLOW_BLAME_MS, nowMs);
+    this.#confirmFrame(batch, result, blame.hasStalled(nowMs), nowMs);
   }
 
   #endBlame(): void {

@@ -20,6 +20,8 @@ import type { HostNotes, HostSnapshot } from "./resumption.ts";
 
 /** How long the places of matched players are kept for them. */
 const RESERVATION_MS = 20_000;
+/** A longer gap between ticks is the server's own stall. */
+const STALL_MS = 1000;
 
 export interface RosterOptions {
   readonly limits: Limits;
@@ -45,11 +47,15 @@ export class Roster {
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
+  #tickedAtMs: number;
 
   constructor(
     readonly authority: Authority,
     readonly options: RosterOptions,
-  ) {}
+    nowMs: number,
+  ) {
+    this.#tickedAtMs = nowMs;
+  }
 
   /** Those admitted to play and not on their way out, linked or not. */
   get players(): ReadonlyMap<string, Peer> {
@@ -174,11 +180,13 @@ export class Roster {
     return this.draining.awaitDurable(this.inbox.present, this.#acks.awaitDurable());
   }
 
-  /** Gives up silent links, and peers whose grace time is over. The server's own stall counts against nobody. */
-  expire(nowMs: number, stalledMs: number): void {
+  /** Each tick, gives up silent links and peers whose grace time is over. A stall counts against nobody. */
+  expire(nowMs: number): void {
+    const stalledMs = nowMs - this.#tickedAtMs - 1000 / this.authority.game.settings.tickRate;
+    this.#tickedAtMs = nowMs;
     for (const peer of this.#everyone) {
       const { channel } = peer;
-      if (stalledMs > 0) {
+      if (stalledMs > STALL_MS) {
         peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + stalledMs);
         if (channel) channel.heardAtMs = Math.min(nowMs, channel.heardAtMs + stalledMs);
       }
