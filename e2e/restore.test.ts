@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { startServer } from "../src/adapters/node/fixtures/loopback.ts";
 import type { GameServer } from "../src/adapters/node/game-server.ts";
+import { hosted } from "../src/runtime/fixtures/hosted.ts";
 import { makeProject } from "./project.ts";
 import { runCli } from "./serve.ts";
 
@@ -13,9 +14,9 @@ it("lists backups, restores a room and discards a game from the command line", a
       data: join(cwd, ".tickwork"),
       games: { [name]: join(cwd, "room.ts") },
     });
-    const { engine } = server as GameServer;
-    await engine.game(name).open("main", {});
-    const { state } = engine.rooms()[0].host.simulation;
+    const { runtime } = server as GameServer;
+    await runtime.game(name).open("main", {});
+    const { state } = hosted(runtime).host.simulation;
     await server.close();
     return state;
   };

@@ -8,11 +8,12 @@ import { fileURLToPath } from "node:url";
 import Database from "libsql";
 import { connect } from "../dist/client/index.js";
 import { FORMAT_VERSION } from "../dist/core/journal/record.js";
+import { Debugger } from "../dist/runtime/debugger.js";
 import { loadGame } from "../dist/tools/bundle/load-game.js";
 import { createServer } from "../dist/tools/server/index.js";
 
 const KINDS = ["room", "world"];
-const out = fileURLToPath(new URL(`../src/journal/fixtures/format-${FORMAT_VERSION}`, import.meta.url));
+const out = fileURLToPath(new URL(`../src/core/journal/fixtures/format-${FORMAT_VERSION}`, import.meta.url));
 const load = (name) => loadGame(new URL(`../src/tools/simulator/fixtures/${name}.ts`, import.meta.url));
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-fixtures-"));
@@ -20,6 +21,7 @@ const games = Object.fromEntries(await Promise.all(KINDS.map(async (kind) => [ki
 const server = await createServer({ games, data, webTransport: false });
 const url = await server.listen({ port: 0 });
 const { runtime } = server;
+const { rooms } = runtime.services.runner;
 
 /** Two players send held inputs and events, and one of them goes. The other stays, so the room is caught mid-game. */
 async function play(game) {
@@ -36,22 +38,22 @@ async function play(game) {
     await sleep(120);
   }
   clients[1].leave();
-  while (runtime.game(game).rooms.get("main").host.peerCount > 1) await sleep(20);
+  while (runtime.game(game).rooms.get("main").status.players.length > 1) await sleep(20);
   await sleep(200);
   return clients[0];
 }
 
 const stayers = await Promise.all(KINDS.map(play));
 for (const client of stayers) client.leave();
-for (const kind of KINDS) runtime.game(kind).reload(await load(`${kind}-edited`));
+for (const kind of KINDS) new Debugger(runtime).prepareReload(kind, await load(`${kind}-edited`))();
 stayers.push(...(await Promise.all(KINDS.map(play))));
 
 // As a crash would leave it: the last checkpoint has frames after it.
-for (const { host } of runtime.rooms()) host.brake = () => true;
+for (const { host } of rooms.values()) host.brake = () => true;
 rmSync(out, { recursive: true, force: true });
 mkdirSync(out, { recursive: true });
 const expected = {};
-for (const { name, host } of runtime.rooms()) {
+for (const { name, host } of rooms.values()) {
   writeFileSync(join(out, `${name.game}.replay`), await server.room(name.game, name.key).recording());
   expected[name.game] = { tick: host.tick, hash: host.simulation.hash(), code: host.code };
 }

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { WebSocket } from "ws";
 import { connect } from "../../dist/client/index.js";
-import { Scribe } from "../../dist/core/journal/scribe.js";
 import { encodeClientMessage } from "../../dist/core/protocol/client-message.js";
 import { ServerPacketReader } from "../../dist/core/protocol/server-packet.js";
 import { Host } from "../../dist/host/host.js";
+import { JournalWriter } from "../../dist/host/journal-writer.js";
 import { generate } from "../../dist/tools/codegen/generate.js";
 import { createServer } from "../../dist/tools/server/index.js";
 import { loadGame } from "../../dist/tools/testing/index.js";
@@ -41,7 +41,7 @@ export async function serve({ kind, count, hasJournal = true }, onTick) {
     onTick();
   };
   // The journal has no switch, so to see its cost it is given nothing to write.
-  if (!hasJournal) Scribe.prototype.addFrame = Scribe.prototype.addCheckpoint = () => {};
+  if (!hasJournal) JournalWriter.prototype.addFrame = JournalWriter.prototype.addCheckpoint = () => {};
   const data = mkdtempSync(join(tmpdir(), "tickwork-bench-"));
   process.on("exit", () => rmSync(data, { recursive: true }));
   const game = await (kind === "world" ? loadWorld(count) : loadGame(here("room.js")));

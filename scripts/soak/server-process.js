@@ -6,6 +6,7 @@ import { liveBytes } from "../../bench/measure.js";
 import { answerCalls } from "../../bench/server/calls.js";
 import { GameServer } from "../../dist/adapters/node/game-server.js";
 import { openBundle } from "../../dist/adapters/node/loader/open-bundle.js";
+import { Debugger } from "../../dist/runtime/debugger.js";
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-soak-"));
 process.on("exit", () => rmSync(data, { recursive: true }));
@@ -30,7 +31,8 @@ answerCalls({
   async reload(name) {
     const rooms = server.runtime.game(name);
     const code = `${rooms.bundle.code}\n`;
-    rooms.reload(await openBundle({ ...rooms.bundle, code, hash: `reload-${++reloads}` }));
+    const next = await openBundle({ ...rooms.bundle, code, hash: `reload-${++reloads}` });
+    new Debugger(server.runtime).prepareReload(name, next)();
   },
   release: (game, key) => server.runtime.game(game).rooms.get(key).release(),
   /** The code of each send's error, or `null`. */
@@ -54,7 +56,8 @@ answerCalls({
     return (await node.store.readLog({ game, key })).reduce((sum, { length }) => sum + length, 0);
   },
   queuedBytes(game, key) {
-    const { peers } = server.runtime.game(game).rooms.get(key).host;
+    const { id } = server.runtime.game(game).rooms.get(key);
+    const { peers } = server.runtime.services.runner.rooms.get(id).host;
     return Math.max(...peers.map(({ channel }) => channel?.link.bufferedBytes ?? 0));
   },
   close: () => server.close(),

@@ -39,6 +39,10 @@ export class AckTable {
   readonly #changed = new Set<Acks>();
   readonly #unconfirmed = new Set<Acks>();
 
+  get hasUnconfirmed(): boolean {
+    return this.#unconfirmed.size > 0;
+  }
+
   open(id: string, { instance, firstEvent }: Hello): Acks {
     const known = this.#players.get(id)?.find((acks) => acks.instance === instance);
     return this.#keep(known && known.received >= firstEvent ? known : createAcks(id, instance, firstEvent));

@@ -11,6 +11,10 @@ import type { Peer } from "./peer.ts";
 export class DrainingLinks {
   readonly #links = new Map<Link, Peer>();
 
+  get size(): number {
+    return this.#links.size;
+  }
+
   add(link: Link, peer: Peer): void {
     this.#links.set(link, peer);
   }

@@ -153,7 +153,7 @@ it.each(MODES)("carries state and connections over to new code, or changes nothi
   match.reload(
     await gameFrom(`export default {
       migrate: (old) => ({ far: Object.values(old.x)[0] }),
-      tick(s, inputs) { for (const input of inputs) s.far += 100 * input.data.dx; return s; },
+      tick(s, inputs) { for (const { kind, data } of inputs) if (kind === "input") s.far += 100 * data.dx; return s; },
     }`),
   );
   await match.run(30);

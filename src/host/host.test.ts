@@ -2,7 +2,6 @@ import { createMatch } from "tickwork/testing";
 import { expect, it } from "vitest";
 import { TickworkError } from "../core/errors.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../core/journal/record.ts";
-import { Scribe } from "../core/journal/scribe.ts";
 import { type ClientMessage, encodeClientMessage } from "../core/protocol/client-message.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import { type ServerPacket, ServerPacketReader } from "../core/protocol/server-packet.ts";
@@ -10,6 +9,7 @@ import { DEFAULT_OPENING, type Game } from "../core/simulation/game.ts";
 import { gameFrom, range, recorderGame, storyOf } from "./fixtures/matches.ts";
 import type { State } from "./fixtures/recorder.ts";
 import { Host, type HostOptions } from "./host.ts";
+import { JournalWriter } from "./journal-writer.ts";
 import { resume } from "./resumption.ts";
 
 const OPENING = { seed: new Uint8Array(16), opening: DEFAULT_OPENING };
@@ -19,12 +19,13 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING, limits = re
   let nowMs = 0;
   const faults: unknown[] = [];
   const answers: (() => void)[] = [];
+  const journal = new JournalWriter(new RecordCodec());
   const host = new Host(
     {
       game,
       code: "code",
       start,
-      scribe: new Scribe(new RecordCodec()),
+      journal,
       guard: (run) => run(),
       limits,
       graceMs: 10_000,
@@ -60,12 +61,16 @@ function bareHost(game: Game, start: HostOptions["start"] = OPENING, limits = re
     );
     return peer;
   };
-  return { host, run, link, faults };
+  const written = () => {
+    host.flush();
+    return journal.takeBatch().records;
+  };
+  return { host, run, link, faults, written };
 }
 
 /** A host that goes on from all that another has written. */
-function takeOver(game: Game, last: Pick<Host, "cut">) {
-  const records = last.cut().records.map(({ bytes }) => new RecordCodec().decode(bytes));
+function takeOver(game: Game, last: Pick<ReturnType<typeof bareHost>, "written">) {
+  const records = last.written().map(({ bytes }) => new RecordCodec().decode(bytes));
   const [start, ...rest] = records.slice(records.findLastIndex(({ kind }) => kind === "checkpoint"));
   return bareHost(
     game,
@@ -96,7 +101,7 @@ it("keeps a short log of a small, talkative room, and still recovers it from tha
     tick: (sum = 0, inputs) => inputs.reduce((sum, { data }) => sum + (data?.text.length ?? 0), sum),
   }`);
   const game = loaded.open();
-  const { host, run, link } = bareHost(game);
+  const { host, run, link, written } = bareHost(game);
   const ann = link("ann");
   run(2);
   let sum = 0;
@@ -111,9 +116,8 @@ it("keeps a short log of a small, talkative room, and still recovers it from tha
     host.abort(new TickworkError("interrupted", "The machine stalled."), 0);
     expect(host.simulation.state).toBe(sum);
   }
-  const cut = host.cut();
-  expect(cut.records.filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
-  expect(takeOver(game, { cut: () => cut }).host.simulation.state).toBe(sum);
+  expect(written().filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
+  expect(takeOver(game, { written }).host.simulation.state).toBe(sum);
 });
 
 it("loses only that event of the server's which throws, and not the closing either", () => {
@@ -137,7 +141,7 @@ it("keeps a checkpoint's waiting events across a crash, if every tick since was 
   const game = { ...loaded.open(), openingEvent: () => "opened" };
   const crashed = bareHost(game);
   crashed.run(2);
-  const { host, run } = takeOver(game, crashed.host);
+  const { host, run } = takeOver(game, crashed);
   run(5);
   expect(host.simulation.state).toEqual(["opened"]);
 });
@@ -150,9 +154,9 @@ it.each([0, 1, 2])("keeps a leaver's last events through a move, and a crash %i 
   ann.send({ kind: "event", tick: 0, json: Buffer.from('{"bye":1}') });
   ann.send({ kind: "leave" });
   first.host.freeze(0);
-  const second = takeOver(game, first.host);
+  const second = takeOver(game, first);
   second.run(ticks);
-  const { host, run } = takeOver(game, second.host);
+  const { host, run } = takeOver(game, second);
   run(5);
   expect(storyOf(host.simulation.state as State, "ann")).toEqual(["join", { bye: 1 }, "left"]);
 });
@@ -177,7 +181,7 @@ it.each(["event", "input", "server"] as const)(
   async (from) => {
     const logBytes = 256 * 1024;
     const game = await gameFrom("export default { tick: (s = 0) => s }");
-    const { host, run, link } = bareHost(game.open(), OPENING, resolveLimits({ logBytes }));
+    const { host, run, link, written } = bareHost(game.open(), OPENING, resolveLimits({ logBytes }));
     const ann = link("ann");
     run(2);
     for (const n of range(500)) {
@@ -187,7 +191,7 @@ it.each(["event", "input", "server"] as const)(
       run(1);
     }
     const runs: number[] = [];
-    for (const { isCheckpoint, bytes } of host.cut().records)
+    for (const { isCheckpoint, bytes } of written())
       runs.push(isCheckpoint ? 0 : (runs.pop() ?? 0) + bytes.length);
     expect(runs.reduce((sum, bytes) => sum + bytes)).toBeGreaterThan(500_000);
     expect(Math.max(...runs)).toBeLessThan(logBytes / 8);
@@ -197,12 +201,12 @@ it.each(["event", "input", "server"] as const)(
 
 it("saves a large state no more often than players send as much", async () => {
   const game = await gameFrom(`export default { init: () => "x".repeat(1_000_000), tick: (s) => s }`);
-  const { host, run } = bareHost(game.open(), OPENING, resolveLimits({ logBytes: 64 * 1024 }));
+  const { host, run, written } = bareHost(game.open(), OPENING, resolveLimits({ logBytes: 64 * 1024 }));
   for (const n of range(150)) {
     host.sendServerEvent(`${n}`.padEnd(10_000, "x"));
     run(1);
   }
-  expect(host.cut().records.filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
+  expect(written().filter(({ isCheckpoint }) => isCheckpoint)).toHaveLength(2);
 });
 
 it("drops and logs the server's events while 4 MiB of them wait, and takes more after a tick", async () => {
@@ -235,6 +239,6 @@ it.each(["a crash", "a move"])(
     const first = bareHost(game);
     play(first, false, 70);
     if (how === "a move") first.host.freeze(0);
-    expect(play(takeOver(game, first.host), true, 60)).toEqual([false, false, false, false]);
+    expect(play(takeOver(game, first), true, 60)).toEqual([false, false, false, false]);
   },
 );

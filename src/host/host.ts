@@ -13,11 +13,11 @@ import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
+import type { JournalWriter } from "./journal-writer.ts";
 import { Penalties } from "./penalties.ts";
 import { roomEnded, roomStopped } from "./refusals.ts";
 import type { Resumption } from "./resumption.ts";
 import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
-import { type Cut, Secretary } from "./secretary.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
@@ -30,6 +30,7 @@ export interface HostOptions extends RosterOptions, LogOptions {
   readonly code: string;
   readonly start: { readonly seed: Seed; readonly opening: Opening } | Resumption;
   readonly guard: Guard;
+  readonly journal: JournalWriter;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
 }
@@ -50,7 +51,7 @@ export class Host {
   readonly #inbox: Inbox;
   readonly #broadcaster: Broadcaster;
   readonly #penalties: Penalties;
-  readonly #secretary: Secretary;
+  readonly #journal: JournalWriter;
   #phase: Host["phase"] = "running";
   #pending: PendingTick | undefined;
   #blame: BlameJob | undefined;
@@ -59,7 +60,7 @@ export class Host {
   #interruptions = 0;
 
   constructor(
-    { game, code, start, guard, scribe, scratch, historyTicks, ...options }: HostOptions,
+    { game, code, start, guard, journal, scratch, historyTicks, ...options }: HostOptions,
     nowMs: number,
   ) {
     const snapshot = "snapshot" in start ? start.snapshot : undefined;
@@ -68,12 +69,12 @@ export class Host {
         ? { seed: start.seed, simulation: guard(() => game.create(start.seed, start.opening)), nextTick: 0 }
         : start;
     this.#options = options;
-    this.#authority = new Authority(game, first, guard, { historyTicks, scribe, scratch });
+    this.#authority = new Authority(game, first, guard, { historyTicks, journal, scratch });
     this.#roster = new Roster(this.#authority, options, nowMs);
     this.#inbox = this.#roster.inbox;
     this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
-    this.#secretary = new Secretary(this.#authority, this.#roster, scribe);
+    this.#journal = journal;
     if (snapshot) this.#roster.restore(snapshot, nowMs);
     if ("opening" in start) {
       this.#roster.reserve(start.opening.roster, nowMs);
@@ -146,6 +147,20 @@ export class Host {
     return this.#blame !== undefined;
   }
 
+  /** Players who have left, and whose leave waits for new code. */
+  get keptLeavers(): string[] {
+    return [...this.#inbox.keptLeaves.keys()];
+  }
+
+  /** Whether a hook or a client has something to hear once the room's ticks are durable. */
+  get awaitsCommit(): boolean {
+    return this.#journal.hasOutputs || (this.#journal.lastTick < this.tick && this.#roster.awaitsCommit);
+  }
+
+  hasBans(nowMs: number): boolean {
+    return this.#roster.bans.inForce(nowMs).length > 0;
+  }
+
   placesTaken(nowMs: number): number {
     return this.#roster.placesTaken(nowMs);
   }
@@ -183,7 +198,7 @@ export class Host {
   end(result: unknown): void {
     if (this.#phase === "ended") return;
     this.#phase = "ended";
-    this.#secretary.noteOutput({ kind: "end", serial: `${this.tick}-end`, data: result });
+    this.#journal.addOutput({ kind: "end", serial: `${this.tick}-end`, data: result });
   }
 
   /** Times out silent peers, and gathers the next frame's inputs. */
@@ -251,7 +266,8 @@ export class Host {
     if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     // Save the state now and then, so that a recovery has few frames to run.
-    if (this.#secretary.isCheckpointDue || this.#inbox.bytesUntilCheckpoint < 0) this.#checkpoint(nowMs);
+    if (this.#journal.isCheckpointDue(log.nextTick) || this.#inbox.bytesUntilCheckpoint < 0)
+      this.#checkpoint(nowMs);
     else if (log.isFull) log.startSegment(game, this.#authority.simulation);
   }
 
@@ -288,7 +304,7 @@ export class Host {
   prepareReload(game: Game, code: string, replacement?: Uint8Array): (nowMs: number) => void {
     const migrate = this.#authority.prepareMigration(game, replacement);
     return (nowMs) => {
-      this.#secretary.endFrames(true);
+      this.#endFrames(true);
       migrate();
       this.#endBlame();
       this.#roster.retryLeaves();
@@ -306,9 +322,10 @@ export class Host {
     this.#authority.dispose();
   }
 
-  /** Hands over all that it has done since the last cut, to be made durable. */
-  cut(): Cut {
-    return this.#secretary.cut(this.#phase !== "running");
+  /** Gives the journal all that the room has done so far, for its next batch. */
+  flush(): void {
+    this.#endFrames(this.#phase !== "running");
+    this.#journal.whenDurable(this.#roster.awaitDurable());
   }
 
   /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */
@@ -349,24 +366,28 @@ export class Host {
     for (const [index, effect] of effectsIn(emitted).entries()) {
       if (effect.kind === "kick") this.#roster.kick(effect.peer, effect.banMs, nowMs);
       else if (effect.kind === "end") this.end(effect.data);
-      else this.#secretary.noteOutput({ kind: "report", serial: `${tick}-${index}`, data: effect.data });
+      else this.#journal.addOutput({ kind: "report", serial: `${tick}-${index}`, data: effect.data });
     }
   }
 
   #checkpoint(nowMs: number): void {
-    this.#secretary.endFrames(true);
+    this.#endFrames(true);
     this.#authority.log.startSegment(this.#authority.game, this.#authority.simulation);
     this.#noteCheckpoint(nowMs);
+  }
+
+  #endFrames(mustHash: boolean): void {
+    this.#journal.endFrames(this.#authority, mustHash, () => this.#roster.takeChanges());
   }
 
   #noteCheckpoint(nowMs: number): void {
     // The stored log is cut only at checkpoints. A large state waits for as many bytes as it takes to save.
     const { saved } = this.#authority.log.latest.checkpoint;
     this.#inbox.bytesUntilCheckpoint = Math.max(this.#options.limits.logBytes / 16, saved.length);
-    this.#secretary.noteCheckpoint(this.code, () => ({
+    this.#journal.addCheckpoint(this.#authority, this.code, {
       ...this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
       shapes: this.#penalties.shapes.size > 0 ? [...this.#penalties.shapes] : undefined,
-    }));
+    });
   }
 
   #stop(why: string, cause: unknown, nowMs: number): void {

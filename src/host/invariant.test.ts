@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { VirtualClock } from "../adapters/simulated/virtual-clock.ts";
+import { RecordCodec } from "../core/journal/record.ts";
 import { encodeClientMessage } from "../core/protocol/client-message.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import { ServerPacketReader } from "../core/protocol/server-packet.ts";
@@ -7,6 +8,7 @@ import { DEFAULT_OPENING } from "../core/simulation/game.ts";
 import { Scheduler } from "../runtime/runner/scheduler.ts";
 import { recorderGame } from "./fixtures/matches.ts";
 import { Host } from "./host.ts";
+import { JournalWriter } from "./journal-writer.ts";
 
 const guard = (run) => run();
 
@@ -20,6 +22,7 @@ function openRoom(scheduler: Scheduler) {
       limits: resolveLimits(),
       graceMs: 10_000,
       guard,
+      journal: new JournalWriter(new RecordCodec()),
       observer: {
         fault: ({ thrown }: any) => log.push(`${thrown.code}: ${thrown.message}`),
         stopped: ({ code }: any) => log.push(code),

@@ -175,6 +175,10 @@ export class Roster {
     }
   }
 
+  get awaitsCommit(): boolean {
+    return this.#acks.hasUnconfirmed || this.draining.size > 0;
+  }
+
   /** Returns the function to call once all that has run so far is durable, if any client waits for that. */
   awaitDurable(): (() => void) | undefined {
     return this.draining.awaitDurable(this.inbox.present, this.#acks.awaitDurable());

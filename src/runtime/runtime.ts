@@ -1,22 +1,25 @@
-import { EncoderScratch } from "../core/codec/tree-encoder.ts";
 import { TickworkError } from "../core/errors.ts";
-import { RecordCodec } from "../core/journal/record.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
 import { Acceptor } from "./admission/acceptor.ts";
-import { ClusterNode, COMMIT_MS } from "./cluster/node.ts";
+import { ClusterNode, COMMIT_MS, type NodeOwner } from "./cluster/node.ts";
 import { OutboxDispatcher } from "./cluster/outbox-dispatcher.ts";
-import { eligibleNodes } from "./cluster/placement.ts";
+import { eligibleNodes, isOvertaken } from "./cluster/placement.ts";
 import { type Config, gamesOf } from "./config.ts";
 import { refuseStranded, StrandedWatch } from "./maintenance/stranded.ts";
 import type { Ports } from "./ports.ts";
 import { dispatch } from "./rooms/dispatch.ts";
+import { policyOf } from "./rooms/game-options.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
-import type { LiveRoom } from "./rooms/live-room.ts";
+import type { OwnedRoom } from "./rooms/owned-room.ts";
 import { readLocks } from "./rooms/restore-locks.ts";
+import { labelOf } from "./rooms/room-key.ts";
+import { markingSaves } from "./rooms/seat-entries.ts";
 import type { Services } from "./rooms/services.ts";
-import { Scheduler } from "./runner/scheduler.ts";
-import type { SweepResult } from "./store.ts";
+import { LocalRunner } from "./runner/local-runner.ts";
+import type { RoomRunner, RunnerOwner } from "./runner/room-runner.ts";
+import type { RunnerSetup } from "./runner/runner-services.ts";
+import type { RoomWrite, SweepResult } from "./store.ts";
 import { sleep } from "./timers.ts";
 
 /** Process managers commonly kill 10 s after they ask. */
@@ -28,6 +31,10 @@ export interface RuntimeOptions extends Config<LoadedGame> {
   readonly isCluster?: boolean;
   /** For development: clients that run the game's code take on new code, and are not told to reload. */
   readonly clientsFollowCode?: boolean;
+  /** How often rooms' progress is committed. */
+  readonly commitMs?: number;
+  /** Makes what runs the rooms. Default: they run in this thread. */
+  createRunner?(setup: RunnerSetup, owner: RunnerOwner): RoomRunner;
 }
 
 /** One node, with no I/O of its own: the games, their rooms, and the way in for any link. */
@@ -56,21 +63,29 @@ export class Runtime {
 
   constructor(options: RuntimeOptions, ports: Ports) {
     const { isCluster = false, clientsFollowCode = false } = options;
-    const { clock, guard, logger, store } = ports;
+    const { clock, guard, logger, store, loadBundle } = ports;
     const limits = resolveLimits(options.limits);
-    const node = new ClusterNode(ports, limits, {
+    const games = new Map(
+      [...gamesOf(options)].map(([name, game]) => [name, { loaded: game.entry, policy: policyOf(game) }]),
+    );
+    const allows: RunnerSetup["allows"] = ({ game, key }, tick, ...input) => {
+      const { rooms, hooks } = this.game(game);
+      return hooks.allows(Object.assign(rooms.get(key) as OwnedRoom, { tick }), ...input);
+    };
+    const { createRunner = (setup, owner) => new LocalRunner(setup, owner) } = options;
+    const runner = createRunner({ clock, guard, loadBundle, limits, games, allows }, this.#asOwner(store));
+    const owner: NodeOwner = {
       describe: () => ({
-        load: this.rooms().filter(({ host }) => host.isActive).length,
+        load: this.rooms().filter(({ status }) => status.isActive).length,
         codes: Object.fromEntries([...this.games].map(([name, { bundle }]) => [name, bundle.hash])),
       }),
+      committed: (write, tick, isWritten) => this.#committed(write, tick, isWritten),
       deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
       attend: (swept) => this.#attend(swept),
-    });
+    };
+    const node = new ClusterNode(ports, limits, runner, owner, options.commitMs);
     const outbox = new OutboxDispatcher(store, clock, (report) => dispatch(this.game(report.game), report));
-    const scheduler = new Scheduler(clock, guard);
-    scheduler.onWake = () => node.expectWrites();
-    const [records, scratch] = [new RecordCodec(), new EncoderScratch()];
-    this.services = { ...ports, limits, node, outbox, scheduler, records, scratch };
+    this.services = { ...ports, limits, node, outbox, runner, owned: new Map() };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
@@ -88,23 +103,23 @@ export class Runtime {
   }
 
   /** Every room in memory. */
-  rooms(): LiveRoom[] {
-    return [...this.games.values()].flatMap(({ rooms }) => [...rooms.values()]);
+  rooms(): OwnedRoom[] {
+    return [...this.services.owned.values()];
   }
 
   /** Saves every room and hands it over. Throws, once all is shut, if the store would not take them. */
   async stop(): Promise<void> {
-    const { node, outbox, scheduler, clock } = this.services;
+    const { node, outbox, runner, clock } = this.services;
     const deadlineMs = clock.now() + SAVE_TIMEOUT_MS;
     node.isDraining = true;
     await Promise.all([this.acceptor.stop(), ...[...this.games.values()].map((game) => game.settle())]);
-    scheduler.stop();
+    runner.stop();
     for (const room of this.rooms()) room.release();
     // The heartbeat goes first, so that no node sends these rooms' players back here.
     await node.sync(true);
     while (this.rooms().length > 0 && clock.now() < deadlineMs) await sleep(clock, COMMIT_MS);
     const unsaved = this.rooms();
-    for (const room of unsaved) room.leave(clock.now());
+    for (const room of unsaved) room.command({ kind: "drop" });
     await new Promise<void>((resolve) => {
       const cancel = clock.setTimer(REPORTS_TIMEOUT_MS, resolve);
       void outbox.stop().then(cancel).then(resolve);
@@ -117,6 +132,35 @@ export class Runtime {
         `${unsaved.length} rooms lost what they did after their last commit. ${node.failure ?? ""}`,
       );
     }
+  }
+
+  #asOwner(store: Ports["store"]): RunnerOwner {
+    return {
+      notify: (name, id, event) => this.game(name.game).notify(name, id, event),
+      expectWrites: () => this.services.node.expectWrites(),
+      mayMigrate: async (game) => {
+        const { node } = this.services;
+        await node.refresh();
+        return !isOvertaken(node.nodes, game, node.id);
+      },
+      readLog: (roomId, last) => store.readLog(roomId, last),
+      loadBundle: (hash) => store.loadBundle(hash),
+      readEntries: (namespace, id) => store.readEntries(namespace, id),
+      compareAndSet: (lists) => store.compareAndSet(lists),
+    };
+  }
+
+  #committed(write: RoomWrite, tick: number, isWritten: boolean): void {
+    const { owned, outbox, logger, store, limits } = this.services;
+    const room = owned.get(write.id);
+    if (room) room.tick = Math.max(room.tick, tick);
+    if (room && !isWritten)
+      logger.warn(
+        `${labelOf(room.name)} is on another node now. What it did here since its last commit is dropped.`,
+      );
+    if (!isWritten || !write.reports) return;
+    const onDelivered = markingSaves(write, store, limits);
+    for (const report of write.reports) outbox.carry(report, onDelivered);
   }
 
   async #yieldToRestores(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Written } from "../core/journal/scribe.ts";
+import type { Written } from "../core/journal/record.ts";
 import type { Budget } from "./retention.ts";
 
 /** One server process. While its lease runs, its rooms are its own. */

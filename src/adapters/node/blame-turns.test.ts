@@ -1,10 +1,12 @@
 import { expect, it } from "vitest";
+import { RecordCodec } from "../../core/journal/record.ts";
 import { encodeClientMessage } from "../../core/protocol/client-message.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { encodePayload } from "../../core/protocol/payload.ts";
 import { DEFAULT_OPENING } from "../../core/simulation/game.ts";
 import { range, recorderGame, storyOf } from "../../host/fixtures/matches.ts";
 import { Host } from "../../host/host.ts";
+import { JournalWriter } from "../../host/journal-writer.ts";
 import { Scheduler } from "../../runtime/runner/scheduler.ts";
 import { VirtualClock } from "../simulated/virtual-clock.ts";
 
@@ -34,6 +36,7 @@ function setUp() {
       limits: resolveLimits(),
       graceMs: 10_000,
       guard,
+      journal: new JournalWriter(new RecordCodec()),
       observer: { fault() {}, stopped() {}, desync() {} },
     },
     0,

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { readRecording } from "../../core/journal/recording.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { gameFrom, range, skirmishGame } from "../../host/fixtures/matches.ts";
+import { hosted } from "../../runtime/fixtures/hosted.ts";
 import { chooseBackups, restorableBackups, restoreRooms } from "../../runtime/maintenance/restore.ts";
 import { discardGame } from "../../runtime/maintenance/stranded.ts";
 import { BACKUP_MS, backupPins, listBackups, readBackup } from "../../runtime/rooms/backups.ts";
@@ -43,12 +44,12 @@ describe("new code that cannot take a room", () => {
       const first = await start(flat(mode));
       const ann: any = await play();
       ann.sendEvent(5000);
-      await eventually(() => expect(first.runtime.rooms()[0].host.simulation.state).toEqual({ gold: 5000 }));
+      await eventually(() => expect(hosted(first.runtime).host.simulation.state).toEqual({ gold: 5000 }));
       await first.server.close();
       const { log, runtime, server } = await start(nested(mode));
       const late: any = await play();
       for (const _ of range(5)) for (const player of [ann, late]) player.sendEvent(1);
-      await eventually(() => expect(runtime.rooms()[0].host.simulation.state).toEqual({ gold: 5010 }));
+      await eventually(() => expect(hosted(runtime).host.simulation.state).toEqual({ gold: 5010 }));
       await eventually(() =>
         expect([ann.state, late.state, ann.status]).toEqual([{ gold: 5010 }, { gold: 5010 }, "connected"]),
       );
@@ -72,7 +73,7 @@ describe("new code that cannot take a room", () => {
     const ann: any = await play();
     ann.sendEvent(7);
     await ann.leave();
-    await eventually(() => expect(first.runtime.rooms()[0].host.isActive).toBe(false));
+    await eventually(() => expect(hosted(first.runtime).host.isActive).toBe(false));
     await first.server.close();
     for (const code of [nested(), nested(), flat()]) {
       const { server, runtime } = await start(code);
@@ -114,7 +115,7 @@ describe("new code that cannot take a room", () => {
     const bankUnder = async (game, look = (bank) => ({ gold: bank.gold, coins: bank.coins })) => {
       const { server, runtime, log } = await start({ world: game });
       await runtime.game("world").open("main", {});
-      const bank = look((runtime.rooms()[0].host.simulation.state as any).Bank);
+      const bank = look((hosted(runtime).host.simulation.state as any).Bank);
       await server.close();
       return [bank, ...log];
     };

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MatchEnd } from "tickwork/server";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { eventsOf, gameFrom, range, skirmishGame } from "../../host/fixtures/matches.ts";
+import { hosted } from "../../runtime/fixtures/hosted.ts";
 import type { RoomWrite } from "../../runtime/store.ts";
 import { eventually, startServer } from "./fixtures/loopback.ts";
 import { temporaryFolder } from "./fixtures/redis.ts";
@@ -54,13 +55,13 @@ describe("a restart", () => {
       const [ann, bob] = [await play(), await play()];
       const { node } = runtime.services;
       await node.sync();
-      const [room] = runtime.rooms();
+      const room = hosted(runtime);
       // Nothing more is committed until the test says so.
-      node.remove(room);
-      if (moment !== "just before a crash") room.release();
+      const takeWrite = vi.spyOn(room, "takeWrite").mockReturnValue(undefined);
+      if (moment !== "just before a crash") room.lifecycle.release();
       const stop = () => {
-        if (moment === "just before a crash") room.leave(0);
-        else node.add(room);
+        if (moment === "just before a crash") room.drop();
+        else takeWrite.mockRestore();
         return server.close();
       };
       if (moment === "while the server is away") {
@@ -86,16 +87,19 @@ describe("a restart", () => {
     const [ann, bob] = [await play(), await play()];
     const { node } = runtime.services;
     await node.sync();
-    const [room] = runtime.rooms();
-    node.remove(room);
+    const room = hosted(runtime);
+    const takeWrite = vi.spyOn(room, "takeWrite").mockReturnValue(undefined);
     // The tick that takes the event runs, and the next, with the goodbye, does not.
     const hasHeard = () => (room.host.simulation.state as State).counts[ann.id] === 1;
     room.host.brake = () => room.host.peerCount === 2 || hasHeard();
     ann.sendEvent({ n: 0 });
     ann.leave();
     await eventually(() => expect(hasHeard()).toBe(true));
-    await node.store.commit(node.id, [room.takeWrite(0, true)?.write as RoomWrite]);
-    room.leave(0);
+    takeWrite.mockRestore();
+    const write = room.takeWrite(0, true) as RoomWrite;
+    vi.spyOn(room, "takeWrite").mockReturnValue(undefined);
+    await node.store.commit(node.id, [write]);
+    room.drop();
     await server.close();
     await start(tallySource(1));
     const goodbye = { kind: "leave", id: ann.id, reason: "left" };
@@ -146,7 +150,7 @@ describe("a restart", () => {
     await first.server.close();
     const { runtime } = await start(hoard(2), { limits: { tickMs: 5 } });
     await runtime.game("tally").open("main");
-    expect(runtime.rooms()[0].host.simulation.state).toHaveProperty("version", 2);
+    expect(hosted(runtime).host.simulation.state).toHaveProperty("version", 2);
   });
 
   it("resumes a world, and carries it over to another config", async () => {
@@ -239,7 +243,7 @@ describe("a deploy", () => {
     const late = await play();
     expect([late.state.version, (await play({ room: "new" })).state.version]).toEqual([1, 2]);
     await eventually(() => expect(ann.status).toBe("connected"));
-    const { metadata } = runtime.game("tally").rooms.get("main")!;
+    const { metadata } = hosted(runtime);
     const leftMs = metadata.finishByMs! - runtime.services.clock.now();
     expect([leftMs > 540_000, leftMs <= 600_000]).toEqual([true, true]);
     Object.assign(metadata, { finishByMs: metadata.finishByMs! - 600_000 });
@@ -255,7 +259,7 @@ describe("the journal", () => {
     const ann = await play();
     ann.sendEvent({ n: 0 });
     ann.leave();
-    await eventually(() => expect(runtime.rooms()[0].host.isActive).toBe(false));
+    await eventually(() => expect(hosted(runtime).host.isActive).toBe(false));
     const [room] = runtime.rooms();
     const lock = database();
     lock.exec("BEGIN IMMEDIATE");

@@ -17,7 +17,6 @@ import type { Config } from "../../runtime/config.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import { exportLive } from "../../runtime/maintenance/recordings.ts";
 import { type RoomHandle, roomHandle } from "../../runtime/rooms/room-handle.ts";
-import { statusOf } from "../../runtime/rooms/room-status.ts";
 import { wakeOldRooms } from "../../runtime/rooms/wake-old-rooms.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
@@ -179,9 +178,12 @@ export class GameServer implements Server {
   }
 
   rooms(): RoomInfo[] {
-    return this.runtime.rooms().map(({ name, host }): RoomInfo => {
-      return { ...name, tick: host.tick, peers: host.peerCount, status: statusOf(host) };
-    });
+    return this.runtime.rooms().map(({ name, tick, status }) => ({
+      ...name,
+      tick,
+      peers: status.players.length,
+      status: status.state,
+    }));
   }
 
   room(game: string, key: string): RoomHandle {

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { eventsOf } from "../../host/fixtures/matches.ts";
+import { hosted } from "../../runtime/fixtures/hosted.ts";
 import { eventually, hello, openSocket } from "./fixtures/loopback.ts";
 import { kinds, site } from "./fixtures/site.ts";
 import { tallySource } from "./fixtures/tally-source.ts";
@@ -73,7 +74,7 @@ it("leave() resolves once the leave is durable", async () => {
   const commit = store.commit.bind(store);
   let durable: unknown[] = [];
   store.commit = async (...parameters) => {
-    const seen = kinds(runtime.rooms()[0].host.simulation.state as any);
+    const seen = kinds(hosted(runtime).host.simulation.state as any);
     const committed = await commit(...parameters);
     durable = seen;
     return committed;

@@ -38,6 +38,6 @@ export class VirtualClock implements Clock {
       this.#nowMs = Math.max(this.#nowMs, timer.atMs);
       timer.run?.();
     }
-    this.#nowMs = Math.max(this.#nowMs, untilMs);
+    if (!isDone?.()) this.#nowMs = Math.max(this.#nowMs, untilMs);
   }
 }

@@ -67,7 +67,7 @@ async function restore(key: string | undefined, flags: RestoreFlags): Promise<vo
       import("../../runtime/maintenance/restore.ts"),
       import("../../adapters/node/node-ports.ts"),
       import("../../core/protocol/limits.ts"),
-      import("../../runtime/rooms/live-room.ts"),
+      import("../../runtime/rooms/room-key.ts"),
     ]);
   const config = await findConfig(flags, flags.game === undefined || flags.config !== undefined);
   const choice = { game: flags.game ?? firstGameOf(config), key, before: flags.before, number: flags.backup };

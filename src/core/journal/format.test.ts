@@ -8,7 +8,7 @@ import { temporaryFolder } from "../../adapters/node/fixtures/redis.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
 import { openRecordedGames } from "../../adapters/node/loader/recorded-games.ts";
-import type { LiveRoom } from "../../runtime/rooms/live-room.ts";
+import { hosted } from "../../runtime/fixtures/hosted.ts";
 import { FORMAT_VERSION } from "./record.ts";
 import { readRecording } from "./recording.ts";
 import { ReplayCursor } from "./replay-cursor.ts";
@@ -43,7 +43,9 @@ describe.each(formats.flatMap((format) => ["room", "world"].map((game) => [forma
       const loaded = await openBundle({ ...recorded().codes.get(expected.code)!.bundle, files: [] });
       // The journal holds both games. The other is named so that it is not stranded, and is never opened.
       const { server, log } = await startServer({ games: { room: loaded, world: loaded }, data });
-      const { host } = (await (server as GameServer).engine.game(game).open("main")) as LiveRoom;
+      const { runtime } = server as GameServer;
+      await runtime.game(game).open("main");
+      const { host } = hosted(runtime);
       expect({ tick: host.tick, hash: host.simulation.hash(), code: host.code }).toEqual(expected);
       expect([host.peerCount, log]).toEqual([1, []]);
       await expectWhole(readRecording(await server.room(game, "main").recording()));

@@ -6,7 +6,6 @@ import type { Game } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "./frame-stream.ts";
-import type { Scribe } from "./scribe.ts";
 
 /** A segment is not ended for its size before it has both, so that no sender can make a room save on and on. */
 const SMALL_SEGMENT = { ticks: 60, bytes: 2000 };
@@ -62,7 +61,7 @@ export interface LogOptions {
   /** How far the log reaches back beyond its latest segment. */
   readonly historyTicks?: number;
   /** Given each frame as it is encoded. Absent where nothing is journalled. */
-  readonly scribe?: Scribe;
+  readonly journal?: { addFrame(tick: number, bytes: Uint8Array): void };
   /** For the logs of a process to share. */
   readonly scratch?: EncoderScratch;
 }
@@ -71,7 +70,7 @@ export interface LogOptions {
 export class InputLog {
   readonly #encoder: FrameEncoder;
   readonly #historyTicks: number;
-  readonly #scribe: Scribe | undefined;
+  readonly #journal: LogOptions["journal"];
   #older: readonly Segment[] = [];
   #latest: Segment;
   readonly #unwritten: Frame[] = [];
@@ -80,7 +79,7 @@ export class InputLog {
   constructor(game: Game, simulation: Simulation, firstTick: number, options: LogOptions = {}) {
     this.#encoder = new FrameEncoder(options.scratch);
     this.#historyTicks = options.historyTicks ?? 0;
-    this.#scribe = options.scribe;
+    this.#journal = options.journal;
     this.#nextTick = firstTick;
     this.#latest = new Segment(game, firstTick, this.checkpointOf(simulation));
   }
@@ -123,7 +122,7 @@ export class InputLog {
     for (const frame of this.#unwritten.splice(0)) {
       bytes = this.#encoder.encode(frame);
       this.#latest.append(bytes);
-      this.#scribe?.addFrame(frame.tick, bytes);
+      this.#journal?.addFrame(frame.tick, bytes);
     }
     return bytes;
   }

@@ -41,6 +41,14 @@ export interface FramesRecord {
 
 export type JournalRecord = CheckpointRecord | FramesRecord;
 
+/** One record, ready for a store. */
+export interface Written {
+  readonly bytes: Uint8Array;
+  readonly isCheckpoint: boolean;
+  /** A checkpoint's: the hash of the bundle that a store must keep for as long as it keeps this. */
+  readonly code?: string;
+}
+
 /** Writes and reads records, with scratch space that it keeps between them. */
 export class RecordCodec {
   readonly #hasher = new Hasher();

@@ -95,7 +95,7 @@ export class Acceptor {
   async #lead(hello: Hello, handshake: Handshake, arrival: Arrival): Promise<void> {
     const rooms = this.#gameFor(hello.game, arrival.path);
     const ask = (): Promise<User> => identify(rooms, hello, arrival, this.#services.limits, this.#warnings);
-    const joinRequest = {
+    const request = {
       rooms,
       user: await ask(),
       identify: ask,
@@ -104,8 +104,8 @@ export class Acceptor {
       address: arrival.address,
       isLocal: isLocal(arrival),
     };
-    if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(joinRequest);
-    else await this.#router.seat(joinRequest, hello.room, hello.create !== false && !hello.spectate);
+    if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(request);
+    else await this.#router.seat(request, hello.room, hello.create !== false && !hello.spectate);
   }
 
   #gameFor(name: string | undefined, path: string): GameRooms {

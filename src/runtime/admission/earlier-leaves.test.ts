@@ -17,6 +17,7 @@ import { redisPath, startRedis } from "../../adapters/node/fixtures/redis.ts";
 import { site } from "../../adapters/node/fixtures/site.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { gameFrom, range } from "../../host/fixtures/matches.ts";
+import { hosted } from "../fixtures/hosted.ts";
 
 async function serve(options: Partial<ServerOptions> = {}, members?: string) {
   const saves = bank();
@@ -73,7 +74,7 @@ describe("a join", () => {
   it("waits for a stopped room, which the log names, until that is ended", async () => {
     const { url, runtime, server, log } = await serve({ limits: { handshakeMs: 1000 } });
     await loot(url, "ann", "cave");
-    runtime.rooms()[0].host.abort(new Error("bug"), runtime.services.clock.now());
+    hosted(runtime).host.abort(new Error("bug"), runtime.services.clock.now());
     expect(await refusalOf(url, { token: "ann", room: "town" })).toBe("unavailable");
     expect(log.at(-1)).toMatch(/waiting for loot room "cave".*end it/);
     await server.room("loot", "cave").end();

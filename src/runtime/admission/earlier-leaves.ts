@@ -1,10 +1,11 @@
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { FaultLog } from "../fault-log.ts";
+import { policyOf } from "../rooms/game-options.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
-import { labelOf } from "../rooms/live-room.ts";
+import { labelOf } from "../rooms/room-key.ts";
 import { type Leave, namespaceOf, type Seat, savedEntry, savesAccounts } from "../rooms/seat-entries.ts";
 import type { Services } from "../rooms/services.ts";
-import type { SeatCheck } from "../runner/room-seats.ts";
+import type { SeatCheck } from "../runner/room-runner.ts";
 import type { EntryWrite, RoomName, StoreEntry } from "../store.ts";
 import { repeat, sleep } from "../timers.ts";
 import type { JoinRequest } from "./room-router.ts";
@@ -44,14 +45,14 @@ export class EarlierLeaves {
   }
 
   /** Brings the client's user up to date, or throws a `Refusal` that has the client try again. */
-  async refresh(joinRequest: JoinRequest): Promise<void> {
-    if (!this.mayBeStale(joinRequest)) return;
-    const { id } = joinRequest.user;
-    if (await this.#wait(id, joinRequest.handshake.signal)) {
-      joinRequest.user = await joinRequest.identify();
-      if (joinRequest.user.id !== id) return this.refresh(joinRequest);
+  async refresh(request: JoinRequest): Promise<void> {
+    if (!this.mayBeStale(request)) return;
+    const { id } = request.user;
+    if (await this.#wait(id, request.handshake.signal)) {
+      request.user = await request.identify();
+      if (request.user.id !== id) return this.refresh(request);
     }
-    joinRequest.isCurrent = true;
+    request.isCurrent = true;
   }
 
   /** Answers other nodes' questions about this node's rooms, until the result is called. */
@@ -60,18 +61,19 @@ export class EarlierLeaves {
     const { clock, node } = this.#services;
     return repeat(clock, ANSWER_MS, async () => {
       if (node.nodes.length < 2) return;
-      const answers = (await node.store.readEntries(CHECKS)).flatMap(({ id, json: was }) => {
+      const answers: EntryWrite[][] = [];
+      for (const { id, json: was } of await node.store.readEntries(CHECKS)) {
         const { game, key, account, ...check }: Question = JSON.parse(was);
-        const answer = check.isPlaying ? undefined : this.#checkHere({ game, key }, account, check);
+        const answer = check.isPlaying ? undefined : await this.#checkHere({ game, key }, account, check);
         const json = answer && JSON.stringify({ game, key, account, ...answer });
-        return json && json !== was ? [[{ namespace: CHECKS, id, was, json, forMs: MOST_WAIT_MS }]] : [];
-      });
+        if (json && json !== was) answers.push([{ namespace: CHECKS, id, was, json, forMs: MOST_WAIT_MS }]);
+      }
       if (answers.length > 0) await node.store.compareAndSet(answers);
     });
   }
 
   get #isNeeded(): boolean {
-    for (const { options } of this.#games.values()) if (savesAccounts(options)) return true;
+    for (const { options } of this.#games.values()) if (savesAccounts(policyOf(options).hooks)) return true;
     return false;
   }
 
@@ -112,27 +114,30 @@ export class EarlierLeaves {
   async #check(account: string, entry: StoreEntry, questionId: string, check: SeatCheck): Promise<SeatCheck> {
     const { node } = this.#services;
     const { game, key }: Seat = JSON.parse(entry.json);
-    const entryWrite = (change: EntryWrite): Promise<unknown> => node.store.compareAndSet([[change]]);
+    const write = (change: EntryWrite): Promise<unknown> => node.store.compareAndSet([[change]]);
     const found = this.#games.get(game)?.rooms.get(key) ?? (await node.store.locate({ game, key }));
     if (found?.id !== entry.id || !node.nodes.some(({ codes }) => game in codes)) {
       // The room was ended without being run, or its game is gone: no leave will come.
-      await entryWrite({ namespace: namespaceOf(account), id: entry.id, was: entry.json });
+      await write({ namespace: namespaceOf(account), id: entry.id, was: entry.json });
       return {};
     }
-    const answer = this.#checkHere({ game, key }, account, check);
+    const answer = await this.#checkHere({ game, key }, account, check);
     if (answer) return answer;
     if (!("owner" in found && found.owner && found.owner.id !== node.id)) this.#games.get(game)?.wake(key);
     const asked = (await node.store.readEntries(CHECKS, questionId)).at(0);
     const json = JSON.stringify({ game, key, account });
-    if (!asked) await entryWrite({ namespace: CHECKS, id: questionId, json, forMs: MOST_WAIT_MS });
+    if (!asked) await write({ namespace: CHECKS, id: questionId, json, forMs: MOST_WAIT_MS });
     return { isPlaying: asked && JSON.parse(asked.json).isPlaying };
   }
 
   /** Nothing, if this node does not have the room. */
-  #checkHere({ game, key }: RoomName, account: string, check: SeatCheck): SeatCheck | undefined {
+  async #checkHere(
+    { game, key }: RoomName,
+    account: string,
+    check: SeatCheck,
+  ): Promise<SeatCheck | undefined> {
     const room = this.#games.get(game)?.rooms.get(key);
-    // If its game no longer saves accounts, there is nothing to wait for.
-    return room && (room.seats?.check(account, check) ?? { isPlaying: true });
+    return room && this.#services.runner.checkSeat(room.id, account, check);
   }
 
   #notSaved(entry: Seat | Leave): Refusal {

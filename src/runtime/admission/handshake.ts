@@ -8,6 +8,8 @@ import { TokenBucket } from "../../core/protocol/token-bucket.ts";
 import { dismiss, refuse } from "../../host/channel.ts";
 import type { Clock } from "../clock.ts";
 
+const MOST_EARLY_PACKETS = 256;
+
 /** A link from its opening until it is in a room, sent elsewhere, refused or closed. After that its calls do nothing. */
 export class Handshake implements LinkListener {
   readonly link: Link;
@@ -23,6 +25,8 @@ export class Handshake implements LinkListener {
   readonly #ending = new AbortController();
   #cancelTimeout: (() => void) | undefined;
   #admitted: LinkListener | undefined;
+  /** While a room is being asked: what has come meanwhile, as it may have welcomed the client already. */
+  #early: Uint8Array[] | undefined;
 
   constructor(
     link: Link,
@@ -65,11 +69,20 @@ export class Handshake implements LinkListener {
     for (const part of encodeServerPacket({ control: { waiting } })) this.link.send(part);
   }
 
-  /** Hands the link to a room. `admit` may throw a refusal, and the handshake then goes on. */
-  enter(admit: (nowMs: number) => LinkListener): void {
-    if (this.signal.aborted) return;
-    this.#admitted = admit(this.#clock.now());
-    this.#end();
+  /** Hands the link to a room, and says whether the handshake is over. If `attach` throws or gives nothing, it goes on. */
+  async enter(attach: (link: Link) => Promise<LinkListener | undefined>): Promise<boolean> {
+    if (this.signal.aborted) return true;
+    const early: Uint8Array[] = [];
+    this.#early = early;
+    try {
+      const listener = await attach(this.link);
+      if (listener && this.#end()) this.#admitted = listener;
+      else listener?.closed(this.#clock.now());
+      return this.signal.aborted;
+    } finally {
+      this.#early = undefined;
+      for (const packet of early) this.receive(packet, this.#clock.now());
+    }
   }
 
   redirect(redirect: Control["redirect"]): void {
@@ -86,6 +99,11 @@ export class Handshake implements LinkListener {
       return;
     }
     if (this.signal.aborted) return;
+    if (this.#early) {
+      if (this.#early.push(packet) > MOST_EARLY_PACKETS)
+        this.refuse(new Refusal("unavailable", "The room was slow to take this client.", 0));
+      return;
+    }
     try {
       this.#hear(packet, nowMs);
     } catch (error) {

@@ -15,16 +15,19 @@ export interface Arrival {
   /** The path that it asked for. A folder in it may name a game. */
   readonly path: string;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** Given where whoever made the link knows who it is, so that `authenticate` is not asked. */
+  readonly user?: User;
 }
 
 /** Who a client is: a guest, or whoever the game's `authenticate` says. Throws a `Refusal` if it will not say. */
 export async function identify(
   rooms: GameRooms,
   hello: Pick<Hello, "secret" | "token" | "roomId">,
-  { address, headers }: Arrival,
+  { address, headers, user: known }: Arrival,
   limits: Limits,
   warnings: FaultLog,
 ): Promise<User> {
+  if (known) return known;
   const guestId = peerIdOf(hello.secret);
   const authenticate = rooms.options.hooks?.authenticate;
   if (!authenticate) return { id: guestId };

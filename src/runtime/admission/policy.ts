@@ -2,30 +2,31 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Admission } from "../hooks.ts";
 import { isMatchKey } from "../matchmaking/keys.ts";
 import type { Reservation } from "../matchmaking/reservation.ts";
-import type { LiveRoom } from "../rooms/live-room.ts";
+import type { OwnedRoom } from "../rooms/owned-room.ts";
 import type { JoinRequest } from "./room-router.ts";
 
 /** Whether the room already has the client, linked or not, in the role that it asks for. */
-export function isSeated({ user, hello }: JoinRequest, room: LiveRoom | undefined): boolean {
-  return Boolean(
-    room?.host.peers.some(({ id, isSpectator }) => id === user.id && isSpectator === Boolean(hello.spectate)),
-  );
+export function isSeated({ user, hello }: JoinRequest, room: OwnedRoom | undefined): boolean {
+  const { players = [], spectators = [], keptLeavers = [] } = room?.status ?? {};
+  return hello.spectate
+    ? spectators.includes(user.id)
+    : players.includes(user.id) || keptLeavers.includes(user.id);
 }
 
 /** Throws a `Refusal` unless the client may enter the room, or make it if there is none. */
 export async function askPolicy(
-  joinRequest: JoinRequest,
+  request: JoinRequest,
   key: string,
-  room: LiveRoom | undefined,
+  room: OwnedRoom | undefined,
   reservation: Reservation | undefined,
 ): Promise<void> {
-  const { rooms, user, address, hello } = joinRequest;
+  const { rooms, user, address, hello } = request;
   const spectating = Boolean(hello.spectate);
   const roster: Admission["roster"] = (room?.roster ?? reservation?.creation.roster ?? []).map(
     ({ id, team }) => (team === undefined ? { id } : { id, team }),
   );
   const isOnRoster = roster.some(({ id }) => id === user.id);
-  const hasPlace = isOnRoster || isSeated(joinRequest, room);
+  const hasPlace = isOnRoster || isSeated(request, room);
   // Only the queue gives a roster to a key of this kind.
   if (roster.length > 0 && isMatchKey(key) && !hasPlace && !spectating && !rooms.options.queue?.open) {
     // A search goes on to another room.

@@ -11,7 +11,7 @@ import { type Reservation, readReservation } from "../matchmaking/reservation.ts
 import { isRecord } from "../matchmaking/search.ts";
 import { checkCapacity } from "../rooms/capacity.ts";
 import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
-import type { LiveRoom } from "../rooms/live-room.ts";
+import type { OwnedRoom } from "../rooms/owned-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store.ts";
@@ -83,44 +83,41 @@ export class RoomRouter {
   }
 
   /** Throws a `Refusal`, and leaves it to the caller to pass it on or try another room. */
-  async seat(joinRequest: JoinRequest, asked: string, mayMake: boolean): Promise<void> {
-    const { rooms, hello, handshake } = joinRequest;
+  async seat(request: JoinRequest, asked: string, mayMake: boolean): Promise<void> {
+    const { rooms, hello, handshake } = request;
     const { node } = this.#services;
     // A pasted code may end in a line break.
     checkKey((!mayMake && codeIn(asked)) || asked);
-    const { key, found, reservation } = await this.#resolve(joinRequest, asked, mayMake);
+    const { key, found, reservation } = await this.#resolve(request, asked, mayMake);
     if (!found && (hello.spectate || !(reservation || mayMake))) {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
     }
     const target = found?.owner ?? (rooms.rooms.has(key) ? undefined : await this.#place(rooms, hello));
-    if (target && target.id !== node.id) return this.#redirect(joinRequest, key, target);
+    if (target && target.id !== node.id) return this.#redirect(request, key, target);
 
-    const open = async (made?: Creation, isOwnIdea = false): Promise<LiveRoom | undefined> => {
+    const open = async (made?: Creation, isOwnIdea = false): Promise<OwnedRoom | undefined> => {
       handshake.signal.throwIfAborted();
       const room = await rooms.open(key, made, () => {
         checkCapacity(this.#games, this.#services.limits);
-        if (isOwnIdea) this.countNewRoom(joinRequest);
+        if (isOwnIdea) this.countNewRoom(request);
       });
       // It ended in the meantime; the next try will find that out.
       if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
-      return "owner" in room ? void this.#redirect(joinRequest, key, room.owner) : room;
+      return "owner" in room ? void this.#redirect(request, key, room.owner) : room;
     };
     // Only the room knows its roster and its seats.
     let room = found && (await open());
     if (found && !room) return;
-    if (!isSeated(joinRequest, room)) await this.leaves.refresh(joinRequest);
-    await askPolicy(joinRequest, key, room, reservation);
+    if (!isSeated(request, room)) await this.leaves.refresh(request);
+    await askPolicy(request, key, room, reservation);
     // Read again, as the planned room may have come and gone while `admit` ran.
     if (reservation)
       room = await open((await readReservation(node.store, { game: rooms.name, key }))?.creation);
-    else room ??= await open({ options: await this.optionsFor(joinRequest, hello.options) }, true);
+    else room ??= await open({ options: await this.optionsFor(request, hello.options) }, true);
     if (!room) return;
 
-    const enter = this.#enter.bind(this, joinRequest, room);
-    if (hello.spectate || isSeated(joinRequest, room)) return enter();
-    // Its old link's goodbye has come in the meantime.
-    if (this.leaves.mayBeStale(joinRequest)) return this.seat(joinRequest, asked, mayMake);
-    return room.seats ? room.seats.announce(joinRequest.user.id, enter) : enter();
+    // Otherwise its old link's goodbye has come in the meantime, and it is a new player after all.
+    if (!(await this.#enter(request, room))) return this.seat(request, asked, mayMake);
   }
 
   /** What a room would be made with, given what a client asks for. */
@@ -152,21 +149,21 @@ export class RoomRouter {
   }
 
   /** What a key stands for. One that only joins may be a code as somebody typed it. */
-  async #resolve(joinRequest: JoinRequest, asked: string, mayMake: boolean): Promise<Resolved> {
+  async #resolve(request: JoinRequest, asked: string, mayMake: boolean): Promise<Resolved> {
     const code = codeIn(asked);
-    const exact = await this.#lookUp(joinRequest, asked);
+    const exact = await this.#lookUp(request, asked);
     const isCode = code !== undefined && (code === asked || !(mayMake || exact.found));
     if (!isCode) return exact;
-    const resolved = code === asked ? exact : await this.#lookUp(joinRequest, code);
+    const resolved = code === asked ? exact : await this.#lookUp(request, code);
     const { found, reservation } = resolved;
-    const { rooms, user, hello, address } = joinRequest;
+    const { rooms, user, hello, address } = request;
     const { clock, node } = this.#services;
     // Those who were given the code learn nothing by it, so another's guesses do not shut them out.
     const isAllowed =
       (found !== undefined && found.id === hello.roomId) ||
       reservation?.maker === user.id ||
       this.#addresses.tryCode(address, Boolean(found || reservation), clock.now()) ||
-      isSeated(joinRequest, rooms.rooms.get(code)) ||
+      isSeated(request, rooms.rooms.get(code)) ||
       (await holdsCode(node.store, { game: rooms.name, key: code }, user.id));
     if (isAllowed) return resolved;
     throw new Refusal(
@@ -175,40 +172,38 @@ export class RoomRouter {
     );
   }
 
-  async #lookUp(joinRequest: JoinRequest, key: string): Promise<Resolved> {
-    const { rooms } = joinRequest;
+  async #lookUp(request: JoinRequest, key: string): Promise<Resolved> {
+    const { rooms } = request;
     // The reservation first: once that is spent, its room is there to be found.
     const reservation = rooms.rooms.has(key)
       ? undefined
       : await readReservation(this.#services.node.store, { game: rooms.name, key });
-    const found = await this.#locate(joinRequest, key);
+    const found = await this.#locate(request, key);
     return found ? { key, found } : { key, reservation };
   }
 
-  async #locate(joinRequest: JoinRequest, key: string): Promise<Located | undefined> {
-    const { rooms, hello } = joinRequest;
+  async #locate(request: JoinRequest, key: string): Promise<Located | undefined> {
+    const { rooms, hello } = request;
     const { node, clock } = this.#services;
     if (!node.holdsLease(clock.now())) await node.refresh();
     if (!node.holdsLease(clock.now())) throw unavailable();
-    if (rooms.rooms.get(key)?.isParting) await rooms.rooms.get(key)?.gone;
+    if (rooms.rooms.get(key)?.status.isParting) await rooms.rooms.get(key)?.gone;
     const found = rooms.rooms.get(key) ?? (await node.store.locate({ game: rooms.name, key }));
     const hasMovedOn =
       hello.roomId !== undefined && hello.roomId !== found?.id && /^\w{1,64}$/.test(hello.roomId);
     if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string, { game: rooms.name, key })))
-      await this.#showEnding(joinRequest, key);
+      await this.#showEnding(request, key);
     return found;
   }
 
   /** Gives a client that was away as its room ended the last state and events, on whichever node it asks. */
-  async #showEnding(joinRequest: JoinRequest, key: string): Promise<never> {
-    const { rooms, user, hello, handshake } = joinRequest;
+  async #showEnding(request: JoinRequest, key: string): Promise<never> {
+    const { rooms, user, hello, handshake } = request;
     const roomId = hello.roomId as string;
-    if (hello.spectate) await askPolicy(joinRequest, key, undefined, undefined);
-    const host = hello.parting ? undefined : await rooms.ended.open(roomId);
-    const location = { game: rooms.name, room: key, roomId };
-    if (host && (hello.code ?? host.code) === host.code)
-      handshake.enter((nowMs) => host.admit(handshake.link, { id: user.id, location }, hello, nowMs));
-    host?.dispose();
+    if (hello.spectate) await askPolicy(request, key, undefined, undefined);
+    const entrant = { guest: { id: user.id, location: { game: rooms.name, room: key, roomId } }, hello };
+    if (!hello.parting)
+      await handshake.enter((link) => this.#services.runner.attachToEnded(link, rooms.name, roomId, entrant));
     throw roomEnded();
   }
 
@@ -230,16 +225,13 @@ export class RoomRouter {
     handshake.redirect({ url, game: rooms.name, room: key });
   }
 
-  #enter({ rooms, user, hello, handshake }: JoinRequest, room: LiveRoom): void {
-    const { scheduler } = this.#services;
-    if (room.isParting) throw new Refusal("unavailable", "This room was just being saved.", 0);
-    if (hello.code !== undefined && hello.code !== room.host.code && !this.#options.clientsFollowCode) {
-      throw new Refusal("outdated", "The game has been updated. Reload the page.");
-    }
+  /** Says whether the handshake is over. */
+  #enter(request: JoinRequest, room: OwnedRoom): Promise<boolean> {
+    const { rooms, user, hello, handshake } = request;
     const team = room.metadata.teams?.find(({ id }) => id === user.id)?.team;
     const fields = user.data ?? {};
     const data = team !== undefined && isRecord(fields) ? { ...fields, team } : user.data;
-    const version = this.#options.clientsFollowCode ? undefined : room.host.code;
+    const version = this.#options.clientsFollowCode ? undefined : room.status.code;
     const location = {
       game: rooms.name,
       room: room.name.key,
@@ -247,9 +239,8 @@ export class RoomRouter {
       nodes: this.fallbackUrls,
       version,
     };
-    handshake.enter((nowMs) =>
-      room.host.admit(handshake.link, { id: user.id, data, location }, hello, nowMs),
-    );
-    scheduler.wake(room.host);
+    const entrant = { guest: { id: user.id, data, location }, hello };
+    const mayJoin = !this.leaves.mayBeStale(request);
+    return handshake.enter((link) => this.#services.runner.attach(link, room.id, entrant, mayJoin));
   }
 }

@@ -2,9 +2,18 @@ import { expect, it } from "vitest";
 import { nodePorts } from "../../adapters/node/node-ports.ts";
 import { VirtualClock } from "../../adapters/simulated/virtual-clock.ts";
 import { createMemoryStore } from "../../adapters/stores/memory/memory-store.ts";
-import { resolveLimits } from "../../core/protocol/limits.ts";
+import { type Limits, resolveLimits } from "../../core/protocol/limits.ts";
+import type { RoomRunner } from "../runner/room-runner.ts";
 import type { Store } from "../store.ts";
 import { ClusterNode, COMMIT_MS } from "./node.ts";
+
+/** A node whose runner never has a write. */
+function nodeOn(store: Store, clock: VirtualClock, limits: Limits, idleUntilMs = () => Infinity) {
+  const collect = async () => ({ writes: [], ticks: [], idleUntilMs: idleUntilMs() });
+  const runner = { collect, confirm() {}, extendLease() {} } as unknown as RoomRunner;
+  const owner = { describe: () => ({ load: 0, codes: {} }), committed() {}, deliver() {}, attend() {} };
+  return new ClusterNode({ ...nodePorts(store), clock }, limits, runner, owner);
+}
 
 /** A node with one room, and the times at which the room is asked for its write. */
 async function startNode() {
@@ -14,16 +23,13 @@ async function startNode() {
     commit: async () => ({ fenced: [], mail: [] }),
     sweep: async () => ({ due: [], reports: [] }),
   } as unknown as Store;
-  const owner = { describe: () => ({ load: 0, codes: {} }), deliver: () => {}, attend: () => {} };
-  const node = new ClusterNode({ ...nodePorts(store), clock }, resolveLimits(), owner);
   const room = { isResting: false, askedAtMs: [] as number[] };
-  await node.sync(true);
-  node.add({
-    id: "room",
-    takeWrite: (nowMs) => void room.askedAtMs.push(nowMs),
-    restsUntil: () => room.isResting,
-    fenced: () => {},
+  const node = nodeOn(store, clock, resolveLimits(), () => {
+    room.askedAtMs.push(clock.now());
+    return room.isResting ? Infinity : 0;
   });
+  await node.sync(true);
+  node.expectWrites();
   const run = async (forMs: number) => {
     room.askedAtMs = [];
     for (let left = forMs; left > 0; left--) {
@@ -53,8 +59,7 @@ it("only keeps its lease while every room rests, and commits as soon as one wake
 it("keeps replays within limits.replayBytes once they are a minute old, and an unused room for a day", async () => {
   const clock = new VirtualClock();
   const store = createMemoryStore(clock);
-  const owner = { describe: () => ({ load: 0, codes: {} }), deliver: () => {}, attend: () => {} };
-  const node = new ClusterNode({ ...nodePorts(store), clock }, resolveLimits({ replayBytes: 15_000 }), owner);
+  const node = nodeOn(store, clock, resolveLimits({ replayBytes: 15_000 }));
   const partings = { older: "end", newer: "end", idle: "unused" } as const;
   for (const [id, parting] of Object.entries(partings)) {
     await store.claim({ game: "g", key: id }, node.id, id);

@@ -5,6 +5,7 @@ import type { Logger } from "../logger.ts";
 import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
 import type { Budget } from "../retention.ts";
+import type { RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
 
 export const COMMIT_MS = 50;
@@ -20,23 +21,11 @@ const KEEP_UNUSED_MS = 24 * 60 * 60 * 1000;
 /** Long enough for `onMatchEnd` to fetch the replay. */
 const KEEP_AT_LEAST_MS = 60 * 1000;
 
-/** A room in this node's memory. */
-export interface OwnedRoom {
-  readonly id: string;
-  /** All of it that is not yet durable. With `isProof`, a write even if there is nothing, to check its epoch. */
-  takeWrite(
-    nowMs: number,
-    isProof: boolean,
-  ): { readonly write: RoomWrite; committed(nowMs: number): void } | undefined;
-  /** Whether it will have nothing to write before then, unless somebody calls `expectWrites`. */
-  restsUntil(atMs: number): boolean;
-  /** Another node has it now. */
-  fenced(nowMs: number): void;
-}
-
 /** What a node needs of the server around it. */
 export interface NodeOwner {
   describe(): Pick<NodeInfo, "load" | "codes">;
+  /** `tick` is the last that its room had run. If it was not `isWritten`, another node has that room now. */
+  committed(write: RoomWrite, tick: number, isWritten: boolean): void;
   deliver(mail: Mail): void;
   attend(swept: SweepResult): void;
 }
@@ -56,7 +45,8 @@ export class ClusterNode {
   readonly #owner: NodeOwner;
   readonly #budget: Budget;
   readonly #startedAtMs: number;
-  readonly #owneds = new Set<OwnedRoom>();
+  readonly #runner: RoomRunner;
+  readonly #commitMs: number;
   readonly #unsavedBundles = new Map<string, string>();
   #url: string | undefined;
   #isUrlNew = false;
@@ -72,7 +62,15 @@ export class ClusterNode {
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
-  constructor({ store, clock, logger, random }: Ports, limits: Limits, owner: NodeOwner) {
+  constructor(
+    { store, clock, logger, random }: Ports,
+    limits: Limits,
+    runner: RoomRunner,
+    owner: NodeOwner,
+    commitMs = COMMIT_MS,
+  ) {
+    this.#runner = runner;
+    this.#commitMs = commitMs;
     this.id = randomId(random);
     this.store = store;
     this.#clock = clock;
@@ -102,6 +100,11 @@ export class ClusterNode {
     return others.flatMap(({ url }) => url ?? []).slice(0, FALLBACK_NODES);
   }
 
+  /** Whether a round of heartbeat, commit and sweep is under way. */
+  get isSyncing(): boolean {
+    return this.#running !== undefined;
+  }
+
   holdsLease(nowMs: number): boolean {
     return nowMs < this.#leaseUntilMs;
   }
@@ -118,20 +121,11 @@ export class ClusterNode {
     this.#unsavedBundles.set(hash, json);
   }
 
-  add(owned: OwnedRoom): void {
-    this.#owneds.add(owned);
-    this.expectWrites();
-  }
-
-  /** A room has something to do. While none has, the node only heartbeats. */
+  /** A room has something to do. While none has, the node only renews its lease. */
   expectWrites(): void {
     if (this.#expectsWrites) return;
     this.#expectsWrites = true;
     if (!this.#running) this.#scheduleAfter(this.#clock.now());
-  }
-
-  remove(owned: OwnedRoom): void {
-    this.#owneds.delete(owned);
   }
 
   /** Brings `nodes` up to date, unless it is only moments old. */
@@ -190,6 +184,7 @@ export class ClusterNode {
     if (!isHeartbeatDue) return;
     this.#heartbeatAtMs = startedAtMs;
     this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
+    this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
     if (this.isDraining || startedAtMs - this.#sweptAtMs < SWEEP_MS) return;
     this.#sweptAtMs = startedAtMs;
     this.#owner.attend(
@@ -203,26 +198,21 @@ export class ClusterNode {
     const { id, url, isDraining } = this;
     const info = { id, url, isDraining, startedAtMs: this.#startedAtMs, ...this.#owner.describe() };
     this.nodes = await this.store.heartbeat(info, LEASE_MS, succeeds);
+    this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
     if (succeeds) this.#isUrlNew = false;
   }
 
   async #commit(isProof: boolean, wantsMail: boolean): Promise<void> {
     const startedAtMs = this.#clock.now();
     this.#expectsWrites = false;
-    const taken = [...this.#owneds].flatMap((owned) => {
-      const share = owned.takeWrite(startedAtMs, isProof);
-      this.#expectsWrites ||= !owned.restsUntil(startedAtMs + HEARTBEAT_MS);
-      return share ? [{ owned, share }] : [];
-    });
-    if (taken.length === 0 && !wantsMail) return;
-    const writes = taken.map(({ share }) => share.write);
+    const { writes, ticks, idleUntilMs } = await this.#runner.collect(isProof);
+    this.#expectsWrites ||= idleUntilMs <= startedAtMs + HEARTBEAT_MS;
+    if (writes.length === 0 && !wantsMail) return;
     const { fenced, mail } = await this.store.commit(this.id, writes);
-    const nowMs = this.#clock.now();
-    this.onCommit?.(nowMs - startedAtMs);
-    for (const { owned, share } of taken) {
-      if (fenced.includes(owned.id)) owned.fenced(nowMs);
-      else share.committed(nowMs);
-    }
+    this.onCommit?.(this.#clock.now() - startedAtMs);
+    for (const [index, write] of writes.entries())
+      this.#owner.committed(write, ticks[index], !fenced.includes(write.id));
+    this.#runner.confirm(fenced);
     for (const letter of mail) this.#owner.deliver(letter);
   }
 
@@ -238,7 +228,7 @@ export class ClusterNode {
 
   #scheduleAfter(lastAtMs: number): void {
     // Ticks lie on a grid too, so a commit just behind one shares its wake-up, and has its frame.
-    const commitAtMs = (Math.floor(lastAtMs / COMMIT_MS) + 1) * COMMIT_MS + 1;
+    const commitAtMs = (Math.floor(lastAtMs / this.#commitMs) + 1) * this.#commitMs + 1;
     const atMs = this.#failure
       ? lastAtMs + RETRY_MS
       : this.#expectsWrites

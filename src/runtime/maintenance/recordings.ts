@@ -2,8 +2,8 @@ import { TickworkError } from "../../core/errors.ts";
 import { RecordCodec } from "../../core/journal/record.ts";
 import { encodeReplayFile, type RecordedCode } from "../../core/journal/replay-file.ts";
 import type { ClusterNode } from "../cluster/node.ts";
-import { labelOf } from "../rooms/live-room.ts";
-import { readStoredBundle } from "../runner/bundle-cache.ts";
+import { labelOf } from "../rooms/room-key.ts";
+import { readStoredBundle } from "../rooms/stored-bundle.ts";
 import type { RoomName, Store } from "../store.ts";
 
 /** A room by its id, or the latest to have had a name. */

@@ -4,7 +4,7 @@ import type { Limits } from "../../core/protocol/limits.ts";
 import { type HostSnapshot, resume } from "../../host/resumption.ts";
 import type { Ports } from "../ports.ts";
 import { type Backup, backupPins, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
-import type { DeployMetadata } from "../rooms/old-code.ts";
+import type { RoomMetadata } from "../rooms/metadata.ts";
 import { lockPin, unlockPin } from "../rooms/restore-locks.ts";
 import { type Code, loadStoredCode } from "../runner/bundle-cache.ts";
 import { checkpointAt, readClaimed } from "../runner/revive.ts";
@@ -162,8 +162,8 @@ class Restorer {
     const keptLeaves = snapshot.ledger.findLast((notes) => notes.keptLeaves)?.keptLeaves ?? [];
     const notes: HostSnapshot = { ...snapshot, history, ledger: [...ledger, { keptLeaves }] };
     const bytes = codec.encode({ ...then, firstTick: now.firstTick, notes });
-    const { finishByMs, failedTrial, ...kept }: DeployMetadata = JSON.parse(claimed.metadata ?? "{}");
-    const metadata: DeployMetadata = {
+    const { finishByMs, failedTrial, ...kept }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
+    const metadata: RoomMetadata = {
       ...kept,
       undoneCode: backup.before === RESTORE ? undefined : backup.before,
     };
@@ -192,8 +192,7 @@ class Restorer {
   }
 
   async #code(hash: string): Promise<Code> {
-    const { limits } = this.#services;
-    const code = this.#codes.get(hash) ?? (await loadStoredCode(this.#services, hash, limits));
+    const code = this.#codes.get(hash) ?? (await loadStoredCode(this.#services.store, hash, this.#services));
     this.#codes.set(hash, code);
     return code;
   }

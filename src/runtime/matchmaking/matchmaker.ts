@@ -37,47 +37,46 @@ export class Matchmaker {
   }
 
   /** Throws a `Refusal` if there is no room for the client. */
-  async serve(joinRequest: JoinRequest): Promise<void> {
-    const { hello } = joinRequest;
+  async serve(request: JoinRequest): Promise<void> {
+    const { hello } = request;
     const search = readSearch(hello.find);
     const known = hello.room || undefined;
     if (hello.spectate || hello.create === false || (known && !isServersKey(known)))
       throw badSearch("`find` chooses the room, so it cannot go with `room`, `create: false` or `spectate`.");
-    const options = await this.#router.optionsFor(joinRequest, hello.options);
-    if (known && (await this.#try(joinRequest, search, known, search.kind === "quick" ? NO_USE : NO_PLACE)))
+    const options = await this.#router.optionsFor(request, hello.options);
+    if (known && (await this.#try(request, search, known, search.kind === "quick" ? NO_USE : NO_PLACE)))
       return;
     if (search.kind === "queue") {
       // Its rating and its data in the roster are taken now.
-      await this.#router.leaves.refresh(joinRequest);
-      return this.queue.add(joinRequest, options, search.party, known);
+      await this.#router.leaves.refresh(request);
+      return this.queue.add(request, options, search.party, known);
     }
-    if (search.kind === "quick")
-      return this.#matchQuickly(joinRequest, search, options, known ? [known] : []);
-    this.#router.countNewRoom(joinRequest);
-    await this.#try(joinRequest, search, await this.#reservation(joinRequest, search.kind, options), []);
+    if (search.kind === "quick") return this.#matchQuickly(request, search, options, known ? [known] : []);
+    this.#router.countNewRoom(request);
+    await this.#try(request, search, await this.#reservation(request, search.kind, options), []);
   }
 
   async #matchQuickly(
-    joinRequest: JoinRequest,
+    request: JoinRequest,
     search: Extract<Search, { kind: "quick" }>,
     options: unknown,
     passed: string[],
   ): Promise<void> {
-    const { signal } = joinRequest.handshake;
-    const beforeMaking = (): void => this.#router.countNewRoom(joinRequest);
-    const seeker = { id: joinRequest.user.id, options, where: search.where, passed, signal, beforeMaking };
+    const { signal } = request.handshake;
+    const beforeMaking = (): void => this.#router.countNewRoom(request);
+    const seeker = { id: request.user.id, options, where: search.where, passed, signal, beforeMaking };
     while (!signal.aborted) {
       const { key, isNew } = await this.#quick.hold(seeker);
-      if (await this.#try(joinRequest, search, key, isNew ? NO_PLACE : NO_USE)) return;
+      if (await this.#try(request, search, key, isNew ? NO_PLACE : NO_USE)) return;
       passed.push(key);
     }
   }
 
   /** Says whether the handshake is over. The refusals that are `passable` leave it going. */
-  async #try(joinRequest: JoinRequest, search: Search, key: string, passable: string[]): Promise<boolean> {
-    const { user, handshake } = joinRequest;
+  async #try(request: JoinRequest, search: Search, key: string, passable: string[]): Promise<boolean> {
+    const { user, handshake } = request;
     try {
-      await this.#router.seat(joinRequest, key, false);
+      await this.#router.seat(request, key, false);
     } catch (error) {
       if (error instanceof Refusal && passable.includes(error.code)) return false;
       throw error;

@@ -30,7 +30,7 @@ export interface QueueOptions {
 export function checkQueue(rooms: GameRooms): void {
   if (!rooms.options.queue) return;
   const { size, teams } = rulesOf(rooms);
-  const { maxPeers } = rooms.code.game.settings;
+  const { maxPeers } = rooms.loaded.game.settings;
   const flaw =
     size > maxPeers
       ? `is ${size}, but the game's maxPeers is ${maxPeers}`
@@ -38,9 +38,9 @@ export function checkQueue(rooms: GameRooms): void {
   if (flaw) throw new TickworkError("bad-config", `${rooms.name}: queue.size ${flaw}.`);
 }
 
-export function rulesOf({ options: { queue }, code }: GameRooms): Rules {
+export function rulesOf({ options: { queue }, loaded }: GameRooms): Rules {
   if (!queue) throw badSearch("This game has no queue. Give its config a `queue`.");
-  const { size = code.game.settings.maxPeers, teams = 1 } = queue;
+  const { size = loaded.game.settings.maxPeers, teams = 1 } = queue;
   const { window = 100, widenPerSecond = 20, maxWindow = Infinity } = queue;
   return { size, teams, window, widenPerSecond, maxWindow };
 }

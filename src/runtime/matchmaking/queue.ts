@@ -18,7 +18,7 @@ const NEWS_MS = 1000;
 const LIFE_MS = { waiting: 4000, away: 10_000, matched: 30_000, seated: 5000 };
 
 interface Waiter {
-  readonly joinRequest: JoinRequest;
+  readonly request: JoinRequest;
   ticket: Ticket;
   /** A match whose room has turned it away. */
   readonly passed: string | undefined;
@@ -58,8 +58,8 @@ export class Queue {
   }
 
   /** Keeps the client's link until it is sent to its match, refused or closed. */
-  async add(joinRequest: JoinRequest, options: unknown, party?: Party, passed?: string): Promise<void> {
-    const { user, hello, handshake } = joinRequest;
+  async add(request: JoinRequest, options: unknown, party?: Party, passed?: string): Promise<void> {
+    const { user, hello, handshake } = request;
     const { size, teams } = rulesOf(this.#rooms);
     if (party && party.size > size / teams)
       throw badSearch(`A party in this game has at most ${size / teams} players.`);
@@ -80,8 +80,8 @@ export class Queue {
     };
     const older = this.#waiters.get(user.id);
     if (older && outlives(older.ticket, ticket)) throw replaced();
-    older?.joinRequest.handshake.refuse(replaced());
-    const waiter = { joinRequest, ticket, passed };
+    older?.request.handshake.refuse(replaced());
+    const waiter = { request, ticket, passed };
     this.#waiters.set(user.id, waiter);
     handshake.linger();
     // At once, so that a player who cancels is not matched by another node in the meantime.
@@ -99,7 +99,7 @@ export class Queue {
 
   /** Sends the waiting to other nodes, where they keep their waiting time. */
   async stop(): Promise<void> {
-    for (const { joinRequest } of this.#waiters.values()) joinRequest.handshake.refuse(this.#shuttingDown());
+    for (const { request } of this.#waiters.values()) request.handshake.refuse(this.#shuttingDown());
     await this.#round;
     if (this.#waiters.size > 0) await this.#run();
     this.#waiters.clear();
@@ -120,7 +120,7 @@ export class Queue {
         // The node logs the store's failures, and the waiting go on waiting.
         if (error?.code !== "store-failed") this.#rooms.faults.recordHook("The queue failed", error);
         for (const [id, waiter] of this.#waiters) {
-          if (waiter.joinRequest.handshake.signal.aborted) this.#waiters.delete(id);
+          if (waiter.request.handshake.signal.aborted) this.#waiters.delete(id);
           else this.#tell(waiter, undefined);
         }
       })
@@ -153,7 +153,7 @@ export class Queue {
 
   /** Brings a link and its ticket into agreement. */
   #tend(id: string, waiter: Waiter, tickets: Map<string, Filed>): Deal | undefined {
-    const { handshake } = waiter.joinRequest;
+    const { handshake } = waiter.request;
     const nowMs = this.#services.clock.now();
     const filed = tickets.get(id);
     const isOwn = filed?.instance === waiter.ticket.instance && filed.attempt === waiter.ticket.attempt;
@@ -193,7 +193,7 @@ export class Queue {
     );
     const [first] = teams.flat().toSorted((a, b) => b.waitedMs - a.waitedMs)[0].members;
     const hasLeft = players.some(
-      ({ filed }) => this.#waiters.get(filed.id)?.joinRequest.handshake.signal.aborted,
+      ({ filed }) => this.#waiters.get(filed.id)?.request.handshake.signal.aborted,
     );
     if (hasLeft || !this.#waiters.has(first.id)) return undefined;
     const key = newMatchKey(this.#services.random);
@@ -215,10 +215,10 @@ export class Queue {
   #send(id: string, key: string): void {
     const waiter = this.#waiters.get(id);
     this.#waiters.delete(id);
-    waiter?.joinRequest.handshake.redirect({ game: this.#rooms.name, room: key });
+    waiter?.request.handshake.redirect({ game: this.#rooms.name, room: key });
   }
 
-  #tell({ joinRequest: { handshake, user }, ticket }: Waiter, pool: Pool | undefined): void {
+  #tell({ request: { handshake, user }, ticket }: Waiter, pool: Pool | undefined): void {
     const nowMs = this.#services.clock.now();
     if (nowMs - handshake.heardAtMs > SILENCE_MS + NEWS_MS) {
       handshake.refuse(new Refusal("too-slow", "The server heard nothing from this client for too long.", 0));

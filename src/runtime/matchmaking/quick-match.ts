@@ -138,12 +138,18 @@ export class QuickMatch {
   #reservation(request: Request, vacancies: Set<Vacancy>, entryWrites: EntryWrite[]): Vacancy {
     if (!request.hasPaid) request.beforeMaking();
     request.hasPaid = true;
-    const [key, { options }, { name: game, code }] = [
+    const [key, { options }, { name: game, loaded }] = [
       newMatchKey(this.#services.random),
       request,
       this.#rooms,
     ];
-    const vacancy = { key, options, pool: poolOf(options), maxPeers: code.game.settings.maxPeers, taken: 0 };
+    const vacancy = {
+      key,
+      options,
+      pool: poolOf(options),
+      maxPeers: loaded.game.settings.maxPeers,
+      taken: 0,
+    };
     vacancies.add(vacancy);
     entryWrites.push(reserve({ game, key }, { find: "quick", creation: { options, isListed: true } }));
     return vacancy;

@@ -33,7 +33,7 @@ export async function listBackups(store: Store, nowMs: number): Promise<Backup[]
 
 /** The changes that add a backup, whose content is a checkpoint record. Only the room's owner may make them. */
 export async function backupPins(
-  store: Store,
+  store: Pick<Store, "readEntries">,
   about: Omit<Backup, "bytes">,
   record: Uint8Array,
 ): Promise<EntryWrite[]> {

@@ -6,7 +6,8 @@ import type { GameRooms } from "./game-rooms.ts";
 export function checkCapacity(games: ReadonlyMap<string, GameRooms>, limits: Limits): void {
   if ([...games.values()].reduce((sum, { roomCount }) => sum + roomCount, 0) < limits.rooms) return;
   for (const { rooms } of games.values()) {
-    for (const room of rooms.values()) if (!room.host.isActive && room.host.peerCount === 0) room.release();
+    for (const room of rooms.values())
+      if (!room.status.isActive && room.status.players.length === 0) room.release();
   }
   throw new Refusal("too-many-rooms", `This server already holds ${limits.rooms} rooms (limits.rooms).`, 500);
 }

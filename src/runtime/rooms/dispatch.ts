@@ -1,7 +1,7 @@
 import type { StoredReport } from "../store.ts";
 import type { GameRooms } from "./game-rooms.ts";
-import { labelOf } from "./live-room.ts";
 import type { Dispatch } from "./report.ts";
+import { labelOf } from "./room-key.ts";
 
 /** Calls the author's hook with a report or a result. It rejects, once that is logged, if the hook does. */
 export async function dispatch(rooms: GameRooms, { id, game, json }: StoredReport): Promise<void> {

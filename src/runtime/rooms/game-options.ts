@@ -1,5 +1,6 @@
 import type { RoomHooks } from "../hooks.ts";
 import type { QueueOptions } from "../matchmaking/queue-rules.ts";
+import type { GamePolicy } from "../runner/room-runner.ts";
 
 /** How a server runs one game. */
 export interface GameOptions {
@@ -22,4 +23,15 @@ export interface GameOptions {
   /** Gives the game a queue by rating, for clients that connect with `find: { kind: "queue" }`. */
   readonly queue?: QueueOptions;
   readonly hooks?: RoomHooks;
+}
+
+export function policyOf({
+  graceMs,
+  emptyTimeoutMs,
+  onDeploy,
+  finishMs,
+  hooks = {},
+}: GameOptions): GamePolicy {
+  const names = Object.entries(hooks).flatMap(([name, hook]) => (hook ? name : []));
+  return { graceMs, emptyTimeoutMs, onDeploy, finishMs, hooks: names };
 }

@@ -3,7 +3,7 @@ import { asPayload } from "../../core/protocol/payload.ts";
 import { SERVER_ID } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import type { RoomName } from "../store.ts";
-import { labelOf } from "./live-room.ts";
+import { labelOf } from "./room-key.ts";
 import type { Services } from "./services.ts";
 
 const MOST_MAIL = 1024;

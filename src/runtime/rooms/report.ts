@@ -1,6 +1,5 @@
 import { toJson } from "../../core/codec/plain.ts";
-import type { Output } from "../../host/secretary.ts";
-import type { RoomHooks } from "../hooks.ts";
+import type { Output } from "../../host/journal-writer.ts";
 import type { RoomName, StoredReport } from "../store.ts";
 
 /** A report or result as the store keeps it. */
@@ -14,10 +13,10 @@ export function reportsOf(
   outputs: readonly Output[],
   { game, key }: RoomName,
   roomId: string,
-  { onReport, onMatchEnd }: RoomHooks = {},
+  hooks: readonly string[],
 ): StoredReport[] {
   return outputs
-    .filter(({ kind }) => (kind === "end" ? onMatchEnd : onReport))
+    .filter(({ kind }) => hooks.includes(kind === "end" ? "onMatchEnd" : "onReport"))
     .map(({ kind, serial, data }) => {
       // The data is written by itself, as it may be nested to the very limit.
       const head = JSON.stringify({ kind, key, roomId }).slice(0, -1);

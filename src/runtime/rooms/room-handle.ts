@@ -5,9 +5,9 @@ import { exportLive } from "../maintenance/recordings.ts";
 import type { Runtime } from "../runtime.ts";
 import { checkCapacity } from "./capacity.ts";
 import type { Creation, Opened } from "./game-rooms.ts";
-import { LiveRoom, labelOf } from "./live-room.ts";
 import { postMail } from "./mail.ts";
-import { checkKey } from "./room-key.ts";
+import { OwnedRoom } from "./owned-room.ts";
+import { checkKey, labelOf } from "./room-key.ts";
 
 /** One room, wherever in the cluster it is. */
 export interface RoomHandle {
@@ -34,19 +34,19 @@ export function roomHandle(runtime: Runtime, game: string, key: string): RoomHan
   checkKey(key);
   const name = { game: rooms.name, key };
   return {
-    send: (data) => postMail(name, data, rooms.code.game, services),
+    send: (data) => postMail(name, data, rooms.loaded.game, services),
 
     async create(creation = {}) {
       const plain: Creation = JSON.parse(toJson(creation, "creation"));
       if (await node.store.locate(name)) return false;
       let isTaker = false;
-      const room = await rooms.open(key, plain, () => {
+      const room = await rooms.open(key, { ...plain, isKept: true }, () => {
         checkCapacity(runtime.games, limits);
         isTaker = true;
       });
       await node.sync();
       if (node.failure) throw new TickworkError("store-failed", node.failure);
-      return isTaker && room instanceof LiveRoom && room.isNew;
+      return isTaker && room instanceof OwnedRoom && room.isNew;
     },
 
     recording: () => exportLive(node, name),

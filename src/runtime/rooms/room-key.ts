@@ -1,4 +1,5 @@
 import { Refusal } from "../../core/protocol/refusal.ts";
+import type { RoomName } from "../store.ts";
 
 const MAX_KEY_LENGTH = 128;
 
@@ -15,4 +16,8 @@ export function checkKey(key: string): void {
     "bad-room-key",
     `A room's key is 1 to ${MAX_KEY_LENGTH} characters, with no control characters.`,
   );
+}
+
+export function labelOf({ game, key }: RoomName): string {
+  return `${game} room ${JSON.stringify(key)}`;
 }

@@ -4,6 +4,7 @@ import { eventually, join, refusalOf, startServer } from "../../adapters/node/fi
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { gameFrom, storyOf } from "../../host/fixtures/matches.ts";
+import { hosted, runnerOf } from "../fixtures/hosted.ts";
 
 async function start(options: Partial<ServerOptions> = {}) {
   const ends: MatchEnd[] = [];
@@ -84,7 +85,7 @@ describe("the journal", () => {
     const ann = await join(url);
     await runtime.services.node.sync();
     const [room] = runtime.rooms();
-    vi.spyOn(room.host, "cut").mockImplementation(() => {
+    vi.spyOn(hosted(runtime).host, "flush").mockImplementation(() => {
       throw new Error("no ink");
     });
     ann.sendEvent({ n: 0 });
@@ -123,7 +124,7 @@ it("frees a key whose claim was made, though the answer was lost", async () => {
 
 it("does not turn a player away for good because the machine stalled as the room was made", async () => {
   const { url, runtime } = await start();
-  vi.spyOn(runtime.services, "guard").mockImplementationOnce(() => {
+  vi.spyOn(runnerOf(runtime).services, "guard").mockImplementationOnce(() => {
     throw new TickworkError("interrupted", "stalled");
   });
   expect((await join(url)).status).toBe("connected");
@@ -131,7 +132,8 @@ it("does not turn a player away for good because the machine stalled as the room
 
 it("does not run a room that cannot be resumed again at each sweep", async () => {
   const { server, runtime } = await start();
-  const [rooms, { clock, node, records }] = [runtime.game("recorder"), runtime.services];
+  const [rooms, { clock, node }] = [runtime.game("recorder"), runtime.services];
+  const { records } = runnerOf(runtime).services;
   await server.room("recorder", "main").create();
   const [live] = runtime.rooms();
   live.release();
@@ -153,10 +155,10 @@ describe("a stopped room", () => {
   it("leaves memory once nobody asks for it, and not before", async () => {
     const { server, url, runtime } = await startStopped({ emptyTimeoutMs: 1e6 });
     const { clock } = runtime.services;
-    const [room] = runtime.rooms();
+    const room = hosted(runtime);
     const phaseAfter = (waitMs: number) => {
-      const share = room.takeWrite(clock.now() + waitMs, false);
-      return [room.host.phase, share?.write.wakeAtMs];
+      const write = room.takeWrite(clock.now() + waitMs, false);
+      return [room.host.phase, write?.wakeAtMs];
     };
     expect(await refusalOf(url)).toBe("room-stopped");
     expect(phaseAfter(20_000)[0]).toBe("stopped");
@@ -202,7 +204,7 @@ describe("end", () => {
     const [live] = runtime.rooms();
     live.release();
     await live.gone;
-    vi.spyOn(runtime.services.records, "decode").mockImplementation(() => {
+    vi.spyOn(runnerOf(runtime).services.records, "decode").mockImplementation(() => {
       throw new TickworkError("damaged", "torn");
     });
     await room.end();

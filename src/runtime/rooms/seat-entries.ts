@@ -3,9 +3,9 @@
  * leaves. Each account has a namespace, with an entry for each of its seats and each of its recent leaves.
  */
 import type { Limits } from "../../core/protocol/limits.ts";
-import type { EntryWrite, RoomName } from "../store.ts";
-import type { GameOptions } from "./game-options.ts";
+import type { EntryWrite, RoomName, RoomWrite, Store, StoredReport } from "../store.ts";
 
+const SEATS = "seats/";
 /** For entries that are taken down when they are done with. Each claim of a room renews its seats. */
 export const LASTING_MS = 90 * 24 * 60 * 60 * 1000;
 
@@ -20,12 +20,12 @@ export interface Leave extends RoomName {
 }
 
 /** Only a game with accounts and reports can save what a later join loads. */
-export function savesAccounts({ hooks }: GameOptions): boolean {
-  return Boolean(hooks?.authenticate && hooks.onReport);
+export function savesAccounts(hooks: readonly string[]): boolean {
+  return hooks.includes("authenticate") && hooks.includes("onReport");
 }
 
 export function namespaceOf(account: string): string {
-  return `seats/${account}`;
+  return SEATS + account;
 }
 
 export function seatEntry(account: string, id: string, entry: Seat | Leave, forMs = LASTING_MS): EntryWrite {
@@ -35,4 +35,26 @@ export function seatEntry(account: string, id: string, entry: Seat | Leave, forM
 /** It outlasts any `authenticate` that began before the save, so that such a join knows to load again. */
 export function savedEntry(account: string, id: string, { game, key }: RoomName, limits: Limits): EntryWrite {
   return seatEntry(account, id, { state: "saved", game, key }, 2 * limits.handshakeMs);
+}
+
+/**
+ * Returns what to call with each of a write's reports once it is delivered. With a leave's last, the leave is marked
+ * as saved. Failing that, the account's next join marks it.
+ */
+export function markingSaves(
+  { entryWrites = [], reports = [] }: RoomWrite,
+  store: Store,
+  limits: Limits,
+): (report: StoredReport) => void {
+  const undelivered = new Set(reports.map(({ id }) => id));
+  return ({ id }) => {
+    undelivered.delete(id);
+    const leaveId = id.slice(0, id.lastIndexOf("-"));
+    const leaves = entryWrites.filter((entry) => entry.id === leaveId && entry.namespace.startsWith(SEATS));
+    if (leaves.length === 0 || [...undelivered].some((other) => other.startsWith(`${leaveId}-`))) return;
+    const saved = leaves.map(({ namespace, json = "" }) =>
+      savedEntry(namespace.slice(SEATS.length), leaveId, JSON.parse(json), limits),
+    );
+    store.compareAndSet([saved]).catch(() => {});
+  };
 }

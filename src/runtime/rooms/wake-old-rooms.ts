@@ -1,5 +1,5 @@
 import { FrameDecoder } from "../../core/journal/frame-stream.ts";
-import type { RecordCodec } from "../../core/journal/record.ts";
+import { RecordCodec } from "../../core/journal/record.ts";
 import type { HostSnapshot } from "../../host/resumption.ts";
 import { repeat } from "../timers.ts";
 import { checkCapacity } from "./capacity.ts";
@@ -20,7 +20,8 @@ export function wakeOldRooms(
   games: ReadonlyMap<string, GameRooms>,
   services: Services,
 ): () => void {
-  const { clock, limits, node, records } = services;
+  const { clock, limits, node } = services;
+  const records = new RecordCodec();
   const game = rooms.name;
   // Any of these may be of the old release, and leave such rooms behind when it goes.
   const elders = new Set(node.nodes.map(({ id }) => id).filter((id) => id !== node.id));

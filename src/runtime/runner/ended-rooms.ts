@@ -1,9 +1,10 @@
 import { TickworkError } from "../../core/errors.ts";
 import type { FramesRecord } from "../../core/journal/record.ts";
 import { Host } from "../../host/host.ts";
+import { JournalWriter } from "../../host/journal-writer.ts";
 import { resume } from "../../host/resumption.ts";
-import type { Services } from "../rooms/services.ts";
 import type { BundleCache } from "./bundle-cache.ts";
+import type { RunnerServices } from "./runner-services.ts";
 
 /** Players who come back together, or again and again, share one reading of the journal. */
 const KEPT_MS = 10_000;
@@ -13,11 +14,11 @@ const SILENT = { fault() {}, stopped() {}, desync() {} };
 /** Rooms that have ended, rebuilt from their journals for the players who missed the end. They never tick or write. */
 export class EndedRooms {
   readonly #bundles: BundleCache;
-  readonly #services: Services;
+  readonly #services: RunnerServices;
   /** By the room's id, oldest first. */
   readonly #kept = new Map<string, { readonly host: Promise<Host | undefined>; readonly untilMs: number }>();
 
-  constructor(bundles: BundleCache, services: Services) {
+  constructor(bundles: BundleCache, services: RunnerServices) {
     this.#bundles = bundles;
     this.#services = services;
   }
@@ -40,9 +41,9 @@ export class EndedRooms {
   }
 
   async #rebuild(roomId: string): Promise<Host | undefined> {
-    const { node, records, guard, limits, clock } = this.#services;
+    const { owner, records, guard, limits, clock } = this.#services;
     const frames: FramesRecord[] = [];
-    for (const bytes of (await node.store.readLog(roomId))?.reverse() ?? []) {
+    for (const bytes of (await owner.readLog(roomId))?.reverse() ?? []) {
       const record = records.decode(bytes);
       if (record.kind === "frames") {
         frames.push(record);
@@ -51,7 +52,16 @@ export class EndedRooms {
       const { game } = await this.#bundles.find(record.code);
       const start = resume(game, record, frames.reverse(), guard);
       const host = new Host(
-        { game, code: record.code, start, guard, limits, graceMs: 0, observer: SILENT },
+        {
+          game,
+          code: record.code,
+          start,
+          guard,
+          limits,
+          graceMs: 0,
+          observer: SILENT,
+          journal: new JournalWriter(records),
+        },
         clock.now(),
       );
       host.end(null);

@@ -3,13 +3,12 @@ import type { CheckpointRecord, FramesRecord, RecordCodec } from "../../core/jou
 import { isStoppage } from "../../host/authority.ts";
 import { checkMigration, MigrationError } from "../../host/migration-check.ts";
 import { type Resumption, resume } from "../../host/resumption.ts";
-import { isOvertaken } from "../cluster/placement.ts";
 import { backupPins } from "../rooms/backups.ts";
-import type { GameOptions } from "../rooms/game-options.ts";
-import type { DeployMetadata, FailedTrial } from "../rooms/old-code.ts";
-import type { Services } from "../rooms/services.ts";
+import type { FailedTrial, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, RoomName } from "../store.ts";
 import type { BundleCache, Code } from "./bundle-cache.ts";
+import type { GamePolicy } from "./room-runner.ts";
+import type { RunnerServices } from "./runner-services.ts";
 import { RECENT_RECORDS, storedPlay } from "./stored-play.ts";
 
 const DEFAULT_FINISH_MS = 60 * 60 * 1000;
@@ -20,7 +19,7 @@ export interface Revived {
   /** The code that wrote its journal, and has now run it to its end. */
   readonly code: Code;
   readonly resumption: Resumption;
-  readonly metadata: DeployMetadata;
+  readonly metadata: RoomMetadata;
   /** The code that it goes over to before its next tick. That has passed its trial, and the backup is durable. */
   readonly next?: Code;
 }
@@ -48,10 +47,10 @@ export async function revive(
   name: RoomName,
   claimed: Claimed,
   bundles: BundleCache,
-  options: GameOptions,
-  services: Services,
+  options: GamePolicy,
+  services: RunnerServices,
 ): Promise<Revived> {
-  const { node, clock, records, guard } = services;
+  const { owner, clock, records, guard } = services;
   const [start, rest] = readClaimed(claimed, records);
   const code = await bundles.find(start.code);
   const resumption = resume(code.game, start, rest, guard);
@@ -59,8 +58,8 @@ export async function revive(
     finishByMs: deadlineMs,
     failedTrial,
     ...metadata
-  }: DeployMetadata = JSON.parse(claimed.metadata ?? "{}");
-  const stay = (facts: DeployMetadata = {}): Revived => ({
+  }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
+  const stay = (facts: RoomMetadata = {}): Revived => ({
     code,
     resumption,
     metadata: { ...metadata, ...facts },
@@ -71,9 +70,8 @@ export async function revive(
   const latest = checkpointAt(start, resumption);
   // The store may fail from here on. Otherwise its first tick takes the memory back.
   resumption.simulation.dispose();
-  await node.refresh();
   // The room's code may be the newer of the two, and state never goes back to old code.
-  if (isOvertaken(node.nodes, name.game, node.id)) return stay({ failedTrial });
+  if (!(await owner.mayMigrate(name.game, start.code))) return stay({ failedTrial });
   const { hash } = next.loaded.bundle;
   if (metadata.undoneCode === hash) return stay();
   if (failedTrial?.code === hash && failedTrial.isFinal) return stay({ failedTrial });
@@ -85,11 +83,7 @@ export async function revive(
   if (isFinishing && clock.now() < finishByMs) return stay({ finishByMs });
 
   // After a clean stop no frames follow the last checkpoint.
-  const recent = storedPlay(
-    (await node.store.readLog(claimed.id, RECENT_RECORDS)) ?? [],
-    start.code,
-    records,
-  );
+  const recent = storedPlay((await owner.readLog(claimed.id, RECENT_RECORDS)) ?? [], start.code, records);
   const { seed, firstTick: nextTick, checkpoint } = latest;
   const room = { game: code.game, seed, saved: checkpoint.saved, nextTick, present, recent };
   try {
@@ -106,7 +100,7 @@ export async function revive(
     tick: nextTick - 1,
     before: hash,
   };
-  await node.store.compareAndSet([await backupPins(node.store, backup, records.encode(latest))]);
+  await owner.compareAndSet([await backupPins(owner, backup, records.encode(latest))]);
   // A hot reload may have come in the meantime.
   if (bundles.current !== next) return revive(name, claimed, bundles, options, services);
   return { ...stay({ undoneCode: undefined }), next };

@@ -31,12 +31,19 @@ interface Turn {
 export class Scheduler {
   /** Told how long each tick took, and how long after its time its sending began. */
   onTick: ((tookMs: number, lateMs: number) => void) | undefined;
-  /** Told of each call to `wake`. */
-  onWake: (() => void) | undefined;
+  /** Called as each round starts. The result says whether blame may take another step in it. */
+  startRound = (nowMs: number): (() => boolean) => {
+    return () => this.#clock.now() - nowMs < BLAME_MS;
+  };
+  /** Between the turns of a room that is looking for a culprit. */
+  leastRestMs = 2 * EARLY_MS;
   readonly #clock: Clock;
   readonly #guard: Guard;
   readonly #turns = new Map<Scheduled, Turn>();
   #timer: { readonly atMs: number; readonly cancel: () => void } | undefined;
+  /** The room whose turn is under way. */
+  #current: Turn | undefined;
+  #isStopped = false;
 
   constructor(clock: Clock, guard: Guard) {
     this.#clock = clock;
@@ -45,8 +52,7 @@ export class Scheduler {
 
   /** Ticks a room for as long as it stays active. */
   wake(room: Scheduled): void {
-    this.onWake?.();
-    if (this.#turns.has(room) || !room.isActive) return;
+    if (this.#isStopped || this.#turns.has(room) || !room.isActive) return;
     const tickMs = 1000 / room.settings.tickRate;
     const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;
     const dueAtMs = (Math.floor((this.#clock.now() - phaseMs) / tickMs) + 1) * tickMs + phaseMs;
@@ -54,7 +60,17 @@ export class Scheduler {
     this.#runAt(dueAtMs);
   }
 
+  /** For a watchdog around the clock itself, which has cut a round off. Says whether a room's turn was under way. */
+  recover(thrown: unknown): boolean {
+    const turn = this.#current;
+    this.#current = undefined;
+    turn?.room.abort(thrown, this.#clock.now());
+    if (turn) this.#runAt(this.#clock.now());
+    return turn !== undefined;
+  }
+
   stop(): void {
+    this.#isStopped = true;
     this.#timer?.cancel();
     this.#timer = undefined;
     this.#turns.clear();
@@ -72,14 +88,16 @@ export class Scheduler {
     const due: Turn[] = [];
     for (const turn of this.#turns.values()) {
       if (!turn.room.isActive || Math.max(turn.dueAtMs, turn.restsUntilMs) > nowMs + EARLY_MS) continue;
+      this.#current = turn;
       turn.room.prepare(nowMs);
       due.push(turn);
     }
-    const hasTime = (): boolean => this.#clock.now() - nowMs < BLAME_MS;
+    const hasTime = due.length > 0 ? this.startRound(nowMs) : () => false;
     for (let first = 0; first < due.length; ) {
       const end = this.#simulate(due, first);
       for (; first < end; first++) this.#publish(due[first], hasTime);
     }
+    this.#current = undefined;
     let nextAtMs = Number.POSITIVE_INFINITY;
     for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
       if (room.isActive) nextAtMs = Math.min(nextAtMs, Math.max(dueAtMs, restsUntilMs));
@@ -97,6 +115,7 @@ export class Scheduler {
         const startedAtMs = this.#clock.now();
         for (atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
           const turn = due[next++];
+          this.#current = turn;
           turn.room.simulate();
           turn.costMs = this.#clock.now() - atMs;
           atMs += turn.costMs;
@@ -113,6 +132,7 @@ export class Scheduler {
 
   #publish(turn: Turn, hasTime: () => boolean): void {
     const startedAtMs = this.#clock.now();
+    this.#current = turn;
     turn.room.publish(startedAtMs, hasTime);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
@@ -120,7 +140,7 @@ export class Scheduler {
     const costMs = turn.costMs + nowMs - startedAtMs;
     if (turn.room.isBlaming) {
       // Its tick is still due, and goes on when the other rooms have had as long as it took.
-      turn.restsUntilMs = nowMs + Math.max(costMs, 2 * EARLY_MS);
+      turn.restsUntilMs = nowMs + Math.max(costMs, this.leastRestMs);
       return;
     }
     const tickMs = 1000 / turn.room.settings.tickRate;

@@ -6,9 +6,11 @@ import { z } from "zod";
 import { createAdminRoutes, roomIn } from "../../adapters/node/admin/admin-routes.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { TickworkError } from "../../core/errors.ts";
-import type { Host } from "../../host/host.ts";
+import { Debugger } from "../../runtime/debugger.ts";
 import { printable } from "../../runtime/logger.ts";
-import { type LiveRoom, labelOf } from "../../runtime/rooms/live-room.ts";
+import type { OwnedRoom } from "../../runtime/rooms/owned-room.ts";
+import { labelOf } from "../../runtime/rooms/room-key.ts";
+import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { RoomControls, StateView } from "./api.ts";
 import type { IncidentLog } from "./incident-log.ts";
@@ -54,19 +56,25 @@ export class Devtools {
   readonly routes: RequestListener;
   readonly #runtime: Runtime;
   readonly #shaper: LinkShaper;
-  /** The ticks that each paused room may still run. */
-  readonly #steps = new WeakMap<Host, number>();
+  readonly #debugger: Debugger;
   /** Only that of the room last looked at is kept. */
   #past: TimeTravel | undefined;
 
   constructor(server: GameServer, { incidents, pages, isOwn }: DevtoolsOptions) {
     const { runtime } = server;
     this.#runtime = runtime;
+    this.#debugger = new Debugger(runtime);
     this.#shaper = new LinkShaper(runtime.services.clock);
     server.shapeLink = (link, accept) => this.#shaper.shape(link, accept);
     for (const rooms of runtime.games.values()) {
-      rooms.onIncident = (incident) =>
-        incidents.add({ ...incident, game: rooms.name, roomId: rooms.rooms.get(incident.key)?.id });
+      rooms.onIncident = (key, { kind, ...incident }) =>
+        incidents.add({
+          ...incident,
+          kind: kind === "error" ? "fault" : kind,
+          key,
+          game: rooms.name,
+          roomId: rooms.rooms.get(key)?.id,
+        });
     }
     this.routes = createAdminRoutes(runtime, {
       guard: async (context, next) =>
@@ -79,7 +87,7 @@ export class Devtools {
 
   #createApi(incidents: IncidentLog): Hono {
     const api = new Hono();
-    const roomOf = (context: Context): LiveRoom => roomIn(context, this.#runtime);
+    const roomOf = (context: Context): OwnedRoom => roomIn(context, this.#runtime);
     const pastOf = (context: Context): TimeTravel => this.#pastOf(roomOf(context));
     api.post(
       "*",
@@ -94,7 +102,7 @@ export class Devtools {
     const control = <Body>(
       path: string,
       schema: z.ZodType<Body>,
-      act: (room: LiveRoom, body: Body) => void,
+      act: (room: OwnedRoom, body: Body) => void,
     ): void => {
       api.post(path, async (context) => {
         const body = await bodyOf(context, schema);
@@ -104,14 +112,14 @@ export class Devtools {
       });
     };
     control("/pause", BODIES.pause, (room, { isPaused }) =>
-      isPaused ? this.#hold(room, 0) : this.#release(room),
+      isPaused ? this.#hold(room, 0) : this.#debug(room).resume(),
     );
-    control("/step", BODIES.step, (room, { ticks }) => this.#hold(room, room.host.isPlaying ? ticks : 0));
-    control("/network", BODIES.network, ({ host }, { player, conditions }) => {
+    control("/step", BODIES.step, (room, { ticks }) => this.#hold(room, ticks));
+    control("/network", BODIES.network, (room, { player, conditions }) => {
       if (player === undefined) this.#shaper.everyone = conditions;
-      for (const { id, channel } of host.peers) {
-        if (channel && player === undefined) this.#shaper.own.delete(channel.link);
-        if (channel && player === id) this.#shaper.own.set(channel.link, conditions);
+      for (const { id, link } of this.#debug(room).links) {
+        if (player === undefined) this.#shaper.own.delete(link);
+        if (player === id) this.#shaper.own.set(link, conditions);
       }
     });
     control("/adopt", z.unknown(), (room) => this.#pastOf(room).adoptRerun());
@@ -119,48 +127,49 @@ export class Devtools {
     api.post("/state", async (context) => {
       const query = await bodyOf(context, BODIES.state);
       if (query.tick !== undefined) return context.json(await pastOf(context).state(query.tick, query));
-      const { host } = roomOf(context);
-      return context.json({ tick: host.tick, ...viewState(host.simulation, query) } satisfies StateView);
+      const room = this.#debug(roomOf(context));
+      return context.json({ tick: room.tick, ...viewState(room.simulation, query) } satisfies StateView);
     });
     for (const task of ["bytes", "rerun"] as const) {
       api.post(`/${task}`, async (context) => {
         const { tick } = await bodyOf(context, BODIES.atTick);
         const past = pastOf(context);
-        return context.json(await past[task](tick ?? past.room.host.tick));
+        return context.json(await past[task](tick ?? past.room.tick));
       });
     }
     return api;
   }
 
-  #controlsOf({ host }: LiveRoom): RoomControls {
-    const players = host.peers.flatMap(({ id, channel }) => {
-      const own = channel && this.#shaper.own.get(channel.link);
-      return own ? [[id, own] as const] : [];
-    });
-    const network = { everyone: this.#shaper.everyone, players };
-    return { tick: host.tick, isPaused: host.brake !== undefined, code: host.code, network };
+  #debug({ id }: OwnedRoom): RoomDebugger {
+    return this.#debugger.room(id);
   }
 
-  /** Pauses a room, after `ticks` more. */
-  #hold({ host, name }: LiveRoom, ticks: number): void {
-    if (!host.brake) this.#runtime.services.logger.info(printable(`The devtools paused ${labelOf(name)}.`));
-    this.#steps.set(host, ticks === 0 ? 0 : (this.#steps.get(host) ?? 0) + ticks);
-    host.brake = () => {
-      const steps = this.#steps.get(host) ?? 0;
-      this.#steps.set(host, Math.max(0, steps - 1));
-      return steps === 0;
+  #controlsOf(room: OwnedRoom): RoomControls {
+    const { links, tick, isPaused, loaded } = this.#debug(room);
+    const players = links.flatMap(({ id, link }) => {
+      const own = this.#shaper.own.get(link);
+      return own ? [[id, own] as const] : [];
+    });
+    return {
+      tick,
+      isPaused,
+      code: loaded.bundle.hash,
+      network: { everyone: this.#shaper.everyone, players },
     };
   }
 
-  #release({ host }: LiveRoom): void {
-    host.brake = undefined;
-    this.#steps.delete(host);
+  /** Pauses a room, after `ticks` more. */
+  #hold(room: OwnedRoom, ticks: number): void {
+    if (!this.#debug(room).isPaused)
+      this.#runtime.services.logger.info(printable(`The devtools paused ${labelOf(room.name)}.`));
+    this.#debug(room).pause(ticks);
   }
 
-  #pastOf(room: LiveRoom): TimeTravel {
+  #pastOf(owned: OwnedRoom): TimeTravel {
+    const room = this.#debug(owned);
     if (this.#past?.room === room) return this.#past;
     this.#past?.dispose();
-    this.#past = new TimeTravel(room, this.#runtime.services);
+    this.#past = new TimeTravel(owned.id, room, this.#runtime.services);
     return this.#past;
   }
 }

@@ -6,8 +6,8 @@ import { type Played, ReplayCursor } from "../../core/journal/replay-cursor.ts";
 import { versionsOf } from "../../core/journal/replay-info.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import { exportLive } from "../../runtime/maintenance/recordings.ts";
-import type { LiveRoom } from "../../runtime/rooms/live-room.ts";
 import type { Services } from "../../runtime/rooms/services.ts";
+import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import type { BytesView, RerunView, StateQuery, StateView, TimelineView } from "./api.ts";
 import { measurePaths } from "./path-bytes.ts";
 import { type Rerun, rerun } from "./rerun.ts";
@@ -36,7 +36,8 @@ class Cursor {
 
 /** One room's journal, played beside the room itself: to scrub through, to measure, and to rerun. */
 export class TimeTravel {
-  readonly room: LiveRoom;
+  readonly room: RoomDebugger;
+  readonly #roomId: string;
   readonly #services: Services;
   readonly #games = new Map<string, Game>();
   #recording: Recording | undefined;
@@ -44,13 +45,14 @@ export class TimeTravel {
   #rerun: (Rerun & { readonly cursor: Cursor }) | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(room: LiveRoom, services: Services) {
+  constructor(roomId: string, room: RoomDebugger, services: Services) {
+    this.#roomId = roomId;
     this.room = room;
     this.#services = services;
   }
 
   timeline(): Promise<TimelineView> {
-    return this.#using(this.room.host.tick, (recording) => ({
+    return this.#using(this.room.tick, (recording) => ({
       startTick: recording.startTick,
       versions: versionsOf(recording),
     }));
@@ -85,14 +87,14 @@ export class TimeTravel {
 
   /** Runs every tick after `afterTick` again, under the room's current code. */
   rerun(afterTick: number): Promise<RerunView> {
-    return this.#using(this.room.host.tick, async (recording) => {
+    return this.#using(this.room.tick, async (recording) => {
       const { startTick, lastTick } = recording;
       if (lastTick === startTick)
         throw new TickworkError("rerun-failed", "This room has not run a tick yet.");
       const start = clamp(afterTick, Math.max(startTick, lastTick - MOST_RERUN_TICKS), lastTick - 1);
       const { limits } = this.#services;
       const guard = createGuard(Math.max(limits.tickMs, RERUN_TICK_MS));
-      const { loaded } = this.room.code;
+      const { loaded } = this.room;
       const game = loaded.open({ limits });
       const result = await this.#withReplayCursorAt(recording, start, (cursor) =>
         rerun(cursor, loaded, game, guard),
@@ -107,8 +109,8 @@ export class TimeTravel {
   /** Gives the room the state that the last rerun ended in. */
   adoptRerun(): void {
     const { view, saved } = this.#lastRerun();
-    const { host, code } = this.room;
-    if (view.lastTick !== host.tick || view.code !== host.code)
+    const { tick, loaded } = this.room;
+    if (view.lastTick !== tick || view.code !== loaded.bundle.hash)
       throw new TickworkError(
         "stale-rerun",
         "The room or its code has moved on since the rerun. Pause, and rerun again.",
@@ -116,8 +118,7 @@ export class TimeTravel {
     // A skipped tick may have held a join, which the room would then never see.
     if (view.fault)
       throw new TickworkError("rerun-failed", `Tick ${view.fault.tick} threw in the rerun. Fix that first.`);
-    host.prepareReload(code.game, host.code, saved)(this.#services.clock.now());
-    this.#services.scheduler.wake(host);
+    this.room.replaceState(saved);
   }
 
   dispose(): void {
@@ -148,17 +149,17 @@ export class TimeTravel {
   #using<Result>(tick: number, use: (recording: Recording) => Result | Promise<Result>): Promise<Result> {
     const result = this.#queue.then(async () => {
       const known = this.#recording;
-      return use(known && known.lastTick >= Math.min(tick, this.room.host.tick) ? known : await this.#load());
+      return use(known && known.lastTick >= Math.min(tick, this.room.tick) ? known : await this.#load());
     });
     this.#queue = result.catch(() => {});
     return result;
   }
 
   async #load(): Promise<Recording> {
-    const recording = readRecording(await exportLive(this.#services.node, this.room.id));
+    const recording = readRecording(await exportLive(this.#services.node, this.#roomId));
     for (const hash of this.#games.keys()) if (!recording.codes.has(hash)) this.#games.delete(hash);
     const codes = new Map([...recording.codes].filter(([hash]) => !this.#games.has(hash)));
-    for (const [hash, game] of (await openRecordedGames({ codes }, [this.room.code.loaded.bundle])).games)
+    for (const [hash, game] of (await openRecordedGames({ codes }, [this.room.loaded.bundle])).games)
       this.#games.set(hash, game);
     this.#cursor?.cursor.dispose();
     this.#cursor = undefined;

@@ -74,7 +74,15 @@ export class Stage {
 
   /** Swaps the game's code for its other version. */
   reload(): void {
-    this.match.reload(this.#versions[++this.#version % this.#versions.length]);
+    const next = (this.#version + 1) % this.#versions.length;
+    try {
+      this.match.reload(this.#versions[next]);
+      this.#version++;
+    } catch (thrown) {
+      // The first version cannot take every leave, and the trial may see that.
+      if (next > 0 || !(thrown instanceof TickworkError && /fails on a leave/.test(thrown.message)))
+        throw thrown;
+    }
   }
 
   async run(ticks: number): Promise<void> {

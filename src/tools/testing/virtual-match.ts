@@ -1,8 +1,6 @@
-import { createGuard } from "../../adapters/node/tick-guard.ts";
 import { Device } from "../../adapters/simulated/device.ts";
 import { type NetworkConditions, Route } from "../../adapters/simulated/route.ts";
 import { deriveSeed } from "../../adapters/simulated/seed.ts";
-import { VirtualClock } from "../../adapters/simulated/virtual-clock.ts";
 import type { Client } from "../../client/client.ts";
 import { admitted, GameClient } from "../../client/game-client.ts";
 import { followRoom } from "../../client/timeline/follow-room.ts";
@@ -12,24 +10,18 @@ import type { OpenTimeline } from "../../client/timeline/timeline.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import { type Limits, resolveLimits } from "../../core/protocol/limits.ts";
-import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import type { Setup } from "../../core/protocol/server-packet.ts";
-import { DEFAULT_OPENING, type Game } from "../../core/simulation/game.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
-import { type Guard, isStoppage, type Workload } from "../../host/authority.ts";
-import { DEFAULT_GRACE_MS, Host } from "../../host/host.ts";
 import type { Fault } from "../../host/observer.ts";
-import type { ClientIdentity } from "../../host/roster.ts";
-import { Handshake } from "../../runtime/admission/handshake.ts";
+import { roomEnded } from "../../host/refusals.ts";
 import { peerIdOf } from "../../runtime/admission/peer-id.ts";
-import { observeWithHooks } from "../../runtime/hook-observer.ts";
+import type { RoomHooks, User } from "../../runtime/hooks.ts";
 import { type JoinOptions, type Match, type MatchOptions, TickFault } from "./match.ts";
-import { HISTORY_TICKS, StateHistory } from "./state-history.ts";
+import { MatchServer, type Meter } from "./match-server.ts";
+import { StateHistory } from "./state-history.ts";
 
-/** One guard covers this much real time's worth of ticks, as a guard for each would cost more than the tick. */
-const SLICE_MS = 50;
-/** Far above a server's limit, since clients and the test's own listeners run under the same guard. */
-const DEFAULT_STUCK_MS = 2000;
+/** Keeps a tick that is due at the very end of a run from being rounded out of it. */
+const EPSILON_MS = 1e-4;
 const JOIN_TIMEOUT_MS = 60_000;
 
 interface Player {
@@ -46,12 +38,7 @@ export function createMatch<State, Cmd, View, Action = unknown>(
   return new VirtualMatch<State, Cmd, View, Action>(game, options);
 }
 
-/** Stands in for real time, so that a seed can decide which ticks overrun and how long blame takes. */
-export interface Meter {
-  readonly guard: Guard;
-  /** Called as each turn starts. The result says whether blame may take another step in it. */
-  startTurn(): () => boolean;
-}
+export type { Meter };
 
 export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd, View, Action> {
   readonly faults: TickFault[] = [];
@@ -59,72 +46,46 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   end: { readonly result: unknown } | undefined;
   readonly #options: MatchOptions;
   readonly #limits: Limits;
-  readonly #clock = new VirtualClock();
-  readonly #stuckMs: number;
-  readonly #guard: Guard;
-  readonly #meter: Meter | undefined;
-  readonly #host: Host;
+  readonly #server: MatchServer;
   readonly #history: StateHistory;
   readonly #players = new Map<Client<unknown, never>, Player>();
   /** By secret. */
-  readonly #guests = new Map<string, ClientIdentity>();
+  readonly #guests = new Map<string, User>();
   readonly #codes = new Map<string, LoadedGame>();
   readonly #thrownOutside: unknown[] = [];
-  #loaded: LoadedGame;
-  #nextTickAtMs = 0;
-  #isTicking = false;
+  /** The end of the last call that lets time pass. Each waits for the one before. */
+  #passing: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
   constructor(loaded: LoadedGame, options: MatchOptions, meter?: Meter) {
-    this.#meter = meter;
     this.#options = options;
     this.#limits = resolveLimits(options.limits);
-    this.#loaded = loaded;
-    this.#stuckMs = options.stuckMs ?? DEFAULT_STUCK_MS;
-    this.#guard = guardFor(this.#stuckMs);
-    const report = (thrown: unknown): void => void this.#thrownOutside.push(thrown);
-    const hostOptions = {
-      game: this.#open(loaded),
-      code: loaded.bundle.hash,
-      start: {
-        seed: deriveSeed(options.seed ?? 1, "room"),
-        opening: { ...DEFAULT_OPENING, ...options.opening },
-      },
-      historyTicks: HISTORY_TICKS,
-      limits: this.#limits,
-      graceMs: options.graceMs ?? DEFAULT_GRACE_MS,
-      guard: <Result>(run: () => Result, workload?: Workload): Result =>
-        this.#isTicking ? this.#metered(run, workload) : this.#guard(run, workload),
-      observer: {
-        fault: (fault: Fault) => this.#record(fault),
-        stopped: (thrown: Error) => this.#record({ tick: this.tick, thrown }),
-        desync: () => {},
-        ...observeWithHooks(options.hooks ?? {}, {
-          key: "main",
-          host: () => this.#host,
-          send: (event) => this.#host.sendServerEvent(event),
-          report,
-        }),
-      },
+    const { onPlayerJoin, onPlayerLeave, onInput } = options.hooks ?? {};
+    const hooks: RoomHooks = {
+      onPlayerJoin: this.#reporting(onPlayerJoin),
+      onPlayerLeave: this.#reporting(onPlayerLeave),
+      onInput,
+      onReport: ({ data }) => this.reports.push(data),
+      onMatchEnd: ({ result }) => Object.assign(this, { end: { result } }),
     };
-    this.#host = new Host(hostOptions, 0);
-    this.#history = new StateHistory(this.#host);
-    this.#nextTickAtMs = this.#tickMs;
+    this.#server = new MatchServer(this.#overridden(loaded), options, hooks, meter);
+    this.#server.room.watch((fault) => this.#record(fault));
+    this.#history = new StateHistory(this.#server.room);
   }
 
   get tick(): number {
-    return this.#host.tick;
+    return this.#server.room.tick;
   }
 
   get state(): State {
-    return this.#host.simulation.state as State;
+    return this.#server.room.simulation.state as State;
   }
 
-  get #tickMs(): number {
-    return 1000 / this.#host.settings.tickRate;
+  join(options?: JoinOptions): Promise<Client<View, Cmd, Action>> {
+    return this.#inTurn(() => this.#join(options));
   }
 
-  async join({
+  async #join({
     as: earlier,
     id,
     data,
@@ -132,29 +93,37 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     network,
     clockRate = 1,
   }: JoinOptions = {}): Promise<Client<View, Cmd, Action>> {
+    if (this.end) throw roomEnded();
+    const { clock, key } = this.#server;
     const number = this.#players.size;
     const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
     const random = (): number => draws.next();
     const conditions = checkNetwork(network ?? this.#options.network ?? {});
     const device = new Device({
-      clock: this.#clock,
-      route: new Route(this.#clock, conditions, random, (link) => this.#accept(link), this.#limits),
+      clock,
+      route: new Route(
+        clock,
+        conditions,
+        random,
+        (link) => this.#server.accept(link, this.#guests.get(secret) as User),
+        this.#limits,
+      ),
       clockRate,
       random,
       load: (setup) => this.#load(setup),
       report: (thrown) => void this.#thrownOutside.push(thrown),
     });
     const before = earlier && this.#playerOf(earlier);
-    const secret = before?.secret ?? `simulated player ${number} of ${this.#options.seed ?? 1}`;
+    const secret: string = before?.secret ?? `simulated player ${number} of ${this.#options.seed ?? 1}`;
     const known = this.#guests.get(secret);
     this.#guests.set(secret, {
       id: id ?? known?.id ?? peerIdOf(secret),
       data: data ?? known?.data,
-      location: { room: "main" },
     });
     const eventsThrough = before?.client.eventsThrough ?? -1;
     const client = new GameClient<View, Cmd>(device, {
-      room: "main",
+      room: key,
+      create: false,
       secret,
       spectate,
       instance: `${number}`,
@@ -166,7 +135,9 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     this.#players.set(client, { device, secret, client });
     const admission = admitted<Client<View, Cmd, Action>>(client);
     const isAnswered = (): boolean => client.status !== "connecting";
-    this.#pass(Math.ceil(JOIN_TIMEOUT_MS / this.#tickMs), isAnswered);
+    // It is answered while time passes, before anyone listens.
+    admission.catch(() => {});
+    await this.#server.runUntil(clock.now() + JOIN_TIMEOUT_MS, isAnswered);
     if (!isAnswered()) client.leave();
     return admission.catch((refusal: TickworkError) => {
       throw this.#explained(refusal, this.#guests.get(secret)?.id);
@@ -177,9 +148,14 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     if (!(Number.isInteger(ticks) && ticks >= 0)) {
       throw new TickworkError("bad-ticks", `match.run takes a whole number of ticks; it got ${ticks}.`);
     }
-    this.#pass(ticks);
-    // A hook's failure comes through a promise.
-    await undefined;
+    await this.#inTurn(() => {
+      const { clock, room } = this.#server;
+      const tickMs = 1000 / room.settings.tickRate;
+      // Each tick's time ends with whatever a perfect network delivers at that very instant.
+      return this.#server.runUntil(
+        (Math.floor((clock.now() + EPSILON_MS) / tickMs) + ticks) * tickMs + EPSILON_MS,
+      );
+    });
     if (this.#thrownOutside.length > 0) throw this.#thrownOutside.splice(0)[0];
   }
 
@@ -216,21 +192,38 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   }
 
   reload(loaded: LoadedGame): void {
-    this.#host.prepareReload(this.#open(loaded), loaded.bundle.hash)(this.#clock.now());
-    this.#loaded = loaded;
+    this.#server.reload(this.#overridden(loaded));
   }
 
   close(): void {
     for (const client of this.#players.keys()) client.leave();
     this.#isClosed = true;
     this.#history.dispose();
-    this.#host.dispose();
+    this.#server.close();
   }
 
-  #open(loaded: LoadedGame): Game {
+  /** The game with the match's choice of sync in place of its own. */
+  #overridden(loaded: LoadedGame): LoadedGame {
     const { sync, predict } = this.#options;
     this.#codes.set(loaded.bundle.hash, loaded);
-    return loaded.open({ sync, predict, limits: this.#limits });
+    return { ...loaded, open: (overrides) => loaded.open({ ...overrides, sync, predict }) };
+  }
+
+  /** A hook whose failure fails the test. */
+  #reporting<Given extends unknown[]>(hook?: (...given: Given) => void | Promise<void>): typeof hook {
+    return (
+      hook &&
+      ((...given) => (async () => hook(...given))().catch((thrown) => void this.#thrownOutside.push(thrown)))
+    );
+  }
+
+  #inTurn<Result>(pass: () => Promise<Result>): Promise<Result> {
+    const result = this.#passing.then(() => {
+      if (this.#isClosed) throw new TickworkError("match-closed", "This match is closed.");
+      return pass();
+    });
+    this.#passing = result.catch(() => {});
+    return result;
   }
 
   #load(setup: Setup): OpenTimeline {
@@ -238,14 +231,6 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     // Each client has a realm of its own, as each browser would.
     if (loaded) return runGameAhead(loaded.open(overridesOf(setup)), setup);
     return setup.settings.kind === "room" ? followRoom : followWorld;
-  }
-
-  #accept(link: Link): LinkListener {
-    return new Handshake(link, this.#clock, this.#limits.handshakeMs, (hello, handshake) =>
-      handshake.enter((nowMs) =>
-        this.#host.admit(link, this.#guests.get(hello.secret) as ClientIdentity, hello, nowMs),
-      ),
-    );
   }
 
   #playerOf(client: Client<unknown, never>): Player {
@@ -268,75 +253,8 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   }
 
   #record({ tick, thrown, sender }: Fault): void {
-    this.faults.push(new TickFault(this.#loaded.describe(thrown), thrown, tick, sender));
+    this.faults.push(new TickFault(this.#server.room.loaded.describe(thrown), thrown, tick, sender));
   }
-
-  /** Each tick's time ends with whatever a perfect network delivers at that very instant. */
-  #pass(ticks: number, isDone?: () => boolean): void {
-    if (this.#isClosed) throw new TickworkError("match-closed", "This match is closed.");
-    let left = ticks;
-    const passSlice = (): void => {
-      for (
-        const endMs = performance.now() + SLICE_MS;
-        left > 0 && !isDone?.() && performance.now() < endMs;
-      ) {
-        const atMs = this.#nextTickAtMs;
-        this.#clock.runUntil(atMs, isDone);
-        if (isDone?.()) return;
-        left--;
-        this.#nextTickAtMs += this.#tickMs;
-        this.#runTick(atMs);
-        this.#clock.runUntil(atMs, isDone);
-      }
-    };
-    while (left > 0 && !isDone?.()) {
-      try {
-        this.#guard(passSlice);
-      } catch (thrown) {
-        if (!isStoppage(thrown)) throw thrown;
-        if (!this.#isTicking)
-          throw new TickworkError(
-            "stuck",
-            `A client or a listener ran for over ${this.#stuckMs} ms. Look for an endless loop, or raise stuckMs.`,
-          );
-        this.#isTicking = false;
-        this.#host.abort(thrown, this.#clock.now());
-      }
-    }
-  }
-
-  #metered<Result>(run: () => Result, workload?: Workload): Result {
-    return this.#meter ? this.#meter.guard(run, workload) : run();
-  }
-
-  #runTick(nowMs: number): void {
-    if (!this.#host.isActive) return;
-    this.#isTicking = true;
-    this.#host.prepare(nowMs);
-    const hasTime = this.#meter?.startTurn();
-    try {
-      this.#metered(() => this.#host.simulate());
-    } catch (thrown) {
-      if (!isStoppage(thrown)) throw thrown;
-      this.#host.abort(thrown, nowMs);
-    }
-    this.#host.publish(nowMs, hasTime);
-    this.#isTicking = false;
-    // With no store, each tick is as durable as it will ever be.
-    const { outputs, confirm } = this.#host.cut();
-    confirm?.();
-    for (const { kind, data } of outputs) {
-      if (kind === "report") this.reports.push(data);
-      else this.end = { result: data };
-    }
-    if (this.end) this.#host.disconnect(nowMs);
-  }
-}
-
-function guardFor(stuckMs: number): Guard {
-  if (stuckMs === Infinity) return (run) => run();
-  if (stuckMs >= 2 * SLICE_MS) return createGuard(stuckMs / 4, (stuckMs * 3) / 4);
-  throw new TickworkError("bad-config", `stuckMs is ${2 * SLICE_MS} or more; it got ${stuckMs}.`);
 }
 
 function checkNetwork(network: NetworkConditions): NetworkConditions {

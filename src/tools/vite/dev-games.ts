@@ -9,6 +9,7 @@ import { isOfferRequest } from "../../adapters/node/web-transport/gateway.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import { gamesOf } from "../../runtime/config.ts";
+import { Debugger } from "../../runtime/debugger.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import type { GameOptions } from "../../runtime/rooms/game-options.ts";
 import { loadGame } from "../bundle/load-game.ts";
@@ -57,7 +58,8 @@ export class DevGames {
     this.#server = server;
     this.#logger = logger;
     this.#reloaders = [...server.runtime.games.values()].map(
-      (rooms) => new Reloader(rooms, incidents.doctorLogger(rooms.name, logger)),
+      (rooms) =>
+        new Reloader(rooms, new Debugger(server.runtime), incidents.doctorLogger(rooms.name, logger)),
     );
     const pages = Object.entries(pagePaths(project)).filter(
       ([name]) => project.pages.get(name) !== undefined,

@@ -3,6 +3,7 @@ import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
 import { messageOf } from "../../core/errors.ts";
 import { SOURCE_FILE } from "../../game/bundle.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
+import type { Debugger } from "../../runtime/debugger.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import type { GameRooms } from "../../runtime/rooms/game-rooms.ts";
 import type { RecentLogs } from "../../runtime/runner/reload.ts";
@@ -15,11 +16,13 @@ export class Reloader {
   /** Why the latest edit is not running. */
   rejection: string | undefined;
   readonly #rooms: GameRooms;
+  readonly #debugger: Debugger;
   readonly #logger: Logger;
   #files: readonly string[];
   #queue: Promise<void> = Promise.resolve();
 
-  constructor(rooms: GameRooms, logger: Logger) {
+  constructor(rooms: GameRooms, debug: Debugger, logger: Logger) {
+    this.#debugger = debug;
     this.#rooms = rooms;
     this.#files = rooms.bundle.files;
     this.#logger = logger;
@@ -51,7 +54,7 @@ export class Reloader {
       const isSame = bundle.hash === running.hash && bundle.map === running.map;
       if (isSame && this.rejection === undefined) return;
       const loaded = await openBundle(bundle);
-      const verdict = this.#adopt(loaded, await this.#rooms.readRecentLogs());
+      const verdict = this.#adopt(loaded, await this.#debugger.readRecentLogs(this.#rooms.name));
       this.rejection = undefined;
       this.#logger.info(`Reloaded ${name} in ${Math.round(performance.now() - startedAtMs)} ms. ${verdict}`);
     } catch (thrown) {
@@ -66,7 +69,7 @@ export class Reloader {
     const accounts = { hasAccounts: this.#rooms.options.hooks?.authenticate !== undefined };
     let adopt: () => void;
     try {
-      adopt = this.#rooms.prepareReload(loaded, logs);
+      adopt = this.#debugger.prepareReload(this.#rooms.name, loaded, logs);
     } catch (thrown) {
       // A fault that a new game has too is the first to mend.
       assertHealthy(loaded, undefined, accounts);
@@ -78,10 +81,10 @@ export class Reloader {
   }
 
   #recentLog(): ExamineOptions["recent"] {
-    const busiest = [...this.#rooms.rooms.values()]
-      .map(({ host }) => host)
-      .toSorted((a, b) => b.peerCount - a.peerCount)
-      .at(0);
+    const [room] = [...this.#rooms.rooms.values()].sort(
+      (a, b) => b.status.players.length - a.status.players.length,
+    );
+    const busiest = room && this.#debugger.room(room.id);
     // Right after a reload or a checkpoint the latest segment is nearly empty, but its state is the freshest.
     const segment = busiest?.log.latest;
     return segment && { seed: busiest.seed, saved: segment.checkpoint.saved, frames: segment.frames() };

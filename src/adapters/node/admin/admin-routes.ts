@@ -4,11 +4,9 @@ import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { messageOf, TickworkError } from "../../../core/errors.ts";
 import { exportLive, replayFileName } from "../../../runtime/maintenance/recordings.ts";
-import { type LiveRoom, labelOf } from "../../../runtime/rooms/live-room.ts";
-import { checkKey } from "../../../runtime/rooms/room-key.ts";
-import { statusOf } from "../../../runtime/rooms/room-status.ts";
+import type { OwnedRoom } from "../../../runtime/rooms/owned-room.ts";
+import { checkKey, labelOf } from "../../../runtime/rooms/room-key.ts";
 import type { Overview, RoomSummary } from "../../../runtime/runner/measurements.ts";
-import { RoomMonitor } from "../../../runtime/runner/room-monitor.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
 import type { RoomName } from "../../../runtime/store.ts";
 import { type AdminToken, TOKEN_CHALLENGE } from "./admin-token.ts";
@@ -54,7 +52,7 @@ export function requireToken(token: AdminToken): MiddlewareHandler {
 
 /** The operator's routes: recordings, and the devtools page with its room list and charts. */
 export function createAdminRoutes(runtime: Runtime, { guard, development }: AdminOptions): RequestListener {
-  const { node, clock, logger } = runtime.services;
+  const { node, runner, logger } = runtime.services;
   const app = new Hono({ getPath: ({ url }) => ADMIN_PATH.exec(url)?.[1] ?? "/" });
   app.use(async (context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
@@ -87,7 +85,9 @@ export function createAdminRoutes(runtime: Runtime, { guard, development }: Admi
     const found = runtime
       .rooms()
       .filter(({ name }) => `${name.game} ${name.key}`.toLowerCase().includes(search));
-    const rooms = found.sort((a, b) => b.host.peerCount - a.host.peerCount).slice(0, MOST_ROOMS);
+    const rooms = found
+      .sort((a, b) => b.status.players.length - a.status.players.length)
+      .slice(0, MOST_ROOMS);
     const overview: Overview = {
       rooms: rooms.map(summaryOf),
       roomCount: found.length,
@@ -95,17 +95,19 @@ export function createAdminRoutes(runtime: Runtime, { guard, development }: Admi
     };
     return context.json(overview);
   });
-  app.get("/devtools/api/measurements", (context) =>
-    context.json(
-      RoomMonitor.read(roomIn(context, runtime).host, clock, Number(context.req.query("after") ?? -1)),
-    ),
-  );
+  app.get("/devtools/api/measurements", async (context) => {
+    const measured = await runner.measure(
+      roomIn(context, runtime).id,
+      Number(context.req.query("after") ?? -1),
+    );
+    return context.json(measured ?? { samples: [], peers: [] });
+  });
   if (development) app.route("/devtools/api", development.api);
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });
 }
 
 /** The room in memory that a request's `game` and `key` name. */
-export function roomIn(context: Context, runtime: Runtime): LiveRoom {
+export function roomIn(context: Context, runtime: Runtime): OwnedRoom {
   const name = roomNameIn(context, runtime);
   const room = runtime.game(name.game).rooms.get(name.key);
   if (room) return room;
@@ -120,16 +122,7 @@ function roomNameIn({ req }: Context, runtime: Runtime): RoomName {
   return { game: runtime.game(req.query("game") ?? firstGame).name, key };
 }
 
-function summaryOf({ id, name, host }: LiveRoom): RoomSummary {
-  const { kind, sync, tickRate } = host.settings;
-  return {
-    id,
-    ...name,
-    kind,
-    sync,
-    tickRate,
-    tick: host.tick,
-    peers: host.peerCount,
-    status: statusOf(host),
-  };
+function summaryOf({ id, name, tick, status }: OwnedRoom): RoomSummary {
+  const { kind, sync, tickRate } = status.settings;
+  return { id, ...name, kind, sync, tickRate, tick, peers: status.players.length, status: status.state };
 }

@@ -1,12 +1,13 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { Debugger } from "../../../runtime/debugger.ts";
 import type { GameRooms } from "../../../runtime/rooms/game-rooms.ts";
-import { causeOfOldCode, OLD_CODE_CAUSES } from "../../../runtime/rooms/old-code.ts";
-import { ROOM_STATUSES, statusOf } from "../../../runtime/rooms/room-status.ts";
+import { causeOfOldCode, OLD_CODE_CAUSES } from "../../../runtime/rooms/metadata.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
 import { obstacleTo } from "./probes.ts";
 import { Timings } from "./timings.ts";
 import { Traffic } from "./traffic.ts";
 
+const ROOM_STATUSES = ["playing", "paused", "stopped"];
 const TICK_BOUNDS_MS = [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 250];
 const DELAY_BOUNDS_MS = [1, 2, 4, 8, 16, 32, 64, 125, 250, 500, 1000, 2500];
 
@@ -31,10 +32,10 @@ export class Metrics {
       (game: GameRooms) =>
       (status: string): Sample => [
         { game: game.name, status },
-        [...game.rooms.values()].filter(({ host }) => statusOf(host) === status).length,
+        [...game.rooms.values()].filter((room) => room.status.state === status).length,
       ];
     const playersIn = ({ rooms }: GameRooms): number =>
-      [...rooms.values()].reduce((sum, { host }) => sum + host.peerCount, 0);
+      [...rooms.values()].reduce((sum, { status }) => sum + status.players.length, 0);
 
     this.#gauge(
       "ready",
@@ -119,7 +120,7 @@ export class Metrics {
       "Time for the store to take one commit.",
       DELAY_BOUNDS_MS,
     );
-    services.scheduler.onTick = (tookMs, lateMs) => {
+    new Debugger(runtime).scheduler.onTick = (tookMs, lateMs) => {
       ticks.add(tookMs);
       lateness.add(Math.max(0, lateMs));
     };
@@ -170,9 +171,9 @@ export class Metrics {
   }
 }
 
-function oldCodeRoomsIn({ name, rooms, code, bundle }: GameRooms): Sample[] {
+function oldCodeRoomsIn({ name, rooms, bundle }: GameRooms): Sample[] {
   const causes = [...rooms.values()].flatMap((room) =>
-    room.code === code ? [] : causeOfOldCode(room.metadata, bundle.hash),
+    room.status.code === bundle.hash ? [] : causeOfOldCode(room.metadata, bundle.hash),
   );
   return OLD_CODE_CAUSES.map((cause) => [
     { game: name, cause },

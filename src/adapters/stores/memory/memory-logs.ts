@@ -1,4 +1,4 @@
-import type { Written } from "../../../core/journal/scribe.ts";
+import type { Written } from "../../../core/journal/record.ts";
 import type { Logs } from "../tables/tables.ts";
 
 /** A room's records end to end, since an array for each would take several times their size. */

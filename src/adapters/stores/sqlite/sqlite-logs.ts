@@ -1,4 +1,4 @@
-import type { Written } from "../../../core/journal/scribe.ts";
+import type { Written } from "../../../core/journal/record.ts";
 import type { Logs } from "../tables/tables.ts";
 import type { FrameBatch } from "./frame-batch.ts";
 import type { SqliteConnection } from "./sqlite-connection.ts";

@@ -1,4 +1,4 @@
-import type { Written } from "../../../core/journal/scribe.ts";
+import type { Written } from "../../../core/journal/record.ts";
 import type { Queue } from "../../../runtime/retention.ts";
 
 /** Each table's row, under the names that SQLite's file has. */

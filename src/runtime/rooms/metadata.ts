@@ -1,5 +1,5 @@
+import type { LogHalf } from "../../host/journal-writer.ts";
 import type { MigrationError } from "../../host/migration-check.ts";
-import type { RoomMetadata } from "./room-journal.ts";
 
 /** Why a room is not on the server's current code. The first five are where a trial of that code failed. */
 export const OLD_CODE_CAUSES = [
@@ -23,15 +23,28 @@ export interface FailedTrial {
   readonly isFinal: boolean;
 }
 
-/** What a room remembers of code that may not take it over. */
-export interface DeployMetadata extends RoomMetadata {
+/** What one owner of a room leaves for the next, beside the log. */
+export interface RoomMetadata {
+  /** What it was made with. */
+  readonly options?: unknown;
+  /** Whether it shows in listings. */
+  readonly isListed?: boolean;
+  /** The ids of the players that it was made for. */
+  readonly roster?: readonly string[];
+  /** The team of each player who was matched into one. */
+  readonly teams?: readonly { readonly id: string; readonly team: number }[];
+  /** In a room that a client made: the hash of the state that `init` gave. */
+  readonly initHash?: number;
+  readonly half?: LogHalf;
+  /** When a room that plays on with old code is migrated after all. */
+  readonly finishByMs?: number;
   readonly failedTrial?: FailedTrial;
   /** The hash of the code whose migration a restore has undone. */
   readonly undoneCode?: string;
 }
 
 /** For a room that is not on the code with this hash. */
-export function causeOfOldCode({ failedTrial, undoneCode }: DeployMetadata, hash: string): OldCodeCause {
+export function causeOfOldCode({ failedTrial, undoneCode }: RoomMetadata, hash: string): OldCodeCause {
   if (undoneCode === hash) return "restored";
   return failedTrial?.code === hash ? failedTrial.stage : "finishing";
 }

@@ -1,0 +1,303 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../host/host.ts";
+import { JournalWriter } from "../../host/journal-writer.ts";
+import type { Fault, HostObserver } from "../../host/observer.ts";
+import { codeHoldersEntry } from "../matchmaking/code-holders.ts";
+import { codeIn } from "../matchmaking/keys.ts";
+import type { RoomMetadata } from "../rooms/metadata.ts";
+import { reportsOf } from "../rooms/report.ts";
+import { savesAccounts } from "../rooms/seat-entries.ts";
+import type { EntryWrite, RoomName, RoomWrite } from "../store.ts";
+import type { Code } from "./bundle-cache.ts";
+import { RoomLifecycle } from "./room-lifecycle.ts";
+import type { Entrant, GamePolicy, RoomCommand, RoomEvent, RoomSpec, RoomStatus } from "./room-runner.ts";
+import { RoomSeats } from "./room-seats.ts";
+import type { RunnerServices } from "./runner-services.ts";
+
+/** A room that is between two ticks is looked at this often, and not at every commit. */
+const BETWEEN_TICKS_MS = 500;
+
+/** What a write says of a room beside its log. Each is written only when it has changed. */
+type Facts = {
+  -readonly [Name in "metadata" | "listing" | "wakeAtMs" | "mailTaken" | "entryWrites"]?: RoomWrite[Name];
+};
+
+export interface RoomParts extends Omit<RoomSpec, "creation"> {
+  readonly code: Code;
+  readonly start: HostOptions["start"];
+  readonly metadata: RoomMetadata;
+  readonly policy: GamePolicy;
+  /** It has left the runner. */
+  onGone(): void;
+}
+
+/** One room in a runner's memory: its host, and what it has yet to get into the store. */
+export class HostedRoom {
+  readonly id: string;
+  readonly name: RoomName;
+  readonly host: Host;
+  readonly journal: JournalWriter;
+  readonly lifecycle: RoomLifecycle;
+  /** Only in a game that saves its accounts' data. */
+  readonly seats: RoomSeats | undefined;
+  code: Code;
+  metadata: RoomMetadata;
+  /** A debugger's, which is given what was thrown and not only its text. */
+  onFault: ((fault: Fault) => void) | undefined;
+  readonly #epoch: number;
+  readonly #hooks: readonly string[];
+  readonly #services: RunnerServices;
+  readonly #onGone: () => void;
+  readonly #facts: Facts;
+  #unsaved: Facts | undefined;
+  #parting: RoomWrite["parting"];
+  /** In a private room: who the store has been told is in it. */
+  #codeHolders: Host["peers"] | undefined;
+  #listedPeers: number | undefined;
+  /** What the node was last told. */
+  #told: { readonly status: RoomStatus; readonly peers: Host["peers"] } | undefined;
+  /** How it stood at the last look that found nothing to write. */
+  #idle: { readonly tick: number; readonly status: RoomStatus; readonly untilMs: number } | undefined;
+
+  constructor({ name, claimed, code, start, metadata, policy, onGone }: RoomParts, services: RunnerServices) {
+    const { clock, guard, limits, lease, records, scratch, historyTicks } = services;
+    this.id = claimed.id;
+    this.name = name;
+    this.code = code;
+    this.metadata = metadata;
+    this.#epoch = claimed.epoch;
+    this.#hooks = policy.hooks;
+    this.#services = services;
+    this.#onGone = onGone;
+    this.#facts = { wakeAtMs: claimed.wakeAtMs, mailTaken: 0 };
+    const { seq, bytes } = metadata.half ?? { seq: 0, bytes: 0 };
+    const half = { seq, bytes: claimed.records.reduce((sum, record) => sum + record.length, bytes) };
+    this.journal = new JournalWriter(records, { nextSeq: claimed.nextSeq, half, maxBytes: limits.logBytes });
+    const options: HostOptions = {
+      game: code.game,
+      code: code.loaded.bundle.hash,
+      start,
+      graceMs: policy.graceMs ?? DEFAULT_GRACE_MS,
+      observer: this.#observer(),
+      journal: this.journal,
+      mayTick: (nowMs) => nowMs < lease.untilMs,
+      scratch,
+      historyTicks,
+      guard,
+      limits,
+    };
+    this.host = new Host(options, clock.now());
+    this.lifecycle = new RoomLifecycle(this, policy.emptyTimeoutMs, claimed.wakeAtMs, services);
+    if (savesAccounts(policy.hooks)) {
+      const present = "snapshot" in start ? [...start.snapshot.present, ...this.host.keptLeavers] : [];
+      this.seats = new RoomSeats(this.id, name, this.host, present, services);
+    }
+    this.#codeHolders = codeIn(name.key) === name.key ? [] : undefined;
+  }
+
+  /** As it stands. If that is news, the node is told. */
+  updateStatus(): RoomStatus {
+    const { host } = this;
+    const { tick, peers, isActive, code, settings } = host;
+    const { isParting } = this.lifecycle;
+    const state = host.phase === "stopped" ? "stopped" : host.isPlaying ? "playing" : "paused";
+    const told = this.#told?.peers === peers ? this.#told.status : undefined;
+    if (
+      told?.state === state &&
+      told.isActive === isActive &&
+      told.isParting === isParting &&
+      told.code === code
+    )
+      return told;
+    const ids = (isSpectator: boolean): string[] =>
+      peers.flatMap((peer) => (peer.isSpectator === isSpectator ? peer.id : []));
+    const who = { players: ids(false), spectators: ids(true), keptLeavers: host.keptLeavers };
+    const status: RoomStatus = { tick, state, isActive, isParting, code, settings, ...who };
+    if (this.#told) this.#notify({ kind: "status", status });
+    this.#told = { status, peers };
+    return status;
+  }
+
+  async attach(link: Link, { guest, hello }: Entrant, mayJoin: boolean): Promise<LinkListener | undefined> {
+    const { host, seats } = this;
+    const isNew =
+      !hello.spectate &&
+      !this.updateStatus().players.includes(guest.id) &&
+      !host.keptLeavers.includes(guest.id);
+    if (isNew && !mayJoin) return undefined;
+    const admit = (): LinkListener => {
+      if (this.lifecycle.isParting) throw beingSaved();
+      if (hello.code !== undefined && hello.code !== host.code && guest.location.version !== undefined)
+        throw new Refusal("outdated", "The game has been updated. Reload the page.");
+      const listener = host.admit(link, guest, hello, this.#services.clock.now());
+      this.wake();
+      return listener;
+    };
+    return isNew && seats ? seats.announce(guest.id, admit) : admit();
+  }
+
+  obey(command: RoomCommand): void {
+    const { host, lifecycle } = this;
+    if (command.kind === "mail" && !lifecycle.isParting)
+      host.deliverMail(command.serial, JSON.parse(command.json));
+    if (command.kind === "event") this.#takeEvent(command.event);
+    if (command.kind === "release") lifecycle.release();
+    if (command.kind === "end") lifecycle.end();
+    if (command.kind === "touch") lifecycle.touch();
+    if (command.kind === "drop") this.drop();
+    else this.wake();
+  }
+
+  /** Call it after anything that may have given the room something to do. */
+  wake(): void {
+    this.#services.scheduler.wake(this.host);
+    this.#services.owner.expectWrites();
+    this.updateStatus();
+  }
+
+  /** All of it that is not yet durable. Only `confirm` or another call may follow. */
+  takeWrite(nowMs: number, isProof: boolean): RoomWrite | undefined {
+    const { host, journal, lifecycle, seats } = this;
+    if (!isProof && this.#isIdle(nowMs)) return undefined;
+    try {
+      lifecycle.maintain(nowMs);
+      host.flush();
+    } catch (thrown) {
+      // Going on would leave a gap in its journal, and throwing would hold up every room's commit.
+      this.#notify({
+        kind: "error",
+        text: `could not be saved, and goes back to its last commit: ${messageOf(thrown)}`,
+      });
+      this.drop();
+      return undefined;
+    }
+    const status = this.updateStatus();
+    const { firstSeq, records, outputs, half, keepFromSeq } = journal.takeBatch();
+    const reports = outputs.length > 0 ? reportsOf(outputs, this.name, this.id, this.#hooks) : undefined;
+    if (half) this.#note("metadata", JSON.stringify({ ...this.metadata, half }));
+    this.#note("wakeAtMs", lifecycle.wakeAtMs);
+    this.#note("mailTaken", host.mailTaken);
+    if (this.metadata.isListed && host.phase === "running") this.#noteListing(nowMs);
+    if (seats) this.#noteEntries(seats.takeEntryWrites(reports ?? []));
+    if (this.#codeHolders) this.#noteCodeHolders();
+    const parting = lifecycle.parting;
+    this.#parting = parting;
+    if (journal.isClean && !this.#unsaved && !parting && !isProof) {
+      if (host.peerCount > 0) this.#idle = { tick: host.tick, status, untilMs: nowMs + BETWEEN_TICKS_MS };
+      return undefined;
+    }
+    const write = { id: this.id, epoch: this.#epoch, firstSeq, records };
+    return reports || parting || this.#unsaved
+      ? { ...write, ...this.#unsaved, keepFromSeq, reports, parting }
+      : write;
+  }
+
+  /** The last write taken is durable. */
+  confirm(): void {
+    this.#unsaved = undefined;
+    this.journal.confirm();
+    if (this.#parting) this.drop(this.#parting === "end");
+  }
+
+  /** Drops it from memory, saved or not. Unless it has ended, its players are told to come again. */
+  drop(hasEnded = false): void {
+    const { clock, lease } = this.#services;
+    const moved = new Refusal(
+      "shutting-down",
+      "This room is moving to another process.",
+      0,
+      lease.fallbackUrls,
+    );
+    this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
+    this.#onGone();
+    this.#notify({ kind: "gone", hasEnded });
+    this.host.dispose();
+  }
+
+  /** Thousands of slow rooms would otherwise fill the thread with finding that they have nothing to write. */
+  #isIdle(nowMs: number): boolean {
+    const idle = this.#idle;
+    if (!idle || nowMs >= idle.untilMs || this.host.phase !== "running" || this.seats?.hasChanges)
+      return false;
+    return this.host.tick === idle.tick && this.updateStatus() === idle.status;
+  }
+
+  #takeEvent(event: unknown): void {
+    const { host } = this;
+    if (host.phase === "closed") this.#notify({ kind: "undelivered", event });
+    if (host.phase === "closed" || host.phase === "ended") return;
+    try {
+      host.sendServerEvent(event);
+    } catch (thrown) {
+      this.#fault({ tick: host.tick + 1, thrown });
+    }
+  }
+
+  #note<Name extends keyof Facts>(name: Name, value: Facts[Name]): void {
+    if (this.#facts[name] === value) return;
+    this.#facts[name] = value;
+    this.#unsaved = { ...this.#unsaved, [name]: value };
+  }
+
+  #noteEntries(writes: readonly EntryWrite[]): void {
+    if (writes.length > 0)
+      this.#unsaved = { ...this.#unsaved, entryWrites: [...(this.#unsaved?.entryWrites ?? []), ...writes] };
+  }
+
+  #noteListing(nowMs: number): void {
+    const peers = this.host.placesTaken(nowMs);
+    if (peers === this.#listedPeers) return;
+    this.#listedPeers = peers;
+    const { maxPeers } = this.host.settings;
+    this.#note("listing", JSON.stringify({ peers, maxPeers, options: this.metadata.options }));
+  }
+
+  #noteCodeHolders(): void {
+    const { peers, phase } = this.host;
+    if (peers === this.#codeHolders && phase !== "ended") return;
+    this.#codeHolders = peers;
+    this.#noteEntries([codeHoldersEntry(this.name, phase === "ended" ? [] : peers.map(({ id }) => id))]);
+  }
+
+  #observer(): HostObserver {
+    const { allows } = this.#services;
+    return {
+      fault: (fault) => this.#fault(fault),
+      stopped: (thrown) => {
+        this.onFault?.({ tick: this.host.tick, thrown });
+        this.#notify({ kind: "stopped", tick: this.host.tick, text: thrown.message });
+        this.updateStatus();
+      },
+      desync: (sender, text) => this.#notify({ kind: "desync", tick: this.host.tick, sender, text }),
+      joined: ({ id, slot }) => {
+        this.seats?.joined(id);
+        this.#notify({ kind: "joined", tick: this.host.tick, player: { id, slot } });
+      },
+      left: ({ id, slot }, reason) => {
+        this.seats?.left(id);
+        this.#notify({ kind: "left", tick: this.host.tick, player: { id, slot }, reason });
+      },
+      allows:
+        allows && this.#hooks.includes("onInput")
+          ? ({ id, slot }, lane, data) => allows(this.name, this.host.tick, { id, slot }, lane, data)
+          : undefined,
+    };
+  }
+
+  #fault(fault: Fault): void {
+    this.onFault?.(fault);
+    const { tick, sender, thrown } = fault;
+    this.#notify({ kind: "fault", tick, sender, text: this.code.loaded.describe(thrown) });
+  }
+
+  #notify(event: RoomEvent): void {
+    this.#services.owner.notify(this.name, this.id, event);
+  }
+}
+
+/** The client's next try finds the room wherever it then is. */
+export function beingSaved(): Refusal {
+  return new Refusal("unavailable", "This room was just being saved.", 0);
+}

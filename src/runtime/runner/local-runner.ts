@@ -1,0 +1,205 @@
+import { EncoderScratch } from "../../core/codec/tree-encoder.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { RecordCodec } from "../../core/journal/record.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import { isStoppage } from "../../host/authority.ts";
+import { roomEnded } from "../../host/refusals.ts";
+import { causeOfOldCode } from "../rooms/metadata.ts";
+import type { RoomName, RoomWrite } from "../store.ts";
+import { BundleCache } from "./bundle-cache.ts";
+import { EndedRooms } from "./ended-rooms.ts";
+import { beingSaved, HostedRoom, type RoomParts } from "./hosted-room.ts";
+import type { Measurements } from "./measurements.ts";
+import { prepareMigration } from "./reload.ts";
+import { revive } from "./revive.ts";
+import { holdsNothing } from "./room-lifecycle.ts";
+import { RoomMonitor } from "./room-monitor.ts";
+import type {
+  Collected,
+  Entrant,
+  GamePolicy,
+  OpenedRoom,
+  RoomCommand,
+  RoomRunner,
+  RoomSpec,
+  RunnerOwner,
+  SeatCheck,
+} from "./room-runner.ts";
+import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
+import { Scheduler } from "./scheduler.ts";
+
+interface RunGame {
+  readonly policy: GamePolicy;
+  readonly bundles: BundleCache;
+  readonly ended: EndedRooms;
+}
+
+/** Runs rooms in this thread. */
+export class LocalRunner implements RoomRunner {
+  readonly services: RunnerServices;
+  /** By id. */
+  readonly rooms = new Map<string, HostedRoom>();
+  readonly #games = new Map<string, RunGame>();
+  #collected: HostedRoom[] = [];
+
+  constructor({ games, ...setup }: RunnerSetup, owner: RunnerOwner) {
+    const scheduler = new Scheduler(setup.clock, setup.guard);
+    const [records, scratch, lease] = [
+      new RecordCodec(),
+      new EncoderScratch(),
+      { untilMs: 0, fallbackUrls: [] },
+    ];
+    this.services = { ...setup, owner, scheduler, records, scratch, lease };
+    for (const [name, { loaded, policy }] of games) {
+      const bundles = new BundleCache(loaded, this.services);
+      this.#games.set(name, { policy, bundles, ended: new EndedRooms(bundles, this.services) });
+    }
+  }
+
+  game(name: string): RunGame {
+    return this.#games.get(name) as RunGame;
+  }
+
+  async open(spec: RoomSpec): Promise<OpenedRoom> {
+    try {
+      return spec.creation ? this.create(spec, spec.creation) : await this.#resume(spec);
+    } catch (thrown) {
+      if (thrown instanceof TickworkError && thrown.code === "store-failed") throw thrown;
+      if (isInterruption(thrown)) throw new Refusal("unavailable", "This server is overloaded.", 250);
+      throw new TickworkError(
+        "open-failed",
+        this.game(spec.name.game).bundles.current.loaded.describe(thrown),
+      );
+    }
+  }
+
+  /** `open` for a new room, at once. It throws what `init` throws. */
+  create(spec: RoomSpec, { metadata, isKept, ...start }: NonNullable<RoomSpec["creation"]>): OpenedRoom {
+    const room = this.#host(spec, { code: this.game(spec.name.game).bundles.current, start, metadata });
+    if (!isKept) room.metadata = { ...metadata, initHash: room.host.simulation.hash() };
+    return this.#add(room);
+  }
+
+  async attach(
+    link: Link,
+    roomId: string,
+    entrant: Entrant,
+    mayJoin: boolean,
+  ): Promise<LinkListener | undefined> {
+    const room = this.rooms.get(roomId);
+    if (!room) throw beingSaved();
+    return room.attach(link, entrant, mayJoin);
+  }
+
+  async attachToEnded(
+    link: Link,
+    game: string,
+    roomId: string,
+    { guest, hello }: Entrant,
+  ): Promise<LinkListener> {
+    const host = await this.game(game).ended.open(roomId);
+    try {
+      if (!host || (hello.code ?? host.code) !== host.code) throw roomEnded();
+      return host.admit(link, guest, hello, this.services.clock.now());
+    } finally {
+      host?.dispose();
+    }
+  }
+
+  command(name: RoomName, roomId: string, command: RoomCommand): void {
+    const room = this.rooms.get(roomId);
+    if (room) room.obey(command);
+    else if (command.kind === "event")
+      this.services.owner.notify(name, roomId, { ...command, kind: "undelivered" });
+  }
+
+  async collect(isProof: boolean): Promise<Collected> {
+    const nowMs = this.services.clock.now();
+    const writes: RoomWrite[] = [];
+    let idleUntilMs = Number.POSITIVE_INFINITY;
+    this.#collected = [];
+    for (const room of this.rooms.values()) {
+      const write = room.takeWrite(nowMs, isProof);
+      idleUntilMs = Math.min(idleUntilMs, room.lifecycle.idleUntilMs);
+      if (!write) continue;
+      writes.push(write);
+      this.#collected.push(room);
+    }
+    return { writes, ticks: this.#collected.map(({ host }) => host.tick), idleUntilMs };
+  }
+
+  confirm(fenced: readonly string[]): void {
+    for (const room of this.#collected.splice(0)) {
+      if (this.rooms.get(room.id) !== room) continue;
+      if (fenced.includes(room.id)) room.drop();
+      else room.confirm();
+    }
+  }
+
+  extendLease(untilMs: number, fallbackUrls: readonly string[]): void {
+    Object.assign(this.services.lease, { untilMs, fallbackUrls });
+  }
+
+  async checkSeat(roomId: string, account: string, check: SeatCheck): Promise<SeatCheck | undefined> {
+    const room = this.rooms.get(roomId);
+    // If its game no longer saves accounts, there is nothing to wait for.
+    return room && (room.seats?.check(account, check) ?? { isPlaying: true });
+  }
+
+  async measure(roomId: string, afterTick: number): Promise<Measurements | undefined> {
+    const room = this.rooms.get(roomId);
+    return room && RoomMonitor.read(room.host, this.services.clock, afterTick);
+  }
+
+  stop(): void {
+    this.services.scheduler.stop();
+  }
+
+  async #resume(spec: RoomSpec): Promise<OpenedRoom> {
+    const { name, claimed } = spec;
+    const { bundles, policy } = this.game(name.game);
+    const { code, resumption, metadata, next } = await revive(name, claimed, bundles, policy, this.services);
+    if (resumption.divergedTick !== undefined) {
+      const text = `came out otherwise by tick ${resumption.divergedTick} when it was resumed. The game is not deterministic: run \`tickwork doctor\`.`;
+      this.services.owner.notify(name, claimed.id, { kind: "error", text });
+    }
+    const room = this.#host(spec, { code, start: resumption, metadata });
+    const { host } = room;
+    const wasUnused = next !== undefined && holdsNothing(metadata, host.simulation);
+    // A migration that throws gives the host up. Otherwise its first tick takes the memory back.
+    host.dispose();
+    if (next) {
+      prepareMigration(host, name, next)(this.services.clock.now());
+      room.code = next;
+      room.metadata = { ...metadata, initHash: wasUnused ? host.simulation.hash() : undefined };
+    }
+    const { current } = bundles;
+    const migration = next
+      ? "migrated"
+      : code === current
+        ? undefined
+        : causeOfOldCode(metadata, current.loaded.bundle.hash);
+    return { ...this.#add(room), migration };
+  }
+
+  #host({ name, claimed }: RoomSpec, parts: Pick<RoomParts, "code" | "start" | "metadata">): HostedRoom {
+    const onGone = (): void => void this.rooms.delete(claimed.id);
+    return new HostedRoom(
+      { name, claimed, ...parts, policy: this.game(name.game).policy, onGone },
+      this.services,
+    );
+  }
+
+  #add(room: HostedRoom): OpenedRoom {
+    this.rooms.set(room.id, room);
+    room.wake();
+    return { status: room.updateStatus(), metadata: room.metadata };
+  }
+}
+
+/** A stall of the machine says nothing about the room or its code. */
+function isInterruption(thrown: unknown): boolean {
+  if (isStoppage(thrown)) return thrown.code === "interrupted";
+  return thrown instanceof TickworkError && isInterruption(thrown.cause);
+}

@@ -1,0 +1,88 @@
+import type { InputLog } from "../../core/journal/input-log.ts";
+import type { Link } from "../../core/protocol/link.ts";
+import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import type { Simulation } from "../../core/simulation/simulation.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
+import type { Fault } from "../../host/observer.ts";
+import type { HostedRoom } from "./hosted-room.ts";
+
+/** How the devtools and the test kit look into a room that runs in their own thread, and steer it. */
+export class RoomDebugger {
+  readonly #room: HostedRoom;
+  readonly #now: () => number;
+  /** The ticks that it may still run while it is paused. */
+  #steps = 0;
+
+  constructor(room: HostedRoom, now: () => number) {
+    this.#room = room;
+    this.#now = now;
+  }
+
+  /** The last tick run. */
+  get tick(): number {
+    return this.#room.host.tick;
+  }
+
+  get settings(): GameSettings {
+    return this.#room.host.settings;
+  }
+
+  /** The code that it runs. */
+  get loaded(): LoadedGame {
+    return this.#room.code.loaded;
+  }
+
+  get seed(): Seed {
+    return this.#room.host.seed;
+  }
+
+  /** Only for reading, as is `log`. */
+  get simulation(): Simulation {
+    return this.#room.host.simulation;
+  }
+
+  get log(): InputLog {
+    return this.#room.host.log;
+  }
+
+  get awaitsCommit(): boolean {
+    return this.#room.host.awaitsCommit;
+  }
+
+  get links(): { readonly id: string; readonly link: Link }[] {
+    return this.#room.host.peers.flatMap(({ id, channel }) => (channel ? { id, link: channel.link } : []));
+  }
+
+  get isPaused(): boolean {
+    return this.#room.host.brake !== undefined;
+  }
+
+  /** Keeps the room in memory however idle it is, and hears of whatever its code throws. */
+  watch(onFault: (fault: Fault) => void): void {
+    this.#room.lifecycle.isPinned = true;
+    this.#room.onFault = onFault;
+  }
+
+  /** Makes it stand still with its links kept, after `ticks` more. */
+  pause(ticks = 0): void {
+    const { host } = this.#room;
+    this.#steps = ticks === 0 || !host.isPlaying ? 0 : this.#steps + ticks;
+    host.brake = () => {
+      const isStill = this.#steps === 0;
+      if (!isStill) this.#steps--;
+      return isStill;
+    };
+  }
+
+  resume(): void {
+    this.#room.host.brake = undefined;
+    this.#steps = 0;
+  }
+
+  /** Goes on from a state that its own code saved. */
+  replaceState(saved: Uint8Array): void {
+    const { host, code } = this.#room;
+    host.prepareReload(code.game, host.code, saved)(this.#now());
+    this.#room.wake();
+  }
+}

@@ -1,0 +1,154 @@
+import { createGuard } from "../../adapters/node/tick-guard.ts";
+import { deriveSeed } from "../../adapters/simulated/seed.ts";
+import { VirtualClock } from "../../adapters/simulated/virtual-clock.ts";
+import { createMemoryStore } from "../../adapters/stores/memory/memory-store.ts";
+import { TickworkError } from "../../core/errors.ts";
+import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import type { LoadedGame } from "../../game/loaded-game.ts";
+import { type Guard, isStoppage } from "../../host/authority.ts";
+import { Debugger } from "../../runtime/debugger.ts";
+import type { RoomHooks, User } from "../../runtime/hooks.ts";
+import { LocalRunner } from "../../runtime/runner/local-runner.ts";
+import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
+import { Runtime, type RuntimeOptions } from "../../runtime/runtime.ts";
+import type { MatchOptions } from "./match.ts";
+import { HISTORY_TICKS } from "./state-history.ts";
+
+const GAME = "match";
+/** One watchdog covers this much real time's worth of ticks, as one for each would cost more than the tick. */
+const SLICE_MS = 50;
+/** Far above a server's limit, since clients and the test's own listeners run under the same watchdog. */
+const DEFAULT_STUCK_MS = 2000;
+/** Each commit ends a slice, and nothing here can crash. What somebody waits for is committed at once. */
+const COMMIT_MS = 500;
+const SILENT = { info() {}, warn() {}, error() {} };
+
+/** Stands in for real time, so that a seed can decide which ticks overrun and how long blame takes. */
+export interface Meter {
+  readonly guard: Guard;
+  /** Called as each turn starts. The result says whether blame may take another step in it. */
+  startTurn(): () => boolean;
+}
+
+/** A runtime with one room, on a virtual clock and a store in memory. */
+export class MatchServer {
+  readonly clock = new VirtualClock();
+  readonly key: string;
+  readonly room: RoomDebugger;
+  readonly #runtime: Runtime;
+  readonly #debugger: Debugger;
+  readonly #stuckMs: number;
+  readonly #watchdog: Guard;
+  #isInSlice = false;
+  /** Whether a promise is under way, which cannot go on until the slice ends. */
+  #mustYield = true;
+
+  constructor(loaded: LoadedGame, options: MatchOptions, hooks: RoomHooks, meter?: Meter) {
+    const { seed = 1, graceMs, limits, opening: { key = "main", ...creation } = {} } = options;
+    const { clock } = this;
+    this.key = key;
+    this.#stuckMs = options.stuckMs ?? DEFAULT_STUCK_MS;
+    this.#watchdog = watchdogFor(this.#stuckMs);
+    const guard: Guard = (run, workload) =>
+      !this.#isInSlice ? this.#watchdog(run, workload) : meter ? meter.guard(run, workload) : run();
+    // Each call of the store asks the time.
+    const store = createMemoryStore({
+      now: () => {
+        this.#mustYield = true;
+        return clock.now();
+      },
+    });
+    const draws = new KeyedRandom(deriveSeed(seed, "ids"));
+    const random = (count: number): Uint8Array =>
+      Uint8Array.from({ length: count }, () => draws.next() * 256);
+    const config: RuntimeOptions = {
+      games: { [GAME]: loaded },
+      graceMs,
+      limits,
+      hooks,
+      clientsFollowCode: true,
+      commitMs: COMMIT_MS,
+      createRunner: (setup, owner) => new LocalRunner({ ...setup, historyTicks: HISTORY_TICKS }, owner),
+    };
+    const loadBundle = (): Promise<LoadedGame> => Promise.reject(new Error("A match never leaves memory."));
+    this.#runtime = new Runtime(config, { clock, random, store, guard, logger: SILENT, loadBundle });
+    this.#debugger = new Debugger(this.#runtime);
+    const { scheduler } = this.#debugger;
+    if (meter) scheduler.startRound = () => meter.startTurn();
+    if (meter) scheduler.leastRestMs = 1000 / loaded.game.settings.tickRate;
+    this.room = this.#debugger.create({ game: GAME, key }, creation, deriveSeed(seed, "room"));
+    void this.#runtime.services.node.sync(true);
+  }
+
+  accept(link: Link, user: User): LinkListener {
+    const listener = this.#runtime.acceptor.accept(link, { address: user.id, path: "", headers: {}, user });
+    let isHello = true;
+    return {
+      receive: (packet, nowMs) => {
+        this.#mustYield ||= isHello;
+        isHello = false;
+        listener.receive(packet, nowMs);
+      },
+      closed: (nowMs) => listener.closed(nowMs),
+    };
+  }
+
+  reload(loaded: LoadedGame): void {
+    this.#debugger.prepareReload(GAME, loaded)();
+  }
+
+  /** Lets time pass until `untilMs`, or until `isDone`. */
+  async runUntil(untilMs: number, isDone?: () => boolean): Promise<void> {
+    const { node } = this.#runtime.services;
+    const mustYield = (): boolean => this.#mustYield || node.isSyncing || this.room.awaitsCommit;
+    for (let hasArrived = false; ; ) {
+      if (this.room.awaitsCommit) void node.sync();
+      if (mustYield()) await settle();
+      this.#mustYield = false;
+      if (hasArrived || isDone?.()) return;
+      const endMs = performance.now() + SLICE_MS;
+      let isCut = false;
+      let timers = 0;
+      const cuts = (): boolean => {
+        isCut = mustYield() || Boolean(isDone?.()) || (++timers % 8 === 0 && performance.now() > endMs);
+        return isCut;
+      };
+      hasArrived = this.#slice(() => this.clock.runUntil(untilMs, cuts)) && !isCut && !mustYield();
+    }
+  }
+
+  close(): void {
+    for (const room of this.#runtime.rooms()) room.command({ kind: "drop" });
+    this.room.simulation.dispose();
+  }
+
+  /** Says whether it ran to its end. */
+  #slice(run: () => void): boolean {
+    this.#isInSlice = true;
+    try {
+      this.#watchdog(run);
+      return true;
+    } catch (thrown) {
+      if (!isStoppage(thrown)) throw thrown;
+      if (this.#debugger.scheduler.recover(thrown)) return false;
+      const advice = "Look for an endless loop, or raise stuckMs.";
+      throw new TickworkError("stuck", `A client or a listener ran for over ${this.#stuckMs} ms. ${advice}`);
+    } finally {
+      this.#isInSlice = false;
+    }
+  }
+}
+
+/** Resolves once every promise that can go on has. A test's fake timers leave it alone. */
+async function settle(): Promise<void> {
+  // Node empties the queue of promises before it calls what one of them has asked for.
+  await undefined;
+  await new Promise((resolve) => process.nextTick(resolve));
+}
+
+function watchdogFor(stuckMs: number): Guard {
+  if (stuckMs === Infinity) return (run) => run();
+  if (stuckMs >= 2 * SLICE_MS) return createGuard(stuckMs / 4, (stuckMs * 3) / 4);
+  throw new TickworkError("bad-config", `stuckMs is ${2 * SLICE_MS} or more; it got ${stuckMs}.`);
+}
