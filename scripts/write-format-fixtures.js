@@ -14,7 +14,7 @@ import { createServer } from "../dist/tools/server/index.js";
 
 const KINDS = ["room", "world"];
 const out = fileURLToPath(new URL(`../src/core/journal/fixtures/format-${FORMAT_VERSION}`, import.meta.url));
-const load = (name) => loadGame(new URL(`../src/tools/simulator/fixtures/${name}.ts`, import.meta.url));
+const load = (name) => loadGame(new URL(`../src/tools/simulator/room/fixtures/${name}.ts`, import.meta.url));
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-fixtures-"));
 const games = Object.fromEntries(await Promise.all(KINDS.map(async (kind) => [kind, await load(kind)])));

@@ -1,8 +1,8 @@
 import { createMatch } from "tickwork/testing";
 import { describe, expect, it } from "vitest";
 import { TickworkError } from "../core/errors.ts";
-import { SLOW } from "../tools/simulator/diary.ts";
-import { WorkMeter } from "../tools/simulator/work-meter.ts";
+import { SLOW } from "../tools/simulator/room/rules.ts";
+import { WorkMeter } from "../tools/simulator/room/work-meter.ts";
 import { VirtualMatch } from "../tools/testing/virtual-match.ts";
 import { assignBlame } from "./blame.ts";
 import { gameFrom, MODES, pair, range, recorderGame, skirmishGame, storyOf } from "./fixtures/matches.ts";

@@ -51,8 +51,8 @@ export class Device implements Platform {
     };
   }
 
-  dial(listener: SocketListener): Socket {
-    return this.route.dial(listener, this);
+  dial(listener: SocketListener, url?: string): Socket {
+    return this.route.dial(listener, this, url);
   }
 
   /** Lets timers fire only every `intervalMs`, as a hidden tab's do. Packets still arrive. */

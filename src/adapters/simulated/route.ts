@@ -60,7 +60,7 @@ export class Route {
   readonly received: Uint8Array[] = [];
   readonly #clock: VirtualClock;
   readonly #random: () => number;
-  readonly #accept: (link: Link) => LinkListener;
+  readonly #accept: (link: Link, url?: string) => LinkListener;
   readonly #limits: Limits;
   readonly #wires = new Set<Wire>();
   #state: "up" | "stalled" | "down" = "up";
@@ -69,7 +69,7 @@ export class Route {
     clock: VirtualClock,
     conditions: NetworkConditions,
     random: () => number,
-    accept: (link: Link) => LinkListener,
+    accept: (link: Link, url?: string) => LinkListener,
     limits: Limits,
   ) {
     this.#limits = limits;
@@ -99,8 +99,8 @@ export class Route {
     for (const wire of this.#wires) wire.widen();
   }
 
-  /** `deviceClock` runs the client's end of the channel. */
-  dial(listener: SocketListener, deviceClock: ChannelClock): Socket {
+  /** `deviceClock` runs the client's end of the channel. `url` is the node that it was sent to, if any. */
+  dial(listener: SocketListener, deviceClock: ChannelClock, url?: string): Socket {
     const clock = this.#clock;
     const up: Pipe = { lastArrivalMs: 0, held: [], heldBytes: 0 };
     const down: Pipe = { lastArrivalMs: 0, held: [], heldBytes: 0 };
@@ -163,7 +163,7 @@ export class Route {
       host = new DatagramLink(stream, {
         clock,
         limits: this.#limits,
-        accept: (link) => this.#accept(this.#tap(link)),
+        accept: (link) => this.#accept(this.#tap(link), url),
       });
       this.#carry(down, 0, () => {
         isOpen = true;

@@ -30,6 +30,14 @@ export class VirtualClock implements Clock {
     };
   }
 
+  /** Runs the next timer and says so; or, if none is due by `untilMs`, moves on to then. */
+  runNext(untilMs: number): boolean {
+    const timer = (this.#timers.at(-1)?.atMs ?? Infinity) <= untilMs ? this.#timers.pop() : undefined;
+    this.#nowMs = Math.max(this.#nowMs, timer?.atMs ?? untilMs);
+    timer?.run?.();
+    return timer !== undefined;
+  }
+
   /** Runs every timer up to and including `untilMs`, or stops as soon as `isDone` says so. */
   runUntil(untilMs: number, isDone?: () => boolean): void {
     for (let timer = this.#timers.at(-1); timer && timer.atMs <= untilMs; timer = this.#timers.at(-1)) {

@@ -1,15 +1,15 @@
 import { createInterpolator, inspectReplay, openReplay } from "tickwork/client";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { recordGame } from "../../core/journal/fixtures/record-game.ts";
-import { recordDiary } from "../../core/journal/fixtures/recordings.ts";
+import { recordSample } from "../../core/journal/fixtures/recordings.ts";
 import { encodeReplayFile } from "../../core/journal/replay-file.ts";
 import type { Entry } from "../../core/simulation/frame.ts";
 import { frameOf, loadYard } from "../../game/physics/fixtures/yard.ts";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 import { loadGame } from "../../tools/bundle/load-game.ts";
 
-const room = await recordDiary("room");
-const world = await recordDiary("world");
+const room = await recordSample("room");
+const world = await recordSample("world");
 const trust = true;
 const joins: Entry[] = ["ann", "bob"].map((id) => ({ kind: "join", id }));
 

@@ -3,14 +3,14 @@ import { describe, expect, it } from "vitest";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { recordGame } from "./fixtures/record-game.ts";
-import { recordDiary } from "./fixtures/recordings.ts";
+import { recordSample } from "./fixtures/recordings.ts";
 import { readRecording } from "./recording.ts";
 import { ReplayCursor } from "./replay-cursor.ts";
 import { encodeReplayFile } from "./replay-file.ts";
 import { describeRecording } from "./replay-info.ts";
 import { verify } from "./verification.ts";
 
-const recorded = { room: await recordDiary("room"), world: await recordDiary("world") };
+const recorded = { room: await recordSample("room"), world: await recordSample("world") };
 
 function codeOf(bytes: Uint8Array) {
   try {

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { isBeyondRecovery, isCalm, wasForgotten } from "../excuses.ts";
+import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
+import type { Trace } from "../trace.ts";
+
+/** A page takes an event that is emitted again within this many ticks for the one that it heard. */
+const REPEAT_TICKS = 10 * TICK_RATE;
+/** From a key going down until its tick is durable, on the worst of the links. */
+const DELIVERY_MS = 2000;
+
+const isNote = ({ kind }: LogEntry): boolean => kind === NOTED;
+
+/** No note, a player's or the server's, reaches the game twice, and a player's come in order and in its name. */
+export function eachEventAtMostOnce({ rooms, bots }: Trace): void {
+  const seen = new Set<number>();
+  for (const { name, log } of rooms) {
+    const latest = new Map<unknown, number>();
+    for (const { value, account } of log.filter(isNote)) {
+      assert.ok(!seen.has(value), `Note ${value} reached the game twice.`);
+      seen.add(value);
+      const bot = bots.find(({ notes }) => notes.some((note) => note.value === value));
+      assert.equal(account, bot?.account ?? 0, `Note ${value} came in the name of account ${account}.`);
+      assert.ok(value > (latest.get(bot) ?? 0), `Note ${value} came out of order in ${name}.`);
+      latest.set(bot, bot ? value : 0);
+    }
+  }
+}
+
+/** Whatever the store took stays, unless the store itself forgot it and no node could write it back. */
+export function nothingDurableIsLost(trace: Trace): void {
+  const keyOf = (roomId: string, { tick, kind, account, value }: LogEntry): string =>
+    `entry ${kind} of account ${account} with value ${value}, at tick ${tick} of ${roomId}`;
+  const kept = new Set(trace.rooms.flatMap(({ id, log }) => log.map((entry) => keyOf(id, entry))));
+  const lastWrites = new Map(
+    trace.changes.flatMap((write) =>
+      write.entries.map((entry) => [keyOf(write.roomId, entry), write] as const),
+    ),
+  );
+  for (const [key, write] of lastWrites)
+    assert.ok(kept.has(key) || isBeyondRecovery(trace, write), `${write.name} lost ${key}.`);
+}
+
+/** A note is made durable unless its page went first, or its room ended. No later note overtakes a lost one. */
+export function eachEventAtLeastOnce(trace: Trace): void {
+  const written = new Set(
+    trace.changes.flatMap(({ entries }) => entries.filter(isNote).map(({ value }) => value)),
+  );
+  const endsAfter = (name: string, atMs: number): boolean =>
+    trace.changes.some((change) => change.name === name && change.parting === "end" && change.atMs >= atMs);
+  for (const { number, game, key, notes, left, settled } of trace.bots) {
+    const lost = notes.findIndex(({ value }) => !written.has(value));
+    if (lost < 0) continue;
+    const { value, atMs } = notes[lost];
+    assert.ok(!notes.slice(lost).some((note) => written.has(note.value)), `Note ${value} was skipped.`);
+    const isOwed =
+      settled || (left && !left.isSilent && isCalm(trace, number, atMs, left.atMs + DELIVERY_MS));
+    assert.ok(
+      !isOwed || endsAfter(`${game}/${key}`, atMs - DELIVERY_MS),
+      `Note ${value} never became durable.`,
+    );
+  }
+  for (const { value, name, atMs, doneAtMs } of trace.mail) {
+    if (doneAtMs === undefined || written.has(value)) continue;
+    assert.ok(
+      endsAfter(name, atMs) || wasForgotten(trace, atMs, doneAtMs),
+      `The server's note ${value} was lost.`,
+    );
+  }
+}
+
+/** A page hears each note of its stay once. A crash may have it hear one again, but only much later. */
+export function pagesHearEachEventOnce({ bots, rooms, losses }: Trace): void {
+  for (const { number, account, heard, firstTick = Infinity, last, notes, settled, bornAtMs } of bots) {
+    const heardAt = new Map<number, number>();
+    for (const { note, tick } of heard) {
+      const isRepeat = tick - (heardAt.get(note) ?? -Infinity) <= REPEAT_TICKS;
+      // A room that the store lost whole is made anew, and is sent the notes that were still in doubt.
+      const isNewRoom = losses.some(({ atMs }) => atMs > bornAtMs) && tick < (heardAt.get(note) ?? 0);
+      assert.ok(!isRepeat || isNewRoom, `Bot ${number} heard note ${note} twice.`);
+      heardAt.set(note, tick);
+    }
+    const room = rooms.find(({ log }) =>
+      log.some((entry) => isNote(entry) && entry.value === notes.at(-1)?.value),
+    );
+    if (!room || !last || !settled) continue;
+    const joinTick =
+      room.log.findLast((entry) => entry.kind === JOINED && entry.account === account)?.tick ?? 0;
+    for (const { tick, value } of room.log.filter(isNote)) {
+      const isOwed = tick > Math.max(joinTick, firstTick) && tick <= last.tick;
+      assert.ok(!isOwed || heardAt.has(value), `Bot ${number} never heard note ${value}.`);
+    }
+  }
+}
+
+/** A button that is held for a tick is given to a tick, however the link bunches its packets. */
+export function shortPressesReachTheGame(trace: Trace): void {
+  const pressed = new Set(
+    trace.changes.flatMap(({ entries }) =>
+      entries.flatMap(({ kind, value }) => (kind === PRESSED ? value : [])),
+    ),
+  );
+  for (const { number, presses, left, error } of trace.bots) {
+    for (const { value, atMs } of presses) {
+      const untilMs = atMs + DELIVERY_MS;
+      const isGone = Math.min(left?.atMs ?? Infinity, error?.atMs ?? Infinity) < untilMs;
+      const isOwed = !isGone && isCalm(trace, number, atMs, untilMs);
+      assert.ok(!isOwed || pressed.has(value), `No tick saw press ${value}.`);
+    }
+  }
+}

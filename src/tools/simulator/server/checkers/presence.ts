@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { wasForgotten } from "../excuses.ts";
+import { JOINED, LEFT, MAX_PLAYERS, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
+import type { BotTrace, Trace } from "../trace.ts";
+
+/** The server starts a grace time before the last update has crossed the link, and may hear of a return after it. */
+const SLACK_MS = 700;
+
+/** In each room a player's joins and leaves alternate, the game hears only from those present, and none is overfull. */
+export function joinsAndLeavesAlternate({ rooms }: Trace): void {
+  for (const { name, log } of rooms) {
+    const present = new Set<number>();
+    for (const { kind, account, tick } of log) {
+      if (account === 0 && kind === NOTED) continue;
+      assert.equal(
+        present.has(account),
+        kind !== JOINED,
+        `Entry ${kind} at tick ${tick} of ${name} is out of turn.`,
+      );
+      if (kind === JOINED) present.add(account);
+      if (kind === LEFT || kind === TIMED_OUT) present.delete(account);
+      assert.ok(present.size <= MAX_PLAYERS, `${name} was overfull at tick ${tick}.`);
+    }
+  }
+}
+
+/** Nobody is said to have left who did not, or times out within the grace time, whatever is sent to others. */
+export function leavesHaveReasons({ changes, bots, settings }: Trace): void {
+  const judged = new Set<string>();
+  for (const { roomId, name, entries, atMs } of changes) {
+    for (const { kind, account, tick } of entries) {
+      const key = `${roomId} ${account} ${tick}`;
+      if ((kind !== LEFT && kind !== TIMED_OUT) || judged.has(key)) continue;
+      judged.add(key);
+      const own = bots.filter((bot) => bot.account === account);
+      const wasAway = ({ bornAtMs, updatesAtMs }: BotTrace): boolean =>
+        [bornAtMs, ...updatesAtMs].some(
+          (heardAtMs, index) =>
+            Math.min(updatesAtMs[index] ?? Infinity, atMs) - heardAtMs >= settings.graceMs - SLACK_MS,
+        );
+      // One who misses too much of what is for itself is out, and so is one whose account joins elsewhere.
+      const hasCause = (bot: BotTrace): boolean =>
+        (bot.left?.atMs ?? Infinity) <= atMs ||
+        (kind === TIMED_OUT && (wasAway(bot) || bot.notes.some(({ action }) => action === WHISPER)));
+      assert.ok(own.some(hasCause), `Account ${account} was put out of ${name} at tick ${tick}.`);
+    }
+  }
+}
+
+/** A page that is told that its room has ended has the room's last state, even if it was away at the time. */
+export function theEndIsSeen(trace: Trace): void {
+  for (const {
+    number,
+    account,
+    game,
+    key,
+    error,
+    last,
+    ownCode,
+    heard,
+    firstTick = 0,
+    bornAtMs,
+  } of trace.bots) {
+    if (error?.code !== "ended" || !last) continue;
+    const end = trace.changes.findLast(
+      ({ name, parting, atMs, roomId }) =>
+        name === `${game}/${key}` &&
+        parting === "end" &&
+        atMs <= error.atMs &&
+        trace.changes.some(
+          (write) => write.roomId === roomId && write.entries.some((entry) => entry.account === account),
+        ),
+    );
+    const room = trace.rooms.find(({ id }) => id === end?.roomId);
+    if (!end || !room || end.atMs < bornAtMs || wasForgotten(trace, end.atMs, end.atMs)) continue;
+    const stay = room.log.findLast((entry) => entry.account === account && entry.kind <= TIMED_OUT);
+    // A page cannot run code that it does not have.
+    if (stay?.kind !== JOINED || (ownCode ?? room.code) !== room.code) continue;
+    assert.equal(last.count, room.log.length, `Bot ${number} missed the last state of ${room.name}.`);
+    const final = room.log.findLast(
+      ({ kind, tick }) => kind === NOTED && tick > Math.max(firstTick, stay.tick),
+    );
+    const hasHeard = !final || heard.some(({ note }) => note === final.value);
+    assert.ok(hasHeard, `Bot ${number} missed the last event of ${room.name}.`);
+  }
+}
+
+/** A room that the queue made for two is played by two at most. */
+export function matchesKeepTheirRoster({ bots, rooms }: Trace): void {
+  for (const { name, log } of rooms) {
+    if (!bots.some(({ find, game, key }) => find === "queue" && `${game}/${key}` === name)) continue;
+    const accounts = new Set(log.flatMap(({ kind, account }) => (kind === JOINED ? account : [])));
+    assert.ok(accounts.size <= 2, `${accounts.size} accounts played in ${name}.`);
+  }
+}

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { isCalm } from "../excuses.ts";
+import { JOINED, LEFT, TIMED_OUT } from "../rules.ts";
+import type { Trace } from "../trace.ts";
+
+/** What a server may say of the faults that it was put through. */
+const EXPECTED_LOG = new RegExp(
+  [
+    "The simulated (store|database)",
+    "is on another node now",
+    "plays on with its old code",
+    "A join is waiting for",
+    "has yet to (run|resolve)",
+    "did not settle within",
+    "The store has lost data",
+    "The store is full",
+    "was deployed after",
+  ].join("|"),
+);
+
+/** A store that is full of what a sweep may delete is freed, and each node that went comes back. */
+export function theClusterRecovers({ faults, bots }: Trace): void {
+  const settledAtMs = Math.min(...bots.map(({ settled }) => settled?.atMs ?? Infinity));
+  for (const { kind, fromMs, untilMs } of faults) {
+    const isLastStop = kind === "stop" && (fromMs >= settledAtMs || settledAtMs === Infinity);
+    assert.ok(untilMs < Infinity || isLastStop, `The fault "${kind}" never ended.`);
+  }
+}
+
+/** When the faults stop, each page is connected and hears its own next event. One may wait alone in the queue. */
+export function playGoesOn({ bots }: Trace): void {
+  const stuck = bots.filter(({ settled }) => settled && !settled.hasEcho);
+  const alone = stuck.find(({ find, settled }) => find === "queue" && settled?.status === "connecting");
+  const bot = stuck.find((each) => each !== alone);
+  assert.ok(!bot, `Bot ${bot?.number} is ${bot?.settled?.status} in ${bot?.key}, and cannot play.`);
+}
+
+/** Each player who has gone is seen to leave, though nobody asks for its room again. */
+export function everyoneLeaves({ rooms, changes }: Trace): void {
+  for (const { id, name, log, hasEnded } of rooms) {
+    // The store still names as its owner a node that has let it go, so it waits until it is asked for.
+    const isDisowned = changes.some(
+      (change) => change.roomId === id && change.parting && change.forgottenAtMs,
+    );
+    const count = (...kinds: number[]): number => log.filter(({ kind }) => kinds.includes(kind)).length;
+    assert.ok(
+      hasEnded || isDisowned || count(JOINED) === count(LEFT, TIMED_OUT),
+      `${name} kept a player who had gone.`,
+    );
+  }
+}
+
+/** No page is closed or desynced without a cause, and nothing is thrown or logged but what the faults explain. */
+export function nothingElseFails(trace: Trace): void {
+  assert.equal(trace.surprises.length, 0, trace.surprises[0]);
+  for (const { level, text } of trace.logs) assert.ok(level === "info" || EXPECTED_LOG.test(text), text);
+  for (const { number, error, desyncs, key, game, bornAtMs } of trace.bots) {
+    assert.equal(desyncs, 0, `Bot ${number} desynced.`);
+    // One that timed out may find its place taken.
+    if (!error || ["ended", "outdated", "room-full"].includes(error.code)) continue;
+    // A first connection gives up in the end, and a friend's room may have ended.
+    const isFirstTry =
+      key === undefined && (error.code === "no-such-room" || !isCalm(trace, number, bornAtMs, error.atMs));
+    const isRoomGone =
+      error.code === "no-such-room" &&
+      !trace.changes.some(
+        ({ name, codes, atMs, forgottenAtMs = Infinity }) =>
+          name === `${game}/${key}` && codes.length > 0 && atMs < error.atMs && forgottenAtMs > error.atMs,
+      );
+    assert.ok(isFirstTry || isRoomGone, `Bot ${number} was closed with "${error.code}".`);
+  }
+}

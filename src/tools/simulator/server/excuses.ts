@@ -1,0 +1,65 @@
+// When a promise does not hold. Every checker that makes an exception makes it by one of these.
+import { LEASE_MS } from "../../../runtime/cluster/node.ts";
+import type { Fault, StoreChange, Trace } from "./trace.ts";
+
+/** Ample for a node to find that the store has lost a room, and to write it back. */
+const WRITE_BACK_MS = 1500;
+/** How long a clean stop goes on trying to save. */
+const STOP_MS = 7000;
+/** A call that the store failed can take this long to say so. */
+const STORE_TIMEOUT_MS = 2000;
+/** How long after a fault its effects may last: a silent link, a lease, and a client's longest pause between tries. */
+const AFTERMATH_MS = 14_000;
+
+/** Whether no fault of the server, nor of this bot's link, could be felt in a span of time. */
+export function isCalm({ faults }: Trace, bot: number, fromMs: number, untilMs: number): boolean {
+  return !faults.some(
+    (fault) =>
+      (fault.bot ?? bot) === bot && fault.fromMs <= untilMs && fault.untilMs + AFTERMATH_MS >= fromMs,
+  );
+}
+
+/** Whether the store lost anything that it was given in a span of time. */
+export function wasForgotten({ losses }: Trace, fromMs: number, untilMs: number): boolean {
+  return losses.some(({ sinceMs, atMs }) => sinceMs <= untilMs && atMs >= fromMs);
+}
+
+/**
+ * Whether the store forgot a write, and its writer had no way to make that good. That is so only if
+ * - it had given the room up, or
+ * - it died before it had had a moment with a working store, or
+ * - another node got to the room or its key first.
+ */
+export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
+  const { forgottenAtMs, process, roomId, name } = write;
+  if (forgottenAtMs === undefined) return false;
+  const later = trace.changes.slice(trace.changes.indexOf(write)).filter((change) => change.name === name);
+  const backAtMs = chanceAtMs(trace, process, forgottenAtMs);
+  const death = trace.faults.find((fault) => fault.process === process && /kill|stop/.test(fault.kind));
+  if (death && death.fromMs + (death.kind === "stop" ? STOP_MS : 0) < backAtMs) return true;
+  return later.some((change) =>
+    change.process === process
+      ? change.roomId === roomId && change.parting !== undefined
+      : change.roomId === roomId || (change.codes.length > 0 && mayTakeKey(trace, change, forgottenAtMs)),
+  );
+}
+
+/** A node that knows that the store was emptied leaves the others a lease in which to write their rooms back. */
+function mayTakeKey({ losses, processes }: Trace, { process, atMs }: StoreChange, lostAtMs: number): boolean {
+  const wasEmptied = losses.some((loss) => loss.atMs === lostAtMs && loss.sinceMs === 0);
+  const upAtMs = processes[process - 1].upAtMs ?? Infinity;
+  return !wasEmptied || atMs < lostAtMs || upAtMs > lostAtMs || atMs >= lostAtMs + LEASE_MS;
+}
+
+/** The end of the first stretch, from a given time, in which a process could use the store. */
+function chanceAtMs({ faults }: Trace, process: number, fromMs: number): number {
+  const isInWay = (fault: Fault): boolean =>
+    fault.kind.startsWith("store-") || (fault.process === process && /pause|partition/.test(fault.kind));
+  let startMs = fromMs;
+  for (const fault of faults.filter(isInWay)) {
+    const tailMs =
+      /away|flaky|full|partition/.test(fault.kind) && fault.untilMs > fault.fromMs ? STORE_TIMEOUT_MS : 0;
+    if (fault.fromMs < startMs + WRITE_BACK_MS) startMs = Math.max(startMs, fault.untilMs + tailMs);
+  }
+  return startMs + WRITE_BACK_MS;
+}

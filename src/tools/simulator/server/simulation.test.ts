@@ -1,0 +1,110 @@
+import { expect, it } from "vitest";
+import type { RoomWrite, Store } from "../../../runtime/store.ts";
+import { checkSeed } from "../check-seed.ts";
+import { isCalm } from "./excuses.ts";
+import type { Sabotage } from "./faulty-store.ts";
+import { secretOf, WHISPER } from "./rules.ts";
+import { loadServerSimulation } from "./simulation.ts";
+import type { Trace } from "./trace.ts";
+
+const SEEDS = 42;
+const source = new URL("../", import.meta.url);
+const simulation = await loadServerSimulation(source);
+const traces: Trace[] = [];
+
+it(`passes every checker for ${SEEDS} seeds, and plays a seed the same way twice`, async () => {
+  const play = async (seed: number) => (traces[seed] = await simulation.play(seed));
+  for (let seed = 0; seed < SEEDS; seed++)
+    expect(await checkSeed({ ...simulation, play }, seed)).toBeUndefined();
+});
+
+it("reaches in those seeds the faults that it is meant to", () => {
+  const kinds = new Set(traces.flatMap(({ faults }) => faults.map(({ kind }) => kind)));
+  expect(kinds.size).toBe(12);
+  const logs = traces.flatMap(({ logs }) => logs.map(({ text }) => text)).join("\n");
+  for (const text of [
+    "store is full",
+    "store did not answer",
+    "is on another node now",
+    "The store has lost data",
+    "onReport did not settle",
+    "database is down",
+    "plays on with its old code",
+    "was deployed after",
+  ])
+    expect(logs).toContain(text);
+  const reached = {
+    rollback: ({ deploys, changes }: Trace) =>
+      deploys.some(
+        ({ isRollback, code }) =>
+          isRollback && changes.some(({ codes }) => codes[1] === code && codes[0] !== code),
+      ),
+    lostClaim: ({ changes }: Trace) =>
+      changes.some(({ kind, forgottenAtMs }) => kind === "claim" && forgottenAtMs),
+    queue: ({ bots }: Trace) => bots.some(({ find, key }) => find === "queue" && key),
+    physics: ({ settings, rooms }: Trace) =>
+      settings.kind === "world" && rooms.some(({ log }) => log.length > 9),
+    calmPress: (trace: Trace) =>
+      trace.bots.some(({ number, presses }) =>
+        presses.some(({ atMs }) => isCalm(trace, number, atMs, atMs + 2000)),
+      ),
+    awayAtTheEnd: ({ bots, faults }: Trace) =>
+      faults.some(
+        ({ bot, untilMs }) =>
+          bots[bot! - 1]?.error?.code === "ended" && bots[bot! - 1].error!.atMs < untilMs + 1000,
+      ),
+    whisperToAnother: ({ bots, faults }: Trace) =>
+      bots.some(({ notes }) =>
+        notes.some(({ action, atMs }) => action === WHISPER && faults.some(({ fromMs }) => fromMs === atMs)),
+      ),
+    // So a search of the packets can find a secret.
+    ownSecretInBytes: ({ bots }: Trace) =>
+      bots.some(
+        ({ packets, account, notes }) =>
+          notes.every(({ action }) => action !== WHISPER) &&
+          Buffer.concat(packets).includes(`${secretOf(account)}`),
+      ),
+  };
+  expect(Object.keys(reached).filter((name) => !traces.some(reached[name]))).toEqual([]);
+});
+
+const SABOTAGES: Record<string, Sabotage> = {
+  /** Each write is made in the name of the room's last claim. */
+  oneWriterARoom(store) {
+    const claims = new Map<string, { node: string; epoch: number }>();
+    const claim: Store["claim"] = async (name, node, freshId) => {
+      const claimed = await store.claim(name, node, freshId);
+      if (claimed && "epoch" in claimed) claims.set(claimed.id, { node, epoch: claimed.epoch });
+      return claimed;
+    };
+    const commit: Store["commit"] = async (node, writes) => {
+      for (const write of writes) {
+        const last = claims.get(write.id)!;
+        await store.commit(last.node, [{ ...write, epoch: last.epoch }]);
+      }
+      return store.commit(node, []);
+    };
+    return { ...store, claim, commit };
+  },
+  /** Each commit is answered at once, and made only with the node's next. */
+  nothingDurableIsLost(store) {
+    const held = new Map<string, readonly RoomWrite[]>();
+    const commit: Store["commit"] = (node, writes) => {
+      const earlier = held.get(node) ?? [];
+      held.set(node, writes);
+      return store.commit(node, earlier);
+    };
+    return { ...store, commit };
+  },
+};
+
+it.each(Object.keys(SABOTAGES))("fails %s when the store breaks that rule on purpose", async (checker) => {
+  const broken = await loadServerSimulation(source, SABOTAGES[checker]);
+  // Those in which the sound store had to fence a node.
+  const seeds = traces.flatMap(({ logs, losses }, seed) =>
+    losses.length === 0 && logs.some(({ text }) => text.includes("is on another node now")) ? seed : [],
+  );
+  let failures = "";
+  for (const seed of seeds) if (!failures.includes(checker)) failures += await checkSeed(broken, seed);
+  expect(failures).toContain(checker);
+});
