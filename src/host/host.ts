@@ -267,7 +267,7 @@ export class Host {
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     // Save the state now and then, so that a recovery has few frames to run.
     if (this.#journal.isCheckpointDue(log.nextTick) || this.#inbox.bytesUntilCheckpoint < 0)
-      this.#checkpoint(nowMs);
+      this.checkpoint(nowMs);
     else if (log.isFull) log.startSegment(game, this.#authority.simulation);
   }
 
@@ -328,11 +328,18 @@ export class Host {
     this.#journal.whenDurable(this.#roster.awaitDurable());
   }
 
+  /** Saves the state, so that the journal needs nothing from before. */
+  checkpoint(nowMs: number): void {
+    this.#endFrames(true);
+    this.#authority.log.startSegment(this.#authority.game, this.#authority.simulation);
+    this.#noteCheckpoint(nowMs);
+  }
+
   /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */
   freeze(nowMs: number): void {
     if (this.#phase === "ended" || this.#phase === "closed") return;
     this.#phase = "closed";
-    if (this.#authority.isIntact) this.#checkpoint(nowMs);
+    if (this.#authority.isIntact) this.checkpoint(nowMs);
   }
 
   /** Closes every link: with the given reason, or else because the room has ended. */
@@ -368,12 +375,6 @@ export class Host {
       else if (effect.kind === "end") this.end(effect.data);
       else this.#journal.addOutput({ kind: "report", serial: `${tick}-${index}`, data: effect.data });
     }
-  }
-
-  #checkpoint(nowMs: number): void {
-    this.#endFrames(true);
-    this.#authority.log.startSegment(this.#authority.game, this.#authority.simulation);
-    this.#noteCheckpoint(nowMs);
   }
 
   #endFrames(mustHash: boolean): void {

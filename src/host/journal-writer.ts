@@ -42,6 +42,8 @@ export interface LogPosition {
 export class JournalWriter {
   /** The last tick that is in a record. */
   lastTick = -1;
+  /** Whether the stored log is to be replaced, from the next checkpoint on. */
+  needsCheckpoint = false;
   readonly #codec: RecordCodec;
   readonly #halfBytes: number;
   #frames: Uint8Array[] = [];
@@ -103,12 +105,19 @@ export class JournalWriter {
   addCheckpoint({ seed, log }: Authority, code: string, notes: HostSnapshot): void {
     const { firstTick, checkpoint } = log.latest;
     this.#checkpointTick = this.#hashedTick = firstTick;
+    if (this.needsCheckpoint) this.#dropRecords();
     const isFull = this.#half.bytes >= this.#halfBytes;
     const keepFromSeq = isFull ? this.#half.seq : this.#trim?.keepFromSeq;
     if (isFull) this.#half = { seq: this.#firstSeq + this.#records.length, bytes: 0 };
     this.#trim = { half: { ...this.#half }, keepFromSeq };
     const bytes = this.#codec.encode({ kind: "checkpoint", firstTick, code, seed, checkpoint, notes });
     this.#add({ bytes, isCheckpoint: true, code });
+  }
+
+  /** The store's log ends here, and what came between is gone. Outputs and waiters still wait for a commit. */
+  restartAt(nextSeq: number): void {
+    this.#firstSeq = nextSeq;
+    this.needsCheckpoint = true;
   }
 
   addOutput(output: Output): void {
@@ -135,6 +144,13 @@ export class JournalWriter {
     this.#outputs.splice(0, outputs);
     if (this.#trim === trim) this.#trim = undefined;
     for (const waiter of this.#waiters.splice(0, waiters)) waiter();
+  }
+
+  #dropRecords(): void {
+    this.needsCheckpoint = false;
+    this.#records.length = 0;
+    this.#half = { seq: this.#firstSeq, bytes: 0 };
+    this.#trim = { keepFromSeq: this.#firstSeq };
   }
 
   #add(record: Written): void {

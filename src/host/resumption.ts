@@ -23,6 +23,8 @@ export interface HostNotes {
   readonly mail?: number;
   /** All of them, if any has changed. */
   readonly keptLeaves?: readonly (readonly [id: string, reason: LeaveReason])[];
+  /** All of them, if any has changed: the players who have not been back since a resumption, and its last tick. */
+  readonly absent?: readonly (readonly [id: string, tick: number])[];
 }
 
 /** All that a host notes in a checkpoint, beside the game's state. The keys are a stored format. */

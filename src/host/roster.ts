@@ -48,6 +48,7 @@ export class Roster {
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
   #tickedAtMs: number;
+  #hasAnyReturned = false;
 
   constructor(
     readonly authority: Authority,
@@ -93,7 +94,13 @@ export class Roster {
       waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
       history: events,
       ledger: [
-        { lanes: this.#acks.rows(), bans: this.bans.inForce(nowMs), mail: inbox.mailTaken, keptLeaves },
+        {
+          lanes: this.#acks.rows(),
+          bans: this.bans.inForce(nowMs),
+          mail: inbox.mailTaken,
+          keptLeaves,
+          absent: this.#absent(),
+        },
       ],
     };
   }
@@ -103,7 +110,9 @@ export class Roster {
     const rows = this.#acks.takeChanges();
     const bans = this.bans.takeChanges();
     const rest = this.inbox.takeChanges();
-    return (rows || bans || rest) && { lanes: rows ?? [], bans, ...rest };
+    const absent = this.#hasAnyReturned ? this.#absent() : undefined;
+    this.#hasAnyReturned = false;
+    return (rows || bans || rest || absent) && { lanes: rows ?? [], bans, absent, ...rest };
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
@@ -114,9 +123,12 @@ export class Roster {
       this.inbox.restore(notes);
     }
     this.#reserved = reserved;
+    const absent = new Map(ledger.findLast((notes) => notes.absent)?.absent);
     for (const id of present) {
       const peer = this.#seat(new Peer(id));
       peer.droppedAtMs = nowMs;
+      // Whatever it has of later ticks, an earlier crash undid.
+      peer.eventsSentThrough = absent.get(id) ?? peer.eventsSentThrough;
       peer.eventsAckedThrough = Math.min(
         peer.eventsSentThrough,
         (history.events.at(0)?.tick ?? Infinity) - 1,
@@ -149,6 +161,7 @@ export class Roster {
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
     if (this.bans.has(client.id, nowMs)) throw new Refusal("banned", "This player is banned from this room.");
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
+    this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
     peer.resume(hello, peer.isSpectator ? peer.acks : this.#acks.open(client.id, hello));
     peer.channel = new Channel(link, client.location, this.options.limits, nowMs);
     return new PacketReceiver(peer, peer.channel, this);
@@ -240,6 +253,13 @@ export class Roster {
     if (banMs > 0) this.bans.add(id, nowMs + banMs);
     const kicked = new Refusal("kicked", "The game removed this player from the room.");
     for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);
+  }
+
+  #absent(): HostNotes["absent"] {
+    const absent = [...this.#players.values()].filter(
+      ({ hasJoined, acks }) => hasJoined && acks.instance === "",
+    );
+    return absent.map(({ id, eventsSentThrough }) => [id, eventsSentThrough]);
   }
 
   #reconnect(id: string, hello: Hello, nowMs: number): Peer | undefined {

@@ -22,6 +22,11 @@ export interface Config<Entry = string> extends GameOptions {
   readonly data?: string;
   /** The URL of Redis or Valkey. It makes this server one node of a cluster, with the journal there and not in `data`. */
   readonly redis?: string;
+  /**
+   * Names this deploy, as a CI run's number does. In a cluster, code that was deployed before takes rooms back only
+   * under a name that is new. Restarts under the same name change nothing.
+   */
+  readonly deployId?: string;
   /** Games that other servers run on this store. This one starts even while none of those is up. */
   readonly otherGames?: readonly string[];
   /** The address at which clients reach this very node. Default: the one that it listens on. */

@@ -2,22 +2,26 @@ import { TickworkError } from "../core/errors.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
 import { Acceptor } from "./admission/acceptor.ts";
-import { ClusterNode, COMMIT_MS, type NodeOwner } from "./cluster/node.ts";
+import { Deploys } from "./cluster/deploys.ts";
+import { ClusterNode, COMMIT_MS, LEASE_MS, type NodeOwner } from "./cluster/node.ts";
 import { OutboxDispatcher } from "./cluster/outbox-dispatcher.ts";
-import { eligibleNodes, isOvertaken } from "./cluster/placement.ts";
+import { eligibleNodes } from "./cluster/placement.ts";
+import { reclaimRooms } from "./cluster/reclaim.ts";
+import { Sweeper } from "./cluster/sweeper.ts";
 import { type Config, gamesOf } from "./config.ts";
-import { refuseStranded, StrandedWatch } from "./maintenance/stranded.ts";
+import { count, refuseStranded, StrandedWatch } from "./maintenance/stranded.ts";
 import type { Ports } from "./ports.ts";
 import { dispatch } from "./rooms/dispatch.ts";
 import { policyOf } from "./rooms/game-options.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
+import { HOOK_MS } from "./rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "./rooms/owned-room.ts";
 import { readLocks } from "./rooms/restore-locks.ts";
 import { labelOf } from "./rooms/room-key.ts";
 import { markingSaves } from "./rooms/seat-entries.ts";
 import type { Services } from "./rooms/services.ts";
 import { LocalRunner } from "./runner/local-runner.ts";
-import type { RoomRunner, RunnerOwner } from "./runner/room-runner.ts";
+import type { Reclaimed, RoomRunner, RunnerOwner } from "./runner/room-runner.ts";
 import type { RunnerSetup } from "./runner/runner-services.ts";
 import type { RoomWrite, SweepResult } from "./store.ts";
 import { sleep } from "./timers.ts";
@@ -33,6 +37,8 @@ export interface RuntimeOptions extends Config<LoadedGame> {
   readonly clientsFollowCode?: boolean;
   /** How often rooms' progress is committed. */
   readonly commitMs?: number;
+  /** How long `onReport` and `onMatchEnd` may take. */
+  readonly hookMs?: number;
   /** Makes what runs the rooms. Default: they run in this thread. */
   createRunner?(setup: RunnerSetup, owner: RunnerOwner): RoomRunner;
 }
@@ -48,6 +54,7 @@ export class Runtime {
   /** The store is the runtime's from here on: it is closed on a stop, or if this throws. */
   static async start(options: RuntimeOptions, ports: Ports): Promise<Runtime> {
     try {
+      await new Sweeper(ports, resolveLimits(options.limits)).makeSpace();
       await refuseStranded(ports, [...gamesOf(options).keys()], options.otherGames);
       const runtime = new Runtime(options, ports);
       const { node } = runtime.services;
@@ -62,7 +69,7 @@ export class Runtime {
   }
 
   constructor(options: RuntimeOptions, ports: Ports) {
-    const { isCluster = false, clientsFollowCode = false } = options;
+    const { isCluster = false, clientsFollowCode = false, deployId, hookMs = HOOK_MS } = options;
     const { clock, guard, logger, store, loadBundle } = ports;
     const limits = resolveLimits(options.limits);
     const games = new Map(
@@ -79,13 +86,20 @@ export class Runtime {
         load: this.rooms().filter(({ status }) => status.isActive).length,
         codes: Object.fromEntries([...this.games].map(([name, { bundle }]) => [name, bundle.hash])),
       }),
-      committed: (write, tick, isWritten) => this.#committed(write, tick, isWritten),
+      syncDeploys: () => deploys.sync(),
+      recordDeploys: (self, nodes) => deploys.record(self, nodes),
+      reclaim: (fenced) => this.#reclaim(fenced),
+      committed: (write, tick) => this.#committed(write, tick),
       deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
       attend: (swept) => this.#attend(swept),
     };
     const node = new ClusterNode(ports, limits, runner, owner, options.commitMs);
-    const outbox = new OutboxDispatcher(store, clock, (report) => dispatch(this.game(report.game), report));
-    this.services = { ...ports, limits, node, outbox, runner, owned: new Map() };
+    const onLoss = (): void => node.proveRooms();
+    const deploys = new Deploys(ports, { isCluster, deployId, recoveryMs: LEASE_MS, onLoss });
+    const outbox = new OutboxDispatcher(store, clock, (report, onResolved) =>
+      dispatch(this.game(report.game), report, hookMs, onResolved),
+    );
+    this.services = { ...ports, limits, node, deploys, outbox, runner, owned: new Map() };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
@@ -100,6 +114,14 @@ export class Runtime {
       "unknown-game",
       `There is no game ${JSON.stringify(name)}. The games are: ${[...this.games.keys()].join(", ")}.`,
     );
+  }
+
+  /**
+   * When a game's code, by default this node's, was last deployed anywhere in the cluster. A restart is no deploy, and
+   * a rollback is one. Nothing, for code that is not among the game's last 20 deploys.
+   */
+  deployedAtMs(game: string, code?: string): number | undefined {
+    return this.services.deploys.deployedAtMs(game, code);
   }
 
   /** Every room in memory. */
@@ -125,7 +147,10 @@ export class Runtime {
       void outbox.stop().then(cancel).then(resolve);
     });
     await node.stop();
-    for (const game of this.games.values()) game.faults.flush();
+    for (const game of this.games.values()) {
+      game.deadlines.stop();
+      game.faults.flush();
+    }
     if (unsaved.length > 0) {
       throw new TickworkError(
         "store-failed",
@@ -138,11 +163,8 @@ export class Runtime {
     return {
       notify: (name, id, event) => this.game(name.game).notify(name, id, event),
       expectWrites: () => this.services.node.expectWrites(),
-      mayMigrate: async (game) => {
-        const { node } = this.services;
-        await node.refresh();
-        return !isOvertaken(node.nodes, game, node.id);
-      },
+      // The node read the deploys after it claimed the room.
+      mayMigrate: async (game, fromCode) => this.services.deploys.isNewerThan(game, fromCode),
       readLog: (roomId, last) => store.readLog(roomId, last),
       loadBundle: (hash) => store.loadBundle(hash),
       readEntries: (namespace, id) => store.readEntries(namespace, id),
@@ -150,15 +172,32 @@ export class Runtime {
     };
   }
 
-  #committed(write: RoomWrite, tick: number, isWritten: boolean): void {
-    const { owned, outbox, logger, store, limits } = this.services;
-    const room = owned.get(write.id);
-    if (room) room.tick = Math.max(room.tick, tick);
-    if (room && !isWritten)
-      logger.warn(
-        `${labelOf(room.name)} is on another node now. What it did here since its last commit is dropped.`,
+  async #reclaim(fenced: readonly string[]): Promise<Reclaimed[]> {
+    const { owned, logger } = this.services;
+    const reclaimed = await reclaimRooms(fenced, this.services);
+    const epochs = new Map(reclaimed.map(({ id, epoch }) => [id, epoch]));
+    for (const room of fenced.flatMap((id) => owned.get(id) ?? [])) {
+      room.epoch = epochs.get(room.id) ?? room.epoch;
+      if (!epochs.has(room.id))
+        logger.warn(
+          `${labelOf(room.name)} is on another node now. What it did here since its last commit is dropped.`,
+        );
+    }
+    if (reclaimed.length > 0)
+      logger.error(
+        `The store has lost data. This node writes ${count(reclaimed.length, "room")} back from memory, whole but for the replay so far.`,
       );
-    if (!isWritten || !write.reports) return;
+    return reclaimed;
+  }
+
+  #committed(write: RoomWrite, tick: number): void {
+    const { owned, outbox, store, limits } = this.services;
+    const room = owned.get(write.id);
+    if (room) {
+      room.tick = Math.max(room.tick, tick);
+      room.isWritten = true;
+    }
+    if (!write.reports) return;
     const onDelivered = markingSaves(write, store, limits);
     for (const report of write.reports) outbox.carry(report, onDelivered);
   }
@@ -170,13 +209,15 @@ export class Runtime {
   }
 
   #attend({ due, reports }: SweepResult): void {
-    const { node, outbox, limits } = this.services;
+    const { node, deploys, outbox, limits, clock } = this.services;
+    for (const report of reports) outbox.carry(report);
+    if (!node.holdsLease(clock.now())) return;
     // The node logs a store that fails, and the next sweep tries again.
     this.#stranded.check(node.nodes).catch(() => {});
     this.#yieldToRestores().catch(() => {});
-    for (const report of reports) outbox.carry(report);
+    for (const game of this.games.values()) game.review();
     for (const { game, key } of due.slice(0, Math.max(0, limits.rooms - this.rooms().length))) {
-      const eligible = this.isCluster ? eligibleNodes(node.nodes, game) : [];
+      const eligible = this.isCluster ? eligibleNodes(node.nodes, game, deploys) : [];
       if (eligible.length === 0 || eligible.some(({ id }) => id === node.id)) this.games.get(game)?.wake(key);
     }
   }

@@ -1,3 +1,4 @@
+import { TickworkError } from "../core/errors.ts";
 import type { Written } from "../core/journal/record.ts";
 import type { Budget } from "./retention.ts";
 
@@ -29,7 +30,7 @@ export interface Located {
 /** A room that is now the claimer's. */
 export interface Claimed {
   readonly id: string;
-  /** Every write names it, and fails once another claim has raised it. */
+  /** Every write names it, and fails once another claim has raised it. It is at least the store's time, so even a claim that the store forgets is outdone by the next. */
   readonly epoch: number;
   /** The number that its next record takes. */
   readonly nextSeq: number;
@@ -37,6 +38,12 @@ export interface Claimed {
   readonly records: readonly Uint8Array[];
   readonly metadata?: string;
   readonly wakeAtMs?: number;
+}
+
+/** What a node knows of a room that it has in memory. */
+export interface Held extends Pick<Claimed, "id" | "epoch"> {
+  /** Whether the store has ever had any of its log. */
+  readonly isWritten: boolean;
 }
 
 /** A report or result that is durable, and waits for the author's hook to take it. */
@@ -75,12 +82,16 @@ export interface RoomWrite {
 
 /** An event for a room, from any node. */
 export interface Mail extends RoomName {
+  /** Above that of any earlier mail for the room, even mail that the store has forgotten. */
   readonly serial: number;
   readonly json: string;
 }
 
 export interface Committed {
-  /** The ids of rooms that are no longer this writer's. Nothing of theirs was written. */
+  /**
+   * The ids of rooms of which nothing was written: the store has another claim or owner, lacks records before the
+   * write's, or lacks the bundle that one of its checkpoints names.
+   */
   readonly fenced: readonly string[];
   /** All that waits for the node's rooms, in order. */
   readonly mail: readonly Mail[];
@@ -120,6 +131,13 @@ export interface EntryWrite {
   readonly forMs?: number;
 }
 
+/** The store takes nothing more until something is deleted. */
+export class StoreFullError extends TickworkError {
+  constructor(message: string, options?: ErrorOptions) {
+    super("store-failed", message, options);
+  }
+}
+
 /** Where rooms outlive their process, and where nodes agree on who owns which. Each call is atomic. */
 export interface Store {
   /** What is wrong, once a call has found stored data to be damaged. Other calls may go on working. */
@@ -131,6 +149,15 @@ export interface Store {
   locate(name: RoomName): Promise<Located | undefined>;
   /** Takes a room unless another live node has it. With `freshId`, makes it if there is none. */
   claim(name: RoomName, nodeId: string, freshId?: string): Promise<Claimed | Required<Located> | undefined>;
+  /**
+   * Claims anew a room of which the store has forgotten some or all, unless its key has been claimed since. A later
+   * claim that has written nothing yields to a room that `isWritten`. An earlier room under the key is ended.
+   */
+  reclaim(
+    name: RoomName,
+    nodeId: string,
+    held: Held,
+  ): Promise<Pick<Claimed, "id" | "epoch" | "nextSeq"> | undefined>;
   /** Whether the room with this id had this name, and has ended. */
   hasEnded(roomId: string, name: RoomName): Promise<boolean>;
   commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;

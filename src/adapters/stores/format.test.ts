@@ -58,14 +58,14 @@ it.for(["SQLite", "Redis"] as const)("opens all that format 1 kept in %s", async
   const claimed = (await store.claim(live, "new")) as Claimed;
   expect(claimed).toEqual({
     id: "live",
-    epoch: 2,
+    epoch: expect.any(Number),
     nextSeq: 7,
     records: logOf(101, 3, 5),
     metadata: "{}",
     wakeAtMs: 5,
   });
   const records = logOf(6).map((bytes) => ({ bytes, isCheckpoint: false }));
-  expect(await store.commit("new", [{ id: "live", epoch: 2, firstSeq: 7, records }])).toEqual({
+  expect(await store.commit("new", [{ id: "live", epoch: claimed.epoch, firstSeq: 7, records }])).toEqual({
     fenced: [],
     mail: [{ ...live, serial: 1, json: '"x y"' }],
   });

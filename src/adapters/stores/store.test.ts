@@ -34,15 +34,19 @@ const valuesOf = (log: readonly Uint8Array[] | undefined) => log?.map((bytes) =>
 const KINDS = {
   memory: async () => {
     const store = createMemoryStore({ now: Date.now });
-    return async () => store;
+    const markForLoss = async () => {
+      const contents = store.snapshot();
+      return async () => store.restore(contents);
+    };
+    return Object.assign(async () => store, { markForLoss });
   },
   sqlite: async () => {
     const folder = temporaryFolder();
     return () => openSqliteStore(folder);
   },
   redis: async (program = redisPath) => {
-    const { url } = await startRedis(undefined, program);
-    return () => openRedisStore(url);
+    const { url, markForLoss } = await startRedis(undefined, program);
+    return Object.assign(() => openRedisStore(url), { markForLoss });
   },
   valkey: () => KINDS.redis("valkey-server"),
 };
@@ -64,11 +68,12 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
     await a.heartbeat(node("a"), LONG_MS, false);
     await b.heartbeat(node("b"), LONG_MS, false);
+    for (const hash of ["c", "code 100", "code 101", "code 102"]) await a.saveBundle(hash, hash);
     const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
     const write = (change: Partial<RoomWrite>, store: Store = a) =>
       store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
     await write({ firstSeq: 0, records: records(100) });
-    return { a, b, write };
+    return { a, b, write, epoch, forget: open.markForLoss };
   }
 
   it("frees a key that its owner asks for again without having written to it", async () => {
@@ -104,14 +109,65 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
   });
 
   it("lets a lease run out, and a successor at the same address end one at once", async () => {
-    const { a, b } = await start();
+    const { a, b, epoch } = await start();
     await a.heartbeat(node("a"), 200, false);
     await eventually(async () => expect(await b.heartbeat(node("b"), LONG_MS, false)).toEqual([node("b")]));
-    expect(await b.claim(name, "b")).toMatchObject({ epoch: 2 });
+    const second = (await b.claim(name, "b")) as Claimed;
+    expect(second.epoch).toBeGreaterThan(epoch);
     const live = await a.heartbeat({ ...node("b"), id: "heir" }, LONG_MS, true);
     expect(live.map(({ id }) => id)).toEqual(["heir"]);
-    expect(await a.claim(name, "heir")).toMatchObject({ epoch: 3 });
+    expect(((await a.claim(name, "heir")) as Claimed).epoch).toBeGreaterThan(second.epoch);
   });
+
+  it("fences a write by another node with the right epoch, and a checkpoint whose code it lacks", async () => {
+    const { a, b, write, epoch } = await start();
+    expect((await b.commit("b", [{ id: "one", epoch, firstSeq: 1, records: records(1) }])).fenced).toEqual([
+      "one",
+    ]);
+    expect((await write({ records: records(1, 103) })).fenced).toEqual(["one"]);
+    expect(valuesOf(await a.readLog(name))).toEqual([100]);
+  });
+
+  it("lets a node reclaim a room that it lacks, unless the key has been claimed, or the room deleted, since", async () => {
+    const { a, b, write, epoch } = await start();
+    const held = { id: "lost", epoch: epoch - 1, isWritten: true };
+    const [free, planned] = ["free", "planned"].map((key) => ({ game: "g", key }));
+    expect(await a.reclaim(name, "b", held)).toBeUndefined();
+    const claimed = await a.reclaim(free, "a", held);
+    expect([claimed?.nextSeq, await b.locate(free)]).toEqual([0, { id: "lost", owner: node("a") }]);
+    // Its answer may have been lost.
+    expect((await a.reclaim(free, "a", held))!.epoch).toBeGreaterThan(claimed!.epoch);
+    await b.claim(planned, "b", "unwritten");
+    expect(await a.reclaim(planned, "a", { ...held, id: "other", isWritten: false })).toBeUndefined();
+    expect(await a.reclaim(planned, "a", { ...held, id: "other" })).toMatchObject({ id: "other" });
+    await write({ parting: "end" });
+    for (const keepMs of [LONG_MS, 0]) {
+      await a.sweep("a", ["g"], keepMs);
+      for (const id of ["one", "earlier"])
+        expect(await b.reclaim(name, "b", { ...held, id })).toBeUndefined();
+    }
+  });
+
+  it.skipIf(kind === "sqlite")(
+    "uses no epoch or serial again that it has forgotten, and ends a room whose end it has",
+    async () => {
+      const { a, b, write, forget } = await start();
+      const lose = await forget();
+      const serialOfNext = async () =>
+        (await b.post(name, "1", 9).then(() => a.commit("a", []))).mail[0].serial;
+      const serial = await serialOfNext();
+      await write({ parting: "end" });
+      await sleep(2);
+      const next = (await b.claim(name, "b", "two")) as Claimed;
+      await sleep(2);
+      await lose();
+      expect(await serialOfNext()).toBeGreaterThan(serial);
+      expect(
+        (await b.reclaim(name, "b", { id: "two", epoch: next.epoch, isWritten: true }))!.epoch,
+      ).toBeGreaterThan(next.epoch);
+      expect([await a.hasEnded("one", name), (await a.locate(name))?.id]).toEqual([true, "two"]);
+    },
+  );
 
   it("takes a write that is tried again only once", async () => {
     const { a, write } = await start();
@@ -201,10 +257,16 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
   it("calls for every room that is due, in a few sweeps, though none is opened", async () => {
     const { a } = await start();
     const keys = Array.from({ length: 420 }, (_, n) => `k${n}`);
-    await Promise.all(keys.map((key) => a.claim({ game: "g", key }, "dead", key)));
+    const claims = await Promise.all(keys.map((key) => a.claim({ game: "g", key }, "dead", key)));
     await a.commit(
       "dead",
-      keys.map((id) => ({ id, epoch: 1, firstSeq: 0, records: records(100), wakeAtMs: 1 })),
+      (claims as Claimed[]).map(({ id, epoch }) => ({
+        id,
+        epoch,
+        firstSeq: 0,
+        records: records(100),
+        wakeAtMs: 1,
+      })),
     );
     const called = new Set<string>();
     for (const _ of [1, 2, 3]) for (const { key } of (await a.sweep("a", ["g"], 0)).due) called.add(key);
@@ -214,8 +276,8 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
   it("forgets a room that was claimed and never made", async () => {
     const { a } = await start();
     const stillborn = { game: "g", key: "stillborn" };
-    await a.claim(stillborn, "a", "x");
-    await a.commit("a", [{ id: "x", epoch: 1, firstSeq: 0, records: [], parting: "release" }]);
+    const { epoch } = (await a.claim(stillborn, "a", "x")) as Claimed;
+    await a.commit("a", [{ id: "x", epoch, firstSeq: 0, records: [], parting: "release" }]);
     expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
   });
 
@@ -361,9 +423,9 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     await write({ reports, parting: "release" });
     await a.claim({ game: "g", key: "unwritten" }, "a", "two");
     await a.claim({ game: "g", key: "never made" }, "dead", "three");
-    await a.claim({ game: "gone", key: "ended" }, "a", "one1");
+    const { epoch } = (await a.claim({ game: "gone", key: "ended" }, "a", "one1")) as Claimed;
     const last = [{ id: "one1-0", game: "gone", json: "1" }];
-    await write({ id: "one1", firstSeq: 0, records: records(100), reports: last, parting: "end" });
+    await write({ id: "one1", epoch, firstSeq: 0, records: records(100), reports: last, parting: "end" });
     await a.finishReport("one-7");
     expect(await Promise.all(["one", "one1", "on*"].map((id) => b.countReports(id)))).toEqual([1199, 1, 0]);
     expect([(await b.keys("g")).sort(), await b.keys("gone")]).toEqual([[name.key, "unwritten"], []]);

@@ -5,6 +5,7 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import type { FaultLog } from "../fault-log.ts";
 import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
+import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import { peerIdOf } from "./peer-id.ts";
 
 const MAX_ID_LENGTH = 128;
@@ -33,7 +34,7 @@ export async function identify(
   if (!authenticate) return { id: guestId };
   try {
     const warn = (message: string): void => warnings.record(rooms.name, String(message));
-    const user = await authenticate({
+    const answer = authenticate({
       token: hello.token,
       guestId,
       game: rooms.name,
@@ -41,9 +42,10 @@ export async function identify(
       headers,
       warn,
     });
+    const user = await rooms.deadlines.within("authenticate", answer);
     if (user) return checked(user, limits);
   } catch (thrown) {
-    if (thrown instanceof Refusal && thrown.code === "unavailable") throw thrown;
+    if (isMissedDeadline(thrown)) throw thrown;
     rooms.faults.recordHook(`${rooms.name}: authenticate threw, so a client was refused`, thrown);
     // The author's database may only have blinked, which must not end a game that is under way.
     if (hello.roomId !== undefined)

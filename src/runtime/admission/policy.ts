@@ -2,6 +2,7 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Admission } from "../hooks.ts";
 import { isMatchKey } from "../matchmaking/keys.ts";
 import type { Reservation } from "../matchmaking/reservation.ts";
+import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
 import type { JoinRequest } from "./room-router.ts";
 
@@ -40,8 +41,10 @@ export async function askPolicy(
   const creating = !room && !spectating && reservation?.find !== "queue";
   const find = creating ? reservation?.find : undefined;
   try {
-    if (await admit({ user, address, key, creating, find, game: rooms.name, spectating, roster })) return;
+    const answer = admit({ user, address, key, creating, find, game: rooms.name, spectating, roster });
+    if (await rooms.deadlines.within("admit", answer)) return;
   } catch (thrown) {
+    if (isMissedDeadline(thrown)) throw thrown;
     rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
     // The author's database may only have blinked, which must not end a game that is under way.
     if (hasPlace || hello.roomId !== undefined)

@@ -3,7 +3,7 @@ import type { Hello } from "../../core/protocol/client-message.ts";
 import { asPayload } from "../../core/protocol/payload.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import { roomEnded } from "../../host/refusals.ts";
-import { Placement } from "../cluster/placement.ts";
+import { eligibleNodes, Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
 import { holdsCode } from "../matchmaking/code-holders.ts";
 import { codeIn } from "../matchmaking/keys.ts";
@@ -11,6 +11,7 @@ import { type Reservation, readReservation } from "../matchmaking/reservation.ts
 import { isRecord } from "../matchmaking/search.ts";
 import { checkCapacity } from "../rooms/capacity.ts";
 import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
+import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
@@ -132,8 +133,9 @@ export class RoomRouter {
       );
     const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
     try {
-      return plain(await check(plain(asked)));
+      return plain(await rooms.deadlines.within("options", check(plain(asked))));
     } catch (thrown) {
+      if (isMissedDeadline(thrown)) throw thrown;
       throw new Refusal("bad-options", `The room's options were refused: ${messageOf(thrown)}`);
     }
   }
@@ -208,10 +210,14 @@ export class RoomRouter {
   }
 
   async #place(rooms: GameRooms, hello: Hello): Promise<NodeInfo | undefined> {
-    const { node } = this.#services;
+    const { node, deploys } = this.#services;
     if (!this.#options.isCluster) return undefined;
     await node.refresh();
-    return this.#placement.choose(node.nodes, rooms.name, node.id, hello.placed === true);
+    return this.#placement.choose(
+      eligibleNodes(node.nodes, rooms.name, deploys),
+      node.id,
+      hello.placed === true,
+    );
   }
 
   #redirect({ rooms, handshake, isLocal }: JoinRequest, key: string, { url }: NodeInfo): void {

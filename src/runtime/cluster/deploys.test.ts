@@ -10,8 +10,8 @@ const purse = (fields: string) =>
       init: blank,
       migrate: (old) => Object.fromEntries(Object.entries(blank()).map(([name, none]) => [name, old[name] ?? none])),
       tick(state, inputs, ctx) {
-        for (const { data } of inputs) {
-          for (const name of Object.keys(data)) state[name] += data[name];
+        for (const { data } of inputs.filter(({ kind }) => kind === "event")) {
+          for (const name of Object.keys(state)) state[name] += data?.[name] ?? 0;
           ctx.report(state);
         }
         return state;

@@ -11,7 +11,15 @@ import { ClusterNode, COMMIT_MS } from "./node.ts";
 function nodeOn(store: Store, clock: VirtualClock, limits: Limits, idleUntilMs = () => Infinity) {
   const collect = async () => ({ writes: [], ticks: [], idleUntilMs: idleUntilMs() });
   const runner = { collect, confirm() {}, extendLease() {} } as unknown as RoomRunner;
-  const owner = { describe: () => ({ load: 0, codes: {} }), committed() {}, deliver() {}, attend() {} };
+  const owner = {
+    describe: () => ({ load: 0, codes: {} }),
+    committed() {},
+    deliver() {},
+    attend() {},
+    async syncDeploys() {},
+    async recordDeploys() {},
+    reclaim: async () => [],
+  };
   return new ClusterNode({ ...nodePorts(store), clock }, limits, runner, owner);
 }
 

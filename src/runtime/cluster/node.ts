@@ -4,9 +4,9 @@ import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
 import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
-import type { Budget } from "../retention.ts";
-import type { RoomRunner } from "../runner/room-runner.ts";
+import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
+import { Sweeper } from "./sweeper.ts";
 
 export const COMMIT_MS = 50;
 export const LEASE_MS = 3000;
@@ -16,16 +16,17 @@ const LEASE_MARGIN_MS = 250;
 const RETRY_MS = 200;
 const SWEEP_MS = 1000;
 const FALLBACK_NODES = 4;
-const KEEP_ENDED_MS = 7 * 24 * 60 * 60 * 1000;
-const KEEP_UNUSED_MS = 24 * 60 * 60 * 1000;
-/** Long enough for `onMatchEnd` to fetch the replay. */
-const KEEP_AT_LEAST_MS = 60 * 1000;
 
 /** What a node needs of the server around it. */
 export interface NodeOwner {
   describe(): Pick<NodeInfo, "load" | "codes">;
-  /** `tick` is the last that its room had run. If it was not `isWritten`, another node has that room now. */
-  committed(write: RoomWrite, tick: number, isWritten: boolean): void;
+  /** Each of these is part of a heartbeat: the first beside the call, and the second after it. */
+  syncDeploys(): Promise<void>;
+  recordDeploys(self: NodeInfo, nodes: readonly NodeInfo[]): Promise<void>;
+  /** Takes back those of the fenced rooms that no other node has. */
+  reclaim(fenced: readonly string[]): Promise<Reclaimed[]>;
+  /** `tick` is the last that its room had run. */
+  committed(write: RoomWrite, tick: number): void;
   deliver(mail: Mail): void;
   attend(swept: SweepResult): void;
 }
@@ -43,7 +44,7 @@ export class ClusterNode {
   readonly #clock: Clock;
   readonly #logger: Logger;
   readonly #owner: NodeOwner;
-  readonly #budget: Budget;
+  readonly #sweeper: Sweeper;
   readonly #startedAtMs: number;
   readonly #runner: RoomRunner;
   readonly #commitMs: number;
@@ -59,16 +60,12 @@ export class ClusterNode {
   #queued: Promise<void> | undefined;
   #wantsHeartbeat = false;
   #expectsWrites = false;
+  #proofsAsked = 0;
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
-  constructor(
-    { store, clock, logger, random }: Ports,
-    limits: Limits,
-    runner: RoomRunner,
-    owner: NodeOwner,
-    commitMs = COMMIT_MS,
-  ) {
+  constructor(ports: Ports, limits: Limits, runner: RoomRunner, owner: NodeOwner, commitMs = COMMIT_MS) {
+    const { store, clock, logger, random } = ports;
     this.#runner = runner;
     this.#commitMs = commitMs;
     this.id = randomId(random);
@@ -76,12 +73,7 @@ export class ClusterNode {
     this.#clock = clock;
     this.#logger = logger;
     this.#owner = owner;
-    this.#budget = {
-      endedBytes: limits.replayBytes,
-      unusedBytes: limits.unusedRoomBytes,
-      unusedMs: KEEP_UNUSED_MS,
-      graceMs: KEEP_AT_LEAST_MS,
-    };
+    this.#sweeper = new Sweeper(ports, limits);
     this.#startedAtMs = clock.now();
   }
 
@@ -126,6 +118,12 @@ export class ClusterNode {
     if (this.#expectsWrites) return;
     this.#expectsWrites = true;
     if (!this.#running) this.#scheduleAfter(this.#clock.now());
+  }
+
+  /** Has each room write in the next commit, even an idle one, to find out whether the store still has it. */
+  proveRooms(): void {
+    this.#proofsAsked++;
+    this.expectWrites();
   }
 
   /** Brings `nodes` up to date, unless it is only moments old. */
@@ -174,21 +172,31 @@ export class ClusterNode {
       this.#wantsHeartbeat ||
       this.#failure !== undefined ||
       startedAtMs - this.#heartbeatAtMs >= HEARTBEAT_MS - 5;
-    if (isHeartbeatDue) await this.#heartbeat();
-    for (const [hash, json] of this.#unsavedBundles) {
-      await this.store.saveBundle(hash, json);
-      this.#unsavedBundles.delete(hash);
+    try {
+      if (isHeartbeatDue) await this.#heartbeat();
+      for (const [hash, json] of this.#unsavedBundles) {
+        await this.store.saveBundle(hash, json);
+        this.#unsavedBundles.delete(hash);
+      }
+      // While the lease was out any room may have been taken, so each must pass its fence before it goes on.
+      await this.#commit(isHeartbeatDue && !this.holdsLease(this.#clock.now()), isHeartbeatDue);
+    } catch (failure) {
+      // A full store refuses all of the above, and only a sweep can mend that.
+      await this.#sweep(startedAtMs, failure).catch(() => {});
+      throw failure;
     }
-    // While the lease was out any room may have been taken, so each must pass its epoch check before it goes on.
-    await this.#commit(isHeartbeatDue && !this.holdsLease(this.#clock.now()), isHeartbeatDue);
     if (!isHeartbeatDue) return;
     this.#heartbeatAtMs = startedAtMs;
     this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
     this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
-    if (this.isDraining || startedAtMs - this.#sweptAtMs < SWEEP_MS) return;
-    this.#sweptAtMs = startedAtMs;
+    if (!this.isDraining) await this.#sweep(startedAtMs);
+  }
+
+  async #sweep(nowMs: number, failure?: unknown): Promise<void> {
+    if (nowMs - this.#sweptAtMs < SWEEP_MS) return;
+    this.#sweptAtMs = nowMs;
     this.#owner.attend(
-      await this.store.sweep(this.id, Object.keys(this.#owner.describe().codes), KEEP_ENDED_MS, this.#budget),
+      await this.#sweeper.sweep(this.id, Object.keys(this.#owner.describe().codes), failure),
     );
   }
 
@@ -197,22 +205,31 @@ export class ClusterNode {
     const succeeds = this.#isUrlNew;
     const { id, url, isDraining } = this;
     const info = { id, url, isDraining, startedAtMs: this.#startedAtMs, ...this.#owner.describe() };
-    this.nodes = await this.store.heartbeat(info, LEASE_MS, succeeds);
+    [this.nodes] = await Promise.all([
+      this.store.heartbeat(info, LEASE_MS, succeeds),
+      this.#owner.syncDeploys(),
+    ]);
     this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
     if (succeeds) this.#isUrlNew = false;
+    await this.#owner.recordDeploys(info, this.nodes);
   }
 
-  async #commit(isProof: boolean, wantsMail: boolean): Promise<void> {
+  async #commit(isLeaseOut: boolean, wantsMail: boolean): Promise<void> {
     const startedAtMs = this.#clock.now();
+    const proofsAsked = this.#proofsAsked;
     this.#expectsWrites = false;
-    const { writes, ticks, idleUntilMs } = await this.#runner.collect(isProof);
+    const { writes, ticks, idleUntilMs } = await this.#runner.collect(isLeaseOut || proofsAsked > 0);
     this.#expectsWrites ||= idleUntilMs <= startedAtMs + HEARTBEAT_MS;
     if (writes.length === 0 && !wantsMail) return;
     const { fenced, mail } = await this.store.commit(this.id, writes);
     this.onCommit?.(this.#clock.now() - startedAtMs);
+    // The store may have lost this node's lease, and the deploys, too. If anything here fails, all is written again.
+    if (fenced.length > 0) await this.#heartbeat();
+    const reclaimed = fenced.length > 0 ? await this.#owner.reclaim(fenced) : [];
+    this.#proofsAsked -= proofsAsked;
     for (const [index, write] of writes.entries())
-      this.#owner.committed(write, ticks[index], !fenced.includes(write.id));
-    this.#runner.confirm(fenced);
+      if (!fenced.includes(write.id)) this.#owner.committed(write, ticks[index]);
+    this.#runner.confirm(fenced, reclaimed);
     for (const letter of mail) this.#owner.deliver(letter);
   }
 

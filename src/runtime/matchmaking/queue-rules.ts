@@ -2,6 +2,7 @@ import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
+import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { Rules } from "./pairing.ts";
 import { badSearch } from "./search.ts";
 
@@ -49,10 +50,11 @@ export function rulesOf({ options: { queue }, loaded }: GameRooms): Rules {
 export async function ratingOf(rooms: GameRooms, user: User, options: unknown): Promise<number> {
   const rate = rooms.options.queue?.rating ?? (() => Object(user.data).rating ?? 0);
   try {
-    const rating = await rate(user, options);
+    const rating = await rooms.deadlines.within("queue.rating", rate(user, options));
     if (Number.isFinite(rating)) return rating;
     throw new Error(`A rating must be a finite number, and this is ${typeof rating} ${String(rating)}.`);
   } catch (thrown) {
+    if (isMissedDeadline(thrown)) throw thrown;
     rooms.faults.recordHook(`${rooms.name}: a player has no rating, and was kept out of the queue`, thrown);
     throw new Refusal("not-admitted", "This player may not join the queue.");
   }

@@ -9,6 +9,7 @@ import { randomId } from "../random.ts";
 import type { Incident, OpenedRoom, RoomEvent, RoomSpec } from "../runner/room-runner.ts";
 import type { Claimed, Mail, NodeInfo, RoomName, RoomWrite } from "../store.ts";
 import { type GameOptions, policyOf } from "./game-options.ts";
+import { HookDeadlines } from "./hook-deadlines.ts";
 import type { OldCodeCause } from "./metadata.ts";
 import { OwnedRoom } from "./owned-room.ts";
 import { reportsOf } from "./report.ts";
@@ -36,6 +37,7 @@ export class GameRooms {
   readonly options: GameOptions;
   readonly faults: FaultLog;
   readonly hooks: HookCaller;
+  readonly deadlines: HookDeadlines;
   /** How many rooms have been resumed from other code, by what became of them. */
   readonly migrations = new Map<OldCodeCause | "migrated", number>();
   /** Hears of each, where the log leaves out repeats. */
@@ -44,6 +46,8 @@ export class GameRooms {
   readonly #rooms = new Map<string, OwnedRoom>();
   readonly #opening = new Map<string, Promise<Opened>>();
   readonly #failedAtMs = new Map<string, number>();
+  /** Keys whose claim or release the store may have made without saying so. No other node would take those up. */
+  readonly #inDoubt = new Set<string>();
   #loaded: LoadedGame;
   #locked: ReadonlySet<string> = new Set();
 
@@ -53,6 +57,7 @@ export class GameRooms {
     this.#services = services;
     this.faults = new FaultLog(services.clock, (message) => services.logger.error(message));
     this.hooks = new HookCaller(this, services);
+    this.deadlines = new HookDeadlines(name, services, this.faults);
     this.#loaded = loaded;
     this.#announce([]);
   }
@@ -111,6 +116,14 @@ export class GameRooms {
     if (!this.#opening.has(key) && !this.#hasFailed(key, FAILED_UNASKED_MS)) this.open(key).catch(() => {});
   }
 
+  /** Called with each sweep. It also gives up the rooms that a rollback has put behind this node's code, to be migrated. */
+  review(): void {
+    for (const key of this.#inDoubt) this.wake(key);
+    for (const room of this.#rooms.values())
+      if (room.metadata.isNewer && this.#services.deploys.isNewerThan(this.name, room.status.code))
+        room.release();
+  }
+
   /** Takes note of what the runner says of a room. */
   notify(name: RoomName, id: string, event: RoomEvent): void {
     const room = this.#services.owned.get(id);
@@ -150,7 +163,7 @@ export class GameRooms {
       const claimed = await store.claim(name, node.id);
       if (!claimed || "owner" in claimed) return claimed;
       const end = { kind: "end", serial: "end", data: null } as const;
-      const reports = reportsOf([end], name, claimed.id, policyOf(this.options).hooks);
+      const reports = reportsOf([end], name, claimed, policyOf(this.options).hooks);
       await this.#giveUp(claimed, { parting: "end", reports });
       for (const report of reports) outbox.carry(report);
       this.#failedAtMs.delete(key);
@@ -164,7 +177,8 @@ export class GameRooms {
   }
 
   #announce(knownNotices: readonly string[]): void {
-    const { node, logger } = this.#services;
+    const { node, deploys, logger } = this.#services;
+    deploys.adopt(this.name, this.bundle.hash);
     node.saveBundle(this.bundle.hash, JSON.stringify(storedBundleOf(this.#loaded)));
     for (const notice of this.#loaded.game.notices)
       if (!knownNotices.includes(notice)) logger.info(`${this.name}: ${notice}`);
@@ -180,13 +194,19 @@ export class GameRooms {
       if (!busy) break;
       await busy.catch(() => {});
     }
-    const opening = claim({ game: this.name, key }).finally(() => this.#opening.delete(key));
+    this.#inDoubt.delete(key);
+    const opening = claim({ game: this.name, key })
+      .catch((thrown) => {
+        if (thrown instanceof TickworkError && thrown.code === "store-failed") this.#inDoubt.add(key);
+        throw thrown;
+      })
+      .finally(() => this.#opening.delete(key));
     this.#opening.set(key, opening);
     return opening;
   }
 
   async #take(name: RoomName, creation: Parameters<GameRooms["open"]>[1]): Promise<Opened> {
-    const { node, clock, store, random, runner } = this.#services;
+    const { node, deploys, clock, store, random, runner } = this.#services;
     if (this.#hasFailed(name.key, FAILED_MS)) throw cannotResume();
     this.#failedAtMs.delete(name.key);
     if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
@@ -200,6 +220,10 @@ export class GameRooms {
       creation: isNew ? creationOf(name, creation ?? {}, random(16)) : undefined,
     };
     try {
+      await deploys.sync();
+      // Another node may have this key's room in memory, and be about to write it back.
+      if (isNew && deploys.isRecovering)
+        throw new Refusal("unavailable", "The server's store is being refilled.", 500);
       return this.add(spec, await runner.open(spec));
     } catch (thrown) {
       // Nothing is written, so the saved room stays as it was.

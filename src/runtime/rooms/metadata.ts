@@ -10,6 +10,7 @@ export const OLD_CODE_CAUSES = [
   "view",
   "restored",
   "finishing",
+  "newer",
 ] as const;
 export type OldCodeCause = (typeof OLD_CODE_CAUSES)[number];
 
@@ -39,12 +40,18 @@ export interface RoomMetadata {
   /** When a room that plays on with old code is migrated after all. */
   readonly finishByMs?: number;
   readonly failedTrial?: FailedTrial;
+  /** Whether its code was deployed after that of the node which has it. */
+  readonly isNewer?: boolean;
   /** The hash of the code whose migration a restore has undone. */
   readonly undoneCode?: string;
 }
 
 /** For a room that is not on the code with this hash. */
-export function causeOfOldCode({ failedTrial, undoneCode }: RoomMetadata, hash: string): OldCodeCause {
+export function causeOfOldCode(
+  { failedTrial, undoneCode, isNewer }: RoomMetadata,
+  hash: string,
+): OldCodeCause {
+  if (isNewer) return "newer";
   if (undoneCode === hash) return "restored";
   return failedTrial?.code === hash ? failedTrial.stage : "finishing";
 }

@@ -12,6 +12,10 @@ export class OwnedRoom {
   readonly isNew: boolean;
   /** Resolves when it has left this node, with whether it has ended. */
   readonly gone: Promise<boolean>;
+  /** Of its latest claim. */
+  epoch: number;
+  /** Whether the store has ever had any of its log. */
+  isWritten: boolean;
   /** As the runner last told it. */
   status: RoomStatus;
   /** The last tick that is known to have run. */
@@ -21,7 +25,7 @@ export class OwnedRoom {
 
   constructor(
     name: RoomName,
-    { id, nextSeq }: Claimed,
+    { id, epoch, nextSeq }: Claimed,
     { status, metadata }: OpenedRoom,
     runner: RoomRunner,
   ) {
@@ -29,6 +33,8 @@ export class OwnedRoom {
     this.name = name;
     this.metadata = metadata;
     this.isNew = nextSeq === 0;
+    this.epoch = epoch;
+    this.isWritten = !this.isNew;
     this.status = status;
     this.tick = status.tick;
     this.#runner = runner;

@@ -1,6 +1,6 @@
 import { toJson } from "../../core/codec/plain.ts";
 import type { Output } from "../../host/journal-writer.ts";
-import type { RoomName, StoredReport } from "../store.ts";
+import type { Claimed, RoomName, StoredReport } from "../store.ts";
 
 /** A report or result as the store keeps it. */
 export interface Dispatch extends Pick<Output, "kind" | "data"> {
@@ -12,7 +12,7 @@ export interface Dispatch extends Pick<Output, "kind" | "data"> {
 export function reportsOf(
   outputs: readonly Output[],
   { game, key }: RoomName,
-  roomId: string,
+  { id: roomId, epoch }: Pick<Claimed, "id" | "epoch">,
   hooks: readonly string[],
 ): StoredReport[] {
   return outputs
@@ -20,6 +20,11 @@ export function reportsOf(
     .map(({ kind, serial, data }) => {
       // The data is written by itself, as it may be nested to the very limit.
       const head = JSON.stringify({ kind, key, roomId }).slice(0, -1);
-      return { id: `${roomId}-${serial}`, game, json: `${head},"data":${toJson(data, "report")}}` };
+      // If the store forgets a tick, a later claim runs it again and may report something else.
+      return {
+        id: `${roomId}-${serial}.${epoch.toString(36)}`,
+        game,
+        json: `${head},"data":${toJson(data, "report")}}`,
+      };
     });
 }

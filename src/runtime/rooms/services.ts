@@ -1,4 +1,5 @@
 import type { Limits } from "../../core/protocol/limits.ts";
+import type { Deploys } from "../cluster/deploys.ts";
 import type { ClusterNode } from "../cluster/node.ts";
 import type { OutboxDispatcher } from "../cluster/outbox-dispatcher.ts";
 import type { Ports } from "../ports.ts";
@@ -9,6 +10,7 @@ import type { OwnedRoom } from "./owned-room.ts";
 export interface Services extends Ports {
   readonly limits: Limits;
   readonly node: ClusterNode;
+  readonly deploys: Deploys;
   readonly outbox: OutboxDispatcher;
   readonly runner: RoomRunner;
   /** Every game's rooms in memory, by id. */

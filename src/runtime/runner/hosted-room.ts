@@ -9,10 +9,18 @@ import { codeIn } from "../matchmaking/keys.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import { reportsOf } from "../rooms/report.ts";
 import { savesAccounts } from "../rooms/seat-entries.ts";
-import type { EntryWrite, RoomName, RoomWrite } from "../store.ts";
+import type { Claimed, EntryWrite, RoomName, RoomWrite } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
-import type { Entrant, GamePolicy, RoomCommand, RoomEvent, RoomSpec, RoomStatus } from "./room-runner.ts";
+import type {
+  Entrant,
+  GamePolicy,
+  Reclaimed,
+  RoomCommand,
+  RoomEvent,
+  RoomSpec,
+  RoomStatus,
+} from "./room-runner.ts";
 import { RoomSeats } from "./room-seats.ts";
 import type { RunnerServices } from "./runner-services.ts";
 
@@ -46,11 +54,15 @@ export class HostedRoom {
   metadata: RoomMetadata;
   /** A debugger's, which is given what was thrown and not only its text. */
   onFault: ((fault: Fault) => void) | undefined;
-  readonly #epoch: number;
+  /** What its reports are named after. */
+  readonly #firstClaim: Pick<Claimed, "id" | "epoch">;
   readonly #hooks: readonly string[];
   readonly #services: RunnerServices;
   readonly #onGone: () => void;
-  readonly #facts: Facts;
+  #epoch: number;
+  #facts: Facts;
+  /** What the next write gives again to a store that has lost it. */
+  #lostReports: Reclaimed["reports"] | undefined;
   #unsaved: Facts | undefined;
   #parting: RoomWrite["parting"];
   /** In a private room: who the store has been told is in it. */
@@ -68,6 +80,7 @@ export class HostedRoom {
     this.code = code;
     this.metadata = metadata;
     this.#epoch = claimed.epoch;
+    this.#firstClaim = { id: claimed.id, epoch: claimed.epoch };
     this.#hooks = policy.hooks;
     this.#services = services;
     this.#onGone = onGone;
@@ -162,6 +175,7 @@ export class HostedRoom {
     const { host, journal, lifecycle, seats } = this;
     if (!isProof && this.#isIdle(nowMs)) return undefined;
     try {
+      if (journal.needsCheckpoint) host.checkpoint(nowMs);
       lifecycle.maintain(nowMs);
       host.flush();
     } catch (thrown) {
@@ -175,7 +189,10 @@ export class HostedRoom {
     }
     const status = this.updateStatus();
     const { firstSeq, records, outputs, half, keepFromSeq } = journal.takeBatch();
-    const reports = outputs.length > 0 ? reportsOf(outputs, this.name, this.id, this.#hooks) : undefined;
+    const reports =
+      outputs.length > 0
+        ? [...(this.#lostReports ?? []), ...reportsOf(outputs, this.name, this.#firstClaim, this.#hooks)]
+        : this.#lostReports;
     if (half) this.#note("metadata", JSON.stringify({ ...this.metadata, half }));
     this.#note("wakeAtMs", lifecycle.wakeAtMs);
     this.#note("mailTaken", host.mailTaken);
@@ -196,9 +213,21 @@ export class HostedRoom {
 
   /** The last write taken is durable. */
   confirm(): void {
-    this.#unsaved = undefined;
+    this.#unsaved = this.#lostReports = undefined;
     this.journal.confirm();
     if (this.#parting) this.drop(this.#parting === "end");
+  }
+
+  /** The store has lost some or all of it, so its next write is the whole room. */
+  rewrite({ epoch, nextSeq, reports }: Reclaimed): void {
+    this.#epoch = epoch;
+    this.#lostReports = reports;
+    this.#facts = {};
+    this.#idle = this.#listedPeers = undefined;
+    this.#codeHolders &&= [];
+    this.seats?.renew();
+    this.journal.restartAt(nextSeq);
+    this.wake();
   }
 
   /** Drops it from memory, saved or not. Unless it has ended, its players are told to come again. */

@@ -6,6 +6,7 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import { isStoppage } from "../../host/authority.ts";
 import { roomEnded } from "../../host/refusals.ts";
 import { causeOfOldCode } from "../rooms/metadata.ts";
+import { storedBundleOf } from "../rooms/stored-bundle.ts";
 import type { RoomName, RoomWrite } from "../store.ts";
 import { BundleCache } from "./bundle-cache.ts";
 import { EndedRooms } from "./ended-rooms.ts";
@@ -20,6 +21,7 @@ import type {
   Entrant,
   GamePolicy,
   OpenedRoom,
+  Reclaimed,
   RoomCommand,
   RoomRunner,
   RoomSpec,
@@ -129,12 +131,19 @@ export class LocalRunner implements RoomRunner {
     return { writes, ticks: this.#collected.map(({ host }) => host.tick), idleUntilMs };
   }
 
-  confirm(fenced: readonly string[]): void {
+  confirm(fenced: readonly string[], reclaimed: readonly Reclaimed[]): void {
     for (const room of this.#collected.splice(0)) {
       if (this.rooms.get(room.id) !== room) continue;
-      if (fenced.includes(room.id)) room.drop();
+      const claim = reclaimed.find(({ id }) => id === room.id);
+      if (claim) room.rewrite(claim);
+      else if (fenced.includes(room.id)) room.drop();
       else room.confirm();
     }
+  }
+
+  async readBundle(roomId: string): Promise<string | undefined> {
+    const room = this.rooms.get(roomId);
+    return room && JSON.stringify(storedBundleOf(room.code.loaded));
   }
 
   extendLease(untilMs: number, fallbackUrls: readonly string[]): void {

@@ -12,6 +12,7 @@ type Methods<Target> = {
 
 const RUNNER: Methods<RoomRunner> = {
   ...{ open: true, attach: true, attachToEnded: true, collect: true, checkSeat: true, measure: true },
+  readBundle: true,
   ...{ command: false, confirm: false, extendLease: false, stop: false },
 };
 const OWNER: Methods<RunnerOwner> = {

@@ -57,6 +57,7 @@ export async function revive(
   const {
     finishByMs: deadlineMs,
     failedTrial,
+    isNewer,
     ...metadata
   }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
   const stay = (facts: RoomMetadata = {}): Revived => ({
@@ -71,7 +72,7 @@ export async function revive(
   // The store may fail from here on. Otherwise its first tick takes the memory back.
   resumption.simulation.dispose();
   // The room's code may be the newer of the two, and state never goes back to old code.
-  if (!(await owner.mayMigrate(name.game, start.code))) return stay({ failedTrial });
+  if (!(await owner.mayMigrate(name.game, start.code))) return stay({ failedTrial, isNewer: true });
   const { hash } = next.loaded.bundle;
   if (metadata.undoneCode === hash) return stay();
   if (failedTrial?.code === hash && failedTrial.isFinal) return stay({ failedTrial });

@@ -9,7 +9,7 @@ import type { GameSettings, Opening, Seed } from "../../core/simulation/game.ts"
 import type { Player } from "../../host/observer.ts";
 import type { ClientIdentity } from "../../host/roster.ts";
 import type { OldCodeCause, RoomMetadata } from "../rooms/metadata.ts";
-import type { Claimed, EntryWrite, RoomName, RoomWrite } from "../store.ts";
+import type { Claimed, EntryWrite, RoomName, RoomWrite, StoredReport } from "../store.ts";
 import type { Measurements } from "./measurements.ts";
 
 /** How one game's rooms are run: its config, less the functions. */
@@ -103,6 +103,12 @@ export interface Collected {
   readonly idleUntilMs: number;
 }
 
+/** A room that the store had lost, and that is this node's again. */
+export interface Reclaimed extends Pick<Claimed, "id" | "epoch" | "nextSeq"> {
+  /** Those that were durable, and that no hook has taken yet. */
+  readonly reports: readonly StoredReport[];
+}
+
 /** How far the question "is this account still playing here?" has got. */
 export interface SeatCheck {
   /** The room's tick when it was first asked. */
@@ -121,8 +127,10 @@ export interface RoomRunner {
   command(name: RoomName, roomId: string, command: RoomCommand): void;
   /** With `isProof`, a write for each room even if it has nothing, to check its epoch. One commit runs at a time. */
   collect(isProof: boolean): Promise<Collected>;
-  /** The writes last collected are durable, but for those of the rooms that another node has now. */
-  confirm(fenced: readonly string[]): void;
+  /** The writes last collected are durable, but for the fenced. Those rooms are dropped, or if reclaimed written anew. */
+  confirm(fenced: readonly string[], reclaimed: readonly Reclaimed[]): void;
+  /** The JSON of the code that a room runs, for a store that has lost it. */
+  readBundle(roomId: string): Promise<string | undefined>;
   /** Rooms tick only until then. `fallbackUrls` are for their players when they leave this node. */
   extendLease(untilMs: number, fallbackUrls: readonly string[]): void;
   /** Nothing, if it does not have the room. */

@@ -61,6 +61,11 @@ export class RoomSeats {
     this.#leaves.set(id, [...(this.#leaves.get(id) ?? []), account]);
   }
 
+  /** Has the next commit write every seat again. */
+  renew(): void {
+    for (const account of this.#present) this.#changed.add(account);
+  }
+
   /** Whether a commit is needed though the room has not ticked. */
   get hasChanges(): boolean {
     return this.#changed.size > 0;

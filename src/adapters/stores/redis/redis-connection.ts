@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { Redis } from "ioredis";
 import { messageOf, TickworkError } from "../../../core/errors.ts";
+import { StoreFullError } from "../../../runtime/store.ts";
 import { STORE_SCRIPT } from "./redis-script.ts";
 
 const TIMEOUT_MS = 2000;
@@ -96,7 +97,8 @@ export class RedisConnection {
     // Without a connection, the call's own error only says so; the connection's says why.
     const cause =
       this.#redis.status === "ready" && this.#redis.stream.writable ? error : (this.#lastError ?? error);
-    return this.#error(`failed: ${messageOf(cause)}`, cause);
+    const failure = this.#error(`failed: ${messageOf(cause)}`, cause);
+    return /\bOOM\b/.test(messageOf(cause)) ? new StoreFullError(failure.message, { cause }) : failure;
   }
 
   /** It names the host alone, since the URL may hold a password. */

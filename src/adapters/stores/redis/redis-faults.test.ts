@@ -94,9 +94,9 @@ describe.runIf(redisPath)("Redis", () => {
     const redis = await startRedis();
     const store = await open(redis.url);
     await store.heartbeat(node, 1, false);
-    await store.claim(name, "a", "one");
-    const records = [{ bytes: new Uint8Array(8 << 20), isCheckpoint: true, code: "c" }];
-    await store.commit("a", [{ id: "one", epoch: 1, firstSeq: 0, records, parting: "end" }]);
+    const { epoch } = (await store.claim(name, "a", "one")) as { epoch: number };
+    const records = [{ bytes: new Uint8Array(8 << 20), isCheckpoint: false }];
+    await store.commit("a", [{ id: "one", epoch, firstSeq: 0, records, parting: "end" }]);
     await redis.call("CONFIG", "SET", "maxmemory", "6mb");
     await expect(store.saveBundle("c", "{}")).rejects.toThrow("OOM");
     await store.sweep("a", ["g"], 0);

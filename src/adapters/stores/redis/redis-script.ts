@@ -5,6 +5,7 @@ import { ROOM_BYTES, SWEEP_ROOMS } from "../../../runtime/retention.ts";
  *
  *   nodes, leases        hash id -> info; sorted set of when each lease ends
  *   heard                when any node last renewed
+ *   deleted              the highest epoch of any room that a sweep has deleted
  *   names                hash "game/key" -> the id of the latest room to have had it
  *   room:<id>            hash game, key, owner, epoch, first, checkpoint, memo, listing, ended, posted
  *   log:<id>, mail:<id>  list of records from number `first` on; sorted set of "serial json" by serial
@@ -79,6 +80,23 @@ local function delete(id)
   call('UNLINK', 'log:' .. id); call('DEL', 'room:' .. id)
 end
 
+local function part(id, parting)
+  call('HDEL', 'room:' .. id, 'owner'); unlist(id)
+  if parting == 'end' then set(id, 'ended', now); call('ZREM', 'waking', id); dropMail(id) end
+  if nextSeq(id) == 0 then delete(id)
+  elseif parting ~= 'release' then enqueue(id, parting == 'end' and 'ended' or 'unused', now) end
+end
+local function make(name, id)
+  call('HSET', 'names', name.game .. '/' .. name.key, id)
+  set(id, 'game', name.game, 'key', name.key, 'first', 0, 'checkpoint', 0)
+end
+local function take(id, least)
+  local epoch = math.max(tonumber(field(id, 'epoch') or 0) + 1, least, now)
+  set(id, 'owner', request.node, 'epoch', epoch)
+  unlist(id); dequeue(id)
+  return epoch
+end
+
 local function remove(namespace, id) call('HDEL', 'slips:' .. namespace, id); call('ZREM', 'expiry:' .. namespace, id) end
 local function tidy(namespace)
   for _, id in ipairs(call('ZRANGEBYSCORE', 'expiry:' .. namespace, 0, now)) do remove(namespace, id) end
@@ -129,11 +147,7 @@ end
 function operations.claim()
   local name = request.name
   local id = current(name)
-  if not id and request.freshId then
-    id = request.freshId
-    call('HSET', 'names', name.game .. '/' .. name.key, id)
-    set(id, 'game', name.game, 'key', name.key, 'first', 0, 'checkpoint', 0)
-  end
+  if not id and request.freshId then id = request.freshId; make(name, id) end
   if not id then return false end
   local owner = field(id, 'owner')
   if owner ~= request.node and liveNode(owner) then return { id, liveNode(owner) } end
@@ -142,11 +156,21 @@ function operations.claim()
     if owner == request.node then call('HDEL', 'room:' .. id, 'owner') end
     return false
   end
-  set(id, 'owner', request.node)
-  unlist(id); dequeue(id)
+  local epoch = take(id, 0)
   local records = call('LRANGE', 'log:' .. id, field(id, 'checkpoint') - field(id, 'first'), -1)
-  local epoch = call('HINCRBY', 'room:' .. id, 'epoch', 1)
   return { id, false, epoch, nextSeq(id), records, field(id, 'memo'), call('ZSCORE', 'waking', id) }
+end
+
+function operations.reclaim()
+  local id, epoch, other = request.id, request.epoch, latest(request.name)
+  local isKnown = field(id, 'game')
+  -- A room that is missing may have been deleted for its age, after a later claim.
+  if field(id, 'ended') or (not isKnown and tonumber(call('GET', 'deleted') or 0) >= epoch) then return false end
+  if other and (other ~= id or field(id, 'owner') ~= request.node) and tonumber(field(other, 'epoch')) >= epoch
+    and not (request.isWritten and nextSeq(other) == 0) then return false end
+  if other and other ~= id and not field(other, 'ended') then part(other, 'end') end
+  if not isKnown then make(request.name, id) end
+  return { take(id, epoch + 1), nextSeq(id) }
 end
 
 function operations.hasEnded()
@@ -156,9 +180,14 @@ end
 
 local function write(w, firstArgument)
   local id = w.id
-  if tonumber(field(id, 'epoch') or -1) ~= w.epoch then return false end
+  local epoch, owner = unpack(call('HMGET', 'room:' .. id, 'epoch', 'owner'))
+  -- It has no owner after a parting, whose answer may have been lost.
+  if tonumber(epoch or -1) ~= w.epoch or (owner or request.node) ~= request.node then return false end
+  for _, code in ipairs(w.checkpoints) do
+    if code and call('EXISTS', 'bundle:' .. code) == 0 then return false end
+  end
   local seq = nextSeq(id)
-  -- Redis lost writes that it had accepted; the room must start again from what it has.
+  -- Redis lost writes that it had accepted.
   if w.firstSeq > seq then return false end
   for index = seq - w.firstSeq + 1, #w.checkpoints do
     call('RPUSH', 'log:' .. id, ARGV[firstArgument + index - 1])
@@ -185,10 +214,7 @@ local function write(w, firstArgument)
   if w.metadata then set(id, 'memo', w.metadata) end
   if w.listing then set(id, 'listing', w.listing); call('SADD', 'listed:' .. field(id, 'game'), id) end
   if w.wakeAtMs then call('ZADD', 'waking', w.wakeAtMs, id) end
-  if w.parting then call('HDEL', 'room:' .. id, 'owner'); unlist(id) end
-  if w.parting == 'end' then set(id, 'ended', now); call('ZREM', 'waking', id); dropMail(id) end
-  if w.parting and nextSeq(id) == 0 then delete(id)
-  elseif w.parting and w.parting ~= 'release' then enqueue(id, w.parting == 'end' and 'ended' or 'unused', now) end
+  if w.parting then part(id, w.parting) end
   return true
 end
 
@@ -210,7 +236,8 @@ function operations.post()
   local id = current(request.name)
   if not exists(id) then return 'no-such-room' end
   if call('ZCARD', 'mail:' .. id) >= request.maxWaiting then return 'full' end
-  local serial = call('HINCRBY', 'room:' .. id, 'posted', 1)
+  local serial = string.format('%.0f', math.max(tonumber(field(id, 'posted') or 0) + 1, now * 1000))
+  set(id, 'posted', serial)
   call('ZADD', 'mail:' .. id, serial, serial .. ' ' .. request.json)
   call('SADD', 'mailed', id)
   return 'posted'
@@ -238,7 +265,10 @@ function operations.deleteRooms()
     local id = room.id
     local since = call('ZSCORE', 'retained:ended', id) or call('ZSCORE', 'retained:unused', id)
     -- An older Tickwork claims a room without taking it off the queue, but does raise its epoch.
-    if tonumber(since or -1) == room.sinceMs and dequeue(id) == field(id, 'epoch') and call('EXISTS', 'mail:' .. id) == 0 then delete(id) end
+    if tonumber(since or -1) == room.sinceMs and dequeue(id) == field(id, 'epoch') and call('EXISTS', 'mail:' .. id) == 0 then
+      call('SET', 'deleted', math.max(tonumber(field(id, 'epoch')), tonumber(call('GET', 'deleted') or 0)))
+      delete(id)
+    end
   end
   return bundleStates()
 end

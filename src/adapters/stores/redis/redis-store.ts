@@ -4,6 +4,7 @@ import type {
   Committed,
   EntryWrite,
   GameCounts,
+  Held,
   Located,
   NodeInfo,
   RoomName,
@@ -81,6 +82,11 @@ class RedisStore implements Store {
       metadata: metadata?.toString(),
       wakeAtMs: wakeAtMs ? Number(wakeAtMs) : undefined,
     };
+  }
+
+  async reclaim(name: RoomName, node: string, held: Held): ReturnType<Store["reclaim"]> {
+    const found = await this.#redis.ask<[number, number] | null>("reclaim", { name, node, ...held });
+    return found ? { id: held.id, epoch: found[0], nextSeq: found[1] } : undefined;
   }
 
   async hasEnded(id: string, name: RoomName): Promise<boolean> {

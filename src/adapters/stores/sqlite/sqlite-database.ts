@@ -25,7 +25,7 @@ export class SqliteDatabase extends TableStore {
 
   override commit(nodeId: string, writes: readonly RoomWrite[], batch?: FrameBatch): Committed {
     return this.#sql.atomically(() => {
-      const fencedInBatch = batch ? this.#logs.appendBatch(batch) : [];
+      const fencedInBatch = batch ? this.#logs.appendBatch(nodeId, batch) : [];
       const { fenced, mail } = super.commit(nodeId, writes);
       return { fenced: [...fencedInBatch, ...fenced], mail };
       // Frames alone are left for the next heartbeat to mark.

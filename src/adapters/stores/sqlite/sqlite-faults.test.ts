@@ -15,9 +15,9 @@ async function open(folder = temporaryFolder()) {
   onTestFinished(() => store.close());
   const file = join(folder, "journal.db");
   const make = async (key: string, size = 3000) => {
-    await store.claim({ game: "tally", key }, "a", key);
+    const { epoch } = (await store.claim({ game: "tally", key }, "a", key)) as { epoch: number };
     const records = [{ bytes: new Uint8Array(size).fill(7), isCheckpoint: true }];
-    await store.commit("a", [{ id: key, epoch: 1, firstSeq: 0, records }]);
+    await store.commit("a", [{ id: key, epoch, firstSeq: 0, records }]);
   };
   const otherProgram = () => {
     const database = new Database(file);

@@ -10,8 +10,8 @@ const RECORD_BYTES = 14;
 /** The key of record `?2` of room `?1`. The driver binds numbers as floats, which `<<` and `|` turn back. */
 const AT = "(?1 << 36 | ?2)";
 const OF_ROOM = `at >= ${AT} AND at < ((?1 + 1) << 36)`;
-/** Whether a room is at the epoch that an entry of a `FrameBatch` names. */
-const IS_WRITERS = "rooms.id = value ->> 0 AND epoch = value ->> 1";
+/** Whether a room is node `?2`'s, at the epoch that an entry of a `FrameBatch` names. */
+const IS_WRITERS = "rooms.id = value ->> 0 AND epoch = value ->> 1 AND coalesce(owner, ?2) = ?2";
 
 /** Checkpoints go straight to the table `log`, and frames by way of `tail`. */
 export class SqliteLogs implements Logs {
@@ -23,15 +23,16 @@ export class SqliteLogs implements Logs {
   }
 
   /** A commit's frames in one statement. Returns the rooms that are no longer the writer's. */
-  appendBatch({ count, index, bytes }: FrameBatch): string[] {
+  appendBatch(nodeId: string, { count, index, bytes }: FrameBatch): string[] {
     if (++this.#commits % COMMITS_PER_FOLD === 0) this.#foldTail();
-    const insert = `INSERT INTO tail SELECT n << 36 | (value ->> 2), substr(?2, (value ->> 3) + 1, value ->> 4)
+    const insert = `INSERT INTO tail SELECT n << 36 | (value ->> 2), substr(?3, (value ->> 3) + 1, value ->> 4)
       FROM json_each(?1) CROSS JOIN rooms ON ${IS_WRITERS}`;
-    if (count === 0 || this.#sql.run(insert, index, blobOf(bytes)) === count) return [];
+    if (count === 0 || this.#sql.run(insert, index, nodeId, blobOf(bytes)) === count) return [];
     return this.#sql
       .all<{ room: string }>(
         `SELECT DISTINCT value ->> 0 AS room FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE ${IS_WRITERS})`,
         index,
+        nodeId,
       )
       .map(({ room }) => room);
   }

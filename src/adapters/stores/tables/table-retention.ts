@@ -49,7 +49,9 @@ export function purgeRooms(tables: Tables, nowMs: number, keepMs: number, budget
   for (const { id } of roomsToDelete(heads, nowMs, keepMs, budget)) {
     // An older Tickwork claims a room without taking it off the queue, but does raise its epoch.
     const room = tables.rooms.find({ id, epoch: dequeue(tables, id)?.epoch }).at(0);
-    if (room && tables.mail.find({ room: room.n }, "serial", 1).length === 0) deleteRoom(tables, room);
+    if (!room || tables.mail.find({ room: room.n }, "serial", 1).length > 0) continue;
+    deleteRoom(tables, room);
+    tables.counters.put({ name: "deleted", value: Math.max(room.epoch, counter(tables, "deleted") ?? 0) });
   }
 }
 

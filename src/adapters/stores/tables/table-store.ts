@@ -5,6 +5,7 @@ import type {
   Committed,
   EntryWrite,
   GameCounts,
+  Held,
   Located,
   Mail,
   NodeInfo,
@@ -15,7 +16,7 @@ import type {
   StoreEntry,
   SweepResult,
 } from "../../../runtime/store.ts";
-import { deleteRoom, dequeue, enqueue, purgeBundles, purgeRooms } from "./table-retention.ts";
+import { counter, deleteRoom, dequeue, enqueue, purgeBundles, purgeRooms } from "./table-retention.ts";
 import type { Rows, Tables, Where } from "./tables.ts";
 
 const MOST_DUE = 200;
@@ -98,9 +99,7 @@ export class TableStore implements Synchronous {
         rooms.update({ id, owner: nodeId }, { owner: null });
         return undefined;
       }
-      const epoch = room.epoch + 1;
-      rooms.update({ id }, { owner: nodeId, epoch, listing: null });
-      dequeue(this.#tables, id);
+      const epoch = this.#take(id, nodeId, room.epoch);
       const records = logs.read(n, room.checkpoint_seq);
       return {
         id,
@@ -110,6 +109,26 @@ export class TableStore implements Synchronous {
         metadata: room.memo ?? undefined,
         wakeAtMs: room.wake_at ?? undefined,
       };
+    });
+  }
+
+  reclaim(name: RoomName, nodeId: string, held: Held): Awaited<ReturnType<Store["reclaim"]>> {
+    const { rooms, logs, atomically } = this.#tables;
+    const { id, epoch } = held;
+    const isLater = (room: Room): boolean =>
+      (room.id !== id || room.owner !== nodeId) &&
+      room.epoch >= epoch &&
+      !(held.isWritten && logs.isEmpty(room.n));
+    return atomically(() => {
+      const [own] = rooms.find({ id });
+      const other = this.#named(name).at(-1);
+      // A room that is missing may have been deleted for its age, after a later claim.
+      const isOver = own ? own.ended_at !== null : (counter(this.#tables, "deleted") ?? 0) >= epoch;
+      if (isOver || (other && isLater(other))) return undefined;
+      if (other?.ended_at === null && other.id !== id) this.#part(other, "end");
+      if (!own) rooms.put({ ...NEW_ROOM, id, game: name.game, key: name.key });
+      const nextSeq = own ? logs.nextSeq(own.n) : 0;
+      return { id, epoch: this.#take(id, nodeId, Math.max(epoch, own?.epoch ?? 0)), nextSeq };
     });
   }
 
@@ -127,12 +146,14 @@ export class TableStore implements Synchronous {
   }
 
   post(name: RoomName, json: string, maxWaiting: number): "posted" | "no-such-room" | "full" {
-    const { mail, atomically } = this.#tables;
+    const { mail, counters, atomically } = this.#tables;
     return atomically(() => {
       const room = this.#current(name);
       if (!room || !this.#exists(room)) return "no-such-room";
       if ((mail.countBy("room", { room: room.n }).get(room.n) ?? 0) >= maxWaiting) return "full";
-      mail.put({ room: room.n, json });
+      const serial = Math.max((counter(this.#tables, "mail") ?? 0) + 1, 1000 * Math.floor(this.#now()));
+      counters.put({ name: "mail", value: serial });
+      mail.put({ serial, room: room.n, json });
       return "posted";
     });
   }
@@ -210,12 +231,22 @@ export class TableStore implements Synchronous {
     return this.#tables.bundles.find({ hash }).at(0)?.json;
   }
 
+  #take(id: string, owner: string, lastEpoch: number): number {
+    const epoch = Math.max(lastEpoch + 1, Math.floor(this.#now()));
+    this.#tables.rooms.update({ id }, { owner, epoch, listing: null });
+    dequeue(this.#tables, id);
+    return epoch;
+  }
+
   /** Says whether the room was still the writer's. */
   #write(nodeId: string, write: RoomWrite): boolean {
-    const { rooms, logs, mail, reports, bundle_uses: uses } = this.#tables;
+    const { rooms, logs, mail, reports, bundles, bundle_uses: uses } = this.#tables;
     const { id, epoch, firstSeq, records, keepFromSeq, mailTaken, parting } = write;
     const room = rooms.find({ id, epoch }).at(0);
-    if (!room || !logs.append(room.n, firstSeq, records)) return false;
+    // It has no owner after a parting, whose answer may have been lost.
+    if (!room || (room.owner ?? nodeId) !== nodeId) return false;
+    const lacksCode = records.some(({ code: hash }) => hash && bundles.countBy("hash", { hash }).size === 0);
+    if (lacksCode || !logs.append(room.n, firstSeq, records)) return false;
     const changes: Partial<Room> = {};
     for (const [index, { isCheckpoint, code }] of records.entries()) {
       if (isCheckpoint) changes.checkpoint_seq = firstSeq + index;
@@ -232,16 +263,18 @@ export class TableStore implements Synchronous {
     if (write.metadata !== undefined) changes.memo = write.metadata;
     if (write.listing !== undefined) changes.listing = write.listing;
     if (write.wakeAtMs !== undefined) changes.wake_at = write.wakeAtMs;
-    if (parting) Object.assign(changes, { owner: null, listing: null });
-    if (parting === "end") {
-      Object.assign(changes, { ended_at: this.#now(), wake_at: null });
-      mail.delete({ room: room.n });
-    }
     if (Object.keys(changes).length > 0) rooms.update({ id }, changes);
-    if (parting && logs.nextSeq(room.n) === 0) deleteRoom(this.#tables, room);
-    else if (parting && parting !== "release")
-      enqueue(this.#tables, room, parting === "end" ? "ended" : "unused", this.#now());
+    if (parting) this.#part(room, parting);
     return true;
+  }
+
+  #part(room: Room, parting: NonNullable<RoomWrite["parting"]>): void {
+    const { rooms, logs, mail } = this.#tables;
+    const ending = parting === "end" && { ended_at: this.#now(), wake_at: null };
+    rooms.update({ id: room.id }, { owner: null, listing: null, ...ending });
+    if (ending) mail.delete({ room: room.n });
+    if (logs.nextSeq(room.n) === 0) deleteRoom(this.#tables, room);
+    else if (parting !== "release") enqueue(this.#tables, room, ending ? "ended" : "unused", this.#now());
   }
 
   #entryWrite(entryWrites: readonly EntryWrite[]): boolean {

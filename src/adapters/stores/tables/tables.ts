@@ -36,7 +36,7 @@ export type TableName = keyof Rows;
 export const TABLES: { readonly [Name in TableName]: { key: readonly string[]; serial?: string } } = {
   nodes: { key: ["id"] },
   rooms: { key: ["id"], serial: "n" },
-  mail: { key: ["serial"], serial: "serial" },
+  mail: { key: ["serial"] },
   reports: { key: ["id"], serial: "rowid" },
   bundles: { key: ["hash"] },
   bundle_states: { key: ["hash"] },
@@ -65,7 +65,7 @@ export interface Table<Row> {
   /** How many of the rows have each value of a column. */
   countBy<Column extends keyof Row & string>(column: Column, where: Where<Row>): Map<Row[Column], number>;
   /** Adds a row, in place of any with its key. */
-  put(row: Omit<Row, "n" | "serial" | "rowid">): void;
+  put(row: Omit<Row, "n" | "rowid">): void;
   update(where: Where<Row>, changes: Partial<Row>): void;
   delete(where: Where<Row>): void;
 }

@@ -21,7 +21,8 @@ import type { Deploy, Fault, FaultKind, ProcessTrace, Settings, Trace } from "./
 /** How long a supervisor waits before it starts again a process that could not start. */
 const RESTART_MS = 500;
 /** Small, so that seconds of play reach them. */
-const LIMITS = { sendQueueBytes: (WHISPER_BYTES * WHISPER_TICKS) / 2, hookMs: 3000 };
+const LIMITS = { sendQueueBytes: (WHISPER_BYTES * WHISPER_TICKS) / 2 };
+const HOOK_MS = 3000;
 
 /** What a machine is told to run. */
 export interface Release {
@@ -153,7 +154,8 @@ export class Cluster {
     Object.assign(machine, { process, running: machine.release });
     const entry = this.codes.get(deploy.code) as LoadedGame;
     const { isCluster, graceMs, onDeploy, isRunnerRemote } = trace.settings;
-    const options = {
+    const options: RuntimeOptions = {
+      hookMs: HOOK_MS,
       games: { [MAIN_GAME]: entry, [SIDE_GAME]: entry },
       publicUrl: machine.url,
       hooks: this.hooks.on(process),
@@ -164,7 +166,7 @@ export class Cluster {
       onDeploy,
       deployId,
       createRunner: isRunnerRemote ? distantRunner(process, () => this.#draws.pick([0, 0, 1, 8])) : undefined,
-    } as RuntimeOptions;
+    };
     Runtime.start(options, this.#portsOf(process)).then(
       (runtime) => {
         process.runtime = runtime;

@@ -1,6 +1,6 @@
 // When a promise does not hold. Every checker that makes an exception makes it by one of these.
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
-import type { Fault, StoreChange, Trace } from "./trace.ts";
+import type { BotTrace, Fault, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, and to write it back. */
 const WRITE_BACK_MS = 1500;
@@ -10,6 +10,8 @@ const STOP_MS = 7000;
 const STORE_TIMEOUT_MS = 2000;
 /** How long after a fault its effects may last: a silent link, a lease, and a client's longest pause between tries. */
 const AFTERMATH_MS = 14_000;
+/** A tick, jitter, and a packet that is sent again. */
+const UPDATE_GAP_MS = 500;
 
 /** Whether no fault of the server, nor of this bot's link, could be felt in a span of time. */
 export function isCalm({ faults }: Trace, bot: number, fromMs: number, untilMs: number): boolean {
@@ -19,9 +21,34 @@ export function isCalm({ faults }: Trace, bot: number, fromMs: number, untilMs: 
   );
 }
 
+/** Whether a bot was sent its updates without a break through a span of time, with no fault at hand. */
+export function isSteady({ faults }: Trace, bot: BotTrace, fromMs: number, untilMs: number): boolean {
+  const times = [fromMs, ...bot.updatesAtMs.filter((atMs) => atMs > fromMs && atMs < untilMs), untilMs];
+  const isFelt = (fault: Fault): boolean =>
+    (fault.bot ?? bot.number) === bot.number &&
+    !fault.kind.startsWith("hooks-") &&
+    fault.fromMs <= untilMs &&
+    fault.untilMs + STORE_TIMEOUT_MS >= fromMs;
+  return (
+    !faults.some(isFelt) && times.every((atMs, index) => atMs - (times[index - 1] ?? atMs) < UPDATE_GAP_MS)
+  );
+}
+
 /** Whether the store lost anything that it was given in a span of time. */
 export function wasForgotten({ losses }: Trace, fromMs: number, untilMs: number): boolean {
   return losses.some(({ sinceMs, atMs }) => sinceMs <= untilMs && atMs >= fromMs);
+}
+
+/** Whether the store forgot a deploy of this code, and a node then started with it. That start is like a new deploy. */
+export function maySeemNew({ deploys, losses, processes }: Trace, code: string, byMs: number): boolean {
+  const own = deploys.filter((deploy) => deploy.code === code);
+  return losses.some(
+    ({ sinceMs, atMs }) =>
+      own.some((deploy) => deploy.atMs <= atMs && (deploy.startedAtMs ?? Infinity) >= sinceMs) &&
+      processes.some(
+        (each) => each.code === code && (each.upAtMs ?? Infinity) > atMs && each.bornAtMs < byMs,
+      ),
+  );
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Draws, Weighted } from "../draws.ts";
-import type { Cluster } from "./cluster.ts";
+import type { Cluster, Machine } from "./cluster.ts";
 import type { Operator } from "./operator.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -12,29 +12,34 @@ export function faultsOf(
 ): Weighted<() => unknown>[] {
   const { clock, store, hooks, machines, trace } = cluster;
   // On both sides of a lease, and of the silence after which a client gives a link up.
-  const span = (): number => pick([100, 700, 2000, 3500, 6000]);
+  const span = (): number => pick([100, 700, 2000, 4500, 6500]);
+  /** Mostly one that has rooms. */
+  const victim = (): Machine => {
+    const writer = machines.find(({ process }) => process.trace.number === trace.changes.at(-1)?.process);
+    return pick([...machines, writer, writer]) ?? machines[0];
+  };
   const until = (...[kind, forMs, target]: Parameters<Cluster["inject"]>): number =>
     cluster.inject(kind, forMs, target).untilMs;
-  const restart = (how: "stop" | "kill" | "power-cut"): void => cluster.restart(pick(machines), how, span());
+  const restart = (how: "stop" | "kill" | "power-cut"): void => cluster.restart(victim(), how, span());
   const goAway = (forMs: number): void => {
     store.awayUntilMs = Math.max(store.awayUntilMs, until("store-away", forMs));
   };
   const partition = (): void => {
-    const { process } = pick(machines);
+    const { process } = victim();
     const untilMs = until("partition", span(), { process: process.trace.number });
     process.partitionedUntilMs = Math.max(process.partitionedUntilMs, untilMs);
   };
   const pause = (): void => {
-    const { process } = pick(machines);
+    const { process } = victim();
     process.pause();
     cluster.inject("pause", span(), { process: process.trace.number }, () => process.resume());
   };
+  /** These faults change what the store holds, so they come one at a time. */
+  const isStoreBusy = (): boolean =>
+    trace.faults.some(({ kind, untilMs }) => /forgets|emptied|full/.test(kind) && untilMs >= clock.now());
   /** Only a cluster's store is on another machine, where it can lose data while the nodes run on. */
   const forget = (isEmptied: boolean, afterMs: number): void => {
-    const isBusy = trace.faults.some(
-      ({ kind, untilMs }) => /forgets|emptied|full/.test(kind) && untilMs >= clock.now(),
-    );
-    if (!trace.settings.isCluster || isBusy) return;
+    if (!trace.settings.isCluster || isStoreBusy()) return;
     const lose = store.markForLoss(isEmptied);
     cluster.inject(isEmptied ? "store-emptied" : "store-forgets", afterMs, {}, () => {
       lose();
@@ -48,8 +53,7 @@ export function faultsOf(
     clock.setTimer(900, partition);
   };
   const fill = (): void => {
-    if (trace.faults.some(({ kind, untilMs }) => /forgets|emptied|full/.test(kind) && untilMs >= clock.now()))
-      return;
+    if (isStoreBusy()) return;
     const fault = cluster.inject("store-full", pick([span(), Infinity]));
     store.fullUntilMs = fault.untilMs;
     if (fault.untilMs < Infinity) return;
@@ -61,7 +65,7 @@ export function faultsOf(
     [3, () => restart("kill")],
     [1, () => restart("power-cut")],
     [3, () => restart("stop")],
-    [3, pause],
+    [5, pause],
     [2, partition],
     [3, () => (store.flakyUntilMs = Math.max(store.flakyUntilMs, until("store-flaky", span())))],
     [2, () => goAway(span())],

@@ -2,7 +2,7 @@ import type { VirtualClock } from "../../../adapters/simulated/virtual-clock.ts"
 import { createMemoryStore, type MemoryStore } from "../../../adapters/stores/memory/memory-store.ts";
 import { forwardingStore, type Method } from "../../../adapters/stores/tables/table-store.ts";
 import { TickworkError } from "../../../core/errors.ts";
-import type { Store } from "../../../runtime/store.ts";
+import { type Store, StoreFullError } from "../../../runtime/store.ts";
 import type { Draws } from "../draws.ts";
 import type { ServerProcess } from "./server-process.ts";
 import type { StoreObserver } from "./store-observer.ts";
@@ -99,7 +99,8 @@ export class FaultyStore {
       this.#onFreed();
       this.#onFreed = undefined;
     }
-    if (nowMs < this.fullUntilMs && NEEDS_SPACE.includes(method)) throw failure("is full");
+    if (nowMs < this.fullUntilMs && NEEDS_SPACE.includes(method))
+      throw new StoreFullError(failure("is full").message);
     const result = await Reflect.apply(this.#served[method], this.#served, parameters);
     this.#observer.observe(process.trace.number, method, parameters, result);
     if (luck < 0.4) throw failure("did not answer");

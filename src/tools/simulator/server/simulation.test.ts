@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { RoomWrite, Store } from "../../../runtime/store.ts";
 import { checkSeed } from "../check-seed.ts";
-import { isCalm } from "./excuses.ts";
+import { isSteady } from "./excuses.ts";
 import type { Sabotage } from "./faulty-store.ts";
 import { secretOf, WHISPER } from "./rules.ts";
 import { loadServerSimulation } from "./simulation.ts";
@@ -44,10 +44,8 @@ it("reaches in those seeds the faults that it is meant to", () => {
     queue: ({ bots }: Trace) => bots.some(({ find, key }) => find === "queue" && key),
     physics: ({ settings, rooms }: Trace) =>
       settings.kind === "world" && rooms.some(({ log }) => log.length > 9),
-    calmPress: (trace: Trace) =>
-      trace.bots.some(({ number, presses }) =>
-        presses.some(({ atMs }) => isCalm(trace, number, atMs, atMs + 2000)),
-      ),
+    steadyPress: (trace: Trace) =>
+      trace.bots.some((bot) => bot.presses.some(({ atMs }) => isSteady(trace, bot, atMs - 500, atMs + 1000))),
     awayAtTheEnd: ({ bots, faults }: Trace) =>
       faults.some(
         ({ bot, untilMs }) =>
@@ -100,10 +98,14 @@ const SABOTAGES: Record<string, Sabotage> = {
 
 it.each(Object.keys(SABOTAGES))("fails %s when the store breaks that rule on purpose", async (checker) => {
   const broken = await loadServerSimulation(source, SABOTAGES[checker]);
-  // Those in which the sound store had to fence a node.
-  const seeds = traces.flatMap(({ logs, losses }, seed) =>
-    losses.length === 0 && logs.some(({ text }) => text.includes("is on another node now")) ? seed : [],
-  );
+  // Those with a node to fence or to kill, and with no loss to excuse anything.
+  const seeds = traces.flatMap(({ logs, faults, losses }, seed) => {
+    const isFit =
+      checker === "oneWriterARoom"
+        ? logs.some(({ text }) => text.includes("is on another node now"))
+        : faults.some(({ kind }) => kind === "kill");
+    return isFit && losses.length === 0 ? seed : [];
+  });
   let failures = "";
   for (const seed of seeds) if (!failures.includes(checker)) failures += await checkSeed(broken, seed);
   expect(failures).toContain(checker);

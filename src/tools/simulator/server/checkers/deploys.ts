@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import type { Deploy, StoreChange, Trace } from "../trace.ts";
+import { maySeemNew } from "../excuses.ts";
+import type { StoreChange, Trace } from "../trace.ts";
 
 /** A room goes from one code to another. `claimedAtMs` is when its node can have decided so, at the earliest. */
 interface Migration {
@@ -11,27 +12,16 @@ interface Migration {
 
 /** State moves only to code that was deployed, or deliberately rolled back to, after the code that wrote it. */
 export function noStateUnderOlderCode(trace: Trace): void {
-  const { deploys, processes } = trace;
+  const { deploys } = trace;
   for (const { write, from, to, claimedAtMs } of migrationsIn(trace)) {
     // A deploy takes effect at some time between the operator's word and its first start.
     const since = deploys.findLastIndex(
       ({ code, startedAtMs = Infinity }) => code === from && startedAtMs < claimedAtMs,
     );
     const isForward = deploys.slice(since + 1).some(({ code, atMs }) => code === to && atMs <= write.atMs);
-    // If the store forgot that this code had ever been deployed, a start with it is a deploy.
-    const seemsNew = ({ code, atMs, startedAtMs = Infinity }: Deploy): boolean =>
-      code === to &&
-      trace.losses.some(
-        (loss) =>
-          loss.sinceMs <= startedAtMs &&
-          loss.atMs >= atMs &&
-          processes.some(
-            (each) => each.code === to && (each.upAtMs ?? Infinity) > loss.atMs && each.bornAtMs < write.atMs,
-          ),
-      );
     const version = (code: string): number => deploys.findIndex((deploy) => deploy.code === code) + 1;
     assert.ok(
-      isForward || deploys.some(seemsNew),
+      isForward || maySeemNew(trace, to, write.atMs),
       `${write.name} went back from deploy ${version(from)} to ${version(to)}.`,
     );
   }
@@ -58,10 +48,12 @@ export function incompatibleCodeTakesNoRoom(trace: Trace): void {
 }
 
 /** Once a deploy or a rollback has reached every node, each room that is played runs its code, if it can. */
-export function deploysTakeEffect({ deploys, settings, bots, rooms }: Trace): void {
+export function deploysTakeEffect(trace: Trace): void {
+  const { deploys, settings, bots, rooms } = trace;
   const target = deploys[deploys.length - 1];
   const mayFinish = settings.mode === "rollback" && settings.onDeploy === undefined;
-  if (target.isIncompatible || mayFinish) return;
+  const isInDoubt = deploys.some(({ code }) => code !== target.code && maySeemNew(trace, code, Infinity));
+  if (target.isIncompatible || mayFinish || isInDoubt) return;
   for (const { notes, settled } of bots) {
     const room = rooms.find(({ log }) => log.some(({ value }) => value === notes.at(-1)?.value));
     if (room && settled)

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { isBeyondRecovery, isCalm, wasForgotten } from "../excuses.ts";
+import { isBeyondRecovery, isCalm, isSteady, wasForgotten } from "../excuses.ts";
 import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
 /** A page takes an event that is emitted again within this many ticks for the one that it heard. */
 const REPEAT_TICKS = 10 * TICK_RATE;
-/** From a key going down until its tick is durable, on the worst of the links. */
+/** From a note being sent until its tick is durable, on the worst of the links. */
 const DELIVERY_MS = 2000;
 
 const isNote = ({ kind }: LogEntry): boolean => kind === NOTED;
@@ -69,14 +69,24 @@ export function eachEventAtLeastOnce(trace: Trace): void {
 }
 
 /** A page hears each note of its stay once. A crash may have it hear one again, but only much later. */
-export function pagesHearEachEventOnce({ bots, rooms, losses }: Trace): void {
+export function pagesHearEachEventOnce({ bots, rooms, losses, changes }: Trace): void {
+  const joinsOf = (account: number): { roomId: string; tick: number }[] =>
+    changes.flatMap(({ roomId, entries }) =>
+      entries.flatMap((entry) =>
+        entry.kind === JOINED && entry.account === account ? { roomId, tick: entry.tick } : [],
+      ),
+    );
   for (const { number, account, heard, firstTick = Infinity, last, notes, settled, bornAtMs } of bots) {
+    const joins = joinsOf(account);
     const heardAt = new Map<number, number>();
     for (const { note, tick } of heard) {
-      const isRepeat = tick - (heardAt.get(note) ?? -Infinity) <= REPEAT_TICKS;
-      // A room that the store lost whole is made anew, and is sent the notes that were still in doubt.
-      const isNewRoom = losses.some(({ atMs }) => atMs > bornAtMs) && tick < (heardAt.get(note) ?? 0);
-      assert.ok(!isRepeat || isNewRoom, `Bot ${number} heard note ${note} twice.`);
+      const earlierTick = heardAt.get(note) ?? -Infinity;
+      // If a crash or a loss undid even its join, it comes back as a new player, whose past the room does not know.
+      const isNewPlayer = joins.some((join) => join.tick > firstTick && join.tick <= tick);
+      const isNewRoom =
+        losses.some(({ atMs }) => atMs > bornAtMs) && new Set(joins.map(({ roomId }) => roomId)).size > 1;
+      const isRepeat = tick - earlierTick <= REPEAT_TICKS;
+      assert.ok(!isRepeat || isNewPlayer || isNewRoom, `Bot ${number} heard note ${note} twice.`);
       heardAt.set(note, tick);
     }
     const room = rooms.find(({ log }) =>
@@ -99,12 +109,11 @@ export function shortPressesReachTheGame(trace: Trace): void {
       entries.flatMap(({ kind, value }) => (kind === PRESSED ? value : [])),
     ),
   );
-  for (const { number, presses, left, error } of trace.bots) {
-    for (const { value, atMs } of presses) {
-      const untilMs = atMs + DELIVERY_MS;
-      const isGone = Math.min(left?.atMs ?? Infinity, error?.atMs ?? Infinity) < untilMs;
-      const isOwed = !isGone && isCalm(trace, number, atMs, untilMs);
-      assert.ok(!isOwed || pressed.has(value), `No tick saw press ${value}.`);
-    }
+  for (const bot of trace.bots) {
+    for (const { value, atMs } of bot.presses)
+      assert.ok(
+        pressed.has(value) || !isSteady(trace, bot, atMs - 500, atMs + 1000),
+        `No tick saw press ${value}.`,
+      );
   }
 }
