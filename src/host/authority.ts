@@ -150,7 +150,7 @@ export class Authority {
     let emitted: readonly Emitted[] = [];
     try {
       frame = this.replication.redact(frame, this.simulation);
-      if (!frame.skipped) emitted = this.simulation.step(frame);
+      if (!frame.skipped) emitted = this.simulation.step(frame, true);
     } catch (thrown) {
       return { thrown };
     }

@@ -26,9 +26,9 @@ export class BlameJob {
     this.#next = this.#search.next();
   }
 
-  /** Whether it has taken long enough to hold its room up. */
-  hasStalled(nowMs: number): boolean {
-    return nowMs - this.startedAtMs > SLOW_BLAME_MS;
+  /** How many times over it has taken long enough to hold its room up. */
+  stalls(nowMs: number): number {
+    return Math.floor((nowMs - this.startedAtMs) / SLOW_BLAME_MS);
   }
 
   /** Takes one step, and more while there is time. If a guard throws, discard the simulation and call `overran`. */

@@ -218,6 +218,18 @@ describe("blame that takes many turns", () => {
     expect(players.map(({ error }) => error?.code)).toEqual(range(4).map(() => "faulty-input"));
   });
 
+  it("does so within a few ticks when each holds the room up for long", async () => {
+    const { match } = metered(recorderGame, 1);
+    const players = [];
+    for (const _ of range(8)) players.push(await match.join());
+    const firstTick = match.tick;
+    while (players.some(({ status }) => status === "connected") && match.tick < firstTick + 100) {
+      for (const player of players) player.send(null);
+      await match.run(1);
+    }
+    expect(match.tick - firstTick).toBeLessThan(10);
+  });
+
   it("disconnects nobody when what they have always sent begins to throw", async () => {
     const { match, players } = await crowd();
     for (const turn of range(600)) {
@@ -278,3 +290,33 @@ describe("the search", () => {
     expect(blame(() => false, timeout).culprits).toEqual([]);
   });
 });
+
+it.each(["state", "rollback"] as const)(
+  "blames the input that leaves a NaN in a world (%s)",
+  async (sync) => {
+    const game =
+      await gameFrom(`import { AbstractInputProvider, defineWorld, ECSRunner, ECSSystem } from "tickwork";
+    class Bank { static schemaName = "Bank"; }
+    class Divide { static schemaName = "Divide"; }
+    class Runner extends ECSRunner {
+      static classes = {};
+      static schema = { components: [], playerResources: [], filters: [],
+        inputs: [{ name: "Divide", lane: "discrete", fields: [{ name: "by", type: "uint8" }] }],
+        singletons: [{ name: "Bank", fields: [{ name: "gold", type: "float64" }] }] };
+    }
+    class Teller {
+      constructor(bank, inputs) { this.bank = bank; this.inputs = inputs; }
+      update(tick) {
+        for (const { data } of this.inputs.collectTickRPCs(tick, Divide)) this.bank.gold += data.by / data.by;
+      }
+    }
+    ECSSystem(Bank, AbstractInputProvider)(Teller);
+    export default defineWorld({ runner: Runner, systems: [Teller] });`);
+    const match = createMatch(game, { sync });
+    const ann = await match.join();
+    const told = rejectionsOf(ann);
+    for (const by of [2, 0, 3]) ann.sendEvent(["Divide", { by }]);
+    await match.run(130);
+    expect([match.state.Bank.gold, told, match.faults.length]).toEqual([2, [["Divide", { by: 0 }]], 1]);
+  },
+);

@@ -237,7 +237,7 @@ export class Host {
       if (pending?.attempted) {
         const { batch, attempted } = pending;
         if ("thrown" in attempted) this.#beginBlame(pending, attempted, nowMs);
-        else if (batch) this.#confirmFrame(batch, this.#authority.resolve(attempted), false, nowMs);
+        else if (batch) this.#confirmFrame(batch, this.#authority.resolve(attempted), 0, nowMs);
         else this.#broadcaster.broadcast(this.#authority.resolve(attempted), nowMs);
       }
       if (this.#blame) this.#advanceBlame(this.#blame, hasTime, nowMs);
@@ -246,7 +246,7 @@ export class Host {
     }
   }
 
-  #confirmFrame(batch: Batch, result: TickResult, hasStalled: boolean, nowMs: number): void {
+  #confirmFrame(batch: Batch, result: TickResult, stalls: number, nowMs: number): void {
     const { frame, emitted, verdict, failure } = result;
     const { log, game, replication } = this.#authority;
     // Log the frame, which makes it final, and encode it before any hook can touch the log.
@@ -259,7 +259,7 @@ export class Host {
     const taken = failure ? [] : this.#inbox.consume(batch, verdict);
     if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
     this.#roster.applyJoinsAndLeaves(taken, result);
-    this.#penalties.apply(taken, result, hasStalled, nowMs);
+    this.#penalties.apply(taken, result, stalls, nowMs);
     // Send each peer its update, and only then kick, report or end as the game asked.
     this.#broadcaster.broadcast(result, nowMs, updates);
     if (emitted.length > 0) this.#applyEffects(result, nowMs);
@@ -362,7 +362,7 @@ export class Host {
     const batch = this.#inbox.locked;
     assert(batch !== undefined, "only a tick that was given inputs is blamed");
     this.#endBlame();
-    this.#confirmFrame(batch, result, blame.hasStalled(nowMs), nowMs);
+    this.#confirmFrame(batch, result, blame.stalls(nowMs), nowMs);
   }
 
   #endBlame(): void {

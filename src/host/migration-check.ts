@@ -2,9 +2,9 @@ import { TickworkError } from "../core/errors.ts";
 import type { Game } from "../core/simulation/game.ts";
 import { type Guard, isStoppage } from "./authority.ts";
 import type { Host } from "./host.ts";
+import { compareInits, keysLacking } from "./init-changes.ts";
 import { failsInNewRoom, type TrialFailure, type TrialRoom, tryMigration } from "./migration-trial.ts";
 import { type RecentPlay, recentPlayOf } from "./recent-play.ts";
-import { isStall } from "./trial-copy.ts";
 
 /** New code, and how to put what it throws into words. */
 export interface Candidate {
@@ -36,11 +36,11 @@ export function checkMigration(room: TrialRoom, next: Candidate, guard: Guard, l
   if (!failure) return;
   const { stage, given, thrown } = failure;
   const error = next.describe(thrown);
+  const advice = (): string => adviseOn(failure, room, next.game, guard);
   const message =
-    stage === "schema" || stage === "migrate"
-      ? `The state of ${label} cannot be carried over: ${error}`
-      : `On a copy of ${label}, the new code fails on ${given}, and the old code does not. ` +
-        `${adviseOn(failure, room, next.game, guard)} The error: ${error}`;
+    stage === "schema" || stage === "migrate" || stage === "shape"
+      ? `The state of ${label} cannot be carried over: ${stage === "shape" ? advice() : error}`
+      : `On a copy of ${label}, the new code fails on ${given}, and the old code does not. ${advice()} The error: ${error}`;
   throw new MigrationError(stage, message, thrown);
 }
 
@@ -50,35 +50,27 @@ function adviseOn({ thrown, entries = [] }: TrialFailure, room: TrialRoom, next:
   if (next.settings.kind === "world") {
     return "A field that is new starts at 0: have the systems allow for that, or list it under `renamed` in the schema if it had another name.";
   }
-  const missing = missingKeys(room, next, guard);
+  const { members, removed } = compareInits(room.game, next, room.seed, guard);
+  const migrated = guard(() => next.migrate(room.seed, room.saved).state, { savedBytes: room.saved.length });
+  const missing = keysLacking(migrated, members).slice(0, 8);
+  const quote = (keys: readonly string[]): string => keys.map((key) => `\`${key}\``).join(", ");
   if (missing.length > 0) {
-    const names = missing.map(([key]) => `\`${key}\``).join(", ");
-    const members = missing.map(
+    const lacks = `\`init\` does not run again, so the state lacks ${quote(missing.map(([key]) => key))}.`;
+    const old = [...removed, ...missing.map(([key]) => key)].filter((key) =>
+      Object.hasOwn(Object(migrated), key),
+    );
+    // Filling in the first values would lose what the state holds under its old keys.
+    if (old.length > 0)
+      return `${lacks} Write \`migrate(state)\` to carry over what is in ${quote(old.slice(0, 8))}.`;
+    const fills = missing.map(
       ([key, value]) => `${/^[a-z_$][\w$]*$/i.test(key) ? key : JSON.stringify(key)}: ${brief(value)}`,
     );
-    return `\`init\` does not run again, so the state lacks ${names}. Supply that in \`migrate\`: \`migrate: (state) => ({ ${members.join(", ")}, ...state })\`.`;
+    return `${lacks} Supply that in \`migrate\`: \`migrate: (state) => ({ ${fills.join(", ")}, ...state })\`.`;
   }
   const reshape = "write `migrate(state)` to return the old state in the shape that the new code needs.";
   return entries.length > 0 && failsInNewRoom(next, room.seed, entries, guard)
     ? `It fails on that in a new room too: have \`tick\` take it, or ignore it without throwing. If the state is the cause, ${reshape}`
     : `\`init\` does not run again: ${reshape}`;
-}
-
-/** What the new `init` gives that the migrated state lacks. */
-function missingKeys({ seed, saved }: TrialRoom, next: Game, guard: Guard): [string, unknown][] {
-  try {
-    const [fresh, migrated] = guard(() => [next.create(seed).state, next.migrate(seed, saved).state], {
-      savedBytes: saved.length,
-    });
-    if (typeof fresh !== "object" || Array.isArray(fresh)) return [];
-    return Object.entries(fresh ?? {})
-      .filter(([key]) => !Object.hasOwn(Object(migrated), key))
-      .slice(0, 8);
-  } catch (thrown) {
-    if (isStall(thrown)) throw thrown;
-    // `init` may need the options of a real room.
-    return [];
-  }
 }
 
 function brief(value: unknown): string {

@@ -66,6 +66,20 @@ describe("new code is refused", () => {
     expect(refusal(room({}), room({ n: 0 }, counting, { migrate }))).toBeUndefined();
   });
 
+  it("for a field that only an event needs, though the room has had none", () => {
+    const earning = { event: (state) => state.purse.gold++ };
+    const [old, first] = [room({ gold: 5000 }), { purse: { gold: 0 } }];
+    expect(refusal(old, room(first, earning))).toMatch(
+      /^shape: .*lacks `purse`.*carry over what is in `gold`/,
+    );
+    expect(refusal(old, room({ gold: [] }))).toMatch(/^shape: .*carry over what is in `gold`/);
+    expect(refusal(old, room({ gold: 0, gems: 0 }))).toMatch(/^shape: .*{ gems: 0, \.\.\.state }/);
+    expect(refusal(old, room(first, earning, { migrate: (purse) => ({ purse }) }))).toBeUndefined();
+    const each = (state) => (state.purse ??= { gold: state.gold });
+    expect(refusal(old, room(first, { ...earning, each }))).toBeUndefined();
+    expect(refusal(room({ turn: null }), room({ turn: "ann" }))).toBeUndefined();
+  });
+
   it("for what it does only now and then", () => {
     const next = room({ n: 0 }, { each: (state, tick) => tick % 60 === 59 && state.n++ });
     expect(refusal(room({}), next)).toMatch(/^tick/);
@@ -219,4 +233,16 @@ describe("new code is not refused", () => {
     };
     expect(() => refusal(room({}), room({}), [], stalling)).toThrow("stalled");
   });
+});
+
+it("lets new code read more of a join's data than a rollback room journaled", () => {
+  const reading = (sync, read) => room({}, { join: (state, data, id) => (state[id] = read(data)) }, { sync });
+  const entries: Entry[] = [{ kind: "join", id: "ann", data: { name: "Ann" } }];
+  const under = (sync) =>
+    refusal(
+      reading(sync, (data) => data.name),
+      reading(sync, (data) => data.stats.level),
+      entries,
+    );
+  expect([under("rollback"), under("state")]).toEqual([undefined, expect.stringMatching(/^entry: .*a join/)]);
 });

@@ -3,6 +3,7 @@ import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import { type Guard, isStoppage } from "./authority.ts";
 import type { Failure } from "./blame.ts";
+import { compareInits, keysLacking } from "./init-changes.ts";
 import { labelEntry, type RecentPlay, type Sample, sampleEntries } from "./recent-play.ts";
 import { replicationFor } from "./replication.ts";
 import { frameOf, isStall, TrialCopy, type TrialStep } from "./trial-copy.ts";
@@ -29,7 +30,7 @@ export interface TrialRoom {
 
 /** Where new code failed and the old did not. */
 export interface TrialFailure extends Failure {
-  readonly stage: "schema" | "migrate" | "tick" | "entry" | "view";
+  readonly stage: "schema" | "migrate" | "shape" | "tick" | "entry" | "view";
   /** What it was given, such as "a join". */
   readonly given: string;
   /** The entries of that tick. */
@@ -93,9 +94,18 @@ class Trial {
       // Both versions loop for ever here.
       if (this.#copy.isLost) return undefined;
     }
-    return this.#playBack(
-      samples.filter((sample) => !this.#cleared.has(sample)).slice(0, this.#afford(0, 16)),
-    );
+    const doubted = samples.filter((sample) => !this.#cleared.has(sample));
+    return this.#playBack(doubted.slice(0, this.#afford(0, 16))) ?? this.#checkShape();
+  }
+
+  /** No sample can show what an event that the room has not had will need. */
+  #checkShape(): TrialFailure | undefined {
+    const { game, seed } = this.#room;
+    const { added } = compareInits(game, this.#next, seed, this.#guard);
+    const keys = keysLacking(this.#copy.simulation.state, added).map(([key]) => `\`${key}\``);
+    if (keys.length === 0) return undefined;
+    const thrown = new TickworkError("cannot-migrate", `The new \`init\` gives ${keys.join(", ")}.`);
+    return { stage: "shape", given: "the room's state", thrown };
   }
 
   dispose(): void {
@@ -228,6 +238,10 @@ class Trial {
     const failure = attempt(frameOf(tick, ...entries));
     // If it fails with no entries too, the fault is in a state that the room has left behind.
     if (!failure || attempt(frameOf(tick))) return undefined;
+    // Under rollback a logged join has only what the old code read.
+    const isCutDown = !replicationFor(this.#room.game.settings).sendsState && !isStoppage(failure.thrown);
+    const joins = isCutDown ? entries.filter(({ kind }) => kind === "join") : [];
+    if (joins.length > 0 && failsInNewRoom(this.#next, this.#room.seed, joins, this.#guard)) return undefined;
     return { stage: "entry", thrown: failure.thrown, entries, given: describe(entries) };
   }
 

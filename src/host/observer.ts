@@ -21,6 +21,10 @@ export interface HostObserver {
   stopped(cause: Error): void;
   /** A client was healed. The report is the client's own text. */
   desync(id: string, report: string): void;
+  /** A player was disconnected for what it sent. */
+  expelled?(id: string, why: string): void;
+  /** A guest's entry made a tick run too long. */
+  overran?(address: string): void;
   joined?(player: Player): void;
   left?(player: Player, reason: LeaveReason): void;
   /** Whether a payload may enter the log. */

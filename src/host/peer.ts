@@ -16,6 +16,7 @@ export class Peer {
   /** The game has seen its join. */
   hasJoined = false;
   slot: number | undefined;
+  guestAddress: string | undefined;
   /** The game's events through this tick have been put on a link. */
   eventsSentThrough = -1;
   /** The game's events through this tick are known to have arrived. */

@@ -10,6 +10,8 @@ import { joinFailed } from "./refusals.ts";
 import type { Roster } from "./roster.ts";
 
 const STRIKES_ALLOWED = 30;
+/** A long stall counts for more, since few ticks run meanwhile. One is never enough. */
+const MAX_STRIKES_A_TICK = 10;
 /** Only what is sent often can run up strikes, so a sample of the frames will show it. */
 const SAMPLE_TICKS = 61;
 const MAX_SHAPES = 256;
@@ -25,8 +27,8 @@ class Strikes {
   readonly #clearAtSeconds = new WeakMap<Peer, number>();
 
   /** Says whether the peer is now over its allowance. */
-  add(peer: Peer, seconds: number): boolean {
-    const owed = Math.min(this.owed(peer, seconds), STRIKES_ALLOWED) + 1;
+  add(peer: Peer, seconds: number, count = 1): boolean {
+    const owed = Math.min(this.owed(peer, seconds), STRIKES_ALLOWED) + count;
     this.#clearAtSeconds.set(peer, seconds + owed);
     return owed > STRIKES_ALLOWED;
   }
@@ -52,8 +54,8 @@ export class Penalties {
     this.#roster = roster;
   }
 
-  /** `hasStalled`: blame held the room up. */
-  apply(taken: readonly Waiting[], { frame, verdict }: TickResult, hasStalled: boolean, nowMs: number): void {
+  /** `stalls`: how long blame held the room up. */
+  apply(taken: readonly Waiting[], { frame, verdict }: TickResult, stalls: number, nowMs: number): void {
     learnShapes(this.shapes, frame);
     if (verdict.culprits.size === 0) return;
     const { inbox, authority } = this.#roster;
@@ -71,12 +73,10 @@ export class Penalties {
         this.#throws.add(peer, seconds) &&
         inbox.present.some((other) => other.channel && this.#throws.owed(other, seconds) === 0);
       // Payloads unlike any that the game has taken are no bug in the game, however many players send them.
-      const isForeignStall = hasStalled && entries.some((entry) => !this.shapes.has(shapeOf(entry)));
-      if (throwsAlone || (isForeignStall && this.#stalls.add(peer, seconds)))
-        this.#roster.expel(
-          peer,
-          new Refusal("faulty-input", "What this client sent kept making the game throw."),
-        );
+      const isForeignStall = stalls > 0 && entries.some((entry) => !this.shapes.has(shapeOf(entry)));
+      const strikes = Math.min(stalls, MAX_STRIKES_A_TICK);
+      if (throwsAlone || (isForeignStall && this.#stalls.add(peer, seconds, strikes)))
+        this.#expel(peer, "What this client sent kept making the game throw.");
     }
   }
 
@@ -109,7 +109,14 @@ export class Penalties {
       if (peer.channel && authority.replication.isPredicted)
         peer.channel.droppedInput = { tick, data: entry.data };
     }
-    if (actedAlone && isStoppage(thrown) && entry.id !== SERVER_ID) this.#addOverrun(entry.id, nowMs);
+    if (!actedAlone || !isStoppage(thrown) || entry.id === SERVER_ID) return;
+    if (peer?.guestAddress !== undefined) options.observer.overran?.(peer.guestAddress);
+    this.#addOverrun(entry.id, nowMs);
+  }
+
+  #expel(peer: Peer, why: string): void {
+    if (this.#roster.players.get(peer.id) === peer) this.#roster.options.observer.expelled?.(peer.id, why);
+    this.#roster.expel(peer, new Refusal("faulty-input", why));
   }
 
   /** A sender's second overrun bans it. */
@@ -127,10 +134,7 @@ export class Penalties {
     this.#roster.inbox.refuseEvents(id);
     const peer = this.#roster.players.get(id);
     if (peer)
-      this.#roster.expel(
-        peer,
-        new Refusal("faulty-input", "What this client sent kept making ticks run too long."),
-      );
+      this.#expel(peer, "What this client sent kept making ticks run too long. It is kept out for a minute.");
   }
 }
 

@@ -35,6 +35,8 @@ export interface ClientIdentity {
   /** Trusted data for the game's `join`. */
   readonly data?: unknown;
   readonly location: RoomLocation;
+  /** For one with no account, who can take a new id at will. */
+  readonly guestAddress?: string;
 }
 
 /** A room's peers and their links: who comes, and when they are gone. */
@@ -163,6 +165,7 @@ export class Roster {
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
     this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
     peer.resume(hello, peer.isSpectator ? peer.acks : this.#acks.open(client.id, hello));
+    peer.guestAddress = client.guestAddress;
     peer.channel = new Channel(link, client.location, this.options.limits, nowMs);
     return new PacketReceiver(peer, peer.channel, this);
   }

@@ -5,7 +5,8 @@ import { describe, expect, it } from "vitest";
 import { readRecording } from "../../core/journal/recording.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { gameFrom, range, skirmishGame } from "../../host/fixtures/matches.ts";
-import { hosted } from "../../runtime/fixtures/hosted.ts";
+import { Debugger } from "../../runtime/debugger.ts";
+import { hosted, runnerOf } from "../../runtime/fixtures/hosted.ts";
 import { chooseBackups, restorableBackups, restoreRooms } from "../../runtime/maintenance/restore.ts";
 import { discardGame } from "../../runtime/maintenance/stranded.ts";
 import { BACKUP_MS, backupPins, listBackups, readBackup } from "../../runtime/rooms/backups.ts";
@@ -54,7 +55,7 @@ describe("new code that cannot take a room", () => {
         expect([ann.state, late.state, ann.status]).toEqual([{ gold: 5010 }, { gold: 5010 }, "connected"]),
       );
       expect(log.join("\n")).toMatch(
-        /"main" plays on with its old code.*`migrate: .*purse.*\n.*room\.ts:\d+/,
+        /"main" plays on with its old code.*lacks `purse`.*`migrate\(state\)`.*`gold`.*\n.*room\.ts:\d+/,
       );
       expect(await figures(runtime)).toEqual([
         'tickwork_old_code_rooms{game="tally",cause="entry"} 1',
@@ -78,7 +79,7 @@ describe("new code that cannot take a room", () => {
     for (const code of [nested(), nested(), flat()]) {
       const { server, runtime } = await start(code);
       await runtime.game("tally").open("main");
-      const { host } = runtime.rooms()[0];
+      const { host } = hosted(runtime);
       expect([host.code, host.simulation.state]).toEqual([
         first.runtime.game("tally").bundle.hash,
         { gold: 7 },
@@ -137,7 +138,7 @@ describe("new code that cannot take a room", () => {
     const { start, play } = await site();
     const { runtime, log } = await start(flat());
     const rooms = runtime.game("tally");
-    const reloader = new Reloader(rooms, runtime.services.logger);
+    const reloader = new Reloader(rooms, new Debugger(runtime), runtime.services.logger);
     const save = async (code: string) => {
       writeFileSync(rooms.bundle.entry, code);
       await reloader.reload();
@@ -147,9 +148,11 @@ describe("new code that cannot take a room", () => {
     ann.sendEvent(5);
     await eventually(() => expect(ann.state).toEqual({ gold: 5 }));
     expect(await save(flat("sendRate: 10"))).toBeUndefined();
-    expect(await save(nested())).toMatch(/goes on with the old code[\s\S]*`migrate: /);
+    expect(await save(nested())).toMatch(/goes on with the old code[\s\S]*fails on the event.*`migrate\(/);
     expect(
-      await save("export default { init: () => ({ n: 0 }), tick(state) { state.n += 1; return state; } };"),
+      await save(
+        "export default { init: () => ({ gold: 0, n: 0 }), tick(state) { state.n += 1; return state; } };",
+      ),
     ).toMatch("`migrate: (state) => ({ n: 0, ...state })`");
     ann.sendEvent(1);
     await eventually(() => expect([ann.status, ann.state]).toEqual(["connected", { gold: 6 }]));
@@ -235,7 +238,7 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
     const statesUnder = async (code: string, keys = ["a", "b"]) => {
       const { server, runtime } = await start(code);
       for (const key of keys) await runtime.game("tally").open(key, {});
-      const states = runtime.rooms().map(({ host }) => host.simulation.state);
+      const states = [...runnerOf(runtime).rooms.values()].map(({ host }) => host.simulation.state);
       if (keys.includes("ended") && code.includes(WIPE)) await server.room("tally", "ended").end();
       await server.close();
       return { states, hash: runtime.game("tally").bundle.hash };

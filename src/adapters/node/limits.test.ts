@@ -88,12 +88,15 @@ describe("just under a limit is taken, and just over is refused by name", () => 
     await eventually(() => join(url));
   });
 
-  it.each([{ rooms: 2 }, { newRoomsPerAddressPerMinute: 2 }])("%o", async (limits) => {
-    const { url } = await startServer({ limits });
-    for (const room of ["a", "b"]) await joinRaw(url, { room });
-    expect(await refusalOf(url, { room: "c" })).toBe("too-many-rooms");
-    await joinRaw(url, { room: "a" });
-  });
+  it.each([{ rooms: 2 }, { newRoomsPerAddressPerMinute: 2 }, { newRoomsPerAddressPerDay: 2 }])(
+    "%o",
+    async (limits) => {
+      const { url } = await startServer({ limits });
+      for (const room of ["a", "b"]) await joinRaw(url, { room });
+      expect(await refusalOf(url, { room: "c" })).toBe("too-many-rooms");
+      await joinRaw(url, { room: "a" });
+    },
+  );
 
   it("rooms, for those that the server makes, where an idle one makes way", async () => {
     const { server } = await startServer({ limits: { rooms: 1 } });

@@ -28,6 +28,9 @@ export interface Limits extends SendLimits, StateLimits {
   readonly unusedRoomBytes: number;
   readonly connectionsPerAddress: number;
   readonly newRoomsPerAddressPerMinute: number;
+  readonly newRoomsPerAddressPerDay: number;
+  /** Ticks that its guests make run too long. Past it, no new guest there is seated. */
+  readonly overrunsPerAddressPerMinute: number;
   /** Private codes that name no room. */
   readonly wrongCodesPerAddressPerMinute: number;
 }
@@ -54,6 +57,8 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     unusedRoomBytes: 32 * 1024 * 1024,
     connectionsPerAddress: 2048,
     newRoomsPerAddressPerMinute: 600,
+    newRoomsPerAddressPerDay: 10_000,
+    overrunsPerAddressPerMinute: 3,
     wrongCodesPerAddressPerMinute: 30,
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
   };

@@ -19,6 +19,10 @@ export class TokenBucket {
     return this.#tokens >= 1;
   }
 
+  isFull(nowMs: number): boolean {
+    return this.#tokens + (nowMs - this.#filledAtMs) * this.#perMs >= this.#burst;
+  }
+
   spend(tokens: number): void {
     this.#tokens -= tokens;
   }

@@ -10,8 +10,11 @@ export interface StateSource<State = unknown> {
 
 /** One running game, room or world. Nothing above this interface knows which. */
 export interface Simulation<State = unknown> extends StateSource<State> {
-  /** Runs one tick. If it throws, the state is as it was before the call. */
-  step(frame: Frame): readonly Emitted[];
+  /**
+   * Runs one tick. If it throws, the state is as it was before the call. `isUnproven`: the frame is not in a log
+   * yet, so the state that it leaves is checked in full.
+   */
+  step(frame: Frame, isUnproven?: boolean): readonly Emitted[];
   /** Throws what `step` would throw, and leaves the state as it was either way. */
   rehearse(frame: Frame): void;
   /** A frame that comes to the same, whose joins hold only the data that the game uses. The state stays as it was. */

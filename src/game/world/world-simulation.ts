@@ -8,6 +8,7 @@ import type { Memory } from "./memory/memory.ts";
 import { SERVER_SLOT } from "./schema/config.ts";
 import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema/schema.ts";
 import { describeDifference } from "./state/difference.ts";
+import { refuseNaN } from "./state/nans.ts";
 import type { WorldPhysics } from "./state/physics-port.ts";
 import { PlayerSlots } from "./state/player-slots.ts";
 import { Recovery } from "./state/recovery.ts";
@@ -70,15 +71,21 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.#recovery.invalidate();
   }
 
-  step(frame: Frame): readonly Emitted[] {
-    return frame.skipped ? [] : this.advance(frame.tick, frame);
+  step(frame: Frame, isUnproven = false): readonly Emitted[] {
+    return frame.skipped ? [] : this.advance(frame.tick, frame, undefined, isUnproven);
   }
 
-  advance(tick: number, inputs: Inputs, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+  advance(
+    tick: number,
+    inputs: Inputs,
+    afterEach?: (system: IECSSystem) => void,
+    isUnproven = false,
+  ): readonly Emitted[] {
     this.#beginTick();
     this.#tick = tick;
     try {
       const emitted = this.#run(tick, inputs, afterEach);
+      if (isUnproven) refuseNaN(this.memory);
       this.#recovery.record(inputs);
       this.#tick++;
       this.#isMidTick = false;
@@ -93,6 +100,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.#beginTick();
     try {
       this.#run(frame.tick, frame);
+      refuseNaN(this.memory);
     } finally {
       this.#undoUnfinishedTick();
     }

@@ -37,8 +37,10 @@ export class Acceptor {
     );
     this.leaves = new EarlierLeaves(games, services, this.#warnings);
     this.#router = new RoomRouter(games, this.#addresses, this.leaves, services, options);
-    for (const [name, rooms] of games)
+    for (const [name, rooms] of games) {
       this.#matchmakers.set(name, new Matchmaker(rooms, this.#router, services));
+      rooms.onOverrun = (address) => this.#addresses.countOverrun(address, services.clock.now());
+    }
   }
 
   matchmakerOf({ name }: GameRooms): Matchmaker {

@@ -4,14 +4,19 @@ import { TokenBucket } from "../../core/protocol/token-bucket.ts";
 import { printable } from "../logger.ts";
 import { PROXY_ADVICE } from "./client-address.ts";
 
-/** By then a quiet address's bucket is full again, so forgetting it changes nothing. */
-const FORGET_MS = 60_000;
+const SWEEP_MS = 60_000;
+/** Each limit that is a rate, and the seconds that it counts over. */
+const RATES = {
+  newRoomsPerAddressPerMinute: 60,
+  newRoomsPerAddressPerDay: 86_400,
+  wrongCodesPerAddressPerMinute: 60,
+  overrunsPerAddressPerMinute: 60,
+};
+type Rate = keyof typeof RATES;
 
 interface Account {
   connections: number;
-  usedAtMs: number;
-  readonly newRooms: TokenBucket;
-  readonly wrongCodes: TokenBucket;
+  readonly buckets: Partial<Record<Rate, TokenBucket>>;
 }
 
 /** What each network address is using. */
@@ -39,20 +44,31 @@ export class AddressLimiter {
     this.#accountOf(address, nowMs).connections--;
   }
 
-  /** Counts a new room, unless the address has made too many of late. */
-  makeRoom(address: string, nowMs: number): boolean {
-    return (
-      this.#accountOf(address, nowMs).newRooms.take(1, nowMs) ||
-      this.#refuse(address, "newRoomsPerAddressPerMinute")
-    );
+  /** Counts a new room, or names the limit that the address has reached. */
+  makeRoom(address: string, nowMs: number): Rate | undefined {
+    const rates = ["newRoomsPerAddressPerMinute", "newRoomsPerAddressPerDay"] as const;
+    const reached = rates.find((rate) => !this.#take(address, rate, 0, nowMs));
+    if (!reached) for (const rate of rates) this.#take(address, rate, 1, nowMs);
+    return reached;
   }
 
   /** Counts a wrong code. Says whether the address may learn the answer: past its limit, not even a right one. */
   tryCode(address: string, isRight: boolean, nowMs: number): boolean {
-    return (
-      this.#accountOf(address, nowMs).wrongCodes.take(isRight ? 0 : 1, nowMs) ||
-      this.#refuse(address, "wrongCodesPerAddressPerMinute")
-    );
+    return this.#take(address, "wrongCodesPerAddressPerMinute", isRight ? 0 : 1, nowMs);
+  }
+
+  countOverrun(address: string, nowMs: number): void {
+    this.#take(address, "overrunsPerAddressPerMinute", 1, nowMs);
+  }
+
+  maySeatGuest(address: string, nowMs: number): boolean {
+    return this.#take(address, "overrunsPerAddressPerMinute", 0, nowMs);
+  }
+
+  #take(address: string, rate: Rate, tokens: number, nowMs: number): boolean {
+    const { buckets } = this.#accountOf(address, nowMs);
+    buckets[rate] ??= new TokenBucket(this.#limits[rate] / RATES[rate], this.#limits[rate], nowMs);
+    return buckets[rate].take(tokens, nowMs) || this.#refuse(address, rate);
   }
 
   #refuse(address: string, limit: keyof Limits): false {
@@ -63,21 +79,15 @@ export class AddressLimiter {
   }
 
   #accountOf(address: string, nowMs: number): Account {
-    if (nowMs - this.#sweptAtMs > FORGET_MS) {
+    if (nowMs - this.#sweptAtMs > SWEEP_MS) {
       this.#sweptAtMs = nowMs;
-      for (const [other, { connections, usedAtMs }] of this.#accounts) {
-        if (connections === 0 && nowMs - usedAtMs > FORGET_MS) this.#accounts.delete(other);
+      for (const [other, { connections, buckets }] of this.#accounts) {
+        if (connections === 0 && Object.values(buckets).every((bucket) => bucket.isFull(nowMs)))
+          this.#accounts.delete(other);
       }
     }
-    const bucket = (perMinute: number): TokenBucket => new TokenBucket(perMinute / 60, perMinute, nowMs);
     const network = networkOf(address);
-    const account = this.#accounts.get(network) ?? {
-      connections: 0,
-      usedAtMs: nowMs,
-      newRooms: bucket(this.#limits.newRoomsPerAddressPerMinute),
-      wrongCodes: bucket(this.#limits.wrongCodesPerAddressPerMinute),
-    };
-    account.usedAtMs = nowMs;
+    const account = this.#accounts.get(network) ?? { connections: 0, buckets: {} };
     this.#accounts.set(network, account);
     return account;
   }

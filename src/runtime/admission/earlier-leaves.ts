@@ -143,7 +143,7 @@ export class EarlierLeaves {
   #notSaved(entry: Seat | Leave): Refusal {
     const why =
       entry.state === "seated"
-        ? "That room has yet to run the player's leave. If the room is stopped, deploy a fix or end it."
+        ? "That room has yet to run the player's leave. If the room is stopped or the leave throws, deploy a fix or end it."
         : "onReport or onMatchEnd has yet to resolve for what the player's leave reported.";
     this.#warnings.record(`A join is waiting for ${labelOf(entry)}`, why);
     return new Refusal("unavailable", "This player's last game is still being saved.", 250);

@@ -20,6 +20,7 @@ import type { AddressLimiter } from "./address-limiter.ts";
 import { isLoopback } from "./client-address.ts";
 import type { EarlierLeaves } from "./earlier-leaves.ts";
 import type { Handshake } from "./handshake.ts";
+import { peerIdOf } from "./peer-id.ts";
 import { askPolicy, isSeated } from "./policy.ts";
 
 export interface RoomRouterOptions {
@@ -109,7 +110,10 @@ export class RoomRouter {
     // Only the room knows its roster and its seats.
     let room = found && (await open());
     if (found && !room) return;
-    if (!isSeated(request, room)) await this.leaves.refresh(request);
+    if (!isSeated(request, room)) {
+      this.#checkOverruns(request);
+      await this.leaves.refresh(request);
+    }
     await askPolicy(request, key, room, reservation);
     // Read again, as the planned room may have come and gone while `admit` ran.
     if (reservation)
@@ -142,12 +146,9 @@ export class RoomRouter {
 
   /** Throws if the client's address has made too many rooms of late. */
   countNewRoom({ address }: JoinRequest): void {
-    if (this.#addresses.makeRoom(address, this.#services.clock.now())) return;
-    throw new Refusal(
-      "too-many-rooms",
-      "This address is making rooms too fast (limits.newRoomsPerAddressPerMinute).",
-      500,
-    );
+    const limit = this.#addresses.makeRoom(address, this.#services.clock.now());
+    if (limit)
+      throw new Refusal("too-many-rooms", `This address is making rooms too fast (limits.${limit}).`, 500);
   }
 
   /** What a key stands for. One that only joins may be a code as somebody typed it. */
@@ -231,6 +232,13 @@ export class RoomRouter {
     handshake.redirect({ url, game: rooms.name, room: key });
   }
 
+  #checkOverruns(request: JoinRequest): void {
+    const address = request.hello.spectate ? undefined : guestAddressOf(request);
+    if (address === undefined || this.#addresses.maySeatGuest(address, this.#services.clock.now())) return;
+    const why = "Guests at this address keep making ticks run too long (limits.overrunsPerAddressPerMinute).";
+    throw new Refusal("unavailable", why, 5000);
+  }
+
   /** Says whether the handshake is over. */
   #enter(request: JoinRequest, room: OwnedRoom): Promise<boolean> {
     const { rooms, user, hello, handshake } = request;
@@ -245,8 +253,12 @@ export class RoomRouter {
       nodes: this.fallbackUrls,
       version,
     };
-    const entrant = { guest: { id: user.id, data, location }, hello };
+    const entrant = { guest: { id: user.id, data, location, guestAddress: guestAddressOf(request) }, hello };
     const mayJoin = !this.leaves.mayBeStale(request);
     return handshake.enter((link) => this.#services.runner.attach(link, room.id, entrant, mayJoin));
   }
+}
+
+function guestAddressOf({ user, hello, address }: JoinRequest): string | undefined {
+  return user.id === peerIdOf(hello.secret) ? address : undefined;
 }

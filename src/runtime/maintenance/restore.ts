@@ -55,7 +55,7 @@ export function chooseBackups(
   if (matches.length === 0) {
     throw new TickworkError(
       "no-backup",
-      `There is no such backup of ${game}. \`tickwork restore\` lists those of the last 7 days, of rooms that have not ended.`,
+      `There is no such backup of ${game}${key === undefined ? "" : ` room ${JSON.stringify(key)}`}. \`tickwork restore\` lists those of the last 7 days, of rooms that have not ended.`,
     );
   }
   const deploys = new Set(matches.map((backup) => backup.before));

@@ -42,6 +42,7 @@ export class GameRooms {
   readonly migrations = new Map<OldCodeCause | "migrated", number>();
   /** Hears of each, where the log leaves out repeats. */
   onIncident: ((key: string, incident: Incident) => void) | undefined;
+  onOverrun: ((address: string) => void) | undefined;
   readonly #services: Services;
   readonly #rooms = new Map<string, OwnedRoom>();
   readonly #opening = new Map<string, Promise<Opened>>();
@@ -128,6 +129,7 @@ export class GameRooms {
   notify(name: RoomName, id: string, event: RoomEvent): void {
     const room = this.#services.owned.get(id);
     if (event.kind === "undelivered") this.hooks.forward({ name, id }, event.event);
+    else if (event.kind === "overran") this.onOverrun?.(event.address);
     else if ("text" in event) this.#record(name, event);
     else if (room && event.kind === "gone") {
       this.#rooms.delete(name.key);
@@ -264,6 +266,7 @@ export class GameRooms {
     if (kind === "error") this.#services.logger.error(printable(`${label} ${text}`));
     else if (kind === "fault")
       this.faults.record(`${label}, tick ${tick}${sender ? `, from ${sender}` : ""}`, text);
+    else if (kind === "expelled") this.faults.record(`${label}: ${sender} was disconnected`, text);
     else if (kind === "desync")
       this.faults.record(`${label}: ${sender} was healed, and reports`, JSON.stringify(text));
     else this.#services.logger.error(`${label}: ${text}`);

@@ -5,6 +5,7 @@ import type { MigrationError } from "../../host/migration-check.ts";
 export const OLD_CODE_CAUSES = [
   "schema",
   "migrate",
+  "shape",
   "tick",
   "entry",
   "view",

@@ -300,6 +300,8 @@ export class HostedRoom {
         this.updateStatus();
       },
       desync: (sender, text) => this.#notify({ kind: "desync", tick: this.host.tick, sender, text }),
+      expelled: (sender, text) => this.#notify({ kind: "expelled", tick: this.host.tick, sender, text }),
+      overran: (address) => this.#notify({ kind: "overran", address }),
       joined: ({ id, slot }) => {
         this.seats?.joined(id);
         this.#notify({ kind: "joined", tick: this.host.tick, player: { id, slot } });

@@ -76,13 +76,15 @@ export type RoomEvent =
   | { readonly kind: "gone"; readonly hasEnded: boolean }
   | { readonly kind: "joined"; readonly tick: number; readonly player: Player }
   | { readonly kind: "left"; readonly tick: number; readonly player: Player; readonly reason: LeaveReason }
+  /** A guest at this address made a tick run too long. */
+  | { readonly kind: "overran"; readonly address: string }
   /** A hook's event that came too late for this stay in memory. */
   | { readonly kind: "undelivered"; readonly event: unknown }
   | Incident;
 
 /** Something that went wrong in a room. */
 export interface Incident {
-  readonly kind: "fault" | "desync" | "stopped" | "error";
+  readonly kind: "fault" | "desync" | "expelled" | "stopped" | "error";
   readonly tick?: number;
   readonly sender?: string;
   readonly text: string;

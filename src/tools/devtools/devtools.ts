@@ -70,7 +70,7 @@ export class Devtools {
       rooms.onIncident = (key, { kind, ...incident }) =>
         incidents.add({
           ...incident,
-          kind: kind === "error" ? "fault" : kind,
+          kind: kind === "error" || kind === "expelled" ? "fault" : kind,
           key,
           game: rooms.name,
           roomId: rooms.rooms.get(key)?.id,

@@ -190,6 +190,15 @@ describe("a room", () => {
     if (!body.includes("NaN")) expect(problems[0].place).toMatch(/room\.ts:3:\d+$/);
   });
 
+  test("in which every leave throws is rejected", async () => {
+    const source = room(
+      "",
+      `for (const { kind, id } of inputs) if (kind === "leave") state.seats[id].isHere = false;`,
+    );
+    const { problems } = await verdictOn(source);
+    expect(problems.map(({ message }) => message)).toEqual([expect.stringMatching(/^Every leave throws/)]);
+  });
+
   test.each([
     ["a place on the roster", "state.seats.find((seat) => seat.id === id).isHere = true;", true],
     ["an account's team", "state.teams[data.team].push(id);", false],

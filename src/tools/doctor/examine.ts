@@ -5,7 +5,7 @@ import type { LoadedGame } from "../../game/loaded-game.ts";
 import { randomEntry } from "../../game/world/inputs/sample-inputs.ts";
 import type { WorldGame } from "../../game/world/world-game.ts";
 import { GameUnderTest } from "./game-under-test.ts";
-import { findJoinProblem } from "./joins.ts";
+import { findJoinProblem, findLeaveProblem } from "./joins.ts";
 import { roomMessages } from "./messages.ts";
 import { Outline } from "./outline.ts";
 import { scan } from "./scan/scan.ts";
@@ -74,8 +74,9 @@ export function examine(
     };
     const findings = runTrial(subject, plan);
     const ownStop = findings.stop && stopWithoutMessages(subject, plan, findings.stop.ticksPlayed);
-    const isShut = !ownStop && !findings.hasJoined && findings.problems.length === 0;
-    const problem = isShut ? findJoinProblem(subject, seed, { hasAccounts, messages }) : ownStop;
+    const isSound = !ownStop && findings.problems.length === 0;
+    const findProblem = findings.hasJoined ? findLeaveProblem : findJoinProblem;
+    const problem = isSound ? findProblem(subject, seed, { hasAccounts, messages }) : ownStop;
     trials.push(problem ? { problems: [problem], warnings: [] } : findings);
   }
 

@@ -1,6 +1,7 @@
 import { withCpuLimit } from "../../adapters/node/cpu-limit.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import type { Entry } from "../../core/simulation/frame.ts";
 import { DEFAULT_OPENING, type Game, type Seed } from "../../core/simulation/game.ts";
 import { PLAYER_JOINED } from "../../game/world/schema/schema.ts";
 import type { WorldGame } from "../../game/world/world-game.ts";
@@ -10,6 +11,7 @@ import { STALL_MS, TICK_STEPS } from "./trial.ts";
 import type { Problem } from "./verdict.ts";
 
 const ID = "player-1";
+const OTHER_ID = "player-2";
 const MADE_UP_ACCOUNTS = 12;
 const NEEDS_ACCOUNT = "If it needs `join.data`, note that a guest has none: an `authenticate` hook gives it.";
 
@@ -49,6 +51,25 @@ export function findJoinProblem(subject: GameUnderTest, seed: Seed, joiners: Joi
   return isSlip ? problem : undefined;
 }
 
+/** Whether a guest who has joined can never leave, alone or not, on a roster or not. */
+export function findLeaveProblem(subject: GameUnderTest, seed: Seed, joiners: Joiners): Problem | undefined {
+  let thrown: unknown;
+  for (const isOnRoster of [false, true]) {
+    for (const ids of [[ID], [ID, OTHER_ID]]) {
+      const joins = ids.map((id): Entry[] => [{ kind: "join", id }]);
+      const play = (...last: Entry[]) => tryTicks(subject, seed, undefined, isOnRoster, [...joins, [], last]);
+      if (play()) continue;
+      const failure = play({ kind: "leave", id: ID, reason: "left" });
+      if (!failure) return undefined;
+      ({ thrown } = failure);
+    }
+  }
+  // The leave may need what an account's data would have put in the state.
+  if (thrown === undefined || (joiners.hasAccounts && readsData(subject, subject.open(), seed)))
+    return undefined;
+  return subject.problemFrom(thrown, "Every leave throws, so rooms would fill up: ");
+}
+
 /** What the first join of a new room throws, if anything. */
 function tryJoin(
   subject: GameUnderTest,
@@ -57,15 +78,26 @@ function tryJoin(
   isOnRoster: boolean,
   game = subject.open(),
 ): { thrown: unknown } | undefined {
-  const roster = isOnRoster ? [ID, "player-2"].map((id, team) => ({ id, team, data })) : [];
+  return tryTicks(subject, seed, data, isOnRoster, [[{ kind: "join", id: ID, data }]], game);
+}
+
+function tryTicks(
+  subject: GameUnderTest,
+  seed: Seed,
+  data: unknown,
+  isOnRoster: boolean,
+  ticks: readonly (readonly Entry[])[],
+  game = subject.open(),
+): { thrown: unknown } | undefined {
+  const roster = isOnRoster ? [ID, OTHER_ID].map((id, team) => ({ id, team, data })) : [];
   return withCpuLimit((limit) => {
     let failure: { thrown: unknown } | undefined;
-    subject.counter.allow(TICK_STEPS);
+    subject.counter.allow(TICK_STEPS * ticks.length);
     try {
       limit(STALL_MS, () => {
         const simulation = game.create(seed, { ...DEFAULT_OPENING, roster });
         try {
-          simulation.step({ tick: 0, entries: [{ kind: "join", id: ID, data }], skipped: false });
+          for (const [tick, entries] of ticks.entries()) simulation.step({ tick, entries, skipped: false });
         } finally {
           simulation.dispose();
         }
@@ -77,7 +109,7 @@ function tryJoin(
   });
 }
 
-/** Whether a join that throws has looked at its data by then. */
+/** Whether a join looks at its data, before it throws if it does. */
 function readsData(subject: GameUnderTest, game: Game, seed: Seed): boolean {
   if (game.settings.kind === "world") return accountFields(game).length > 0;
   let isRead = false;

@@ -65,7 +65,8 @@ export class MatchServer {
     const config: RuntimeOptions = {
       games: { [GAME]: loaded },
       graceMs,
-      limits,
+      // Its players have no address to share.
+      limits: { overrunsPerAddressPerMinute: Number.MAX_SAFE_INTEGER, ...limits },
       hooks,
       clientsFollowCode: true,
       commitMs: COMMIT_MS,

@@ -5,6 +5,7 @@ import { openReplay } from "tickwork/client";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readRecording } from "../../../core/journal/recording.ts";
 import { skirmishGame } from "../../../host/fixtures/matches.ts";
+import { hosted } from "../../../runtime/fixtures/hosted.ts";
 import type { Measurements } from "../../../runtime/runner/measurements.ts";
 import { eventually, join, startServer } from "../fixtures/loopback.ts";
 import type { GameServer } from "../game-server.ts";
@@ -116,7 +117,7 @@ describe("a recording", () => {
 it("measures a room only while somebody asks", async () => {
   const { server, url } = await startServer({ adminToken, games: { skirmish: skirmishGame } });
   const client = await join(url);
-  const [{ host }] = (server as GameServer).runtime.rooms();
+  const { host } = hosted((server as GameServer).runtime);
   await get(url, "devtools/api/overview");
   expect(host.monitor).toBeUndefined();
   await eventually(async () => {
