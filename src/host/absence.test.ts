@@ -89,3 +89,13 @@ test("a player who has missed more events than are kept times out, and comes bac
   expect(match.state.leaves).toEqual(["timeout"]);
   expect(bob.status).toBe("connected");
 });
+
+test("so does one who reloads meanwhile, though that page has never been welcomed", async () => {
+  const { match, ann, bob } = await play();
+  match.drop(bob);
+  void bob.leave();
+  ann.sendEvent({ chatter: "all" });
+  await match.run(7 * 60);
+  expect((await match.join({ as: bob })).status).toBe("connected");
+  expect(match.state.leaves).toEqual(["timeout"]);
+});

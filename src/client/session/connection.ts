@@ -204,8 +204,9 @@ export class Connection {
   #lose(refusal: TickworkError | undefined): void {
     const failures = this.#failures++;
     const retryAfterMs = refusal instanceof Refusal ? refusal.retryAfterMs : undefined;
-    const isFinal =
-      refusal && retryAfterMs === undefined && !(this.#wasWelcomed && isTemporary(refusal.code));
+    // A page that was reloaded is told "too-slow" for what the one before it missed.
+    const mayReturn = this.#wasWelcomed || refusal?.code === "too-slow";
+    const isFinal = refusal && retryAfterMs === undefined && !(mayReturn && isTemporary(refusal.code));
     const isPatient =
       this.#wasWelcomed ||
       this.#failures < FIRST_ATTEMPTS ||

@@ -153,7 +153,7 @@ export class Bot {
       "event",
       ({ data }: { data: { note?: number; secret?: string } }, { tick }: { tick: number }) => {
         if (data.note === undefined) trace.secretsSeen.add(Number(data.secret));
-        else trace.heard.push({ note: data.note, tick });
+        else trace.heard.push({ note: data.note, tick, atMs: clock.now() });
       },
     );
     client.on("rejected", () => trace.rejections++);

@@ -121,8 +121,13 @@ export class Cluster {
       process.exit(how === "power-cut");
       if (downMs < Infinity) this.clock.setTimer(downMs, () => this.#start(machine, fault));
     };
+    // A stop gives up on its rooms if it cannot save them in time.
+    const isHampered = ({ kind, process: struck = trace.number, untilMs }: Fault): boolean =>
+      /store|pause|partition/.test(kind) && struck === trace.number && untilMs >= fault.fromMs;
+    const noteFailure = (thrown: unknown): unknown =>
+      this.trace.faults.some(isHampered) || this.#noteFailure(thrown);
     process.runtime = undefined;
-    if (how === "stop") process.deliver(() => void runtime.stop().catch(this.#noteFailure).then(exit));
+    if (how === "stop") process.deliver(() => void runtime.stop().catch(noteFailure).then(exit));
     else exit();
   }
 
@@ -197,10 +202,10 @@ export class Cluster {
     };
   }
 
-  readonly #noteFailure = (thrown: unknown): void => {
+  #noteFailure(thrown: unknown): void {
     if (!messageOf(thrown).includes("The simulated store"))
       this.trace.surprises.push(`A node failed to start or stop: ${(thrown as Error).stack}`);
-  };
+  }
 
   /** A process that is killed frees nothing, and physics memory would pile up over thousands of seeds. */
   #tracked(game: Game): Game {

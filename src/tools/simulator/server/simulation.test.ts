@@ -45,7 +45,7 @@ it("reaches in those seeds the faults that it is meant to", () => {
     physics: ({ settings, rooms }: Trace) =>
       settings.kind === "world" && rooms.some(({ log }) => log.length > 9),
     steadyPress: (trace: Trace) =>
-      trace.bots.some((bot) => bot.presses.some(({ atMs }) => isSteady(trace, bot, atMs - 500, atMs + 1000))),
+      trace.bots.some((bot) => bot.presses.some(({ atMs }) => isSteady(trace, bot, atMs - 500, atMs + 2000))),
     awayAtTheEnd: ({ bots, faults }: Trace) =>
       faults.some(
         ({ bot, untilMs }) =>

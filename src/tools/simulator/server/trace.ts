@@ -116,7 +116,7 @@ export interface BotTrace {
   /** Those that it made while connected, each held for over a tick. */
   readonly presses: Sent[];
   /** The notes that the game emitted to it. */
-  readonly heard: { readonly note: number; readonly tick: number }[];
+  readonly heard: { readonly note: number; readonly tick: number; readonly atMs: number }[];
   /** When each confirmed state came. */
   readonly updatesAtMs: number[];
   readonly secretsSeen: Set<number>;

@@ -5,7 +5,7 @@ import type { Trace } from "../trace.ts";
 
 /** A page takes an event that is emitted again within this many ticks for the one that it heard. */
 const REPEAT_TICKS = 10 * TICK_RATE;
-/** From a note being sent until its tick is durable, on the worst of the links. */
+/** From a note or a press until its tick is durable, on the worst of the links. */
 const DELIVERY_MS = 2000;
 
 const isNote = ({ kind }: LogEntry): boolean => kind === NOTED;
@@ -69,25 +69,23 @@ export function eachEventAtLeastOnce(trace: Trace): void {
 }
 
 /** A page hears each note of its stay once. A crash may have it hear one again, but only much later. */
-export function pagesHearEachEventOnce({ bots, rooms, losses, changes }: Trace): void {
-  const joinsOf = (account: number): { roomId: string; tick: number }[] =>
-    changes.flatMap(({ roomId, entries }) =>
-      entries.flatMap((entry) =>
-        entry.kind === JOINED && entry.account === account ? { roomId, tick: entry.tick } : [],
-      ),
-    );
-  for (const { number, account, heard, firstTick = Infinity, last, notes, settled, bornAtMs } of bots) {
-    const joins = joinsOf(account);
-    const heardAt = new Map<number, number>();
-    for (const { note, tick } of heard) {
-      const earlierTick = heardAt.get(note) ?? -Infinity;
+export function pagesHearEachEventOnce({ bots, rooms, changes }: Trace): void {
+  const joins = new Map<string, { readonly account: number; readonly atMs: number }>();
+  for (const { roomId, entries, atMs } of changes.toReversed())
+    for (const { kind, account, tick } of entries)
+      if (kind === JOINED) joins.set(`${roomId} ${account} ${tick}`, { account, atMs });
+  for (const { number, account, heard, firstTick = Infinity, last, notes, settled } of bots) {
+    const heardAt = new Map<number, (typeof heard)[number]>();
+    for (const hearing of heard) {
+      const { note, tick } = hearing;
+      const earlier = heardAt.get(note);
+      heardAt.set(note, hearing);
+      if (!earlier || tick - earlier.tick > REPEAT_TICKS) continue;
       // If a crash or a loss undid even its join, it comes back as a new player, whose past the room does not know.
-      const isNewPlayer = joins.some((join) => join.tick > firstTick && join.tick <= tick);
-      const isNewRoom =
-        losses.some(({ atMs }) => atMs > bornAtMs) && new Set(joins.map(({ roomId }) => roomId)).size > 1;
-      const isRepeat = tick - earlierTick <= REPEAT_TICKS;
-      assert.ok(!isRepeat || isNewPlayer || isNewRoom, `Bot ${number} heard note ${note} twice.`);
-      heardAt.set(note, tick);
+      const isNewPlayer = [...joins.values()].some(
+        (join) => join.account === account && join.atMs > earlier.atMs,
+      );
+      assert.ok(isNewPlayer, `Bot ${number} heard note ${note} twice.`);
     }
     const room = rooms.find(({ log }) =>
       log.some((entry) => isNote(entry) && entry.value === notes.at(-1)?.value),
@@ -112,7 +110,7 @@ export function shortPressesReachTheGame(trace: Trace): void {
   for (const bot of trace.bots) {
     for (const { value, atMs } of bot.presses)
       assert.ok(
-        pressed.has(value) || !isSteady(trace, bot, atMs - 500, atMs + 1000),
+        pressed.has(value) || !isSteady(trace, bot, atMs - 500, atMs + DELIVERY_MS),
         `No tick saw press ${value}.`,
       );
   }

@@ -19,12 +19,13 @@ export function eachReportAtLeastOnce(trace: Trace): void {
       if (kind !== NOTED) continue;
       for (let part = floods.includes(value) ? FLOOD_REPORTS : 1; part > 0; part--) {
         if (taken.has(`${id} ${value} ${part}`)) continue;
-        const write = changes.findLast(({ reportIds }) =>
+        const writes = changes.filter(({ reportIds }) =>
           reportIds.some((own) => own.startsWith(`${id}-${tick}-`)),
         );
-        // A backlog waits in the store alone.
-        const wasBacklog = floods.length > 0 && write?.forgottenAtMs !== undefined;
-        const isExcused = wasBacklog || (write && isBeyondRecovery(trace, write));
+        // What is beyond a node's limits waits in the store alone.
+        const wasBacklog =
+          floods.length > 0 && writes.some(({ forgottenAtMs }) => forgottenAtMs !== undefined);
+        const isExcused = wasBacklog || writes.slice(-1).some((write) => isBeyondRecovery(trace, write));
         assert.ok(isExcused, `The report of note ${value} in ${name} was never taken.`);
       }
     }

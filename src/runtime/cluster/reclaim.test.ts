@@ -1,0 +1,45 @@
+import { expect, it, vi } from "vitest";
+import { TickworkError } from "../../core/errors.ts";
+import { gameFrom } from "../../host/fixtures/matches.ts";
+import { virtualCluster } from "../fixtures/virtual-cluster.ts";
+import { roomHandle } from "../rooms/room-handle.ts";
+
+/** Two nodes. The first has an idle room whose sum is 5. Each event has it report its sum. */
+async function start(options = {}) {
+  const cluster = virtualCluster();
+  const game = await gameFrom(`export default { tick(sum = 0, inputs, ctx) {
+    for (const { data = 0 } of inputs) ctx.report((sum += data));
+    return sum;
+  } };`);
+  const sums: unknown[] = [];
+  const shared = { games: { game }, hooks: { onReport: ({ data }) => sums.push(data) }, ...options };
+  const [a, b] = [await cluster.start("a", shared), await cluster.start("b", shared)];
+  const [onA, onB] = [a, b].map(({ runtime }) => roomHandle(runtime, "game", "main"));
+  await cluster.finish(onA.create().then(() => onA.send(5)));
+  await cluster.loop.run(500);
+  return { ...cluster, a, b, onB, sums };
+}
+
+it("writes an idle room back into an emptied store, and lets no other node make its key meanwhile", async () => {
+  const { store, loop, finish, a, onB, sums } = await start();
+  store.restore();
+  await expect(finish(onB.create())).rejects.toMatchObject({ code: "unavailable" });
+  await loop.run(1000);
+  await a.kill();
+  await finish(onB.send(1));
+  await loop.run(6000);
+  expect(sums).toEqual([5, 6]);
+});
+
+it("takes up a room whose claim the store made and did not answer, though nobody asks for it again", async () => {
+  const { store, loop, a, sums } = await start({ emptyTimeoutMs: 10_000 });
+  await a.stop();
+  const { claim } = store;
+  vi.spyOn(store, "claim").mockImplementationOnce(async (...given) => {
+    await claim(...given);
+    throw new TickworkError("store-failed", "No answer.");
+  });
+  await loop.run(15_000);
+  // The second is from its closing tick.
+  expect(sums).toEqual([5, 5]);
+});
