@@ -73,6 +73,8 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   readonly mode: Mode;
   /** Whether the game has been deployed anew since this page was loaded. See `onOutdated`. */
   readonly isOutdated: boolean;
+  /** Whether the room plays on with older code than the game's newest, so that its state may have an older shape. */
+  readonly isRoomOutdated: boolean;
   /** Why the client is `"stopped"` or `"closed"`; absent after a clean `leave()`. */
   readonly error: TickworkError | undefined;
   /** The tick that `state` is the result of. */

@@ -25,7 +25,7 @@ export interface ConnectOptions {
   /** For the server's `authenticate`. A function, async or not, is asked before each connection, for a fresh one. */
   readonly token?: Token;
   /**
-   * Called once if the game has been deployed anew since this client first joined, before any state of the new code is
+   * Called once if the game has been deployed anew since this page was loaded, before any state of the new code is
    * shown. Most pages pass `() => location.reload()`, which keeps the player's id and place.
    */
   readonly onOutdated?: () => void;
@@ -84,6 +84,8 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     transport: (isOnDatagrams) => transport ?? (isOnDatagrams ? "webtransport" : "websocket"),
     address: new URL(".", endpoint).href,
     now: () => performance.now(),
+    // `performance.now()` may stand still while the device sleeps.
+    ageMs: () => Date.now() - performance.timeOrigin,
     setTimer: (delayMs, run) => {
       const timer = setTimeout(run, delayMs);
       return () => clearTimeout(timer);

@@ -87,6 +87,10 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     return settings?.sync === "rollback" ? "rollback" : settings?.predict ? "predict" : "follow";
   }
 
+  get isRoomOutdated(): boolean {
+    return this.#session.isRoomOutdated;
+  }
+
   get isOutdated(): boolean {
     return this.#session.isOutdated;
   }

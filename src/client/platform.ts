@@ -27,6 +27,8 @@ export interface Platform {
   /** Names the server in errors. */
   readonly address: string;
   now(): number;
+  /** How long ago the page began to load. */
+  ageMs?(): number;
   /** Returns the function that cancels. */
   setTimer(delayMs: number, run: () => void): () => void;
   random(): number;

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { readRecording } from "../../core/journal/recording.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { gameFrom, range, skirmishGame } from "../../host/fixtures/matches.ts";
@@ -67,6 +67,26 @@ describe("new code that cannot take a room", () => {
       expect((await play()).state).toEqual({ purse: { gold: 5010 } });
     },
   );
+
+  it("tells a page which of the two is behind, though it joins only after the deploy", async () => {
+    const { start, play } = await site();
+    const first = await start(flat());
+    const early = await play();
+    early.sendEvent(5);
+    expect([early.isOutdated, early.isRoomOutdated]).toEqual([false, false]);
+    await early.leave();
+    await first.server.close();
+    await start(nested());
+    const flagsIn = async (room: string) => {
+      const { isOutdated, isRoomOutdated } = await play({ room });
+      return { isOutdated, isRoomOutdated };
+    };
+    expect(await flagsIn("new")).toEqual({ isOutdated: true, isRoomOutdated: false });
+    const reloaded = vi.spyOn(performance, "timeOrigin", "get").mockReturnValue(Date.now() + 5);
+    onTestFinished(() => reloaded.mockRestore());
+    expect(await flagsIn("new")).toEqual({ isOutdated: false, isRoomOutdated: false });
+    expect(await flagsIn("main")).toEqual({ isOutdated: false, isRoomOutdated: true });
+  });
 
   it("is not let in later because the entry has aged, and a rollback finds the room whole", async () => {
     const { start, play, database } = await site();

@@ -23,6 +23,7 @@ const ignore = (): void => {};
 export class Player implements Replay {
   readonly mode = "follow";
   readonly isOutdated = false;
+  readonly isRoomOutdated = false;
   readonly id: string;
   readonly room: string;
   status: Status = "connected";

@@ -1,7 +1,7 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Waiting } from "../../core/protocol/search.ts";
-import type { ServerPacket, Setup, TickEvent } from "../../core/protocol/server-packet.ts";
+import type { ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../timeline/timeline.ts";
@@ -52,6 +52,7 @@ export class Session {
   timeline: Timeline | undefined;
   eventsThrough: number;
   isOutdated = false;
+  isRoomOutdated = false;
   rollbacks = 0;
   desyncs = 0;
 
@@ -127,8 +128,7 @@ export class Session {
       this.id = welcome.id;
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
-      this.#version ??= welcome.version;
-      if (welcome.version !== this.#version) this.#noteOutdated();
+      this.#checkVersion(welcome);
     }
     if (rejectedEvents) this.outbox.reject(rejectedEvents);
     if (packet.receipt) this.outbox.settle(packet.receipt);
@@ -281,6 +281,13 @@ export class Session {
   #stopParting(): void {
     this.#cancelParting?.();
     this.#cancelParting = undefined;
+  }
+
+  #checkVersion({ version, versionAgeMs = Infinity, isOldVersion }: Welcome): void {
+    this.isRoomOutdated = isOldVersion ?? false;
+    this.#version ??= version;
+    // Ages and not hashes, since a reload must end it even if the page is deployed apart from the server.
+    if (version !== this.#version || versionAgeMs < (this.#platform.ageMs?.() ?? 0)) this.#noteOutdated();
   }
 
   #noteOutdated(): void {

@@ -29,6 +29,10 @@ export interface RoomLocation {
   readonly nodes?: readonly string[];
   /** Names the code that the room runs. Absent in development, where pages follow each edit. */
   readonly version?: string;
+  /** How long ago that code was deployed, unless it is the game's first. */
+  readonly versionAgeMs?: number;
+  /** Whether the game has newer code than the room runs. */
+  readonly isOldVersion?: true;
 }
 
 /** Opens each link. */

@@ -252,6 +252,7 @@ export class RoomRouter {
       roomId: room.id,
       nodes: this.fallbackUrls,
       version,
+      ...(version && this.#services.deploys.describe(rooms.name, version)),
     };
     const entrant = { guest: { id: user.id, data, location, guestAddress: guestAddressOf(request) }, hello };
     const mayJoin = !this.leaves.mayBeStale(request);

@@ -62,6 +62,17 @@ export class Deploys {
     return this.#games.get(game)?.history.findLast((deploy) => deploy.code === code)?.atMs;
   }
 
+  /** How long ago the given code took over from other code, if it did, and whether newer code has come since. */
+  describe(game: string, code: string): { versionAgeMs?: number; isOldVersion?: true } {
+    const history = this.#games.get(game)?.history ?? [];
+    const atMs = this.deployedAtMs(game, code) ?? -Infinity;
+    const isChange = history.some((deploy) => deploy.code !== code && deploy.atMs < atMs);
+    return {
+      versionAgeMs: isChange ? Math.max(0, Math.ceil(this.#clock.now() - atMs)) : undefined,
+      isOldVersion: history.some((deploy) => deploy.atMs > atMs) || undefined,
+    };
+  }
+
   /** Whether this node's code was deployed after the given code. What is not on record is older than all that is. */
   isNewerThan(game: string, code: string): boolean {
     return (this.deployedAtMs(game) ?? -Infinity) > (this.deployedAtMs(game, code) ?? -Infinity);
