@@ -8,7 +8,7 @@ import { openSqliteStore } from "../src/adapters/stores/sqlite/sqlite-store.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../src/core/journal/record.ts";
 import { KeyedRandom } from "../src/core/math/keyed-random.ts";
 import { resume } from "../src/host/resumption.ts";
-import { readStoredBundle } from "../src/runtime/runner/bundle-cache.ts";
+import { readStoredBundle } from "../src/runtime/rooms/stored-bundle.ts";
 import { isFull, startBot, tallySite } from "./fixtures/tally-site.ts";
 import { findProgram } from "./programs.ts";
 

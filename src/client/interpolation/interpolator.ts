@@ -1,4 +1,4 @@
-import { Cast } from "./cast.ts";
+import { TrackedEntities } from "./tracked-entities.ts";
 import { fadeOver } from "./correction.ts";
 import { RenderClock } from "./render-clock.ts";
 import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
@@ -45,7 +45,7 @@ interface Follower<State> {
   readonly options: TrackOptions<State, unknown>;
   /** By timeline. */
   readonly histories: SnapshotBuffer<State, unknown>[];
-  readonly track: Cast;
+  readonly track: TrackedEntities;
 }
 
 /** Makes an interpolator for a client, connected yet or not. */
@@ -109,7 +109,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
   return {
     track(options) {
       const erased = options as TrackOptions<State, unknown>;
-      const track = new Cast();
+      const track = new TrackedEntities();
       const follower = {
         options: erased,
         histories: [new SnapshotBuffer(erased), new SnapshotBuffer(erased)],

@@ -1,5 +1,5 @@
 import type { ChangeLog, Watcher } from "../memory/change-log.ts";
-import type { Page } from "./page.ts";
+import type { IdList } from "./id-list.ts";
 
 const PAST_ANY_END = 0x3fffffff;
 
@@ -15,7 +15,7 @@ export interface Matcher {
 export class FilterLoop implements IterableIterator<number>, Watcher {
   readonly #matcher: Matcher;
   readonly #changes: ChangeLog;
-  #page: Page | undefined;
+  #page: IdList | undefined;
   #ids: readonly number[] = [];
   /** Which of the world's loops this is, counting from 1. */
   #serial = 0;
@@ -32,7 +32,7 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
     return this.#page !== undefined;
   }
 
-  start(page: Page): this {
+  start(page: IdList): this {
     page.readers++;
     this.#page = page;
     this.#ids = page.ids;

@@ -3,7 +3,7 @@ import { countBelow, countBits, listBits } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FilterSchema } from "../schema/schema.ts";
 import { FilterLoop } from "./filter-loop.ts";
-import { Page, refuseChange } from "./page.ts";
+import { IdList, refuseChange } from "./id-list.ts";
 
 const NO_WORD = 0x3fffffff;
 
@@ -25,8 +25,8 @@ export class Membership {
   /** The span of `#members` that has changed since the list was written. */
   #firstStaleWord = NO_WORD;
   #lastStaleWord = -1;
-  #page = new Page();
-  #sparePage = new Page();
+  #page = new IdList();
+  #sparePage = new IdList();
   /** `#sampleOfList` as the list was written. */
   #sample = 0;
   /** The latest loop, and the one before it, which is enough for a loop within a loop. */
@@ -116,7 +116,7 @@ export class Membership {
     const turnCost = headLength + tailLength + Math.abs(count - spare.ids.length);
     if (this.#page.readers > 0 || (spare.readers === 0 && turnCost < Math.abs(count - old.length))) {
       this.#sparePage = this.#page;
-      this.#page = spare.readers === 0 ? spare : new Page();
+      this.#page = spare.readers === 0 ? spare : new IdList();
     }
     this.#page.carryOver(old, headLength, tailLength, count);
     listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, this.#page.ids, headLength);
@@ -134,7 +134,7 @@ export class Membership {
 
   /** Starts the list again, so that the filter is sound once the tick has been undone. */
   #refuseList(): never {
-    this.#page = new Page();
+    this.#page = new IdList();
     this.#sample = 0;
     this.#firstStaleWord = 0;
     this.#lastStaleWord = this.#members.length - 1;

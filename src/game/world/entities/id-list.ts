@@ -9,7 +9,7 @@ const GUARDS = Object.fromEntries(MUTATORS.map((name) => [name, { value: refuseC
  * A filter's list of ids, as game code is handed it. While loops are reading one it is left alone, and the list
  * moves to another. A frozen array would have to be made anew for each change, so this one only has no mutators.
  */
-export class Page {
+export class IdList {
   readonly ids: number[] = Object.defineProperties([], GUARDS);
   readers = 0;
 

@@ -1,7 +1,7 @@
 import type { Output } from "./snapshot-buffer.ts";
 
 /** The entities of a track in one frame. Who came and went is worked out only for renderers that ask. */
-export class Cast {
+export class TrackedEntities {
   entities: readonly Output[] = [];
   #before = this.entities;
   #added: readonly Output[] | undefined;
