@@ -72,6 +72,33 @@ describe.runIf(redisPath)("a cluster's Redis", () => {
     },
   );
 
+  it("keeps a room on newer code until the older is started under a new deployId", async () => {
+    const [redis, port] = [await startRedis(), await freePort()];
+    const start = async (version: number, publicUrl: string, deployId?: string) =>
+      startServer(
+        {
+          games: { game: await sum(version) },
+          redis: redis.url,
+          publicUrl: `${publicUrl}:${port}`,
+          deployId,
+        },
+        port,
+      );
+    await (await start(1, "http://127.0.0.1")).server.close();
+    const newer = await start(2, "http://localhost");
+    const ann: any = await join(newer.url);
+    await newer.server.close();
+    for (const [deployId, state] of [
+      [undefined, { sum: 1, version: 2 }],
+      ["undo", { sum: 2, version: 1 }],
+    ] as const) {
+      const { server } = await start(1, "http://127.0.0.1", deployId);
+      ann.sendEvent(1);
+      await eventually(() => expect(ann.state).toEqual(state));
+      await server.close();
+    }
+  });
+
   it.each(["runs", "starts"])("is freed of old replays when it is full, by a node that %s", async (when) => {
     const redis = await startRedis();
     const start = async () => startServer({ games: { game: await sum(1) }, redis: redis.url });

@@ -6,7 +6,9 @@ import { DEFAULT_OUT, findBuild } from "../builds.ts";
 import { hostOf, type ListenFlags, trustProxyOption, withGrace, withListenOptions } from "../options.ts";
 import { announce, closeOnSignal } from "../running.ts";
 
-interface ServeFlags extends ListenFlags, Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy"> {
+interface ServeFlags
+  extends ListenFlags,
+    Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy" | "deployId"> {
   readonly tlsCert?: string;
   readonly tlsKey?: string;
   readonly logLevel: LogOptions["level"];
@@ -28,6 +30,11 @@ export function addServeCommand(program: Command): void {
     .addOption(
       new Option("--public-url <url>", "where clients reach this very node of a cluster").env(
         "TICKWORK_PUBLIC_URL",
+      ),
+    )
+    .addOption(
+      new Option("--deploy-id <name>", "names this deploy; a new name rolls a cluster back to this code").env(
+        "TICKWORK_DEPLOY_ID",
       ),
     )
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate chain")
@@ -56,7 +63,7 @@ export function addServeCommand(program: Command): void {
       const built = await findBuild(entry, flags);
       const { options, games } = await readBuild(built.outDir, built.config);
       const { data = options.data, redis = options.redis, publicUrl = options.publicUrl } = flags;
-      const storage = { data, redis, publicUrl };
+      const storage = { data, redis, publicUrl, deployId: flags.deployId || options.deployId };
       checkConfig(storage, "tickwork serve");
       const { trustProxy = options.trustProxy, logFormat = process.stderr.isTTY ? "text" : "json" } = flags;
       const logger = createLog({ level: flags.logLevel, format: logFormat });

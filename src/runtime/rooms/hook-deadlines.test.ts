@@ -40,7 +40,9 @@ it("delivers other hooks' results while 1,000 calls hang, and tries those again 
   await loop.run(40_000);
   expect(taken.size).toBe(1200);
   expect(log.join()).toMatch(/onReport did not settle within 30000 ms/);
-  expect(await new Metrics(runtime).read()).toContain('tickwork_faults_total{game="slow"} 1000');
+  expect(await new Metrics(runtime).read()).toContain(
+    'tickwork_hook_timeouts_total{game="slow",hook="onReport"} 1000',
+  );
 });
 
 it("counts a call that resolves after its deadline, so that a slow hook is not called for ever", async () => {

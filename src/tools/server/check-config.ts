@@ -62,6 +62,7 @@ export function checkConfig(config: unknown, label: string): void {
     tls: certificate,
     data: z.string().min(1),
     redis: z.string(),
+    deployId: z.string().min(1),
     otherGames: z.array(name),
     adminToken: z.string(),
     publicUrl: z.url({ protocol: /^https?$/ }),

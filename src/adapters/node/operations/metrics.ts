@@ -105,6 +105,15 @@ export class Metrics {
       ["game"],
       byGame(({ faults }) => faults.count),
     );
+    this.#counter(
+      "hook_timeouts_total",
+      "Calls of a hook that missed their deadline.",
+      ["game", "hook"],
+      () =>
+        games.flatMap(({ name, deadlines }) =>
+          [...deadlines.timeouts].map(([hook, count]): Sample => [{ game: name, hook }, count]),
+        ),
+    );
     this.#counter("refusals_total", "Links closed with a reason.", ["code"], () =>
       [...traffic.refusals].map(([code, count]) => [{ code }, count]),
     );
