@@ -1,8 +1,8 @@
-import { TrackedEntities } from "./tracked-entities.ts";
 import { fadeOver } from "./correction.ts";
 import { RenderClock } from "./render-clock.ts";
 import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
 import type { Track, TrackOptions } from "./track.ts";
+import { TrackedEntities } from "./tracked-entities.ts";
 
 /** What an interpolator needs of a client. */
 export interface InterpolatorSource<State> {

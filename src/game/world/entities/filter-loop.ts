@@ -15,7 +15,7 @@ export interface Matcher {
 export class FilterLoop implements IterableIterator<number>, Watcher {
   readonly #matcher: Matcher;
   readonly #changes: ChangeLog;
-  #page: IdList | undefined;
+  #list: IdList | undefined;
   #ids: readonly number[] = [];
   /** Which of the world's loops this is, counting from 1. */
   #serial = 0;
@@ -29,16 +29,16 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
   }
 
   get isRunning(): boolean {
-    return this.#page !== undefined;
+    return this.#list !== undefined;
   }
 
-  start(page: IdList): this {
-    page.readers++;
-    this.#page = page;
-    this.#ids = page.ids;
+  start(list: IdList): this {
+    list.readers++;
+    this.#list = list;
+    this.#ids = list.ids;
     this.#serial = this.#changes.startLoop(this);
     this.#at = 0;
-    this.#trustedEnd = page.ids.length;
+    this.#trustedEnd = list.ids.length;
     return this;
   }
 
@@ -92,10 +92,10 @@ export class FilterLoop implements IterableIterator<number>, Watcher {
   }
 
   #end(): void {
-    if (this.#page === undefined) return;
-    this.#page.readers--;
+    if (this.#list === undefined) return;
+    this.#list.readers--;
     this.#changes.endLoop();
-    this.#page = undefined;
+    this.#list = undefined;
     this.#at = PAST_ANY_END;
   }
 }

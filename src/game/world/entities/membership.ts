@@ -25,8 +25,8 @@ export class Membership {
   /** The span of `#members` that has changed since the list was written. */
   #firstStaleWord = NO_WORD;
   #lastStaleWord = -1;
-  #page = new IdList();
-  #sparePage = new IdList();
+  #list = new IdList();
+  #spareList = new IdList();
   /** `#sampleOfList` as the list was written. */
   #sample = 0;
   /** The latest loop, and the one before it, which is enough for a loop within a loop. */
@@ -57,7 +57,7 @@ export class Membership {
     if (this.#sample !== this.#sampleOfList()) this.#refuseList();
     if (this.#version !== this.#changes.version) this.#recount();
     if (this.#lastStaleWord >= 0) this.#relist();
-    return this.#page.ids;
+    return this.#list.ids;
   }
 
   has(entity: number): boolean {
@@ -71,7 +71,7 @@ export class Membership {
       this.#otherLoop = this.#loop;
       this.#loop = other.isRunning ? new FilterLoop(this, this.#changes) : other;
     }
-    return this.#loop.start(this.#page);
+    return this.#loop.start(this.#list);
   }
 
   #matchWord(word: number): number {
@@ -107,19 +107,19 @@ export class Membership {
   }
 
   #relist(): void {
-    const old = this.#page.ids;
+    const old = this.#list.ids;
     const count = this.#count;
     const headLength = countBelow(old, this.#firstStaleWord << 5);
     const tailLength = old.length - countBelow(old, (this.#lastStaleWord + 1) << 5);
-    const spare = this.#sparePage;
+    const spare = this.#spareList;
     // A filter that fills and empties each tick swaps between a long array and a short, and so makes no garbage.
     const turnCost = headLength + tailLength + Math.abs(count - spare.ids.length);
-    if (this.#page.readers > 0 || (spare.readers === 0 && turnCost < Math.abs(count - old.length))) {
-      this.#sparePage = this.#page;
-      this.#page = spare.readers === 0 ? spare : new IdList();
+    if (this.#list.readers > 0 || (spare.readers === 0 && turnCost < Math.abs(count - old.length))) {
+      this.#spareList = this.#list;
+      this.#list = spare.readers === 0 ? spare : new IdList();
     }
-    this.#page.carryOver(old, headLength, tailLength, count);
-    listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, this.#page.ids, headLength);
+    this.#list.carryOver(old, headLength, tailLength, count);
+    listBits(this.#members, this.#firstStaleWord, this.#lastStaleWord, this.#list.ids, headLength);
     this.#sample = this.#sampleOfList();
     this.#firstStaleWord = NO_WORD;
     this.#lastStaleWord = -1;
@@ -127,14 +127,14 @@ export class Membership {
 
   /** Writes by index cannot be stopped, but a shuffle or a cut nearly always shows in the length, middle or ends. */
   #sampleOfList(): number {
-    const { ids } = this.#page;
+    const { ids } = this.#list;
     const { length } = ids;
     return length === 0 ? 0 : (length + 3 * ids[0] + 61 * ids[length >> 1] + 251 * ids[length - 1]) | 0;
   }
 
   /** Starts the list again, so that the filter is sound once the tick has been undone. */
   #refuseList(): never {
-    this.#page = new IdList();
+    this.#list = new IdList();
     this.#sample = 0;
     this.#firstStaleWord = 0;
     this.#lastStaleWord = this.#members.length - 1;
