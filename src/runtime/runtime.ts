@@ -9,9 +9,9 @@ import { eligibleNodes } from "./cluster/placement.ts";
 import { reclaimRooms } from "./cluster/reclaim.ts";
 import { Sweeper } from "./cluster/sweeper.ts";
 import { type Config, gamesOf } from "./config.ts";
-import { count, refuseStranded, StrandedWatch } from "./maintenance/stranded.ts";
+import { count, refuseStranded, StrandedWatch } from "./maintenance/unserved-games.ts";
 import type { Ports } from "./ports.ts";
-import { dispatch } from "./rooms/dispatch.ts";
+import { deliverReport } from "./rooms/deliver-report.ts";
 import { policyOf } from "./rooms/game-options.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
 import { HOOK_MS } from "./rooms/hook-deadlines.ts";
@@ -97,7 +97,7 @@ export class Runtime {
     const onLoss = (): void => node.proveRooms();
     const deploys = new Deploys(ports, { isCluster, deployId, recoveryMs: LEASE_MS, onLoss });
     const outbox = new OutboxDispatcher(store, clock, (report, onResolved) =>
-      dispatch(this.game(report.game), report, hookMs, onResolved),
+      deliverReport(this.game(report.game), report, hookMs, onResolved),
     );
     this.services = { ...ports, limits, node, deploys, outbox, runner, owned: new Map() };
     for (const [name, game] of gamesOf(options))

@@ -8,8 +8,8 @@ import { gameFrom, range, skirmishGame } from "../../host/fixtures/matches.ts";
 import { Debugger } from "../../runtime/debugger.ts";
 import { hosted, runnerOf } from "../../runtime/fixtures/hosted.ts";
 import { chooseBackups, restorableBackups, restoreRooms } from "../../runtime/maintenance/restore.ts";
-import { discardGame } from "../../runtime/maintenance/stranded.ts";
-import { BACKUP_MS, backupPins, listBackups, readBackup } from "../../runtime/rooms/backups.ts";
+import { discardGame } from "../../runtime/maintenance/unserved-games.ts";
+import { BACKUP_MS, backupEntries, listBackups, readBackup } from "../../runtime/rooms/backups.ts";
 import type { Store } from "../../runtime/store.ts";
 import { Reloader } from "../../tools/vite/reloader.ts";
 import { openRedisStore } from "../stores/redis/redis-store.ts";
@@ -355,7 +355,7 @@ it("keeps a room's backups for a week, and only so many", async () => {
   const about = { game: "g", key: "k", roomId: "r", tick: 0, before: "c", atMs: Date.now() };
   const record = Uint8Array.from(range(20_000));
   for (const number of [0, ...range(102)])
-    await store.compareAndSet([await backupPins(store, { ...about, number }, record)]);
+    await store.compareAndSet([await backupEntries(store, { ...about, number }, record)]);
   const backups = await listBackups(store, about.atMs + BACKUP_MS - 1);
   expect(backups.map(({ number }) => number)).toEqual(range(102).slice(2));
   expect(await readBackup(store, backups[0])).toEqual(record);

@@ -10,7 +10,7 @@ export function addDiscardCommand(program: Command): void {
     .argument("<game>", "the name under which they are stored")
     .action(async (game: string, flags: StoreFlags) => {
       const [{ count, discardGame }, { nodePorts }] = await Promise.all([
-        import("../../runtime/maintenance/stranded.ts"),
+        import("../../runtime/maintenance/unserved-games.ts"),
         import("../../adapters/node/node-ports.ts"),
       ]);
       const { rooms, reports } = await withStore(await findConfig(flags, false), (store) =>

@@ -3,11 +3,11 @@ import { type CheckpointRecord, RecordCodec } from "../../core/journal/record.ts
 import type { Limits } from "../../core/protocol/limits.ts";
 import { type HostSnapshot, resume } from "../../host/resumption.ts";
 import type { Ports } from "../ports.ts";
-import { type Backup, backupPins, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
+import { type Backup, backupEntries, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
-import { lockPin, unlockPin } from "../rooms/restore-locks.ts";
+import { lockEntry, unlockEntry } from "../rooms/restore-locks.ts";
 import { type Code, loadStoredCode } from "../runner/bundle-cache.ts";
-import { checkpointAt, readClaimed } from "../runner/revive.ts";
+import { checkpointAt, readClaimed } from "../runner/resume-room.ts";
 import type { Claimed, RoomWrite, Store } from "../store.ts";
 import { MaintenanceLease } from "./maintenance-lease.ts";
 
@@ -100,7 +100,7 @@ export async function restoreRooms(
       }
       if (owned.length < waiting.length || untilMs === Infinity) untilMs = clock.now() + PATIENCE_MS;
       waiting = owned;
-      await store.compareAndSet([waiting.map(lockPin)]);
+      await store.compareAndSet([waiting.map(lockEntry)]);
       if (waiting.length > 0) await lease.pause();
     }
     for (const backup of waiting)
@@ -134,7 +134,7 @@ class Restorer {
       epoch,
       firstSeq,
       records: [],
-      entryWrites: [unlockPin(backup)],
+      entryWrites: [unlockEntry(backup)],
       parting: "release",
     };
     let write: Partial<RoomWrite>;
@@ -168,7 +168,7 @@ class Restorer {
       undoneCode: backup.before === RESTORE ? undefined : backup.before,
     };
     const replaced = { ...backup, number: claimed.nextSeq, atMs: clock.now(), tick: now.firstTick - 1 };
-    const entryWrites = await backupPins(
+    const entryWrites = await backupEntries(
       store,
       { ...replaced, before: RESTORE, restored: backup.number },
       codec.encode(now),
@@ -176,7 +176,7 @@ class Restorer {
     return {
       records: [{ bytes, isCheckpoint: true, code: then.code }],
       metadata: JSON.stringify(metadata),
-      entryWrites: [...entryWrites, unlockPin(backup)],
+      entryWrites: [...entryWrites, unlockEntry(backup)],
       // Some node must see whether the players of that time return.
       wakeAtMs: notes.present.length > 0 ? 0 : undefined,
     };

@@ -32,7 +32,7 @@ export async function listBackups(store: Store, nowMs: number): Promise<Backup[]
 }
 
 /** The changes that add a backup, whose content is a checkpoint record. Only the room's owner may make them. */
-export async function backupPins(
+export async function backupEntries(
   store: Pick<Store, "readEntries">,
   about: Omit<Backup, "bytes">,
   record: Uint8Array,

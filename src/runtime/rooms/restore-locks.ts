@@ -5,12 +5,12 @@ const NAMESPACE = "restoring";
 /** Longer than from one sweep to the next. If the command dies, the room is free again after this. */
 const LOCK_MS = 5000;
 
-export function unlockPin({ game, key }: RoomName): EntryWrite {
+export function unlockEntry({ game, key }: RoomName): EntryWrite {
   return { namespace: NAMESPACE, id: `${game}/${key}` };
 }
 
-export function lockPin({ game, key }: RoomName): EntryWrite {
-  return { ...unlockPin({ game, key }), json: JSON.stringify({ game, key }), forMs: LOCK_MS };
+export function lockEntry({ game, key }: RoomName): EntryWrite {
+  return { ...unlockEntry({ game, key }), json: JSON.stringify({ game, key }), forMs: LOCK_MS };
 }
 
 export async function readLocks(store: Store): Promise<RoomName[]> {

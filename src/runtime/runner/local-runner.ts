@@ -13,7 +13,7 @@ import { EndedRooms } from "./ended-rooms.ts";
 import { beingSaved, HostedRoom, type RoomParts } from "./hosted-room.ts";
 import type { Measurements } from "./measurements.ts";
 import { prepareMigration } from "./reload.ts";
-import { revive } from "./revive.ts";
+import { resumeRoom } from "./resume-room.ts";
 import { holdsNothing } from "./room-lifecycle.ts";
 import { RoomMonitor } from "./room-monitor.ts";
 import type {
@@ -168,7 +168,13 @@ export class LocalRunner implements RoomRunner {
   async #resume(spec: RoomSpec): Promise<OpenedRoom> {
     const { name, claimed } = spec;
     const { bundles, policy } = this.game(name.game);
-    const { code, resumption, metadata, next } = await revive(name, claimed, bundles, policy, this.services);
+    const { code, resumption, metadata, next } = await resumeRoom(
+      name,
+      claimed,
+      bundles,
+      policy,
+      this.services,
+    );
     if (resumption.divergedTick !== undefined) {
       const text = `came out otherwise by tick ${resumption.divergedTick} when it was resumed. The game is not deterministic: run \`tickwork doctor\`.`;
       this.services.owner.notify(name, claimed.id, { kind: "error", text });

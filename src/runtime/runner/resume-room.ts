@@ -3,7 +3,7 @@ import type { CheckpointRecord, FramesRecord, RecordCodec } from "../../core/jou
 import { isStoppage } from "../../host/authority.ts";
 import { checkMigration, MigrationError } from "../../host/migration-check.ts";
 import { type Resumption, resume } from "../../host/resumption.ts";
-import { backupPins } from "../rooms/backups.ts";
+import { backupEntries } from "../rooms/backups.ts";
 import type { FailedTrial, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, RoomName } from "../store.ts";
 import type { BundleCache, Code } from "./bundle-cache.ts";
@@ -15,7 +15,7 @@ const DEFAULT_FINISH_MS = 60 * 60 * 1000;
 /** It is written again with each checkpoint. */
 const MESSAGE_LENGTH = 2000;
 
-export interface Revived {
+export interface ResumedRoom {
   /** The code that wrote its journal, and has now run it to its end. */
   readonly code: Code;
   readonly resumption: Resumption;
@@ -43,13 +43,13 @@ export function checkpointAt(
 }
 
 /** Brings a stored room to where it stood, under the code that wrote it, and decides which code goes on. */
-export async function revive(
+export async function resumeRoom(
   name: RoomName,
   claimed: Claimed,
   bundles: BundleCache,
   options: GamePolicy,
   services: RunnerServices,
-): Promise<Revived> {
+): Promise<ResumedRoom> {
   const { owner, clock, records, guard } = services;
   const [start, rest] = readClaimed(claimed, records);
   const code = await bundles.find(start.code);
@@ -60,7 +60,7 @@ export async function revive(
     isNewer,
     ...metadata
   }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
-  const stay = (facts: RoomMetadata = {}): Revived => ({
+  const stay = (facts: RoomMetadata = {}): ResumedRoom => ({
     code,
     resumption,
     metadata: { ...metadata, ...facts },
@@ -101,9 +101,9 @@ export async function revive(
     tick: nextTick - 1,
     before: hash,
   };
-  await owner.compareAndSet([await backupPins(owner, backup, records.encode(latest))]);
+  await owner.compareAndSet([await backupEntries(owner, backup, records.encode(latest))]);
   // A hot reload may have come in the meantime.
-  if (bundles.current !== next) return revive(name, claimed, bundles, options, services);
+  if (bundles.current !== next) return resumeRoom(name, claimed, bundles, options, services);
   return { ...stay({ undoneCode: undefined }), next };
 }
 

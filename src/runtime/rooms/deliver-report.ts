@@ -4,7 +4,7 @@ import type { Dispatch } from "./report.ts";
 import { labelOf } from "./room-key.ts";
 
 /** Calls the author's hook with a report or a result. It rejects, once that is logged, if the hook does or is too slow. */
-export async function dispatch(
+export async function deliverReport(
   rooms: GameRooms,
   { id, game, json }: StoredReport,
   deadlineMs: number,
