@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { connect } from "../../dist/client/index.js";
+import { Debugger } from "../../dist/runtime/debugger.js";
 import { createServer } from "../../dist/tools/server/index.js";
 import { loadGame } from "../../dist/tools/testing/index.js";
 import { median, within } from "../measure.js";
@@ -60,9 +61,10 @@ async function recoveryMs(game, size) {
 async function crash(server, size, journal, copies) {
   const clients = await joinAll(await server.listen({ port: 0 }), size);
   for (const client of clients) client.on("state", (_, tick) => tick % 8 === 0 && client.send(tick));
-  const hosts = server.runtime.rooms().map(({ host }) => host);
-  for (const host of hosts) host.brake = () => host.tick >= size.ticks;
-  while (hosts.some(({ tick }) => tick < size.ticks)) await sleep(20);
+  const debug = new Debugger(server.runtime);
+  const rooms = server.runtime.rooms().map(({ id }) => debug.room(id));
+  for (const room of rooms) room.pause(Math.max(0, size.ticks - room.tick));
+  while (rooms.some(({ tick }) => tick < size.ticks)) await sleep(20);
   await server.runtime.services.node.sync();
   const source = new Database(journal);
   for (const file of copies.map((copy) => join(copy, "journal.db"))) {
