@@ -123,6 +123,7 @@ it.each([
       const paths = suffixes.map((suffix) => `${prefix}/${file}${suffix}`);
       const answers = await Promise.all(paths.map((path) => ask(path, {}, OTHER_MACHINE)));
       expect(paths.filter((_, at) => spellings.some((word) => answers[at].body.includes(word)))).toEqual([]);
+      expect(answers.filter(({ status, body }) => status === 403 && body.includes(cwd))).toEqual([]);
     }
   }
 });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { ServerResponse } from "node:http";
 import { basename, join, posix, resolve } from "node:path";
 import { normalizePath, type Plugin, resolveConfig, type ViteDevServer } from "vite";
 import { isPackagePath } from "../../game/bundle.ts";
@@ -7,6 +8,8 @@ import { isWithin } from "../project/project.ts";
 const DATA_FILES = "**/.tickwork/**";
 /** A coverage report has a page like this for each source file, with its text. */
 const SOURCE_LISTINGS = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}.html";
+const NOT_SERVED =
+  "This file is not served. If it is meant for players, import it from a page or move it to public/.";
 
 /**
  * By itself Vite serves any file of a project: secrets, journals, the rules of a game that hides its state. No list
@@ -46,6 +49,7 @@ export function privateFilesPlugin(configFile: string | undefined): Plugin {
     configureServer(vite) {
       vite.middlewares.use((request, response, next) => {
         const [url] = (request.url ?? "").split("?");
+        hideRefusalPage(response);
         response.once("finish", () => {
           if (response.statusCode !== 403 || !existsSync(join(vite.config.root, url)) || url === "/") return;
           vite.config.logger.warnOnce(
@@ -60,6 +64,17 @@ export function privateFilesPlugin(configFile: string | undefined): Plugin {
       });
     },
   };
+}
+
+/** Vite's own page for a refused file gives that file's path on this machine, and those of the allowed folders. */
+function hideRefusalPage(response: ServerResponse): void {
+  response.write = new Proxy(response.write, {
+    apply: (write, self, [chunk, ...rest]) => {
+      // A proxied server's refusals come as buffers, and are left alone.
+      const isRefusal = response.statusCode === 403 && typeof chunk === "string";
+      return Reflect.apply(write, self, [isRefusal ? NOT_SERVED : chunk, ...rest]);
+    },
+  });
 }
 
 /** Allows what a browser may ask for though nothing imports it: a page, or a script that a plugin adds to one. */
