@@ -66,9 +66,12 @@ describe("authenticate", () => {
   });
 
   it("lets a player who was playing try again when it throws", async () => {
-    const { url, play } = await serve({ hooks: { authenticate: () => Promise.reject(new Error("blip")) } });
+    const { url, play, log } = await serve({
+      hooks: { authenticate: () => Promise.reject(new Error("blip")) },
+    });
     await expect(play()).rejects.toMatchObject({ code: "unauthenticated" });
     expect(await refusalOf(url, { roomId: "earlier" })).toBe("unavailable");
+    expect(log.join()).toMatch(/authenticate threw.*reconnecting players try again.*blip/);
   });
 
   it("still guards a game that has hooks of its own", async () => {
@@ -241,7 +244,7 @@ it("lets seated players try again when admit throws during a restart, and no oth
   await first.server.close();
   isDown = true;
   const { url, log } = await start(tallySource(1));
-  await eventually(() => expect(log.join()).toContain("admit threw"));
+  await eventually(() => expect(log.join()).toMatch(/admit threw.*with a place try again.*blip/));
   expect([await refusalOf(url, { secret }), await refusalOf(url)]).toEqual(["unavailable", "not-admitted"]);
   isDown = false;
   await eventually(() => expect(ann.status).toBe("connected"));

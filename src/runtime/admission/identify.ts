@@ -46,7 +46,10 @@ export async function identify(
     if (user) return checked(user, limits);
   } catch (thrown) {
     if (isMissedDeadline(thrown)) throw thrown;
-    rooms.faults.recordHook(`${rooms.name}: authenticate threw, so a client was refused`, thrown);
+    rooms.faults.recordHook(
+      `${rooms.name}: authenticate threw, so reconnecting players try again and others are refused`,
+      thrown,
+    );
     // The author's database may only have blinked, which must not end a game that is under way.
     if (hello.roomId !== undefined)
       throw new Refusal("unavailable", "The server could not check this client's token.", 1000);

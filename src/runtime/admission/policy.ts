@@ -45,7 +45,10 @@ export async function askPolicy(
     if (await rooms.deadlines.within("admit", answer)) return;
   } catch (thrown) {
     if (isMissedDeadline(thrown)) throw thrown;
-    rooms.faults.recordHook(`${rooms.name}: admit threw, so a client was refused`, thrown);
+    rooms.faults.recordHook(
+      `${rooms.name}: admit threw, so players with a place try again and others are refused`,
+      thrown,
+    );
     // The author's database may only have blinked, which must not end a game that is under way.
     if (hasPlace || hello.roomId !== undefined)
       throw new Refusal("unavailable", "The server could not check whether this player may enter.", 1000);

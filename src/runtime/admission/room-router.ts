@@ -224,8 +224,8 @@ export class RoomRouter {
   #redirect({ rooms, handshake, isLocal }: JoinRequest, key: string, { url }: NodeInfo): void {
     if (url === undefined) throw unavailable();
     if (!isLocal && isLoopback(new URL(url).hostname)) {
-      const advice = `It is in the process at ${url}, which that player cannot reach. Give each process a --public-url.`;
-      rooms.faults.record(`${rooms.name}: a player was told to try a room again`, advice);
+      const advice = `A player's room is in the process at ${url}, which that player cannot reach. Give each process a --public-url.`;
+      rooms.faults.record(`${rooms.name}: a join must be tried again`, advice);
       // The other process may be on its way out, or the proxy may choose it next time.
       throw unavailable();
     }

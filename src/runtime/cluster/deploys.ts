@@ -142,7 +142,7 @@ export class Deploys {
       const newest = known?.history.at(-1)?.code;
       if (newest === code || this.#cluster?.self.url === undefined) continue;
       this.#logger.warn(
-        `${game}: other code (${newest}) was deployed after this node's (${code}), so no room goes back to this. To roll back, start with a --deploy-id that has not been used.`,
+        `${game}: other code (${newest}) was deployed after this node's (${code}), so no room goes back to this. To move rooms to this code, as in a rollback or after one, start with a --deploy-id that has not been used.`,
       );
     }
   }

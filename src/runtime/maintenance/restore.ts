@@ -6,6 +6,7 @@ import type { Ports } from "../ports.ts";
 import { type Backup, backupEntries, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import { lockEntry, unlockEntry } from "../rooms/restore-locks.ts";
+import { labelOf } from "../rooms/room-key.ts";
 import { type Code, loadStoredCode } from "../runner/bundle-cache.ts";
 import { checkpointAt, readClaimed } from "../runner/resume-room.ts";
 import type { Claimed, RoomWrite, Store } from "../store.ts";
@@ -55,7 +56,7 @@ export function chooseBackups(
   if (matches.length === 0) {
     throw new TickworkError(
       "no-backup",
-      `There is no such backup of ${game}${key === undefined ? "" : ` room ${JSON.stringify(key)}`}. \`tickwork restore\` lists those of the last 7 days, of rooms that have not ended.`,
+      `There is no such backup of ${key === undefined ? game : labelOf({ game, key })}. \`tickwork restore\` lists those of the last 7 days, of rooms that have not ended.`,
     );
   }
   const deploys = new Set(matches.map((backup) => backup.before));

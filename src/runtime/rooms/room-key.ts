@@ -19,5 +19,7 @@ export function checkKey(key: string): void {
 }
 
 export function labelOf({ game, key }: RoomName): string {
-  return `${game} room ${JSON.stringify(key)}`;
+  const room = `room ${JSON.stringify(key)}`;
+  // The game of a `room.ts` is named "room" by default.
+  return game === "room" ? room : `${game} ${room}`;
 }

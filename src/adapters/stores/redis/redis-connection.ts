@@ -97,8 +97,15 @@ export class RedisConnection {
     // Without a connection, the call's own error only says so; the connection's says why.
     const cause =
       this.#redis.status === "ready" && this.#redis.stream.writable ? error : (this.#lastError ?? error);
-    const failure = this.#error(`failed: ${messageOf(cause)}`, cause);
-    return /\bOOM\b/.test(messageOf(cause)) ? new StoreFullError(failure.message, { cause }) : failure;
+    // Where in the script an error arose is of no use to an operator.
+    const message = messageOf(cause).replace(/\.? script: \w+, on @user_script.*/, "");
+    if (/^(NOAUTH|WRONGPASS)\b/.test(message))
+      return this.#error(
+        "did not accept the password. Give it in the address, as in redis://:password@host",
+        cause,
+      );
+    const failure = this.#error(`failed: ${message}`, cause);
+    return /\bOOM\b/.test(message) ? new StoreFullError(failure.message, { cause }) : failure;
   }
 
   /** It names the host alone, since the URL may hold a password. */

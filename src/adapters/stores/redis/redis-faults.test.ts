@@ -81,6 +81,15 @@ describe.runIf(redisPath)("Redis", () => {
     expect([await many.call("DBSIZE"), await one.call("DBSIZE")]).toEqual([0, 0]);
   });
 
+  it("says where its password goes, and never repeats one", async () => {
+    const { url, port } = await startRedis([...AOF, "--requirepass", "right"]);
+    const withPassword = (password: string) => url.replace("//", `//:${password}@`);
+    const message = `Redis at 127.0.0.1:${port} did not accept the password. Give it in the address, as in redis://:password@host.`;
+    for (const address of [url, withPassword("wrong")])
+      await expect(open(address)).rejects.toMatchObject({ message });
+    await open(withPassword("right"));
+  });
+
   it("may have a replica in place of an append-only file, or its provider's word", async () => {
     const { primary, replica } = await primaryAndReplica([]);
     await open(primary.url);
@@ -98,7 +107,7 @@ describe.runIf(redisPath)("Redis", () => {
     const records = [{ bytes: new Uint8Array(8 << 20), isCheckpoint: false }];
     await store.commit("a", [{ id: "one", epoch, firstSeq: 0, records, parting: "end" }]);
     await redis.call("CONFIG", "SET", "maxmemory", "6mb");
-    await expect(store.saveBundle("c", "{}")).rejects.toThrow("OOM");
+    await expect(store.saveBundle("c", "{}")).rejects.toThrow(/OOM.*'maxmemory'\.$/);
     await store.sweep("a", ["g"], 0);
     await eventually(() => store.saveBundle("c", "{}"));
   });
