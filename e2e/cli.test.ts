@@ -234,5 +234,5 @@ it("creates a project that holds this very Tickwork", async () => {
   expect(name).toBe("ann-s-game");
   expect(existsSync(join(project.cwd, "Ann's Game", dependencies.tickwork.replace("file:", "")))).toBe(true);
   expect(project.read("Ann's Game/.gitignore")).toContain(".tickwork/");
-  expect(project.read("Ann's Game/AGENTS.md")).toContain("## The two lanes");
+  expect(project.read("Ann's Game/AGENTS.md")).toContain("## Held inputs and events");
 });

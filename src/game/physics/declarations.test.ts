@@ -8,7 +8,7 @@ import { writeProject } from "../../tools/bundle/fixtures/project.ts";
 const inRepository = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
 it("has declarations that check where the 3D package is not installed", () => {
-  const entry = writeProject('export * from "./dist/physics/physics2d.js";');
+  const entry = writeProject('export * from "./dist/game/physics/physics2d.js";');
   const cwd = dirname(entry);
   cpSync(inRepository("dist"), join(cwd, "dist"), { recursive: true });
   const args = [inRepository("node_modules/typescript/bin/tsc"), entry, "--strict", "--noEmit"];
