@@ -1,7 +1,7 @@
-// npm run bench [suite...] [-- --json] [-- --only <text>]
+// npm run bench [suite...] [-- --json] [-- --only <text>] [-- --brief]
 //
 // A suite is a folder here with an index.js whose default export is a generator, async or not, of rows
-// (see measure.js). It is given `{ wanted(name) }`, which says whether `--only` asks for a case.
+// (see measure.js). It is given `wanted(name)`, which says whether `--only` asks for a case, and `isBrief`.
 // Each suite runs in a process of its own, so that none is slowed by code that another has warmed.
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -12,7 +12,12 @@ import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: { type: "boolean" }, only: { type: "string", default: "" }, child: { type: "boolean" } },
+  options: {
+    json: { type: "boolean" },
+    only: { type: "string", default: "" },
+    brief: { type: "boolean" },
+    child: { type: "boolean" },
+  },
 });
 
 if (values.child) await sendRows(positionals[0]);
@@ -20,7 +25,7 @@ else await runSuites();
 
 async function sendRows(suite) {
   const { default: rowsOf } = await import(`./${suite}/index.js`);
-  for await (const row of rowsOf({ wanted: (name) => name.includes(values.only) })) {
+  for await (const row of rowsOf({ wanted: (name) => name.includes(values.only), isBrief: values.brief })) {
     await new Promise((sent) => process.send(row, sent));
   }
   process.disconnect();
@@ -35,11 +40,12 @@ async function runSuites() {
     process.exit(2);
   }
   const print = values.json ? () => {} : console.log;
+  const flags = [`--only=${values.only}`, ...(values.brief ? ["--brief"] : [])];
   const rows = [];
   print(`Node ${process.versions.node}, ${process.platform} ${process.arch}, ${cpus().length} cores`);
   for (const suite of positionals.length > 0 ? positionals : suites) {
     print(`\n${line(suite, "ours", "against", "ratio", "target", "")}`);
-    const child = fork(import.meta.filename, [suite, "--child", `--only=${values.only}`], {
+    const child = fork(import.meta.filename, [suite, "--child", ...flags], {
       execArgv: ["--expose-gc"],
       // Whatever a suite or a peer prints goes to stderr, so that stdout stays parseable.
       stdio: ["ignore", 2, 2, "ipc"],

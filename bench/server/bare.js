@@ -1,43 +1,38 @@
-// The floor: `ws` alone, with as many messages each way and no game.
-import assert from "node:assert/strict";
+// The floor: `ws` alone, carrying messages of the size of ours, and no game.
 import { once } from "node:events";
 import { WebSocket, WebSocketServer } from "ws";
-import { TICK_RATE } from "./workload.js";
+import { GAMES } from "./games/rules.js";
+import { startTicker } from "./ticker.js";
 
-const UPDATE = Buffer.alloc(60);
+const UPDATE_BYTES = { table: 8, action: 2200 };
 
-export async function serve(_scenario, onTick) {
+export async function serve({ game }) {
+  const { tickRate } = GAMES[game];
+  const update = Buffer.alloc(UPDATE_BYTES[game]);
   const server = new WebSocketServer({ port: 0, host: "127.0.0.1" });
   const rooms = new Map();
   server.on("connection", (socket, { url }) => {
-    rooms.set(url, [...(rooms.get(url) ?? []), socket]);
-    socket.on("message", () => {});
-    socket.on("close", () => {
-      const others = rooms.get(url).filter((other) => other !== socket);
-      if (others.length > 0) rooms.set(url, others);
-      else rooms.delete(url);
+    const room = rooms.get(url) ?? new Set();
+    rooms.set(url, room.add(socket));
+    socket.on("close", () => room.delete(socket));
+    socket.on("message", () => {
+      if (!tickRate) for (const member of room) member.send(update);
     });
   });
-  let dueMs = performance.now();
-  const tick = () => {
-    for (const room of rooms.values()) {
-      for (const socket of room) socket.send(UPDATE);
-      onTick();
-    }
-    dueMs += 1000 / TICK_RATE;
-    setTimeout(tick, Math.max(0, dueMs - performance.now()));
-  };
-  tick();
+  if (tickRate)
+    startTicker(tickRate, () => {
+      for (const socket of server.clients) socket.send(update);
+    });
   await once(server, "listening");
   return `ws://127.0.0.1:${server.address().port}`;
 }
 
-export async function joinBlind(url, room) {
-  const socket = new WebSocket(`${url}/${room}`);
-  await once(socket, "message");
+export async function joinBlind(url, room, _scenario, onPacket) {
+  const socket = new WebSocket(`${url}/${room}`).on("message", (bytes) => onPacket(bytes.length));
+  await once(socket, "open");
   return {
-    send: (stick) => socket.send(Buffer.from(JSON.stringify(stick))),
-    check: () => assert.equal(socket.readyState, WebSocket.OPEN),
+    send: (data) => socket.send(Buffer.from(JSON.stringify(data))),
+    isOpen: () => socket.readyState === WebSocket.OPEN,
     leave: () => socket.close(),
   };
 }

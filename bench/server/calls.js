@@ -9,9 +9,10 @@ export function answerCalls(methods) {
 }
 
 /** Starts a child, and gives the function that calls it. */
-export async function startChild(file, scenario, flags = []) {
+export async function startChild(file, scenario, flags = [], env = {}) {
   const child = fork(new URL(file, import.meta.url), [JSON.stringify(scenario)], {
     execArgv: ["--expose-gc", ...flags],
+    env: { ...process.env, ...env },
   });
   const exited = once(child, "exit");
   const died = exited.then(([code]) => Promise.reject(new Error(`${file} ended with code ${code}.`)));
@@ -25,7 +26,7 @@ export async function startChild(file, scenario, flags = []) {
       return answer();
     },
     async stop() {
-      child.disconnect();
+      if (child.connected) child.disconnect();
       await exited;
     },
   };

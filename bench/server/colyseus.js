@@ -1,76 +1,138 @@
-import assert from "node:assert/strict";
 import { Room, Server } from "@colyseus/core";
-import { Encoder, schema, t } from "@colyseus/schema";
+import { Encoder, StateView, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { seededRandom } from "../measure.js";
-import { move, spawn, steer, TICK_RATE } from "./workload.js";
+import { CELLS, GAMES, isInSight, move, spawn, steer } from "./games/rules.js";
+import { startTicker } from "./ticker.js";
 
 const Stick = schema({ x: t.float32(), y: t.float32() });
+const Entity = schema({ x: t.float64(), y: t.float64(), vx: t.float64(), vy: t.float64(), hp: t.uint8() });
+const TableState = schema({ cells: t.array("uint16"), moves: t.uint16() });
+const ActionState = schema({ entities: t.array(Entity) });
+const CrowdState = schema({ entities: t.map(Entity).view() });
 
-/** Its binary inputs, and one patch straight after each step. Its fixed timestep would skip a heartbeat now and then. */
-export async function serve({ kind, count }, onTick) {
-  const number = kind === "world" ? t.float32 : t.float64;
-  const Entity = schema({ x: number(), y: number(), vx: number(), vy: number(), hp: t.uint8() });
-  const State = schema({ entities: t.array(Entity) });
-  const random = seededRandom(count);
-  Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, 64 * count);
-  class Game extends Room {
-    state = new State();
-    inputs = this.defineInput(Stick);
+/** No simulation, and its default of 20 patches a second, each sent only if something changed. */
+class Table extends Room {
+  state = new TableState({ moves: 0 });
 
-    onCreate() {
-      // Reading entities from a plain array spares Colyseus the proxy around its own.
-      const entities = Array.from({ length: count }, () => new Entity(spawn(random)));
-      for (const entity of entities) this.state.entities.push(entity);
-      this.setTimestep(() => {
-        for (let seat = 0; seat < this.clients.length; seat++) {
-          for (const stick of this.inputs.get(this.clients[seat].sessionId)) steer(entities[seat], stick);
-        }
-        for (const entity of entities) move(entity);
-        this.broadcastPatch();
-        onTick();
-      }, 1000 / TICK_RATE);
-      this.patchRate = null;
+  onCreate() {
+    this.state.cells.push(...Array(CELLS).fill(0));
+    this.onMessage("move", (_client, { cell }) => {
+      this.state.cells[cell] = ++this.state.moves;
+    });
+  }
+}
+
+/** The steps of all rooms. One timer for all costs Colyseus less than its own `setTimestep` in each, and catches up. */
+const steps = new Set();
+
+/** Its binary inputs, and one patch straight after each step. */
+class RealTime extends Room {
+  inputs = this.defineInput(Stick);
+
+  /** Returns the entities in a plain array, which spares Colyseus the proxy around its own. */
+  play({ count, tickRate }, afterStep) {
+    const entities = Array.from({ length: count }, () => new Entity(spawn(Math.random)));
+    this.step = () => {
+      for (let seat = 0; seat < this.clients.length; seat++) {
+        for (const stick of this.inputs.get(this.clients[seat].sessionId)) steer(entities[seat], stick);
+      }
+      for (const entity of entities) move(entity, 1 / tickRate);
+      afterStep?.();
+      this.broadcastPatch();
+    };
+    steps.add(this.step);
+    // With `null` it would start a far busier timer for its clock.
+    this.patchRate = 1000;
+    return entities;
+  }
+
+  onDispose() {
+    steps.delete(this.step);
+  }
+}
+
+class Action extends RealTime {
+  state = new ActionState();
+
+  onCreate() {
+    this.state.entities.push(...this.play(GAMES.action));
+  }
+}
+
+class Crowd extends RealTime {
+  state = new CrowdState();
+
+  onCreate() {
+    this.entities = this.play(GAMES.crowd, () => this.updateViews());
+    for (const [id, entity] of this.entities.entries()) this.state.entities.set(`${id}`, entity);
+  }
+
+  onJoin(client) {
+    client.view = new StateView();
+    client.userData = new Uint8Array(this.entities.length);
+  }
+
+  /** Places are read through the getters once, and a view is touched only for what enters or leaves it. */
+  updateViews() {
+    const places = this.entities.map(({ x, y }) => ({ x, y }));
+    for (let seat = 0; seat < this.clients.length; seat++) {
+      const { view, userData: seen } = this.clients[seat];
+      const { x, y } = places[seat];
+      for (let id = 0; view && id < places.length; id++) {
+        const isSeen = isInSight(places[id], x, y) ? 1 : 0;
+        if (isSeen === seen[id]) continue;
+        seen[id] = isSeen;
+        if (isSeen) view.add(this.entities[id]);
+        else view.remove(this.entities[id]);
+      }
     }
   }
+}
+
+export async function serve({ game }) {
+  // Each room has buffers of this size. Crowd's must hold all the views of a tick.
+  Encoder.BUFFER_SIZE = { table: 1024, action: 8192, crowd: 2 ** 21 }[game];
   const transport = new WebSocketTransport();
   const server = new Server({ transport, greet: false, gracefullyShutdown: false });
-  server.define("game", Game).filterBy(["room"]);
+  server.define("game", { table: Table, action: Action, crowd: Crowd }[game]).filterBy(["room"]);
+  if (GAMES[game].tickRate)
+    startTicker(GAMES[game].tickRate, () => {
+      for (const step of steps) step();
+    });
   await server.listen(0, "127.0.0.1");
   return `http://127.0.0.1:${transport.server.address().port}`;
 }
 
-async function enter(url, key) {
-  // Its client prefers the global, and `ws` is the cheaper, as for our bots.
+async function enter(url, key, game) {
+  // Its client prefers the global, and our bots use `ws`.
   globalThis.WebSocket = undefined;
   const { Client } = await import("@colyseus/sdk");
   const room = await new Client(url).joinOrCreate("game", { room: key });
   await new Promise((resolve) => room.onStateChange.once(resolve));
-  const input = room.input({ type: Stick });
-  const send = (stick) => {
-    Object.assign(input.data, stick);
+  const input = game === "table" ? undefined : room.input({ type: Stick });
+  const send = (data) => {
+    if (!input) return room.send("move", data);
+    Object.assign(input.data, data);
     input.send();
   };
-  return { room, send, leave: () => room.leave() };
+  return { room, send, isOpen: () => room.connection.isOpen, leave: () => room.leave() };
 }
 
-export async function joinAndDecode(url, key, { count }) {
-  const { room, ...bot } = await enter(url, key);
-  const xs = () => room.state.entities.map(({ x }) => x);
-  const first = xs();
-  let bytes = 0;
-  room.connection.transport.ws.on("message", (data) => {
-    bytes += data.byteLength;
-  });
-  return {
-    ...bot,
-    bytesIn: () => bytes,
-    check: () => assert(xs().filter((x, at) => x !== first[at]).length > 0.9 * count),
+export async function joinAndDecode(url, key, { game }) {
+  const { room, ...bot } = await enter(url, key, game);
+  const read = () => {
+    const state = room.state.toJSON();
+    if (game !== "crowd") return state;
+    return { entities: Object.entries(state.entities).map(([id, entity]) => ({ id: +id, ...entity })) };
   };
+  return { ...bot, read };
 }
 
-export async function joinBlind(url, key) {
-  const { room, ...bot } = await enter(url, key);
-  room.connection.transport.ws.onmessage = () => {};
-  return { ...bot, check: () => assert(room.connection.isOpen) };
+export async function joinBlind(url, key, { game }, onPacket) {
+  const { room, ...bot } = await enter(url, key, game);
+  const { ws } = room.connection.transport;
+  ws.onmessage = null;
+  ws.binaryType = "nodebuffer";
+  ws.on("message", (bytes) => onPacket(bytes.length));
+  return bot;
 }

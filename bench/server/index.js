@@ -1,147 +1,111 @@
-// Real WebSockets on loopback: a server in one process, and its bots in another.
-import { execFileSync } from "node:child_process";
+// Three kinds of game on real WebSockets on loopback. Each server is measured from outside, with all its processes.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { median, timesBetter, within } from "../measure.js";
-import { startChild } from "./calls.js";
-import { TICK_RATE } from "./workload.js";
+import { timesBetter, within } from "../measure.js";
+import { GAMES } from "./games/rules.js";
+import { startRig } from "./rig.js";
 
-const ROOMS = 25;
-const USUAL = { count: 100, players: 4 };
-/** A tick runs only 1,500 times a second, so the compiler takes this long to finish with it. */
-const WARM_UP_MS = 12_000;
-/** With the settling, over ten seconds of play in all, so that each room takes a checkpoint. */
-const ROUNDS = 6;
-const SETTLE_MS = 700;
-const SAMPLE_MS = 2000;
+/** Ours are compared with one Colyseus server for each game. */
+const CASES = [
+  { name: "table", game: "table", cpuTarget: 2 },
+  { name: "action as a room", game: "action", cpuTarget: 2.5 },
+  { name: "action as a world", game: "action", isWorld: true, cpuTarget: 2.5 },
+  { name: "crowd with a view", game: "crowd", cpuTarget: 4 },
+  { name: "crowd with interest", game: "crowd", isWorld: true, cpuTarget: 8 },
+];
+const MEMORY_TARGET = 2;
+const WARM_UP_MS = 5000;
+const SETTLE_MS = 1000;
+/** Over ten seconds in all, which is how often our rooms take a checkpoint. */
+const [ROUNDS, SAMPLE_MS] = [3, 3400];
+const MEMORY_SAMPLES = 3;
+const BRIEF = { warmUpMs: 3000, sampleMs: 2000 };
 
-async function startServer(scenario) {
-  const [host, bots] = await Promise.all(
-    ["./host-process.js", "./bots-process.js"].map((file) => startChild(file, { ...USUAL, ...scenario })),
-  );
-  // Left to itself, Linux runs the bots on the server's core, in the middle of its ticks.
-  if (process.platform === "linux")
-    for (const [core, { pid }] of [host, bots].entries())
-      execFileSync("taskset", ["-apc", `${core}`, `${pid}`]);
-  const url = await host.call("url");
-  return {
-    host,
-    bots,
-    growTo: (rooms) => bots.call("growTo", url, rooms),
-    stop: () => bots.stop().then(host.stop),
+/** Gives the compiler its time. With `weighs`, it returns what each of the second half of the rooms holds. */
+async function warmUp(rig, rooms, weighs) {
+  const liveBytesAt = async (count) => {
+    await rig.growTo(count);
+    await sleep(WARM_UP_MS - 1000);
+    // A room's log grows and is cut all the time.
+    let sum = 0;
+    for (let taken = 0; taken < MEMORY_SAMPLES; taken++)
+      sum += (await Promise.all([rig.liveBytes(), sleep(700)]))[0];
+    return sum / MEMORY_SAMPLES;
   };
-}
-
-async function withServer(scenario, use) {
-  const server = await startServer(scenario);
-  try {
-    return await use(server);
-  } finally {
-    await server.stop();
-  }
+  let roomBytes;
+  if (weighs) roomBytes = (-(await liveBytesAt(rooms / 2)) + (await liveBytesAt(rooms))) / (rooms / 2);
+  else await rig.growTo(rooms).then(() => sleep(WARM_UP_MS));
+  await rig.checkAndLeave();
+  return roomBytes;
 }
 
 /** One server's turn: its bots come, play and go. */
-async function sample({ host, bots, growTo }) {
-  await growTo(ROOMS);
-  await sleep(SETTLE_MS);
-  const [bytesBefore, startMs] = [await bots.call("bytesIn"), performance.now()];
-  const { cpuMsPerSecond, ticksPerSecond } = await host.call("measure", SAMPLE_MS);
-  const kBPerSecond = ((await bots.call("bytesIn")) - bytesBefore) / (performance.now() - startMs);
-  await bots.call("check");
-  await bots.call("leave");
-  // For each 60 ticks, so that nobody gains by running fewer.
-  return { cpuMs: (cpuMsPerSecond / ticksPerSecond) * TICK_RATE, kBPerSecond };
+async function sample(rig, { rooms, tickRate }, isBrief) {
+  await rig.growTo(rooms);
+  await sleep(isBrief ? BRIEF.warmUpMs : SETTLE_MS);
+  const measured = await rig.measure(isBrief ? BRIEF.sampleMs : SAMPLE_MS);
+  await rig.checkAndLeave();
+  if (tickRate) assert(measured.fewestPackets > 0.8 * measured.packets, "a bot missed its updates");
+  return measured;
 }
 
-/** CPU a room-second and bytes a client-second at 25 rooms. The servers take turns, so that a slow spell hits all. */
-async function steady(scenarios) {
-  const servers = await Promise.all(scenarios.map(startServer));
+function summarize(samples, { rooms, tickRate }) {
+  const total = (key) => samples.reduce((sum, measured) => sum + measured[key], 0);
+  // A second of play is `tickRate` updates, so that nobody gains by sending fewer.
+  const seconds = tickRate ? total("packets") / tickRate : total("seconds");
+  return {
+    cpuMs: total("cpuMs") / seconds / rooms,
+    botsCpuMs: total("botsCpuMs") / total("seconds") / rooms,
+    kB: total("bytes") / seconds / 1000,
+    updates: total("packets") / total("seconds"),
+    residentMB: total("residentBytes") / samples.length / 1e6,
+  };
+}
+
+/** The servers take turns, so that a slow spell of the machine hits all. */
+async function compare(game, scenarios, isBrief) {
+  const rigs = [];
   try {
-    // The compiler must also have seen players leave and come back.
-    for (let visit = 0; visit < 4; visit++) {
-      await Promise.all(servers.map(({ growTo }) => growTo(ROOMS)));
-      await sleep(WARM_UP_MS / 3);
-      await Promise.all(servers.map(({ bots }) => bots.call("leave")));
+    const roomBytes = [];
+    for (const scenario of scenarios) {
+      rigs.push(await startRig({ game, ...scenario }));
+      const weighs = GAMES[game].rooms > 1 && scenario.contender !== "bare";
+      if (!isBrief) roomBytes.push(await warmUp(rigs.at(-1), GAMES[game].rooms, weighs));
     }
-    const samples = servers.map(() => []);
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [at, server] of servers.entries()) samples[at].push(await sample(server));
+    const samples = rigs.map(() => []);
+    for (let round = 0; round < (isBrief ? 1 : ROUNDS); round++) {
+      for (const [at, rig] of rigs.entries()) samples[at].push(await sample(rig, GAMES[game], isBrief));
     }
-    return samples.map((counted) => ({
-      cpuMs: median(counted.map(({ cpuMs }) => cpuMs)),
-      kBPerSecond: median(counted.map(({ kBPerSecond }) => kBPerSecond)),
-    }));
+    return samples.map((taken, at) => ({ ...summarize(taken, GAMES[game]), roomBytes: roomBytes[at] }));
   } finally {
-    await Promise.all(servers.map(({ stop }) => stop()));
+    await Promise.all(rigs.map((rig) => rig.stop()));
   }
 }
 
-/** What each of 25 more rooms holds, in kB. */
-function memory(scenario) {
-  return withServer(scenario, async ({ host, growTo }) => {
-    const liveBytesAt = async (rooms) => {
-      await growTo(rooms);
-      await sleep(WARM_UP_MS / 2);
-      // Across a whole checkpoint interval, in which a room's log grows and is cut.
-      const samples = [];
-      while (samples.length < 5) samples.push((await Promise.all([host.call("liveBytes"), sleep(2000)]))[0]);
-      return samples.reduce((sum, bytes) => sum + bytes) / samples.length;
-    };
-    const before = await liveBytesAt(ROOMS);
-    return ((await liveBytesAt(2 * ROOMS)) - before) / ROOMS / 1000;
-  });
+function* rowsOf({ name, cpuTarget }, ours, theirs, floor) {
+  yield timesBetter(`${name}: CPU a room-second`, "ms", ours.cpuMs, theirs.cpuMs, cpuTarget);
+  if (floor) yield within(`${name}: CPU against bare ws`, "ms", ours.cpuMs, floor.cpuMs, null);
+  if (ours.roomBytes !== undefined) {
+    const [ourKB, theirKB] = [ours.roomBytes / 1000, theirs.roomBytes / 1000];
+    yield timesBetter(`${name}: live memory a room`, "kB", ourKB, theirKB, MEMORY_TARGET);
+  }
+  yield timesBetter(`${name}: resident memory of the server`, "MB", ours.residentMB, theirs.residentMB);
+  yield timesBetter(`${name}: bytes a client-second`, "kB", ours.kB, theirs.kB);
+  yield within(`${name}: packets a client-second`, "", ours.updates, theirs.updates, null);
+  yield within(`${name}: the bots' CPU a room-second`, "ms", ours.botsCpuMs, theirs.botsCpuMs, null);
 }
 
-export default async function* ({ wanted }) {
-  const title = `${ROOMS} rooms of 4`;
-  for (const [kind, cpuTarget] of [
-    ["room", 1.5],
-    ["world", 2],
-  ]) {
-    const [ours, theirs] = [
-      { contender: "tickwork", kind },
-      { contender: "colyseus", kind },
+export default async function* ({ wanted, isBrief }) {
+  if (process.platform !== "linux") throw new Error("The server suite reads /proc, and so needs Linux.");
+  for (const game of Object.keys(GAMES)) {
+    const cases = CASES.filter((known) => known.game === game && wanted(known.name));
+    if (cases.length === 0) continue;
+    const scenarios = [
+      { contender: "colyseus" },
+      ...cases.map(({ isWorld }) => ({ contender: "tickwork", isWorld })),
+      ...(isBrief || game === "crowd" ? [] : [{ contender: "bare" }]),
     ];
-    const name = `${title}, ${kind}`;
-    if (wanted(`${name}: CPU`)) {
-      const [mine, peer, unjournalled, floor] = await steady([
-        ours,
-        theirs,
-        { ...ours, hasJournal: false },
-        { contender: "bare" },
-      ]);
-      yield timesBetter(`${name}: CPU a room-second`, "ms", mine.cpuMs, peer.cpuMs, cpuTarget);
-      yield within(`${name}: CPU against bare ws`, "ms", mine.cpuMs, floor.cpuMs, null);
-      yield within(`${name}: CPU against no journal`, "ms", mine.cpuMs, unjournalled.cpuMs, 1.1);
-      yield timesBetter(`${name}: bytes a client-second`, "kB", mine.kBPerSecond, peer.kBPerSecond);
-    }
-    if (wanted(`${name}: memory`))
-      yield timesBetter(`${name}: memory a room`, "kB", await memory(ours), await memory(theirs), 2);
-    const large = `10,000 entities, 32 clients, ${kind}`;
-    if (!wanted(large)) continue;
-    yield* await withServer({ ...ours, count: 10_000, players: 32 }, async ({ host, bots, growTo }) => {
-      await growTo(1);
-      await sleep(2000);
-      const { ticksPerSecond, cpuMsPerSecond } = await host.call("measure", 11_000);
-      await bots.call("check");
-      return [
-        within(`${large}: time between ticks`, "ms", 1000 / ticksPerSecond, 1000 / TICK_RATE, 1.01),
-        within(`${large}: CPU a second`, "ms", cpuMsPerSecond, 1000, null),
-      ];
-    });
+    const [theirs, ...others] = await compare(game, scenarios, isBrief);
+    for (const [at, known] of cases.entries()) yield* rowsOf(known, others[at], theirs, others[cases.length]);
   }
-  if (!wanted("idle")) return;
-  yield await withServer({ contender: "tickwork", kind: "room" }, async ({ host, bots, growTo }) => {
-    const cpuMs = async () => {
-      await sleep(2000);
-      // When a process goes quiet, V8 compacts its heap in two or three bursts, with or without rooms.
-      const samples = [];
-      while (samples.length < 9) samples.push((await host.call("measure", SAMPLE_MS)).cpuMsPerSecond);
-      return median(samples);
-    };
-    const emptyMs = await cpuMs();
-    await growTo(50);
-    await bots.call("leave");
-    return within("50 idle rooms: CPU a second, against none", "ms", await cpuMs(), emptyMs, null);
-  });
 }

@@ -1,17 +1,17 @@
-import { move, spawn, steer } from "./workload.js";
+import { GAMES, move, spawn, steer } from "./rules.js";
 
 export default {
-  init: ({ options }) => ({
+  init: () => ({
     players: [],
-    entities: Array.from({ length: options.count }, () => spawn(Math.random)),
+    entities: Array.from({ length: GAMES.action.count }, () => spawn(Math.random)),
   }),
-  tick(state, inputs) {
+  tick(state, inputs, { dt }) {
     for (const input of inputs) {
       if (input.kind === "join") state.players.push(input.id);
       if (input.kind === "leave") state.players = state.players.filter((id) => id !== input.id);
       if (input.kind === "input") steer(state.entities[state.players.indexOf(input.from)], input.data);
     }
-    for (const entity of state.entities) move(entity);
+    for (const entity of state.entities) move(entity, dt);
     return state;
   },
 };

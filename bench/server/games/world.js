@@ -1,0 +1,50 @@
+// Action or Crowd as a world. tickwork.js copies this file beside generated code and a name.js.
+import { AbstractInputProvider, defineWorld, ECSSystem, EntitiesManager, PRNG, Prefab } from "tickwork";
+import { Bodies, Body, Move, Pilot } from "./code-gen/core.ts";
+import { GameRunner } from "./code-gen/runner.ts";
+import name from "./name.js";
+import { COS, FIELD, GAMES, SIGHT, SIN, spawn, steer } from "./rules.js";
+
+const { count, players, tickRate } = GAMES[name];
+
+class Simulate {
+  constructor(inputs, entities, random, bodies, body) {
+    Object.assign(this, { inputs, bodies, body });
+    const draw = () => random.getFloat();
+    for (let made = 0; made < count; made++) {
+      const prefab = Prefab.create(entities).with(Body, spawn(draw));
+      (made < players ? prefab.with(Pilot, { slot: made }) : prefab).build();
+    }
+  }
+
+  update(tick) {
+    for (const { data, meta } of this.inputs.collectTickRPCs(tick, Move))
+      steer(this.body.getCursor(meta.playerSlot), data);
+    const { x, y, vx, vy } = this.body.unsafe;
+    const dt = 1 / tickRate;
+    for (const entity of this.bodies) {
+      const speedX = vx[entity] * COS - vy[entity] * SIN;
+      const speedY = vx[entity] * SIN + vy[entity] * COS;
+      const nextX = x[entity] + speedX * dt;
+      const nextY = y[entity] + speedY * dt;
+      const isInsideX = nextX >= 0 && nextX <= FIELD;
+      const isInsideY = nextY >= 0 && nextY <= FIELD;
+      vx[entity] = isInsideX ? speedX : -speedX;
+      vy[entity] = isInsideY ? speedY : -speedY;
+      if (isInsideX) x[entity] = nextX;
+      if (isInsideY) y[entity] = nextY;
+    }
+  }
+}
+ECSSystem(AbstractInputProvider, EntitiesManager, PRNG, Bodies, Body)(Simulate);
+
+export default defineWorld({
+  runner: GameRunner,
+  systems: [Simulate],
+  sync: "state",
+  config: { maxEntities: count, maxPlayers: players, tickRate },
+  ...(name === "crowd" && {
+    owner: "Pilot.slot",
+    interest: { position: ["Body.x", "Body.y"], radius: SIGHT },
+  }),
+});
