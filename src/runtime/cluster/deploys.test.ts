@@ -65,6 +65,16 @@ it("takes an old node's restart for no deploy, even when it is alone, and says h
   expect(log.join()).toContain("--deploy-id");
 });
 
+it("takes an old node's restart for no deploy after many deploys that left the game's code alone", async () => {
+  const { start, send } = site();
+  await start("a", v1);
+  for (let commit = 99; commit > 70; commit--) await (await start("b", v1, { deployId: `${commit}` })).stop();
+  const b = await start("b", v2, { deployId: "gems" });
+  await send(b, { gems: 5000 });
+  await b.stop();
+  expect(await send(await start("c", v1, { deployId: "71" }))).toEqual({ gold: 0, gems: 5000 });
+});
+
 it("rolls back when older code starts with a new deployId, and only that once", async () => {
   const { start, send, a, b, loop } = await midDeploy();
   await b.stop();

@@ -14,6 +14,8 @@ interface Deploy {
   /** What tells it from other deploys of the same code: the operator's `deployId`, or the id of a lone node. */
   readonly id?: string;
   readonly atMs: number;
+  /** Orders deploys that share a time, so that it is the oldest that is forgotten. */
+  readonly serial: number;
   /** If it ran on a lone node: that node's address. */
   readonly url?: string;
 }
@@ -127,12 +129,13 @@ export class Deploys {
       ({ id, codes, isDraining }) => id === self.id || isDraining || !Object.hasOwn(codes, game),
     );
     const url = isCluster && isAlone ? self.url : undefined;
-    if (!isKnown) return { code, id: deployId, atMs, url };
+    const serial = (newest?.serial ?? 0) + 1;
+    if (!isKnown) return { code, id: deployId, atMs, serial, url };
     // An old node may restart at any time. But one that alone ran the newest code has been given this on purpose.
     const ranNewest =
       url !== undefined && history.some((old) => old.atMs === newest?.atMs && old.url === url);
     const isNews = isNewest ? url !== undefined && !ranNewest : !isCluster || ranNewest;
-    return isNews ? { code, id: `${self.id} ${atMs}`, atMs, url } : undefined;
+    return isNews ? { code, id: `${self.id} ${atMs}`, atMs, serial, url } : undefined;
   }
 
   #noteRecorded(recorded: readonly (string | undefined)[][]): void {
@@ -152,7 +155,9 @@ export class Deploys {
 function merged(...lists: (readonly Deploy[])[]): { history: Deploy[]; json: string } {
   const keyOf = ({ code, id }: Deploy): string => `${code} ${id}`;
   const order = (deploy: Deploy): string => `${keyOf(deploy)} ${deploy.url}`;
-  const sorted = lists.flat().sort((a, b) => a.atMs - b.atMs || (order(a) < order(b) ? -1 : 1));
+  const sorted = lists
+    .flat()
+    .sort((a, b) => a.atMs - b.atMs || a.serial - b.serial || (order(a) < order(b) ? -1 : 1));
   const history = sorted
     .filter((deploy, index) => sorted.findIndex((other) => keyOf(other) === keyOf(deploy)) === index)
     .slice(-MOST_KEPT);
