@@ -329,6 +329,25 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     expect((await b.sweep("b", ["g"], 0)).reports).toEqual([]);
   });
 
+  it("lists a node's rooms again when it is back from a lapse of its lease", async () => {
+    const { a, b, write } = await start();
+    await write({ listing: "{}" });
+    await a.retire("a");
+    await b.list("g");
+    await a.heartbeat(node("a"), LONG_MS, false);
+    expect(await b.list("g")).toHaveLength(1);
+  });
+
+  it("offers no report that was finished before the sweep's answer, though the sweep deletes rooms", async () => {
+    const { a, write } = await start();
+    await write({ reports: [{ id: "r", game: "g", json: "1" }], parting: "end" });
+    let isFinished = false;
+    const offered = a.sweep("a", ["g"], 0).then(({ reports }) => isFinished && reports.length > 0);
+    await a.finishReport("r");
+    isFinished = true;
+    expect(await offered).toBe(false);
+  });
+
   it("changes entries only as they were read, each list whole or not at all", async () => {
     const { a, b } = await start();
     const entryWrite = (id: string, was: string | undefined, json?: string) => ({

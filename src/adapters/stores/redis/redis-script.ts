@@ -32,7 +32,7 @@ local function set(id, ...) return call('HSET', 'room:' .. id, ...) end
 local function nextSeq(id) return tonumber(field(id, 'first') or 0) + call('LLEN', 'log:' .. id) end
 
 -- A full Redis refuses a script whose first write could take memory, and these are how it gets memory back.
-if ({ sweep = true, deleteRooms = true, changeBundles = true, finishReport = true })[ARGV[1]] then call('DEL', 'nothing') end
+if ({ listRetained = true, sweep = true, deleteRooms = true, changeBundles = true, finishReport = true })[ARGV[1]] then call('DEL', 'nothing') end
 
 -- If no node has been heard for half a lease, it was Redis that was away: every owner gets a whole lease to return.
 local function extendLeases(leaseMs)
@@ -260,6 +260,13 @@ local function queueHead(queue)
   return { tonumber(call('HGET', 'totals', queue) or 0), oldest }
 end
 
+function operations.listRetained()
+  local ended, heads = call('ZPOPMIN', 'ended', ${SWEEP_ROOMS}), {}
+  for index = 1, #ended, 2 do enqueue(ended[index], 'ended', ended[index + 1]) end
+  for index, queue in ipairs(request.queues) do heads[index] = queueHead(queue) end
+  return { now, heads, bundleStates(), call('HVALS', 'nodes') }
+end
+
 function operations.deleteRooms()
   for _, room in ipairs(request.rooms) do
     local id = room.id
@@ -286,8 +293,6 @@ end
 function operations.sweep()
   local known, due, reports, seen = {}, {}, {}, {}
   for _, game in ipairs(request.games) do known[game] = true end
-  local ended = call('ZPOPMIN', 'ended', ${SWEEP_ROOMS})
-  for index = 1, #ended, 2 do enqueue(ended[index], 'ended', ended[index + 1]) end
   for _, namespace in ipairs(call('ZRANGEBYSCORE', 'boards', 0, now, 'LIMIT', 0, 100)) do tidy(namespace); noteExpiry(namespace) end
   for _, ids in ipairs({ call('ZRANGEBYSCORE', 'waking', 0, now), call('SMEMBERS', 'mailed') }) do
     for _, id in ipairs(ids) do
@@ -308,9 +313,7 @@ function operations.sweep()
       end
     end
   end
-  local heads = {}
-  for index, queue in ipairs(request.queues) do heads[index] = queueHead(queue) end
-  return { due, reports, cursor, now, heads, bundleStates(), call('HVALS', 'nodes') }
+  return { due, reports, cursor }
 end
 
 function operations.finishReport() call('HDEL', 'reports', request.id); call('HDEL', 'couriers', request.id) end
@@ -318,8 +321,7 @@ function operations.finishReport() call('HDEL', 'reports', request.id); call('HD
 function operations.list()
   local listings = {}
   for _, id in ipairs(call('SMEMBERS', 'listed:' .. request.game)) do
-    if liveNode(field(id, 'owner')) then table.insert(listings, { field(id, 'key'), field(id, 'listing') })
-    elseif not call('HGET', 'nodes', field(id, 'owner') or '') then unlist(id) end
+    if liveNode(field(id, 'owner')) then table.insert(listings, { field(id, 'key'), field(id, 'listing') }) end
   end
   return listings
 end

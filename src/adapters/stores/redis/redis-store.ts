@@ -17,10 +17,8 @@ import { RedisConnection } from "./redis-connection.ts";
 
 type Bytes = Buffer | null;
 type BundleRows = [hash: Buffer, unusedSinceMs: number, isInLog: number][];
-type Swept = [
-  due: Buffer[][],
-  reports: Buffer[],
-  cursor: Buffer,
+type Swept = [due: Buffer[][], reports: Buffer[], cursor: Buffer];
+type Retained = [
   nowMs: number,
   heads: [bytes: number, oldest: [id: Buffer, sinceMs: number, bytes: number][]][],
   bundles: BundleRows,
@@ -124,27 +122,11 @@ class RedisStore implements Store {
   }
 
   async sweep(node: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<SweepResult> {
-    const request = { node, games, queues: QUEUES, cursor: this.#cursor };
-    const [due, reports, cursor, nowMs, headRows, bundleRows, nodes] = await this.#redis.ask<Swept>(
-      "sweep",
-      request,
-    );
+    await this.#purge(keepMs, budget);
+    // Last, or a report that is finished meanwhile would be offered, and delivered, again.
+    const request = { node, games, cursor: this.#cursor };
+    const [due, reports, cursor] = await this.#redis.ask<Swept>("sweep", request);
     this.#cursor = String(cursor);
-    const heads = headRows.map(([bytes, oldest], index) => ({
-      queue: QUEUES[index],
-      bytes,
-      oldest: oldest.map(([id, sinceMs, bytes]) => ({ id: String(id), sinceMs, bytes })),
-    }));
-    const rooms = roomsToDelete(heads, nowMs, keepMs, budget);
-    const bundles = (
-      rooms.length > 0 ? await this.#redis.ask<BundleRows>("deleteRooms", { rooms }) : bundleRows
-    ).map(([hash, sinceMs, isInLog]) => ({
-      hash: String(hash),
-      unusedSinceMs: sinceMs || null,
-      isInLog: isInLog === 1,
-    }));
-    const changes = bundleChanges(bundles, nodes.map(parsed<NodeInfo>), nowMs, keepMs);
-    if (changes.length > 0) await this.#redis.ask("changeBundles", { changes });
     return {
       due: due.map(([game, key]) => ({ game: String(game), key: String(key) })),
       reports: reports.map(parsed<SweepResult["reports"][number]>),
@@ -209,6 +191,26 @@ class RedisStore implements Store {
 
   async close(): Promise<void> {
     this.#redis.close();
+  }
+
+  async #purge(keepMs: number, budget: Budget | undefined): Promise<void> {
+    const request = { queues: QUEUES };
+    const [nowMs, headRows, bundleRows, nodes] = await this.#redis.ask<Retained>("listRetained", request);
+    const heads = headRows.map(([bytes, oldest], index) => ({
+      queue: QUEUES[index],
+      bytes,
+      oldest: oldest.map(([id, sinceMs, bytes]) => ({ id: String(id), sinceMs, bytes })),
+    }));
+    const rooms = roomsToDelete(heads, nowMs, keepMs, budget);
+    const bundles = (
+      rooms.length > 0 ? await this.#redis.ask<BundleRows>("deleteRooms", { rooms }) : bundleRows
+    ).map(([hash, sinceMs, isInLog]) => ({
+      hash: String(hash),
+      unusedSinceMs: sinceMs || null,
+      isInLog: isInLog === 1,
+    }));
+    const changes = bundleChanges(bundles, nodes.map(parsed<NodeInfo>), nowMs, keepMs);
+    if (changes.length > 0) await this.#redis.ask("changeBundles", { changes });
   }
 
   /** A page at a time, so that no commit waits long behind it. A scan may give an id twice. */
