@@ -136,14 +136,15 @@ export class JournalWriter {
     return { firstSeq: this.#firstSeq, records, outputs, ...trim };
   }
 
-  /** The last batch is durable. */
-  confirm(): void {
+  /** The last batch is durable. Returns how many records it had. */
+  confirm(): number {
     const { records, outputs, waiters, trim } = this.#taken;
     this.#firstSeq += records;
     this.#records.splice(0, records);
     this.#outputs.splice(0, outputs);
     if (this.#trim === trim) this.#trim = undefined;
     for (const waiter of this.#waiters.splice(0, waiters)) waiter();
+    return records;
   }
 
   #dropRecords(): void {

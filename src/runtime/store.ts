@@ -2,6 +2,9 @@ import { TickworkError } from "../core/errors.ts";
 import type { Written } from "../core/journal/record.ts";
 import type { Budget } from "./retention.ts";
 
+/** How long after a write a store may still forget it: twice what Redis's default `appendfsync` risks. */
+export const MAY_FORGET_MS = 2000;
+
 /** One server process. While its lease runs, its rooms are its own. */
 export interface NodeInfo {
   readonly id: string;

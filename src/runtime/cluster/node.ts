@@ -6,6 +6,7 @@ import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
 import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
+import { RecentPartings } from "./recent-partings.ts";
 import { Sweeper } from "./sweeper.ts";
 
 export const COMMIT_MS = 50;
@@ -49,6 +50,7 @@ export class ClusterNode {
   readonly #runner: RoomRunner;
   readonly #commitMs: number;
   readonly #unsavedBundles = new Map<string, string>();
+  readonly #partings = new RecentPartings();
   #url: string | undefined;
   #isUrlNew = false;
   #leaseUntilMs = 0;
@@ -189,6 +191,7 @@ export class ClusterNode {
     this.#heartbeatAtMs = startedAtMs;
     this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
     this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
+    await this.#partings.repeat(this.store, this.id, startedAtMs);
     if (!this.isDraining) await this.#sweep(startedAtMs);
   }
 
@@ -227,8 +230,11 @@ export class ClusterNode {
     if (fenced.length > 0) await this.#heartbeat();
     const reclaimed = fenced.length > 0 ? await this.#owner.reclaim(fenced) : [];
     this.#proofsAsked -= proofsAsked;
-    for (const [index, write] of writes.entries())
-      if (!fenced.includes(write.id)) this.#owner.committed(write, ticks[index]);
+    for (const [index, write] of writes.entries()) {
+      if (fenced.includes(write.id)) continue;
+      if (write.parting) this.#partings.add(write, this.#clock.now());
+      this.#owner.committed(write, ticks[index]);
+    }
     this.#runner.confirm(fenced, reclaimed);
     for (const letter of mail) this.#owner.deliver(letter);
   }

@@ -31,6 +31,38 @@ it("writes an idle room back into an emptied store, and lets no other node make 
   expect(sums).toEqual([5, 6]);
 });
 
+it("writes back a room that has been idle since the writes that the store forgot", async () => {
+  const { store, loop, finish, a, onB, sums } = await start();
+  const earlier = store.snapshot();
+  await finish(roomHandle(a.runtime, "game", "main").send(10));
+  await loop.run(500);
+  store.restore(earlier);
+  await loop.run(4000);
+  await a.kill();
+  await finish(onB.send(1));
+  await loop.run(6000);
+  expect(sums).toEqual([5, 15, 16]);
+});
+
+it("closes a room in time though the store forgot that its node let it go", async () => {
+  const { store, loop, a, sums } = await start({ emptyTimeoutMs: 10_000 });
+  const earlier = store.snapshot();
+  a.runtime.rooms()[0].release();
+  await loop.run(500);
+  store.restore(earlier);
+  await loop.run(15_000);
+  expect(sums).toEqual([5, 5]);
+});
+
+it("keeps a room ended though the store forgot its end", async () => {
+  const { store, loop, finish, a, onB } = await start();
+  const earlier = store.snapshot();
+  await finish(roomHandle(a.runtime, "game", "main").end());
+  store.restore(earlier);
+  await loop.run(4000);
+  await expect(finish(onB.send(1))).rejects.toMatchObject({ code: "no-such-room" });
+});
+
 it("takes up a room whose claim the store made and did not answer, though nobody asks for it again", async () => {
   const { store, loop, a, sums } = await start({ emptyTimeoutMs: 10_000 });
   await a.stop();

@@ -9,7 +9,7 @@ import { codeHoldersEntry } from "../matchmaking/private-room-members.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import { reportsOf } from "../rooms/report.ts";
 import { savesAccounts } from "../rooms/seat-entries.ts";
-import type { Claimed, EntryWrite, RoomName, RoomWrite } from "../store.ts";
+import { type Claimed, type EntryWrite, MAY_FORGET_MS, type RoomName, type RoomWrite } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
 import type {
@@ -65,6 +65,8 @@ export class HostedRoom {
   #lostReports: Reclaimed["reports"] | undefined;
   #unsaved: Facts | undefined;
   #parting: RoomWrite["parting"];
+  /** When it writes though it has nothing, to find out whether the store has forgotten its last records. */
+  #proveAtMs = Number.POSITIVE_INFINITY;
   /** In a private room: who the store has been told is in it. */
   #codeHolders: Host["peers"] | undefined;
   #listedPeers: number | undefined;
@@ -173,6 +175,7 @@ export class HostedRoom {
   /** All of it that is not yet durable. Only `confirm` or another call may follow. */
   takeWrite(nowMs: number, isProof: boolean): RoomWrite | undefined {
     const { host, journal, lifecycle, seats } = this;
+    isProof ||= nowMs >= this.#proveAtMs;
     if (!isProof && this.#isIdle(nowMs)) return undefined;
     try {
       if (journal.needsCheckpoint) host.checkpoint(nowMs);
@@ -214,7 +217,10 @@ export class HostedRoom {
   /** The last write taken is durable. */
   confirm(): void {
     this.#unsaved = this.#lostReports = undefined;
-    this.journal.confirm();
+    const hadRecords = this.journal.confirm() > 0;
+    const nowMs = this.#services.clock.now();
+    if (hadRecords) this.#proveAtMs = nowMs + MAY_FORGET_MS;
+    else if (nowMs >= this.#proveAtMs) this.#proveAtMs = Number.POSITIVE_INFINITY;
     if (this.#parting) this.drop(this.#parting === "end");
   }
 

@@ -214,7 +214,7 @@ local function write(w, firstArgument)
   if w.metadata then set(id, 'memo', w.metadata) end
   if w.listing then set(id, 'listing', w.listing); call('SADD', 'listed:' .. field(id, 'game'), id) end
   if w.wakeAtMs then call('ZADD', 'waking', w.wakeAtMs, id) end
-  if w.parting then part(id, w.parting) end
+  if w.parting and owner then part(id, w.parting) end
   return true
 end
 

@@ -264,7 +264,7 @@ export class TableStore implements Synchronous {
     if (write.listing !== undefined) changes.listing = write.listing;
     if (write.wakeAtMs !== undefined) changes.wake_at = write.wakeAtMs;
     if (Object.keys(changes).length > 0) rooms.update({ id }, changes);
-    if (parting) this.#part(room, parting);
+    if (parting && room.owner !== null) this.#part(room, parting);
     return true;
   }
 

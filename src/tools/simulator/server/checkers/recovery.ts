@@ -36,17 +36,10 @@ export function playGoesOn({ bots }: Trace): void {
 }
 
 /** Each player who has gone is seen to leave, though nobody asks for its room again. */
-export function everyoneLeaves({ rooms, changes }: Trace): void {
-  for (const { id, name, log, hasEnded } of rooms) {
-    // The store still names as its owner a node that has let it go, so it waits until it is asked for.
-    const isDisowned = changes.some(
-      (change) => change.roomId === id && change.parting && change.forgottenAtMs,
-    );
+export function everyoneLeaves({ rooms }: Trace): void {
+  for (const { name, log, hasEnded } of rooms) {
     const count = (...kinds: number[]): number => log.filter(({ kind }) => kinds.includes(kind)).length;
-    assert.ok(
-      hasEnded || isDisowned || count(JOINED) === count(LEFT, TIMED_OUT),
-      `${name} kept a player who had gone.`,
-    );
+    assert.ok(hasEnded || count(JOINED) === count(LEFT, TIMED_OUT), `${name} kept a player who had gone.`);
   }
 }
 
