@@ -35,7 +35,9 @@ async function play(game) {
       client.addRPC("Walk", { dx: turn % 5 });
       client.addRPC("Note", { note: turn });
     }
-    await sleep(120);
+    // By the game's time, so that a busy machine writes as much.
+    const untilTick = client.tick + client.tickRate / 4;
+    while (client.tick < untilTick) await sleep(20);
   }
   clients[1].leave();
   while (runtime.game(game).rooms.get("main").status.players.length > 1) await sleep(20);

@@ -1,7 +1,7 @@
-import { TickworkError } from "../core/errors.ts";
+import { messageOf, TickworkError } from "../core/errors.ts";
 import { InputLog, type LogOptions } from "../core/journal/input-log.ts";
 import { Playback } from "../core/journal/playback.ts";
-import type { Emitted, Frame } from "../core/simulation/frame.ts";
+import type { Emitted, Entry, Frame, Rejection } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed } from "../core/simulation/simulation.ts";
 import type { Failure, Verdict } from "./blame.ts";
@@ -64,6 +64,14 @@ const NO_BLAME: Verdict = { culprits: new Map(), postponed: new Set() };
 const REPLAYED: Workload = { ticks: 4 };
 /** In a process that never has time to spare, a rebuilding still gets this many ticks further each turn. */
 const REPLAYED_AT_ONCE = 8;
+
+const MAX_ERROR_LENGTH = 200;
+
+/** A join is kept without what it brought, which under rollback may be more than the game would have let out. */
+function rejectionOf([entry, { thrown }]: [Entry, Failure]): Rejection {
+  const error = String(messageOf(thrown)).slice(0, MAX_ERROR_LENGTH);
+  return { entry: entry.kind === "join" ? { kind: "join", id: entry.id } : entry, error };
+}
 
 /** The authoritative simulation and its log: it decides what each tick's frame is. */
 export class Authority {
@@ -174,7 +182,8 @@ export class Authority {
     const entries = frame.entries.filter(
       (entry) => !verdict.culprits.has(entry) && !verdict.postponed.has(entry),
     );
-    const retried = this.#guard(() => this.attempt({ ...frame, entries }, selectViewers));
+    const rejected = verdict.culprits.size > 0 ? [...verdict.culprits].map(rejectionOf) : undefined;
+    const retried = this.#guard(() => this.attempt({ ...frame, entries, rejected }, selectViewers));
     return "frame" in retried
       ? { ...this.resolve(retried), verdict }
       : this.retry(frame, retried, selectViewers);

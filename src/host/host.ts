@@ -4,7 +4,7 @@ import type { Hello } from "../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
 import { effectsIn } from "../core/simulation/effect.ts";
-import { SERVER_ID } from "../core/simulation/frame.ts";
+import { type Reply, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
 import { Authority, type Guard, isStoppage, type PendingTick, type TickResult } from "./authority.ts";
@@ -187,6 +187,11 @@ export class Host {
   /** The same for an event from the store's mailbox, which offers each one until it is known to be taken. */
   deliverMail(mail: number, event: unknown): void {
     queueMail(this.#roster, mail, event);
+  }
+
+  /** Puts the answer to a request into the next tick. */
+  deliverReply(reply: Reply): void {
+    this.#inbox.add({ entry: { kind: "reply", id: SERVER_ID, ...reply } });
   }
 
   /** Gives the game one last tick, with `closing`, and then ends the room. */

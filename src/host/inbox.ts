@@ -1,4 +1,4 @@
-import type { Entry, LeaveReason } from "../core/simulation/frame.ts";
+import { type Entry, type JoinParts, type LeaveReason, mapJoinParts } from "../core/simulation/frame.ts";
 import type { Acks, AckTable } from "./ack-table.ts";
 import type { Verdict } from "./blame.ts";
 import { assert } from "./invariant.ts";
@@ -73,8 +73,8 @@ export class Inbox {
     this.#present = [...this.#present, peer].sort(byId);
   }
 
-  addJoin(peer: Peer, data: unknown): void {
-    this.add({ entry: { kind: "join", id: peer.id, ...(data === undefined ? {} : { data }) }, peer });
+  addJoin(peer: Peer, parts: JoinParts): void {
+    this.add({ entry: { kind: "join", id: peer.id, ...mapJoinParts(parts, (part) => part) }, peer });
   }
 
   /** What waits that nobody would send again to another host: the server's own events, and those of leavers. */
@@ -125,7 +125,7 @@ export class Inbox {
       const leaves = offered.filter((entry) => entry.kind === "leave").sort(byId);
       for (const entry of offered) if (entry.kind === "join") entries.push(entry);
       entries.push(...leaves);
-      for (const entry of offered) if (entry.kind === "event") entries.push(entry);
+      for (const entry of offered) if (entry.kind === "event" || entry.kind === "reply") entries.push(entry);
       for (const entry of offered) if (entry.kind === "closing") entries.push(entry);
     }
     for (const peer of this.#present) {
@@ -141,7 +141,7 @@ export class Inbox {
     for (const { kind, id } of after) {
       if (kind === "join") ids.push(id);
       else if (kind === "leave") ids = ids.filter((other) => other !== id);
-      else break;
+      else if (kind !== "timer") break;
     }
     return ids;
   }

@@ -80,8 +80,8 @@ export function resume(
     }
     for (const bytes of record.frames) {
       const frame = decoder.decode(bytes);
-      nextTick++;
-      if (frame.skipped) continue;
+      nextTick = frame.tick + 1;
+      if (frame.skipped || frame.slept) continue;
       if (waiting.length > 0) waiting = leftWaiting(waiting, frame);
       const emitted = simulation.step(frame);
       learnShapes(shapes, frame);

@@ -4,7 +4,7 @@ import { type Limits, SILENCE_MS } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import type { RoomLocation } from "../core/protocol/server-packet.ts";
-import type { LeaveReason } from "../core/simulation/frame.ts";
+import type { JoinParts, LeaveReason } from "../core/simulation/frame.ts";
 import { AckTable } from "./ack-table.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import { BanList } from "./ban-list.ts";
@@ -30,10 +30,8 @@ export interface RosterOptions {
 }
 
 /** A client that the server has authenticated, and let through to a room. */
-export interface ClientIdentity {
+export interface ClientIdentity extends JoinParts {
   readonly id: string;
-  /** Trusted data for the game's `join`. */
-  readonly data?: unknown;
   readonly location: RoomLocation;
   /** For one with no account, who can take a new id at will. */
   readonly guestAddress?: string;
@@ -279,7 +277,8 @@ export class Roster {
     return peer;
   }
 
-  #connect({ id, data }: ClientIdentity, hello: Hello, nowMs: number): Peer {
+  #connect(client: ClientIdentity, hello: Hello, nowMs: number): Peer {
+    const { id } = client;
     const isSpectator = Boolean(hello.spectate);
     const [taken, places] = isSpectator
       ? [this.#spectators.size, this.options.limits.spectatorsPerRoom]
@@ -293,7 +292,7 @@ export class Roster {
     } else if (this.inbox.keptLeaves.has(id)) {
       this.#seatAgain(peer);
     } else {
-      this.inbox.addJoin(peer, data);
+      this.inbox.addJoin(peer, client);
     }
     return peer;
   }

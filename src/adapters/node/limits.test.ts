@@ -139,11 +139,12 @@ describe("just under a limit is taken, and just over is refused by name", () => 
 });
 
 describe("the door", () => {
-  it("refuses another protocol version", async () => {
+  it.each([1, 99])("tells a page of protocol %i to reload", async (version) => {
     const { url } = await startServer();
     const raw = await openSocket(url);
-    raw.socket.send(encodeClientMessage(hello()).fill(99, 1, 2));
+    raw.socket.send(encodeClientMessage(hello()).fill(version, 1, 2));
     expect(await raw.refusal()).toBe("protocol-version");
+    expect(raw.packets.at(-1)?.control?.refusal?.message).toContain("Reload the page");
   });
 
   it.each(["chess", "__proto__", ""])("refuses the unknown game %j, and lists the known", async (game) => {

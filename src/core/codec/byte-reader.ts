@@ -59,3 +59,12 @@ export class ByteReader {
     return utf8.decode(this.bytes());
   }
 }
+
+/** `JSON.parse` with the error that every decoder throws. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw malformed("text that is not JSON");
+  }
+}

@@ -5,7 +5,7 @@ import type { Frame } from "../simulation/frame.ts";
 import type { Game } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { FrameDecoder, FrameEncoder } from "./frame-stream.ts";
+import { FrameDecoder, FrameEncoder, withRejected } from "./frame-stream.ts";
 
 /** A segment is not ended for its size before it has both, so that no sender can make a room save on and on. */
 const SMALL_SEGMENT = { ticks: 60, bytes: 2000 };
@@ -16,6 +16,7 @@ const RUN_TICKS = 8;
 export class Segment {
   readonly #frames = new ByteWriter();
   #frameCount = 0;
+  #ticks = 0;
 
   constructor(
     readonly game: Game,
@@ -25,7 +26,7 @@ export class Segment {
 
   /** The tick after its last frame. */
   get endTick(): number {
-    return this.firstTick + this.#frameCount;
+    return this.firstTick + this.#ticks;
   }
 
   /** Whether a fresh checkpoint would take less memory than its frames do. */
@@ -34,8 +35,9 @@ export class Segment {
     return this.#frames.length > mostBytes && this.#frameCount >= SMALL_SEGMENT.ticks;
   }
 
-  append(frame: Uint8Array): void {
+  append(frame: Uint8Array, ticks: number): void {
     this.#frames.bytes(frame);
+    this.#ticks += ticks;
     this.#frameCount++;
   }
 
@@ -74,6 +76,8 @@ export class InputLog {
   #older: readonly Segment[] = [];
   #latest: Segment;
   readonly #unwritten: Frame[] = [];
+  /** Ticks at its end that were slept through. They become one frame when something follows them, or they are read. */
+  #sleptTicks = 0;
   #nextTick: number;
 
   constructor(game: Game, simulation: Simulation, firstTick: number, options: LogOptions = {}) {
@@ -95,6 +99,7 @@ export class InputLog {
 
   /** The segment that is being written, with every frame so far. */
   get latest(): Segment {
+    this.#endSleep();
     this.write();
     return this.#latest;
   }
@@ -111,18 +116,26 @@ export class InputLog {
 
   /** Records a frame that has just been run. Nothing in it may change afterwards. */
   append(frame: Frame): void {
-    if (this.#unwritten.length === RUN_TICKS) this.write();
+    if (this.#sleptTicks > 0) this.#endSleep();
+    if (this.#unwritten.length >= RUN_TICKS) this.write();
     this.#unwritten.push(frame);
     this.#nextTick++;
   }
 
-  /** Encodes the frames that are waiting, and returns the last one's bytes. */
+  /** Counts ticks that are not run, as the last one changed nothing. */
+  sleep(ticks: number): void {
+    this.#sleptTicks += ticks;
+    this.#nextTick += ticks;
+  }
+
+  /** Encodes the frames that are waiting, and returns the last one's bytes, as clients may see them. */
   write(): Uint8Array | undefined {
     let bytes: Uint8Array | undefined;
     for (const frame of this.#unwritten.splice(0)) {
       bytes = this.#encoder.encode(frame);
-      this.#latest.append(bytes);
-      this.#journal?.addFrame(frame.tick, bytes);
+      const kept = withRejected(bytes, frame);
+      this.#journal?.addFrame(this.#latest.endTick, kept);
+      this.#latest.append(kept, frame.slept ?? 1);
     }
     return bytes;
   }
@@ -140,5 +153,11 @@ export class InputLog {
   checkpointOf(simulation: Simulation): Checkpoint {
     this.write();
     return { saved: simulation.save(), stream: this.#encoder.snapshot() };
+  }
+
+  #endSleep(): void {
+    const slept = this.#sleptTicks;
+    if (slept > 0) this.#unwritten.push({ tick: this.#nextTick - 1, entries: [], skipped: false, slept });
+    this.#sleptTicks = 0;
   }
 }

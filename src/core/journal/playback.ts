@@ -8,6 +8,8 @@ export class Playback {
   readonly simulation: Simulation;
   readonly #frames: Iterator<Frame, never>;
   #tick: number;
+  /** The last tick of the last frame read. */
+  #readTick: number;
 
   constructor(
     readonly segment: Segment,
@@ -15,7 +17,7 @@ export class Playback {
   ) {
     this.simulation = segment.game.restore(seed, segment.checkpoint.saved);
     this.#frames = segment.read();
-    this.#tick = segment.firstTick - 1;
+    this.#tick = this.#readTick = segment.firstTick - 1;
   }
 
   /** The tick that the simulation's state is the result of. */
@@ -27,10 +29,14 @@ export class Playback {
     return this.#tick + 1 >= this.segment.endTick;
   }
 
-  step(): void {
-    const frame = this.#frames.next().value;
-    if (!frame.skipped) this.simulation.step(frame);
-    this.#tick++;
+  /** Runs the next tick, or passes over those that were slept through, no further than `lastTick`. */
+  step(lastTick = Infinity): void {
+    if (this.#tick === this.#readTick) {
+      const frame = this.#frames.next().value;
+      if (!frame.skipped && !frame.slept) this.simulation.step(frame);
+      this.#readTick = frame.tick;
+    }
+    this.#tick = Math.min(this.#readTick, lastTick);
   }
 
   dispose(): void {

@@ -17,8 +17,11 @@ import { Hasher } from "../math/hash.ts";
 import type { Seed } from "../simulation/game.ts";
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from "./checkpoint.ts";
 
-/** Stored data depends on it: the layout above, the frame stream and its codec, saves, and state hashes. */
-export const FORMAT_VERSION = 1;
+/**
+ * Stored data depends on it: the layout above, the frame stream and its codec, saves, and state hashes.
+ * Format 2 only adds to the frame stream, so a record of format 1 is read as it is.
+ */
+export const FORMAT_VERSION = 2;
 const HEADER_BYTES = 5;
 
 export interface CheckpointRecord {

@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import type { Frame } from "../simulation/frame.ts";
 import type { Seed } from "../simulation/game.ts";
-import { FrameDecoder } from "./frame-stream.ts";
+import { countTicks, FrameDecoder } from "./frame-stream.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "./record.ts";
 import { damaged, decodeReplayFile, type RecordedCode, type RoomLabel } from "./replay-file.ts";
 
@@ -66,7 +66,7 @@ function readSegments(records: readonly Uint8Array[]): ReplaySegment[] {
     const record = codec.decode(bytes);
     if (nextTick !== undefined && record.firstTick !== nextTick)
       throw damaged(`tick ${record.firstTick} comes where tick ${nextTick} should`);
-    nextTick = record.firstTick + (record.kind === "frames" ? record.frames.length : 0);
+    nextTick = record.firstTick + (record.kind === "frames" ? countTicks(record.frames) : 0);
     if (record.kind === "checkpoint") groups.push({ start: record, rest: [] });
     else groups[groups.length - 1].rest.push(record);
   }
@@ -81,14 +81,14 @@ function segmentOf(start: CheckpointRecord, rest: readonly FramesRecord[]): Repl
   const encoded = rest.flatMap(({ frames }) => frames);
   const hashes = new Map<number, number>();
   for (const { firstTick, frames, hash } of rest)
-    if (hash !== undefined) hashes.set(firstTick + frames.length - 1, hash);
+    if (hash !== undefined) hashes.set(firstTick + countTicks(frames) - 1, hash);
   return {
     code,
     seed,
     saved: checkpoint.saved,
     present: (notes as { present: string[] }).present.map(String),
     firstTick,
-    endTick: firstTick + encoded.length,
+    endTick: firstTick + countTicks(encoded),
     hashes,
     frames: () =>
       reading(() => {

@@ -6,7 +6,7 @@ import { addressToPeers } from "../simulation/slot-address.ts";
 import type { ReplaySegment } from "./recording.ts";
 
 /** A seek leaves a saved state this often in its segment, so that going back a tick is quick. */
-const KEYFRAME_TICKS = 60;
+const KEYFRAME_FRAMES = 60;
 
 /** One tick, run again. */
 export interface Played {
@@ -19,6 +19,8 @@ export interface Played {
 interface Keyframe {
   readonly saved: Uint8Array;
   readonly present: readonly string[];
+  /** The place of the frame that holds the next tick. */
+  readonly next?: number;
 }
 
 interface OpenSegment {
@@ -38,6 +40,8 @@ export class ReplayCursor {
   #live: { readonly game: Game; readonly simulation: Simulation } | undefined;
   #present = new Set<string>();
   #tick = 0;
+  /** The place in its segment of the frame that holds the next tick. */
+  #next = 0;
 
   /** `games` has the code of each segment, by hash. */
   constructor(segments: readonly ReplaySegment[], games: ReadonlyMap<string, Game>) {
@@ -73,22 +77,34 @@ export class ReplayCursor {
 
   /** The frame that led to this state; none at the start. */
   get frame(): Frame | undefined {
-    return this.#open.frames[this.#tick - this.segment.firstTick];
+    const { frames } = this.#open;
+    const last = frames[this.#next - 1];
+    if (this.#tick < this.segment.firstTick) return undefined;
+    return last?.tick === this.#tick && !last.slept
+      ? last
+      : { ...(last?.tick === this.#tick ? last : frames[this.#next]), tick: this.#tick, slept: 1 };
+  }
+
+  /** If the next ticks were slept through, goes at once to the last but one of them, no further than `lastTick`. */
+  passSleep(lastTick = Infinity): void {
+    const frame: Frame | undefined = this.#open.frames[this.#next];
+    if (frame?.slept) this.#tick = Math.max(this.#tick, Math.min(frame.tick - 1, lastTick));
   }
 
   /** Runs the next tick, of which there must be one. If the game throws, as it did not on the server, this throws `"diverged"`. */
   step(): Played {
     if (this.#tick + 1 === this.segment.endTick) this.#enter(this.#open.index + 1);
     const { segment, simulation } = this;
-    const frame = this.#open.frames[this.#tick + 1 - segment.firstTick];
+    const stored = this.#open.frames[this.#next];
+    const frame = stored.slept ? { ...stored, tick: this.#tick + 1, slept: 1 } : stored;
     let emitted: readonly Emitted[];
     try {
-      emitted = simulation.step(frame);
+      emitted = frame.slept ? [] : simulation.step(frame);
     } catch (cause) {
       const message = `Tick ${frame.tick} threw, which it did not when it was recorded: ${messageOf(cause)}`;
       throw new TickworkError("diverged", message, { cause });
     }
-    this.#tick++;
+    if (++this.#tick === stored.tick) this.#next++;
     for (const { kind, id } of frame.entries) {
       if (kind === "join") this.#present.add(id);
       if (kind === "leave") this.#present.delete(id);
@@ -113,9 +129,11 @@ export class ReplayCursor {
     const nearest = Math.max(...[...keyframes.keys()].filter((marked) => marked <= tick));
     if (tick < this.#tick || nearest > this.#tick) this.#restore(nearest);
     while (this.#tick < tick) {
-      this.step();
-      if (this.#tick % KEYFRAME_TICKS === 0)
-        keyframes.set(this.#tick, { saved: this.simulation.save(), present: [...this.#present] });
+      this.passSleep(tick - 1);
+      const { frame } = this.step();
+      const next = this.#next;
+      if (next % KEYFRAME_FRAMES === 0 && !frame.slept)
+        keyframes.set(this.#tick, { saved: this.simulation.save(), present: [...this.#present], next });
     }
   }
 
@@ -137,7 +155,7 @@ export class ReplayCursor {
   }
 
   #restore(tick: number): void {
-    const { saved, present } = this.#open.keyframes.get(tick) as Keyframe;
+    const { saved, present, next = 0 } = this.#open.keyframes.get(tick) as Keyframe;
     const { game } = this;
     const restored = game.restore(this.segment.seed, saved);
     if (this.#live?.game === game) {
@@ -149,5 +167,6 @@ export class ReplayCursor {
     }
     this.#present = new Set(present);
     this.#tick = tick;
+    this.#next = next;
   }
 }

@@ -37,6 +37,7 @@ export function verify(segments: readonly ReplaySegment[], games: ReadonlyMap<st
   };
   try {
     while (cursor.tick < cursor.lastTick) {
+      cursor.passSleep();
       const { matches } = cursor.step();
       if (matches === false) return diverged(cursor.tick, { difference: findDifference(cursor, segments) });
       if (!matches) continue;
@@ -58,7 +59,7 @@ function findDifference(cursor: ReplayCursor, segments: readonly ReplaySegment[]
   if (next?.code !== segment.code) return undefined;
   const recorded = cursor.game.restore(next.seed, next.saved);
   try {
-    while (cursor.tick < segment.endTick - 1) cursor.step();
+    cursor.seek(segment.endTick - 1);
     const text = cursor.simulation.describeDifference(recorded);
     return text === undefined ? undefined : { tick: cursor.tick, text };
   } catch (error) {

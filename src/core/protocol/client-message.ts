@@ -10,11 +10,11 @@
  *   6 resync   the client's hash differed
  *   7 desync   text: what the client found when it was healed
  */
-import { ByteReader, malformed } from "../codec/byte-reader.ts";
+import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Refusal } from "./refusal.ts";
 
-const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 2;
 /** The journal repeats it beside each count of a client's events. */
 const MAX_INSTANCE_LENGTH = 64;
 
@@ -124,13 +124,4 @@ function readHello(reader: ByteReader): Hello {
     isCount(hello.eventsThrough, -1);
   if (!isHello) throw malformed("a hello with a field missing or of the wrong type");
   return hello as Hello;
-}
-
-/** `JSON.parse` with the error that every decoder throws. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw malformed("text that is not JSON");
-  }
 }

@@ -171,8 +171,8 @@ const SUBJECTS: Record<string, Subject> = {
       return (bytes) => frames.read(bytes).map((message) => lane.receiveStream(message));
     },
   },
-  "a room's frames": { inputs: room.frames, open: framesOf },
-  "a world's frames": { inputs: world.frames, open: framesOf },
+  "a room's frames": { inputs: room.frames, open: framesOf, codes: ["malformed", "newer-format"] },
+  "a world's frames": { inputs: world.frames, open: framesOf, codes: ["malformed", "newer-format"] },
   "a room's updates": { inputs: room.updates, open: () => replicaOf(new RoomReplica()) },
   "a world's updates": { inputs: world.updates, open: () => replicaOf(new WorldReplica()) },
   "a world's partial updates": { inputs: secretive.updates, open: () => replicaOf(new WorldReplica()) },
@@ -193,6 +193,7 @@ const SUBJECTS: Record<string, Subject> = {
   checkpoints: {
     inputs: [encodeCheckpoint(checkpoint)],
     open: () => (bytes) => new FrameDecoder(decodeCheckpoint(bytes).stream, 0),
+    codes: ["malformed", "newer-format"],
   },
   "journal records": {
     inputs: [

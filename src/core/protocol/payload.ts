@@ -1,4 +1,4 @@
-import { parseJson } from "./client-message.ts";
+import { parseJson } from "../codec/byte-reader.ts";
 import type { SendLimits } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 

@@ -12,10 +12,9 @@
  *
  * Flags 0x80 (more follow) and 0x81 (the last) mark the parts of a packet too large to send whole.
  */
-import { ByteReader, malformed } from "../codec/byte-reader.ts";
+import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import type { GameSettings } from "../simulation/game.ts";
-import { parseJson } from "./client-message.ts";
 import type { SendLimits } from "./limits.ts";
 import type { Waiting } from "./search.ts";
 

@@ -3,14 +3,16 @@ import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 
 /**
- * One thing that a tick is told. They come in this order: joins; leaves, by id; events, in arrival
+ * One thing that a tick is told. They come in this order: timers; joins; leaves, by id; events, in arrival
  * order and exactly once each; then each present peer's latest command, by id. A join's `data` is what the
  * server's `authenticate` gave. `closing` comes alone, in the last tick of a room that has been empty too long.
  */
 export type Input<Cmd = unknown, Action = unknown> =
-  | { kind: "join"; id: string; data?: unknown }
+  | { kind: "timer"; name: string }
+  | { kind: "join"; id: string; data?: unknown; profile?: unknown; transfer?: unknown }
   | { kind: "leave"; id: string; reason: LeaveReason }
   | { kind: "event"; from: string; data: Action }
+  | { kind: "reply"; id: string; name: string; data?: unknown; error?: string }
   | { kind: "input"; from: string; data: Cmd }
   | { kind: "closing" };
 

@@ -1,6 +1,13 @@
 import { describeDifference, toJson } from "../../core/codec/plain.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
-import { type Emitted, type Entry, type Frame, hasJoinData } from "../../core/simulation/frame.ts";
+import {
+  type Emitted,
+  type Entry,
+  type Frame,
+  hasJoinData,
+  type JoinParts,
+  mapJoinParts,
+} from "../../core/simulation/frame.ts";
 import type { Seed } from "../../core/simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
@@ -59,11 +66,15 @@ export class RoomSimulation implements Simulation {
   }
 
   redactJoins(frame: Frame): Frame {
-    const trackers = new Map(
-      frame.entries.filter(hasJoinData).map((join) => [join.id, new ReadTracker(join.data)]),
+    const trackers = new Map<Entry, JoinParts>(
+      frame.entries
+        .filter(hasJoinData)
+        .map((join) => [join, mapJoinParts(join, (part) => new ReadTracker(part))]),
     );
+    const partsOf = (join: Entry, which: "lent" | "read"): JoinParts =>
+      mapJoinParts(trackers.get(join) ?? {}, (tracker) => (tracker as ReadTracker)[which]);
     const tracked = (entry: Entry): Input =>
-      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.lent } : toInput(entry);
+      hasJoinData(entry) ? { ...entry, ...partsOf(entry, "lent") } : toInput(entry);
     try {
       this.#state.check(this.#run(frame, [], tracked));
     } catch {
@@ -71,7 +82,7 @@ export class RoomSimulation implements Simulation {
       return frame;
     }
     const redact = (entry: Entry): Entry =>
-      hasJoinData(entry) ? { ...entry, data: trackers.get(entry.id)?.read } : entry;
+      hasJoinData(entry) ? { ...entry, ...partsOf(entry, "read") } : entry;
     return { ...frame, entries: frame.entries.map(redact) };
   }
 

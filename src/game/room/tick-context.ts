@@ -3,7 +3,7 @@ import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import { kickEffect, outputEffect } from "../../core/simulation/effect.ts";
 import { eventJson } from "../../core/simulation/event-json.ts";
-import { type Emitted, type Entry, SERVER_ID } from "../../core/simulation/frame.ts";
+import { type Emitted, type Entry, mapJoinParts, SERVER_ID } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import type { Ctx, Input } from "./contract.ts";
 
@@ -81,10 +81,11 @@ export class TickContexts {
 /** An entry as game code sees it. Its payload is a copy, so the log cannot be changed through it. */
 export function toInput(entry: Entry): Input {
   if (entry.kind === "closing") return { kind: "closing" };
-  if (entry.kind === "join") {
-    return entry.data === undefined
-      ? { kind: "join", id: entry.id }
-      : { kind: "join", id: entry.id, data: copyPlain(entry.data) };
+  if (entry.kind === "timer") return { kind: "timer", name: entry.name };
+  if (entry.kind === "join") return { kind: "join", id: entry.id, ...mapJoinParts(entry, copyPlain) };
+  if (entry.kind === "reply") {
+    const { request: id, name, data, error } = entry;
+    return { kind: "reply", id, name, ...(error === undefined ? { data: copyPlain(data) } : { error }) };
   }
   if (entry.kind === "leave") return { kind: "leave", id: entry.id, reason: entry.reason };
   return { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };

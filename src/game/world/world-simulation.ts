@@ -1,4 +1,11 @@
-import { type Emitted, type Entry, type Frame, hasJoinData, SERVER_ID } from "../../core/simulation/frame.ts";
+import {
+  type Emitted,
+  type Entry,
+  type Frame,
+  hasJoinData,
+  type JoinParts,
+  SERVER_ID,
+} from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
@@ -20,7 +27,7 @@ import { World } from "./systems/world.ts";
 
 /** A failed tick replays up to this many. On a server it must still finish within the limit for one. */
 const CHECKPOINT_TICKS = { served: 30, alone: 240 };
-const LEAVE_REASONS = { left: 0, timeout: 1 };
+const LEAVE_REASONS = { left: 0, timeout: 1, moved: 2 };
 
 /** How a world is served. A runner's is not. */
 export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
@@ -29,6 +36,11 @@ export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
 
 /** What one tick is given. A runner has no peers, and gives inputs by slot. */
 type Inputs = Frame | readonly Delivery[];
+
+/** What `PlayerJoined` takes its fields from. */
+function factsOf({ data, profile, transfer }: JoinParts): Record<string, unknown> {
+  return { ...Object(data), ...Object(profile), ...Object(transfer) };
+}
 
 /** A world that runs tick by tick, and undoes a tick that fails. */
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
@@ -109,9 +121,9 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   redactJoins(frame: Frame): Frame {
     const redact = (entry: Entry): Entry => {
       if (!hasJoinData(entry)) return entry;
-      const facts = { ...Object(entry.data), slot: undefined, playerId: undefined };
+      const facts = { ...factsOf(entry), slot: undefined, playerId: undefined };
       const { slot, playerId, ...data } = this.#blueprint.registry.fromFacts(PLAYER_JOINED, facts) ?? {};
-      return { ...entry, data };
+      return { kind: "join", id: entry.id, data };
     };
     return { ...frame, entries: frame.entries.map(redact) };
   }
@@ -220,7 +232,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     if (entry.kind === "join") {
       const slot = this.#slots.join(entry.id);
       this.#announce(PLAYER_JOINED, {
-        ...Object(entry.data),
+        ...factsOf(entry),
         slot,
         playerId: this.#slots.playerId(entry.id),
       });
@@ -228,6 +240,14 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     }
     if (entry.kind === "closing") {
       this.#announce(ROOM_CLOSING, {});
+      return;
+    }
+    if (entry.kind === "timer") {
+      this.#announce(entry.name, {});
+      return;
+    }
+    if (entry.kind === "reply") {
+      this.#announce(entry.name, { ...Object(entry.data), failed: entry.error !== undefined });
       return;
     }
     const slot = entry.id === SERVER_ID ? SERVER_SLOT : this.#slots.slotOf(entry.id);

@@ -87,14 +87,14 @@ export async function rerun(
   }
 }
 
-/** A tick that threw when it was recorded gets another chance, and inputs take the shape of the current schema. */
-function run(game: Game, simulation: Simulation, { tick, entries }: Frame): Frame {
+/** A tick that threw or was slept through when it was recorded gets another chance, and inputs take the shape of the current schema. */
+function run(game: Game, simulation: Simulation, { tick, entries, facts }: Frame): Frame {
   const validated = entries.map((entry) =>
     entry.kind === "event" || entry.kind === "input"
       ? { ...entry, data: game.validateInput(entry.kind, entry.id, entry.data) }
       : entry,
   );
-  const frame = { tick, entries: validated, skipped: false };
+  const frame = { tick, entries: validated, skipped: false, facts };
   simulation.step(frame);
   return frame;
 }

@@ -1,5 +1,5 @@
 import type { Played } from "../../core/journal/replay-cursor.ts";
-import { SERVER_ID } from "../../core/simulation/frame.ts";
+import { type Entry, SERVER_ID } from "../../core/simulation/frame.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
 import type { Memory } from "../../game/world/memory/memory.ts";
 import { type PlainStructs, WorldReader } from "../../game/world/state/plain-world.ts";
@@ -27,16 +27,24 @@ export function viewState(
 
 export function happeningsOf({ frame, emitted }: Played): Happening[] {
   if (frame.skipped) return [{ kind: "skipped", id: SERVER_ID, text: "This tick threw, and was not run." }];
-  const entries = frame.entries.map((entry): Happening => {
-    const text = entry.kind === "leave" ? entry.reason : "data" in entry ? textOf(entry.data) : "";
-    return { kind: entry.kind, id: entry.id, text };
-  });
+  const entries = frame.entries.map(
+    (entry): Happening => ({ kind: entry.kind, id: entry.id, text: detailOf(entry) }),
+  );
+  for (const { entry, error } of frame.rejected ?? [])
+    entries.push({ kind: "rejected", id: entry.id, text: `${entry.kind} ${detailOf(entry)}: ${error}` });
   const events = emitted
     .slice(0, MOST_HAPPENINGS)
     .map(
       ({ json, to = "everyone" }): Happening => ({ kind: "emit", id: to, text: textOf(JSON.parse(json)) }),
     );
   return [...entries.slice(0, MOST_HAPPENINGS), ...events];
+}
+
+function detailOf(entry: Entry): string {
+  if (entry.kind === "leave") return entry.reason;
+  if (entry.kind === "timer") return entry.name;
+  if (entry.kind === "reply") return `${entry.name} ${entry.error ?? textOf(entry.data)}`;
+  return "data" in entry ? textOf(entry.data) : "";
 }
 
 function entityTable(

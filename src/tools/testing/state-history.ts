@@ -31,7 +31,7 @@ export class StateHistory {
       playback = new Playback(segment, room.seed);
     }
     this.#playback = playback;
-    while (playback.tick < tick) playback.step();
+    while (playback.tick < tick) playback.step(tick);
     return playback.simulation;
   }
 

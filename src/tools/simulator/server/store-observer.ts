@@ -1,4 +1,4 @@
-import { FrameDecoder } from "../../../core/journal/frame-stream.ts";
+import { countTicks, FrameDecoder } from "../../../core/journal/frame-stream.ts";
 import { RecordCodec } from "../../../core/journal/record.ts";
 import type { Simulation } from "../../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../../game/loaded-game.ts";
@@ -129,7 +129,7 @@ export class StoreObserver {
     }
     for (const frame of record.frames.map((encoded) => replay.decoder.decode(encoded)))
       if (!frame.skipped) replay.simulation.step(frame);
-    replay.nextTick += record.frames.length;
+    replay.nextTick += countTicks(record.frames);
     if (record.hash !== undefined && record.hash !== replay.simulation.hash())
       flaw("replays to another state");
     return replay;
