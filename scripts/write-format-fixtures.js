@@ -18,7 +18,7 @@ const load = (name) => loadGame(new URL(`../src/tools/simulator/room/fixtures/${
 
 const data = mkdtempSync(join(tmpdir(), "tickwork-fixtures-"));
 const games = Object.fromEntries(await Promise.all(KINDS.map(async (kind) => [kind, await load(kind)])));
-const server = await createServer({ games, data, webTransport: false });
+const server = await createServer({ games, data, webTransport: false, workers: 0 });
 const url = await server.listen({ port: 0 });
 const { runtime } = server;
 const { rooms } = runtime.services.runner;

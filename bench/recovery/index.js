@@ -37,7 +37,7 @@ export default async function* ({ wanted }) {
 async function recoveryMs(game, size) {
   const folder = mkdtempSync(join(tmpdir(), "tickwork-recovery-"));
   const start = (data) =>
-    createServer({ games: { game }, data, options: (asked) => asked, webTransport: false });
+    createServer({ games: { game }, data, options: (asked) => asked, webTransport: false, workers: 0 });
   const copies = Array.from({ length: RUNS }, () => mkdtempSync(join(folder, "copy-")));
   try {
     await crash(await start(folder), size, join(folder, "journal.db"), copies);

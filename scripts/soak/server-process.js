@@ -21,7 +21,15 @@ answerCalls({
     const authenticate = ({ token, guestId }) => ({ id: token ?? guestId });
     const hooks = { authenticate, onReport() {}, onMatchEnd() {} };
     const logger = { info() {}, warn: note, error: note };
-    server = await GameServer.start({ ...config, games, data, hooks, logger, clientsFollowCode: true });
+    server = await GameServer.start({
+      ...config,
+      games,
+      data,
+      hooks,
+      logger,
+      clientsFollowCode: true,
+      workers: 0,
+    });
     return server.listen({ port: 0 });
   },
   takeLog: () => log.splice(0),

@@ -11,7 +11,7 @@ import { refuse } from "./channel.ts";
 /** An honest client asks once a second at the most. */
 const ASK_COST = 100;
 
-interface DatagramPath {
+export interface DatagramPath {
   sendDatagram(bytes: Uint8Array): void;
   close(): void;
 }
@@ -45,6 +45,11 @@ export class DatagramLink implements Link, LinkListener {
   /** The channel holds nothing back: what datagrams do not deliver in time joins the stream's queue. */
   get bufferedBytes(): number {
     return this.#stream.bufferedBytes;
+  }
+
+  /** Whether it is open, and keeps no state of its own that another process would need. */
+  get isPlainStream(): boolean {
+    return !this.#isClosed && !this.#channel;
   }
 
   send(packet: Uint8Array): void {

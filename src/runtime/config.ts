@@ -5,6 +5,8 @@ import type { CertificateFiles, WebTransportOptions } from "./transport-options.
 /** With a hyphen, so that a stray word such as "yes" or "dist" is not taken for one. */
 export const HEADER_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)+$/i;
 
+export const MOST_WORKERS = 256;
+
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
 
@@ -35,6 +37,11 @@ export interface Config<Entry = string> extends GameOptions {
   readonly adminToken?: string;
   /** Makes `listen` serve HTTPS. The paths of PEM files, from the working folder; they are read again when they change. */
   readonly tls?: CertificateFiles;
+  /**
+   * How many worker processes run the rooms; 0 keeps them in the main process. Default: one at first, and more as the
+   * load asks, up to the cores.
+   */
+  readonly workers?: number;
   /** Datagrams for the clients that can use them. On by default, where Node allows. */
   readonly webTransport?: boolean | WebTransportOptions;
 }

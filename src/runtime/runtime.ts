@@ -30,7 +30,7 @@ import { sleep } from "./timers.ts";
 const SAVE_TIMEOUT_MS = 7000;
 const REPORTS_TIMEOUT_MS = 2000;
 
-export interface RuntimeOptions extends Config<LoadedGame> {
+export interface RuntimeOptions extends Config<LoadedGame>, Pick<RunnerSetup, "onTick"> {
   /** Whether rooms are spread over the nodes of the store. */
   readonly isCluster?: boolean;
   /** For development: clients that run the game's code take on new code, and are not told to reload. */
@@ -80,7 +80,10 @@ export class Runtime {
       return hooks.allows(Object.assign(rooms.get(key) as OwnedRoom, { tick }), ...input);
     };
     const { createRunner = (setup, owner) => new LocalRunner(setup, owner) } = options;
-    const runner = createRunner({ clock, guard, loadBundle, limits, games, allows }, this.#asOwner(store));
+    const runner = createRunner(
+      { clock, guard, loadBundle, limits, games, allows, onTick: options.onTick },
+      this.#asOwner(store),
+    );
     const owner: NodeOwner = {
       describe: () => ({
         load: this.rooms().filter(({ status }) => status.isActive).length,

@@ -11,6 +11,7 @@ import type { Duplex } from "node:stream";
 import { TickworkError } from "../../core/errors.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
+import { DatagramLink } from "../../host/datagram-link.ts";
 import { createAddressReader } from "../../runtime/admission/client-address.ts";
 import type { Arrival } from "../../runtime/admission/identify.ts";
 import type { Config } from "../../runtime/config.ts";
@@ -25,11 +26,14 @@ import { moduleFor } from "./client-code.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
 import { createListingRoute, isListingUrl } from "./listing-route.ts";
 import { type NodeOptions, startRuntime } from "./node-ports.ts";
+import { Figures } from "./operations/figures.ts";
 import { type GuardedMetrics, Probes } from "./operations/probes.ts";
 import { createTlsServer } from "./operations/tls.ts";
 import type { Traffic } from "./operations/traffic.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
+import { PassableSocket } from "./workers/passable-socket.ts";
+import { Workers } from "./workers/workers.ts";
 
 const EVERY_ADDRESS = ["0.0.0.0", "::"];
 /** After a restart every player dials at once, and Node's default of 511 would turn many of them away. */
@@ -73,6 +77,7 @@ export interface Server {
 
 export class GameServer implements Server {
   readonly runtime: Runtime;
+  readonly workers: Workers | undefined;
   /** For development: comes between each link and the engine. */
   shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
   readonly #adminRoutes: RequestListener | undefined;
@@ -92,21 +97,39 @@ export class GameServer implements Server {
     const token = AdminToken.find(options.adminToken);
     // Nobody can read metrics without the token, so then they are neither loaded nor kept.
     const library = token && (await import("./operations/metrics.ts"));
-    const runtime = await startRuntime(options);
-    return new GameServer(runtime, options, library && { token, metrics: new library.Metrics(runtime) });
+    const figures = token && new Figures();
+    const workers = options.workers === 0 ? undefined : new Workers(options, figures);
+    let runtime: Runtime | undefined;
+    try {
+      runtime = await startRuntime({
+        createRunner: workers?.createRunner,
+        onTick: figures?.onTick,
+        ...options,
+      });
+      await workers?.ready();
+    } catch (error) {
+      await runtime?.stop().catch(() => {});
+      await workers?.close();
+      throw error;
+    }
+    const guarded = library && figures && { token, metrics: new library.Metrics(runtime, figures, workers) };
+    return new GameServer(runtime, options, guarded, figures?.traffic, workers);
   }
 
   private constructor(
     runtime: Runtime,
     options: ServerOptions<LoadedGame>,
     guarded: GuardedMetrics | undefined,
+    traffic: Traffic | undefined,
+    workers: Workers | undefined,
   ) {
     const { services } = runtime;
     this.runtime = runtime;
     this.#addressOf = createAddressReader(options.trustProxy, services.logger);
     this.#tls = options.tls;
     this.#probes = new Probes(services, guarded);
-    this.#traffic = guarded?.metrics.traffic;
+    this.#traffic = traffic;
+    this.workers = workers;
     this.#transport = new WebSocketTransport(services.clock, services.limits);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
     const routes = createRoutes((hash) => moduleFor(runtime, hash), options.pages);
@@ -201,6 +224,8 @@ export class GameServer implements Server {
   }
 
   async #closeSockets(): Promise<void> {
+    // First, as the last packets of some links come through this process.
+    await this.workers?.close();
     this.#transport.close();
     await this.#webTransport.close();
     await Promise.all(
@@ -214,13 +239,21 @@ export class GameServer implements Server {
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const arrival = this.#arrivalOf(request);
-    this.#transport.upgrade(request, socket, head, (webSocket) =>
-      this.#webTransport.widen(webSocket, (link) => this.#accept(link, arrival)),
-    );
+    const { clock, limits } = this.runtime.services;
+    const { offerTo } = this.#webTransport;
+    this.#transport.upgrade(request, socket, head, (stream) => {
+      const passable = this.workers && PassableSocket.of(socket, head, offerTo);
+      const accept = (link: Link): LinkListener => this.#accept(link, arrival, passable);
+      const link = new DatagramLink(stream, { clock, limits, accept, asked: passable?.ask ?? offerTo });
+      return passable?.carry(link) ?? link;
+    });
   }
 
-  #accept(link: Link, arrival: Arrival): LinkListener {
-    const accept = (shaped: Link): LinkListener => this.runtime.acceptor.accept(shaped, arrival);
+  #accept(link: Link, arrival: Arrival, passable?: PassableSocket): LinkListener {
+    const accept = (shaped: Link): LinkListener => {
+      if (passable) this.workers?.sockets.set(shaped, passable);
+      return this.runtime.acceptor.accept(shaped, arrival);
+    };
     if (this.shapeLink) return this.shapeLink(link, accept);
     return this.#traffic ? this.#traffic.count(link, accept) : accept(link);
   }

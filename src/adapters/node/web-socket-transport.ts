@@ -13,6 +13,16 @@ import { Framer, SocketLink } from "./socket-link.ts";
 /** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
 const LINGER_PACKETS = 16;
 const CLOSE_CODES = { protocolError: 1002, invalidText: 1007, policy: 1008, tooBig: 1009 };
+/** `ws` takes a socket only with a handshake. */
+const HANDSHAKE = {
+  method: "GET",
+  url: "/",
+  headers: {
+    upgrade: "websocket",
+    "sec-websocket-version": "13",
+    "sec-websocket-key": `${"A".repeat(22)}==`,
+  },
+} as Partial<IncomingMessage> as IncomingMessage;
 
 /** On a frame that it will not read, `ws` closes with a bare number before it reports an error. This says why first. */
 class ExplainingWebSocket extends WebSocket {
@@ -56,6 +66,16 @@ export class WebSocketTransport {
     accept: (link: Link) => LinkListener,
   ): void {
     this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#link(webSocket, socket, accept));
+  }
+
+  /** Takes a socket whose handshake another process has made. `accept` is called at once, unless it is closed. */
+  adopt(socket: Duplex, accept: (link: Link) => LinkListener): void {
+    // The answer to this second handshake must go nowhere.
+    socket.write = () => true;
+    this.upgrade(HANDSHAKE, socket, Buffer.alloc(0), (link) => {
+      socket.write = Object.getPrototypeOf(socket).write;
+      return accept(link);
+    });
   }
 
   close(): void {

@@ -1,14 +1,21 @@
 import { type Command, Option } from "commander";
 import type { LogOptions } from "../../adapters/node/operations/log.ts";
 import { TickworkError } from "../../core/errors.ts";
-import type { Config } from "../../runtime/config.ts";
+import { type Config, MOST_WORKERS } from "../../runtime/config.ts";
 import { DEFAULT_OUT, findBuild } from "../builds.ts";
-import { hostOf, type ListenFlags, trustProxyOption, withGrace, withListenOptions } from "../options.ts";
+import {
+  hostOf,
+  type ListenFlags,
+  trustProxyOption,
+  wholeNumber,
+  withGrace,
+  withListenOptions,
+} from "../options.ts";
 import { announce, closeOnSignal } from "../running.ts";
 
 interface ServeFlags
   extends ListenFlags,
-    Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy" | "deployId"> {
+    Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy" | "deployId" | "workers"> {
   readonly tlsCert?: string;
   readonly tlsKey?: string;
   readonly logLevel: LogOptions["level"];
@@ -36,6 +43,11 @@ export function addServeCommand(program: Command): void {
       new Option("--deploy-id <name>", "names this deploy; a new name rolls a cluster back to this code").env(
         "TICKWORK_DEPLOY_ID",
       ),
+    )
+    .addOption(
+      new Option("--workers <count>", "processes that run rooms; 0 for none (default: as the load asks)")
+        .argParser(wholeNumber(MOST_WORKERS))
+        .env("TICKWORK_WORKERS"),
     )
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate chain")
     .option("--tls-key <file>", "its private key")
@@ -73,6 +85,7 @@ export function addServeCommand(program: Command): void {
         ...storage,
         trustProxy,
         tls,
+        workers: flags.workers ?? options.workers,
         logger,
       });
       closeOnSignal(async () => {

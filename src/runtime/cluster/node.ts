@@ -6,6 +6,7 @@ import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
 import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
+import { sleep } from "../timers.ts";
 import { RecentPartings } from "./recent-partings.ts";
 import { Sweeper } from "./sweeper.ts";
 
@@ -63,6 +64,9 @@ export class ClusterNode {
   #wantsHeartbeat = false;
   #expectsWrites = false;
   #proofsAsked = 0;
+  /** How many times the rooms' writes have been collected, and the last of those that is durable in every worker. */
+  #collections = 0;
+  #durableCollection = 0;
   #cancelTimer: (() => void) | undefined;
   #isStopped = false;
 
@@ -158,6 +162,14 @@ export class ClusterNode {
     return this.#running;
   }
 
+  /** Resolves when all that rooms did before the call is durable, in a slow worker too; or when the store fails. */
+  async flush(): Promise<void> {
+    const earlier = this.#collections;
+    await this.sync();
+    while (this.#durableCollection <= earlier && !this.#failure && !this.#isStopped)
+      await sleep(this.#clock, this.#commitMs).then(() => this.sync());
+  }
+
   /** Gives up the lease, and closes the store. */
   async stop(): Promise<void> {
     this.#isStopped = true;
@@ -221,8 +233,10 @@ export class ClusterNode {
     const startedAtMs = this.#clock.now();
     const proofsAsked = this.#proofsAsked;
     this.#expectsWrites = false;
-    const { writes, ticks, idleUntilMs } = await this.#runner.collect(isLeaseOut || proofsAsked > 0);
+    const collection = ++this.#collections;
+    const { writes, ticks, idleUntilMs, lag = 0 } = await this.#runner.collect(isLeaseOut || proofsAsked > 0);
     this.#expectsWrites ||= idleUntilMs <= startedAtMs + HEARTBEAT_MS;
+    if (writes.length === 0) this.#durableCollection = collection - lag;
     if (writes.length === 0 && !wantsMail) return;
     const { fenced, mail } = await this.store.commit(this.id, writes);
     this.onCommit?.(this.#clock.now() - startedAtMs);
@@ -236,6 +250,7 @@ export class ClusterNode {
       this.#owner.committed(write, ticks[index]);
     }
     this.#runner.confirm(fenced, reclaimed);
+    this.#durableCollection = collection - lag;
     for (const letter of mail) this.#owner.deliver(letter);
   }
 

@@ -29,7 +29,7 @@ export async function exportRecording(store: Store, room: RoomAddress): Promise<
 
 /** The same from a running server, up to this moment if the room is on this node. */
 export async function exportLive(node: ClusterNode, room: RoomAddress): Promise<Uint8Array<ArrayBuffer>> {
-  await node.sync();
+  await node.flush();
   return exportRecording(node.store, room);
 }
 

@@ -159,7 +159,7 @@ export class QuickMatch {
     const { node } = this.#services;
     const arrivals = this.#arrivals;
     this.#arrivals = new Map();
-    await node.sync();
+    await node.flush();
     const namespace = this.#namespace;
     const spent = (await node.store.readEntries(namespace)).filter(
       ({ id, json }) => arrivals.has(id) && JSON.parse(json).key === arrivals.get(id),

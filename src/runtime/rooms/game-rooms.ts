@@ -135,7 +135,8 @@ export class GameRooms {
       this.#rooms.delete(name.key);
       this.#services.owned.delete(id);
       room.leave(event.hasEnded);
-    } else if (room && event.kind !== "gone") {
+      if (event.isLost) this.#recover(name.key);
+    } else if (room && event.kind !== "gone" && event.kind !== "slow") {
       room.tick = event.kind === "status" ? event.status.tick : event.tick;
       if (event.kind === "status") room.status = event.status;
       else if (event.kind === "joined") this.hooks.joined(room, event.player);
@@ -176,6 +177,12 @@ export class GameRooms {
   /** Resolves once no room is on its way in. */
   async settle(): Promise<void> {
     await Promise.allSettled(this.#opening.values());
+  }
+
+  /** No other node would take up a room that the store says is this one's. */
+  #recover(key: string): void {
+    this.#inDoubt.add(key);
+    this.wake(key);
   }
 
   #announce(knownNotices: readonly string[]): void {

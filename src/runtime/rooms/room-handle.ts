@@ -44,9 +44,11 @@ export function roomHandle(runtime: Runtime, game: string, key: string): RoomHan
         checkCapacity(runtime.games, limits);
         isTaker = true;
       });
-      await node.sync();
+      await node.flush();
       if (node.failure) throw new TickworkError("store-failed", node.failure);
-      return isTaker && room instanceof OwnedRoom && room.isNew;
+      if (!(isTaker && room instanceof OwnedRoom && room.isNew)) return false;
+      // Otherwise its worker died first.
+      return room.isWritten || roomHandle(runtime, game, key).create(creation);
     },
 
     recording: () => exportLive(node, name),

@@ -42,7 +42,7 @@ export function wakeOldRooms(
       eldersAtLastLook = living;
       if (living > 0) return;
       // So that the rooms' own times to wake are durable first.
-      await node.sync();
+      await node.flush();
       if (!isWhole || node.failure) return stop();
     }
     await node.store.compareAndSet([[{ namespace: NAMESPACE, id: game, json: "true", forMs: LASTING_MS }]]);

@@ -29,7 +29,10 @@ import type {
   SeatCheck,
 } from "./room-runner.ts";
 import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
-import { Scheduler } from "./scheduler.ts";
+import { type Scheduled, Scheduler } from "./scheduler.ts";
+
+/** A longer turn is felt by the rooms that share the thread. */
+const SLOW_MS = 8;
 
 interface RunGame {
   readonly policy: GamePolicy;
@@ -47,6 +50,10 @@ export class LocalRunner implements RoomRunner {
 
   constructor({ games, ...setup }: RunnerSetup, owner: RunnerOwner) {
     const scheduler = new Scheduler(setup.clock, setup.guard);
+    scheduler.onTick = (tookMs, lateMs, host) => {
+      setup.onTick?.(tookMs, lateMs);
+      if (tookMs > SLOW_MS && setup.tracer) this.#noteSlow(host, tookMs);
+    };
     const [records, scratch, lease] = [
       new RecordCodec(),
       new EncoderScratch(),
@@ -204,6 +211,11 @@ export class LocalRunner implements RoomRunner {
       { name, claimed, ...parts, policy: this.game(name.game).policy, onGone },
       this.services,
     );
+  }
+
+  #noteSlow(host: Scheduled, tookMs: number): void {
+    for (const room of this.rooms.values())
+      if (room.host === host) this.services.owner.notify(room.name, room.id, { kind: "slow", tookMs });
   }
 
   #add(room: HostedRoom): OpenedRoom {

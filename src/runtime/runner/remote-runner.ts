@@ -36,6 +36,8 @@ export interface MessageChannel {
   /** A link goes beside the call that it is for, and its listener beside the answer, as a socket's handle would. */
   send(message: Message, handle?: Link | LinkListener): void;
   onMessage?: (message: Message, handle?: Link | LinkListener) => void;
+  /** The other end is gone. Each call that wants an answer fails with this, now and from now on. */
+  onClose?: (error: Error) => void;
 }
 
 /** The node's end: a runner that is on the other side of a channel. */
@@ -51,6 +53,12 @@ export function serveRunner(channel: MessageChannel, create: (owner: RunnerOwner
 function connect<Far>(channel: MessageChannel, methods: Methods<Far>, near: () => object): Far {
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   let lastId = 0;
+  let closedWith: Error | undefined;
+  channel.onClose = (error) => {
+    closedWith = error;
+    for (const { reject } of waiting.values()) reject(error);
+    waiting.clear();
+  };
   channel.onMessage = (message, handle) => {
     if (!("method" in message)) {
       const call = waiting.get(message.id);
@@ -72,6 +80,7 @@ function connect<Far>(channel: MessageChannel, methods: Methods<Far>, near: () =
   };
   const caller = (method: string, answers: boolean) => {
     return (...given: unknown[]): Promise<unknown> | undefined => {
+      if (closedWith) return answers ? Promise.reject(closedWith) : undefined;
       const handle = method.startsWith("attach") ? (given.shift() as Link) : undefined;
       const id = answers ? ++lastId : undefined;
       channel.send({ method, parameters: given, id }, handle);

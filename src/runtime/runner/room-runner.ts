@@ -7,6 +7,7 @@ import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { GameSettings, Opening, Seed } from "../../core/simulation/game.ts";
 import type { Player } from "../../host/observer.ts";
+import type { FatalEntry } from "../../host/probation.ts";
 import type { ClientIdentity } from "../../host/roster.ts";
 import type { OldCodeCause, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, EntryWrite, RoomName, RoomWrite, StoredReport } from "../store.ts";
@@ -34,6 +35,12 @@ export interface RoomSpec {
     /** It is never deleted as unused. */
     readonly isKept?: boolean;
   };
+  /** In a pool: what its worker's tracer calls it. */
+  readonly serial?: number;
+  /** Until then it is announced each time that it runs, as it may have ended a worker. */
+  readonly tracedUntilMs?: number;
+  /** It has ended a worker, and is on probation. These entries are known to do that. */
+  readonly fatal?: readonly FatalEntry[];
 }
 
 export interface OpenedRoom {
@@ -73,7 +80,10 @@ export type RoomCommand =
 
 export type RoomEvent =
   | { readonly kind: "status"; readonly status: RoomStatus }
-  | { readonly kind: "gone"; readonly hasEnded: boolean }
+  /** With `isLost` its worker has died, and the store still says that it is this node's. */
+  | { readonly kind: "gone"; readonly hasEnded: boolean; readonly isLost?: boolean }
+  /** A tick took so long that the rooms which share its thread have felt it. */
+  | { readonly kind: "slow"; readonly tookMs: number }
   | { readonly kind: "joined"; readonly tick: number; readonly player: Player }
   | { readonly kind: "left"; readonly tick: number; readonly player: Player; readonly reason: LeaveReason }
   /** A guest at this address made a tick run too long. */
@@ -103,6 +113,8 @@ export interface Collected {
   readonly ticks: readonly number[];
   /** Until when no room will have anything to write, unless the runner calls `expectWrites`. */
   readonly idleUntilMs: number;
+  /** If a worker is late: how many collections back lies the last that, with these writes, is complete. */
+  readonly lag?: number;
 }
 
 /** A room that the store had lost, and that is this node's again. */

@@ -6,6 +6,7 @@ import type { Player } from "../../host/observer.ts";
 import type { Ports } from "../ports.ts";
 import type { RoomName } from "../store.ts";
 import type { GamePolicy, RunnerOwner } from "./room-runner.ts";
+import type { Tracer } from "./room-trace.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 /** What a runner is made with, in the process where it runs. */
@@ -14,6 +15,10 @@ export interface RunnerSetup extends Pick<Ports, "clock" | "guard" | "loadBundle
   readonly games: ReadonlyMap<string, { readonly loaded: LoadedGame; readonly policy: GamePolicy }>;
   /** How far back each room keeps its log in memory, for a debugger. */
   readonly historyTicks?: number;
+  /** Only in a worker. */
+  readonly tracer?: Tracer;
+  /** Told how long each tick took, and how long after its time its sending began. */
+  onTick?(tookMs: number, lateMs: number): void;
   /** The `onInput` hook. It answers at once, so it is no message: a game that has it runs beside its hooks. */
   allows?(name: RoomName, tick: number, player: Player, lane: "input" | "event", data: unknown): boolean;
 }

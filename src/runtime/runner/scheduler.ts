@@ -30,7 +30,7 @@ interface Turn {
 /** Ticks every active room of a process from one timer. Each room's ticks lie on a fixed grid, so none drifts. */
 export class Scheduler {
   /** Told how long each tick took, and how long after its time its sending began. */
-  onTick: ((tookMs: number, lateMs: number) => void) | undefined;
+  onTick: ((tookMs: number, lateMs: number, room: Scheduled) => void) | undefined;
   /** Called as each round starts. The result says whether blame may take another step in it. */
   startRound = (nowMs: number): (() => boolean) => {
     return () => this.#clock.now() - nowMs < BLAME_MS;
@@ -136,7 +136,7 @@ export class Scheduler {
     turn.room.publish(startedAtMs, hasTime);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
-    this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs);
+    this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs, turn.room);
     const costMs = turn.costMs + nowMs - startedAtMs;
     if (turn.room.isBlaming) {
       // Its tick is still due, and goes on when the other rooms have had as long as it took.

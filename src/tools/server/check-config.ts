@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TickworkError } from "../../core/errors.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { suggestName } from "../../core/simulation/nearest-name.ts";
-import { HEADER_NAME } from "../../runtime/config.ts";
+import { HEADER_NAME, MOST_WORKERS } from "../../runtime/config.ts";
 
 const HOOKS = ["authenticate", "admit", "onPlayerJoin", "onPlayerLeave", "onInput", "onReport", "onMatchEnd"];
 
@@ -60,6 +60,7 @@ export function checkConfig(config: unknown, label: string): void {
       'Expected true, a count of proxies, or a header\'s name such as "Fly-Client-IP"',
     ),
     tls: certificate,
+    workers: z.int().min(0).max(MOST_WORKERS),
     data: z.string().min(1),
     redis: z.string(),
     deployId: z.string().min(1),

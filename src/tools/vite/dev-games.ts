@@ -39,7 +39,7 @@ export class DevGames {
     // Development starts afresh each time, and never touches production's rooms.
     const local = { data: ":memory:", redis: undefined, publicUrl: undefined, clientsFollowCode: true };
     // Nobody can join until this returns.
-    const starting = GameServer.start({ ...project.config, ...local, games, logger });
+    const starting = GameServer.start({ ...project.config, ...local, games, logger, workers: 0 });
     const incidents = new IncidentLog();
     try {
       for (const [name, { entry, hooks }] of Object.entries(games))

@@ -1,15 +1,13 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { Debugger } from "../../../runtime/debugger.ts";
 import type { GameRooms } from "../../../runtime/rooms/game-rooms.ts";
 import { causeOfOldCode, OLD_CODE_CAUSES } from "../../../runtime/rooms/metadata.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
+import type { Workers } from "../workers/workers.ts";
+import { DELAY_BOUNDS_MS, Figures } from "./figures.ts";
 import { obstacleTo } from "./probes.ts";
 import { Timings } from "./timings.ts";
-import { Traffic } from "./traffic.ts";
 
 const ROOM_STATUSES = ["playing", "paused", "stopped"];
-const TICK_BOUNDS_MS = [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 250];
-const DELAY_BOUNDS_MS = [1, 2, 4, 8, 16, 32, 64, 125, 250, 500, 1000, 2500];
 
 type Sample = readonly [labels: Record<string, string>, value: number];
 
@@ -18,12 +16,13 @@ type Sample = readonly [labels: Record<string, string>, value: number];
  * scrape. No label holds anything that a client chose.
  */
 export class Metrics {
-  readonly traffic = new Traffic();
   readonly #registry = new Registry();
+  readonly #workers: Workers | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, figures = new Figures(), workers?: Workers) {
     const { services, acceptor } = runtime;
-    const { traffic } = this;
+    const { traffic } = figures;
+    this.#workers = workers;
     const games = [...runtime.games.values()];
     const byGame = (read: (game: GameRooms) => number) => (): Sample[] =>
       games.map((game) => [{ game: game.name }, read(game)]);
@@ -118,21 +117,45 @@ export class Metrics {
       [...traffic.refusals].map(([code, count]) => [{ code }, count]),
     );
 
-    const ticks = this.#timings("tick_seconds", "Time to run one room's tick and send it.", TICK_BOUNDS_MS);
-    const lateness = this.#timings(
+    this.#gauge(
+      "workers",
+      "Worker processes.",
+      [],
+      alone(() => workers?.processes.length ?? 0),
+    );
+    this.#counter(
+      "worker_deaths_total",
+      "Workers that ended unasked.",
+      [],
+      alone(() => workers?.pool?.deaths ?? 0),
+    );
+    this.#counter(
+      "room_moves_total",
+      "Rooms moved to another worker.",
+      [],
+      alone(() => workers?.pool?.moves ?? 0),
+    );
+    this.#counter(
+      "worker_cpu_seconds_total",
+      "CPU time of all workers.",
+      [],
+      alone(() => figures.workerCpuSeconds),
+    );
+    this.#gauge(
+      "worker_resident_memory_bytes",
+      "Resident memory of all workers.",
+      [],
+      alone(() => figures.workerResidentBytes),
+    );
+
+    const commits = new Timings(DELAY_BOUNDS_MS);
+    this.#timings("tick_seconds", "Time to run one room's tick and send it.", figures.ticks);
+    this.#timings(
       "tick_lateness_seconds",
       "From when a tick was due until its sending began.",
-      DELAY_BOUNDS_MS,
+      figures.lateness,
     );
-    const commits = this.#timings(
-      "commit_seconds",
-      "Time for the store to take one commit.",
-      DELAY_BOUNDS_MS,
-    );
-    new Debugger(runtime).scheduler.onTick = (tookMs, lateMs) => {
-      ticks.add(tookMs);
-      lateness.add(Math.max(0, lateMs));
-    };
+    this.#timings("commit_seconds", "Time for the store to take one commit.", commits);
     services.node.onCommit = (tookMs) => commits.add(tookMs);
     collectDefaultMetrics({ register: this.#registry });
   }
@@ -141,7 +164,8 @@ export class Metrics {
     return this.#registry.contentType;
   }
 
-  read(): Promise<string> {
+  async read(): Promise<string> {
+    await this.#workers?.readFigures();
     return this.#registry.metrics();
   }
 
@@ -173,10 +197,8 @@ export class Metrics {
     });
   }
 
-  #timings(name: string, help: string, boundsMs: readonly number[]): Timings {
-    const timings = new Timings(boundsMs);
+  #timings(name: string, help: string, timings: Timings): void {
     this.#registry.registerMetric(timings.asMetric(`tickwork_${name}`, help));
-    return timings;
   }
 }
 

@@ -1,5 +1,11 @@
 import type { Metric } from "prom-client";
 
+/** What a histogram holds, as plain data. */
+export interface TimingsData {
+  readonly counts: readonly number[];
+  readonly sumMs: number;
+}
+
 /** A histogram of durations that is cheap enough for every tick of every room: prom-client's own hashes labels each time. */
 export class Timings {
   readonly #boundsMs: Float64Array;
@@ -16,6 +22,19 @@ export class Timings {
     while (ms > this.#boundsMs[bucket]) bucket++;
     this.#counts[bucket]++;
     this.#sumMs += ms;
+  }
+
+  /** Starts again from nothing. */
+  take(): TimingsData {
+    const taken = { counts: [...this.#counts], sumMs: this.#sumMs };
+    this.#counts.fill(0);
+    this.#sumMs = 0;
+    return taken;
+  }
+
+  merge({ counts, sumMs }: TimingsData): void {
+    for (const [bucket, count] of counts.entries()) this.#counts[bucket] += count;
+    this.#sumMs += sumMs;
   }
 
   /** For a registry, which asks no more of a metric than its name and `get`. */

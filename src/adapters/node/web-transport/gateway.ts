@@ -22,6 +22,9 @@ const SPARE_ARRIVALS_PER_SECOND = 1000;
 type Accept = (link: Link) => LinkListener;
 type Redeem = (session: RemoteSession) => WebTransportSessionListener | undefined;
 
+/** What is sent an offer, and is then given the session that comes with its ticket. */
+export type DatagramTarget = Pick<DatagramLink, "signal" | "attach">;
+
 export interface GatewayServices {
   readonly clock: Clock;
   readonly limits: Limits;
@@ -76,12 +79,6 @@ export class WebTransportGateway {
     );
   }
 
-  /** Gives `accept` a WebSocket's link as one that datagrams may join. */
-  widen(socket: Link, accept: Accept): LinkListener {
-    const { clock, limits } = this.#services;
-    return new DatagramLink(socket, { clock, limits, accept, asked: this.#offerTo });
-  }
-
   /** Answers an offer request. The session that comes with the ticket goes to `accept`. */
   async answer(response: ServerResponse, accept: Accept): Promise<void> {
     const offer = await this.#offer((session) => this.#linkAlone(session, accept));
@@ -95,7 +92,8 @@ export class WebTransportGateway {
     await this.#endpoint?.close();
   }
 
-  readonly #offerTo = async (link: DatagramLink): Promise<void> => {
+  /** Answers a WebSocket's request for datagrams. */
+  readonly offerTo = async (link: DatagramTarget): Promise<void> => {
     // Weak, so that a ticket which is never used does not keep a closed link's room in memory.
     const holder = new WeakRef(link);
     const offer = await this.#offer((session) => holder.deref()?.attach(session));

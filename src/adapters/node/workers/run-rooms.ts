@@ -1,0 +1,110 @@
+import type { Socket } from "node:net";
+import { performance } from "node:perf_hooks";
+import type { LinkListener } from "../../../core/protocol/link.ts";
+import type { Clock } from "../../../runtime/clock.ts";
+import { LocalRunner } from "../../../runtime/runner/local-runner.ts";
+import { type MessageChannel, serveRunner } from "../../../runtime/runner/remote-runner.ts";
+import { BATCH_MS } from "../../../runtime/runner/scheduler.ts";
+import { openBundle } from "../loader/open-bundle.ts";
+import { Figures } from "../operations/figures.ts";
+import { realClock } from "../real-clock.ts";
+import { createGuard } from "../tick-guard.ts";
+import { WebSocketTransport } from "../web-socket-transport.ts";
+import { BorrowedLink, type LinkServices } from "./borrowed-link.ts";
+import {
+  type FromWorker,
+  monotonicMs,
+  Outbox,
+  REPORT_MS,
+  type ToWorker,
+  type WorkerSetup,
+} from "./messages.ts";
+import type { ProcessTracer } from "./process-tracer.ts";
+
+/** How long the last packets have to get out. */
+const EXIT_MS = 1000;
+
+/** Makes this process a worker. The result takes the main process's messages. */
+export async function runRooms(
+  { games: bundles, clockOffsetMs, isMeasured, ...plain }: WorkerSetup,
+  tracer: ProcessTracer,
+): Promise<(batch: ToWorker[], socket?: Socket) => void> {
+  const { limits } = plain;
+  // Leases are the main process's times, and the time of day may have been set since that started.
+  const originMs = clockOffsetMs + monotonicMs() - performance.now();
+  const clock: Clock = { ...realClock, now: () => originMs + performance.now() };
+  const games = new Map(
+    await Promise.all(
+      bundles.map(
+        async ([name, bundle, policy]) => [name, { loaded: await openBundle(bundle), policy }] as const,
+      ),
+    ),
+  );
+  // If that fails the main process is gone, and this one is about to be.
+  const outbox = new Outbox<FromWorker>((batch) => process.send?.(batch, undefined, undefined, () => {}));
+  const figures = isMeasured ? new Figures() : undefined;
+  const links = new Map<number, BorrowedLink>();
+  let isExiting = false;
+  const exitIfDone = (): void => {
+    if (!isExiting || links.size > 0) return;
+    outbox.flush();
+    process.send?.([], undefined, undefined, () => process.exit());
+  };
+  const services: LinkServices = {
+    clock,
+    limits,
+    transport: new WebSocketTransport(clock, limits),
+    traffic: figures?.traffic,
+    post: (message) => outbox.post(message),
+    forget: (id) => {
+      links.delete(id);
+      exitIfDone();
+    },
+  };
+  const channel: MessageChannel = {
+    send(message, listener) {
+      const link = "method" in message ? undefined : links.get(message.id);
+      if (link && listener) {
+        link.listener = listener as LinkListener;
+        outbox.post(["attached", message.id as number]);
+        return;
+      }
+      if (link) links.delete(message.id as number);
+      outbox.post(["call", message]);
+    },
+  };
+  const guard = createGuard(limits.tickMs, BATCH_MS);
+  const setup = { ...plain, clock, guard, games, tracer, loadBundle: openBundle, onTick: figures?.onTick };
+  serveRunner(channel, (owner) => new LocalRunner(setup, owner));
+
+  let reported = performance.eventLoopUtilization();
+  setInterval(() => {
+    const { utilization } = performance.eventLoopUtilization(reported);
+    reported = performance.eventLoopUtilization();
+    outbox.post(["load", utilization, figures?.take()]);
+  }, REPORT_MS);
+  outbox.post(["ready"]);
+
+  return (batch, socket) => {
+    for (const message of batch) {
+      if (message[0] === "call") channel.onMessage?.(message[1]);
+      else if (message[0] === "attach") {
+        const id = message[1].id as number;
+        const link = new BorrowedLink(id, message[2], services);
+        links.set(id, link);
+        channel.onMessage?.(message[1], link);
+      } else if (message[0] === "figures") outbox.post(["figures", figures?.take()]);
+      else if (message[0] === "exit") {
+        isExiting = true;
+        services.transport.close();
+        setTimeout(() => process.exit(), EXIT_MS);
+        exitIfDone();
+      } else {
+        const link = links.get(message[1]);
+        if (link) link.hear(message, socket);
+        else socket?.destroy();
+        if (message[0] === "adopt") outbox.post(["passed", message[1]]);
+      }
+    }
+  };
+}

@@ -1,0 +1,33 @@
+import type { EntryKey } from "../../../host/probation.ts";
+import type { RoomRunner, RunnerOwner } from "../room-runner.ts";
+
+/** A runner that can die by itself, as a process does. */
+export interface Worker {
+  /** Once it has died, each call that wants an answer is refused. */
+  readonly runner: RoomRunner;
+  /** Resolves when it is gone. That is no death. */
+  close(): Promise<void>;
+}
+
+export interface WorkerDeath {
+  /** To follow "A worker ended:". */
+  readonly cause: string;
+  /** The `serial` of the room whose code was running, if that is known. */
+  readonly serial?: number;
+  /** What a room on probation was running. */
+  readonly entries?: readonly EntryKey[];
+  /** Whether that code is sure to be the cause. A worker may also be killed from outside, at any moment. */
+  readonly isProven?: boolean;
+}
+
+/** What a worker's pool hears of it, beside what any runner tells its owner. */
+export interface WorkerListener {
+  /** About once a second: the share of the time that its thread was busy. */
+  loaded(busy: number): void;
+  /** Game code has outlasted its watchdog, so the worker may be about to die. */
+  stalled(): void;
+  /** Called before its waiting calls are refused. */
+  died(death: WorkerDeath): void;
+}
+
+export type StartWorker = (owner: RunnerOwner, listener: WorkerListener) => Worker;
