@@ -77,6 +77,8 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   readonly isRoomOutdated: boolean;
   /** Why the client is `"stopped"` or `"closed"`; absent after a clean `leave()`. */
   readonly error: TickworkError | undefined;
+  /** Once the room has ended: what the game gave `ctx.end` to announce. */
+  readonly result: unknown;
   /** The tick that `state` is the result of. */
   readonly tick: number;
   /** Ticks a second. */

@@ -82,6 +82,10 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     return this.#session.error;
   }
 
+  get result(): unknown {
+    return this.#session.connection.result;
+  }
+
   get mode(): Mode {
     const settings = this.#session.setup?.settings;
     return settings?.sync === "rollback" ? "rollback" : settings?.predict ? "predict" : "follow";

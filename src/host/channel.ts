@@ -17,9 +17,9 @@ const STALE_MS = 2000;
 /** Tells a client why, and closes its link. */
 export function refuse(
   link: Link,
-  { code, message, retryAfterMs, nodes }: NonNullable<Control["refusal"]>,
+  { code, message, retryAfterMs, nodes, result }: NonNullable<Control["refusal"]>,
 ): void {
-  dismiss(link, { refusal: { code, message, retryAfterMs, nodes } });
+  dismiss(link, { refusal: { code, message, retryAfterMs, nodes, result } });
 }
 
 /** Sends a link's last packet. */

@@ -3,7 +3,6 @@ import type { InputLog, LogOptions } from "../core/journal/input-log.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
-import { effectsIn } from "../core/simulation/effect.ts";
 import { type Reply, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
@@ -11,6 +10,7 @@ import { Authority, type Guard, isStoppage, type PendingTick, type TickResult } 
 import type { Failure } from "./blame.ts";
 import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
+import { applyEffects } from "./effects.ts";
 import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
 import type { JournalWriter } from "./journal-writer.ts";
@@ -108,6 +108,10 @@ export class Host {
 
   get log(): InputLog {
     return this.#authority.log;
+  }
+
+  get roster(): Roster {
+    return this.#roster;
   }
 
   /** Players and spectators. */
@@ -267,7 +271,7 @@ export class Host {
     this.#penalties.apply(taken, result, stalls, nowMs);
     // Send each peer its update, and only then kick, report or end as the game asked.
     this.#broadcaster.broadcast(result, nowMs, updates);
-    if (emitted.length > 0) this.#applyEffects(result, nowMs);
+    if (emitted.length > 0) applyEffects(this, this.#journal, result, nowMs);
     if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     // Save the state now and then, so that a recovery has few frames to run.
@@ -348,7 +352,7 @@ export class Host {
   }
 
   /** Closes every link: with the given reason, or else because the room has ended. */
-  disconnect(nowMs: number, refusal: Refusal = roomEnded()): void {
+  disconnect(nowMs: number, refusal: Refusal = roomEnded(this.#roster.announcement)): void {
     if (this.#phase === "running") this.#phase = "closed";
     this.#roster.disconnectAll(refusal, nowMs);
   }
@@ -372,14 +376,6 @@ export class Host {
 
   #endBlame(): void {
     this.#blame = this.#inbox.locked = undefined;
-  }
-
-  #applyEffects({ frame: { tick }, emitted }: TickResult, nowMs: number): void {
-    for (const [index, effect] of effectsIn(emitted).entries()) {
-      if (effect.kind === "kick") this.#roster.kick(effect.peer, effect.banMs, nowMs);
-      else if (effect.kind === "end") this.end(effect.data);
-      else this.#journal.addOutput({ kind: "report", serial: `${tick}-${index}`, data: effect.data });
-    }
   }
 
   #endFrames(mustHash: boolean): void {

@@ -1,6 +1,7 @@
 import { Refusal } from "../core/protocol/refusal.ts";
 
-export const roomEnded = (): Refusal => new Refusal("ended", "This room has ended.");
+export const roomEnded = (result?: unknown): Refusal =>
+  Object.assign(new Refusal("ended", "This room has ended."), { result });
 
 export const roomStopped = (): Refusal =>
   new Refusal(

@@ -25,6 +25,8 @@ export interface HostNotes {
   readonly keptLeaves?: readonly (readonly [id: string, reason: LeaveReason])[];
   /** All of them, if any has changed: the players who have not been back since a resumption, and its last tick. */
   readonly absent?: readonly (readonly [id: string, tick: number])[];
+  /** In the last notes of a room that has ended. */
+  readonly announcement?: unknown;
 }
 
 /** All that a host notes in a checkpoint, beside the game's state. The keys are a stored format. */

@@ -4,6 +4,7 @@ import { type Limits, SILENCE_MS } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import type { RoomLocation } from "../core/protocol/server-packet.ts";
+import type { KickOptions } from "../core/simulation/effect.ts";
 import type { JoinParts, LeaveReason } from "../core/simulation/frame.ts";
 import { AckTable } from "./ack-table.ts";
 import type { Authority, TickResult } from "./authority.ts";
@@ -40,6 +41,8 @@ export interface ClientIdentity extends JoinParts {
 /** A room's peers and their links: who comes, and when they are gone. */
 export class Roster {
   #reserved: HostSnapshot["reserved"] = { ids: [], untilMs: 0 };
+  /** What the game told everyone as it ended the room. */
+  announcement: unknown;
   readonly #acks = new AckTable();
   readonly inbox = new Inbox(this.#acks);
   readonly draining = new DrainingLinks();
@@ -100,6 +103,7 @@ export class Roster {
           mail: inbox.mailTaken,
           keptLeaves,
           absent: this.#absent(),
+          announcement: this.announcement,
         },
       ],
     };
@@ -112,7 +116,10 @@ export class Roster {
     const rest = this.inbox.takeChanges();
     const absent = this.#hasAnyReturned ? this.#absent() : undefined;
     this.#hasAnyReturned = false;
-    return (rows || bans || rest || absent) && { lanes: rows ?? [], bans, absent, ...rest };
+    const ending = this.announcement === undefined ? undefined : { announcement: this.announcement };
+    return (
+      (rows || bans || rest || absent || ending) && { lanes: rows ?? [], bans, absent, ...rest, ...ending }
+    );
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
@@ -121,6 +128,7 @@ export class Roster {
       for (const row of notes.lanes ?? []) this.#acks.restore(row);
       for (const ban of notes.bans ?? []) this.bans.restore(ban);
       this.inbox.restore(notes);
+      this.announcement = notes.announcement;
     }
     this.#reserved = reserved;
     const absent = new Map(ledger.findLast((notes) => notes.absent)?.absent);
@@ -247,12 +255,12 @@ export class Roster {
   }
 
   /** `who` is an id, or a world's slot. */
-  kick(who: string | number, banMs: number, nowMs: number): void {
+  kick(who: string | number, { banMs = 0, reason }: KickOptions, nowMs: number): void {
     const id =
       typeof who === "string" ? who : [...this.#players.values()].find(({ slot }) => slot === who)?.id;
     if (id === undefined) return;
     if (banMs > 0) this.bans.add(id, nowMs + banMs);
-    const kicked = new Refusal("kicked", "The game removed this player from the room.");
+    const kicked = new Refusal("kicked", reason || "The game removed this player from the room.");
     for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);
   }
 

@@ -1,11 +1,14 @@
 import type { Limits } from "../core/protocol/limits.ts";
 import type { GameOptions } from "./rooms/game-options.ts";
+import type { ServerHandle } from "./server-handle.ts";
 import type { CertificateFiles, WebTransportOptions } from "./transport-options.ts";
 
 /** With a hyphen, so that a stray word such as "yes" or "dist" is not taken for one. */
 export const HEADER_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)+$/i;
 
 export const MOST_WORKERS = 256;
+/** Of a game or a profile. */
+export const NAME = /^[A-Za-z][\w-]*$/;
 
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
@@ -14,6 +17,11 @@ export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry
 export interface Config<Entry = string> extends GameOptions {
   /** By name. Paths are relative to the config file. The first is the one that clients join by default. */
   readonly games?: Readonly<Record<string, GameConfig<Entry>>>;
+  /**
+   * Called once in each server process, which takes no player until it has resolved.
+   * @example setup: (server) => server.room("town", "square").create()
+   */
+  setup?(server: ServerHandle): unknown;
   readonly limits?: Partial<Limits>;
   /**
    * Only for a server that is reached through your own proxies alone: where they write a client's address. A number

@@ -4,10 +4,17 @@ import type { Values } from "../game/world/entities/structs.ts";
 import type { InputClass } from "../game/world/inputs/input-registry.ts";
 import type { Player } from "../host/observer.ts";
 
+import type { ServerHandle } from "./server-handle.ts";
+
 export type { Player };
 
+/** What every hook is given, beside its own facts. */
+interface WithServer {
+  readonly server: ServerHandle;
+}
+
 /** What a hook can do to its room. It may be kept, and used later. */
-export interface HookContext {
+export interface HookContext extends WithServer {
   /** The room's key. */
   readonly key: string;
   /** The last tick run. */
@@ -29,7 +36,7 @@ export interface User {
   readonly data?: unknown;
 }
 
-export interface AuthRequest {
+export interface AuthRequest extends WithServer {
   /** What the client passed to `connect`. */
   readonly token: string | undefined;
   /** The id that it would have as a guest. */
@@ -42,7 +49,7 @@ export interface AuthRequest {
   warn?(message: string): void;
 }
 
-export interface Admission {
+export interface Admission extends WithServer {
   readonly user: User;
   readonly address: string;
   readonly game: string;
@@ -57,7 +64,7 @@ export interface Admission {
 }
 
 /** Where a report or a result came from. */
-interface Origin {
+interface Origin extends WithServer {
   /** The same each time that this one is handed over, and never used for another. */
   readonly id: string;
   readonly game: string;

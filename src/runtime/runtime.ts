@@ -1,4 +1,4 @@
-import { TickworkError } from "../core/errors.ts";
+import { messageOf, TickworkError } from "../core/errors.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
 import { Acceptor } from "./admission/acceptor.ts";
@@ -17,12 +17,14 @@ import { GameRooms } from "./rooms/game-rooms.ts";
 import { HOOK_MS } from "./rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "./rooms/owned-room.ts";
 import { readLocks } from "./rooms/restore-locks.ts";
-import { labelOf } from "./rooms/room-key.ts";
+import { RoomCalls } from "./rooms/room-calls.ts";
+import { labelOf, unknownGame } from "./rooms/room-key.ts";
 import { markingSaves } from "./rooms/seat-entries.ts";
 import type { Services } from "./rooms/services.ts";
 import { LocalRunner } from "./runner/local-runner.ts";
 import type { Reclaimed, RoomRunner, RunnerOwner } from "./runner/room-runner.ts";
 import type { RunnerSetup } from "./runner/runner-services.ts";
+import { serverHandle } from "./server-handle.ts";
 import type { RoomWrite, SweepResult } from "./store.ts";
 import { sleep } from "./timers.ts";
 
@@ -59,7 +61,8 @@ export class Runtime {
       const runtime = new Runtime(options, ports);
       const { node } = runtime.services;
       await (options.publicUrl === undefined ? node.sync(true) : node.announce(options.publicUrl));
-      if (node.failure === undefined) return runtime;
+      if (node.failure === undefined) return await runtime.#setUp(options.setup);
+      runtime.services.calls.nodes.stop();
       await node.stop();
       throw new TickworkError("store-failed", node.failure);
     } catch (error) {
@@ -90,7 +93,10 @@ export class Runtime {
         codes: Object.fromEntries([...this.games].map(([name, { bundle }]) => [name, bundle.hash])),
       }),
       syncDeploys: () => deploys.sync(),
-      recordDeploys: (self, nodes) => deploys.record(self, nodes),
+      recordDeploys: (self, nodes) => {
+        calls.nodes.listen();
+        return deploys.record(self, nodes);
+      },
       reclaim: (fenced) => this.#reclaim(fenced),
       committed: (write, tick) => this.#committed(write, tick),
       deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
@@ -102,7 +108,8 @@ export class Runtime {
     const outbox = new OutboxDispatcher(store, clock, (report, onResolved) =>
       deliverReport(this.game(report.game), report, hookMs, onResolved),
     );
-    this.services = { ...ports, limits, node, deploys, outbox, runner, owned: new Map() };
+    const [calls, server] = [new RoomCalls(this, ports, node), serverHandle(this)];
+    this.services = { ...ports, limits, node, deploys, outbox, runner, calls, server, owned: new Map() };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
@@ -113,10 +120,7 @@ export class Runtime {
   game(name: string): GameRooms {
     const game = this.games.get(name);
     if (game) return game;
-    throw new TickworkError(
-      "unknown-game",
-      `There is no game ${JSON.stringify(name)}. The games are: ${[...this.games.keys()].join(", ")}.`,
-    );
+    throw unknownGame(name, [...this.games.keys()]);
   }
 
   /**
@@ -134,7 +138,7 @@ export class Runtime {
 
   /** Saves every room and hands it over. Throws, once all is shut, if the store would not take them. */
   async stop(): Promise<void> {
-    const { node, outbox, runner, clock } = this.services;
+    const { node, outbox, runner, clock, calls } = this.services;
     const deadlineMs = clock.now() + SAVE_TIMEOUT_MS;
     node.isDraining = true;
     await Promise.all([this.acceptor.stop(), ...[...this.games.values()].map((game) => game.settle())]);
@@ -149,6 +153,7 @@ export class Runtime {
       const cancel = clock.setTimer(REPORTS_TIMEOUT_MS, resolve);
       void outbox.stop().then(cancel).then(resolve);
     });
+    calls.nodes.stop();
     await node.stop();
     for (const game of this.games.values()) {
       game.deadlines.stop();
@@ -162,10 +167,20 @@ export class Runtime {
     }
   }
 
+  async #setUp(setup: Config["setup"]): Promise<Runtime> {
+    try {
+      await setup?.(this.services.server);
+      return this;
+    } catch (cause) {
+      await this.stop().catch(() => {});
+      throw new TickworkError("setup-failed", `The config's setup threw: ${messageOf(cause)}`, { cause });
+    }
+  }
+
   #asOwner(store: Ports["store"]): RunnerOwner {
     return {
       notify: (name, id, event) => this.game(name.game).notify(name, id, event),
-      expectWrites: () => this.services.node.expectWrites(),
+      expectWrites: (isUrgent) => this.services.node.expectWrites(isUrgent),
       // The node read the deploys after it claimed the room.
       mayMigrate: async (game, fromCode) => this.services.deploys.isNewerThan(game, fromCode),
       readLog: (roomId, last) => store.readLog(roomId, last),

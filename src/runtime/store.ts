@@ -66,6 +66,11 @@ export interface RoomWrite {
   readonly reports?: readonly StoredReport[];
   /** Made with the write, and not if it is fenced. If a `was` does not hold, the write is made without any of them. */
   readonly entryWrites?: readonly EntryWrite[];
+  /**
+   * Made with the write too, each by itself. Their JSON is a list that starts with a version, and one is left out if
+   * the store has a higher version. So a write that is made again undoes no later one.
+   */
+  readonly revisions?: readonly EntryWrite[];
   /** Records before this one are deleted. */
   readonly keepFromSeq?: number;
   /** Mail up to this serial is deleted. */

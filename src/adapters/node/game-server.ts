@@ -16,10 +16,9 @@ import { createAddressReader } from "../../runtime/admission/client-address.ts";
 import type { Arrival } from "../../runtime/admission/identify.ts";
 import type { Config } from "../../runtime/config.ts";
 import type { Logger } from "../../runtime/logger.ts";
-import { exportLive } from "../../runtime/maintenance/recordings.ts";
-import { type RoomHandle, roomHandle } from "../../runtime/rooms/room-handle.ts";
 import { wakeOldRooms } from "../../runtime/rooms/wake-old-rooms.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import type { ServerHandle } from "../../runtime/server-handle.ts";
 import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
 import { AdminToken } from "./admin/admin-token.ts";
 import { moduleFor } from "./client-code.ts";
@@ -46,17 +45,8 @@ export interface ServerOptions<Entry = string | URL | LoadedGame> extends Config
   readonly logger?: Logger;
 }
 
-export interface RoomInfo {
-  readonly game: string;
-  readonly key: string;
-  /** The last tick run. */
-  readonly tick: number;
-  readonly peers: number;
-  readonly status: "playing" | "paused" | "stopped";
-}
-
 /** A running set of games. */
-export interface Server {
+export interface Server extends ServerHandle {
   /** Serves on a port of its own, by default 3000 on loopback. Resolves with its address. */
   listen(options?: { readonly port?: number; readonly host?: string }): Promise<string>;
   /** For an HTTP server of your own: answers a request for one of the paths under `/tickwork/`, and says whether it was one. */
@@ -65,12 +55,6 @@ export interface Server {
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
   /** For an HTTP server of your own: starts WebTransport beside it, given its `address()`. `listen` does so itself. */
   listenWebTransport(beside: { readonly address: string; readonly port: number }): void;
-  /** The rooms in this node's memory. */
-  rooms(): RoomInfo[];
-  /** One room of a game, on whichever node it is. */
-  room(game: string, key: string): RoomHandle;
-  /** A replay file of the room with this id, as reports and results give it. An ended room is kept for 7 days. */
-  recording(roomId: string): Promise<Uint8Array>;
   /** Saves every room, hands it over to whichever process comes next, and stops. */
   close(): Promise<void>;
 }
@@ -78,6 +62,10 @@ export interface Server {
 export class GameServer implements Server {
   readonly runtime: Runtime;
   readonly workers: Workers | undefined;
+  readonly rooms: Server["rooms"];
+  readonly room: Server["room"];
+  readonly profile: Server["profile"];
+  readonly recording: Server["recording"];
   /** For development: comes between each link and the engine. */
   shapeLink: ((link: Link, accept: (link: Link) => LinkListener) => LinkListener) | undefined;
   readonly #adminRoutes: RequestListener | undefined;
@@ -125,6 +113,12 @@ export class GameServer implements Server {
   ) {
     const { services } = runtime;
     this.runtime = runtime;
+    ({
+      rooms: this.rooms,
+      room: this.room,
+      profile: this.profile,
+      recording: this.recording,
+    } = services.server);
     this.#addressOf = createAddressReader(options.trustProxy, services.logger);
     this.#tls = options.tls;
     this.#probes = new Probes(services, guarded);
@@ -142,10 +136,7 @@ export class GameServer implements Server {
       const arrival = this.#arrivalOf(request);
       void this.#webTransport.answer(response, (link) => this.#accept(link, arrival));
     };
-    this.#stops = [
-      runtime.acceptor.leaves.serve(),
-      ...[...runtime.games.values()].map((rooms) => wakeOldRooms(rooms, runtime.games, services)),
-    ];
+    this.#stops = [...runtime.games.values()].map((rooms) => wakeOldRooms(rooms, runtime.games, services));
   }
 
   async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
@@ -198,23 +189,6 @@ export class GameServer implements Server {
     const isOurs = pathOf(request).endsWith("/tickwork");
     if (isOurs) this.#upgrade(request, socket, head);
     return isOurs;
-  }
-
-  rooms(): RoomInfo[] {
-    return this.runtime.rooms().map(({ name, tick, status }) => ({
-      ...name,
-      tick,
-      peers: status.players.length,
-      status: status.state,
-    }));
-  }
-
-  room(game: string, key: string): RoomHandle {
-    return roomHandle(this.runtime, game, key);
-  }
-
-  recording(roomId: string): Promise<Uint8Array> {
-    return exportLive(this.runtime.services.node, String(roomId));
   }
 
   close(): Promise<void> {

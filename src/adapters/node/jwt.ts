@@ -32,7 +32,7 @@ export function jwtAuth({
   audience,
   data,
   guests,
-}: JwtOptions): (request: AuthRequest) => Promise<User | undefined> {
+}: JwtOptions): (request: Omit<AuthRequest, "server">) => Promise<User | undefined> {
   const isSound =
     jwksUrl === undefined
       ? (secret?.length ?? 0) >= LEAST_SECRET_LENGTH

@@ -436,6 +436,37 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     expect([await b.readEntries("saved"), valuesOf(await a.readLog("one"))]).toEqual([[], [100, 1, 2]]);
   });
 
+  it("saves each revision with a room's write, unless that is fenced or the store has a higher version", async () => {
+    const { a, b, write } = await start();
+    const version = Date.now();
+    const revision = (id: string, step: number, gold: number) => ({
+      namespace: "profiles/hero",
+      id,
+      json: JSON.stringify([version + step, null, `é${gold}`]),
+      forMs: 3e12,
+    });
+    const gold = async () =>
+      Object.fromEntries(
+        (await b.readEntries("profiles/hero")).map(({ id, json }) => [id, JSON.parse(json)[2]]),
+      );
+    await write({ records: records(1), revisions: [revision("ann", 0, 1), revision("bob", 0, 1)] });
+    await b.compareAndSet([[revision("bob", 1, 50)]]);
+    await write({
+      firstSeq: 2,
+      records: records(2),
+      revisions: [revision("bob", 0, 2), revision("ann", 0, 2)],
+    });
+    expect(await gold()).toEqual({ ann: "é2", bob: "é50" });
+    await write({ epoch: 9, firstSeq: 3, records: records(3), revisions: [revision("ann", 5, 3)] });
+    expect([await gold(), valuesOf(await a.readLog("one"))]).toEqual([
+      { ann: "é2", bob: "é50" },
+      [100, 1, 2],
+    ]);
+    await write({ firstSeq: 3, revisions: [revision("ann", 1, 4)], parting: "end" });
+    await a.sweep("a", ["g"], 0);
+    expect(await gold()).toEqual({ ann: "é4", bob: "é50" });
+  });
+
   it("counts each game's rooms that have not ended, and the reports not yet finished", async () => {
     const { a, b, write } = await start();
     const reports = Array.from({ length: 1200 }, (_, n) => ({ id: `one-${n}`, game: "g", json: "1" }));

@@ -24,6 +24,7 @@ export class Player implements Replay {
   readonly mode = "follow";
   readonly isOutdated = false;
   readonly isRoomOutdated = false;
+  readonly result = undefined;
   readonly id: string;
   readonly room: string;
   status: Status = "connected";

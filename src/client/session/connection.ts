@@ -33,6 +33,8 @@ export interface ConnectionOwner {
 /** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
 export class Connection {
   rttMs = 0;
+  /** What the game announced as it ended. */
+  result: unknown;
   readonly endpoints = new EndpointSelector();
 
   readonly #platform: Platform;
@@ -143,7 +145,8 @@ export class Connection {
   #handle(packet: ServerPacket): void {
     const { control, pingRttMs } = packet;
     if (control?.refusal) {
-      const { code, message, retryAfterMs, nodes } = control.refusal;
+      const { code, message, retryAfterMs, nodes, result } = control.refusal;
+      this.result = result;
       if (nodes) this.endpoints.learn(nodes);
       if (code === "unavailable") this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
       this.#lose(new Refusal(code as RefusalCode, message, retryAfterMs));

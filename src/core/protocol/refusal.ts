@@ -34,6 +34,9 @@ export type RefusalCode =
 
 /** Why a server turned a client away. The message is for the player's eyes, so it holds no secrets. */
 export class Refusal extends TickworkError<RefusalCode> {
+  /** With `"ended"`: what the game announced. */
+  declare readonly result?: unknown;
+
   constructor(
     code: RefusalCode,
     message: string,

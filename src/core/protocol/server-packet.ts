@@ -69,6 +69,8 @@ export interface Control {
     readonly message: string;
     readonly retryAfterMs?: number;
     readonly nodes?: readonly string[];
+    /** With `"ended"`: what the game announced. */
+    readonly result?: unknown;
   };
   /** About once a second, to a client in a queue. It answers with a pong. */
   readonly waiting?: Waiting & { readonly nodes: readonly string[] };

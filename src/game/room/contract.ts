@@ -1,4 +1,4 @@
-import type { KickOptions } from "../../core/simulation/effect.ts";
+import type { EndOptions, KickOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 
@@ -32,8 +32,11 @@ export interface Ctx {
   emitTo(id: string, event: unknown): void;
   /** Calls the server's `onReport` with a copy as JSON would make it, once the tick is durable. */
   report(data: unknown): void;
-  /** Ends the room after this tick, and calls the server's `onMatchEnd` with a copy as JSON would make it. */
-  end(result?: unknown): void;
+  /**
+   * Ends the room after this tick. Only the server's `onMatchEnd` gets `result`; pages get `announce`.
+   * @example ctx.end({ winner, hands }, { announce: { winner } });
+   */
+  end(result?: unknown, options?: EndOptions): void;
   /** Removes a player. The game sees it leave, and the player is told why. */
   kick(id: string, options?: KickOptions): void;
 }

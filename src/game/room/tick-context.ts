@@ -1,7 +1,7 @@
 import { copyPlain } from "../../core/codec/plain.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import { kickEffect, outputEffect } from "../../core/simulation/effect.ts";
+import { endEffect, kickEffect, reportEffect } from "../../core/simulation/effect.ts";
 import { eventJson } from "../../core/simulation/event-json.ts";
 import { type Emitted, type Entry, mapJoinParts, SERVER_ID } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
@@ -41,8 +41,8 @@ export class TickContexts {
         this.#checkRecipient(to);
         emitted.push({ json: eventJson(event, "event"), to });
       },
-      report: (data) => this.#effect(emitted, "report", outputEffect("report", data)),
-      end: (result) => this.#effect(emitted, "end", outputEffect("end", result)),
+      report: (data) => this.#effect(emitted, "report", reportEffect(data)),
+      end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
     };
   }

@@ -20,7 +20,6 @@ import { RoomRouter, type RoomRouterOptions, unavailable } from "./room-router.t
 
 /** Takes each new link, of any transport, and finds out who it is and which game it wants. */
 export class Acceptor {
-  readonly leaves: EarlierLeaves;
   readonly #warnings: FaultLog;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #services: Services;
@@ -35,8 +34,8 @@ export class Acceptor {
     this.#addresses = new AddressLimiter(services.limits, (context, text) =>
       this.#warnings.record(context, text),
     );
-    this.leaves = new EarlierLeaves(games, services, this.#warnings);
-    this.#router = new RoomRouter(games, this.#addresses, this.leaves, services, options);
+    const leaves = new EarlierLeaves(games, services, this.#warnings);
+    this.#router = new RoomRouter(games, this.#addresses, leaves, services, options);
     for (const [name, rooms] of games) {
       this.#matchmakers.set(name, new Matchmaker(rooms, this.#router, services));
       rooms.onOverrun = (address) => this.#addresses.countOverrun(address, services.clock.now());

@@ -5,22 +5,15 @@ import type { GameRooms } from "../rooms/game-rooms.ts";
 import { labelOf } from "../rooms/room-key.ts";
 import { type Leave, namespaceOf, type Seat, savedEntry, savesAccounts } from "../rooms/seat-entries.ts";
 import type { Services } from "../rooms/services.ts";
-import type { SeatCheck } from "../runner/room-runner.ts";
-import type { EntryWrite, RoomName, StoreEntry } from "../store.ts";
-import { repeat, sleep } from "../timers.ts";
+import type { SeatCheck } from "../runner/room-call.ts";
+import type { StoreEntry } from "../store.ts";
+import { sleep } from "../timers.ts";
 import type { JoinRequest } from "./room-router.ts";
 
-/** Where a node leaves its questions about seats that are on other nodes. */
-const CHECKS = "seat-checks";
-const ANSWER_MS = 100;
 /** Within the silence after which a client gives a link up. */
 const MOST_WAIT_MS = 4000;
 const FIRST_POLL_MS = 15;
 const LAST_POLL_MS = 250;
-
-interface Question extends RoomName, SeatCheck {
-  readonly account: string;
-}
 
 /**
  * Keeps a join from carrying data older than its account's earlier leave. `authenticate` loads before anyone knows
@@ -30,7 +23,6 @@ export class EarlierLeaves {
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #services: Services;
   readonly #warnings: FaultLog;
-  #questions = 0;
 
   constructor(games: ReadonlyMap<string, GameRooms>, services: Services, warnings: FaultLog) {
     this.#games = games;
@@ -55,23 +47,6 @@ export class EarlierLeaves {
     request.isCurrent = true;
   }
 
-  /** Answers other nodes' questions about this node's rooms, until the result is called. */
-  serve(): () => void {
-    if (!this.#isNeeded) return () => {};
-    const { clock, node } = this.#services;
-    return repeat(clock, ANSWER_MS, async () => {
-      if (node.nodes.length < 2) return;
-      const answers: EntryWrite[][] = [];
-      for (const { id, json: was } of await node.store.readEntries(CHECKS)) {
-        const { game, key, account, ...check }: Question = JSON.parse(was);
-        const answer = check.isPlaying ? undefined : await this.#checkHere({ game, key }, account, check);
-        const json = answer && JSON.stringify({ game, key, account, ...answer });
-        if (json && json !== was) answers.push([{ namespace: CHECKS, id, was, json, forMs: MOST_WAIT_MS }]);
-      }
-      if (answers.length > 0) await node.store.compareAndSet(answers);
-    });
-  }
-
   get #isNeeded(): boolean {
     for (const { options } of this.#games.values()) if (savesAccounts(policyOf(options).hooks)) return true;
     return false;
@@ -81,13 +56,12 @@ export class EarlierLeaves {
   async #wait(account: string, signal: AbortSignal): Promise<boolean> {
     const { clock, limits, node } = this.#services;
     const untilMs = clock.now() + Math.min(MOST_WAIT_MS, 0.8 * limits.handshakeMs);
-    const name = `${node.id} ${this.#questions++}`;
     const checks = new Map<string, SeatCheck>();
     const isSettled = async (entry: StoreEntry): Promise<boolean> => {
       const noted: Seat | Leave = JSON.parse(entry.json);
       if (noted.state !== "seated") return this.#isSaved(account, entry.id, noted);
       let check = checks.get(entry.id) ?? {};
-      if (!check.isPlaying) check = await this.#check(account, entry, `${name} ${entry.id}`, check);
+      if (!check.isPlaying) check = await this.#check(account, entry, check);
       checks.set(entry.id, check);
       return check.isPlaying === true;
     };
@@ -111,33 +85,15 @@ export class EarlierLeaves {
   }
 
   /** Asks the seat's room, wherever it is. A seat that has been left is taken down by the room's own commit. */
-  async #check(account: string, entry: StoreEntry, questionId: string, check: SeatCheck): Promise<SeatCheck> {
-    const { node } = this.#services;
+  async #check(account: string, entry: StoreEntry, check: SeatCheck): Promise<SeatCheck> {
+    const { node, calls } = this.#services;
     const { game, key }: Seat = JSON.parse(entry.json);
-    const write = (change: EntryWrite): Promise<unknown> => node.store.compareAndSet([[change]]);
     const found = this.#games.get(game)?.rooms.get(key) ?? (await node.store.locate({ game, key }));
-    if (found?.id !== entry.id || !node.nodes.some(({ codes }) => game in codes)) {
-      // The room was ended without being run, or its game is gone: no leave will come.
-      await write({ namespace: namespaceOf(account), id: entry.id, was: entry.json });
-      return {};
-    }
-    const answer = await this.#checkHere({ game, key }, account, check);
-    if (answer) return answer;
-    if (!("owner" in found && found.owner && found.owner.id !== node.id)) this.#games.get(game)?.wake(key);
-    const asked = (await node.store.readEntries(CHECKS, questionId)).at(0);
-    const json = JSON.stringify({ game, key, account });
-    if (!asked) await write({ namespace: CHECKS, id: questionId, json, forMs: MOST_WAIT_MS });
-    return { isPlaying: asked && JSON.parse(asked.json).isPlaying };
-  }
-
-  /** Nothing, if this node does not have the room. */
-  async #checkHere(
-    { game, key }: RoomName,
-    account: string,
-    check: SeatCheck,
-  ): Promise<SeatCheck | undefined> {
-    const room = this.#games.get(game)?.rooms.get(key);
-    return room && this.#services.runner.checkSeat(room.id, account, check);
+    if (found?.id === entry.id && node.nodes.some(({ codes }) => game in codes))
+      return calls.ask({ game, key }, { kind: "seat", account, ...check }, 0).catch(() => ({}));
+    // The room was ended without being run, or its game is gone: no leave will come.
+    await node.store.compareAndSet([[{ namespace: namespaceOf(account), id: entry.id, was: entry.json }]]);
+    return {};
   }
 
   #notSaved(entry: Seat | Leave): Refusal {

@@ -6,9 +6,8 @@ import type { FaultLog } from "../fault-log.ts";
 import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
-import { peerIdOf } from "./peer-id.ts";
-
-const MAX_ID_LENGTH = 128;
+import { withServer } from "../server-handle.ts";
+import { isPlayerId, MAX_ID_LENGTH, peerIdOf } from "./peer-id.ts";
 
 /** Where a link comes from. */
 export interface Arrival {
@@ -34,14 +33,8 @@ export async function identify(
   if (!authenticate) return { id: guestId };
   try {
     const warn = (message: string): void => warnings.record(rooms.name, String(message));
-    const answer = authenticate({
-      token: hello.token,
-      guestId,
-      game: rooms.name,
-      address,
-      headers,
-      warn,
-    });
+    const request = { token: hello.token, guestId, game: rooms.name, address, headers, warn };
+    const answer = authenticate(withServer(request, rooms.server));
     const user = await rooms.deadlines.within("authenticate", answer);
     if (user) return checked(user, limits);
   } catch (thrown) {
@@ -58,12 +51,7 @@ export async function identify(
 }
 
 function checked({ id, data }: User, limits: Limits): User {
-  // Ids that start with @ are the server's own.
-  if (
-    typeof id !== "string" ||
-    id.length > MAX_ID_LENGTH ||
-    !/^[^@\p{Cc}\p{Cs}][^\p{Cc}\p{Cs}]*$/u.test(id)
-  ) {
+  if (!isPlayerId(id)) {
     throw new Error(
       `It must return { id }: a string of 1 to ${MAX_ID_LENGTH} characters that does not start with @.`,
     );

@@ -4,6 +4,7 @@ import { isMatchKey } from "../matchmaking/keys.ts";
 import type { Reservation } from "../matchmaking/reservation.ts";
 import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
+import { withServer } from "../server-handle.ts";
 import type { JoinRequest } from "./room-router.ts";
 
 /** Whether the room already has the client, linked or not, in the role that it asks for. */
@@ -41,7 +42,9 @@ export async function askPolicy(
   const creating = !room && !spectating && reservation?.find !== "queue";
   const find = creating ? reservation?.find : undefined;
   try {
-    const answer = admit({ user, address, key, creating, find, game: rooms.name, spectating, roster });
+    const answer = admit(
+      withServer({ user, address, key, creating, find, game: rooms.name, spectating, roster }, rooms.server),
+    );
     if (await rooms.deadlines.within("admit", answer)) return;
   } catch (thrown) {
     if (isMissedDeadline(thrown)) throw thrown;

@@ -15,6 +15,8 @@ export const LEASE_MS = 3000;
 const HEARTBEAT_MS = 750;
 /** The lease is given up this much before the store would let a rival have it, for clocks that run apart. */
 const LEASE_MARGIN_MS = 250;
+/** The least time between two commits, when somebody waits for them. */
+const URGENT_MS = 10;
 const RETRY_MS = 200;
 const SWEEP_MS = 1000;
 const FALLBACK_NODES = 4;
@@ -63,6 +65,8 @@ export class ClusterNode {
   #queued: Promise<void> | undefined;
   #wantsHeartbeat = false;
   #expectsWrites = false;
+  #isUrgent = false;
+  #committedAtMs = 0;
   #proofsAsked = 0;
   /** How many times the rooms' writes have been collected, and the last of those that is durable in every worker. */
   #collections = 0;
@@ -120,9 +124,10 @@ export class ClusterNode {
   }
 
   /** A room has something to do. While none has, the node only renews its lease. */
-  expectWrites(): void {
-    if (this.#expectsWrites) return;
+  expectWrites(isUrgent = false): void {
+    if (this.#expectsWrites && (this.#isUrgent || !isUrgent)) return;
     this.#expectsWrites = true;
+    this.#isUrgent ||= isUrgent;
     if (!this.#running) this.#scheduleAfter(this.#clock.now());
   }
 
@@ -232,7 +237,8 @@ export class ClusterNode {
   async #commit(isLeaseOut: boolean, wantsMail: boolean): Promise<void> {
     const startedAtMs = this.#clock.now();
     const proofsAsked = this.#proofsAsked;
-    this.#expectsWrites = false;
+    this.#expectsWrites = this.#isUrgent = false;
+    this.#committedAtMs = startedAtMs;
     const collection = ++this.#collections;
     const { writes, ticks, idleUntilMs, lag = 0 } = await this.#runner.collect(isLeaseOut || proofsAsked > 0);
     this.#expectsWrites ||= idleUntilMs <= startedAtMs + HEARTBEAT_MS;
@@ -266,7 +272,8 @@ export class ClusterNode {
 
   #scheduleAfter(lastAtMs: number): void {
     // Ticks lie on a grid too, so a commit just behind one shares its wake-up, and has its frame.
-    const commitAtMs = (Math.floor(lastAtMs / this.#commitMs) + 1) * this.#commitMs + 1;
+    const gridAtMs = (Math.floor(lastAtMs / this.#commitMs) + 1) * this.#commitMs + 1;
+    const commitAtMs = this.#isUrgent ? Math.min(gridAtMs, this.#committedAtMs + URGENT_MS) : gridAtMs;
     const atMs = this.#failure
       ? lastAtMs + RETRY_MS
       : this.#expectsWrites

@@ -1,4 +1,5 @@
 import { TickworkError } from "../../core/errors.ts";
+import { fromBase64, toBase64 } from "../base64.ts";
 import type { EntryWrite, RoomName, Store } from "../store.ts";
 
 export const BACKUP_MS = 7 * 24 * 60 * 60 * 1000;
@@ -10,7 +11,6 @@ export const RESTORE = "restore";
 /** One entry a room, so that listing reads no state. */
 const INDEX_NAMESPACE = "backups";
 const DATA_NAMESPACE = "backup-data";
-const CHUNK_BYTES = 8192;
 
 /** A room's state from just before something replaced it. */
 export interface Backup extends RoomName {
@@ -60,8 +60,7 @@ export async function backupEntries(
 export async function readBackup(store: Store, backup: Backup): Promise<Uint8Array> {
   const [entry] = await store.readEntries(DATA_NAMESPACE, idOf(backup));
   if (!entry) throw new TickworkError("no-backup", "The backup has just run out: each is kept for 7 days.");
-  const text = atob(JSON.parse(entry.json));
-  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return fromBase64(JSON.parse(entry.json));
 }
 
 function unexpired(json: string, nowMs: number): Backup[] {
@@ -70,11 +69,4 @@ function unexpired(json: string, nowMs: number): Backup[] {
 
 function idOf({ roomId, number }: Backup): string {
   return `${roomId}-${number}`;
-}
-
-function toBase64(bytes: Uint8Array): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
-    text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + CHUNK_BYTES));
-  return btoa(text);
 }

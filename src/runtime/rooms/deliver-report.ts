@@ -1,3 +1,4 @@
+import { withServer } from "../server-handle.ts";
 import type { StoredReport } from "../store.ts";
 import type { GameRooms } from "./game-rooms.ts";
 import type { Dispatch } from "./report.ts";
@@ -16,7 +17,9 @@ export async function deliverReport(
   const hook = kind === "end" ? "onMatchEnd" : "onReport";
   const call = async (): Promise<void> => {
     try {
-      await (kind === "end" ? onMatchEnd?.({ ...origin, result: data }) : onReport?.({ ...origin, data }));
+      await (kind === "end"
+        ? onMatchEnd?.(withServer({ ...origin, result: data }, rooms.server))
+        : onReport?.(withServer({ ...origin, data }, rooms.server)));
     } catch (thrown) {
       rooms.faults.recordHook(`${labelOf({ game, key })}: ${hook} failed, and will be called again`, thrown);
       throw thrown;

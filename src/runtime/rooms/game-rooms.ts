@@ -67,6 +67,10 @@ export class GameRooms {
     return this.#rooms;
   }
 
+  get server(): Services["server"] {
+    return this.#services.server;
+  }
+
   /** Those in memory, and those on their way in. */
   get roomCount(): number {
     return this.#rooms.size + this.#opening.size;

@@ -3,7 +3,7 @@ import { asPayload } from "../../core/protocol/payload.ts";
 import { SERVER_ID } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import type { RoomName } from "../store.ts";
-import { labelOf } from "./room-key.ts";
+import { labelOf, noSuchRoom } from "./room-key.ts";
 import type { Services } from "./services.ts";
 
 const MOST_MAIL = 1024;
@@ -17,8 +17,7 @@ export async function postMail(
 ): Promise<void> {
   const event = game.validateInput("event", SERVER_ID, asPayload(data, limits));
   const outcome = await node.store.post(name, JSON.stringify(event), MOST_MAIL);
-  if (outcome === "no-such-room")
-    throw new TickworkError(outcome, `There is no ${labelOf(name)}. Make it first with create().`);
+  if (outcome === "no-such-room") throw noSuchRoom(name);
   if (outcome === "full")
     throw new TickworkError("queue-full", `${MOST_MAIL} events are already waiting for ${labelOf(name)}.`);
   void node.sync(true);

@@ -1,7 +1,12 @@
+import type { StateOf } from "../../client/game-types.ts";
 import { toJson } from "../../core/codec/plain.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
+import { checkKick, type KickOptions } from "../../core/simulation/effect.ts";
+import { isPlayerId } from "../admission/peer-id.ts";
+import { fromBase64 } from "../base64.ts";
 import { exportLive } from "../maintenance/recordings.ts";
+import { loadStoredCode } from "../runner/bundle-cache.ts";
 import type { Runtime } from "../runtime.ts";
 import { checkCapacity } from "./capacity.ts";
 import type { Creation, Opened } from "./game-rooms.ts";
@@ -10,7 +15,7 @@ import { OwnedRoom } from "./owned-room.ts";
 import { checkKey, labelOf } from "./room-key.ts";
 
 /** One room, wherever in the cluster it is. */
-export interface RoomHandle {
+export interface RoomHandle<Game = unknown> {
   /**
    * Gives the game an event from `"@server"`; for a world, `[inputName, fields]`. Once this resolves the event is
    * durable, and a tick will take it exactly once unless the room ends first. The room must exist.
@@ -21,15 +26,26 @@ export interface RoomHandle {
    * At `limits.rooms` it throws `"too-many-rooms"`.
    */
   create(creation?: Creation): Promise<boolean>;
+  /**
+   * A copy of the room's whole state, hidden parts included: a room's plain data, or a world's `Core`.
+   * @example const { score } = await server.room<typeof room>("duel", "final").state();
+   */
+  state(): Promise<StateOf<Game>>;
+  /**
+   * Removes a player or a spectator, who reads the `reason`. A ban holds though they are not there. Once this
+   * resolves, no crash undoes it.
+   * @example await server.room("town", "square").kick(id, { reason: "Spam", banMs: 600_000 });
+   */
+  kick(id: string, options?: KickOptions): Promise<void>;
   /** Ends a room that this node has or that none has: with a `closing` tick if it can still run, and else without. */
   end(): Promise<void>;
   /** A replay file of the latest room to have had this key, ended or not. It holds all of the room's secrets. */
   recording(): Promise<Uint8Array>;
 }
 
-export function roomHandle(runtime: Runtime, game: string, key: string): RoomHandle {
+export function roomHandle<Game>(runtime: Runtime, game: string, key: string): RoomHandle<Game> {
   const { services } = runtime;
-  const { node, limits } = services;
+  const { node, limits, calls } = services;
   const rooms = runtime.game(game);
   checkKey(key);
   const name = { game: rooms.name, key };
@@ -49,6 +65,20 @@ export function roomHandle(runtime: Runtime, game: string, key: string): RoomHan
       if (!(isTaker && room instanceof OwnedRoom && room.isNew)) return false;
       // Otherwise its worker died first.
       return room.isWritten || roomHandle(runtime, game, key).create(creation);
+    },
+
+    async state() {
+      const { code, saved } = await calls.ask(name, { kind: "state" });
+      const { loaded } =
+        code === rooms.bundle.hash ? rooms : await loadStoredCode(node.store, code, services);
+      // The seed is the room's secret, and nothing is drawn here.
+      const copy = loaded.open({ limits }).restore(new Uint8Array(16), fromBase64(saved));
+      copy.dispose();
+      return copy.state as StateOf<Game>;
+    },
+
+    async kick(id, options) {
+      await calls.ask(name, { kind: "kick", player: id, ...checkKick(isPlayerId(id), options) });
     },
 
     recording: () => exportLive(node, name),

@@ -65,6 +65,7 @@ export class HookCaller {
   #contextOf(room: OwnedRoom): HookContext {
     const context: HookContext = this.#contexts.get(room) ?? {
       key: room.name.key,
+      server: this.#services.server,
       get tick() {
         return room.tick;
       },

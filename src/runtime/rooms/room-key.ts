@@ -1,3 +1,4 @@
+import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { RoomName } from "../store.ts";
 
@@ -22,4 +23,13 @@ export function labelOf({ game, key }: RoomName): string {
   const room = `room ${JSON.stringify(key)}`;
   // The game of a `room.ts` is named "room" by default.
   return game === "room" ? room : `${game} ${room}`;
+}
+
+export function noSuchRoom(name: RoomName): TickworkError {
+  return new TickworkError("no-such-room", `There is no ${labelOf(name)}. Make it first with create().`);
+}
+
+export function unknownGame(name: string, games: readonly string[]): TickworkError {
+  const message = `There is no game ${JSON.stringify(name)}. The games are: ${games.join(", ")}.`;
+  return new TickworkError("unknown-game", message);
 }

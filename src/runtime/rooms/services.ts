@@ -4,7 +4,9 @@ import type { ClusterNode } from "../cluster/node.ts";
 import type { OutboxDispatcher } from "../cluster/outbox-dispatcher.ts";
 import type { Ports } from "../ports.ts";
 import type { RoomRunner } from "../runner/room-runner.ts";
+import type { ServerHandle } from "../server-handle.ts";
 import type { OwnedRoom } from "./owned-room.ts";
+import type { RoomCalls } from "./room-calls.ts";
 
 /** What all of a node's games share. */
 export interface Services extends Ports {
@@ -13,6 +15,9 @@ export interface Services extends Ports {
   readonly deploys: Deploys;
   readonly outbox: OutboxDispatcher;
   readonly runner: RoomRunner;
+  readonly calls: RoomCalls;
+  /** What the author's code is given. */
+  readonly server: ServerHandle;
   /** Every game's rooms in memory, by id. */
   readonly owned: Map<string, OwnedRoom>;
 }

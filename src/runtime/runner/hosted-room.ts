@@ -11,6 +11,7 @@ import { reportsOf } from "../rooms/report.ts";
 import { savesAccounts } from "../rooms/seat-entries.ts";
 import { type Claimed, type EntryWrite, MAY_FORGET_MS, type RoomName, type RoomWrite } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
+import { CommitWaiters } from "./commit-waiters.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
 import type {
   Entrant,
@@ -59,6 +60,7 @@ export class HostedRoom {
   readonly #hooks: readonly string[];
   readonly #services: RunnerServices;
   readonly #onGone: () => void;
+  readonly #waiters = new CommitWaiters();
   #epoch: number;
   #facts: Facts;
   /** What the next write gives again to a store that has lost it. */
@@ -172,6 +174,14 @@ export class HostedRoom {
     this.updateStatus();
   }
 
+  /** Resolves once all that it has done so far is durable. Rejects with `"unavailable"` if it leaves memory first. */
+  untilDurable(): Promise<void> {
+    this.#idle = undefined;
+    this.wake();
+    this.#services.owner.expectWrites(true);
+    return this.#waiters.add();
+  }
+
   /** All of it that is not yet durable. Only `confirm` or another call may follow. */
   takeWrite(nowMs: number, isProof: boolean): RoomWrite | undefined {
     const { host, journal, lifecycle, seats } = this;
@@ -181,6 +191,7 @@ export class HostedRoom {
       if (journal.needsCheckpoint) host.checkpoint(nowMs);
       lifecycle.maintain(nowMs);
       host.flush();
+      journal.whenDurable(this.#waiters.take());
     } catch (thrown) {
       // Going on would leave a gap in its journal, and throwing would hold up every room's commit.
       this.#notify({
@@ -247,6 +258,7 @@ export class HostedRoom {
     );
     this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
     this.#onGone();
+    this.#waiters.fail(beingSaved());
     this.#notify({ kind: "gone", hasEnded });
     this.host.dispose();
   }

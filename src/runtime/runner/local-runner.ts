@@ -8,12 +8,14 @@ import { roomEnded } from "../../host/refusals.ts";
 import { causeOfOldCode } from "../rooms/metadata.ts";
 import { storedBundleOf } from "../rooms/stored-bundle.ts";
 import type { RoomName, RoomWrite } from "../store.ts";
+import { answerCall } from "./answer-call.ts";
 import { BundleCache } from "./bundle-cache.ts";
 import { EndedRooms } from "./ended-rooms.ts";
 import { beingSaved, HostedRoom, type RoomParts } from "./hosted-room.ts";
 import type { Measurements } from "./measurements.ts";
 import { prepareMigration } from "./reload.ts";
 import { resumeRoom } from "./resume-room.ts";
+import type { RoomCall } from "./room-call.ts";
 import { holdsNothing } from "./room-lifecycle.ts";
 import { RoomMonitor } from "./room-monitor.ts";
 import type {
@@ -26,7 +28,6 @@ import type {
   RoomRunner,
   RoomSpec,
   RunnerOwner,
-  SeatCheck,
 } from "./room-runner.ts";
 import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
 import { type Scheduled, Scheduler } from "./scheduler.ts";
@@ -157,10 +158,10 @@ export class LocalRunner implements RoomRunner {
     Object.assign(this.services.lease, { untilMs, fallbackUrls });
   }
 
-  async checkSeat(roomId: string, account: string, check: SeatCheck): Promise<SeatCheck | undefined> {
+  async call(roomId: string, call: RoomCall): Promise<unknown> {
     const room = this.rooms.get(roomId);
-    // If its game no longer saves accounts, there is nothing to wait for.
-    return room && (room.seats?.check(account, check) ?? { isPlaying: true });
+    if (!room || room.lifecycle.isParting) throw beingSaved();
+    return answerCall(room, call, this.services.clock.now());
   }
 
   async measure(roomId: string, afterTick: number): Promise<Measurements | undefined> {

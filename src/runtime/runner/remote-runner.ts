@@ -11,7 +11,7 @@ type Methods<Target> = {
 };
 
 const RUNNER: Methods<RoomRunner> = {
-  ...{ open: true, attach: true, attachToEnded: true, collect: true, checkSeat: true, measure: true },
+  ...{ open: true, attach: true, attachToEnded: true, collect: true, call: true, measure: true },
   readBundle: true,
   ...{ command: false, confirm: false, extendLease: false, stop: false },
 };
@@ -20,7 +20,7 @@ const OWNER: Methods<RunnerOwner> = {
   ...{ notify: false, expectWrites: false },
 };
 
-interface PlainError {
+export interface PlainError {
   readonly code?: string;
   readonly message: string;
   readonly refusal?: Pick<Refusal, "retryAfterMs" | "nodes">;
@@ -94,14 +94,14 @@ function connect<Far>(channel: MessageChannel, methods: Methods<Far>, near: () =
   ) as Far;
 }
 
-function flatten(thrown: unknown): PlainError {
+export function flatten(thrown: unknown): PlainError {
   if (!(thrown instanceof TickworkError)) return { message: String((thrown as Error)?.stack ?? thrown) };
   const refusal =
     thrown instanceof Refusal ? { retryAfterMs: thrown.retryAfterMs, nodes: thrown.nodes } : undefined;
   return { code: thrown.code, message: thrown.message, refusal };
 }
 
-function revive({ code, message, refusal }: PlainError): Error {
+export function revive({ code, message, refusal }: PlainError): Error {
   if (refusal) return new Refusal(code as RefusalCode, message, refusal.retryAfterMs, refusal.nodes);
   return code === undefined ? new Error(message) : new TickworkError(code, message);
 }

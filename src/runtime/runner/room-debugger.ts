@@ -63,6 +63,12 @@ export class RoomDebugger {
     this.#room.onFault = onFault;
   }
 
+  /** Gives the next tick an event from the server, or throws why the game cannot take it. */
+  send(event: unknown): void {
+    this.#room.host.sendServerEvent(event);
+    this.#room.wake();
+  }
+
   /** Makes it stand still with its links kept, after `ticks` more. */
   pause(ticks = 0): void {
     const { host } = this.#room;

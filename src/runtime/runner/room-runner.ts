@@ -12,6 +12,7 @@ import type { ClientIdentity } from "../../host/roster.ts";
 import type { OldCodeCause, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, EntryWrite, RoomName, RoomWrite, StoredReport } from "../store.ts";
 import type { Measurements } from "./measurements.ts";
+import type { RoomCall } from "./room-call.ts";
 
 /** How one game's rooms are run: its config, less the functions. */
 export interface GamePolicy {
@@ -123,13 +124,6 @@ export interface Reclaimed extends Pick<Claimed, "id" | "epoch" | "nextSeq"> {
   readonly reports: readonly StoredReport[];
 }
 
-/** How far the question "is this account still playing here?" has got. */
-export interface SeatCheck {
-  /** The room's tick when it was first asked. */
-  readonly tick?: number;
-  readonly isPlaying?: boolean;
-}
-
 /** What a node asks of its rooms. They are named by their ids. */
 export interface RoomRunner {
   /** Makes or resumes a room. It throws `"open-failed"` with the cause in words, or a `Refusal`. */
@@ -147,8 +141,8 @@ export interface RoomRunner {
   readBundle(roomId: string): Promise<string | undefined>;
   /** Rooms tick only until then. `fallbackUrls` are for their players when they leave this node. */
   extendLease(untilMs: number, fallbackUrls: readonly string[]): void;
-  /** Nothing, if it does not have the room. */
-  checkSeat(roomId: string, account: string, check: SeatCheck): Promise<SeatCheck | undefined>;
+  /** Throws `"unavailable"` if it does not have the room, or loses it before it can answer. */
+  call(roomId: string, call: RoomCall): Promise<unknown>;
   /** A room's samples after a tick. The first call starts the measuring. */
   measure(roomId: string, afterTick: number): Promise<Measurements | undefined>;
   /** No room ticks again. They can still be released, collected and dropped. */
@@ -158,8 +152,8 @@ export interface RoomRunner {
 /** What rooms ask of their node, which alone has the store and the author's hooks. */
 export interface RunnerOwner {
   notify(name: RoomName, roomId: string, event: RoomEvent): void;
-  /** A room has something to do. */
-  expectWrites(): void;
+  /** A room has something to do. `isUrgent`: somebody waits for its next commit. */
+  expectWrites(isUrgent?: boolean): void;
   /** Whether the node's code is newer than the room's, so that the room may move to it. */
   mayMigrate(game: string, fromCode: string): Promise<boolean>;
   readLog(roomId: string, last?: number): Promise<Uint8Array[] | undefined>;

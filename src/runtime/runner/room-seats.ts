@@ -2,7 +2,7 @@ import { encodeServerPacket } from "../../core/protocol/server-packet.ts";
 import type { Host } from "../../host/host.ts";
 import { namespaceOf, savedEntry, seatEntry } from "../rooms/seat-entries.ts";
 import type { EntryWrite, RoomName, StoredReport } from "../store.ts";
-import type { SeatCheck } from "./room-runner.ts";
+import type { SeatCheck } from "./room-call.ts";
 import type { RunnerServices } from "./runner-services.ts";
 
 /** What is left of a dropped player's grace time once its account asks to join elsewhere. A live page is back by then. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TickworkError } from "../../core/errors.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { suggestName } from "../../core/simulation/nearest-name.ts";
-import { HEADER_NAME, MOST_WORKERS } from "../../runtime/config.ts";
+import { HEADER_NAME, MOST_WORKERS, NAME } from "../../runtime/config.ts";
 
 const HOOKS = ["authenticate", "admit", "onPlayerJoin", "onPlayerLeave", "onInput", "onReport", "onMatchEnd"];
 
@@ -45,7 +45,7 @@ export function checkConfig(config: unknown, label: string): void {
     (value) => (entry.safeParse(value).success ? { entry: value } : value),
     strictObject({ ...gameOptions, entry }).refine((value) => "entry" in Object(value), "`entry` is missing"),
   );
-  const name = z.string().regex(/^[A-Za-z][\w-]*$/);
+  const name = z.string().regex(NAME);
   const certificate = z.strictObject({ cert: z.string(), key: z.string() });
   const nameRule = "A game's name is a letter, then letters, digits, _ and -";
   const schema = strictObject({
@@ -59,6 +59,7 @@ export function checkConfig(config: unknown, label: string): void {
         z.union([z.boolean(), z.int().positive(), z.string().regex(HEADER_NAME)]).safeParse(value).success,
       'Expected true, a count of proxies, or a header\'s name such as "Fly-Client-IP"',
     ),
+    setup: hook,
     tls: certificate,
     workers: z.int().min(0).max(MOST_WORKERS),
     data: z.string().min(1),

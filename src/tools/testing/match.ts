@@ -62,6 +62,11 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
   readonly end: { readonly result: unknown } | undefined;
   /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
   join(options?: JoinOptions): Promise<Client<View, Cmd, Action>>;
+  /**
+   * Gives the next tick an event from `"@server"`, as `server.room(game, key).send` does.
+   * @example match.send({ type: "storm" });
+   */
+  send(event: unknown): void;
   /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
   run(ticks?: number): Promise<void>;
   /** The server's state after one of the last 600 ticks. */

@@ -159,6 +159,11 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     if (this.#thrownOutside.length > 0) throw this.#thrownOutside.splice(0)[0];
   }
 
+  send(event: unknown): void {
+    if (this.end) throw roomEnded();
+    this.#server.room.send(event);
+  }
+
   stateAt(tick: number): State {
     return this.#history.stateAt(tick) as State;
   }

@@ -105,12 +105,14 @@ local function noteExpiry(namespace)
   local first = call('ZRANGE', 'expiry:' .. namespace, 0, 0, 'WITHSCORES')[2]
   if first then call('ZADD', 'boards', first, namespace) else call('ZREM', 'boards', namespace) end
 end
+local function stored(entry)
+  local isLive = tonumber(call('ZSCORE', 'expiry:' .. entry.namespace, entry.id) or 0) > now
+  return isLive and call('HGET', 'slips:' .. entry.namespace, entry.id) or ''
+end
+local function versionOf(json) return tonumber(string.match(json, '^.(%d+)') or 0) end
 local function compareAndSet(writes)
   for _, entry in ipairs(writes) do
-    if entry.was then
-      local isLive = tonumber(call('ZSCORE', 'expiry:' .. entry.namespace, entry.id) or 0) > now
-      if entry.was ~= (isLive and call('HGET', 'slips:' .. entry.namespace, entry.id) or '') then return false end
-    end
+    if entry.was and entry.was ~= stored(entry) then return false end
   end
   for _, entry in ipairs(writes) do
     if entry.json then
@@ -202,6 +204,9 @@ local function write(w, firstArgument)
     call('HSETNX', 'couriers', report.id, request.node)
   end
   if w.entryWrites then compareAndSet(w.entryWrites) end
+  for _, revision in ipairs(w.revisions or {}) do
+    if versionOf(revision.json) >= versionOf(stored(revision)) then compareAndSet({ revision }) end
+  end
   if w.keepFromSeq and w.keepFromSeq > tonumber(field(id, 'first')) then
     call('LTRIM', 'log:' .. id, w.keepFromSeq - field(id, 'first'), -1)
     set(id, 'first', w.keepFromSeq)

@@ -51,6 +51,10 @@ export function forwardingStore(
   return Object.fromEntries(entries);
 }
 
+function versionOf({ json = "[0" }: { readonly json?: string } = {}): number {
+  return Number.parseInt(json.slice(1, 20), 10);
+}
+
 /** The rules of leases, epochs, mail, reports and entries, for every store whose tables are in this process. */
 export class TableStore implements Synchronous {
   readonly #tables: Tables;
@@ -255,6 +259,10 @@ export class TableStore implements Synchronous {
     for (const { id, game, json } of write.reports ?? [])
       if (reports.find({ id }).length === 0) reports.put({ id, game, node: nodeId, json });
     if (write.entryWrites) this.#entryWrite(write.entryWrites);
+    for (const revision of write.revisions ?? []) {
+      const [stored] = this.readEntries(revision.namespace, revision.id);
+      if (versionOf(revision) >= versionOf(stored)) this.#entryWrite([revision]);
+    }
     if (keepFromSeq !== undefined) {
       logs.delete(room.n, keepFromSeq);
       uses.delete({ room: room.n, seq: { atMost: keepFromSeq - 1 } });

@@ -1,4 +1,10 @@
-import { type KickOptions, kickEffect, outputEffect } from "../../../core/simulation/effect.ts";
+import {
+  type EndOptions,
+  endEffect,
+  type KickOptions,
+  kickEffect,
+  reportEffect,
+} from "../../../core/simulation/effect.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
 import { plainOf } from "./signal.ts";
 
@@ -12,12 +18,12 @@ export class Match {
 
   /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */
   report(data: unknown): void {
-    this.#send(outputEffect("report", data, plainOf));
+    this.#send(reportEffect(data, plainOf));
   }
 
-  /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. */
-  end(result?: unknown): void {
-    this.#send(outputEffect("end", result, plainOf));
+  /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. Pages get only `announce`. */
+  end(result?: unknown, options?: EndOptions): void {
+    this.#send(endEffect(result, options, plainOf));
   }
 
   /** Removes the player in a slot. Systems see it leave. */

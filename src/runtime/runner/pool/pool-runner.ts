@@ -3,6 +3,7 @@ import type { Clock } from "../../clock.ts";
 import type { RoomName } from "../../store.ts";
 import { beingSaved } from "../hosted-room.ts";
 import type { Measurements } from "../measurements.ts";
+import type { RoomCall } from "../room-call.ts";
 import type {
   Collected,
   Entrant,
@@ -12,7 +13,6 @@ import type {
   RoomRunner,
   RoomSpec,
   RunnerOwner,
-  SeatCheck,
 } from "../room-runner.ts";
 import type { RunnerSetup } from "../runner-services.ts";
 import { Pool, type PoolOptions } from "./pool.ts";
@@ -111,8 +111,10 @@ export class PoolRunner implements RoomRunner {
     for (const member of this.pool.members) member.extendLease(untilMs, fallbackUrls);
   }
 
-  checkSeat(roomId: string, account: string, check: SeatCheck): Promise<SeatCheck | undefined> {
-    return this.#ask(roomId, (runner) => runner.checkSeat(roomId, account, check));
+  async call(roomId: string, call: RoomCall): Promise<unknown> {
+    const member = this.pool.homes.get(roomId);
+    if (!member) throw beingSaved();
+    return member.worker.runner.call(roomId, call);
   }
 
   measure(roomId: string, afterTick: number): Promise<Measurements | undefined> {

@@ -1,0 +1,20 @@
+import type { KickOptions } from "../../core/simulation/effect.ts";
+
+/** How far the question "is this account still playing here?" has got. */
+export interface SeatCheck {
+  /** The room's tick when it was first asked. */
+  readonly tick?: number;
+  readonly isPlaying?: boolean;
+}
+
+/** What a room can be asked from any node, and what it answers. Both are JSON. What a call changes is durable by then. */
+interface Calls {
+  /** `saved` is base64. */
+  state: { given: object; answer: { readonly code: string; readonly saved: string } };
+  kick: { given: KickOptions & { readonly player: string }; answer: undefined };
+  seat: { given: SeatCheck & { readonly account: string }; answer: SeatCheck };
+}
+
+export type RoomCall = { [Kind in keyof Calls]: { readonly kind: Kind } & Calls[Kind]["given"] }[keyof Calls];
+
+export type AnswerTo<Call extends RoomCall> = Calls[Call["kind"]]["answer"];
