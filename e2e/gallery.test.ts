@@ -30,5 +30,6 @@ it.skipIf(!chromiumPath)(
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     await page.getByRole("link", { name: "Play Coin Chase" }).click();
     await expect.poll(() => page.locator("output").textContent(), PATIENCE).toBe("");
+    expect((await page.getByText("Point to move").boundingBox())!.x).toBeGreaterThanOrEqual(16);
   },
 );
