@@ -150,7 +150,10 @@ describe("new code that cannot take a room", () => {
     expect(await bankUnder(await world("coins", `renamed: { "Bank.gold": "Bank.coins" },`))).toEqual([
       { coins: 5000 },
     ]);
-    expect(await bankUnder(await world("gold"))).toEqual([{ gold: 5000 }]);
+    expect(await bankUnder(await world("gold"))).toEqual([
+      { gold: 5000 },
+      expect.stringContaining("goes back to code"),
+    ]);
     expect(await bankUnder(await world("coins", `dropped: ["Bank.gold"],`))).toEqual([{ coins: 0 }]);
   });
 

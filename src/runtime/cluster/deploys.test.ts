@@ -91,15 +91,17 @@ it("rolls back when older code starts with a new deployId, and only that once", 
 });
 
 it.each([true, false])("rolls one node back with no flag, where isCluster is %s", async (isCluster) => {
-  const { start, send } = site();
-  for (const [game, state] of [
-    [v1, { gold: 1 }],
-    [v2, { gold: 2, gems: 0 }],
-    [v1, { gold: 3 }],
-    [v2, { gold: 4, gems: 0 }],
+  const { start, send, log } = site();
+  for (const [game, state, warnings] of [
+    [v1, { gold: 1 }, 0],
+    [v2, { gold: 2, gems: 0 }, 0],
+    [v1, { gold: 3 }, 1],
+    [v1, { gold: 4 }, 1],
+    [v2, { gold: 5, gems: 0 }, 2],
   ]) {
     const node = await start("a", game, { isCluster });
     expect(await send(node, { gold: 1 })).toEqual(state);
+    expect(log.filter((line) => /goes back to.*tickwork restore/.test(line))).toHaveLength(warnings);
     await node.stop();
   }
 });

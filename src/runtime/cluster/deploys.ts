@@ -142,11 +142,18 @@ export class Deploys {
     for (const [game = "", code] of recorded) {
       const known = this.#games.get(game);
       if (known?.code !== code || !this.#unrecorded.delete(game)) continue;
-      const newest = known?.history.at(-1)?.code;
-      if (newest === code || this.#cluster?.self.url === undefined) continue;
-      this.#logger.warn(
-        `${game}: other code (${newest}) was deployed after this node's (${code}), so no room goes back to this. To move rooms to this code, as in a rollback or after one, start with a --deploy-id that has not been used.`,
-      );
+      const self = this.#cluster?.self;
+      const newest = known?.history.at(-1);
+      if (self?.url === undefined) continue;
+      const isPast = ({ atMs }: Deploy): boolean => atMs < Math.floor(self.startedAtMs);
+      if (newest?.code !== code)
+        this.#logger.warn(
+          `${game}: other code (${newest?.code}) was deployed after this node's (${code}), so no room goes back to this. To move rooms to this code, as in a rollback or after one, start with a --deploy-id that has not been used.`,
+        );
+      else if (newest && !isPast(newest) && known?.history.some((old) => old.code === code && isPast(old)))
+        this.#logger.info(
+          `${game}: this start goes back to code that was deployed before (${code}), and so will its rooms. If that is a mistake, \`tickwork restore\` has their state from before.`,
+        );
     }
   }
 }

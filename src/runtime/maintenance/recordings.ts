@@ -14,7 +14,10 @@ export async function exportRecording(store: Store, room: RoomAddress): Promise<
   const records = await store.readLog(room);
   if (!records?.length) {
     const label = typeof room === "string" ? `room with the id ${JSON.stringify(room)}` : labelOf(room);
-    throw new TickworkError("no-such-room", `The journal has no ${label}. An ended room is kept for 7 days.`);
+    throw new TickworkError(
+      "no-such-room",
+      `The journal has no ${label}. An ended room is kept for 7 days, or until newer ones need its share of limits.replayBytes.`,
+    );
   }
   const codec = new RecordCodec();
   const hashes = new Set<string>();
