@@ -97,8 +97,10 @@ export class RedisConnection {
     // Without a connection, the call's own error only says so; the connection's says why.
     const cause =
       this.#redis.status === "ready" && this.#redis.stream.writable ? error : (this.#lastError ?? error);
-    // Where in the script an error arose is of no use to an operator.
-    const message = messageOf(cause).replace(/\.? script: \w+, on @user_script.*/, "");
+    // A place in the script and the names of ioredis's options are of no use to an operator.
+    const message = messageOf(cause)
+      .replace(/\.? script: \w+, on @user_script.*/, "")
+      .replace(/^Stream isn't writeable.*/, "the connection was closed");
     if (/^(NOAUTH|WRONGPASS)\b/.test(message))
       return this.#error(
         "did not accept the password. Give it in the address, as in redis://:password@host",

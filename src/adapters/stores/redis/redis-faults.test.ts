@@ -81,6 +81,15 @@ describe.runIf(redisPath)("Redis", () => {
     expect([await many.call("DBSIZE"), await one.call("DBSIZE")]).toEqual([0, 0]);
   });
 
+  it("says so when it has closed the connection", async () => {
+    const address = await movableAddress((await startRedis()).port);
+    const store = await open(address.url);
+    address.port = await listen(createServer((silent) => silent.on("error", () => {}).resume()));
+    for (const socket of address.sockets) socket.end();
+    await once(address.sockets[0], "close");
+    await expect(store.locate(name)).rejects.toThrow("failed: the connection was closed.");
+  });
+
   it("says where its password goes, and never repeats one", async () => {
     const { url, port } = await startRedis([...AOF, "--requirepass", "right"]);
     const withPassword = (password: string) => url.replace("//", `//:${password}@`);
