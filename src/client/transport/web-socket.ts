@@ -27,7 +27,10 @@ export function dialWebSocket(url: URL, listener: SocketListener): Socket {
     })
     .catch(closed);
   return {
-    send: (packet) => socket?.send(packet as Uint8Array<ArrayBuffer>),
+    send: (packet) => {
+      // A browser logs an error for each send between the server's close and the `close` event.
+      if (socket && socket.readyState === socket.OPEN) socket.send(packet as Uint8Array<ArrayBuffer>);
+    },
     close: () => {
       isClosed = true;
       socket?.close();
