@@ -19,7 +19,7 @@ export async function* entityRows(wanted) {
         yield timesBetter(`${name}: bytes`, "B", ours.bytes, peer.bytes, bytesTarget(motion, count));
         yield stride === 1
           ? timesBetter(`${name}: encode`, "us", ours.encodeUs, peer.encodeUs, 2)
-          : within(`${name}: encode`, "us", ours.encodeUs, peer.encodeUs, 2);
+          : within(`${name}: encode`, "us", ours.encodeUs, peer.encodeUs, 1);
         yield timesBetter(`${name}: decode`, "us", ours.decodeUs, peer.decodeUs, stride === 1 ? 4 : null);
         encodeUs.set(count, ours.encodeUs);
         const tenthUs = encodeUs.get(count / 10);

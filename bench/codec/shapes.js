@@ -44,7 +44,7 @@ function turnOver(state, count, keyOf) {
   move(Object.values(state.byId));
 }
 
-/** `init(count)` makes about `count` things; `tick(state, count)` changes them; `view` is the room's. */
+/** `init(count)` makes about `count` things; `tick(state, count)` changes them; `view` is the room's. `target` is for the time. */
 const SHAPES = {
   "plain list": {
     init: bodies,
@@ -87,6 +87,15 @@ const SHAPES = {
       state.list.sort((a, b) => a.y - b.y);
     },
   },
+  // Above, ten times the bodies pass ten times as many others each. Here the field grows with them.
+  "sorted, in a field that grows": {
+    init: (count) => ({ list: listOf(count, (id) => ({ ...body(id), y: random() * count })) }),
+    tick({ list }, count) {
+      move(list);
+      for (const each of list) if (each.y < 0 || each.y > count) each.vy = -each.vy;
+      list.sort((a, b) => a.y - b.y);
+    },
+  },
   shuffled: {
     init: bodies,
     tick({ list }) {
@@ -114,6 +123,7 @@ const SHAPES = {
     },
   },
   "number grid": {
+    target: 2,
     init: (count) => listOf(count / 10, () => listOf(100, () => below(4))),
     tick(grid) {
       for (let left = grid.length / 10; left > 0; left--) grid[below(grid.length)][below(100)] = below(4);
@@ -124,11 +134,13 @@ const SHAPES = {
     tick: growLeaves,
   },
   "view of a part": {
+    target: 2,
     init: bodies,
     tick: ({ list }) => move(list),
     view: ({ list }) => list.filter(({ id }) => id % 3 === 0).map(({ id, x, y }) => ({ id, x, y })),
   },
   "sliding logs": {
+    target: 2,
     init: (count) => ({ lines: listOf(count, (line) => `line ${line}`), samples: listOf(count, random) }),
     tick({ lines, samples }) {
       lines.push(`line ${below(1e6)}`);
@@ -161,15 +173,16 @@ export function* shapeRows(wanted) {
     const { bytes, decodeUs } = small.check();
     large.check();
     yield timesBetter(`${title}, beside JSON: bytes`, "B", bytes, json.length);
-    yield timesBetter(`${title}, beside JSON: encode`, "us", timesUs.small, timesUs.json);
+    yield timesBetter(`${title}, beside JSON: encode`, "us", timesUs.small, timesUs.json, shape.target);
     yield timesBetter(
       `${title}, beside JSON: decode`,
       "us",
       decodeUs,
       interleave({ parse: () => JSON.parse(json) }).parse,
     );
-    yield within(`${title}: growth from ${COUNT}`, "us", timesUs.large, timesUs.small, null);
-    yield within(`${title}: the same, of the game's tick alone`, "us", bareUs.large, bareUs.small, null);
+    const [smallUs, largeUs] = [timesUs.small - bareUs.small, timesUs.large - bareUs.large];
+    yield within(`${title}: growth from ${COUNT}, less the game's tick`, "us", largeUs, smallUs, 12);
+    yield within(`${title}: growth of the game's tick alone`, "us", bareUs.large, bareUs.small, null);
   }
   if (wanted("memory"))
     yield within("memory of a room of 100 entities", "B", roomBytes(), MEMORY_BUDGET_BYTES);

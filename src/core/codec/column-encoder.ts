@@ -6,6 +6,9 @@ import { FLOAT32, type Quantizer } from "./quantizer.ts";
 
 /** Bits are handed to the writer when this much of `fields` is used. A miss adds at most 10. */
 const FIELDS_END = 1024;
+/** After passing over this many cells at rest, it looks for more within `MIN_SPAN`. */
+const MIN_SKIP = 32;
+const MIN_SPAN = 8;
 
 // An import is looked up and checked at each use, and a constant of this module is not.
 const [held, literal, offGrid, gridResiduals] = [HELD, LITERAL, OFF_GRID, GRID_RESIDUALS];
@@ -22,6 +25,8 @@ const words = new Int32Array(float64s.buffer);
 /** How far the encoding of one column has got. */
 interface Cursor extends GridBatch {
   cell: number;
+  /** Where `encodeCells` stops. */
+  spanEnd: number;
   /** The cell after the last miss. */
   runStart: number;
   lastRun: number;
@@ -32,37 +37,72 @@ interface Cursor extends GridBatch {
  * Writes how `values` differ from what `column` predicts, and moves the column on to them.
  * Any other typed array goes through `Float64Array.prototype.set` first, which loses nothing:
  * integers and float32s are recognised by their values, and cost what their own types would.
+ * Without `hasNegativeZeros` the bits are the same, and runs of cells at rest are passed over sooner.
  */
 export function encodeColumn(
   writer: BitWriter,
   column: Column,
   values: Float64Array,
   quantizer: Quantizer,
+  hasNegativeZeros = true,
 ): void {
-  const cursor = { cell: 0, runStart: 0, lastRun: 1, order: FIRST_RUN_ORDER, batchStart: 0, batchEnd: 0 };
+  const { count } = column;
+  const cursor = {
+    cell: 0,
+    spanEnd: hasNegativeZeros ? count : 0,
+    runStart: 0,
+    lastRun: 1,
+    order: FIRST_RUN_ORDER,
+    batchStart: 0,
+    batchEnd: 0,
+  };
   const hasSteps = quantizer.grids.length > 1;
-  while (cursor.cell < column.count) {
+  for (let span = MIN_SPAN; cursor.cell < count; ) {
+    if (cursor.cell >= cursor.spanEnd) {
+      const start = cursor.cell;
+      cursor.cell = nextMoving(column, values, start);
+      // Where little rests, it soon stops looking.
+      span = cursor.cell - start >= MIN_SKIP ? MIN_SPAN : Math.min(4 * span, count);
+      cursor.spanEnd = Math.min(cursor.cell + span, count);
+    }
     const need = encodeCells(writer, column, values, hasSteps, cursor);
     if (need === "number") writeNumber(writer, values[cursor.cell - 1], quantizer);
     else if (need === "grids") measureOnGrids(column, values, quantizer, cursor.cell, cursor);
   }
-  if (cursor.runStart < column.count) writer.golomb(0, cursor.order, 2);
+  if (cursor.runStart < count) writer.golomb(0, cursor.order, 2);
   column.turn();
 }
 
+/** The first cell from `start` that is not at rest, or one of the three before it. Such cells have nothing to note. */
+function nextMoving({ last, before, count }: Column, values: Float64Array, start: number): number {
+  let a = start;
+  void (values[a] + last[a] + before[a]);
+  for (; ((a + 4) | 0) < count; a = (a + 4) | 0) {
+    const b = (a + 1) | 0;
+    const c = (a + 2) | 0;
+    const d = (a + 3) | 0;
+    if (values[a] !== last[a] || last[a] !== before[a] || values[b] !== last[b] || last[b] !== before[b])
+      break;
+    if (values[c] !== last[c] || last[c] !== before[c] || values[d] !== last[d] || last[d] !== before[d])
+      break;
+  }
+  return a;
+}
+
 /**
- * Encodes cells until the end, or until it needs something that takes a real call. This runs for every
+ * Encodes cells until the span ends, or until it needs something that takes a real call. This runs for every
  * number of every tick, and one call in the loop, however rare, makes all of it half as fast.
  */
 function encodeCells(
   writer: BitWriter,
-  { last, before, widths, count }: Column,
+  { last, before, widths }: Column,
   values: Float64Array,
   hasSteps: boolean,
   cursor: Cursor,
 ): "number" | "grids" | "more" {
   let need: "number" | "grids" | "more" = "more";
   let { cell, runStart } = cursor;
+  const count = cursor.spanEnd;
   let end = 0;
   // Reading each array here has the compiler check it once, and not in every turn of the loop.
   void (values[cell] + last[cell] + before[cell] + widths[cell] + (count | 0));

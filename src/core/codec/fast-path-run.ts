@@ -7,8 +7,9 @@ import {
   tryReadHeld,
   tryReadNode,
 } from "./fast-path.ts";
-import type { FastPath, Progress } from "./shape.ts";
-import { type Item, isNode } from "./tree.ts";
+import { isPlainObject } from "./plain-rules.ts";
+import type { FastPath, Progress, Shape } from "./shape.ts";
+import { type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
 
 const refuse: FastPath = () => -1;
 
@@ -72,6 +73,55 @@ export function tryReadFlatRun(
   progress: Progress,
 ): number {
   return tryReadRun(list, index, items, undefined, index, progress, refuse);
+}
+
+/** Reads a whole record as one run, if it has the keys of `node`. `held` is as for `tryReadRun`. */
+export function tryReadRecord(
+  source: Record<string, unknown>,
+  { shape, items }: TreeNode,
+  held: readonly unknown[] | undefined,
+  progress: Progress,
+): boolean {
+  const oldKeys = (shape as Shape).keys;
+  // A `for…in` over a hash table looks each key up twice.
+  const keys = Object.keys(source);
+  if (keys.length !== oldKeys.length || !isPlainObject(source)) return false;
+  const values = new Array<unknown>(keys.length);
+  for (let index = 0; index < keys.length; index++) {
+    if (keys[index] !== oldKeys[index]) return false;
+    values[index] = source[keys[index]];
+  }
+  const { count, bytes } = progress;
+  if (tryReadRun(values, 0, items, held, 0, progress) === items.length) return true;
+  progress.count = count;
+  progress.bytes = bytes;
+  return false;
+}
+
+/** Fills `items` from `list[start]` for as long as that holds strings, constants and clean numbers. Returns where it ends. */
+export function readScalars(
+  list: readonly unknown[],
+  start: number,
+  items: Item[],
+  progress: Progress,
+): number {
+  const { numbers } = progress;
+  let { count, bytes } = progress;
+  let index = start;
+  for (; index < items.length; index++) {
+    const value = list[index];
+    if (typeof value === "string") {
+      bytes += value.length;
+      items[index] = value;
+    } else if (isCleanNumber(value) && count < numbers.length) {
+      numbers[count++] = value;
+      items[index] = NUMBER;
+    } else if (typeof value === "boolean" || value === null) items[index] = value;
+    else break;
+  }
+  progress.count = count;
+  progress.bytes = bytes;
+  return index;
 }
 
 function tryReadNumbers(

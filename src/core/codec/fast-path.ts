@@ -16,6 +16,11 @@ export function isTuple({ isFlat, items }: TreeNode): boolean {
   return isFlat && items.length < MIN_SHIFTING_LENGTH;
 }
 
+/** Whether a node is a long list of numbers and nothing else. */
+export function isNumberList({ isFlat, count, items }: TreeNode): boolean {
+  return count >= MIN_SHIFTING_LENGTH && isFlat && count === items.length;
+}
+
 /** Reads an object by the node that holds it or, if not `isHeld`, by one that it may resemble. */
 export function tryReadObject(source: object, node: TreeNode, isHeld: boolean, progress: Progress): boolean {
   if (!isWorthTrying(node, progress)) return false;
@@ -87,13 +92,15 @@ export function tryReadNode(
 
 function tryReadList(
   list: readonly unknown[],
-  { items, held, head }: TreeNode,
+  node: TreeNode,
   numbers: Float64Array,
   firstCell: number,
   child: FastPath,
 ): number {
+  const { items, held, head, count } = node;
   if (list.length !== items.length || headOf(list) !== head) return -1;
   let cell = firstCell;
+  if (isNumberList(node)) return copyNumbers(list, count, numbers, cell) === count ? cell + count : -1;
   for (let index = 0; index < items.length && cell >= 0; index++) {
     const element = list[index];
     const item = items[index];
@@ -105,6 +112,26 @@ function tryReadList(
     }
   }
   return cell;
+}
+
+/** Copies up to `count` clean numbers from the start of a list, and returns how many. */
+export function copyNumbers(
+  list: readonly unknown[],
+  count: number,
+  numbers: Float64Array,
+  cell: number,
+): number {
+  let at = 0;
+  // Reading each array here has the compiler check it once, and not in every turn of the loop.
+  void (list.length + numbers.length);
+  for (; at < count; at = (at + 1) | 0) {
+    const value = list[at];
+    if (typeof value !== "number") break;
+    const number = value - 0;
+    if (Number.isNaN(number) || Object.is(number, -0)) break;
+    numbers[(cell + at) | 0] = number;
+  }
+  return at;
 }
 
 function tryReadFields(

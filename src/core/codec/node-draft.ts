@@ -1,5 +1,6 @@
-import type { Shape } from "./shape.ts";
-import { type Item, isNode, TreeNode } from "./tree.ts";
+import { readScalars } from "./fast-path-run.ts";
+import type { Progress, Shape } from "./shape.ts";
+import { type Item, TreeNode } from "./tree.ts";
 
 /** A node in the making, begun where a capture first finds that the old one will not do. */
 export class NodeDraft {
@@ -19,6 +20,16 @@ export class NodeDraft {
     this.#oldHeld = oldHeld;
     this.#listLength = listLength;
     this.copy(0, 0, start);
+  }
+
+  get hasOwnItems(): boolean {
+    return this.#items !== undefined;
+  }
+
+  /** Adds a list's elements from `index` up to the first that is no scalar, once it has its own items. Returns that index. */
+  addScalars(list: readonly unknown[], index: number, progress: Progress): number {
+    this.#length = readScalars(list, index, this.#items as Item[], progress);
+    return this.#length;
   }
 
   itemBefore(index: number): Item | undefined {
@@ -43,7 +54,8 @@ export class NodeDraft {
     const { items, sources: oldSources } = this.#old;
     const oldHeld = this.#oldHeld;
     const shift = index - oldIndex;
-    for (let at = oldIndex; at < oldIndex + count; at++) {
+    const isInPlace = shift === 0 && this.#items === undefined;
+    for (let at = oldIndex; !isInPlace && at < oldIndex + count; at++) {
       if (this.#items !== undefined) this.#items[at + shift] = items[at];
       else if (at + shift >= items.length || items[at + shift] !== items[at])
         this.#partFromOld(at + shift, items[at]);
@@ -65,7 +77,7 @@ export class NodeDraft {
     // An object's arrays grew as they were filled, and have spare room, which a slice sheds.
     if (items.length > this.#length || (shape && this.#items)) items = items.slice(0, this.#length);
     const node = new TreeNode(shape, items, count);
-    node.isFlat = items === this.#old.items && items.length > 0 ? this.#old.isFlat : !items.some(isNode);
+    node.isFlat = items === this.#old.items && items.length > 0 ? this.#old.isFlat : !holdsNode(items);
     if (items === this.#old.items) node.mayHoldLists = this.#old.mayHoldLists;
     if (node.isFlat) return node;
     node.held = shape === undefined ? this.#held : this.#held?.slice();
@@ -80,4 +92,10 @@ export class NodeDraft {
     items[index] = item;
     this.#items = items;
   }
+}
+
+function holdsNode(items: readonly Item[]): boolean {
+  for (let index = 0; index < items.length; index++)
+    if (typeof items[index] === "object" && items[index] !== null) return true;
+  return false;
 }

@@ -1,11 +1,11 @@
 import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
-import { headOf, isCleanNumber, isTuple, tryReadObject } from "./fast-path.ts";
-import { tryReadFlatRun, tryReadRun } from "./fast-path-run.ts";
+import { copyNumbers, headOf, isCleanNumber, isNumberList, isTuple, tryReadObject } from "./fast-path.ts";
+import { tryReadFlatRun, tryReadRecord, tryReadRun } from "./fast-path-run.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
 import { RowFinder } from "./row-finder.ts";
-import { type Progress, Shape } from "./shape.ts";
+import { MAX_ROW_KEYS, type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
 import {
   assemble,
@@ -29,6 +29,7 @@ interface CaptureLimits {
 type Fields = Record<string, unknown>;
 
 const VALUE_BYTES = 8;
+const STEADY_WALKS = 4;
 const NOTHING_HELD: readonly unknown[] = [];
 /** The patterns for an array and an object that resemble nothing. */
 const NO_LIST = new TreeNode(undefined, [], 0);
@@ -138,6 +139,12 @@ export class TreeCapture {
     const oldShape = old.shape as Shape;
     const { keys: oldKeys } = oldShape;
     const oldHeld = held === undefined ? undefined : old.held;
+    const mayRun = old.steadyWalks >= STEADY_WALKS && (isKept || !this.#adopting);
+    if (
+      mayRun &&
+      tryReadRecord(source, old, this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined, progress)
+    )
+      return this.#finish(old, firstCell, bytesBefore, source);
     // These stay undefined for as long as the old ones will do.
     let keys: string[] | undefined;
     let draft: NodeDraft | undefined;
@@ -185,6 +192,8 @@ export class TreeCapture {
     const shape = keys === undefined ? oldShape : this.shapes.of(keys);
     shape.countUse();
     const node = draft?.finish(shape, progress.count - firstCell) ?? old;
+    // A run that fails is wasted, so a record must first stay the same for a while.
+    old.steadyWalks = node === old && !mayRun && length > MAX_ROW_KEYS ? old.steadyWalks + 1 : 0;
     return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
@@ -201,7 +210,11 @@ export class TreeCapture {
     const runHeld = this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined;
     let draft: NodeDraft | undefined;
     let finder: RowFinder | undefined;
-    for (let index = 0; index < length; index++) {
+    if (isNumberList(old)) {
+      const most = Math.min(length, old.count, progress.numbers.length - firstCell);
+      progress.count += copyNumbers(source, most, progress.numbers, firstCell);
+    }
+    for (let index = progress.count - firstCell; index < length; index++) {
       if (draft !== undefined && finder?.hasGivenUp) {
         index += this.#copyRun(source, index, oldItems, draft);
         isKept = false;
@@ -215,6 +228,8 @@ export class TreeCapture {
           index += run;
         }
       }
+      // Once a list of scalars differs from the old, as a log that has slid does, to compare further is wasted.
+      if (old.isFlat && draft?.hasOwnItems) index = draft.addScalars(source, index, progress);
       if (index === length) break;
       const value = source[index];
       let at = -1;

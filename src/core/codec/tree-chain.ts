@@ -56,7 +56,7 @@ export class TreeChain {
       patchWriter.patch(patch);
       column.rearrange(patchWriter.arrangement);
     }
-    encodeColumn(this.#writer, column, numbers, this.#quantizer);
+    encodeColumn(this.#writer, column, numbers, this.#quantizer, false);
     return this.#writer.take();
   }
 

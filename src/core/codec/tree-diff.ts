@@ -1,4 +1,5 @@
 import { isTuple } from "./fast-path.ts";
+import { areRowsInPlace, diffSlide } from "./list-short-cuts.ts";
 import { type Numbers, RowMatching } from "./row-matching.ts";
 import type { Shape } from "./shape.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
@@ -39,6 +40,12 @@ export function diffNodes(
   numbers: Numbers,
 ): Patch | undefined {
   if (node === old || isPlainlyAlike(node, old)) return undefined;
+  if (node.shape === undefined) {
+    const change = { list: node, cell, old, oldCell, numbers };
+    if (areRowsInPlace(change)) return undefined;
+    const slide = diffSlide(change);
+    if (slide !== undefined) return slide;
+  }
   const { sources, cells, oldCells }: Pairing =
     node.shape !== undefined && old.shape !== undefined
       ? {

@@ -25,6 +25,8 @@ export class TreeNode {
   mayHoldLists = true;
   /** Stands for the first number of a long list of them: if that changes, the list may have shifted. */
   head = 0;
+  /** For a record: how many walks in a row have found it as it was, but for its numbers. */
+  steadyWalks = 0;
   /** In an adopted tree: the array or object of each item that is a node. Such a node is in one place only. */
   held: unknown[] | undefined;
   /** For a list with `held`: where each row was when the list was last sent, or -1. Absent if none has moved. */

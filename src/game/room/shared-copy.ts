@@ -1,32 +1,23 @@
 import { assemble, copyNode, type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
 
 type Fields = Record<string | number, unknown>;
-type Finish = (created: object) => void;
 
 /**
  * The data in a tree. It takes each part that is unchanged from `earlier`, an earlier such copy, and
- * never changes that. `finish` is given each array and object that is new.
+ * never changes that.
  */
-export function sharedCopy({ root, numbers }: Tree, earlier: unknown, finish?: Finish): unknown {
-  return (share(root, numbers, 0, [earlier], finish) as unknown[])[0];
+export function sharedCopy({ root, numbers }: Tree, earlier: unknown): unknown {
+  return (share(root, numbers, 0, [earlier]) as unknown[])[0];
 }
 
-function share(
-  node: TreeNode,
-  numbers: Float64Array,
-  cell: number,
-  earlier: unknown,
-  finish?: Finish,
-): unknown {
+function share(node: TreeNode, numbers: Float64Array, cell: number, earlier: unknown): unknown {
   const isComparable =
     typeof earlier === "object" && earlier !== null && Array.isArray(earlier) === !node.shape;
   const old = isComparable ? (earlier as Fields) : undefined;
   // What lies within must be shared first. A flat node is compared with no copy made.
-  let copy = node.isFlat ? undefined : assembleSharing(node, numbers, cell, old, finish);
+  const copy = node.isFlat ? undefined : assembleSharing(node, numbers, cell, old);
   if (old !== undefined && isUnchanged(old, node, numbers, cell, copy)) return old;
-  copy ??= copyNode(node, numbers, cell) as Fields;
-  finish?.(copy);
-  return copy;
+  return copy ?? copyNode(node, numbers, cell);
 }
 
 function assembleSharing(
@@ -34,13 +25,12 @@ function assembleSharing(
   numbers: Float64Array,
   firstCell: number,
   old: Fields | undefined,
-  finish?: Finish,
 ): Fields {
   const keys = node.shape?.keys;
   return assemble(node, numbers, firstCell, (item, _, cell, index) => {
     const earlier =
       keys === undefined ? old?.[index] : old && Object.hasOwn(old, keys[index]) && old[keys[index]];
-    return share(item, numbers, cell, earlier, finish);
+    return share(item, numbers, cell, earlier);
   }) as Fields;
 }
 

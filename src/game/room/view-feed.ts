@@ -6,15 +6,16 @@ import { TickworkError } from "../../core/errors.ts";
 import { ChainPool } from "../../core/simulation/chain-pool.ts";
 import type { FeedUpdate, StateFeed } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
+import { FrozenCopy } from "./frozen-copy.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import type { RoomState } from "./room-state.ts";
-import { sharedCopy } from "./shared-copy.ts";
 
 const WRITE_TO_FROZEN = /read.only|not extensible|Cannot (delete|remove)/;
 
 /** The feed of a room with `view`. Each viewer's bytes are written from the values of its own views. */
 export class ViewFeed implements StateFeed {
   readonly #pool: ChainPool<TreeChain, Tree>;
+  readonly #frozenCopy = new FrozenCopy();
   #frozenState: unknown;
 
   constructor(
@@ -35,7 +36,7 @@ export class ViewFeed implements StateFeed {
 
   advance(tick: number, viewers: readonly string[]): FeedUpdate {
     // Frozen, so that no view can change the game or what another viewer sees.
-    this.#frozenState = sharedCopy(this.state, this.#frozenState, Object.freeze);
+    this.#frozenState = this.#frozenCopy.of(this.state);
     const faults = new Map<string, unknown>();
     const deltas = new Map<string, Uint8Array>();
     const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
