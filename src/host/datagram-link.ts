@@ -69,7 +69,7 @@ export class DatagramLink implements Link, LinkListener {
   /** Takes a message from the stream. */
   receive(message: Uint8Array, nowMs: number): void {
     if (this.#isClosed) return;
-    const [kind] = message;
+    const kind = message[0];
     if (kind !== ASK && kind !== POSITION && !this.#channel) {
       this.#listener.receive(message, nowMs);
       return;

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { malformed } from "../../core/codec/byte-reader.ts";
@@ -8,10 +9,13 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import { TokenBucket } from "../../core/protocol/token-bucket.ts";
 import { refuse } from "../../host/channel.ts";
 import type { Clock } from "../../runtime/clock.ts";
+import { openDirectly } from "./direct-socket.ts";
+import { FrameSplitter } from "./frame-splitter.ts";
 import { Framer, SocketLink } from "./socket-link.ts";
 
 /** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
 const LINGER_PACKETS = 16;
+const READ_BYTES = 65_536;
 const CLOSE_CODES = { protocolError: 1002, invalidText: 1007, policy: 1008, tooBig: 1009 };
 /** `ws` takes a socket only with a handshake. */
 const HANDSHAKE = {
@@ -46,6 +50,8 @@ export class WebSocketTransport {
   readonly #clock: Clock;
   readonly #links = new Set<Link>();
   readonly #framer = new Framer();
+  /** Every adopted socket reads into it. */
+  readonly #incoming = new Uint8Array(READ_BYTES);
 
   constructor(clock: Clock, limits: Limits) {
     this.#clock = clock;
@@ -65,16 +71,21 @@ export class WebSocketTransport {
     head: Buffer,
     accept: (link: Link) => LinkListener,
   ): void {
-    this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#link(webSocket, socket, accept));
+    this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#link(webSocket, socket, -1, accept));
   }
 
   /** Takes a socket whose handshake another process has made. `accept` is called at once, unless it is closed. */
-  adopt(socket: Duplex, accept: (link: Link) => LinkListener): void {
+  adopt(received: Socket, accept: (link: Link) => LinkListener): void {
+    let splitter: FrameSplitter | undefined;
+    const { socket, fd } = openDirectly(received, this.#incoming, (count) =>
+      splitter?.read(this.#incoming, count),
+    ) ?? { socket: received, fd: -1 };
     // The answer to this second handshake must go nowhere.
     socket.write = () => true;
-    this.upgrade(HANDSHAKE, socket, Buffer.alloc(0), (link) => {
+    this.#server.handleUpgrade(HANDSHAKE, socket, Buffer.alloc(0), (webSocket) => {
       socket.write = Object.getPrototypeOf(socket).write;
-      return accept(link);
+      const message = this.#link(webSocket, socket, fd, accept);
+      splitter = new FrameSplitter({ message, other: (bytes) => socket.emit("data", bytes) });
     });
   }
 
@@ -83,16 +94,23 @@ export class WebSocketTransport {
     for (const link of this.#links) link.close();
   }
 
-  #link(webSocket: WebSocket, socket: Duplex, accept: (link: Link) => LinkListener): void {
+  /** The result takes a message of the link's. */
+  #link(
+    webSocket: WebSocket,
+    socket: Duplex,
+    fd: number,
+    accept: (link: Link) => LinkListener,
+  ): (packet: Uint8Array) => void {
     const clock = this.#clock;
-    const link = new SocketLink(webSocket, socket, this.#framer, clock);
+    const link = new SocketLink(webSocket, socket, fd, this.#framer, clock);
     const listener = accept(link);
     let packetsAfterClose = 0;
     this.#links.add(link);
-    webSocket.on("message", (data: Buffer) => {
-      if (!link.isClosed) listener.receive(data, clock.now());
+    const receive = (packet: Uint8Array): void => {
+      if (!link.isClosed) listener.receive(packet, clock.now());
       else if (++packetsAfterClose === LINGER_PACKETS) webSocket.pause();
-    });
+    };
+    webSocket.on("message", receive);
     // Our clients send no control frames, but a proxy may send a few.
     let controlFrames: TokenBucket | undefined;
     const countControlFrame = (): void => {
@@ -113,5 +131,6 @@ export class WebSocketTransport {
       this.#links.delete(link);
       listener.closed(clock.now());
     });
+    return receive;
   }
 }
