@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { WebSocket } from "ws";
 import { connect } from "../../dist/client/index.js";
 import { encodeClientMessage } from "../../dist/core/protocol/client-message.js";
+import { InputPacker } from "../../dist/core/protocol/input-numbers.js";
 import { STAMP_PERIOD } from "../../dist/core/protocol/input-queue.js";
 import { ServerPacketReader } from "../../dist/core/protocol/server-packet.js";
 import { GAMES } from "./games/rules.js";
@@ -61,28 +62,41 @@ export async function joinAndDecode(url, room, { game, isWorld }) {
 }
 
 export function joinBlind(url, room, { game, isWorld }, onPacket) {
-  const socket = new WebSocket(`${url}/tickwork`);
-  const reader = new ServerPacketReader();
-  const send = (message) => socket.send(encodeClientMessage(message));
   const hello = { room, secret: randomUUID(), instance: "bot", attempt: 0, firstEvent: 0, eventsThrough: -1 };
+  /** Absent between two links. */
+  let packer;
+  let socket;
+  let hasFailed = false;
+  const send = (message) => socket.send(encodeClientMessage(message));
   const bot = {
-    send(data) {
-      const json = Buffer.from(JSON.stringify(isWorld ? { Move: data } : data));
+    send(fields) {
+      if (!packer) return;
+      const data = isWorld ? { Move: fields } : fields;
+      const json = Buffer.from(JSON.stringify(data));
       // As the real client stamps an input.
       const stamp = () => Math.floor((performance.now() * GAMES[game].tickRate) / 1000) % STAMP_PERIOD;
-      send(game === "table" ? { kind: "event", tick: 0, json } : { kind: "input", tick: stamp(), json });
+      send(game === "table" ? { kind: "event", tick: 0, json } : packer.pack(stamp(), json, data));
     },
-    isOpen: () => socket.readyState === WebSocket.OPEN,
-    leave: () => send({ kind: "leave" }),
+    isOpen: () => !hasFailed && (!packer || socket.readyState === WebSocket.OPEN),
+    leave: () => packer && send({ kind: "leave" }),
   };
-  socket.on("open", () => send({ kind: "hello", hello }));
-  return new Promise((resolve, reject) => {
+  return new Promise(function dial(resolve, reject) {
+    const reader = new ServerPacketReader();
+    socket = new WebSocket(`${url}/tickwork`);
+    socket.on("open", () => send({ kind: "hello", hello: { ...hello, attempt: hello.attempt++ } }));
     socket.on("error", reject).on("message", (bytes) => {
       onPacket(bytes.length);
       const packet = bytes[0] >= 0x80 || bytes[0] & CONTROL_OR_PING ? reader.read(bytes) : undefined;
       if (packet?.pingRttMs !== undefined) send({ kind: "pong", eventsThrough: -1 });
-      if (packet?.control?.refusal) reject(new Error(packet.control.refusal.message));
-      if (packet?.control?.welcome) resolve(bot);
+      const { welcome, refusal } = packet?.control ?? {};
+      if (welcome || refusal) packer = welcome && new InputPacker();
+      if (welcome) resolve(bot);
+      // Its room is moving to another worker.
+      else if (refusal?.retryAfterMs !== undefined) setTimeout(dial, refusal.retryAfterMs, resolve, reject);
+      else if (refusal) {
+        hasFailed = true;
+        reject(new Error(refusal.message));
+      }
     });
   });
 }

@@ -1,6 +1,7 @@
 import { malformed } from "../core/codec/byte-reader.ts";
 import { TickworkError } from "../core/errors.ts";
-import type { PayloadMessage } from "../core/protocol/client-message.ts";
+import type { InputNumbers, PayloadMessage } from "../core/protocol/client-message.ts";
+import { InputUnpacker } from "../core/protocol/input-numbers.ts";
 import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
 import { decodePayload } from "../core/protocol/payload.ts";
@@ -12,10 +13,14 @@ import type { Roster } from "./roster.ts";
 /** A stamp further ahead than this is brought back, so that nothing waits long. */
 const MAX_LEAD_SECONDS = 2;
 const MOST_REFUSED_INPUTS = 64;
+/** What the log takes for one, at the most. */
+const NUMBER_BYTES = 8;
 const MAX_REPORT_LENGTH = 500;
 
 /** Reads one link's packets, and queues its inputs and events for a tick. A bad packet removes its sender. */
 export class PacketReceiver implements LinkListener {
+  #unpacker: InputUnpacker | undefined;
+
   constructor(
     readonly peer: Peer,
     readonly channel: Channel,
@@ -31,7 +36,8 @@ export class PacketReceiver implements LinkListener {
     }
     try {
       const message = channel.read(packet, nowMs);
-      if (message.kind === "input" || message.kind === "event") this.#queue(message);
+      if (message.kind === "numbers" || message.kind === "input" || message.kind === "event")
+        this.#queue(message);
       else if (message.kind === "pong" || message.kind === "alive") peer.acknowledge(message.eventsThrough);
       else if (message.kind === "resync") channel.needsResync = !roster.authority.replication.sendsState;
       else if (message.kind === "leave") roster.leave(peer, channel.link);
@@ -47,15 +53,18 @@ export class PacketReceiver implements LinkListener {
     if (this.peer.channel === this.channel) this.roster.drop(this.peer, nowMs);
   }
 
-  #queue({ kind, tick: stamp, json }: PayloadMessage): void {
+  #queue(message: PayloadMessage | InputNumbers): void {
+    const { tick: stamp } = message;
+    const kind = message.kind === "event" ? "event" : "input";
+    const bytes = message.kind === "numbers" ? message.numbers.length * NUMBER_BYTES : message.json.length;
     const { peer, channel } = this;
     if (!channel.isWelcomed) throw malformed("a message before the welcome");
     if (peer.isSpectator) throw malformed("a message from a spectator");
     const { authority, inbox, options } = this.roster;
     const { game, nextTick, replication } = authority;
     const { tickRate, predict } = game.settings;
-    const valid = this.#validate(kind, decodePayload(json, options.limits));
-    if (valid) inbox.bytesUntilCheckpoint -= json.length;
+    const valid = this.#validate(kind, this.#decode(message));
+    if (valid) inbox.bytesUntilCheckpoint -= bytes;
     // A late message moves to the next open tick.
     const tick = Math.max(nextTick, Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * tickRate)));
     if (kind === "input") {
@@ -71,15 +80,24 @@ export class PacketReceiver implements LinkListener {
     if (acks.received - acks.settled >= window.count || acks.unsettledBytes >= window.bytes)
       throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
     acks.received++;
-    acks.unsettledBytes += json.length;
+    acks.unsettledBytes += bytes;
     inbox.add({
       entry: { kind, id: peer.id, data: valid?.data },
       peer,
       notBeforeTick: peer.scheduleEvent(tick, valid && game.paceKind(valid.data)),
       acks,
-      bytes: json.length,
+      bytes,
       isRefused: !valid,
     });
+  }
+
+  #decode(message: PayloadMessage | InputNumbers): unknown {
+    const { limits } = this.roster.options;
+    if (message.kind === "event") return decodePayload(message.json, limits);
+    this.#unpacker ??= new InputUnpacker();
+    if (message.kind === "numbers") return this.#unpacker.unpack(message.numbers, limits);
+    this.#unpacker.remember(message.json);
+    return decodePayload(message.json, limits);
   }
 
   #validate(lane: "input" | "event", sent: unknown): { readonly data: unknown } | undefined {

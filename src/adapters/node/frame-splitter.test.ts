@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import * as ws from "ws";
 import { expect, test } from "vitest";
+import * as ws from "ws";
 import { FrameSplitter } from "./frame-splitter.ts";
 
 const { Receiver, Sender } = ws as any;

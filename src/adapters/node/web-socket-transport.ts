@@ -71,7 +71,9 @@ export class WebSocketTransport {
     head: Buffer,
     accept: (link: Link) => LinkListener,
   ): void {
-    this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#link(webSocket, socket, -1, accept));
+    this.#server.handleUpgrade(request, socket, head, (webSocket) =>
+      this.#link(webSocket, socket, -1, accept),
+    );
   }
 
   /** Takes a socket whose handshake another process has made. `accept` is called at once, unless it is closed. */

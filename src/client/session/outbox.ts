@@ -1,5 +1,6 @@
 import { TickworkError } from "../../core/errors.ts";
-import type { PayloadMessage } from "../../core/protocol/client-message.ts";
+import type { InputNumbers, PayloadMessage } from "../../core/protocol/client-message.ts";
+import { InputPacker } from "../../core/protocol/input-numbers.ts";
 import { InputQueue, STAMP_PERIOD } from "../../core/protocol/input-queue.ts";
 import { DEFAULT_SEND_LIMITS, eventWindow, type SendLimits } from "../../core/protocol/limits.ts";
 import { decodePayload, encodePayload } from "../../core/protocol/payload.ts";
@@ -12,6 +13,7 @@ const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
 const RATE_SHARE = 0.9;
 /** A generous allowance for a message's kind and stamp. */
 const HEADER_BYTES = 8;
+const NUMBER_BYTES = 9;
 
 interface Payload {
   readonly json: Uint8Array;
@@ -24,6 +26,7 @@ export class Outbox {
   #limits: SendLimits = DEFAULT_SEND_LIMITS;
   #budget: { readonly messages: TokenBucket; readonly bytes: TokenBucket } | undefined;
   #input: Payload | undefined;
+  #packer = new InputPacker();
   readonly #unsentInputs = new InputQueue<Payload>();
   /** Events that are not yet durable, from serial `#durable` on. */
   readonly #events: Payload[] = [];
@@ -86,6 +89,7 @@ export class Outbox {
     const bucket = (rate: number): TokenBucket =>
       new TokenBucket(rate * RATE_SHARE, Math.max(1, rate), nowMs);
     this.#budget = { messages: bucket(limits.messagesPerSecond), bytes: bucket(limits.bytesPerSecond) };
+    this.#packer = new InputPacker();
     this.#nextToSend = eventsReceived;
     // A crash may have undone a rejection. The server repeats those that stand.
     for (const event of this.#events) event.isRejected = false;
@@ -120,14 +124,16 @@ export class Outbox {
   flush(
     tick: number | undefined,
     nowMs: number,
-    send: (message: PayloadMessage) => void,
+    send: (message: PayloadMessage | InputNumbers) => void,
     withInput = true,
   ): Actions {
     const budget = this.#budget;
     const maySend = (): boolean => Boolean(budget?.messages.isOpen(nowMs) && budget.bytes.isOpen(nowMs));
-    const spendOn = (message: PayloadMessage): void => {
+    const spendOn = (message: PayloadMessage | InputNumbers): void => {
       budget?.messages.spend(1);
-      budget?.bytes.spend(message.json.length + HEADER_BYTES);
+      budget?.bytes.spend(
+        HEADER_BYTES + ("json" in message ? message.json.length : message.numbers.length * NUMBER_BYTES),
+      );
       send(message);
     };
     // Events go first: an input held back is soon replaced, but a stream of inputs must not starve an event.
@@ -141,7 +147,8 @@ export class Outbox {
       events.push({ serial: this.#nextToSend++, data });
     }
     const input = withInput && maySend() ? this.#unsentInputs.take() : undefined;
-    if (input) spendOn({ kind: "input", tick: tick ?? input.setAt % STAMP_PERIOD, json: input.value.json });
+    if (input)
+      spendOn(this.#packer.pack(tick ?? input.setAt % STAMP_PERIOD, input.value.json, input.value.data));
     return { input: input?.value, events };
   }
 

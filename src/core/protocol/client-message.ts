@@ -9,6 +9,7 @@
  *   5 leave
  *   6 resync   the client's hash differed
  *   7 desync   text: what the client found when it was healed
+ *   8 numbers  uint tick stamp, then new numbers for the link's last input
  */
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
@@ -58,20 +59,33 @@ export interface PayloadMessage {
   readonly json: Uint8Array;
 }
 
+/** An input that is the link's last `"input"` with other numbers in it. */
+export interface InputNumbers {
+  readonly kind: "numbers";
+  readonly tick: number;
+  readonly numbers: readonly number[];
+}
+
 export type ClientMessage =
   | { readonly kind: "hello"; readonly hello: Hello }
   | PayloadMessage
+  | InputNumbers
   | { readonly kind: "pong"; readonly eventsThrough: number; readonly depthTicks?: number }
   | { readonly kind: "alive"; readonly eventsThrough: number }
   | { readonly kind: "leave" | "resync" }
   | { readonly kind: "desync"; readonly report: string };
 
-const KINDS = ["hello", "input", "event", "pong", "alive", "leave", "resync", "desync"] as const;
+const KINDS = ["hello", "input", "event", "pong", "alive", "leave", "resync", "desync", "numbers"] as const;
+/** What a number starts with. From `FIRST_INTEGER` on, that is all of it. */
+const [FLOAT64, FLOAT32, FIRST_INTEGER] = [0, 1, 2];
+/** It holds nothing between calls. */
+const float = new DataView(new ArrayBuffer(8));
 
 export function encodeClientMessage(message: ClientMessage): Uint8Array {
   const writer = new ByteWriter().byte(KINDS.indexOf(message.kind));
   if ("hello" in message) writer.uint(PROTOCOL_VERSION).string(JSON.stringify(message.hello));
   if ("json" in message) writer.uint(message.tick).raw(message.json);
+  if ("numbers" in message) writeNumbers(writer.uint(message.tick), message.numbers);
   if ("eventsThrough" in message) writer.int(message.eventsThrough);
   if (message.kind === "pong" && message.depthTicks) writer.uint(message.depthTicks);
   if ("report" in message) writer.string(message.report);
@@ -80,13 +94,15 @@ export function encodeClientMessage(message: ClientMessage): Uint8Array {
 
 export function decodeClientMessage(packet: Uint8Array): ClientMessage {
   const reader = new ByteReader(packet);
-  const kind = KINDS.at(reader.byte());
+  const kind = KINDS[reader.byte()] as ClientMessage["kind"] | undefined;
   switch (kind) {
     case "hello":
       return { kind, hello: readHello(reader) };
     case "input":
     case "event":
       return { kind, tick: reader.uint(), json: reader.rest() };
+    case "numbers":
+      return { kind, tick: reader.uint(), numbers: readNumbers(reader) };
     case "pong":
       return { kind, eventsThrough: reader.int(), depthTicks: reader.done ? undefined : reader.uint() };
     case "alive":
@@ -99,6 +115,36 @@ export function decodeClientMessage(packet: Uint8Array): ClientMessage {
     default:
       throw malformed("a message of no known kind");
   }
+}
+
+function writeNumbers(writer: ByteWriter, numbers: readonly number[]): void {
+  for (const value of numbers) {
+    if ((value | 0) === value) {
+      writer.uint(FIRST_INTEGER + (value < 0 ? -2 * value - 1 : 2 * value));
+      continue;
+    }
+    const isShort = Math.fround(value) === value;
+    if (isShort) float.setFloat32(0, value, true);
+    else float.setFloat64(0, value, true);
+    writer.uint(isShort ? FLOAT32 : FLOAT64).raw(new Uint8Array(float.buffer, 0, isShort ? 4 : 8));
+  }
+}
+
+function readNumbers(reader: ByteReader): number[] {
+  const numbers: number[] = [];
+  while (!reader.done) {
+    const tag = reader.uint();
+    if (tag >= FIRST_INTEGER) {
+      numbers.push(tag % 2 === 0 ? (tag - FIRST_INTEGER) / 2 : (FIRST_INTEGER - tag - 1) / 2);
+      continue;
+    }
+    for (let at = 0; at < (tag === FLOAT32 ? 4 : 8); at++) float.setUint8(at, reader.byte());
+    const value = tag === FLOAT32 ? float.getFloat32(0, true) : float.getFloat64(0, true);
+    if (!Number.isFinite(value)) throw malformed("a number that is not finite");
+    // JSON would lose the sign of -0.
+    numbers.push(value + 0);
+  }
+  return numbers;
 }
 
 function readHello(reader: ByteReader): Hello {

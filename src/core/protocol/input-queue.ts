@@ -61,10 +61,12 @@ export class InputQueue<Value extends { readonly data?: unknown }> {
 
   #mayPass({ value, setAt, streak }: Queued<Value>, next: Queued<Value>): boolean {
     const isStick = streak >= STICK_TICKS && next.setAt - setAt === 1;
-    const [previous, taken] = [this.#previous?.value.data, this.#taken?.data];
+    const previous = this.#previous?.value.data;
+    const taken = this.#taken?.data;
     // One value must stand in for all of it: parts that were held together may mean something, as a chord does.
-    return [next.value.data, taken].some((given) =>
-      isCovered(value.data, given, previous, next.value.data, isStick),
+    return (
+      isCovered(value.data, next.value.data, previous, next.value.data, isStick) ||
+      isCovered(value.data, taken, previous, next.value.data, isStick)
     );
   }
 }
@@ -80,10 +82,15 @@ function isCovered(
   if (part === given) return true;
   if (isNumeric(part)) return isStick && part !== previous && next !== previous;
   if (!isObject(part) || !isObject(given)) return false;
-  const at = (holder: unknown, key: string): unknown => Object(holder)[key];
-  return Object.keys({ ...part, ...given }).every((key) =>
-    isCovered(at(part, key), at(given, key), at(previous, key), at(next, key), isStick),
-  );
+  for (const key in part) {
+    if (!isCovered(at(part, key), at(given, key), at(previous, key), at(next, key), isStick)) return false;
+  }
+  for (const key in given) if (at(given, key) !== undefined && !Object.hasOwn(part, key)) return false;
+  return true;
+}
+
+function at(holder: unknown, key: string): unknown {
+  return (holder as Record<string, unknown> | undefined)?.[key];
 }
 
 function isObject(value: unknown): value is object {
