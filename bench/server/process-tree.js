@@ -1,5 +1,5 @@
 // What a process and all its descendants use, as Linux counts it.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 const MS_PER_JIFFY = 10;
@@ -34,5 +34,9 @@ export function residentBytesOf(root) {
 
 /** Keeps every thread of them on one core. */
 export function pin(root, core) {
-  for (const { pid } of treeOf(root)) execFileSync("taskset", ["--all-tasks", "-cp", `${core}`, `${pid}`]);
+  for (const { pid } of treeOf(root)) {
+    // It also fails for a thread that has just ended, which does no harm.
+    const { error } = spawnSync("taskset", ["--all-tasks", "-cp", `${core}`, `${pid}`]);
+    if (error) throw error;
+  }
 }

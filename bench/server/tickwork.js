@@ -38,7 +38,11 @@ async function load({ game, isWorld }) {
 /** A server with its default settings, and its journal on a real disk. */
 export async function serve(scenario) {
   const { createServer } = await import("../../dist/tools/server/index.js");
-  const server = await createServer({ games: { game: await load(scenario) }, data: scenario.folder });
+  const server = await createServer({
+    games: { game: await load(scenario) },
+    data: scenario.folder,
+    workers: scenario.workers,
+  });
   return server.listen({ port: 0 });
 }
 

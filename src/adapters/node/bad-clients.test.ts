@@ -85,7 +85,7 @@ describe("a bad client costs the other player no tick and no event", () => {
   });
 
   it.each([
-    ["garbage", Uint8Array.of(0, 1, 0xff)],
+    ["garbage", Uint8Array.of(0, 0xff)],
     ["no hello", encodeClientMessage(payload("event", "{}"))],
     ["a hello of null", encodeClientMessage({ kind: "hello", hello: null as never })],
     ["a hello of wrong types", encodeClientMessage(hello({ room: 5, attempt: "x" } as never))],

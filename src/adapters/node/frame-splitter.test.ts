@@ -11,15 +11,15 @@ const frameOf = (opcode: number, data: Uint8Array, fin = true, mask = true) =>
 /** What `ws` makes of some chunks, up to the end of the link, with a splitter in front or alone. */
 function hear(chunks: Buffer[], isSplit: boolean) {
   const heard: string[] = [];
-  const receiver = new Receiver({ isServer: true });
-  const note = (kind: string) => (data: unknown) => {
-    if (!receiver.errored && !receiver.writableEnded)
-      heard.push(`${kind} ${data instanceof Uint8Array ? data.join() : data}`);
-  };
+  const receiver = new Receiver({ isServer: true, maxPayload: 280 });
+  const note = (kind: string) => (data: unknown) =>
+    heard.push(`${kind} ${data instanceof Uint8Array ? data.join() : data}`);
   for (const kind of ["message", "ping", "pong", "conclude"]) receiver.on(kind, note(kind));
   receiver.on("error", () => {});
-  const other = (bytes: Buffer) => receiver.errored || receiver.writableEnded || receiver.write(bytes);
-  const splitter = new FrameSplitter({ message: note("message"), other });
+  const other = (bytes: Buffer) => {
+    if (!receiver.errored && !receiver.writableEnded) receiver.write(bytes);
+  };
+  const splitter = new FrameSplitter({ message: note("message"), other }, 280);
   const shared = Buffer.alloc(80_000, 0x82);
   for (const chunk of chunks) {
     if (isSplit) splitter.read(shared, chunk.copy(shared));
@@ -35,7 +35,7 @@ test("a splitter changes nothing of what is heard, however frames are mixed and 
     { weight: 4, arbitrary: fc.integer({ min: 120, max: 300 }).map((n) => frameOf(2, Buffer.alloc(n, n))) },
     { weight: 2, arbitrary: fc.tuple(fc.constantFrom(9, 10), bytes(9)).map((made) => frameOf(...made)) },
     bytes(9).map((data) => Buffer.concat([frameOf(2, data, false), frameOf(9, data), frameOf(0, data)])),
-    fc.tuple(fc.nat(15), bytes(9), fc.boolean(), fc.boolean()).map((made) => frameOf(...made)),
+    fc.tuple(fc.nat(15), bytes(140), fc.boolean(), fc.boolean()).map((made) => frameOf(...made)),
   );
   fc.assert(
     fc.property(fc.array(frame, { maxLength: 12 }), fc.array(fc.nat(600)), (frames, places) => {
@@ -50,10 +50,13 @@ test("a splitter changes nothing of what is heard, however frames are mixed and 
 
 test("short frames go on bypassing ws after a long one and a ping", () => {
   const heard: string[] = [];
-  const splitter = new FrameSplitter({
-    message: (packet) => heard.push(`message ${packet.join()}`),
-    other: (bytes) => heard.push(`${bytes.length} bytes`),
-  });
+  const splitter = new FrameSplitter(
+    {
+      message: (packet) => heard.push(`message ${packet.join()}`),
+      other: (bytes) => heard.push(`${bytes.length} bytes`),
+    },
+    4096,
+  );
   const all = Buffer.concat([
     frameOf(2, Buffer.alloc(300)),
     frameOf(9, Buffer.alloc(0)),

@@ -20,10 +20,13 @@ export interface FrameSink {
  */
 export class FrameSplitter {
   readonly #sink: FrameSink;
-  /** How many of the next bytes are for `ws`. Without end, once the start of the next frame cannot be told. */
+  readonly #maxPayload: number;
+  /** How many of the next bytes are for `ws`. Without end, after a frame that may end the link or change its state. */
   #owedBytes = 0;
 
-  constructor(sink: FrameSink) {
+  /** `ws` refuses a message of more than `maxPayload` bytes. */
+  constructor(sink: FrameSink, maxPayload: number) {
+    this.#maxPayload = maxPayload;
     this.#sink = sink;
   }
 
@@ -38,7 +41,7 @@ export class FrameSplitter {
           at = next;
           continue;
         }
-        this.#owedBytes = sizeOfFrame(chunk, at, end);
+        this.#owedBytes = sizeOfFrame(chunk, at, end, this.#maxPayload);
       }
       const count = Math.min(this.#owedBytes, end - at);
       this.#owedBytes -= count;
@@ -55,9 +58,13 @@ function unmask(chunk: Uint8Array, start: number, length: number): Uint8Array {
 }
 
 /** Infinity for a fragment, a close, a huge or invalid frame, and a header that is cut short. */
-function sizeOfFrame(chunk: Uint8Array, at: number, end: number): number {
+function sizeOfFrame(chunk: Uint8Array, at: number, end: number, maxPayload: number): number {
   const length = chunk[at + 1] - MASKED;
-  const isKnown = chunk[at] === BINARY_FRAME || chunk[at] === PING_FRAME || chunk[at] === PONG_FRAME;
-  if (!isKnown || at + 4 > end || length < 0 || length > LONGER) return Number.POSITIVE_INFINITY;
-  return SHORT_HEADER_BYTES + (length < LONGER ? length : 2 + chunk[at + 2] * 256 + chunk[at + 3]);
+  const isBinary = chunk[at] === BINARY_FRAME;
+  const isKnown = isBinary || chunk[at] === PING_FRAME || chunk[at] === PONG_FRAME;
+  if (!isKnown || at + 4 > end || length < 0) return Number.POSITIVE_INFINITY;
+  if (length < LONGER) return SHORT_HEADER_BYTES + length;
+  const longLength = chunk[at + 2] * 256 + chunk[at + 3];
+  const isTaken = isBinary && length === LONGER && longLength <= maxPayload;
+  return isTaken ? SHORT_HEADER_BYTES + 2 + longLength : Number.POSITIVE_INFINITY;
 }

@@ -48,6 +48,7 @@ class ExplainingWebSocket extends WebSocket {
 export class WebSocketTransport {
   readonly #server: WebSocketServer;
   readonly #clock: Clock;
+  readonly #maxPayload: number;
   readonly #links = new Set<Link>();
   readonly #framer = new Framer();
   /** Every adopted socket reads into it. */
@@ -56,11 +57,11 @@ export class WebSocketTransport {
   constructor(clock: Clock, limits: Limits) {
     this.#clock = clock;
     // Somewhat oversize messages are read, so that the refusal can name the limit; `ws` closes on larger ones.
-    const maxPayload = Math.max(4096, limits.messageBytes * 4);
+    this.#maxPayload = Math.max(4096, limits.messageBytes * 4);
     this.#server = new WebSocketServer({
       noServer: true,
       clientTracking: false,
-      maxPayload,
+      maxPayload: this.#maxPayload,
       WebSocket: ExplainingWebSocket,
     });
   }
@@ -87,7 +88,10 @@ export class WebSocketTransport {
     this.#server.handleUpgrade(HANDSHAKE, socket, Buffer.alloc(0), (webSocket) => {
       socket.write = Object.getPrototypeOf(socket).write;
       const message = this.#link(webSocket, socket, fd, accept);
-      splitter = new FrameSplitter({ message, other: (bytes) => socket.emit("data", bytes) });
+      splitter = new FrameSplitter(
+        { message, other: (bytes) => socket.emit("data", bytes) },
+        this.#maxPayload,
+      );
     });
   }
 
