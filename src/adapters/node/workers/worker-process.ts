@@ -4,8 +4,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Link } from "../../../core/protocol/link.ts";
-import { Refusal } from "../../../core/protocol/refusal.ts";
-import type { Worker, WorkerListener } from "../../../runtime/runner/pool/worker.ts";
+import { type Worker, type WorkerListener, workerGone } from "../../../runtime/runner/pool/worker.ts";
 import { type MessageChannel, remoteRunner } from "../../../runtime/runner/remote-runner.ts";
 import type { RoomRunner, RunnerOwner } from "../../../runtime/runner/room-runner.ts";
 import type { Figures } from "../operations/figures.ts";
@@ -178,7 +177,7 @@ export class WorkerProcess implements Worker {
   #bury(exit: string): void {
     const { alarm, serial, entries } = this.#trace;
     const cause = alarm ? "game code could not be stopped, as when it fills a huge array" : exit;
-    const refusal = new Refusal("unavailable", "This room is moving to another process.", 0);
+    const refusal = workerGone();
     this.#settleReady(cause);
     this.#figures?.retire(this);
     this.#listener.died({ cause, serial, entries, isProven: alarm !== undefined });

@@ -166,7 +166,8 @@ export class Pool {
     this.#options.logger.error(`A worker ended${during}: ${death.cause}.${fate}`);
     if (culprit) this.history.accuse(culprit, death);
     else for (const room of rooms) this.history.trace(room);
-    if (culprit?.isNew)
+    // A kill from outside may strike a room as it is made, but hardly twice.
+    if (culprit?.isNew && (death.isProven || member.kind === "suspect"))
       culprit.failure = new TickworkError("open-failed", `It ended its worker: ${death.cause}.`);
     // One that never got as far as a report is replaced only on demand, or it might be without end.
     if (rooms.length > 0 || member.idleReports > 0) this.#topUp();

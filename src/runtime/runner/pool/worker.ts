@@ -1,3 +1,4 @@
+import { Refusal } from "../../../core/protocol/refusal.ts";
 import type { EntryKey } from "../../../host/probation.ts";
 import type { RoomRunner, RunnerOwner } from "../room-runner.ts";
 
@@ -31,3 +32,8 @@ export interface WorkerListener {
 }
 
 export type StartWorker = (owner: RunnerOwner, listener: WorkerListener) => Worker;
+
+/** For the calls and the links of a worker that has died. */
+export function workerGone(): Refusal {
+  return new Refusal("unavailable", "This room is moving to another process.", 0);
+}

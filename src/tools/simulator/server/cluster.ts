@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { distantRunner } from "../../../adapters/simulated/distant-runner.ts";
+import { SimulatedWorker } from "../../../adapters/simulated/simulated-worker.ts";
 import type { VirtualClock } from "../../../adapters/simulated/virtual-clock.ts";
 import { messageOf } from "../../../core/errors.ts";
 import type { Link, LinkListener } from "../../../core/protocol/link.ts";
@@ -7,6 +7,7 @@ import type { Game } from "../../../core/simulation/game.ts";
 import type { Simulation } from "../../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../../game/loaded-game.ts";
 import type { Ports } from "../../../runtime/ports.ts";
+import { PoolRunner } from "../../../runtime/runner/pool/pool-runner.ts";
 import { Runtime, type RuntimeOptions } from "../../../runtime/runtime.ts";
 import { Draws } from "../draws.ts";
 import { EventLoop } from "./event-loop.ts";
@@ -158,7 +159,7 @@ export class Cluster {
     trace.processes.push(own);
     Object.assign(machine, { process, running: machine.release });
     const entry = this.codes.get(deploy.code) as LoadedGame;
-    const { isCluster, graceMs, onDeploy, isRunnerRemote } = trace.settings;
+    const { isCluster, graceMs, onDeploy, workers } = trace.settings;
     const options: RuntimeOptions = {
       hookMs: HOOK_MS,
       games: { [MAIN_GAME]: entry, [SIDE_GAME]: entry },
@@ -170,9 +171,17 @@ export class Cluster {
       graceMs,
       onDeploy,
       deployId,
-      createRunner: isRunnerRemote ? distantRunner(process, () => this.#draws.pick([0, 0, 1, 8])) : undefined,
     };
-    Runtime.start(options, this.#portsOf(process)).then(
+    const ports = this.#portsOf(process);
+    const delayMs = (): number => this.#draws.pick([0, 0, 1, 8]);
+    const createRunner: RuntimeOptions["createRunner"] = (setup, owner) =>
+      new PoolRunner(setup, owner, {
+        least: workers,
+        most: workers + 1,
+        logger: ports.logger,
+        start: (...given) => new SimulatedWorker(setup, ...given, delayMs),
+      });
+    Runtime.start(workers > 0 ? { ...options, createRunner } : options, ports).then(
       (runtime) => {
         process.runtime = runtime;
         own.upAtMs = clock.now();

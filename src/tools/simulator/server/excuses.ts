@@ -54,7 +54,7 @@ export function maySeemNew({ deploys, losses, processes }: Trace, code: string, 
 /**
  * Whether the store forgot a write, and its writer had no way to make that good. That is so only if
  * - it had given the room up, or
- * - it died before it had had a moment with a working store, or
+ * - it, or a worker of it, died before it had had a moment with a working store, or
  * - another node got to the room or its key first.
  */
 export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
@@ -64,6 +64,9 @@ export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
   const backAtMs = chanceAtMs(trace, process, forgottenAtMs);
   const death = trace.faults.find((fault) => fault.process === process && /kill|stop/.test(fault.kind));
   if (death && death.fromMs + (death.kind === "stop" ? STOP_MS : 0) < backAtMs) return true;
+  const isInTime = ({ kind, fromMs }: Fault): boolean =>
+    kind === "worker-death" && fromMs >= write.atMs - STORE_TIMEOUT_MS && fromMs < backAtMs;
+  if (trace.faults.some((fault) => fault.process === process && isInTime(fault))) return true;
   return later.some((change) =>
     change.process === process
       ? change.roomId === roomId && change.parting !== undefined

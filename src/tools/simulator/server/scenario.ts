@@ -6,6 +6,7 @@ import type { SampleGame } from "./games.ts";
 import { Operator } from "./operator.ts";
 import { Players } from "./players.ts";
 import type { Settings, Trace } from "./trace.ts";
+import { workerFaultsOf } from "./worker-faults.ts";
 
 const STEPS = 60;
 /** Once the faults are over, each kind of recovery has this long. It is a few times the slowest timeout's length. */
@@ -22,7 +23,7 @@ export function settingsOf(seed: number): Settings {
     isCluster: nodes > 1 || pick([true, false]),
     graceMs: pick([4000, 10_000]),
     onDeploy: pick(["migrate", "migrate", undefined] as const),
-    isRunnerRemote: seed % 2 === 1,
+    workers: seed % 2 === 1 ? pick([1, 1, 2]) : 0,
   };
 }
 
@@ -42,6 +43,8 @@ export async function playScenario(
   const faults = draws.swarm(faultsOf(cluster, operator, draws));
   const acts = draws.swarm(players.acts);
   const faultRate = pick([0.03, 0.08, 0.15, 0.25]);
+  const workerFaults = workerFaultsOf(cluster, draws);
+  const workerFaultRate = settings.workers > 0 ? pick([0.02, 0.1, 0.3]) : 0;
 
   await operator.install();
   await loop.runUntil(() => operator.isDone, RECOVERY_MS);
@@ -49,6 +52,7 @@ export async function playScenario(
     players.reloadOutdated();
     while (players.open.length < 2) players.join();
     if (draws.next() < faultRate) await pick(faults)?.();
+    if (workerFaultRate > 0 && draws.next() < workerFaultRate) pick(workerFaults)();
     if (draws.next() < 0.5) pick(players.open).note();
     pick(acts)?.(pick(players.open));
     await loop.run(pick([0, 30, 100, 200, 400, 800]));

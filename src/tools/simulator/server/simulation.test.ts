@@ -20,7 +20,7 @@ it(`passes every checker for ${SEEDS} seeds, and plays a seed the same way twice
 
 it("reaches in those seeds the faults that it is meant to", () => {
   const kinds = new Set(traces.flatMap(({ faults }) => faults.map(({ kind }) => kind)));
-  expect(kinds.size).toBe(12);
+  expect(kinds.size).toBe(15);
   const logs = traces.flatMap(({ logs }) => logs.map(({ text }) => text)).join("\n");
   for (const text of [
     "store is full",
@@ -31,6 +31,7 @@ it("reaches in those seeds the faults that it is meant to", () => {
     "database is down",
     "plays on with its old code",
     "was deployed after",
+    "A worker ended while it ran",
   ])
     expect(logs).toContain(text);
   const reached = {
@@ -41,6 +42,12 @@ it("reaches in those seeds the faults that it is meant to", () => {
       ),
     lostClaim: ({ changes }: Trace) =>
       changes.some(({ kind, forgottenAtMs }) => kind === "claim" && forgottenAtMs),
+    move: ({ faults, changes }: Trace) =>
+      faults.some(
+        ({ kind, fromMs }) =>
+          kind === "room-move" &&
+          changes.some(({ parting, atMs }) => parting === "release" && atMs > fromMs && atMs < fromMs + 200),
+      ),
     queue: ({ bots }: Trace) => bots.some(({ find, key }) => find === "queue" && key),
     physics: ({ settings, rooms }: Trace) =>
       settings.kind === "world" && rooms.some(({ log }) => log.length > 9),

@@ -11,14 +11,17 @@ export interface Settings {
   readonly isCluster: boolean;
   readonly graceMs: number;
   readonly onDeploy: "migrate" | undefined;
-  /** Whether each message between a node and its rooms is copied and delayed. */
-  readonly isRunnerRemote: boolean;
+  /** How many workers a node starts with. With none, its rooms run in its own thread. */
+  readonly workers: number;
 }
 
 export type FaultKind =
   | "kill"
   | "stop"
   | "pause"
+  | "worker-death"
+  | "worker-pause"
+  | "room-move"
   | "partition"
   | "store-flaky"
   | "store-away"

@@ -49,6 +49,13 @@ export function leavesHaveReasons({ changes, bots, settings }: Trace): void {
 
 /** A page that is told that its room has ended has the room's last state, even if it was away at the time. */
 export function theEndIsSeen(trace: Trace): void {
+  // A node writes each end a second time, by when the key may be another room's.
+  const ends = trace.changes
+    .filter(({ parting }) => parting === "end")
+    .filter(
+      ({ roomId }, index, all) =>
+        !all.slice(0, index).some((end) => end.roomId === roomId && !end.forgottenAtMs),
+    );
   for (const {
     number,
     account,
@@ -62,10 +69,9 @@ export function theEndIsSeen(trace: Trace): void {
     bornAtMs,
   } of trace.bots) {
     if (error?.code !== "ended" || !last) continue;
-    const end = trace.changes.findLast(
-      ({ name, parting, atMs, roomId }) =>
+    const end = ends.findLast(
+      ({ name, atMs, roomId }) =>
         name === `${game}/${key}` &&
-        parting === "end" &&
         atMs <= error.atMs &&
         trace.changes.some(
           (write) => write.roomId === roomId && write.entries.some((entry) => entry.account === account),

@@ -15,6 +15,7 @@ const EXPECTED_LOG = new RegExp(
     "The store has lost data",
     "The store is full",
     "was deployed after",
+    "A worker ended|It ended its worker",
   ].join("|"),
 );
 
