@@ -1,6 +1,7 @@
 import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
 import { type Authority, isStoppage, type TickResult } from "./authority.ts";
 import { assignBlame, type Failure, type Search, type Verdict } from "./blame.ts";
+import type { Probation } from "./probation.ts";
 import type { SelectViewers } from "./replication.ts";
 
 /** How often a search starts, if what it clears overruns all the same. */
@@ -21,8 +22,9 @@ export class BlameJob {
     readonly selectViewers: SelectViewers,
     failure: Failure,
     readonly startedAtMs: number,
+    readonly probation?: Probation,
   ) {
-    this.#search = assignBlame(frame.entries, failure);
+    this.#search = probation?.screen(frame.entries) ?? assignBlame(frame.entries, failure);
     this.#next = this.#search.next();
   }
 
@@ -41,6 +43,7 @@ export class BlameJob {
       }
       const next = this.#next;
       this.#isRunning = true;
+      this.probation?.willRun(next.done ? clearedBy(next.value, this.frame) : next.value);
       if (next.done) return this.authority.retry(this.frame, next.value, this.selectViewers);
       const trial = { ...this.frame, entries: next.value };
       // If rehearsals missed the overrun, it may lie in a view, which only a whole tick works out.
@@ -61,7 +64,8 @@ export class BlameJob {
     if (!this.#next.done) {
       this.#next = this.#search.next({ thrown });
     } else if (++this.#searches <= MAX_SEARCHES) {
-      this.#search = assignBlame(this.frame.entries, { thrown });
+      this.#search =
+        this.probation?.screen(this.frame.entries) ?? assignBlame(this.frame.entries, { thrown });
       this.#next = this.#search.next();
     } else {
       this.#next = { done: true, value: withoutPlayers(this.frame.entries, thrown) };
@@ -69,6 +73,10 @@ export class BlameJob {
     const { done, value } = this.#next;
     return !(done && "thrown" in value && isStoppage(value.thrown));
   }
+}
+
+function clearedBy(verdict: Verdict | Failure, { entries }: Frame): Entry[] {
+  return "thrown" in verdict ? [] : entries.filter((entry) => !verdict.culprits.has(entry));
 }
 
 /** For entries that take so near the limit that they pass each rehearsal and fail each tick. */

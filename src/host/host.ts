@@ -15,6 +15,7 @@ import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
 import type { JournalWriter } from "./journal-writer.ts";
 import { Penalties } from "./penalties.ts";
+import type { Probation } from "./probation.ts";
 import { roomEnded, roomStopped } from "./refusals.ts";
 import type { Resumption } from "./resumption.ts";
 import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
@@ -33,6 +34,10 @@ export interface HostOptions extends RosterOptions, LogOptions {
   readonly journal: JournalWriter;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
+  /** Called under the caller's guard, before the game's code runs. */
+  onSimulate?(): void;
+  /** For a room that has ended a process. */
+  readonly probation?: Probation;
 }
 
 /**
@@ -45,7 +50,7 @@ export class Host {
   monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
   /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
   brake?: () => boolean;
-  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick">;
+  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick" | "onSimulate" | "probation">;
   readonly #authority: Authority;
   readonly #roster: Roster;
   readonly #inbox: Inbox;
@@ -235,7 +240,11 @@ export class Host {
   /** Advances the game by that frame. */
   simulate(): void {
     const pending = this.#pending;
-    if (pending) pending.attempted = this.#authority.attempt(pending.frame, pending.selectViewers);
+    if (!pending) return;
+    this.#options.onSimulate?.();
+    pending.attempted =
+      this.#options.probation?.withhold(pending.frame, this.settings.tickRate) ??
+      this.#authority.attempt(pending.frame, pending.selectViewers);
   }
 
   /** Confirms the frame, or looks for the entry that failed it: one step, and more while `hasTime` says yes. */
@@ -359,7 +368,14 @@ export class Host {
 
   #beginBlame({ batch, frame, selectViewers }: PendingTick, failure: Failure, nowMs: number): void {
     this.#inbox.locked = batch;
-    this.#blame = new BlameJob(this.#authority, frame, selectViewers, failure, nowMs);
+    this.#blame = new BlameJob(
+      this.#authority,
+      frame,
+      selectViewers,
+      failure,
+      nowMs,
+      this.#options.probation,
+    );
   }
 
   #advanceBlame(blame: BlameJob, hasTime: () => boolean, nowMs: number): void {

@@ -25,8 +25,7 @@ export interface FatalEntry extends EntryKey {
  * somebody who will outlive this process. Those that are known to be fatal are blamed without being run.
  */
 export class Probation {
-  /** The entries that game code is being given, while that is so. */
-  running: readonly EntryKey[] | undefined;
+  #next: readonly EntryKey[] | undefined;
   readonly #fatal: readonly FatalEntry[];
   #screenedTicks = 0;
 
@@ -34,12 +33,11 @@ export class Probation {
     this.#fatal = fatal;
   }
 
-  /** Whether a frame must go through `screen` before it is run. */
-  suspects({ entries, skipped }: Frame, tickRate: number): boolean {
-    if (skipped) return false;
-    return (
-      this.#screenedTicks++ < SCREENED_SECONDS * tickRate || entries.some((entry) => this.#culpritOf(entry))
-    );
+  /** A stand-in for the failure of a frame that must go through `screen` before it is run. */
+  withhold({ entries, skipped }: Frame, tickRate: number): Failure | undefined {
+    if (skipped) return undefined;
+    const isScreening = this.#screenedTicks++ < SCREENED_SECONDS * tickRate;
+    return isScreening || entries.some((entry) => this.#culpritOf(entry)) ? { thrown: undefined } : undefined;
   }
 
   *screen(entries: readonly Entry[]): Search<Verdict | Failure> {
@@ -57,14 +55,16 @@ export class Probation {
     return "thrown" in verdict ? verdict : { ...verdict, culprits: new Map([...fatal, ...verdict.culprits]) };
   }
 
-  /** Calls `run`, which gives game code these entries. */
-  naming<Result>(entries: readonly Entry[], run: () => Result): Result {
-    this.running = entries.map(keyOf);
-    try {
-      return run();
-    } finally {
-      this.running = undefined;
-    }
+  /** The next run of game code is given these entries. */
+  willRun(entries: readonly Entry[]): void {
+    this.#next = entries.map(keyOf);
+  }
+
+  /** Called as game code starts: its entries, if they are known. */
+  takeEntries(): readonly EntryKey[] | undefined {
+    const entries = this.#next;
+    this.#next = undefined;
+    return entries;
   }
 
   #culpritOf(entry: Entry): Culprit | undefined {
@@ -86,5 +86,5 @@ export function isSent({ kind }: Pick<Entry, "kind">): boolean {
 }
 
 function keyOf(entry: Entry): EntryKey {
-  return { kind: entry.kind, id: entry.id, json: JSON.stringify("data" in entry ? entry.data : null) ?? "" };
+  return { kind: entry.kind, id: entry.id, json: JSON.stringify({ ...entry, behind: undefined }) };
 }

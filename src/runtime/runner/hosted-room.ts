@@ -23,6 +23,7 @@ import type {
   RoomStatus,
 } from "./room-runner.ts";
 import { RoomSeats } from "./room-seats.ts";
+import type { RoomTrace } from "./room-trace.ts";
 import type { RunnerServices } from "./runner-services.ts";
 
 /** A room that is between two ticks is looked at this often, and not at every commit. */
@@ -33,7 +34,8 @@ type Facts = {
   -readonly [Name in "metadata" | "listing" | "wakeAtMs" | "mailTaken" | "entryWrites"]?: RoomWrite[Name];
 };
 
-export interface RoomParts extends Omit<RoomSpec, "creation"> {
+export interface RoomParts extends Pick<RoomSpec, "name" | "claimed"> {
+  readonly trace: RoomTrace;
   readonly code: Code;
   readonly start: HostOptions["start"];
   readonly metadata: RoomMetadata;
@@ -77,8 +79,11 @@ export class HostedRoom {
   /** How it stood at the last look that found nothing to write. */
   #idle: { readonly tick: number; readonly status: RoomStatus; readonly untilMs: number } | undefined;
 
-  constructor({ name, claimed, code, start, metadata, policy, onGone }: RoomParts, services: RunnerServices) {
-    const { clock, guard, limits, lease, records, scratch, historyTicks } = services;
+  constructor(
+    { name, claimed, code, start, metadata, policy, trace, onGone }: RoomParts,
+    services: RunnerServices,
+  ) {
+    const { clock, limits, lease, records, scratch, historyTicks } = services;
     this.id = claimed.id;
     this.name = name;
     this.code = code;
@@ -102,7 +107,7 @@ export class HostedRoom {
       mayTick: (nowMs) => nowMs < lease.untilMs,
       scratch,
       historyTicks,
-      guard,
+      ...trace,
       limits,
     };
     this.host = new Host(options, clock.now());

@@ -29,6 +29,7 @@ import type {
   RoomSpec,
   RunnerOwner,
 } from "./room-runner.ts";
+import { traceOf } from "./room-trace.ts";
 import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
 import { type Scheduled, Scheduler } from "./scheduler.ts";
 
@@ -176,13 +177,10 @@ export class LocalRunner implements RoomRunner {
   async #resume(spec: RoomSpec): Promise<OpenedRoom> {
     const { name, claimed } = spec;
     const { bundles, policy } = this.game(name.game);
-    const { code, resumption, metadata, next } = await resumeRoom(
-      name,
-      claimed,
-      bundles,
-      policy,
-      this.services,
-    );
+    const { code, resumption, metadata, next } = await resumeRoom(name, claimed, bundles, policy, {
+      ...this.services,
+      guard: traceOf(spec, this.services).guard,
+    });
     if (resumption.divergedTick !== undefined) {
       const text = `came out otherwise by tick ${resumption.divergedTick} when it was resumed. The game is not deterministic: run \`tickwork doctor\`.`;
       this.services.owner.notify(name, claimed.id, { kind: "error", text });
@@ -206,10 +204,12 @@ export class LocalRunner implements RoomRunner {
     return { ...this.#add(room), migration };
   }
 
-  #host({ name, claimed }: RoomSpec, parts: Pick<RoomParts, "code" | "start" | "metadata">): HostedRoom {
+  #host(spec: RoomSpec, parts: Pick<RoomParts, "code" | "start" | "metadata">): HostedRoom {
+    const { name, claimed } = spec;
+    const trace = traceOf(spec, this.services);
     const onGone = (): void => void this.rooms.delete(claimed.id);
     return new HostedRoom(
-      { name, claimed, ...parts, policy: this.game(name.game).policy, onGone },
+      { name, claimed, ...parts, trace, policy: this.game(name.game).policy, onGone },
       this.services,
     );
   }

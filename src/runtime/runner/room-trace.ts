@@ -29,7 +29,7 @@ export function traceOf(
   const enter = (): void => {
     tracer.enter(serial);
     isTraced &&= clock.now() < tracedUntilMs;
-    if (isTraced) tracer.announce(serial, probation?.running);
+    if (isTraced) tracer.announce(serial, probation?.takeEntries());
   };
   return {
     probation,
