@@ -48,7 +48,7 @@ const BROWSERS = [
   },
 ];
 
-describe("under `serve`, with UDP through a relay", { timeout: 120_000 }, () => {
+describe("under `serve` with two workers, and UDP through a relay", { timeout: 120_000 }, () => {
   const folder = mkdtempSync(join(tmpdir(), "tickwork-datagrams-"));
   let relay: Awaited<ReturnType<typeof startUdpRelay>>;
   let server: Awaited<ReturnType<typeof startCli>>;
@@ -66,7 +66,7 @@ describe("under `serve`, with UDP through a relay", { timeout: 120_000 }, () => 
     };
     const config = { games, webTransport: relay.options };
     writeFileSync(join(folder, "tickwork.config.ts"), `export default ${JSON.stringify(config)};`);
-    server = await startCli(["serve", "--config", "tickwork.config.ts"], { cwd: folder });
+    server = await startCli(["serve", "--workers", "2", "--config", "tickwork.config.ts"], { cwd: folder });
   });
 
   afterAll(async () => {

@@ -1,33 +1,23 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join as joinPath } from "node:path";
 import { createClient } from "tickwork/client";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { findProgram } from "../../../../e2e/programs.ts";
 import { encodeClientMessage } from "../../../core/protocol/client-message.ts";
 import { gameFrom } from "../../../host/fixtures/matches.ts";
+import { newPair, opensslPath } from "../fixtures/certificates.ts";
 import { eventually, hello, join, joinRaw, payload, refusalOf, startServer } from "../fixtures/loopback.ts";
-import { redisPath, startRedis, temporaryFolder } from "../fixtures/redis.ts";
+import { redisPath, startRedis } from "../fixtures/redis.ts";
+import { adminToken, scrape } from "../fixtures/scrape.ts";
 import { tallySource } from "../fixtures/tally-source.ts";
 import type { GameServer } from "../game-server.ts";
-
-const adminToken = "a-token-of-sixteen-characters";
-const opensslPath = findProgram(["openssl"], "openssl");
 
 const ask = async (url: string, token?: string) => {
   const response = await fetch(url, { headers: token ? { Authorization: `Bearer ${token}` } : {} });
   return `${response.status} ${(await response.text()).trim()}`;
 };
-
-/** Tickwork's own samples, by name and labels. */
-async function scrape(url: string) {
-  const lines = (await ask(url, adminToken)).matchAll(/^tickwork_(\S+) (\S+)$/gm);
-  return Object.fromEntries([...lines].map(([, name, value]) => [name, Number(value)]));
-}
 
 it("is not ready while it drains, though alive", async () => {
   const { server, url } = await startServer();
@@ -116,18 +106,6 @@ it("answers under /tickwork on an HTTP server of one's own, and leaves the root'
 });
 
 describe.runIf(opensslPath)("TLS", () => {
-  function newPair(algorithm = ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"]) {
-    const folder = temporaryFolder();
-    const [cert, key] = ["cert.pem", "key.pem"].map((name) => joinPath(folder, name));
-    const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
-    execFileSync(
-      opensslPath!,
-      ["req", "-x509", "-nodes", "-newkey", ...algorithm, ...subject, "-out", cert, "-keyout", key],
-      { stdio: "ignore" },
-    );
-    return { cert, key };
-  }
-
   async function greet(url: string, ca: Buffer) {
     const socket = new WebSocket(`${url}/tickwork`, { ca });
     onTestFinished(() => socket.terminate());

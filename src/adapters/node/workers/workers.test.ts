@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import express from "express";
+import { createServer } from "tickwork/server";
+import { expect, it, onTestFinished } from "vitest";
+import { eventsOf, recorderGame } from "../../../host/fixtures/matches.ts";
+import { eventually, hello, join, joinRaw, openSocket, payload, startServer } from "../fixtures/loopback.ts";
+import { adminToken, scrape } from "../fixtures/scrape.ts";
+import type { GameServer } from "../game-server.ts";
+
+const roomCounts = (server: unknown) =>
+  [...(server as GameServer).workers!.pool!.members].map(({ kind, rooms }) => `${kind} ${rooms.size}`);
+
+it("is one server inside Express: to hooks that count in memory, to metrics and to the devtools", async () => {
+  const counts = { admit: 0, join: 0, leave: 0, input: 0 };
+  const server = await createServer({
+    games: {
+      recorder: recorderGame,
+      vetted: { entry: recorderGame, hooks: { onInput: () => ++counts.input % 2 === 0 } },
+    },
+    hooks: {
+      admit: () => ++counts.admit > 0,
+      onPlayerJoin: () => void counts.join++,
+      onPlayerLeave: () => void counts.leave++,
+    },
+    data: ":memory:",
+    workers: 2,
+    adminToken,
+  });
+  const http = express()
+    .use((request, response, next) => server.handleRequest(request, response) || next())
+    .get("/counts", (_, response) => response.json(counts))
+    .listen(0, "127.0.0.1")
+    .on(
+      "upgrade",
+      (request, socket, head) => server.handleUpgrade(request, socket, head) || socket.destroy(),
+    );
+  onTestFinished(() => server.close().finally(() => http.close()));
+  await once(http, "listening");
+  const url = `http://127.0.0.1:${http.address().port}`;
+
+  const [ann, bob] = [await join(url, { room: "a" }), await join(url, { room: "b" })];
+  const vetted = await join(url, { game: "vetted" });
+  const heard = [ann, bob, vetted].map((client) => eventsOf(client));
+  for (const client of [ann, bob, vetted]) for (const echo of [1, 2]) client.sendEvent({ echo });
+  await eventually(() =>
+    expect(heard.map((own) => own.flatMap(({ echo }) => echo ?? []))).toEqual([[1, 2], [1, 2], [2]]),
+  );
+  expect(roomCounts(server)).toEqual(["light 1", "light 1", "local 1"]);
+  expect(server.rooms().map(({ key, peers }) => `${key} ${peers}`)).toEqual(["a 1", "b 1", "main 1"]);
+
+  const received = ann.stats.bytesIn + bob.stats.bytesIn + vetted.stats.bytesIn;
+  const ticks = ann.tick + bob.tick + vetted.tick;
+  const figures = await scrape(`${url}/tickwork/metrics`);
+  expect(figures).toMatchObject({ workers: 2, connections: 3, 'players{game="recorder"}': 2 });
+  expect(figures.tick_seconds_count).toBeGreaterThan(ticks);
+  expect(figures.sent_bytes_total).toBeGreaterThanOrEqual(received);
+  expect(figures.worker_resident_memory_bytes).toBeGreaterThan(0);
+  const headers = { Authorization: `Bearer ${adminToken}` };
+  await eventually(async () => {
+    const measured = await fetch(`${url}/tickwork/devtools/api/measurements?key=b`, { headers });
+    expect((await measured.json()).peers).toMatchObject([{ id: bob.id }]);
+  });
+
+  await bob.leave();
+  expect(await (await fetch(`${url}/counts`)).json()).toEqual({ admit: 3, join: 3, leave: 1, input: 2 });
+  await eventually(async () => expect((await scrape(`${url}/tickwork/metrics`)).connections).toBe(2));
+});
+
+it("passes a plain socket to its room's worker, relays one that may be within a frame, and closes both with the worker", async () => {
+  const { server, url, log } = await startServer({ workers: 1, limits: { connectionsPerAddress: 3 } });
+  const passed = await joinRaw(url);
+  const relayed = await openSocket(url);
+  // After this the main process cannot tell where a frame ends.
+  relayed.socket.ping();
+  relayed.send(hello());
+  await eventually(() => expect(relayed.packets).not.toEqual([]));
+  const witness = await join(url);
+  const heard = eventsOf(witness);
+  passed.send(payload("event", '{"echo":"passed"}'));
+  relayed.send(payload("event", '{"echo":"relayed"}'));
+  await eventually(() =>
+    expect(heard.flatMap(({ echo }) => echo ?? []).sort()).toEqual(["passed", "relayed"]),
+  );
+  await witness.leave();
+
+  const [worker] = (server as GameServer).workers!.processes;
+  process.kill(worker.pid!, "SIGKILL");
+  // Only the main process can say why.
+  expect([await passed.refusal(), await relayed.refusal()]).toEqual([undefined, "unavailable"]);
+  await eventually(() =>
+    expect(log).toEqual([expect.stringMatching(/^A worker ended: it was killed \(SIGKILL\)/)]),
+  );
+  // Neither still counts against the address.
+  await eventually(() => Promise.all([joinRaw(url), joinRaw(url)]));
+});
