@@ -1,9 +1,10 @@
 import type { GameBundle } from "../game/bundle.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
-import type { Guard } from "../host/authority.ts";
+
 import type { Clock } from "./clock.ts";
 import type { Logger } from "./logger.ts";
 import type { RandomBytes } from "./random.ts";
+import type { SchedulerGuard } from "./runner/scheduler.ts";
 import type { Store } from "./store.ts";
 
 /** All that a runtime knows of the world outside, beside the links that it is handed. */
@@ -12,7 +13,7 @@ export interface Ports {
   readonly random: RandomBytes;
   readonly store: Store;
   /** The watchdog that game code runs under. */
-  readonly guard: Guard;
+  readonly guard: SchedulerGuard;
   readonly logger: Logger;
   /** Evaluates code that the store has kept. */
   loadBundle(bundle: GameBundle): Promise<LoadedGame>;

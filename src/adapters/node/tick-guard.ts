@@ -1,6 +1,9 @@
 import { url as debuggerUrl } from "node:inspector";
 import { TickworkError } from "../../core/errors.ts";
 import type { Guard, Workload } from "../../host/authority.ts";
+import type { RoundGuard, SchedulerGuard } from "../../runtime/runner/scheduler.ts";
+import { cpuMs } from "./cpu-limit.ts";
+import { CAN_WATCH, WatchdogThread } from "./watchdog/thread.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Code that was given less than this share of its limit in CPU time has not had its chance. */
@@ -10,43 +13,91 @@ const MAX_STRETCH = 8;
 const BUSY_MS = 10_000;
 /** Several times the pace at which a save is parsed, migrated and checked. */
 const LOADED_BYTES_PER_MS = 5000;
-
-/** On Node 20 the count includes the collector's and the compiler's threads, and errs towards blame. */
-function cpuMs(): number {
-  const { user, system } =
-    (process as { threadCpuUsage?(): NodeJS.CpuUsage }).threadCpuUsage?.() ?? process.cpuUsage();
-  return (user + system) / 1000;
-}
+/** By then `Watchdog` has cost about as much as starting a thread does. */
+const ROUNDS_BEFORE_THREAD = 60;
 
 /**
  * A guard that stops game code after `tickMs`, and tells an endless loop from a machine that stalled or is
  * overloaded. After an interruption it waits longer for a while, so that the next try gets its CPU time.
  */
-export function createGuard(tickMs: number, slackMs = 0): Guard {
-  const watchdog = new Watchdog();
-  let busy = { stretch: 1, untilMs: 0 };
-  return <Result>(run: () => Result, workload?: Workload): Result => {
-    // A breakpoint is no endless loop.
-    if (debuggerUrl()) return run();
+export function createGuard(tickMs: number, slackMs = 0): SchedulerGuard {
+  const rounds = new TickGuard(tickMs, slackMs);
+  const guard: Guard = (run, workload) => rounds.run(run, workload);
+  return Object.assign(guard, { rounds });
+}
+
+/** A scheduler's rounds go under a `WatchdogThread`. What is rare, and must return to its caller, goes under a `Watchdog`. */
+class TickGuard implements RoundGuard {
+  readonly #tickMs: number;
+  readonly #slackMs: number;
+  readonly #watchdog = new Watchdog();
+  #thread: WatchdogThread | undefined;
+  #rounds = 0;
+  #busy = { stretch: 1, untilMs: 0 };
+  /** Of the run that is under way. */
+  #stretch = 1;
+  #cpuBeforeMs = 0;
+
+  constructor(tickMs: number, slackMs: number) {
+    this.#tickMs = tickMs;
+    this.#slackMs = slackMs;
+  }
+
+  run<Result>(run: () => Result, workload?: Workload): Result {
+    const isDebugged = debuggerUrl() !== undefined;
+    const thread = isDebugged && this.#thread?.isReady ? this.#thread : undefined;
+    // Only the thread can tell a breakpoint from an endless loop.
+    if (isDebugged && !thread) return run();
     const limitMs =
-      tickMs * Math.max(1, workload?.ticks ?? 1) +
+      this.#tickMs * Math.max(1, workload?.ticks ?? 1) +
       Math.floor((workload?.savedBytes ?? 0) / LOADED_BYTES_PER_MS);
-    const stretch = performance.now() < busy.untilMs ? busy.stretch : 1;
-    const beforeMs = cpuMs();
     let result: Result | undefined;
-    const hasReturned = watchdog.run(limitMs * stretch + slackMs, () => {
+    const work = (): void => {
       result = run();
-    });
-    if (hasReturned) return result as Result;
-    const share = (cpuMs() - beforeMs) / limitMs;
+    };
+    const timeoutMs = this.#begin(limitMs);
+    if (thread ? thread.runDebugged(timeoutMs, work) : this.#watchdog.run(timeoutMs, work))
+      return result as Result;
+    throw this.#stoppage(limitMs);
+  }
+
+  start(round: () => void, recover: (thrown: unknown) => void): void {
+    if (!this.#thread && CAN_WATCH && (++this.#rounds > ROUNDS_BEFORE_THREAD || debuggerUrl()))
+      this.#thread = new WatchdogThread(this.#tickMs + this.#slackMs);
+    if (this.#thread?.isReady) this.#thread.enter(round, () => recover(this.#stoppage(this.#tickMs)));
+    else round();
+  }
+
+  guard(run: () => void): void {
+    if (this.#thread?.isEntered)
+      this.#thread.watch(this.#begin(this.#tickMs), run, debuggerUrl() !== undefined);
+    else this.run(run);
+  }
+
+  close(): void {
+    this.#thread?.close();
+    this.#thread = undefined;
+    this.#rounds = 0;
+  }
+
+  /** Returns the time that the run gets. */
+  #begin(limitMs: number): number {
+    this.#stretch = performance.now() < this.#busy.untilMs ? this.#busy.stretch : 1;
+    this.#cpuBeforeMs = cpuMs();
+    return limitMs * this.#stretch + this.#slackMs;
+  }
+
+  #stoppage(limitMs: number): TickworkError {
+    // On Node 20 the count includes the collector's and the compiler's threads, and errs towards blame.
+    const share = (cpuMs() - this.#cpuBeforeMs) / limitMs;
     if (share < FAIR_SHARE)
-      busy = {
-        stretch: Math.min(MAX_STRETCH, (1.25 * stretch) / share),
+      this.#busy = {
+        stretch: Math.min(MAX_STRETCH, (1.25 * this.#stretch) / share),
         untilMs: performance.now() + BUSY_MS,
       };
-    throw new TickworkError(
+    return new TickworkError(
       share < FAIR_SHARE ? "interrupted" : "tick-timeout",
       `Game code ran for over ${limitMs} ms and was stopped. Look for an endless loop, or raise limits.tickMs.`,
     );
-  };
+  }
 }

@@ -20,6 +20,17 @@ export type Scheduled = Pick<
   "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
 >;
 
+/** Guards ticks at no cost, but a stop may unwind the whole stack. */
+export interface RoundGuard {
+  /** Calls `round` now or soon. If a stop unwinds it, `recover` is the next code that runs. */
+  start(round: () => void, recover: (thrown: unknown) => void): void;
+  /** A `Guard` for use in a round. It may not return. */
+  guard(run: () => void): void;
+  close(): void;
+}
+
+export type SchedulerGuard = Guard & { readonly rounds?: RoundGuard };
+
 interface Turn {
   readonly room: Scheduled;
   dueAtMs: number;
@@ -38,16 +49,22 @@ export class Scheduler {
   /** Between the turns of a room that is looking for a culprit. */
   leastRestMs = 2 * EARLY_MS;
   readonly #clock: Clock;
-  readonly #guard: Guard;
+  readonly #rounds: RoundGuard;
   readonly #turns = new Map<Scheduled, Turn>();
   #timer: { readonly atMs: number; readonly cancel: () => void } | undefined;
   /** The room whose turn is under way. */
   #current: Turn | undefined;
+  /** The round that is under way. It is not on the stack, which a stop may unwind. */
+  #due: Turn[] = [];
+  #simulated = 0;
+  #published = 0;
+  #simulatingSinceMs = 0;
+  #hasTime = (): boolean => false;
   #isStopped = false;
 
-  constructor(clock: Clock, guard: Guard) {
+  constructor(clock: Clock, guard: SchedulerGuard) {
     this.#clock = clock;
-    this.#guard = guard;
+    this.#rounds = guard.rounds ?? { start: (round) => round(), guard, close() {} };
   }
 
   /** Ticks a room for as long as it stays active. */
@@ -74,29 +91,51 @@ export class Scheduler {
     this.#timer?.cancel();
     this.#timer = undefined;
     this.#turns.clear();
+    this.#rounds.close();
   }
 
   #runAt(atMs: number): void {
     if (this.#timer && this.#timer.atMs <= atMs) return;
     this.#timer?.cancel();
-    this.#timer = { atMs, cancel: this.#clock.setTimer(atMs - this.#clock.now(), () => this.#run()) };
+    this.#timer = { atMs, cancel: this.#clock.setTimer(atMs - this.#clock.now(), this.#onTimer) };
   }
 
-  #run(): void {
+  readonly #onTimer = (): void => this.#rounds.start(this.#run, this.#goOn);
+
+  readonly #run = (): void => {
+    // Another may have been set since the one that started this round.
+    this.#timer?.cancel();
     this.#timer = undefined;
     const nowMs = this.#clock.now();
-    const due: Turn[] = [];
+    this.#due = [];
+    this.#simulated = this.#published = 0;
     for (const turn of this.#turns.values()) {
       if (!turn.room.isActive || Math.max(turn.dueAtMs, turn.restsUntilMs) > nowMs + EARLY_MS) continue;
       this.#current = turn;
       turn.room.prepare(nowMs);
-      due.push(turn);
+      this.#due.push(turn);
     }
-    const hasTime = due.length > 0 ? this.startRound(nowMs) : () => false;
-    for (let first = 0; first < due.length; ) {
-      const end = this.#simulate(due, first);
-      for (; first < end; first++) this.#publish(due[first], hasTime);
+    if (this.#due.length > 0) this.#hasTime = this.startRound(nowMs);
+    this.#finishRound();
+  };
+
+  readonly #goOn = (thrown: unknown): void => {
+    this.#abort(thrown);
+    this.#finishRound();
+  };
+
+  #finishRound(): void {
+    const due = this.#due;
+    for (;;) {
+      while (this.#published < this.#simulated) this.#publish(due[this.#published++], this.#hasTime);
+      if (this.#simulated === due.length) break;
+      try {
+        this.#rounds.guard(this.#simulate);
+      } catch (thrown) {
+        this.#abort(thrown);
+      }
     }
+    due.length = 0;
     this.#current = undefined;
     let nextAtMs = Number.POSITIVE_INFINITY;
     for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
@@ -106,28 +145,25 @@ export class Scheduler {
     if (this.#turns.size > 0) this.#runAt(nextAtMs);
   }
 
-  /** Runs as many rooms as fit under one guard, and returns the index after the last. */
-  #simulate(due: readonly Turn[], first: number): number {
-    let next = first;
-    let atMs = 0;
-    try {
-      this.#guard(() => {
-        const startedAtMs = this.#clock.now();
-        for (atMs = startedAtMs; next < due.length && atMs - startedAtMs < BATCH_MS; ) {
-          const turn = due[next++];
-          this.#current = turn;
-          turn.room.simulate();
-          turn.costMs = this.#clock.now() - atMs;
-          atMs += turn.costMs;
-        }
-      });
-    } catch (thrown) {
-      if (next === first) return next;
-      const turn = due[next - 1];
+  /** Runs as many rooms as fit under one guard. */
+  readonly #simulate = (): void => {
+    const startedAtMs = this.#clock.now();
+    for (let atMs = startedAtMs; this.#simulated < this.#due.length && atMs - startedAtMs < BATCH_MS; ) {
+      this.#simulatingSinceMs = atMs;
+      const turn = this.#due[this.#simulated++];
+      this.#current = turn;
+      turn.room.simulate();
       turn.costMs = this.#clock.now() - atMs;
-      turn.room.abort(thrown, this.#clock.now());
+      atMs += turn.costMs;
     }
-    return next;
+  };
+
+  /** Gives up the last room that was started, if the guard got as far as one. */
+  #abort(thrown: unknown): void {
+    if (this.#simulated === this.#published) return;
+    const turn = this.#due[this.#simulated - 1];
+    turn.costMs = this.#clock.now() - this.#simulatingSinceMs;
+    turn.room.abort(thrown, this.#clock.now());
   }
 
   #publish(turn: Turn, hasTime: () => boolean): void {
