@@ -58,7 +58,10 @@ it("under a debugger, waits at a breakpoint and still stops an endless loop", as
   await eventually(() => expect(server.output()).toContain("still here"));
   expect(heard.filter((method) => method === "Debugger.paused")).toHaveLength(1);
   expect(rejected).toEqual([]);
+  // A room that was stopped runs its log again, and the breakpoint with it.
+  socket.send(JSON.stringify({ id: 3, method: "Debugger.setSkipAllPauses", params: { skip: true } }));
+  await eventually(() => expect(heard.filter((method) => method === "answer")).toHaveLength(3));
   client.sendEvent(LOOP);
-  await eventually(() => expect(rejected, server.output()).toHaveLength(1));
+  await eventually(() => expect(rejected).toHaveLength(1));
   socket.terminate();
 });
