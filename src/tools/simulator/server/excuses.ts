@@ -1,9 +1,10 @@
 // When a promise does not hold. Every checker that makes an exception makes it by one of these.
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
+import { MAY_FORGET_MS } from "../../../runtime/store.ts";
 import type { BotTrace, Fault, StoreChange, Trace } from "./trace.ts";
 
-/** Ample for a node to find that the store has lost a room, and to write it back. */
-const WRITE_BACK_MS = 1500;
+/** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
+const WRITE_BACK_MS = MAY_FORGET_MS + 1000;
 /** How long a clean stop goes on trying to save. */
 const STOP_MS = 7000;
 /** A call that the store failed can take this long to say so. */
@@ -34,6 +35,18 @@ export function isSteady({ faults }: Trace, bot: BotTrace, fromMs: number, until
   );
 }
 
+/** Whether another page of a bot's account was opened on its room in a span of time, and so may have taken its seat. */
+export function mayBeReplaced({ bots }: Trace, bot: BotTrace, fromMs: number, untilMs: number): boolean {
+  return bots.some(
+    ({ number, account, game, key, bornAtMs }) =>
+      number > bot.number &&
+      account === bot.account &&
+      `${game}/${key}` === `${bot.game}/${bot.key}` &&
+      bornAtMs >= fromMs &&
+      bornAtMs <= untilMs,
+  );
+}
+
 /** Whether the store lost anything that it was given in a span of time. */
 export function wasForgotten({ losses }: Trace, fromMs: number, untilMs: number): boolean {
   return losses.some(({ sinceMs, atMs }) => sinceMs <= untilMs && atMs >= fromMs);
@@ -53,9 +66,9 @@ export function maySeemNew({ deploys, losses, processes }: Trace, code: string, 
 
 /**
  * Whether the store forgot a write, and its writer had no way to make that good. That is so only if
- * - it had given the room up, or
+ * - it had given the room up before the loss, or
  * - it, or a worker of it, died before it had had a moment with a working store, or
- * - another node got to the room or its key first.
+ * - another node got to the room or its key before that moment.
  */
 export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
   const { forgottenAtMs, process, roomId, name } = write;
@@ -69,8 +82,9 @@ export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
   if (trace.faults.some((fault) => fault.process === process && isInTime(fault))) return true;
   return later.some((change) =>
     change.process === process
-      ? change.roomId === roomId && change.parting !== undefined
-      : change.roomId === roomId || (change.codes.length > 0 && mayTakeKey(trace, change, forgottenAtMs)),
+      ? change.roomId === roomId && change.parting !== undefined && change.atMs <= forgottenAtMs
+      : change.atMs < backAtMs &&
+        (change.roomId === roomId || (change.codes.length > 0 && mayTakeKey(trace, change, forgottenAtMs))),
   );
 }
 

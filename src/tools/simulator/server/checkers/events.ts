@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isBeyondRecovery, isCalm, isSteady, wasForgotten } from "../excuses.ts";
+import { isBeyondRecovery, isCalm, isSteady, mayBeReplaced, wasForgotten } from "../excuses.ts";
 import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
@@ -40,14 +40,15 @@ export function nothingDurableIsLost(trace: Trace): void {
     assert.ok(kept.has(key) || isBeyondRecovery(trace, write), `${write.name} lost ${key}.`);
 }
 
-/** A note is made durable unless its page went first, or its room ended. No later note overtakes a lost one. */
+/** A note is made durable unless its page went first or was replaced, or its room ended. No later note overtakes a lost one. */
 export function eachEventAtLeastOnce(trace: Trace): void {
   const written = new Set(
     trace.changes.flatMap(({ entries }) => entries.filter(isNote).map(({ value }) => value)),
   );
   const endsAfter = (name: string, atMs: number): boolean =>
     trace.changes.some((change) => change.name === name && change.parting === "end" && change.atMs >= atMs);
-  for (const { number, game, key, notes, left, settled } of trace.bots) {
+  for (const bot of trace.bots) {
+    const { number, game, key, notes, left, settled } = bot;
     const lost = notes.findIndex(({ value }) => !written.has(value));
     if (lost < 0) continue;
     const { value, atMs } = notes[lost];
@@ -55,7 +56,9 @@ export function eachEventAtLeastOnce(trace: Trace): void {
     const isOwed =
       settled || (left && !left.isSilent && isCalm(trace, number, atMs, left.atMs + DELIVERY_MS));
     assert.ok(
-      !isOwed || endsAfter(`${game}/${key}`, atMs - DELIVERY_MS),
+      !isOwed ||
+        endsAfter(`${game}/${key}`, atMs - DELIVERY_MS) ||
+        mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS),
       `Note ${value} never became durable.`,
     );
   }
