@@ -3,7 +3,7 @@ import { InputLog, type LogOptions } from "../core/journal/input-log.ts";
 import { Playback } from "../core/journal/playback.ts";
 import type { Emitted, Entry, Frame, Rejection } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
-import type { FeedUpdate, Simulation, StateFeed } from "../core/simulation/simulation.ts";
+import type { FeedUpdate, Simulation, StateFeed, Vet } from "../core/simulation/simulation.ts";
 import type { Failure, Verdict } from "./blame.ts";
 import type { Batch } from "./inbox.ts";
 import { type Replication, replicationFor, type SelectViewers } from "./replication.ts";
@@ -78,6 +78,7 @@ export class Authority {
   readonly seed: Seed;
   readonly log: InputLog;
   replication: Replication;
+  vet: Vet | undefined;
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
   /** A rebuilding that is under way. */
@@ -158,7 +159,7 @@ export class Authority {
     let emitted: readonly Emitted[] = [];
     try {
       frame = this.replication.redact(frame, this.simulation);
-      if (!frame.skipped) emitted = this.simulation.step(frame, true);
+      if (!frame.skipped) emitted = this.simulation.step(frame, true, this.vet);
     } catch (thrown) {
       return { thrown };
     }
@@ -199,7 +200,7 @@ export class Authority {
   rehearse(frame: Frame): Failure | undefined {
     return this.#guard(() => {
       try {
-        this.simulation.rehearse(frame);
+        this.simulation.rehearse(frame, this.vet);
         return undefined;
       } catch (thrown) {
         return { thrown };

@@ -9,7 +9,8 @@ import {
   type Update,
 } from "../core/protocol/server-packet.ts";
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
-import { SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import { changeOf } from "../core/simulation/facts-change.ts";
+import { type Facts, SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
 import { addressToPeers } from "../core/simulation/slot-address.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import type { Channel } from "./channel.ts";
@@ -48,6 +49,8 @@ export class Broadcaster implements Recipients {
   readonly #authority: Authority;
   readonly #snapshotBudget: TokenBucket;
   #writer = new ByteWriter();
+  /** What clients that predict under state sync are told, and what that was made from. */
+  #facts: { readonly told: Facts; readonly from: Facts; readonly readsOnline: boolean } | undefined;
 
   constructor(roster: Roster, code: string, events: EventBufferNotes | undefined, nowMs: number) {
     this.code = code;
@@ -74,6 +77,7 @@ export class Broadcaster implements Recipients {
   broadcast(result: TickResult, nowMs: number, updates?: Updates): void {
     const { frame, feed } = result;
     if (feed && feed.faults.size > 0) this.#reportViewFaults(frame.tick, feed.faults);
+    if (frame.facts && this.#authority.game.settings.predict) this.#noteFacts(frame.facts);
     const { everyone, inbox } = this.#roster;
     let { emitted } = result;
     if (emitted.length > 0) emitted = addressToPeers(emitted, this.#authority.simulation, inbox.presentIds());
@@ -137,7 +141,7 @@ export class Broadcaster implements Recipients {
     const bytes = round.updates?.delta(peer.viewer);
     const ticks = frame.tick - fromTick;
     assert(ticks >= 0, "a link's updates never go back in time");
-    const control = bytes && this.#newRejections(peer, channel);
+    const control = bytes && this.#news(peer, channel);
     // Sent only with an update, so that a predicting client knows which of its events that state includes.
     const receipt = bytes && this.#newReceipt(peer, channel);
     if (bytes) channel.updatedTick = frame.tick;
@@ -183,9 +187,10 @@ export class Broadcaster implements Recipients {
     if (bytes !== round.lastSnapshot) this.#snapshotBudget.spend(bytes.length);
     round.lastSnapshot = bytes;
     const { tick } = round.result.frame;
-    const [setup, rejections] = [this.#controlFor(peer, channel), this.#newRejections(peer, channel)];
+    channel.factsSent = undefined;
+    const [setup, news] = [this.#controlFor(peer, channel), this.#news(peer, channel)];
     this.#send(channel, {
-      control: (setup || rejections) && { ...setup, ...rejections },
+      control: (setup || news) && { ...setup, ...news },
       pingRttMs,
       receipt: this.#newReceipt(peer, channel),
       events,
@@ -217,6 +222,26 @@ export class Broadcaster implements Recipients {
     channel.needsSetup = false;
     channel.isWelcomed = true;
     return { welcome, setup };
+  }
+
+  /** Who is online may be a secret, so only a game that asks has it sent. */
+  #noteFacts(from: Facts): void {
+    const { simulation, game } = this.#authority;
+    const readsOnline = simulation.readsOnline || this.#facts?.readsOnline === true;
+    if (this.#facts?.from === from && this.#facts.readsOnline === readsOnline) return;
+    const named = (id: string | number): (string | number) | never[] =>
+      game.settings.kind === "room" ? id : (simulation.slotOf(String(id)) ?? []);
+    const online = readsOnline ? new Set([...(from.online ?? [])].flatMap(named)) : undefined;
+    this.#facts = { told: { clock: from.clock, online }, from, readsOnline };
+  }
+
+  #news(peer: Peer, channel: Channel): Control | undefined {
+    const rejections = this.#newRejections(peer, channel);
+    const told = this.#facts?.told;
+    if (told === channel.factsSent) return rejections;
+    const facts = changeOf(channel.factsSent, told);
+    channel.factsSent = told;
+    return facts ? { ...rejections, facts } : rejections;
   }
 
   /** What the game did not take from a peer. It goes with the receipt that first covers it, so call this first. */

@@ -9,6 +9,7 @@ import {
   type RoomLocation,
 } from "../core/protocol/server-packet.ts";
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
+import type { Facts } from "../core/simulation/frame.ts";
 
 const RTT_SAMPLES = 5;
 /** A ping unanswered for this long means that what is sent now would be stale on arrival. */
@@ -37,6 +38,7 @@ export class Channel {
   /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
   needsResync = false;
   receiptSent: Receipt | undefined;
+  factsSent: Facts | undefined;
   /** The stamps of its held inputs that were refused since its last update. */
   refusedInputs: number[] | undefined;
   droppedInput: Control["droppedInput"];

@@ -10,7 +10,7 @@ export function applyEffects(host: Host, journal: JournalWriter, result: TickRes
     const serial = `${result.frame.tick}-${index}`;
     if (effect.kind === "report") journal.addOutput({ ...effect, serial });
     else if (effect.kind === "kick") roster.kick(effect.peer, effect, nowMs);
-    else if (host.phase !== "ended") {
+    else if (effect.kind === "end" && host.phase !== "ended") {
       roster.announcement = effect.announce;
       host.end(effect.data);
     }

@@ -11,6 +11,7 @@ import type { Failure } from "./blame.ts";
 import { BlameJob } from "./blame-job.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { applyEffects } from "./effects.ts";
+import { FactKeeper } from "./fact-keeper.ts";
 import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
 import type { JournalWriter } from "./journal-writer.ts";
@@ -20,6 +21,7 @@ import { roomEnded, roomStopped } from "./refusals.ts";
 import type { Resumption } from "./resumption.ts";
 import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
+import { type Pacer, Sleep } from "./sleep.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
 const MAX_SKIPS = 60;
@@ -34,6 +36,7 @@ export interface HostOptions extends RosterOptions, LogOptions {
   readonly journal: JournalWriter;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
+  readonly pacer?: Pacer;
   /** Called under the caller's guard, before the game's code runs. */
   onSimulate?(): void;
   /** For a room that has ended a process. */
@@ -50,7 +53,12 @@ export class Host {
   monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
   /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
   brake?: () => boolean;
-  readonly #options: Pick<HostOptions, "observer" | "limits" | "mayTick" | "onSimulate" | "probation">;
+  readonly sleep: Sleep;
+  readonly #keeper: FactKeeper;
+  readonly #options: Pick<
+    HostOptions,
+    "pacer" | "observer" | "limits" | "mayTick" | "onSimulate" | "probation"
+  >;
   readonly #authority: Authority;
   readonly #roster: Roster;
   readonly #inbox: Inbox;
@@ -80,6 +88,10 @@ export class Host {
     this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
     this.#journal = journal;
+    this.#keeper = new FactKeeper(snapshot?.nowMs);
+    this.sleep = new Sleep(this.#roster, this.#keeper, options.pacer, this);
+    this.#authority.vet = (frame, emitted) =>
+      this.#inbox.timers.check(frame, emitted, options.limits.timersPerRoom);
     if (snapshot) this.#roster.restore(snapshot, nowMs);
     if ("opening" in start) {
       this.#roster.reserve(start.opening.roster, nowMs);
@@ -229,12 +241,20 @@ export class Host {
       this.abort(thrown, nowMs);
       return;
     }
-    const batch = mayTick && this.isPlaying ? this.#inbox.batch(nextTick, game.settings.maxPeers) : undefined;
+    const batch = mayTick && this.isPlaying ? this.#gather(nextTick, game.settings, nowMs) : undefined;
+    const { facts } = this.#keeper;
     this.#pending = {
       batch,
-      frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch },
+      frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch, facts },
       selectViewers: replication.selectViewers(batch && nextTick, this.#broadcaster, nowMs),
     };
+  }
+
+  #gather(tick: number, { tickRate, maxPeers }: GameSettings, nowMs: number): Batch {
+    const dateMs = this.#keeper.setClock(tick, this.#options.pacer?.date() ?? nowMs, tickRate);
+    const batch = this.#inbox.batch(tick, maxPeers, dateMs);
+    this.#keeper.setOnline(this.#inbox.present, batch.taken);
+    return batch;
   }
 
   /** Advances the game by that frame. */
@@ -270,6 +290,7 @@ export class Host {
     // Log the frame, which makes it final, and encode it before any hook can touch the log.
     assert(frame.tick === log.nextTick, "each tick enters the log once, in order");
     log.append(frame);
+    this.#inbox.timers.follow(frame, emitted);
     const updates = replication.encode(result, true, this.#authority);
     this.#interruptions = 0;
     this.#skips = failure ? this.#skips + 1 : 0;
@@ -404,6 +425,7 @@ export class Host {
     this.#inbox.bytesUntilCheckpoint = Math.max(this.#options.limits.logBytes / 16, saved.length);
     this.#journal.addCheckpoint(this.#authority, this.code, {
       ...this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
+      nowMs: this.#keeper.lastNowMs,
       shapes: this.#penalties.shapes.size > 0 ? [...this.#penalties.shapes] : undefined,
     });
   }

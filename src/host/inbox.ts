@@ -4,6 +4,7 @@ import type { Verdict } from "./blame.ts";
 import { assert } from "./invariant.ts";
 import type { Peer } from "./peer.ts";
 import type { HostNotes } from "./resumption.ts";
+import { Timers } from "./timers.ts";
 
 /** An entry that no tick has taken yet. */
 export interface Waiting {
@@ -37,6 +38,9 @@ export class Inbox {
   bytesUntilCheckpoint = 0;
   /** The size of the server's own events that wait. */
   serverBytes = 0;
+  timers = new Timers();
+  /** Set in a room that is not ticking, so that it runs a tick. */
+  isTimerDue = false;
   readonly #acks: AckTable;
   #keptLeaves = new Map<string, LeaveReason>();
   #notedMail = 0;
@@ -61,7 +65,7 @@ export class Inbox {
   }
 
   get isIdle(): boolean {
-    return this.#present.length === 0 && this.#waiting.length === 0;
+    return this.#present.length === 0 && this.#waiting.length === 0 && !this.isTimerDue;
   }
 
   add(waiting: Waiting): void {
@@ -117,9 +121,10 @@ export class Inbox {
   }
 
   /** Nothing leaves the inbox until `consume`, so a tick that is skipped loses nothing. */
-  batch(tick: number, maxPeers: number): Batch {
+  batch(tick: number, maxPeers: number, nowMs: number): Batch {
     const taken = this.#waiting.length === 0 ? [] : this.#due(tick, maxPeers);
-    const entries: Entry[] = [];
+    const entries: Entry[] = this.timers.nextAtMs <= nowMs ? this.timers.due(nowMs) : [];
+    this.isTimerDue = false;
     if (taken.length > 0) {
       const offered = taken.filter((waiting) => !waiting.isRefused).map((waiting) => waiting.entry);
       const leaves = offered.filter((entry) => entry.kind === "leave").sort(byId);

@@ -230,11 +230,16 @@ class Trial {
     return undefined;
   }
 
-  #tryInPast(saved: Uint8Array, { tick, entries: logged }: Frame): TrialFailure | undefined {
+  #tryInPast(saved: Uint8Array, { tick, entries: logged, facts }: Frame): TrialFailure | undefined {
     const entries = logged.flatMap((entry) => this.#translate(entry) ?? []);
     if (entries.length < logged.length) return undefined;
     const attempt = (frame: Frame): Failure | undefined =>
-      playOnce(() => this.#next.migrate(this.#room.seed, saved), saved.length, [frame], this.#guard);
+      playOnce(
+        () => this.#next.migrate(this.#room.seed, saved),
+        saved.length,
+        [{ ...frame, facts }],
+        this.#guard,
+      );
     const failure = attempt(frameOf(tick, ...entries));
     // If it fails with no entries too, the fault is in a state that the room has left behind.
     if (!failure || attempt(frameOf(tick))) return undefined;

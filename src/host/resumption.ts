@@ -2,7 +2,7 @@ import { describeDifference } from "../core/codec/plain.ts";
 import { TickworkError } from "../core/errors.ts";
 import { FrameDecoder } from "../core/journal/frame-stream.ts";
 import type { CheckpointRecord, FramesRecord } from "../core/journal/record.ts";
-import { type Entry, type Frame, type LeaveReason, SERVER_ID } from "../core/simulation/frame.ts";
+import { type Entry, type Frame, type LeaveReason, nowOf, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
 import { addressToPeers } from "../core/simulation/slot-address.ts";
@@ -11,6 +11,7 @@ import type { Guard } from "./authority.ts";
 import type { Ban } from "./ban-list.ts";
 import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
 import { learnShapes } from "./penalties.ts";
+import { type TimerRow, Timers } from "./timers.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
 const RECORDS_PER_GUARD = 8;
@@ -40,6 +41,9 @@ export interface HostSnapshot {
   readonly ledger: readonly HostNotes[];
   /** Of the payloads that ticks have taken. */
   readonly shapes?: readonly string[];
+  readonly timers?: readonly TimerRow[];
+  /** The latest time that the game has been told. */
+  readonly nowMs?: number;
 }
 
 /** A room as it stood at the end of its journal. */
@@ -70,7 +74,8 @@ export function resume(
   const events: KeptEvent[] = [...before.history.events];
   const ledger = [...before.ledger];
   const shapes = new Set(before.shapes);
-  let { waiting } = before;
+  const timers = new Timers(before.timers);
+  let { waiting, nowMs = 0 } = before;
   let nextTick = firstTick;
   let divergedTick: number | undefined;
   const replay = (record: FramesRecord): void => {
@@ -87,6 +92,8 @@ export function resume(
       if (waiting.length > 0) waiting = leftWaiting(waiting, frame);
       const emitted = simulation.step(frame);
       learnShapes(shapes, frame);
+      timers.follow(frame, emitted);
+      nowMs = Math.max(nowMs, nowOf(frame));
       for (const { kind, id } of frame.entries) {
         if (kind === "join") present.add(id);
         if (kind === "leave") present.delete(id);
@@ -112,6 +119,8 @@ export function resume(
     history: { ...before.history, events },
     ledger,
     shapes: [...shapes],
+    timers: timers.rows,
+    nowMs,
   };
   return { seed, simulation, nextTick, snapshot, divergedTick };
 }

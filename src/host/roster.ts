@@ -18,6 +18,7 @@ import { PacketReceiver } from "./packet-receiver.ts";
 import { Peer } from "./peer.ts";
 import { roomFull } from "./refusals.ts";
 import type { HostNotes, HostSnapshot } from "./resumption.ts";
+import { Timers } from "./timers.ts";
 
 /** How long the places of matched players are kept for them. */
 const RESERVATION_MS = 20_000;
@@ -96,6 +97,7 @@ export class Roster {
       reserved: nowMs < this.#reserved.untilMs ? this.#reserved : { ids: [], untilMs: 0 },
       waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
       history: events,
+      timers: inbox.timers.rows,
       ledger: [
         {
           lanes: this.#acks.rows(),
@@ -123,7 +125,8 @@ export class Roster {
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
-  restore({ present, waiting, reserved, history, ledger }: HostSnapshot, nowMs: number): void {
+  restore({ present, waiting, reserved, history, ledger, timers }: HostSnapshot, nowMs: number): void {
+    this.inbox.timers = new Timers(timers);
     for (const notes of ledger) {
       for (const row of notes.lanes ?? []) this.#acks.restore(row);
       for (const ban of notes.bans ?? []) this.bans.restore(ban);
@@ -225,6 +228,21 @@ export class Roster {
         this.#remove(peer, "timeout");
       }
     }
+  }
+
+  /** When the first player whose link is down times out. */
+  get graceEndsAtMs(): number {
+    let droppedAtMs = Infinity;
+    for (const peer of this.#everyone)
+      if (!peer.channel) droppedAtMs = Math.min(droppedAtMs, peer.droppedAtMs);
+    return droppedAtMs + this.options.graceMs;
+  }
+
+  /** For the test kit: grace times, bans and reservations have run for this much longer. */
+  age(ms: number): void {
+    for (const peer of this.#everyone) peer.droppedAtMs -= ms;
+    for (const [id, untilMs] of this.bans.inForce(-Infinity)) this.bans.add(id, untilMs - ms);
+    this.#reserved = { ...this.#reserved, untilMs: this.#reserved.untilMs - ms };
   }
 
   /** Each link's next update is a snapshot. */

@@ -85,3 +85,6 @@ export function bundleChanges(
     return unusedSinceMs === null ? [{ ...bundle, to: "unused" }] : [];
   });
 }
+
+/** A sweep that finds this many rooms may have left others out. */
+export const MOST_DUE = 200;

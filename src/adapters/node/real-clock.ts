@@ -5,6 +5,7 @@ const TIME_ORIGIN_MS = performance.timeOrigin;
 export const realClock: Clock = {
   // It never jumps, yet reads as the time of day, so that deadlines mean the same to the next process.
   now: () => TIME_ORIGIN_MS + performance.now(),
+  date: () => Date.now(),
   setTimer(delayMs, run) {
     // Even when it is late, sockets get their turn first.
     if (delayMs <= 0) {

@@ -11,6 +11,13 @@ export class VirtualClock implements Clock {
   /** Latest first, so that the next is the cheapest to take. */
   readonly #timers: Timer[] = [];
 
+  /** Its wall clock is `dateOffsetMs` ahead of `now`. */
+  constructor(public dateOffsetMs = 0) {}
+
+  date(): number {
+    return this.dateOffsetMs + this.#nowMs;
+  }
+
   now(): number {
     return this.#nowMs;
   }

@@ -1,5 +1,6 @@
 import type { ServerPacket, Setup, TickEvent, Update } from "../../core/protocol/server-packet.ts";
-import type { Frame } from "../../core/simulation/frame.ts";
+import { applyChange } from "../../core/simulation/facts-change.ts";
+import type { Facts, Frame } from "../../core/simulation/frame.ts";
 import type { Game, GameSettings } from "../../core/simulation/game.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
 import { ConfirmedView, type Retain } from "./confirmed-view.ts";
@@ -47,6 +48,8 @@ export class PredictedTimeline implements Timeline {
   readonly #predictor: Predictor;
   #own: PendingInputs;
   #clock: TimeSync;
+  /** Under state sync, as the server has told them. */
+  #facts: Facts | undefined;
   #stampedTick = -1;
   #restUntilMs = 0;
   #isClosed = false;
@@ -93,6 +96,8 @@ export class PredictedTimeline implements Timeline {
     const happened = this.#apply(update, hash) ?? events;
     const { tick } = this.#base;
     this.#confirmed.invalidate();
+    if (control?.facts)
+      this.#facts = applyChange(update.kind === "step" ? this.#facts : undefined, control.facts);
     if (control?.refusedInputs) this.#own.refuseInputs(control.refusedInputs);
     if (control?.droppedInput && this.#own.dropInput(control.droppedInput)) this.#predictor.invalidate();
     this.#own.settle(tick, receipt?.settled);
@@ -193,6 +198,8 @@ export class PredictedTimeline implements Timeline {
 
   readonly #guess = (tick: number): Frame => {
     const base = this.#base;
-    return this.#own.guess(tick, base.tick, base instanceof ReplayedState ? base.heldInputs : []);
+    const isReplayed = base instanceof ReplayedState;
+    const frame = this.#own.guess(tick, base.tick, isReplayed ? base.heldInputs : []);
+    return { ...frame, facts: isReplayed ? base.facts : this.#facts };
   };
 }

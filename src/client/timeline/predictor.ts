@@ -83,7 +83,7 @@ export class Predictor {
 }
 
 function isSameFrame(guess: Frame, sealed: Frame): boolean {
-  if (guess.entries.length !== sealed.entries.length) return false;
+  if (guess.facts !== sealed.facts || guess.entries.length !== sealed.entries.length) return false;
   return guess.entries.every((guessed, index) => {
     const entry = sealed.entries[index];
     if (entry === guessed) return true;

@@ -2,7 +2,7 @@ import { malformed } from "../../core/codec/byte-reader.ts";
 import { messageOf } from "../../core/errors.ts";
 import { decodeCheckpoint } from "../../core/journal/checkpoint.ts";
 import { FrameDecoder } from "../../core/journal/frame-stream.ts";
-import type { Emitted, Entry, Frame } from "../../core/simulation/frame.ts";
+import type { Emitted, Entry, Facts, Frame } from "../../core/simulation/frame.ts";
 import type { Game, Seed } from "../../core/simulation/game.ts";
 import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { ConfirmedSource, TimelinePort } from "./timeline.ts";
@@ -29,6 +29,10 @@ export class ReplayedState implements ConfirmedSource {
 
   get heldInputs(): readonly Entry[] {
     return this.#started().decoder.heldInputs;
+  }
+
+  get facts(): Facts | undefined {
+    return this.#started().decoder.facts;
   }
 
   load(tick: number, bytes: Uint8Array): void {

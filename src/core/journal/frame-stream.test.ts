@@ -27,7 +27,7 @@ const step = fc.record({
   happenings: fc.array(happening, { maxLength: 3 }),
   held: fc.uniqueArray(entryOf("input", { id, data }, { behind }), { selector: (entry) => entry.id }),
   change: fc.record(
-    { clock: fc.tuple(fc.nat(), fc.nat(), fc.nat(60)), offline: fc.array(id) },
+    { clock: fc.tuple(fc.nat(), fc.nat(), fc.nat(60)), online: fc.array(id).map((ids) => new Set(ids)) },
     { requiredKeys: [] },
   ),
   rejected: fc.option(happening, { nil: undefined }),
@@ -40,7 +40,7 @@ it("carries every kind of entry, facts, rejections and sleep, from any snapshot 
       const encoder = new FrameEncoder();
       const decoders: FrameDecoder[] = [];
       const written: Uint8Array[] = [];
-      let [tick, facts] = [-1, {} as Facts];
+      let [tick, facts] = [-1, { online: new Set() } as Facts];
       const pass = (frame: Frame) => {
         const bytes = withRejected(encoder.encode(frame), frame);
         written.push(bytes);

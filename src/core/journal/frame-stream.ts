@@ -4,18 +4,20 @@
  *   byte    flags: 1 skipped, 8 slept, and what follows
  *   uint    (flag 8) how many ticks it stands for; nothing follows
  *   string  (flag 32) JSON: the rejected entries
- *   string  (flag 16) JSON: the facts that changed
+ *   string  (flag 16) JSON: a change of the facts
  *   bytes   (flag 2) a codec update of the list of entries other than held inputs
  *   rest    (flag 4) a codec update of `{ [peer id]: held input }`; under the server's id, `{ [peer id]: behind }`
  *
  * A stream's snapshot has the same layout, with codec snapshots. Format 1 had the flags 1, 2 and 4.
  * Entries and facts name their fields, so more of either leave the layout as it is.
  */
+
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { TreeDecoder } from "../codec/tree-decoder.ts";
 import { EncoderScratch, TreeEncoder } from "../codec/tree-encoder.ts";
 import { TickworkError } from "../errors.ts";
+import { applyChange, changeOf, type FactsChange } from "../simulation/facts-change.ts";
 import { ENTRY_KINDS, type Entry, type Facts, type Frame, SERVER_ID } from "../simulation/frame.ts";
 
 const SKIPPED = 1;
@@ -28,7 +30,12 @@ const KNOWN_FLAGS = 63;
 
 type HeldInput = Extract<Entry, { kind: "input" }>;
 
-function layOut(writer: ByteWriter, facts?: Facts, happenings?: Uint8Array, held?: Uint8Array): Uint8Array {
+function layOut(
+  writer: ByteWriter,
+  facts?: FactsChange,
+  happenings?: Uint8Array,
+  held?: Uint8Array,
+): Uint8Array {
   writer.byte((facts ? FACTS : 0) | (happenings ? HAPPENINGS : 0) | (held ? HELD : 0));
   if (facts) writer.string(JSON.stringify(facts));
   if (happenings) writer.bytes(happenings);
@@ -82,15 +89,18 @@ export class FrameEncoder {
 
   /** What a decoder needs to read the frames from here on. */
   snapshot(): Uint8Array {
-    return layOut(this.#writer, this.#facts, this.#happenings.snapshot(), this.#held.snapshot());
+    return layOut(
+      this.#writer,
+      changeOf(undefined, this.#facts),
+      this.#happenings.snapshot(),
+      this.#held.snapshot(),
+    );
   }
 
-  #advanceFacts(facts: Facts = {}): Facts {
+  #advanceFacts(facts: Facts | undefined): FactsChange | undefined {
     const last = this.#facts;
     this.#facts = facts;
-    return Object.fromEntries(
-      Object.entries(facts).filter(([name, value]) => value !== last?.[name as keyof Facts]),
-    );
+    return changeOf(last, facts);
   }
 
   #advanceHeld(held: readonly HeldInput[]): Uint8Array | undefined {
@@ -147,7 +157,7 @@ export class FrameDecoder {
     const tick = ++this.#tick;
     if (flags & SKIPPED) return { tick, entries: [], skipped: true };
     const rejected = flags & REJECTED ? asList(parseJson(reader.string())) : undefined;
-    if (flags & FACTS) this.#facts = { ...this.#facts, ...Object(parseJson(reader.string())) };
+    if (flags & FACTS) this.#facts = applyChange(this.#facts, Object(parseJson(reader.string())));
     if (flags & HAPPENINGS) this.#happenings.apply(reader.bytes());
     if (flags & HELD) this.#readHeld(reader.rest());
     const entries = flags & HAPPENINGS ? [...this.#readHappenings(), ...this.#heldInputs] : this.#heldInputs;

@@ -20,6 +20,8 @@ export interface Limits extends SendLimits, StateLimits {
   /** In one node's memory at once. */
   readonly rooms: number;
   readonly spectatorsPerRoom: number;
+  /** Pending at once. */
+  readonly timersPerRoom: number;
   /** A room's journal is kept between half of this and all of it, beside its latest checkpoint. */
   readonly logBytes: number;
   /** The logs of all ended rooms, in the whole store. Past it the oldest are deleted. */
@@ -52,6 +54,7 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     handshakeMs: 5000,
     rooms: 10_000,
     spectatorsPerRoom: 64,
+    timersPerRoom: 1000,
     logBytes: 16 * 1024 * 1024,
     replayBytes: 256 * 1024 * 1024,
     unusedRoomBytes: 32 * 1024 * 1024,

@@ -12,8 +12,10 @@
  *
  * Flags 0x80 (more follow) and 0x81 (the last) mark the parts of a packet too large to send whole.
  */
+
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
+import type { FactsChange } from "../simulation/facts-change.ts";
 import type { GameSettings } from "../simulation/game.ts";
 import type { SendLimits } from "./limits.ts";
 import type { Waiting } from "./search.ts";
@@ -57,6 +59,8 @@ export interface Setup {
 export interface Control {
   readonly welcome?: Welcome;
   readonly setup?: Setup;
+  /** Under `predict`. Beside a snapshot it is a change from no facts at all. */
+  readonly facts?: FactsChange;
   /** Under `predict`, the stamps of held inputs that were kept out of the game, so that the client stops guessing with them. */
   readonly refusedInputs?: readonly number[];
   /** To a client that predicts: this held input of its own made this tick fail, and is held no more. */

@@ -2,6 +2,7 @@ import { toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
 import { eventJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
+import type { TimerEffect } from "./timer.ts";
 
 /** It is no setting, since a tick that passes it throws, and must do so on every machine and in every replay. */
 const MAX_PROFILE_BYTES = 64 * 1024;
@@ -9,6 +10,7 @@ const MAX_REASON_LENGTH = 500;
 
 /** What a tick asks of the server. It travels as an event addressed to the server, so a failed tick asks nothing. */
 export type Effect =
+  | TimerEffect
   | { readonly kind: "report"; readonly data: unknown }
   | ({ readonly kind: "end"; readonly data: unknown } & EndOptions)
   | ({ readonly kind: "kick"; readonly peer: string | number } & KickOptions);

@@ -69,8 +69,8 @@ export function mapJoinParts<Mapped>(
 export interface Facts {
   /** The wall clock read `atMs` at `tick`, and goes on at `tickRate`. At a rate of 0 it stands still. */
   readonly clock?: readonly [tick: number, atMs: number, tickRate: number];
-  /** The players whose links are down: their ids, or in a world their slots. */
-  readonly offline?: readonly (string | number)[];
+  /** The ids of the players whose links are up. A client that predicts a world under state sync is told slots. */
+  readonly online?: ReadonlySet<string | number>;
 }
 
 /** An entry that made its tick fail, and was left out. */

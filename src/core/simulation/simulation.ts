@@ -8,15 +8,20 @@ export interface StateSource<State = unknown> {
   hash(): number;
 }
 
+/** Judges what a tick has emitted, if anything. If it throws, the tick has failed. */
+export type Vet = (frame: Frame, emitted: readonly Emitted[]) => void;
+
 /** One running game, room or world. Nothing above this interface knows which. */
 export interface Simulation<State = unknown> extends StateSource<State> {
   /**
    * Runs one tick. If it throws, the state is as it was before the call. `isUnproven`: the frame is not in a log
    * yet, so the state that it leaves is checked in full.
    */
-  step(frame: Frame, isUnproven?: boolean): readonly Emitted[];
+  step(frame: Frame, isUnproven?: boolean, vet?: Vet): readonly Emitted[];
   /** Throws what `step` would throw, and leaves the state as it was either way. */
-  rehearse(frame: Frame): void;
+  rehearse(frame: Frame, vet?: Vet): void;
+  /** Whether any of its ticks has asked who is online. */
+  readonly readsOnline: boolean;
   /** A frame that comes to the same, whose joins hold only the data that the game uses. The state stays as it was. */
   redactJoins(frame: Frame): Frame;
   /** The whole state, self-describing enough for `Game.migrate` under other code. */

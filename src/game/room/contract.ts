@@ -24,6 +24,21 @@ export interface Ctx {
   readonly dt: number;
   /** Seconds: `tick * dt`. */
   readonly time: number;
+  /** The wall clock, in milliseconds since 1970. It never goes back, and runs on while the room is empty. */
+  readonly now: number;
+  /**
+   * Has the room given `{ kind: "timer", name }` once, in the first tick with `now >= atMs`, whether or not anybody is
+   * connected. Setting a name again replaces it.
+   * @example ctx.setTimer("turn", ctx.now + 30_000);
+   */
+  setTimer(name: string, atMs: number): void;
+  /** @example ctx.clearTimer("turn"); */
+  clearTimer(name: string): void;
+  /**
+   * Whether a player is in the room with its link up. Each change causes a tick.
+   * @example state.isWhiteAway = !ctx.isOnline(state.white);
+   */
+  isOnline(id: string): boolean;
   /** A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones. */
   random(): number;
   /** Sends a copy, as JSON would make it, reliably to everyone after the tick. */

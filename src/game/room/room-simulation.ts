@@ -9,7 +9,7 @@ import {
   mapJoinParts,
 } from "../../core/simulation/frame.ts";
 import type { Seed } from "../../core/simulation/game.ts";
-import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
+import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
 import type { Input } from "./contract.ts";
 import { ReadTracker } from "./read-tracker.ts";
@@ -55,14 +55,24 @@ export class RoomSimulation implements Simulation {
     return hashPlain(this.#state.value);
   }
 
-  step(frame: Frame): readonly Emitted[] {
+  get readsOnline(): boolean {
+    return this.#contexts.readsOnline;
+  }
+
+  step(frame: Frame, _isUnproven?: boolean, vet?: Vet): readonly Emitted[] {
     const emitted: Emitted[] = [];
-    if (!frame.skipped) this.#commit(this.#run(frame, emitted));
+    if (frame.skipped) return emitted;
+    const value = this.#run(frame, emitted);
+    if (emitted.length > 0) vet?.(frame, emitted);
+    this.#commit(value);
     return emitted;
   }
 
-  rehearse(frame: Frame): void {
-    if (!frame.skipped) this.#state.check(this.#run(frame, []));
+  rehearse(frame: Frame, vet?: Vet): void {
+    if (frame.skipped) return;
+    const emitted: Emitted[] = [];
+    this.#state.check(this.#run(frame, emitted));
+    vet?.(frame, emitted);
   }
 
   redactJoins(frame: Frame): Frame {
@@ -129,10 +139,10 @@ export class RoomSimulation implements Simulation {
     }
   }
 
-  #tick({ tick, entries }: Frame, emitted: Emitted[], inputOf: typeof toInput): unknown {
-    const ctx = this.#contexts.open(tick, emitted);
+  #tick(frame: Frame, emitted: Emitted[], inputOf: typeof toInput): unknown {
+    const ctx = this.#contexts.open(frame, emitted);
     try {
-      const inputs = entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(inputOf);
+      const inputs = frame.entries.filter((entry) => entry.kind !== "leave" || !entry.isSilent).map(inputOf);
       const result = this.#kit.definition.room.tick(this.#state.lend(), inputs, ctx);
       return checkReturned(result, "tick", "End it with `return state`.");
     } finally {

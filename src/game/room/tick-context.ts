@@ -3,12 +3,21 @@ import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import { endEffect, kickEffect, reportEffect } from "../../core/simulation/effect.ts";
 import { eventJson } from "../../core/simulation/event-json.ts";
-import { type Emitted, type Entry, mapJoinParts, SERVER_ID } from "../../core/simulation/frame.ts";
+import {
+  type Emitted,
+  type Entry,
+  type Frame,
+  mapJoinParts,
+  nowOf,
+  SERVER_ID,
+} from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import { clearTimerEffect, setTimerEffect } from "../../core/simulation/timer.ts";
 import type { Ctx, Input } from "./contract.ts";
 
 /** Makes the `ctx` of each of a room's ticks, and collects what it emits. */
 export class TickContexts {
+  readsOnline = false;
   readonly #random: KeyedRandom;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
   /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
@@ -20,7 +29,8 @@ export class TickContexts {
   }
 
   /** A `ctx` that adds to `emitted`, and works until `close` or the next `open`. Its methods can be destructured. */
-  open(tick: number, emitted: Emitted[]): Ctx {
+  open(frame: Frame, emitted: Emitted[]): Ctx {
+    const { tick, facts } = frame;
     const dt = 1 / this.#settings.tickRate;
     this.#emitted = emitted;
     this.#random.seek(tick);
@@ -28,6 +38,14 @@ export class TickContexts {
       tick,
       dt,
       time: tick * dt,
+      now: nowOf(frame),
+      setTimer: (name, atMs) => this.#effect(emitted, "setTimer", setTimerEffect(name, atMs)),
+      clearTimer: (name) => this.#effect(emitted, "clearTimer", clearTimerEffect(name)),
+      isOnline: (id) => {
+        this.#checkOpen(emitted, "isOnline");
+        this.readsOnline = true;
+        return facts?.online?.has(id) ?? true;
+      },
       random: () => {
         this.#checkOpen(emitted, "random");
         return this.#random.next();

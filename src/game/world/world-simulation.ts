@@ -7,7 +7,7 @@ import {
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
-import type { Simulation, StateFeed, StateSource } from "../../core/simulation/simulation.ts";
+import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
 import type { Delivery } from "./inputs/input-provider.ts";
 import type { InputFields } from "./inputs/input-registry.ts";
@@ -23,6 +23,7 @@ import { type SavedWorld, writeSave } from "./state/save-format.ts";
 import { memoryOf, type WorldSource } from "./state/world-source.ts";
 import type { Blueprint } from "./systems/blueprint.ts";
 import type { IECSSystem } from "./systems/system.ts";
+import { readTimerName } from "./systems/timer-name.ts";
 import { World } from "./systems/world.ts";
 
 /** A failed tick replays up to this many. On a server it must still finish within the limit for one. */
@@ -71,6 +72,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.state = this.world.state.core;
     this.memory = this.world.state.memory;
     this.#slots = new PlayerSlots(this.memory);
+    this.world.surroundings.slotOf = (id) => this.#slots.slotOf(id);
     const ticks = served ? CHECKPOINT_TICKS.served : CHECKPOINT_TICKS.alone;
     this.#recovery = new Recovery(this.world.state, blueprint.spare, ticks, (inputs, stepsAgo) =>
       this.#run("tick" in inputs ? inputs.tick : this.#tick - stepsAgo, inputs),
@@ -83,8 +85,12 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.#recovery.invalidate();
   }
 
-  step(frame: Frame, isUnproven = false): readonly Emitted[] {
-    return frame.skipped ? [] : this.advance(frame.tick, frame, undefined, isUnproven);
+  get readsOnline(): boolean {
+    return this.world.surroundings.readsOnline;
+  }
+
+  step(frame: Frame, isUnproven = false, vet?: Vet): readonly Emitted[] {
+    return frame.skipped ? [] : this.advance(frame.tick, frame, undefined, isUnproven, vet);
   }
 
   advance(
@@ -92,12 +98,14 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     inputs: Inputs,
     afterEach?: (system: IECSSystem) => void,
     isUnproven = false,
+    vet?: Vet,
   ): readonly Emitted[] {
     this.#beginTick();
     this.#tick = tick;
     try {
       const emitted = this.#run(tick, inputs, afterEach);
       if (isUnproven) refuseNaN(this.memory);
+      if (emitted.length > 0) vet?.(inputs as Frame, emitted);
       this.#recovery.record(inputs);
       this.#tick++;
       this.#isMidTick = false;
@@ -107,12 +115,13 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     }
   }
 
-  rehearse(frame: Frame): void {
+  rehearse(frame: Frame, vet?: Vet): void {
     if (frame.skipped) return;
     this.#beginTick();
     try {
-      this.#run(frame.tick, frame);
+      const emitted = this.#run(frame.tick, frame);
       refuseNaN(this.memory);
+      vet?.(frame, emitted);
     } finally {
       this.#undoUnfinishedTick();
     }
@@ -214,6 +223,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   #run(tick: number, inputs: Inputs, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
     this.world.inputs.begin(tick);
+    this.world.surroundings.frame = "tick" in inputs ? inputs : undefined;
     if ("tick" in inputs) this.#enterAll(inputs.entries);
     else for (let at = 0; at < inputs.length; at++) this.world.inputs.deliver(inputs[at]);
     return this.world.run(tick, afterEach);
@@ -243,7 +253,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
       return;
     }
     if (entry.kind === "timer") {
-      this.#announce(entry.name, {});
+      this.#announce(...readTimerName(entry.name));
       return;
     }
     if (entry.kind === "reply") {

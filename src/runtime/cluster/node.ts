@@ -4,6 +4,7 @@ import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
 import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
+import { MOST_DUE } from "../retention.ts";
 import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
 import { sleep } from "../timers.ts";
@@ -19,6 +20,8 @@ const LEASE_MARGIN_MS = 250;
 const URGENT_MS = 10;
 const RETRY_MS = 200;
 const SWEEP_MS = 1000;
+/** While sweeps find full pages of rooms to take up. */
+const BUSY_SWEEP_MS = 200;
 const FALLBACK_NODES = 4;
 
 /** What a node needs of the server around it. */
@@ -59,6 +62,7 @@ export class ClusterNode {
   #leaseUntilMs = 0;
   #heartbeatAtMs = 0;
   #sweptAtMs = 0;
+  #hasMoreDue = false;
   #failure: string | undefined;
   #loggedDamage: string | undefined;
   #running: Promise<void> | undefined;
@@ -204,7 +208,7 @@ export class ClusterNode {
       await this.#sweep(startedAtMs, failure).catch(() => {});
       throw failure;
     }
-    if (!isHeartbeatDue) return;
+    if (!isHeartbeatDue) return this.#hasMoreDue && !this.isDraining ? this.#sweep(startedAtMs) : undefined;
     this.#heartbeatAtMs = startedAtMs;
     this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
     this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
@@ -213,11 +217,12 @@ export class ClusterNode {
   }
 
   async #sweep(nowMs: number, failure?: unknown): Promise<void> {
-    if (nowMs - this.#sweptAtMs < SWEEP_MS) return;
+    if (nowMs - this.#sweptAtMs < (this.#hasMoreDue ? BUSY_SWEEP_MS : SWEEP_MS)) return;
     this.#sweptAtMs = nowMs;
-    this.#owner.attend(
-      await this.#sweeper.sweep(this.id, Object.keys(this.#owner.describe().codes), failure),
-    );
+    this.#hasMoreDue = false;
+    const swept = await this.#sweeper.sweep(this.id, Object.keys(this.#owner.describe().codes), failure);
+    this.#hasMoreDue = swept.due.length >= MOST_DUE;
+    this.#owner.attend(swept);
   }
 
   async #heartbeat(): Promise<void> {

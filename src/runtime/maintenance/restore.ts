@@ -179,7 +179,7 @@ class Restorer {
       metadata: JSON.stringify(metadata),
       entryWrites: [...entryWrites, unlockEntry(backup)],
       // Some node must see whether the players of that time return.
-      wakeAtMs: notes.present.length > 0 ? 0 : undefined,
+      wakeAtMs: notes.present.length > 0 || notes.timers ? 0 : undefined,
     };
   }
 

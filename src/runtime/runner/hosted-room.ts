@@ -105,6 +105,7 @@ export class HostedRoom {
       observer: this.#observer(),
       journal: this.journal,
       mayTick: (nowMs) => nowMs < lease.untilMs,
+      pacer: this,
       scratch,
       historyTicks,
       ...trace,
@@ -172,9 +173,14 @@ export class HostedRoom {
     else this.wake();
   }
 
+  date(): number {
+    const { clock } = this.#services;
+    return clock.date?.() ?? clock.now();
+  }
+
   /** Call it after anything that may have given the room something to do. */
-  wake(): void {
-    this.#services.scheduler.wake(this.host);
+  wake(isUrgent = false): void {
+    this.#services.scheduler.wake(this.host, isUrgent);
     this.#services.owner.expectWrites();
     this.updateStatus();
   }
@@ -262,6 +268,7 @@ export class HostedRoom {
       lease.fallbackUrls,
     );
     this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
+    this.#services.scheduler.forget(this.host);
     this.#onGone();
     this.#waiters.fail(beingSaved());
     this.#notify({ kind: "gone", hasEnded });

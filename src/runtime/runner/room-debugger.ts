@@ -85,6 +85,22 @@ export class RoomDebugger {
     this.#steps = 0;
   }
 
+  /** How far the wall clock can be moved on, in whole ticks, and still be short of a timer or a timeout. */
+  measureJump(mostMs: number): number {
+    const { host } = this.#room;
+    const tickMs = 1000 / host.settings.tickRate;
+    const timerMs = host.roster.inbox.timers.nextAtMs - this.#room.date();
+    const dueMs =
+      host.phase === "running" ? Math.min(timerMs, host.roster.graceEndsAtMs - this.#now()) : Infinity;
+    return Math.max(0, Math.floor(Math.min(mostMs, dueMs - tickMs) / tickMs)) * tickMs;
+  }
+
+  /** The wall clock has been moved on by this much, and the room is to take it for time that has passed. */
+  jump(ms: number): void {
+    this.#room.host.roster.age(ms);
+    this.#room.wake();
+  }
+
   /** Goes on from a state that its own code saved. */
   replaceState(saved: Uint8Array): void {
     const { host, code } = this.#room;

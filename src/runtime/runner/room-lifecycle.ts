@@ -7,6 +7,10 @@ import type { RunnerServices } from "./runner-services.ts";
 const IDLE_MS = 30_000;
 /** A stopped room has leaves to run, or a timeout to keep, so it is tried again this often, in case its code has been mended. */
 const STOPPED_RETRY_MS = 10 * 60_000;
+/** A room is taken up this long before its timer, which covers the wait for a sweep. */
+const TIMER_LEAD_MS = 3000;
+/** One that was taken up only for that leaves memory this long after. */
+const AFTER_TIMER_MS = 500;
 /** A time to wake that never comes. */
 const NEVER_MS = 9e12;
 
@@ -20,6 +24,7 @@ export class RoomLifecycle {
   readonly #emptyTimeoutMs: number | undefined;
   readonly #services: RunnerServices;
   #activeAtMs: number;
+  #idleMs: number;
   #closeAtMs: number | undefined;
   #isClosing = false;
   #isEnding = false;
@@ -36,7 +41,9 @@ export class RoomLifecycle {
     this.#services = services;
     this.#activeAtMs = services.clock.now();
     this.wakeAtMs = wakeAtMs;
-    if (emptyTimeoutMs !== undefined && wakeAtMs && wakeAtMs < NEVER_MS) this.#closeAtMs = wakeAtMs;
+    this.#idleMs = this.#isTimerNear() ? AFTER_TIMER_MS : IDLE_MS;
+    const isCloseTime = emptyTimeoutMs !== undefined && !this.#hasTimer;
+    if (isCloseTime && wakeAtMs && wakeAtMs < NEVER_MS) this.#closeAtMs = wakeAtMs;
   }
 
   /** Whether it is on its way out of this node. */
@@ -64,7 +71,8 @@ export class RoomLifecycle {
     if (host.phase === "running") {
       // One with a timeout ends by itself, and owes its result.
       const isEmpty = !host.isPlaying && host.placesTaken(nowMs) === 0 && this.#emptyTimeoutMs === undefined;
-      this.#isUnused = isEmpty && !host.hasBans(nowMs) && holdsNothing(metadata, host.simulation);
+      this.#isUnused =
+        isEmpty && !this.#hasTimer && !host.hasBans(nowMs) && holdsNothing(metadata, host.simulation);
       this.#setWakeTime(nowMs, false);
     }
     host.freeze(nowMs);
@@ -93,15 +101,16 @@ export class RoomLifecycle {
     const peers = host.placesTaken(nowMs);
     if (this.#emptyTimeoutMs !== undefined) {
       const closeAtMs = this.#closeAtMs ?? Math.min(NEVER_MS, Math.ceil(nowMs + this.#emptyTimeoutMs));
-      this.#closeAtMs = peers > 0 ? undefined : closeAtMs;
+      this.#closeAtMs = peers > 0 || this.#hasTimer ? undefined : closeAtMs;
     }
     this.#setWakeTime(nowMs, metadata.initHash !== undefined);
     if (this.#closeAtMs !== undefined && nowMs >= this.#closeAtMs) this.#close();
-    if (host.isActive || peers > 0 || this.isPinned) this.#activeAtMs = nowMs;
+    if (host.peers.length > 0) this.#idleMs = IDLE_MS;
+    if (host.isActive || peers > 0 || this.isPinned || this.#isTimerNear()) this.#activeAtMs = nowMs;
     // Old code ends with its deadline or its players: taken up again, the room is migrated.
     const isOldCodeDone =
       metadata.finishByMs !== undefined && (nowMs >= metadata.finishByMs || !host.isActive);
-    if (nowMs - this.#activeAtMs >= IDLE_MS || isOldCodeDone) this.release();
+    if (nowMs - this.#activeAtMs >= this.#idleMs || isOldCodeDone) this.release();
   }
 
   /** Its players never time out, so only this keeps stopped rooms from filling the process. */
@@ -124,8 +133,21 @@ export class RoomLifecycle {
     const isWanted = host.isPlaying || host.placesTaken(nowMs) > 0;
     const atMs = isWanted
       ? 0
-      : (this.#closeAtMs ?? (mayBeUnused || this.#emptyTimeoutMs !== undefined ? 0 : NEVER_MS));
+      : this.#hasTimer
+        ? Math.min(NEVER_MS, Math.max(0, Math.floor(host.roster.inbox.timers.nextAtMs - TIMER_LEAD_MS)))
+        : (this.#closeAtMs ?? (mayBeUnused || this.#emptyTimeoutMs !== undefined ? 0 : NEVER_MS));
     if (atMs !== NEVER_MS || this.wakeAtMs !== undefined) this.wakeAtMs = atMs;
+  }
+
+  get #hasTimer(): boolean {
+    return this.#room.host.roster.inbox.timers.nextAtMs < Infinity;
+  }
+
+  /** So near that a sweep would soon take the room up again. */
+  #isTimerNear(): boolean {
+    const { clock } = this.#services;
+    const { nextAtMs } = this.#room.host.roster.inbox.timers;
+    return nextAtMs < Infinity && nextAtMs - (clock.date?.() ?? clock.now()) < 2 * TIMER_LEAD_MS;
   }
 
   #close(): void {

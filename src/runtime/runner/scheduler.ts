@@ -1,6 +1,7 @@
 import type { Guard } from "../../host/authority.ts";
 import type { Host } from "../../host/host.ts";
 import type { Clock } from "../clock.ts";
+import { Alarms } from "./alarms.ts";
 
 /** No room is started this long into a guard, so the one that is stopped has had the whole limit to itself. */
 export const BATCH_MS = 5;
@@ -18,7 +19,7 @@ const PHASES = 4;
 export type Scheduled = Pick<
   Host,
   "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
->;
+> & { readonly sleep?: Pick<Host["sleep"], "alarmAtMs" | "attend"> };
 
 /** Guards ticks at no cost, but a stop may unwind the whole stack. */
 export interface RoundGuard {
@@ -34,8 +35,14 @@ export type SchedulerGuard = Guard & { readonly rounds?: RoundGuard };
 interface Turn {
   readonly room: Scheduled;
   dueAtMs: number;
+  /** How long before its time the next tick may run. */
+  leadMs: number;
   restsUntilMs: number;
   costMs: number;
+}
+
+function runsAtMs({ dueAtMs, leadMs, restsUntilMs }: Turn): number {
+  return Math.max(dueAtMs - leadMs, restsUntilMs);
 }
 
 /** Ticks every active room of a process from one timer. Each room's ticks lie on a fixed grid, so none drifts. */
@@ -51,6 +58,9 @@ export class Scheduler {
   readonly #clock: Clock;
   readonly #rounds: RoundGuard;
   readonly #turns = new Map<Scheduled, Turn>();
+  /** Rooms that do not tick, but have something to do later. They keep their grid. */
+  readonly #parked = new Map<Scheduled, Turn>();
+  readonly #alarms: Alarms<Turn>;
   #timer: { readonly atMs: number; readonly cancel: () => void } | undefined;
   /** The room whose turn is under way. */
   #current: Turn | undefined;
@@ -65,16 +75,31 @@ export class Scheduler {
   constructor(clock: Clock, guard: SchedulerGuard) {
     this.#clock = clock;
     this.#rounds = guard.rounds ?? { start: (round) => round(), guard, close() {} };
+    this.#alarms = new Alarms(clock, (turn) => this.#attend(turn));
   }
 
-  /** Ticks a room for as long as it stays active. */
-  wake(room: Scheduled): void {
-    if (this.#isStopped || this.#turns.has(room) || !room.isActive) return;
+  /** Ticks a room for as long as it stays active. `isUrgent`: if it was not ticking, its next tick runs at once. */
+  wake(room: Scheduled, isUrgent = false): void {
+    if (this.#isStopped || this.#turns.has(room)) return;
+    const turn = this.#parked.get(room) ?? this.#newTurn(room);
+    this.forget(room);
+    if (!room.isActive) {
+      this.#park(turn);
+      return;
+    }
     const tickMs = 1000 / room.settings.tickRate;
-    const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;
-    const dueAtMs = (Math.floor((this.#clock.now() - phaseMs) / tickMs) + 1) * tickMs + phaseMs;
-    this.#turns.set(room, { room, dueAtMs, restsUntilMs: 0, costMs: 0 });
-    this.#runAt(dueAtMs);
+    turn.dueAtMs += tickMs * Math.max(0, Math.floor((this.#clock.now() - turn.dueAtMs) / tickMs) + 1);
+    turn.leadMs = isUrgent ? tickMs : 0;
+    this.#turns.set(room, turn);
+    this.#runAt(turn.dueAtMs - turn.leadMs);
+  }
+
+  /** For a room that leaves memory. */
+  forget(room: Scheduled): void {
+    const turn = this.#parked.get(room);
+    if (turn) this.#alarms.clear(turn);
+    this.#parked.delete(room);
+    this.#turns.delete(room);
   }
 
   /** For a watchdog around the clock itself, which has cut a round off. Says whether a room's turn was under way. */
@@ -92,6 +117,32 @@ export class Scheduler {
     this.#timer = undefined;
     this.#turns.clear();
     this.#rounds.close();
+    this.#parked.clear();
+    this.#alarms.clearAll();
+  }
+
+  #newTurn(room: Scheduled): Turn {
+    const tickMs = 1000 / room.settings.tickRate;
+    const phaseMs = ((Math.floor(this.#turns.size / ROOMS_PER_PHASE) % PHASES) * tickMs) / PHASES;
+    const dueAtMs = (Math.floor((this.#clock.now() - phaseMs) / tickMs) + 1) * tickMs + phaseMs;
+    return { room, dueAtMs, leadMs: 0, restsUntilMs: 0, costMs: 0 };
+  }
+
+  #park(turn: Turn): void {
+    const { room } = turn;
+    const atMs = room.sleep?.alarmAtMs(this.#clock.now()) ?? Infinity;
+    this.#turns.delete(room);
+    if (atMs === Infinity) {
+      this.forget(room);
+      return;
+    }
+    this.#parked.set(room, turn);
+    this.#alarms.set(turn, atMs);
+  }
+
+  #attend(turn: Turn): void {
+    turn.room.sleep?.attend(this.#clock.now());
+    if (this.#parked.has(turn.room)) this.#park(turn);
   }
 
   #runAt(atMs: number): void {
@@ -110,7 +161,7 @@ export class Scheduler {
     this.#due = [];
     this.#simulated = this.#published = 0;
     for (const turn of this.#turns.values()) {
-      if (!turn.room.isActive || Math.max(turn.dueAtMs, turn.restsUntilMs) > nowMs + EARLY_MS) continue;
+      if (!turn.room.isActive || runsAtMs(turn) > nowMs + EARLY_MS) continue;
       this.#current = turn;
       turn.room.prepare(nowMs);
       this.#due.push(turn);
@@ -138,9 +189,9 @@ export class Scheduler {
     due.length = 0;
     this.#current = undefined;
     let nextAtMs = Number.POSITIVE_INFINITY;
-    for (const { room, dueAtMs, restsUntilMs } of this.#turns.values()) {
-      if (room.isActive) nextAtMs = Math.min(nextAtMs, Math.max(dueAtMs, restsUntilMs));
-      else this.#turns.delete(room);
+    for (const turn of this.#turns.values()) {
+      if (turn.room.isActive) nextAtMs = Math.min(nextAtMs, runsAtMs(turn));
+      else this.#park(turn);
     }
     if (this.#turns.size > 0) this.#runAt(nextAtMs);
   }
@@ -172,7 +223,11 @@ export class Scheduler {
     turn.room.publish(startedAtMs, hasTime);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
-    this.onTick?.(turn.costMs + nowMs - startedAtMs, startedAtMs - turn.dueAtMs, turn.room);
+    this.onTick?.(
+      turn.costMs + nowMs - startedAtMs,
+      Math.max(-EARLY_MS, startedAtMs - turn.dueAtMs),
+      turn.room,
+    );
     const costMs = turn.costMs + nowMs - startedAtMs;
     if (turn.room.isBlaming) {
       // Its tick is still due, and goes on when the other rooms have had as long as it took.
@@ -180,6 +235,7 @@ export class Scheduler {
       return;
     }
     const tickMs = 1000 / turn.room.settings.tickRate;
+    turn.leadMs = 0;
     turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
     // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
     if (costMs > tickMs && this.#turns.size > 1) turn.restsUntilMs = nowMs + costMs;

@@ -15,14 +15,27 @@ export function createCtx({
   tick = 0,
   tickRate = 60,
   seed = 1,
+  now = 0,
+  online,
 }: {
   readonly tick?: number;
   readonly tickRate?: number;
   readonly seed?: number | string;
+  readonly now?: number;
+  /** Default: everyone. */
+  readonly online?: readonly string[];
 } = {}): TestCtx {
   const sent: Emitted[] = [];
   return {
-    ...new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" }).open(tick, sent),
+    ...new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" }).open(
+      {
+        tick,
+        entries: [],
+        skipped: false,
+        facts: { clock: [tick, now, 0], online: online && new Set(online) },
+      },
+      sent,
+    ),
     get emitted() {
       return sent.flatMap(({ json, to }) => (to === undefined ? [JSON.parse(json)] : []));
     },
@@ -36,6 +49,7 @@ export function createCtx({
 
 /** Makes the entries of a tick's `inputs`. */
 export const inputs = {
+  timer: (name: string): Input<never, never> => ({ kind: "timer", name }),
   join: (id: string): Input<never, never> => ({ kind: "join", id }),
   leave: (id: string, reason: LeaveReason = "left"): Input<never, never> => ({ kind: "leave", id, reason }),
   event: <Action>(from: string, data: Action): Input<never, Action> => ({ kind: "event", from, data }),

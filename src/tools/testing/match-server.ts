@@ -22,6 +22,12 @@ const SLICE_MS = 50;
 const DEFAULT_STUCK_MS = 2000;
 /** Each commit ends a slice, and nothing here can crash. What somebody waits for is committed at once. */
 const COMMIT_MS = 500;
+/** Fixed, so that a seed gives the same bytes on any day. */
+const START_DATE_MS = Date.UTC(2030, 0, 1);
+/** A skip starts with this much ordinary time, in which a stalled link is found out. */
+const SKIP_START_MS = 10_000;
+/** It ends with this much, in which clients catch up. */
+const SKIP_END_MS = 1000;
 const SILENT = { info() {}, warn() {}, error() {} };
 
 /** Stands in for real time, so that a seed can decide which ticks overrun and how long blame takes. */
@@ -33,7 +39,7 @@ export interface Meter {
 
 /** A runtime with one room, on a virtual clock and a store in memory. */
 export class MatchServer {
-  readonly clock = new VirtualClock();
+  readonly clock = new VirtualClock(START_DATE_MS);
   readonly key: string;
   readonly room: RoomDebugger;
   readonly #runtime: Runtime;
@@ -116,6 +122,18 @@ export class MatchServer {
         return isCut;
       };
       hasArrived = this.#slice(() => this.clock.runUntil(untilMs, cuts)) && !isCut && !mustYield();
+    }
+  }
+
+  /** Lets time pass. Where nothing is due only the wall clock is moved, so that no link or lease times out. */
+  async skip(ms: number): Promise<void> {
+    const { clock, room } = this;
+    const endMs = clock.date() + ms;
+    for (let runMs = SKIP_START_MS; endMs - clock.date() >= 1; runMs = 3000 / room.settings.tickRate) {
+      await this.runUntil(clock.now() + Math.min(runMs, endMs - clock.date()));
+      const jumpMs = room.measureJump(endMs - clock.date() - SKIP_END_MS);
+      clock.dateOffsetMs += jumpMs;
+      if (jumpMs > 0) room.jump(jumpMs);
     }
   }
 

@@ -69,6 +69,12 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
   send(event: unknown): void;
   /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
   run(ticks?: number): Promise<void>;
+  /**
+   * Lets any length of time pass, in a moment. Timers fire, and grace times and bans run out, each at its time.
+   * A game that has work in every tick runs only the first 10 s of them, and those around each timer.
+   * @example await match.skip(3 * 24 * 60 * 60 * 1000);
+   */
+  skip(ms: number): Promise<void>;
   /** The server's state after one of the last 600 ticks. */
   stateAt(tick: number): State;
   hashAt(tick: number): number;

@@ -164,6 +164,14 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     this.#server.room.send(event);
   }
 
+  async skip(ms: number): Promise<void> {
+    if (!(Number.isFinite(ms) && ms >= 0))
+      throw new TickworkError("bad-ticks", `match.skip takes milliseconds, 0 or more; it got ${ms}.`);
+    await this.#inTurn(() => this.#server.skip(ms));
+    // To the end of a tick, so that a timer that is due at the very end has fired.
+    await this.run(Math.sign(ms));
+  }
+
   stateAt(tick: number): State {
     return this.#history.stateAt(tick) as State;
   }

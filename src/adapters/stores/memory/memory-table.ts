@@ -7,6 +7,7 @@ import {
   type Value,
   type Where,
 } from "../tables/tables.ts";
+import { ColumnIndex } from "./column-index.ts";
 
 type Row = Readonly<Record<string, Value>>;
 
@@ -20,7 +21,7 @@ export interface TableContents {
 export class MemoryTable implements Table<Row> {
   readonly #name: TableName;
   readonly #contents: TableContents;
-  readonly #indexes = new Map<string, Map<Value, Set<Row>>>();
+  readonly #indexes = new Map<string, ColumnIndex<Row>>();
 
   constructor(name: TableName, contents: TableContents) {
     this.#name = name;
@@ -58,42 +59,41 @@ export class MemoryTable implements Table<Row> {
 
   #candidates([column, wanted]: [string?, (Value | Condition)?] = []): Iterable<Row> {
     const values = isCondition(wanted) ? wanted.oneOf : [wanted as Value];
-    if (column === undefined || !values) return this.#contents.rows.values();
+    const atMost = isCondition(wanted) && typeof wanted.atMost === "number" ? wanted.atMost : undefined;
+    if (column === undefined || (!values && atMost === undefined)) return this.#contents.rows.values();
+    const index = this.#indexOf(column);
+    const found = values ?? index.numbersUpTo(atMost as number);
+    return found.length === 1
+      ? index.rowsWith(found[0])
+      : found.flatMap((value) => [...index.rowsWith(value)]);
+  }
+
+  #indexOf(column: string): ColumnIndex<Row> {
     let index = this.#indexes.get(column);
-    if (!index) {
-      index = new Map();
-      this.#indexes.set(column, index);
-      for (const row of this.#contents.rows.values()) addTo(index, row[column], row);
-    }
-    return values.length === 1
-      ? (index.get(values[0]) ?? [])
-      : values.flatMap((value) => [...(index.get(value) ?? [])]);
+    if (index) return index;
+    index = new ColumnIndex();
+    this.#indexes.set(column, index);
+    for (const row of this.#contents.rows.values()) index.add(row[column], row);
+    return index;
   }
 
   #set(row: Row): void {
     const key = this.#keyOf(row);
     this.#remove(key);
     this.#contents.rows.set(key, row);
-    for (const [column, index] of this.#indexes) addTo(index, row[column], row);
+    for (const [column, index] of this.#indexes) index.add(row[column], row);
   }
 
   #remove(key: string): void {
     const row = this.#contents.rows.get(key);
     if (!row) return;
     this.#contents.rows.delete(key);
-    for (const [column, index] of this.#indexes) {
-      const rows = index.get(row[column]);
-      if (rows?.delete(row) && rows.size === 0) index.delete(row[column]);
-    }
+    for (const [column, index] of this.#indexes) index.delete(row[column], row);
   }
 
   #keyOf(row: Row): string {
     return JSON.stringify(TABLES[this.#name].key.map((column) => row[column]));
   }
-}
-
-function addTo(index: Map<Value, Set<Row>>, value: Value, row: Row): void {
-  index.set(value, (index.get(value) ?? new Set<Row>()).add(row));
 }
 
 function matches(value: Value, wanted: Value | Condition | undefined): boolean {

@@ -1,5 +1,6 @@
 // SQLite's worker, which Node loads from source in tests, runs this: it and its imports keep to syntax that can be stripped.
-import type { Budget } from "../../../runtime/retention.ts";
+
+import { type Budget, MOST_DUE } from "../../../runtime/retention.ts";
 import type {
   Claimed,
   Committed,
@@ -19,7 +20,6 @@ import type {
 import { counter, deleteRoom, dequeue, enqueue, purgeBundles, purgeRooms } from "./table-retention.ts";
 import type { Rows, Tables, Where } from "./tables.ts";
 
-const MOST_DUE = 200;
 const PAGE_REPORTS = 500;
 const NEW_ROOM = {
   owner: null,

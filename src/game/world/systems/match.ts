@@ -6,14 +6,49 @@ import {
   reportEffect,
 } from "../../../core/simulation/effect.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
+import { clearTimerEffect, setTimerEffect } from "../../../core/simulation/timer.ts";
+import type { InputClass, InputRegistry } from "../inputs/input-registry.ts";
 import { plainOf } from "./signal.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { timerName } from "./timer-name.ts";
 
 /** A world's way out to the server. Inject it into a system. Nothing happens unless the tick succeeds. */
 export class Match {
   readonly #send: (effect: Emitted) => void;
+  readonly #surroundings: Surroundings;
+  readonly #registry: InputRegistry;
 
-  constructor(send: (effect: Emitted) => void) {
+  constructor(send: (effect: Emitted) => void, surroundings: Surroundings, registry: InputRegistry) {
     this.#send = send;
+    this.#surroundings = surroundings;
+    this.#registry = registry;
+  }
+
+  /** The wall clock, in milliseconds since 1970. It never goes back. Keep it in a `float64`. */
+  get now(): number {
+    return this.#surroundings.now;
+  }
+
+  /**
+   * Delivers a server event once, in the first tick with `now >= atMs`, whether or not anybody is connected.
+   * Setting the same event with the same data again replaces it.
+   * @example match.setTimer(Respawn, match.now + 5000, { slot });
+   */
+  setTimer<Data>(input: InputClass<Data> | string, atMs: number, data?: Partial<Data>): void {
+    this.#send(setTimerEffect(timerName(this.#registry, input, data), atMs));
+  }
+
+  /** @example match.clearTimer(Respawn, { slot }); */
+  clearTimer<Data>(input: InputClass<Data> | string, data?: Partial<Data>): void {
+    this.#send(clearTimerEffect(timerName(this.#registry, input, data)));
+  }
+
+  /**
+   * Whether a slot has a player whose link is up.
+   * @example if (!match.isOnline(slot)) velocity.x[entity] = 0;
+   */
+  isOnline(slot: number): boolean {
+    return this.#surroundings.isOnline(slot);
   }
 
   /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */

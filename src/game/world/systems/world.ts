@@ -14,6 +14,7 @@ import type { Blueprint } from "./blueprint.ts";
 import { Match } from "./match.ts";
 import { PRNG } from "./prng.ts";
 import { SIGNAL_OUTLET, type Signal, type SignalClass, signalJson } from "./signal.ts";
+import { Surroundings } from "./surroundings.ts";
 import { type IECSSystem, type InjectableClass, injectionsOf } from "./system.ts";
 
 const NOTHING: readonly Emitted[] = Object.freeze([]);
@@ -27,6 +28,7 @@ export class World<Core> {
   readonly systems: readonly IECSSystem[];
   /** Everything that systems were given. */
   readonly injected: readonly unknown[];
+  readonly surroundings = new Surroundings();
   random: KeyedRandom;
   /** Whether every client runs it on every input, so that nothing in it is private. */
   runsEverywhere = false;
@@ -79,13 +81,13 @@ export class World<Core> {
   }
 
   /** The arguments of each system's constructor. */
-  #findInjections({ systems, signals, config }: Blueprint): unknown[][] {
+  #findInjections({ systems, signals, config, registry }: Blueprint): unknown[][] {
     const services = new Map<InjectableClass, unknown>([
       [EntitiesManager, this.state.entities],
       [PRNG, new PRNG(this)],
       [ECSConfig, config],
       [AbstractInputProvider, this.inputs],
-      [Match, new Match(this.#emit.bind(this, "Match"))],
+      [Match, new Match(this.#emit.bind(this, "Match"), this.surroundings, registry)],
       ...(this.state.physics?.services ?? []),
     ]);
     for (const type of signals) services.set(type, this.signals.get(type.name));

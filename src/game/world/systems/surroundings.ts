@@ -1,0 +1,25 @@
+import { type Frame, nowOf } from "../../../core/simulation/frame.ts";
+
+/** What a world's running tick knows of the clock and of players' links. */
+export class Surroundings {
+  /** A runner has none. */
+  frame: Frame | undefined;
+  slotOf: (id: string) => number | undefined = () => undefined;
+  readsOnline = false;
+  #slots: { readonly of: object; readonly online: ReadonlySet<number | undefined> } | undefined;
+
+  get now(): number {
+    return this.frame ? nowOf(this.frame) : 0;
+  }
+
+  isOnline(slot: number): boolean {
+    const { frame } = this;
+    this.readsOnline = true;
+    if (!frame?.facts?.online) return true;
+    if (this.#slots?.of !== frame) {
+      const slots = [...frame.facts.online].map((who) => (typeof who === "number" ? who : this.slotOf(who)));
+      this.#slots = { of: frame, online: new Set(slots) };
+    }
+    return slot !== undefined && this.#slots.online.has(slot);
+  }
+}
