@@ -16,12 +16,18 @@ const LOADED_BYTES_PER_MS = 5000;
 /** By then `Watchdog` has cost about as much as starting a thread does. */
 const ROUNDS_BEFORE_THREAD = 60;
 
+/** Is told when each run starts, with the time after which it should have been stopped, and when it is over. */
+export interface GuardObserver {
+  begin(timeoutMs: number): void;
+  end(): void;
+}
+
 /**
  * A guard that stops game code after `tickMs`, and tells an endless loop from a machine that stalled or is
  * overloaded. After an interruption it waits longer for a while, so that the next try gets its CPU time.
  */
-export function createGuard(tickMs: number, slackMs = 0): SchedulerGuard {
-  const rounds = new TickGuard(tickMs, slackMs);
+export function createGuard(tickMs: number, slackMs = 0, observer?: GuardObserver): SchedulerGuard {
+  const rounds = new TickGuard(tickMs, slackMs, observer);
   const guard: Guard = (run, workload) => rounds.run(run, workload);
   return Object.assign(guard, { rounds });
 }
@@ -30,6 +36,7 @@ export function createGuard(tickMs: number, slackMs = 0): SchedulerGuard {
 class TickGuard implements RoundGuard {
   readonly #tickMs: number;
   readonly #slackMs: number;
+  readonly #observer: GuardObserver | undefined;
   readonly #watchdog = new Watchdog();
   #thread: WatchdogThread | undefined;
   #rounds = 0;
@@ -38,7 +45,8 @@ class TickGuard implements RoundGuard {
   #stretch = 1;
   #cpuBeforeMs = 0;
 
-  constructor(tickMs: number, slackMs: number) {
+  constructor(tickMs: number, slackMs: number, observer: GuardObserver | undefined) {
+    this.#observer = observer;
     this.#tickMs = tickMs;
     this.#slackMs = slackMs;
   }
@@ -56,8 +64,12 @@ class TickGuard implements RoundGuard {
       result = run();
     };
     const timeoutMs = this.#begin(limitMs);
-    if (thread ? thread.runDebugged(timeoutMs, work) : this.#watchdog.run(timeoutMs, work))
-      return result as Result;
+    try {
+      if (thread ? thread.runDebugged(timeoutMs, work) : this.#watchdog.run(timeoutMs, work))
+        return result as Result;
+    } finally {
+      this.#observer?.end();
+    }
     throw this.#stoppage(limitMs);
   }
 
@@ -69,9 +81,13 @@ class TickGuard implements RoundGuard {
   }
 
   guard(run: () => void): void {
-    if (this.#thread?.isEntered)
-      this.#thread.watch(this.#begin(this.#tickMs), run, debuggerUrl() !== undefined);
-    else this.run(run);
+    try {
+      if (this.#thread?.isEntered)
+        this.#thread.watch(this.#begin(this.#tickMs), run, debuggerUrl() !== undefined);
+      else this.run(run);
+    } finally {
+      this.#observer?.end();
+    }
   }
 
   close(): void {
@@ -84,10 +100,14 @@ class TickGuard implements RoundGuard {
   #begin(limitMs: number): number {
     this.#stretch = performance.now() < this.#busy.untilMs ? this.#busy.stretch : 1;
     this.#cpuBeforeMs = cpuMs();
-    return limitMs * this.#stretch + this.#slackMs;
+    const timeoutMs = limitMs * this.#stretch + this.#slackMs;
+    if (this.#observer && !debuggerUrl()) this.#observer.begin(timeoutMs);
+    return timeoutMs;
   }
 
   #stoppage(limitMs: number): TickworkError {
+    // A stop runs no `finally`.
+    this.#observer?.end();
     // On Node 20 the count includes the collector's and the compiler's threads, and errs towards blame.
     const share = (cpuMs() - this.#cpuBeforeMs) / limitMs;
     if (share < FAIR_SHARE)

@@ -12,6 +12,8 @@ export interface WorkerSetup
   /** The main process's clock, less the machine's monotonic one. */
   readonly clockOffsetMs: number;
   readonly isMeasured: boolean;
+  /** The id of the main process. */
+  readonly parent: number;
 }
 
 /** A link has the id of the call that brought it. */
@@ -39,10 +41,20 @@ export const TRACE_FD = 4;
 /** How often a worker says how busy it is. */
 export const REPORT_MS = 1000;
 
+/** The places of a sentinel's `slots`: the serial of the running room, and the run's deadline by `monotonicMs`. Each is 0 outside game code. */
+export const ROOM = 0;
+export const DEADLINE = 1;
+
+export interface SentinelSetup {
+  readonly slots: Float64Array;
+  readonly parent: number;
+  readonly leastMs: number;
+}
+
 export interface TraceLine {
   readonly serial?: number;
   readonly entries?: readonly EntryKey[];
-  /** From the sentinel: game code has outlasted its watchdog; or it is beyond stopping, and the worker ends now. */
+  /** From the sentinel: game code is near its deadline; or it is beyond stopping, and the worker ends now. */
   readonly alarm?: "stalled" | "hung";
 }
 
@@ -64,8 +76,4 @@ export class Outbox<Item> {
     this.#batch = [];
     if (batch.length > 0) this.#send(batch);
   };
-}
-
-export function monotonicMs(): number {
-  return Number(process.hrtime.bigint() / 1000n) / 1000;
 }

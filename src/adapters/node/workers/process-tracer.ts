@@ -1,26 +1,39 @@
 import { writeSync } from "node:fs";
-import type { Guard } from "../../../host/authority.ts";
+import { Worker } from "node:worker_threads";
 import type { EntryKey } from "../../../host/probation.ts";
 import type { Tracer } from "../../../runtime/runner/room-trace.ts";
-import { TRACE_FD, type TraceLine } from "./messages.ts";
-
-/** Places in the memory that a worker shares with its sentinel. `limitMs` is 0 outside game code. */
-export const SLOTS = { room: 0, run: 1, limitMs: 2, never: 3 } as const;
-/** Slower than the guard's own pace for a state that is loaded whole, so that the guard comes first. */
-const LOADED_BYTES_PER_MS = 2500;
-
-export interface SentinelSetup {
-  readonly slots: Int32Array;
-  readonly parent: number;
-}
+import type { GuardObserver } from "../tick-guard.ts";
+import { monotonicMs } from "../watchdog/shared-memory.ts";
+import { DEADLINE, ROOM, type SentinelSetup, TRACE_FD, type TraceLine } from "./messages.ts";
 
 /** Keeps a worker's sentinel, and for some rooms its main process, told whose code is running. */
-export class ProcessTracer implements Tracer {
-  readonly slots = new Int32Array(new SharedArrayBuffer(16));
+export class ProcessTracer implements Tracer, GuardObserver {
+  readonly #slots = new Float64Array(new SharedArrayBuffer(16));
+  readonly #originMs = monotonicMs() - performance.now();
   #announced = 0;
 
+  /** Starts the sentinel. No run will be given less than `leastMs`. */
+  constructor(parent: number, leastMs: number) {
+    const workerData: SentinelSetup = { slots: this.#slots, parent, leastMs };
+    const resourceLimits = { maxYoungGenerationSizeMb: 1 };
+    new Worker(new URL("./sentinel.js", import.meta.url), {
+      workerData,
+      resourceLimits,
+      execArgv: [],
+    }).unref();
+  }
+
+  begin(timeoutMs: number): void {
+    this.#slots[DEADLINE] = this.#originMs + performance.now() + timeoutMs;
+  }
+
+  end(): void {
+    this.#slots[DEADLINE] = 0;
+    this.enter(0);
+  }
+
   enter(serial: number): void {
-    this.slots[SLOTS.room] = serial;
+    this.#slots[ROOM] = serial;
     if (this.#announced === 0 || this.#announced === serial) return;
     this.#announced = 0;
     this.#write({});
@@ -31,23 +44,11 @@ export class ProcessTracer implements Tracer {
     this.#write({ serial, entries });
   }
 
-  /** A guard whose work the sentinel times too. */
-  watch(guard: Guard, tickMs: number): Guard {
-    const { slots } = this;
-    return (run, workload) => {
-      slots[SLOTS.run]++;
-      slots[SLOTS.limitMs] =
-        tickMs * Math.max(1, workload?.ticks ?? 1) + (workload?.savedBytes ?? 0) / LOADED_BYTES_PER_MS;
-      try {
-        return guard(run, workload);
-      } finally {
-        slots[SLOTS.limitMs] = 0;
-        this.enter(0);
-      }
-    };
-  }
-
   #write(line: TraceLine): void {
-    writeSync(TRACE_FD, `${JSON.stringify(line)}\n`);
+    try {
+      writeSync(TRACE_FD, `${JSON.stringify(line)}\n`);
+    } catch {
+      // The main process is gone, and this one is about to be.
+    }
   }
 }

@@ -9,27 +9,25 @@ import { openBundle } from "../loader/open-bundle.ts";
 import { Figures } from "../operations/figures.ts";
 import { realClock } from "../real-clock.ts";
 import { createGuard } from "../tick-guard.ts";
+import { monotonicMs } from "../watchdog/shared-memory.ts";
 import { WebSocketTransport } from "../web-socket-transport.ts";
 import { BorrowedLink, type LinkServices } from "./borrowed-link.ts";
-import {
-  type FromWorker,
-  monotonicMs,
-  Outbox,
-  REPORT_MS,
-  type ToWorker,
-  type WorkerSetup,
-} from "./messages.ts";
-import type { ProcessTracer } from "./process-tracer.ts";
+import { type FromWorker, Outbox, REPORT_MS, type ToWorker, type WorkerSetup } from "./messages.ts";
+import { ProcessTracer } from "./process-tracer.ts";
 
 /** How long the last packets have to get out. */
 const EXIT_MS = 1000;
 
 /** Makes this process a worker. The result takes the main process's messages. */
-export async function runRooms(
-  { games: bundles, clockOffsetMs, isMeasured, ...plain }: WorkerSetup,
-  tracer: ProcessTracer,
-): Promise<(batch: ToWorker[], socket?: Socket) => void> {
+export async function runRooms({
+  games: bundles,
+  clockOffsetMs,
+  isMeasured,
+  parent,
+  ...plain
+}: WorkerSetup): Promise<(batch: ToWorker[], socket?: Socket) => void> {
   const { limits } = plain;
+  const tracer = new ProcessTracer(parent, limits.tickMs);
   // Leases are the main process's times, and the time of day may have been set since that started.
   const originMs = clockOffsetMs + monotonicMs() - performance.now();
   const clock: Clock = { ...realClock, now: () => originMs + performance.now() };
@@ -73,7 +71,7 @@ export async function runRooms(
       outbox.post(["call", message]);
     },
   };
-  const guard = createGuard(limits.tickMs, BATCH_MS);
+  const guard = createGuard(limits.tickMs, BATCH_MS, tracer);
   const setup = { ...plain, clock, guard, games, tracer, loadBundle: openBundle, onTick: figures?.onTick };
   serveRunner(channel, (owner) => new LocalRunner(setup, owner));
 

@@ -1,35 +1,64 @@
-/* A thread in each worker. It ends the process when the main one is gone, or when game code is beyond stopping. */
+/*
+ * A thread in each worker. It ends the process when the main one is gone, or when game code is beyond stopping: no
+ * watchdog can interrupt one long call of a built-in, which may well end with all the memory used.
+ */
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
-import { TRACE_FD, type TraceLine } from "./messages.ts";
-import { type SentinelSetup, SLOTS } from "./process-tracer.ts";
+import { monotonicMs } from "../watchdog/shared-memory.ts";
+import { DEADLINE, ROOM, type SentinelSetup, TRACE_FD, type TraceLine } from "./messages.ts";
 
-const POLL_MS = 50;
-/** How long past its limit code may run, in time and in CPU time alike. The watchdog stops all but a long built-in at once. */
-const GRACE_MS = 200;
+const MOST_SLEEP_MS = 250;
+const POLL_MS = 20;
+/** How long code may run after its deadline. */
+const GRACE_MS = 100;
 
-const { slots, parent } = workerData as SentinelSetup;
-const cpuMs = (): number => {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-};
-const sound = (alarm: TraceLine["alarm"]): void =>
-  void writeSync(TRACE_FD, `${JSON.stringify({ alarm, serial: slots[SLOTS.room] })}\n`);
+const { slots, parent, leastMs } = workerData as SentinelSetup;
+const never = new Int32Array(new SharedArrayBuffer(4));
 
-let watched = { run: 0, atMs: 0, cpuMs: 0, isStalled: false };
-for (;;) {
-  Atomics.wait(slots, SLOTS.never, 0, POLL_MS);
+function sleep(delayMs: number): void {
+  Atomics.wait(never, 0, 0, Math.min(delayMs, MOST_SLEEP_MS));
   if (process.ppid !== parent) process.kill(process.pid, "SIGKILL");
-  const [run, limitMs] = [Atomics.load(slots, SLOTS.run), Atomics.load(slots, SLOTS.limitMs)];
-  if (limitMs === 0) continue;
-  if (run !== watched.run) watched = { run, atMs: performance.now(), cpuMs: cpuMs(), isStalled: false };
-  const overMs = Math.min(performance.now() - watched.atMs, cpuMs() - watched.cpuMs) - limitMs;
-  if (overMs > POLL_MS && !watched.isStalled) sound("stalled");
-  watched.isStalled = overMs > POLL_MS;
-  if (overMs < GRACE_MS) continue;
+}
+
+function sound(alarm: TraceLine["alarm"]): void {
   try {
-    sound("hung");
-  } finally {
+    writeSync(TRACE_FD, `${JSON.stringify({ alarm, serial: slots[ROOM] })}\n`);
+  } catch {
     process.kill(process.pid, "SIGKILL");
   }
+}
+
+/** How long the process has run since the call, in time and in CPU time alike, so that a stall of the machine does not count. */
+function stopwatch(): () => number {
+  const [sinceMs, before] = [monotonicMs(), process.cpuUsage()];
+  return () => {
+    const { user, system } = process.cpuUsage(before);
+    return Math.min(monotonicMs() - sinceMs, (user + system) / 1000);
+  };
+}
+
+/** Says whether the run with this deadline is still going when `isTime` says yes. */
+function lastsUntil(deadlineMs: number, isTime: () => boolean): boolean {
+  while (slots[DEADLINE] === deadlineMs && !isTime()) sleep(POLL_MS);
+  return slots[DEADLINE] === deadlineMs;
+}
+
+function watch(deadlineMs: number): void {
+  const ranMs = stopwatch();
+  if (!lastsUntil(deadlineMs, () => ranMs() >= POLL_MS)) return;
+  // Well before the end, so that another worker is ready by then.
+  sound("stalled");
+  if (!lastsUntil(deadlineMs, () => monotonicMs() >= deadlineMs)) return;
+  const overMs = stopwatch();
+  if (!lastsUntil(deadlineMs, () => overMs() >= GRACE_MS)) return;
+  sound("hung");
+  process.kill(process.pid, "SIGKILL");
+}
+
+const halfMs = leastMs / 2;
+for (;;) {
+  const deadlineMs = slots[DEADLINE];
+  const leftMs = deadlineMs === 0 ? halfMs : Math.min(halfMs, deadlineMs - halfMs - monotonicMs());
+  if (leftMs > 0) sleep(leftMs);
+  else watch(deadlineMs);
 }

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { url as debuggerUrl } from "node:inspector";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
@@ -69,7 +70,7 @@ export class WorkerProcess implements Worker {
     this.ready = new Promise((resolve) => {
       this.#settleReady = resolve;
     });
-    const child = fork(ENTRY, [String(process.pid)], {
+    const child = fork(ENTRY, [], {
       serialization: "advanced",
       execArgv: process.execArgv.filter((flag) => INHERITED_FLAG.test(flag)),
       stdio: ["ignore", "inherit", "inherit", "ipc", "pipe"],
@@ -81,7 +82,8 @@ export class WorkerProcess implements Worker {
     });
     let silentReports = 0;
     const watch = setInterval(() => {
-      if (++silentReports <= MOST_SILENT_REPORTS) return;
+      // An editor that debugs this process may have stopped its children too.
+      if (++silentReports <= MOST_SILENT_REPORTS || debuggerUrl()) return;
       failure = `it did not answer for ${(MOST_SILENT_REPORTS * REPORT_MS) / 1000} s`;
       child.kill("SIGKILL");
     }, REPORT_MS);

@@ -6,7 +6,8 @@ import { PoolRunner } from "../../../runtime/runner/pool/pool-runner.ts";
 import type { RunnerOwner } from "../../../runtime/runner/room-runner.ts";
 import type { RunnerSetup } from "../../../runtime/runner/runner-services.ts";
 import type { Figures } from "../operations/figures.ts";
-import { monotonicMs, type WorkerSetup } from "./messages.ts";
+import { monotonicMs } from "../watchdog/shared-memory.ts";
+import type { WorkerSetup } from "./messages.ts";
 import type { PassableSockets } from "./passable-socket.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
@@ -44,6 +45,7 @@ export class Workers {
       ...plain,
       games: [...games].map(([name, { loaded, policy }]) => [name, loaded.bundle, policy]),
       clockOffsetMs: clock.now() - monotonicMs(),
+      parent: process.pid,
       isMeasured: this.#figures !== undefined,
     };
     const parts = { setup, sockets: this.sockets, figures: this.#figures };

@@ -4,6 +4,7 @@ import { gameFrom } from "../../../host/fixtures/matches.ts";
 import { virtualCluster } from "../../fixtures/virtual-cluster.ts";
 import { roomHandle } from "../../rooms/room-handle.ts";
 import { PoolRunner } from "./pool-runner.ts";
+import type { WorkerListener } from "./worker.ts";
 
 const SOURCE = `export default {
   init: ({ options }) => ({ filler: "x".repeat(options ?? 0).replace(/x/g, (_, at) => (at * at) % 9973) }),
@@ -16,6 +17,7 @@ const SOURCE = `export default {
 async function start(least: number, most: number) {
   const cluster = virtualCluster();
   const reports: unknown[] = [];
+  const listeners: WorkerListener[] = [];
   const logger = { ...console, error: (text: string) => void cluster.log.push(text) };
   const { runtime } = await cluster.start("a", {
     games: { game: await gameFrom(SOURCE) },
@@ -25,7 +27,8 @@ async function start(least: number, most: number) {
         least,
         most,
         logger,
-        start: (...given) => new SimulatedWorker(setup, ...given, () => 1),
+        start: (given, listener) =>
+          new SimulatedWorker(setup, given, listeners[listeners.push(listener) - 1], () => 1),
       }),
   });
   const { pool } = runtime.services.runner as PoolRunner;
@@ -53,7 +56,7 @@ async function start(least: number, most: number) {
     [...pool.members].map(({ kind, rooms }) =>
       [kind, ...[...rooms.values()].map(({ name }) => name.key)].join(" "),
     );
-  return { ...cluster, runtime, reports, room, placed, open, slow, layout };
+  return { ...cluster, runtime, listeners, reports, room, placed, open, slow, layout };
 }
 
 it("starts workers as the load asks, up to its bound, and closes those that it no longer needs", async () => {
@@ -72,6 +75,18 @@ it("starts workers as the load asks, up to its bound, and closes those that it n
   worker.busy = second.busy = 0;
   await loop.run(70_000);
   expect(layout()).toEqual(["light"]);
+});
+
+it("has another worker ready while one is stalled, and keeps to its count once that has passed", async () => {
+  const { loop, listeners, open, layout } = await start(1, 1);
+  await open("a");
+  listeners[0].stalled();
+  expect(layout()).toEqual(["light a", "light"]);
+  await loop.run(1100);
+  await open("b");
+  expect(layout()).toEqual(["light a b", "light"]);
+  await loop.run(31_000);
+  expect(layout()).toHaveLength(1);
 });
 
 it("moves a room that is slow again and again, but not one that has met a stall", async () => {

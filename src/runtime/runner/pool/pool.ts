@@ -74,8 +74,10 @@ export class Pool {
     return this.#setup.games.get(game)?.policy.hooks.includes("onInput") === true;
   }
 
+  /** Those that take rooms. One that was started for a stall which has passed is beyond the bound, and takes none. */
   #able(kind: MemberKind): PoolMember[] {
-    return [...this.members].filter((member) => member.kind === kind && !member.isStalled);
+    const able = [...this.members].filter((member) => member.kind === kind && !member.isStalled);
+    return able.slice(0, this.#options.most);
   }
 
   /** Leaves a worker to its rooms if all are heavy, so that they need not move. */
@@ -101,7 +103,8 @@ export class Pool {
         : this.#options.start(owner, {
             loaded: (busy) => this.#balance(member, busy),
             stalled: () => {
-              member.isStalled = true;
+              // Heavy rooms often are, and suspects wait their turn.
+              member.isStalled = member.kind === "light";
               this.#topUp();
             },
             died: (death) => this.#bury(member, death),
@@ -128,14 +131,14 @@ export class Pool {
     member.idleReports = rooms.size > 0 ? 0 : member.idleReports + 1;
     this.#topUp();
     const others = this.#able(kind).filter((other) => other !== member);
-    const areOthersFull = others.every((other) => other.busy > FULL);
+    const mayGrow = others.length < this.#options.most && others.every((other) => other.busy > FULL);
     const isNeeded =
-      (kind === "light" && others.length < this.#options.least) || (others.length > 0 && areOthersFull);
+      (kind === "light" && others.length < this.#options.least) || (others.length > 0 && mayGrow);
     if (member.idleReports >= IDLE_REPORTS && !isNeeded) void this.#dismiss(member);
     if (this.#separate(member) || kind === "suspect") return;
     const alternative = leastLoaded(others);
     if (alternative) this.#move(member, excessRooms(member, alternative));
-    if (busy > FULL && areOthersFull && others.length + 1 < this.#options.most) this.#start(kind);
+    if (busy > FULL && mayGrow && others.length + 1 < this.#options.most) this.#start(kind);
   }
 
   /** Says whether any room had to go. */

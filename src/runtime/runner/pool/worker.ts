@@ -25,7 +25,7 @@ export interface WorkerDeath {
 export interface WorkerListener {
   /** About once a second: the share of the time that its thread was busy. */
   loaded(busy: number): void;
-  /** Game code has outlasted its watchdog, so the worker may be about to die. */
+  /** Game code is near its deadline, so the worker may be about to die. */
   stalled(): void;
   /** Called before its waiting calls are refused. */
   died(death: WorkerDeath): void;
