@@ -1,7 +1,7 @@
 import type { TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 
-/** More than the ticks that a crash undoes are likely to have emitted. */
-const KEPT = 256;
+/** More than the ticks that a crash undoes are likely to have emitted, even with what players had queued in an outage. */
+const KEPT = 8192;
 /** A repeat may wait for another player to return. An equal event that comes later than this is a new one. */
 const LAPSE_SECONDS = 10;
 
@@ -23,7 +23,9 @@ export class RepeatFilter {
 
   /** Whether a confirmed event is one that the page heard in a tick that was undone. */
   isRepeat(event: TickEvent, tickRate: number): boolean {
-    if (this.#heard.push(event) > KEPT) this.#heard.shift();
+    const heard = this.#heard;
+    heard.push(event);
+    while (heard.length > KEPT || event.tick - heard[0].tick > LAPSE_SECONDS * tickRate) heard.shift();
     const index = this.#undone.findIndex(
       ({ tick, json }) => json === event.json && event.tick - tick <= LAPSE_SECONDS * tickRate,
     );
