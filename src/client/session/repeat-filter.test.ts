@@ -1,8 +1,29 @@
-import { expect, it } from "vitest";
+import { expect, test } from "vitest";
 import type { Welcome } from "../../core/protocol/server-packet.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
-it("knows each event of a burst that a crash has undone", () => {
+const TICK_RATE = 60;
+const goal = (tick: number) => ({ tick, json: '"goal"' });
+
+/** Has heard a goal in a tick that a crash then undid. */
+function afterCrash() {
+  const filter = new RepeatFilter();
+  filter.resume({ roomId: "a", eventsThrough: -1 } as Welcome);
+  filter.isRepeat(goal(100), TICK_RATE);
+  filter.resume({ roomId: "a", eventsThrough: 90 } as Welcome);
+  return filter;
+}
+
+test("an undone event is taken for a repeat once, though it comes some ticks later", () => {
+  const filter = afterCrash();
+  expect([160, 161].map((tick) => filter.isRepeat(goal(tick), TICK_RATE))).toEqual([true, false]);
+});
+
+test("an undone event that never came again does not swallow an equal one a minute later", () => {
+  expect(afterCrash().isRepeat(goal(100 + 60 * TICK_RATE), TICK_RATE)).toBe(false);
+});
+
+test("knows each event of a burst that a crash has undone", () => {
   const filter = new RepeatFilter();
   const hear = (tick: number) =>
     Array.from({ length: 1000 }, (_, n) => filter.isRepeat({ tick, json: `${n}` }, 60));
