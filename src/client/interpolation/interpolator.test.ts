@@ -94,10 +94,18 @@ describe.each(["follow", "predict", "rollback"])("in %s mode", (mode) => {
   it.each([
     ["a moving entity", (tick: number) => tick + (tick < 30 ? 0 : 500)],
     ["one that stood still", (tick: number) => (tick < 30 ? 0 : 500)],
-  ])("does not slide the teleport of %s", (_, xAt) => {
-    const frames = scene(mode).play(0, 60, (tick) => [{ id: "a", x: xAt(tick) }]);
-    expect(frames.filter(({ drawn }) => drawn.a.x > 30 && drawn.a.x < 500)).toEqual([]);
-    expect(frames.at(-1)!.drawn.a.x).toBeGreaterThanOrEqual(500);
+    ["one that has just spawned", (tick: number) => (tick < 1 ? 0 : 500)],
+  ])("does not slide the teleport of %s, foreseen or not", (_, xAt) => {
+    for (const corrected of [false, true]) {
+      const frames = scene(mode).play(
+        0,
+        60,
+        (tick) => [{ id: "a", x: xAt(tick) }],
+        () => ({ corrected }),
+      );
+      expect(frames.filter(({ drawn }) => drawn.a.x > 30 && drawn.a.x < 500)).toEqual([]);
+      expect(frames.at(-1)!.drawn.a.x).toBeGreaterThanOrEqual(500);
+    }
   });
 
   it("does not slide a key that comes back, or anything when ticks restart", () => {
@@ -109,9 +117,18 @@ describe.each(["follow", "predict", "rollback"])("in %s mode", (mode) => {
   });
 });
 
+/** With no speed to go by, the first move in a track is taken for a teleport. */
+const BLENDS_FROM_REST = { teleportDistance: 1000 };
+
 describe("tracks", () => {
   it("blends across the ticks that are not sent", () => {
-    const frames = scene().play(0, 120, (tick) => [{ id: "a", x: tick * 2 }], undefined, 6);
+    const frames = scene("follow", BLENDS_FROM_REST).play(
+      0,
+      120,
+      (tick) => [{ id: "a", x: tick * 2 }],
+      undefined,
+      6,
+    );
     for (const { tick, drawn } of frames) expect(drawn.a.x).toBeCloseTo(tick * 2);
     expect(frames.at(-1)!.tick).toBeGreaterThan(113);
   });
@@ -128,6 +145,7 @@ describe("tracks", () => {
     const core = { x: new Float32Array(2), kind: new Uint8Array(2), alive: new Set([1]) };
     const { view, push } = scene("follow", { entities: () => [] });
     const units = view.track({
+      ...BLENDS_FROM_REST,
       entities: (state: typeof core) => state.alive,
       key: (entity) => entity,
       values: { x: (entity, state) => state.x[entity] },
@@ -167,7 +185,7 @@ describe("tracks", () => {
     const lists = fc.array(fc.shuffledSubarray([..."abcdefgh"]), { minLength: 5, maxLength: 30 });
     fc.assert(
       fc.property(lists, fc.constantFrom("follow", "rollback"), (script, mode) => {
-        const { push, view, ships } = scene(mode);
+        const { push, view, ships } = scene(mode, BLENDS_FROM_REST);
         const onStage = new Set();
         script.forEach((ids, tick) => {
           push(
@@ -196,7 +214,7 @@ describe("corrections", () => {
   const at60 = (tick: number) => ({ corrected: tick === 60 });
 
   it("fades an error over about 100 ms", () => {
-    const frames = scene("rollback").play(0, 90, shifted(40), at60);
+    const frames = scene("rollback", BLENDS_FROM_REST).play(0, 90, shifted(40), at60);
     const shown = frames.map(({ tick, drawn }) => ({ tick, share: (drawn.a.x - tick * 2) / 40 }));
     const leaps = shown.slice(1).map(({ share }, index) => share - shown[index].share);
     expect(Math.max(...leaps)).toBeLessThan(0.11);
@@ -218,7 +236,7 @@ describe("corrections", () => {
 
   it("adds no lag to an entity that was guessed right, though every tick is corrected", () => {
     const xAt = (tick: number) => Math.max(0, tick - 20) * 5;
-    const frames = scene("rollback").play(
+    const frames = scene("rollback", BLENDS_FROM_REST).play(
       0,
       60,
       (tick) => [{ id: "a", x: xAt(tick) }],
@@ -226,6 +244,13 @@ describe("corrections", () => {
     );
     for (const { tick, drawn } of frames)
       expect(Math.abs(drawn.a.x - xAt(tick))).toBeLessThan(tick < 28 ? 3.1 : 0.1);
+  });
+
+  it("fades an error by default, once the track has a speed", () => {
+    const frames = scene("rollback").play(0, 90, shifted(40), at60);
+    expect(
+      frames.filter(({ tick, drawn }) => Math.abs(drawn.a.x - tick * 2 - 20) < 15).length,
+    ).toBeGreaterThan(8);
   });
 
   it("does not slide a move too long for a wrong guess to explain", () => {

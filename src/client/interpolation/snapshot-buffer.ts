@@ -231,11 +231,9 @@ export class SnapshotBuffer<State, Entity> {
       this.#topSpeed = Math.max(this.#topSpeed, Math.min(speed, earlier));
       row.speed = speed;
     }
-    if (prediction?.corrected) {
-      // At worst the guess ran at top speed the wrong way for its whole depth.
-      return this.#topSpeed > 0 && speed > this.#topSpeed * (TELEPORT_RATIO + 2 * prediction.depthTicks);
-    }
-    return (earlier >= 0 || this.#topSpeed > 0) && speed > this.#topSpeed * TELEPORT_RATIO;
+    // At worst a guess ran at top speed the wrong way for its whole depth.
+    const ratio = TELEPORT_RATIO + (prediction?.corrected ? 2 * prediction.depthTicks : 0);
+    return speed > this.#topSpeed * ratio;
   }
 }
 
