@@ -1,4 +1,5 @@
 import type { Game, GameOverrides } from "../core/simulation/game.ts";
+import { REVISION_EXPORT } from "../core/simulation/revision.ts";
 import { badGame } from "../core/simulation/settings.ts";
 import * as tickwork from "./index.ts";
 import { openRealm, type RealmOptions } from "./realm/open-realm.ts";
@@ -41,7 +42,7 @@ export function gameIn<State = unknown>(
     );
   }
   const game: Game = isWorldDefinition(definition)
-    ? createWorldGame(definition, overrides, engine)
+    ? createWorldGame(definition, overrides, engine, Number(realm.exports[REVISION_EXPORT] ?? 1))
     : createRoomGame(definition, realm, overrides);
   return game as Game<State>;
 }

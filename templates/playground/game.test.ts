@@ -56,6 +56,8 @@ it("stacks the crates again once a walker has toppled them all", { timeout: 60_0
   for (let tries = 0; Island.toppled < CRATES.length && tries < 60; tries++) {
     const standing = Crates.entities.find((crate) => !Crate.unsafe.isToppled[crate]) as number;
     await walkTo(CRATES[Crate.unsafe.home[standing]], 40);
+    // A crate may have come to rest on its head.
+    if (tries % 5 === 4) await walkTo(spawnPlace(0), 20);
   }
   expect(Island.toppled).toBe(CRATES.length);
   await walkTo(spawnPlace(0), RESTACK_TICKS + 30);

@@ -45,12 +45,8 @@ export class Builder {
     const { ActiveEvents, ActiveCollisionTypes } = this.#rapier;
     const { vector, rotation, axes } = this.#settings.space;
     const table = this.#tables.collider;
-    const { shape, mesh, sensor, groups } = table.columns;
-    const description = this.shape({
-      shape: shape[entity],
-      mesh: mesh[entity],
-      size: table.row("size", entity),
-    });
+    const { sensor, groups } = table.columns;
+    const description = this.shapeOf(entity);
     if (!description) return undefined;
     const offset = table.row("offset", entity);
     const [density, friction, restitution] = table.row("material", entity);
@@ -64,6 +60,17 @@ export class Builder {
       description.setSensor(true).setActiveCollisionTypes(DEFAULT | KINEMATIC_FIXED | KINEMATIC_KINEMATIC);
     }
     return world.createCollider(description, body).handle;
+  }
+
+  /** The shape in a collider's row. */
+  shapeOf(entity: number): ColliderDesc | null {
+    const table = this.#tables.collider;
+    const { shape, mesh } = table.columns;
+    return this.shape({
+      shape: shape[entity],
+      mesh: mesh[entity],
+      size: table.row("size", entity),
+    });
   }
 
   shape({ shape, mesh, size }: ShapeRow): ColliderDesc | null {

@@ -27,8 +27,8 @@ export class RapierEngine implements PhysicsEngine {
     this.exports = type === "physics2d" ? { Physics2d, PhysicsStep } : { Physics3d, PhysicsStep };
   }
 
-  configure(options: PhysicsOptions | undefined, config: ECSConfig): AttachPhysics {
-    const settings = new PhysicsSettings(new Space(this.type), config.frameLength, options);
+  configure(options: PhysicsOptions | undefined, config: ECSConfig, revision: number): AttachPhysics {
+    const settings = new PhysicsSettings(new Space(this.type), config.frameLength, revision, options);
     return (state, isPredicted) => {
       const scene = new Scene(this.runtime, settings, state, isPredicted);
       scene.services.set(Scene, scene).set(this.#Service, new this.#Service(scene));

@@ -1,56 +1,13 @@
-import Rapier2d from "@dimforge/rapier2d-deterministic-compat";
-import Rapier3d from "@dimforge/rapier3d-deterministic-compat";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { readSchema } from "../../tools/codegen/read-schema.ts";
-import { ECSRunner, ECSSystem } from "../world/index.ts";
+import { describe, expect, test } from "vitest";
+import { at, ball, box, openScene, runnerClass } from "./fixtures/scene.ts";
 import { TYPES } from "./fixtures/yard.ts";
-import { colliderOutlines, Physics2d, PhysicsStep, startPhysics2d } from "./physics2d.ts";
-import { Physics3d, startPhysics3d } from "./physics3d.ts";
-
-const engines = { physics2d: await startPhysics2d(Rapier2d), physics3d: await startPhysics3d(Rapier3d) };
-const at = (x: number, y: number, z = 0) => ({ x, y, z });
-const box = (x: number, y = x) => ({ type: "box", halfExtents: at(x, y, x) });
-const ball = { type: "ball", radius: 0.5 };
-
-function runnerClass(yaml: string) {
-  return class extends ECSRunner<any> {
-    static schema = readSchema(yaml, "ecs.yaml").schema;
-    static classes = {};
-  };
-}
+import { colliderOutlines } from "./physics2d.ts";
 
 describe.each(TYPES)("%s", (type) => {
   const is3d = type === "physics3d";
   const Runner = runnerClass(`simulationType: ${type}`);
 
-  /** A world whose physics the test drives between steps. `hooks.after` runs as a system behind the step. */
-  function open(options: object = {}) {
-    let physics: any;
-    const hooks = { before() {}, after() {} };
-    class Before {
-      constructor(given) {
-        physics = given;
-      }
-      update = () => hooks.before();
-    }
-    class After {
-      update = () => hooks.after();
-    }
-    ECSSystem(is3d ? Physics3d : Physics2d)(Before);
-    const runner = new Runner({
-      systems: [Before, PhysicsStep, After],
-      engine: engines[type],
-      physics: options,
-    });
-    onTestFinished(() => runner.dispose());
-    const transform = (runner.Core.Transform2d ?? runner.Core.Transform3d).unsafe;
-    const add = (body: object) => physics.createBody(runner.entities.createEntity(), body);
-    const run = (ticks: number) => {
-      for (let tick = 0; tick < ticks; tick++) runner.step();
-    };
-    const floor = () => add({ type: "fixed", position: at(0, -1), collider: { shape: box(20, 1) } });
-    return { runner, entities: runner.entities, physics, hooks, transform, add, run, floor };
-  }
+  const open = (options?: object) => openScene(type, options);
   const weightless = { gravity: at(0, 0) };
 
   test("transforms follow their bodies until they sleep, and `prev` is a tick behind", () => {

@@ -31,6 +31,7 @@ export class PhysicsSettings {
   constructor(
     readonly space: Space,
     readonly stepSeconds: number,
+    readonly revision: number,
     options: PhysicsOptions = {},
   ) {
     checkMembers(options, ["gravity", "layers", "meshes", "lengthUnit", "solverIterations"], "`physics`");

@@ -50,6 +50,7 @@ export function createWorldGame<Core>(
   definition: WorldDefinition<Core>,
   overrides: GameOverrides = {},
   engine?: PhysicsEngine,
+  revision?: number,
 ): WorldGame<Core> {
   const members: Members = { ...definition };
   for (const name of CONFIG_MEMBERS) {
@@ -67,6 +68,7 @@ export function createWorldGame<Core>(
     definition,
     engine,
     (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
+    revision,
   );
   const { layout, registry, config, classes } = blueprint;
   const { components, singletons, playerResources } = layout.shape.schema;

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { type InputOptions, type OutputChunk, type RollupLog, rolldown } from "rolldown";
 import { displayPath } from "../../adapters/node/loader/places.ts";
 import { TickworkError } from "../../core/errors.ts";
+import { REVISION, REVISION_EXPORT } from "../../core/simulation/revision.ts";
 import { type GameBundle, SYSTEM_DECORATORS } from "../../game/bundle.ts";
 import { SHADOWED_GLOBALS, STANDARD_GLOBALS, UNDETECTABLE_GLOBALS } from "../../game/realm/global-names.ts";
 import { SIMULATION_TYPES } from "../../game/world/schema/schema.ts";
@@ -117,6 +118,6 @@ function wrap(modules: string): string {
   // A test such as `typeof SharedArrayBuffer` must come out alike on every host. Naming a local here is harmless.
   const tested = [...modules.matchAll(/\btypeof ([A-Z][\w$]*)/g)].map(([, name]) => name);
   const names = new Set([...SHADOWED_GLOBALS, ...tested.filter((name) => !STANDARD_GLOBALS.includes(name))]);
-  const opening = `(function (realm) { "use strict"; const { ${[...names].join(", ")} } = realm; ${GUARD_VARIABLES} const exports = {}; (function () {`;
+  const opening = `(function (realm) { "use strict"; const { ${[...names].join(", ")} } = realm; ${GUARD_VARIABLES} const exports = { ${REVISION_EXPORT}: ${REVISION} }; (function () {`;
   return `${opening}\n${modules}\n})(); return exports; })`;
 }

@@ -7,7 +7,7 @@ import { SEA_FLOOR, spawnPlace } from "../rules/island.ts";
 const CHARACTER: CharacterOptions = { offset: 0.02, stepHeight: 0.4, snapDistance: 0.2, mass: WALKER.mass };
 const TURN_PER_TICK = 0.25;
 
-/** Moves walkers with Rapier's character controller, which knows of slopes and steps but not of gravity. */
+/** Moves walkers with `moveCharacter`, which knows of slopes and steps but not of gravity. */
 @ECSSystem()
 export class WalkingSystem implements IECSSystem {
   constructor(

@@ -31,7 +31,7 @@ export interface PhysicsEngine {
   /** What game code imports from `tickwork/<type>`. */
   readonly exports: object;
   /** Checks a game's options. */
-  configure(options: PhysicsOptions | undefined, config: ECSConfig): AttachPhysics;
+  configure(options: PhysicsOptions | undefined, config: ECSConfig, revision: number): AttachPhysics;
 }
 
 /** Gives a state its physics. With `isPredicted`, components also hold all the motion that a client needs to predict. */

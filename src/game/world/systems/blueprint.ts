@@ -1,3 +1,4 @@
+import { REVISION } from "../../../core/simulation/revision.ts";
 import { badGame } from "../../../core/simulation/settings.ts";
 import { InputRegistry } from "../inputs/input-registry.ts";
 import { checkSize, Layout } from "../memory/layout.ts";
@@ -44,6 +45,7 @@ export function readBlueprint(
   parts: WorldParts,
   engine: PhysicsEngine | undefined,
   maxBytes?: number,
+  revision: number = REVISION,
 ): Blueprint {
   const config = new ECSConfig(parts.config);
   const layout = new Layout({ schema, maxEntities: config.maxEntities, maxPlayers: config.maxPlayers });
@@ -57,7 +59,7 @@ export function readBlueprint(
       throw badGame(`Two signals are named \`${name}\`. Clients know signals by name, so rename one.`);
     }
   }
-  const attachPhysics = readPhysics(schema, parts, engine)?.configure(parts.physics, config);
+  const attachPhysics = readPhysics(schema, parts, engine)?.configure(parts.physics, config, revision);
   return {
     layout,
     classes,
