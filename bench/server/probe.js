@@ -5,6 +5,8 @@ import { liveBytes } from "../measure.js";
 
 const socket = connect(process.env.BENCH_PROBE).unref();
 socket.on("error", () => {});
+// A thread that only watches others never gets here, and holds nothing of any room.
+setTimeout(() => socket.write("!"), 500).unref();
 socket.on("data", () => {
   const bytes = liveBytes();
   // Compiled code grows with time and not with rooms.

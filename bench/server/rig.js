@@ -13,7 +13,8 @@ export async function startRig(scenario, { isPinned = true, serverFlags = "" } =
   const folder = mkdtempSync(join(tmpdir(), "tickwork-bench-"));
   const probes = new Set();
   const listener = createServer((probe) => {
-    probes.add(probe.on("close", () => probes.delete(probe)).on("error", () => {}));
+    probe.on("close", () => probes.delete(probe)).on("error", () => {});
+    probe.once("data", () => probes.add(probe));
   }).listen(join(folder, "probe"));
   const env = {
     BENCH_PROBE: listener.address(),
