@@ -1,104 +1,128 @@
-import { writeSync } from "node:fs";
 import type { Duplex } from "node:stream";
-import type { WebSocket } from "ws";
-import type { Link } from "../../core/protocol/link.ts";
+import { WebSocket } from "ws";
+import type { Link, LinkListener } from "../../core/protocol/link.ts";
+import { Refusal } from "../../core/protocol/refusal.ts";
+import { TokenBucket } from "../../core/protocol/token-bucket.ts";
+import { refuse } from "../../host/channel.ts";
 import type { Clock } from "../../runtime/clock.ts";
-import { BINARY_FRAME } from "./frame-splitter.ts";
+import type { FrameSink } from "./frame-splitter.ts";
+import { type Framer, sizeOfFrame } from "./framer.ts";
 
 /** How long a closed link's last packet, its reason, has to get out. */
 const LINGER_MS = 1000;
-/** A larger packet is not worth a way around the stream. */
-const MOST_DIRECT_BYTES = 65_535;
+/** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
+const LINGER_PACKETS = 16;
 
-/** Most packets go to a whole room in a row, so each is framed once and written straight to the sockets. */
-export class Framer {
-  #packet: Uint8Array | undefined;
-  #frame: Buffer = Buffer.alloc(0);
-  readonly #scratch = Buffer.alloc(sizeOfFrame(MOST_DIRECT_BYTES));
-  #inScratch: Uint8Array | undefined;
-
-  /** A frame that a stream may keep. */
-  frame(packet: Uint8Array): Buffer {
-    if (packet === this.#packet) return this.#frame;
-    this.#packet = packet;
-    this.#frame = layOut(packet, Buffer.allocUnsafe(sizeOfFrame(packet.length)));
-    return this.#frame;
-  }
-
-  /** Gives the kernel as much of the frame as it takes at once, and says how much that was. */
-  writeNow(fd: number, packet: Uint8Array): number {
-    if (packet !== this.#inScratch) layOut(packet, this.#scratch);
-    this.#inScratch = packet;
-    try {
-      return writeSync(fd, this.#scratch, 0, sizeOfFrame(packet.length));
-    } catch {
-      // It is full or broken, and the stream deals with both.
-      return 0;
-    }
-  }
+/** What the links of a process share. */
+export interface SocketServices {
+  readonly clock: Clock;
+  readonly framer: Framer;
+  /** Those whose sockets are open. */
+  readonly links: Set<Link>;
+  /** Has `ws` take over a socket that is between two frames. It gives nothing for one that is closed. */
+  wrap(socket: Duplex): WebSocket | undefined;
 }
 
-function sizeOfFrame(length: number): number {
-  return length + (length < 126 ? 2 : length < 65_536 ? 4 : 10);
-}
-
-function layOut(packet: Uint8Array, frame: Buffer): Buffer {
-  const { length } = packet;
-  const headerBytes = sizeOfFrame(length) - length;
-  frame[0] = BINARY_FRAME;
-  frame[1] = headerBytes === 2 ? length : headerBytes === 4 ? 126 : 127;
-  if (headerBytes === 4) frame.writeUInt16BE(length, 2);
-  if (headerBytes === 10) frame.writeBigUInt64BE(BigInt(length), 2);
-  frame.set(packet, headerBytes);
-  return frame;
-}
-
-/** The sending half of one WebSocket. */
-export class SocketLink implements Link {
-  readonly #webSocket: WebSocket;
-  readonly #socket: Duplex;
+/**
+ * One WebSocket. If it comes without its object from `ws`, that is made only for a frame that needs it, or to close.
+ * Most links never see such a frame, and the object takes 2 kB.
+ */
+export class SocketLink implements Link, FrameSink {
+  /** Let go of when it closes: the link of a socket that was passed to a worker lives on. */
+  #socket: Duplex | undefined;
+  #webSocket: WebSocket | undefined;
   readonly #fd: number;
-  readonly #framer: Framer;
-  readonly #clock: Clock;
+  readonly #services: SocketServices;
+  #listener!: LinkListener;
   #cancelLinger: (() => void) | undefined;
+  #packetsAfterClose = 0;
+  #controlFrames: TokenBucket | undefined;
 
   /** `fd` is negative unless the socket's descriptor may be written to. */
-  constructor(webSocket: WebSocket, socket: Duplex, fd: number, framer: Framer, clock: Clock) {
-    this.#fd = fd;
-    this.#webSocket = webSocket;
+  constructor(socket: Duplex, fd: number, webSocket: WebSocket | undefined, services: SocketServices) {
     this.#socket = socket;
-    this.#framer = framer;
-    this.#clock = clock;
+    this.#fd = fd;
+    this.#services = services;
+    if (webSocket) {
+      this.#listenTo(webSocket);
+      return;
+    }
+    // A socket that fails closes too. `ws` reports that itself, after the messages that it still holds.
+    socket.on("error", ignore).on("close", () => this.#webSocket || this.#end());
   }
 
   get bufferedBytes(): number {
-    return this.#socket.writableLength;
+    return this.#socket?.writableLength ?? 0;
   }
 
-  get isClosed(): boolean {
-    return this.#cancelLinger !== undefined;
+  start(accept: (link: Link) => LinkListener): void {
+    this.#listener = accept(this);
+    this.#services.links.add(this);
   }
 
   /** `ws` compresses nothing here and so writes at once: our frames cannot come between the parts of its own. */
   send(packet: Uint8Array): void {
-    if (this.#webSocket.readyState !== this.#webSocket.OPEN) return;
     const socket = this.#socket;
-    const isDirect =
-      this.#fd >= 0 && packet.length <= MOST_DIRECT_BYTES && socket.writable && socket.writableLength === 0;
-    const written = isDirect ? this.#framer.writeNow(this.#fd, packet) : 0;
+    if (!socket?.writable || (this.#webSocket && this.#webSocket.readyState !== WebSocket.OPEN)) return;
+    const { framer } = this.#services;
+    const written = this.#fd >= 0 && socket.writableLength === 0 ? framer.writeNow(this.#fd, packet) : 0;
     if (written === sizeOfFrame(packet.length)) return;
-    const frame = this.#framer.frame(packet);
+    const frame = framer.frame(packet);
     socket.write(written === 0 ? frame : frame.subarray(written));
   }
 
   close(): void {
-    if (this.isClosed) return;
-    this.#cancelLinger = this.#clock.setTimer(LINGER_MS, () => this.#webSocket.terminate());
-    this.#webSocket.close(1000);
+    const socket = this.#socket;
+    if (!socket || this.#cancelLinger) return;
+    this.#cancelLinger = this.#services.clock.setTimer(LINGER_MS, () => socket.destroy());
+    this.#wrap()?.close(1000);
   }
 
-  /** The socket is gone, so there is nothing to linger for. */
-  dispose(): void {
+  message(packet: Uint8Array): void {
+    if (!this.#cancelLinger) this.#listener.receive(packet, this.#services.clock.now());
+    else if (++this.#packetsAfterClose === LINGER_PACKETS) this.#webSocket?.pause();
+  }
+
+  other(bytes: Buffer): void {
+    if (this.#wrap()) this.#socket?.emit("data", bytes);
+  }
+
+  #wrap(): WebSocket | undefined {
+    const made = this.#socket && !this.#webSocket ? this.#services.wrap(this.#socket) : undefined;
+    if (made) this.#listenTo(made);
+    return this.#webSocket;
+  }
+
+  #listenTo(webSocket: WebSocket): void {
+    const count = (): void => this.#countControlFrame();
+    this.#webSocket = webSocket;
+    webSocket.on("message", (packet: Buffer) => this.message(packet));
+    webSocket.on("ping", count).on("pong", count);
+    // After an oversize or invalid frame `ws` has sent its close frame, and would read on without end.
+    webSocket.on("error", () => {
+      this.close();
+      setImmediate(() => this.#socket?.pause());
+    });
+    webSocket.on("close", () => this.#end());
+  }
+
+  /** Our clients send none, but a proxy may send a few. */
+  #countControlFrame(): void {
+    const nowMs = this.#services.clock.now();
+    this.#controlFrames ??= new TokenBucket(5, 20, nowMs);
+    if (this.#controlFrames.take(1, nowMs)) return;
+    if (!this.#cancelLinger)
+      refuse(this, new Refusal("rate-limit", "This client sent too many WebSocket pings."));
+    this.#webSocket?.pause();
+  }
+
+  #end(): void {
+    if (!this.#socket) return;
+    this.#socket = this.#webSocket = undefined;
     this.#cancelLinger?.();
+    this.#services.links.delete(this);
+    this.#listener.closed(this.#services.clock.now());
   }
 }
+
+function ignore(): void {}

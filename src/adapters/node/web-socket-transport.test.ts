@@ -58,3 +58,22 @@ test("an invalid frame is refused with its reason, and nothing after it is taken
   await eventually(() => expect(refusalIn(heard[0])?.code).toBe("malformed"));
   expect(end.got).toEqual([]);
 });
+
+test("a ping is answered, and a close from either end is completed", async () => {
+  const [ours, theirs] = [await adopted(), await adopted()];
+  const frames: string[] = [];
+  for (const { listen } of [ours, theirs])
+    listen()
+      .on("pong", () => frames.push("pong"))
+      .on("conclude", (code: number) => frames.push(`close ${code}`));
+  theirs.sender.ping("", true);
+  theirs.sender.close(1001, "", true);
+  await eventually(() => expect(frames).toEqual(["pong", "close 1001"]));
+  ours.end.link.send(Uint8Array.of(1));
+  ours.end.link.close();
+  ours.end.link.send(Uint8Array.of(2));
+  await eventually(() => expect(frames.at(-1)).toBe("close 1000"));
+  ours.sender.close(1000, "", true);
+  await eventually(() => expect([ours.end.isClosed, theirs.end.isClosed]).toEqual([true, true]));
+  expect(ours.heard).toEqual([Buffer.of(1)]);
+});
