@@ -31,6 +31,17 @@ async function start(files: Record<string, string>, command?: string[]) {
   return { ...project, ...server, origin, ask, link: await devtoolsLinkOf(server) };
 }
 
+it("answers a visit to a link with its page, and a missing file or API path with 404", async () => {
+  const { ask } = await start({ "chess/index.html": "<head></head>board" });
+  const visit = (path: string) => ask(path, { accept: "text/html" });
+  expect((await visit("/game/K7QM")).body).toContain('<base href="../" data-tickwork>');
+  expect((await visit("/chess/game/K7QM/moves")).body).toMatch(/<base href="\.\.\/\.\.\/".*board/s);
+  for (const path of ["/", "/chess/", "/index.html"]) expect((await visit(path)).body).not.toContain("<base");
+  for (const path of ["/game/gone.js", "/api/scores", "/tickwork/gone"])
+    expect((await visit(path)).status, path).toBe(404);
+  expect((await ask("/game/K7QM")).status).toBe(404);
+});
+
 it("lets anyone play, and opens the devtools and recordings only to the printed token", async () => {
   const adminToken = "the-config's-own-token";
   const { url, ask, link } = await start({

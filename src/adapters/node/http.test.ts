@@ -60,6 +60,21 @@ describe("pages", () => {
     expect([redirected.url, await redirected.text()]).toEqual([`${url}/my%20game/?room=a`, "game"]);
   });
 
+  it("answer a visit to a path below them, and leave missing files and API paths a 404", async () => {
+    const { url } = await servePages();
+    const visit = async (path: string, accept = "text/html,*/*;q=0.8") => {
+      const response = await fetch(url + path, { headers: { accept } });
+      return response.ok ? response.text() : response.status;
+    };
+    expect(await visit("/game/K7QM?from=mail")).toBe('<base href="../" data-tickwork>home');
+    expect(await visit("/about")).toBe('<base href="./" data-tickwork>home');
+    expect(await visit("/my%20game/table/7/")).toBe('<base href="../../" data-tickwork>game');
+    const missing = ["/game/main.js", "/assets/gone", "/assets/", "/api/scores", "/tickwork/gone", "/.git/x"];
+    for (const path of [...missing, "/..%2Fsite-private/x", `${"/a".repeat(17)}`])
+      expect(await visit(path), path).toBe(404);
+    expect(await visit("/game/K7QM", "*/*")).toBe(404);
+  });
+
   it("are checked at each load unless the build lists them, whatever their names", async () => {
     const [current, older] = [await servePages(), await servePages(false)];
     for (const url of [`${current.url}/assets/level-mountain.json`, `${older.url}/assets/main-AbCd1234.js`]) {

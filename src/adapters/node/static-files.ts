@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, type Stats } from "node:fs";
+import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join, resolve } from "node:path";
 import send from "send";
+import { findDeepLink, withBase } from "./deep-links.ts";
 
 /** In a folder of built pages: the list of the files whose names change with their content. */
 export const HASHED_FILES = ".vite/hashed-files.json";
@@ -25,6 +27,19 @@ export function createFileServer(folder: string): FileServer {
   return (request, response, fail) => {
     const url = request.url ?? "/";
     const [path] = url.split("?");
+    const missing = (): void => {
+      const link = findDeepLink(root, request);
+      if (!link) return void fail(404);
+      const headers = {
+        "Content-Type": "text/html; charset=utf-8",
+        "Cache-Control": "no-cache",
+        Vary: "Accept",
+      };
+      readFile(link.file, "utf8").then(
+        (html) => response.writeHead(200, headers).end(withBase(html, link)),
+        () => fail(404),
+      );
+    };
     send(request, path, { root, dotfiles: WELL_KNOWN.test(path) ? "allow" : "ignore" })
       .on("headers", (_: unknown, file: string, stats: Stats) => {
         response.setHeader("Cache-Control", hashed.has(file) ? FOREVER : "no-cache");
@@ -32,12 +47,14 @@ export function createFileServer(folder: string): FileServer {
         response.setHeader("ETag", `W/"${stats.size}-${stats.ctimeMs}"`);
       })
       .on("directory", () => {
-        if (path.endsWith("/")) return fail(404);
+        if (path.endsWith("/")) return missing();
         // A page's own addresses are relative, so its folder needs the slash. A proxy may have cut off the rest.
         const location = `./${path.slice(path.lastIndexOf("/") + 1)}/${url.slice(path.length)}`;
         response.writeHead(302, { Location: location, "Cache-Control": "no-cache" }).end();
       })
-      .on("error", ({ status = 500 }: { status?: number }) => fail(status === 403 ? 404 : status))
+      .on("error", ({ status = 500 }: { status?: number }) =>
+        status === 404 ? missing() : fail(status === 403 ? 404 : status),
+      )
       .pipe(response);
   };
 }

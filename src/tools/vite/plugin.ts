@@ -3,6 +3,7 @@ import type { Plugin } from "vite";
 import { openProject, type Project } from "../project/project.ts";
 import { findProjectSchemas, generateAll } from "../project/schemas.ts";
 import { bannerPlugin } from "./banner.ts";
+import { deepLinksPlugin } from "./deep-links.ts";
 import { restrictAccess } from "./dev-access.ts";
 import { DevGames } from "./dev-games.ts";
 import { DevToken } from "./dev-token.ts";
@@ -86,6 +87,7 @@ export function pluginsFor(
   return [
     ...pagePlugins(),
     bannerPlugin(),
+    deepLinksPlugin(),
     devtoolsLinkPlugin(),
     packageMapsPlugin(),
     privateFilesPlugin(configFile),

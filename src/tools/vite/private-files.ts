@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import type { ServerResponse } from "node:http";
-import { basename, join, posix, resolve } from "node:path";
+import { basename, join, posix, relative, resolve } from "node:path";
 import { normalizePath, type Plugin, resolveConfig, type ViteDevServer } from "vite";
+import { type DeepLink, findDeepLink } from "../../adapters/node/deep-links.ts";
 import { isPackagePath } from "../../game/bundle.ts";
 import { isWithin } from "../project/project.ts";
 
@@ -57,7 +58,7 @@ export function privateFilesPlugin(configFile: string | undefined): Plugin {
           );
         });
         // A malformed address allows nothing, and Vite answers it.
-        allowEntry(vite, url).then(
+        allowEntry(vite, url, findDeepLink(vite.config.root, request)).then(
           () => next(),
           () => next(),
         );
@@ -78,11 +79,20 @@ function hideRefusalPage(response: ServerResponse): void {
 }
 
 /** Allows what a browser may ask for though nothing imports it: a page, or a script that a plugin adds to one. */
-async function allowEntry({ config, environments: { client } }: ViteDevServer, url: string): Promise<void> {
+async function allowEntry(
+  { config, environments: { client } }: ViteDevServer,
+  url: string,
+  link?: DeepLink,
+): Promise<void> {
   const path = decodeURIComponent(url.startsWith(config.base) ? url.slice(config.base.length - 1) : url);
   // Vite would take the start of such a name for a file of its own, and allow that too.
   if (/[?#]/.test(path)) return;
-  for (const name of [path, `${path}.html`, `${path}/index.html`]) {
+  for (const name of [
+    path,
+    `${path}.html`,
+    `${path}/index.html`,
+    ...(link ? [relative(config.root, link.file)] : []),
+  ]) {
     const file = join(config.root, name);
     if (file.endsWith(".html") && isWithin(file, config.root) && !isPackagePath(name) && existsSync(file))
       client.addSafeModule(normalizePath(file));
