@@ -62,10 +62,10 @@ export type SignalStages<Data> = Readonly<
 >;
 
 /** One player's connection to one room. */
-export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
+export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result = unknown> {
   /** Stays the same across reconnects and page reloads. */
   readonly id: string;
-  /** The room's key. With `find`, it is known once the client is connected. */
+  /** The room's key. With `find`, it is known once the client is connected. A transfer changes it. */
   readonly room: string;
   /** Its player slot, in a world. */
   readonly slot: number | undefined;
@@ -78,7 +78,7 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   /** Why the client is `"stopped"` or `"closed"`; absent after a clean `leave()`. */
   readonly error: TickworkError | undefined;
   /** Once the room has ended: what the game gave `ctx.end` to announce. */
-  readonly result: unknown;
+  readonly result: Result | undefined;
   /** The tick that `state` is the result of. */
   readonly tick: number;
   /** Ticks a second. */
@@ -118,6 +118,11 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown> {
   on(name: "status", listener: (status: Status, error: TickworkError | undefined) => void): Unsubscribe;
   /** Fires when this client's state was found to differ from the server's, and has been healed. */
   on(name: "desync", listener: (report: string) => void): Unsubscribe;
+  /**
+   * Fires when the game has moved this player to another room, before that room's first `"state"`.
+   * @example client.on("room", (key) => history.replaceState(null, "", `?room=${key}`));
+   */
+  on(name: "room", listener: (key: string, game: string) => void): Unsubscribe;
   /** Fires about once a second while the client is in a queue. */
   on(name: "waiting", listener: (waiting: Waiting) => void): Unsubscribe;
   /**

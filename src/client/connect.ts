@@ -2,7 +2,7 @@ import { TickworkError } from "../core/errors.ts";
 import type { Search } from "../core/protocol/search.ts";
 import type { Client, Token } from "./client.ts";
 import { admitted, GameClient } from "./game-client.ts";
-import type { ActionOf, CmdOf, ViewOf } from "./game-types.ts";
+import type { ActionOf, CmdOf, ResultOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimForSearch, claimSecret, randomToken } from "./identity.ts";
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
@@ -46,7 +46,7 @@ export interface ConnectOptions {
 export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   options?: ConnectOptions,
-): Promise<Client<ViewOf<Game>, Cmd, ActionOf<Game>>> {
+): Promise<Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>> {
   return admitted(createClient<Game, Cmd>(url, options));
 }
 
@@ -67,7 +67,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     create,
     options,
   }: ConnectOptions = {},
-): Client<ViewOf<Game>, Cmd, ActionOf<Game>> {
+): Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>> {
   if (secret !== undefined && !(secret.length >= 16)) {
     throw new TickworkError("bad-secret", "A secret needs at least 16 characters. Try crypto.randomUUID().");
   }
@@ -106,7 +106,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     claims.push(find ? claimForSearch(JSON.stringify([endpoint, game]), claimSearch) : claimFor(room));
   else if (find) claims.push(claimSearch(secret));
   const claim = claims.at(0);
-  const client = new GameClient<ViewOf<Game>, Cmd>(platform, {
+  const client = new GameClient<ViewOf<Game>, Cmd, ResultOf<Game>>(platform, {
     game,
     room: String(room) || (claim?.room ?? ""),
     find,
@@ -132,12 +132,16 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   });
   for (const [name, handler] of pageEvents) globalThis.addEventListener?.(name, handler);
   signal?.addEventListener("abort", client.leave);
+  // A page that puts the key in its address, and is reloaded, is still the same player.
+  const noteRoom = (): void => {
+    note(false);
+    claims.length = Math.min(claims.length, 1);
+    if (secret === undefined && client.room !== room) claims.push(claimFor(client.room, claim?.secret));
+    note(true);
+  };
+  client.on("room", noteRoom);
   client.on("status", (status) => {
-    if (status === "connected" && client.room !== room) {
-      // A page that puts the key in its address, and is reloaded, is still the same player.
-      if (secret === undefined) claims[1] ??= claimFor(client.room, claim?.secret);
-      note(true);
-    }
+    if (status === "connected") noteRoom();
     if (status !== "closed" && status !== "outdated") return;
     for (const [name, handler] of pageEvents) globalThis.removeEventListener?.(name, handler);
     signal?.removeEventListener("abort", client.leave);

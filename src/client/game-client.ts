@@ -20,7 +20,7 @@ import { type Identity, Session } from "./session/session.ts";
 import { WorldInputs } from "./world-inputs.ts";
 
 /** The page's side of a session: typed state, the two lanes, and listeners. */
-export class GameClient<State, Cmd> implements Client<State, Cmd> {
+export class GameClient<State, Cmd, Result = unknown> implements Client<State, Cmd, unknown, Result> {
   readonly #platform: Platform;
   readonly #identity: Identity;
   readonly #session: Session;
@@ -54,6 +54,10 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
         this.#news.push(() => this.#listeners.status.call(status, error));
       },
       outdated: () => this.#news.push(() => this.#listeners.outdated.call()),
+      moved: () =>
+        this.#news.push(() =>
+          this.#listeners.room.call(this.room, this.#session.connection.endpoints.game as string),
+        ),
       healed: (report) => this.#news.push(() => this.#listeners.desync.call(report)),
       waiting: ({ waitedMs, players, missing }) =>
         this.#news.push(() => this.#listeners.waiting.call({ waitedMs, players, missing })),
@@ -67,7 +71,7 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
   }
 
   get room(): string {
-    return this.#session.connection.endpoints.room ?? this.#identity.room;
+    return this.#session.movedFrom ?? this.#session.connection.endpoints.room ?? this.#identity.room;
   }
 
   get slot(): number | undefined {
@@ -82,8 +86,8 @@ export class GameClient<State, Cmd> implements Client<State, Cmd> {
     return this.#session.error;
   }
 
-  get result(): unknown {
-    return this.#session.connection.result;
+  get result(): Result | undefined {
+    return this.#session.connection.result as Result | undefined;
   }
 
   get mode(): Mode {

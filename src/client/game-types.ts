@@ -1,3 +1,6 @@
+import type { Ctx } from "../game/room/contract.ts";
+import type { Declared, Outside } from "../game/room/outside.ts";
+
 /** The state of a game, given `typeof room`, `typeof world`, or the state's own type. */
 export type StateOf<Game> = Game extends { runner: new () => { Core: infer Core } }
   ? Core
@@ -13,6 +16,16 @@ export type CmdOf<Game> = DataOf<Game, "input">;
 
 /** What `sendEvent` takes in a game, given `typeof room`. */
 export type ActionOf<Game> = DataOf<Game, "event">;
+
+/** What `client.result` is in a game, given `typeof room`. */
+export type ResultOf<Game> = Declared<OutsideOf<Game>, "announce">;
+
+/** The fourth argument of a game's `Room`, if its `tick` takes a `ctx`. */
+export type OutsideOf<Game> = Game extends { tick(state: never, inputs: never, ctx: infer Context): unknown }
+  ? Context extends Ctx<infer Types>
+    ? Types
+    : Outside
+  : Outside;
 
 type DataOf<Game, Kind> = Game extends { tick(state: never, inputs: (infer Entry)[], ctx: never): unknown }
   ? Extract<Entry, { kind: Kind }> extends { data: infer Data }

@@ -13,7 +13,7 @@ export type {
   Unsubscribe,
 } from "./client.ts";
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
-export type { ActionOf, CmdOf, StateOf, ViewOf } from "./game-types.ts";
+export type { ActionOf, CmdOf, ResultOf, StateOf, ViewOf } from "./game-types.ts";
 export * from "./interpolation/index.ts";
 export { type ListOptions, listRooms } from "./list-rooms.ts";
 export * from "./replay/replay.ts";

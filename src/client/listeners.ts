@@ -3,7 +3,7 @@ import type { Waiting } from "../core/protocol/search.ts";
 import type { Signal } from "../game/world/systems/signal.ts";
 import type { AddRPC, EventInfo, EventPhase, SignalStages, Status, Unsubscribe } from "./client.ts";
 
-const NAMES = ["state", "event", "status", "waiting", "desync", "rejected"];
+const NAMES = ["state", "event", "status", "waiting", "desync", "rejected", "room"];
 const PHASES = ["predicted", "confirmed", "cancelled"];
 
 /** Hands an error to the page's own error handling, and lets the caller go on. */
@@ -53,6 +53,7 @@ export class PageListeners<State> {
   readonly status: Listeners<[Status, TickworkError | undefined]>;
   readonly desync: Listeners<[string]>;
   readonly rejected: Listeners<[unknown]>;
+  readonly room: Listeners<[string, string]>;
   readonly waiting: Listeners<[Waiting]>;
   readonly outdated: Listeners<[]>;
   readonly drain: Listeners<[number, AddRPC]>;
@@ -65,6 +66,7 @@ export class PageListeners<State> {
     this.status = new Listeners(report);
     this.desync = new Listeners(report);
     this.rejected = new Listeners(report);
+    this.room = new Listeners(report);
     this.waiting = new Listeners(report);
     this.outdated = new Listeners(report);
     this.drain = new Listeners(report);

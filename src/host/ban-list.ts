@@ -1,3 +1,5 @@
+import { Refusal } from "../core/protocol/refusal.ts";
+
 const MAX_BANS = 1024;
 
 export type Ban = readonly [id: string, untilMs: number];
@@ -16,8 +18,10 @@ export class BanList {
     this.#changes.push(ban);
   }
 
-  has(id: string, nowMs: number): boolean {
-    return (this.#untilMs.get(id) ?? 0) > nowMs;
+  /** Throws if the player is banned. */
+  check(id: string, nowMs: number): void {
+    if ((this.#untilMs.get(id) ?? 0) > nowMs)
+      throw new Refusal("banned", "This player is banned from this room.");
   }
 
   inForce(nowMs: number): Ban[] {

@@ -15,12 +15,13 @@ const RTT_SAMPLES = 5;
 /** A ping unanswered for this long means that what is sent now would be stale on arrival. */
 const STALE_MS = 2000;
 
-/** Tells a client why, and closes its link. */
+/** Tells a client why, or else where it has been moved to, and closes its link. */
 export function refuse(
   link: Link,
   { code, message, retryAfterMs, nodes, result }: NonNullable<Control["refusal"]>,
+  redirect?: Control["redirect"],
 ): void {
-  dismiss(link, { refusal: { code, message, retryAfterMs, nodes, result } });
+  dismiss(link, redirect ? { redirect } : { refusal: { code, message, retryAfterMs, nodes, result } });
 }
 
 /** Sends a link's last packet. */
@@ -79,11 +80,16 @@ export class Channel {
     this.heardAtMs = nowMs;
   }
 
+  /** Counts a packet, and says whether it is within the limits. */
+  meter(packet: Uint8Array, nowMs: number): boolean {
+    return this.#messages.take(1, nowMs) && this.#bytes.take(packet.length, nowMs);
+  }
+
   /** Meters and decodes a packet. */
   read(packet: Uint8Array, nowMs: number): ClientMessage {
     this.heardAtMs = nowMs;
     this.bytesIn += packet.length;
-    if (!this.#messages.take(1, nowMs) || !this.#bytes.take(packet.length, nowMs)) {
+    if (!this.meter(packet, nowMs)) {
       const { messagesPerSecond, bytesPerSecond } = this.#limits;
       throw new Refusal(
         "rate-limit",

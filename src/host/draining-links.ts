@@ -1,22 +1,30 @@
 import type { Link } from "../core/protocol/link.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
 import { encodeServerPacket } from "../core/protocol/server-packet.ts";
-import { refuse } from "./channel.ts";
+import { dismiss, refuse } from "./channel.ts";
 import type { Peer } from "./peer.ts";
 
 /**
- * The links of players who have said goodbye. Each stays until its leave is durable, and ends with the receipt for
+ * The links of players who have said goodbye, or are moving on. Each stays until its leave is durable, and ends with the receipt for
  * its last events, so that a client whose link ends otherwise knows to bring them again.
  */
 export class DrainingLinks {
   readonly #links = new Map<Link, Peer>();
 
+  #moving: WeakSet<Link> | undefined;
+
   get size(): number {
     return this.#links.size;
   }
 
-  add(link: Link, peer: Peer): void {
+  add(link: Link, peer: Peer, isMoving = false): void {
+    if (isMoving) this.#moving = (this.#moving ?? new WeakSet()).add(link);
     this.#links.set(link, peer);
+  }
+
+  /** Whether its page is being moved, and does not know it yet. */
+  isMoving(link: Link): boolean {
+    return this.#moving?.has(link) === true;
   }
 
   /** Adds to `confirm`, which is called once all that has run so far is durable, the closing of the links then due. */
@@ -25,12 +33,13 @@ export class DrainingLinks {
     const due = [...this.#links].filter(([, peer]) => !present.includes(peer));
     return () => {
       confirm?.();
-      for (const [link, { acks }] of due) {
+      for (const [link, { acks, redirect }] of due) {
         if (!this.#links.delete(link)) continue;
         const { received, settled, durable } = acks;
         if (received > 0)
           for (const part of encodeServerPacket({ receipt: { settled, durable } })) link.send(part);
-        link.close();
+        if (redirect) dismiss(link, { redirect });
+        else link.close();
       }
     };
   }
@@ -41,7 +50,7 @@ export class DrainingLinks {
   }
 
   refuseAll(refusal: Refusal): void {
-    for (const link of this.#links.keys()) refuse(link, refusal);
+    for (const [link, { redirect }] of this.#links) refuse(link, refusal, redirect);
     this.#links.clear();
   }
 }

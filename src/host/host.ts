@@ -3,7 +3,7 @@ import type { InputLog, LogOptions } from "../core/journal/input-log.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
-import { type Reply, SERVER_ID } from "../core/simulation/frame.ts";
+import { SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
 import { Authority, type Guard, isStoppage, type PendingTick, type TickResult } from "./authority.ts";
@@ -94,7 +94,10 @@ export class Host {
       this.#inbox.timers.check(frame, emitted, options.limits.timersPerRoom);
     if (snapshot) this.#roster.restore(snapshot, nowMs);
     if ("opening" in start) {
-      this.#roster.reserve(start.opening.roster, nowMs);
+      this.#roster.places.keep(
+        start.opening.roster.map(({ id }) => id),
+        nowMs,
+      );
       const event = game.openingEvent?.(start.opening);
       if (event !== undefined) this.sendServerEvent(event);
     }
@@ -210,11 +213,6 @@ export class Host {
     queueMail(this.#roster, mail, event);
   }
 
-  /** Puts the answer to a request into the next tick. */
-  deliverReply(reply: Reply): void {
-    this.#inbox.add({ entry: { kind: "reply", id: SERVER_ID, ...reply } });
-  }
-
   /** Gives the game one last tick, with `closing`, and then ends the room. */
   beginClosing(): void {
     this.#inbox.add({ entry: { kind: "closing", id: SERVER_ID } });
@@ -301,7 +299,7 @@ export class Host {
     this.#penalties.apply(taken, result, stalls, nowMs);
     // Send each peer its update, and only then kick, report or end as the game asked.
     this.#broadcaster.broadcast(result, nowMs, updates);
-    if (emitted.length > 0) applyEffects(this, this.#journal, result, nowMs);
+    if (emitted.length > 0) applyEffects(this, this.#journal, result, taken, nowMs);
     if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
     if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
     // Save the state now and then, so that a recovery has few frames to run.

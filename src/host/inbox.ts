@@ -68,6 +68,10 @@ export class Inbox {
     return this.#present.length === 0 && this.#waiting.length === 0 && !this.isTimerDue;
   }
 
+  hasPlayer(id: string): boolean {
+    return this.#present.some((peer) => peer.id === id);
+  }
+
   add(waiting: Waiting): void {
     this.#waiting.push(waiting);
   }
@@ -171,7 +175,7 @@ export class Inbox {
         this.#keptLeaves.set(entry.id, entry.reason);
         this.#areLeavesNoted = false;
       } else if (entry.kind === "join" && peer && !culprits.has(entry)) {
-        assert(!this.#present.some(({ id }) => id === entry.id), "a player who joins is not there already");
+        assert(!this.hasPlayer(entry.id), "a player who joins is not there already");
         this.addPresent(peer);
       }
     }

@@ -5,9 +5,9 @@ import type { HostSnapshot } from "./resumption.ts";
 /** A checkpoint is written this often, which bounds what a recovery has to run again. */
 const CHECKPOINT_TICKS = 600;
 
-/** A report or a result. It may leave the server only once its tick is durable. */
+/** A report, a result, a player for another room, or a request that outlives this one. It may leave the server only once its tick is durable. */
 export interface Output {
-  readonly kind: "report" | "end";
+  readonly kind: "report" | "end" | "arrival" | "request";
   /** Unique in its room, and the same if the tick is played again. */
   readonly serial: string;
   readonly data: unknown;
@@ -44,6 +44,8 @@ export class JournalWriter {
   lastTick = -1;
   /** Whether the stored log is to be replaced, from the next checkpoint on. */
   needsCheckpoint = false;
+  /** Whether the host's notes are to be written though no tick has run. */
+  needsNotes = false;
   readonly #codec: RecordCodec;
   readonly #halfBytes: number;
   #frames: Uint8Array[] = [];
@@ -91,7 +93,9 @@ export class JournalWriter {
   endFrames(authority: Authority, mustHash: boolean, takeNotes: () => unknown): void {
     authority.log.write();
     this.lastTick = authority.nextTick - 1;
-    if (this.#frames.length === 0) return;
+    if (this.#frames.length === 0 && !this.needsNotes) return;
+    if (this.#frames.length === 0) this.#firstTick = authority.nextTick;
+    this.needsNotes = false;
     const { nextTick, game, isIntact } = authority;
     const isHashed = isIntact && (mustHash || nextTick - this.#hashedTick >= game.settings.tickRate);
     if (isHashed) this.#hashedTick = nextTick;

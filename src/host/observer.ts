@@ -27,6 +27,9 @@ export interface HostObserver {
   overran?(address: string): void;
   joined?(player: Player): void;
   left?(player: Player, reason: LeaveReason): void;
+  /** A tick has made a request or a transfer. */
+  requested?(): void;
+  savedProfile?(id: string, json: string): void;
   /** Whether a payload may enter the log. */
   allows?(player: Player, lane: "input" | "event", data: unknown): boolean;
 }

@@ -30,8 +30,9 @@ export class PacketReceiver implements LinkListener {
   receive(packet: Uint8Array, nowMs: number): void {
     const { peer, channel, roster } = this;
     if (peer.channel !== channel) {
-      // Nothing meters a link after its goodbye, so it may say no more.
-      roster.draining.close(channel.link);
+      // A link may say no more after its goodbye. One that is being moved goes on sending, and is not heard.
+      if (!(roster.draining.isMoving(channel.link) && channel.meter(packet, nowMs)))
+        roster.draining.close(channel.link);
       return;
     }
     try {

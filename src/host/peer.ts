@@ -1,11 +1,21 @@
 import type { Hello } from "../core/protocol/client-message.ts";
 import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
+import type { Control } from "../core/protocol/server-packet.ts";
 import { type Entry, SPECTATOR_ID } from "../core/simulation/frame.ts";
 import { type Acks, createAcks } from "./ack-table.ts";
 import type { Channel } from "./channel.ts";
 
 /** How many events of one paced kind may share a tick. */
 const PACE_BURST = 8;
+
+/** What a player takes with it to another room. The keys are a stored format. */
+export interface Account {
+  /** What `authenticate` last gave. */
+  readonly data?: unknown;
+  readonly address: string;
+  /** Of its page's hello. */
+  readonly instance: string;
+}
 
 /** One player or spectator, from admission to leaving, across any number of links. */
 export class Peer {
@@ -15,6 +25,12 @@ export class Peer {
   droppedAtMs = 0;
   /** The game has seen its join. */
   hasJoined = false;
+  /** A tick has had its join, or was blamed on it. */
+  isJoinTaken = false;
+  /** Unknown in a resumed room, until it is back. */
+  account: Account | undefined;
+  /** The last word on its link, once its move to another room is durable. */
+  redirect: Control["redirect"];
   slot: number | undefined;
   guestAddress: string | undefined;
   /** The game's events through this tick have been put on a link. */

@@ -10,7 +10,9 @@ import type { AckRow } from "./ack-table.ts";
 import type { Guard } from "./authority.ts";
 import type { Ban } from "./ban-list.ts";
 import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
+import type { KeptPlace } from "./kept-places.ts";
 import { learnShapes } from "./penalties.ts";
+import type { Request } from "./pending-requests.ts";
 import { type TimerRow, Timers } from "./timers.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
@@ -26,6 +28,11 @@ export interface HostNotes {
   readonly keptLeaves?: readonly (readonly [id: string, reason: LeaveReason])[];
   /** All of them, if any has changed: the players who have not been back since a resumption, and its last tick. */
   readonly absent?: readonly (readonly [id: string, tick: number])[];
+  /** All of them, if any has changed. */
+  readonly places?: readonly KeptPlace[];
+  /** Requests that are new or have changed, and the ids of those that are over. */
+  readonly asked?: readonly Request[];
+  readonly finished?: readonly string[];
   /** In the last notes of a room that has ended. */
   readonly announcement?: unknown;
 }
@@ -33,8 +40,8 @@ export interface HostNotes {
 /** All that a host notes in a checkpoint, beside the game's state. The keys are a stored format. */
 export interface HostSnapshot {
   readonly present: readonly string[];
-  /** Places kept for matched players, and until when. */
-  readonly reserved: { readonly ids: readonly string[]; readonly untilMs: number };
+  /** Where format 1 has its `places`. */
+  readonly reserved?: { readonly ids: readonly string[]; readonly untilMs: number };
   /** Entries that no tick had taken, and that nobody would send again. */
   readonly waiting: readonly Entry[];
   readonly history: EventBufferNotes;

@@ -13,15 +13,17 @@ import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import { Channel, refuse } from "./channel.ts";
 import { DrainingLinks } from "./draining-links.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
+import { KeptPlaces } from "./kept-places.ts";
 import type { HostObserver } from "./observer.ts";
 import { PacketReceiver } from "./packet-receiver.ts";
-import { Peer } from "./peer.ts";
+import { type Account, Peer } from "./peer.ts";
+import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
 import type { HostNotes, HostSnapshot } from "./resumption.ts";
 import { Timers } from "./timers.ts";
 
-/** How long the places of matched players are kept for them. */
-const RESERVATION_MS = 20_000;
+/** What a player who comes from another room has, beyond the grace time, to link. */
+const ARRIVAL_MS = 5000;
 /** A longer gap between ticks is the server's own stall. */
 const STALL_MS = 1000;
 
@@ -35,17 +37,19 @@ export interface RosterOptions {
 export interface ClientIdentity extends JoinParts {
   readonly id: string;
   readonly location: RoomLocation;
+  readonly account?: Account;
   /** For one with no account, who can take a new id at will. */
   readonly guestAddress?: string;
 }
 
 /** A room's peers and their links: who comes, and when they are gone. */
 export class Roster {
-  #reserved: HostSnapshot["reserved"] = { ids: [], untilMs: 0 };
   /** What the game told everyone as it ended the room. */
   announcement: unknown;
   readonly #acks = new AckTable();
   readonly inbox = new Inbox(this.#acks);
+  readonly requests = new PendingRequests(this.inbox);
+  readonly places = new KeptPlaces();
   readonly draining = new DrainingLinks();
   readonly bans = new BanList();
   readonly #players = new Map<string, Peer>();
@@ -76,14 +80,9 @@ export class Roster {
     return this.#everyone;
   }
 
-  reserve(matched: readonly { readonly id: string }[], nowMs: number): void {
-    this.#reserved = { ids: matched.map(({ id }) => id), untilMs: nowMs + RESERVATION_MS };
-  }
-
-  /** Places held by players, by leavers whom the game has not let go, or for those who were matched into the room. */
+  /** Places held by players, by leavers whom the game has not let go, or for those on their way. */
   placesTaken(nowMs: number, exceptFor?: string): number {
-    const { ids, untilMs } = this.#reserved;
-    const kept = nowMs < untilMs ? ids.filter((id) => id !== exceptFor && !this.#players.has(id)) : [];
+    const kept = this.places.inForce(nowMs).filter(([id]) => id !== exceptFor && !this.#players.has(id));
     const { keptLeaves } = this.inbox;
     const leavers = keptLeaves.size - Number(exceptFor !== undefined && keptLeaves.has(exceptFor));
     return this.#players.size + leavers + kept.length;
@@ -94,7 +93,6 @@ export class Roster {
     const keptLeaves = inbox.keptLeaves.size > 0 ? [...inbox.keptLeaves] : undefined;
     return {
       present: inbox.presentIds(),
-      reserved: nowMs < this.#reserved.untilMs ? this.#reserved : { ids: [], untilMs: 0 },
       waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
       history: events,
       timers: inbox.timers.rows,
@@ -105,6 +103,8 @@ export class Roster {
           mail: inbox.mailTaken,
           keptLeaves,
           absent: this.#absent(),
+          places: this.places.inForce(nowMs),
+          asked: this.requests.all,
           announcement: this.announcement,
         },
       ],
@@ -118,10 +118,14 @@ export class Roster {
     const rest = this.inbox.takeChanges();
     const absent = this.#hasAnyReturned ? this.#absent() : undefined;
     this.#hasAnyReturned = false;
-    const ending = this.announcement === undefined ? undefined : { announcement: this.announcement };
-    return (
-      (rows || bans || rest || absent || ending) && { lanes: rows ?? [], bans, absent, ...rest, ...ending }
-    );
+    const [places, requests, { announcement }] = [
+      this.places.takeChanges(),
+      this.requests.takeChanges(),
+      this,
+    ];
+    if (!(rows || bans || rest || absent || places || requests) && announcement === undefined)
+      return undefined;
+    return { lanes: rows ?? [], bans, absent, ...rest, places, ...requests, announcement };
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
@@ -133,7 +137,8 @@ export class Roster {
       this.inbox.restore(notes);
       this.announcement = notes.announcement;
     }
-    this.#reserved = reserved;
+    const matched = reserved?.ids.map((id) => [id, reserved.untilMs] as const);
+    this.places.restore(ledger.findLast((notes) => notes.places)?.places ?? matched ?? []);
     const absent = new Map(ledger.findLast((notes) => notes.absent)?.absent);
     for (const id of present) {
       const peer = this.#seat(new Peer(id));
@@ -149,6 +154,7 @@ export class Roster {
     for (const entry of waiting)
       this.inbox.add({ entry, peer: this.inbox.present.find(({ id }) => id === entry.id) });
     this.retryLeaves();
+    this.requests.restore(ledger, (id) => this.#players.has(id));
   }
 
   /** Offers the kept leaves to the game again, as its code may have changed. */
@@ -170,13 +176,40 @@ export class Roster {
   }
 
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
-    if (this.bans.has(client.id, nowMs)) throw new Refusal("banned", "This player is banned from this room.");
+    this.bans.check(client.id, nowMs);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
     this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
     peer.resume(hello, peer.isSpectator ? peer.acks : this.#acks.open(client.id, hello));
     peer.guestAddress = client.guestAddress;
+    peer.account = client.account;
     peer.channel = new Channel(link, client.location, this.options.limits, nowMs);
     return new PacketReceiver(peer, peer.channel, this);
+  }
+
+  /** Throws unless there is a place for a player. */
+  checkPlace(id: string, nowMs: number): void {
+    const { maxPeers } = this.authority.game.settings;
+    if (!this.#players.has(id) && this.placesTaken(nowMs, id) >= maxPeers)
+      throw roomFull(maxPeers, "players");
+  }
+
+  /** Has a player from another room join, before its page has a link here. */
+  seatArrival(id: string, parts: JoinParts, nowMs: number): Peer {
+    const peer = new Peer(id);
+    peer.droppedAtMs = nowMs + ARRIVAL_MS;
+    this.places.free(id);
+    this.#list(peer, true);
+    this.inbox.addJoin(peer, parts);
+    return peer;
+  }
+
+  /** Has a player leave as `"moved"`, after the events that it has sent. With no `refusal` its link stays, to be sent on. */
+  moveOut(id: string, refusal?: Refusal): void {
+    const peer = this.#players.get(id);
+    if (!peer) return;
+    if (peer.channel && refusal) refuse(peer.channel.link, refusal);
+    else if (peer.channel) this.draining.add(peer.channel.link, peer, true);
+    this.#remove(peer, "moved");
   }
 
   /** The peer said goodbye. A player's link stays until its leave is durable. */
@@ -189,6 +222,8 @@ export class Roster {
   /** Carries out the joins and leaves that a tick took. */
   applyJoinsAndLeaves(taken: readonly Waiting[], { verdict }: TickResult): void {
     for (const { entry, peer } of taken) {
+      if (entry.kind === "reply") this.requests.finish(entry.request);
+      if (peer && entry.kind === "join") peer.isJoinTaken = true;
       if (!peer || verdict.culprits.has(entry)) continue;
       if (entry.kind === "leave") this.options.observer.left?.(peer, entry.reason);
       if (entry.kind !== "join") continue;
@@ -259,7 +294,7 @@ export class Roster {
     this.draining.refuseAll(refusal);
     for (const peer of this.#everyone) {
       if (!peer.channel) continue;
-      refuse(peer.channel.link, refusal);
+      refuse(peer.channel.link, refusal, peer.redirect);
       this.drop(peer, nowMs);
     }
   }
@@ -306,10 +341,9 @@ export class Roster {
   #connect(client: ClientIdentity, hello: Hello, nowMs: number): Peer {
     const { id } = client;
     const isSpectator = Boolean(hello.spectate);
-    const [taken, places] = isSpectator
-      ? [this.#spectators.size, this.options.limits.spectatorsPerRoom]
-      : [this.placesTaken(nowMs, id), this.authority.game.settings.maxPeers];
-    if (taken >= places) throw roomFull(places, isSpectator ? "spectators" : "players");
+    const most = this.options.limits.spectatorsPerRoom;
+    if (!isSpectator) this.checkPlace(id, nowMs);
+    else if (this.#spectators.size >= most) throw roomFull(most, "spectators");
     const peer = new Peer(id, isSpectator);
     this.#list(peer, true);
     if (isSpectator) {
@@ -338,6 +372,7 @@ export class Roster {
 
   /** The game never saw this player leave, so it goes on as after a reconnect. */
   #seatAgain(peer: Peer): void {
+    this.requests.failTransfer(peer.id, "The game could not take the player's leave.", true);
     this.inbox.releaseLeave(peer.id);
     this.inbox.discard(peer);
     this.#seat(peer);
@@ -354,6 +389,7 @@ export class Roster {
     peer.unlink();
     this.#list(peer, false);
     if (peer.isSpectator) return;
+    this.requests.failTransfer(peer.id, "The player left before it could be moved.");
     this.#acks.depart(peer.id, this.#players);
     if (peer.hasJoined) this.inbox.addLeave(peer, reason);
     else this.inbox.discard(peer);

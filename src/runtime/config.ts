@@ -13,8 +13,8 @@ export const NAME = /^[A-Za-z][\w-]*$/;
 /** A game in a config: the path of its entry, alone or with options. */
 export type GameConfig<Entry = string> = Entry | (GameOptions & { readonly entry: Entry });
 
-/** The default export of `tickwork.config.ts`. Its game options, and each of its hooks, apply to every game that does not set its own. */
-export interface Config<Entry = string> extends GameOptions {
+/** The default export of `tickwork.config.ts`. Its game options, and each of its hooks and requests, apply to every game that does not set its own. */
+export interface Config<Entry = string, Game = unknown> extends GameOptions<Game> {
   /** By name. Paths are relative to the config file. The first is the one that clients join by default. */
   readonly games?: Readonly<Record<string, GameConfig<Entry>>>;
   /**
@@ -54,22 +54,41 @@ export interface Config<Entry = string> extends GameOptions {
   readonly webTransport?: boolean | WebTransportOptions;
 }
 
-/** Gives a config its type. */
-export function defineConfig(config: Config): Config {
-  return config;
+/**
+ * Gives a config its type. With `typeof room`, its `requests` are those that the room declares.
+ * @example export default defineConfig<typeof room>({ requests: { buy: ({ item }) => shop.buy(item) } });
+ */
+export function defineConfig<Game = unknown>(config: Config<string, NoInfer<Game>>): Config {
+  return config as Config;
 }
 
 /** Each game's entry, with its options filled in from the config's own. */
 export function gamesOf<Entry>(config: Config<Entry>): Map<string, GameOptions & { entry: Entry }> {
-  const { games = {}, graceMs, emptyTimeoutMs, onDeploy, finishMs, options, queue, hooks } = config;
-  const shared = { graceMs, emptyTimeoutMs, onDeploy, finishMs, options, queue };
+  const {
+    games = {},
+    graceMs,
+    emptyTimeoutMs,
+    onDeploy,
+    finishMs,
+    options,
+    queue,
+    profile,
+    hooks,
+    requests,
+  } = config;
+  const shared = { graceMs, emptyTimeoutMs, onDeploy, finishMs, options, queue, profile };
   return new Map(
     Object.entries(games).map(([name, game]) => {
       const hasOptions = typeof game === "object" && game !== null && "entry" in game;
       const given = (hasOptions ? game : { entry: game }) as GameOptions & { entry: Entry };
       return [
         name,
-        { ...shared, ...withoutUndefined(given), hooks: { ...hooks, ...withoutUndefined(given.hooks) } },
+        {
+          ...shared,
+          ...withoutUndefined(given),
+          hooks: { ...hooks, ...withoutUndefined(given.hooks) },
+          requests: { ...requests, ...given.requests },
+        },
       ];
     }),
   );

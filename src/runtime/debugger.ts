@@ -1,6 +1,7 @@
 import type { Seed } from "../core/simulation/game.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
 import { randomId } from "./random.ts";
+import { checkProfileSync } from "./rooms/game-options.ts";
 import { type Creation, creationOf } from "./rooms/game-rooms.ts";
 import type { HostedRoom } from "./runner/hosted-room.ts";
 import { LocalRunner } from "./runner/local-runner.ts";
@@ -61,6 +62,7 @@ export class Debugger {
    * called, which must be before the next tick.
    */
   prepareReload(game: string, loaded: LoadedGame, logs: RecentLogs = new Map()): () => void {
+    checkProfileSync(game, this.#runtime.game(game).options, loaded.game.settings.sync);
     const moveRooms = prepareReload(this.#runner, game, loaded, logs);
     return () => {
       this.#runtime.game(game).adopt(loaded);

@@ -1,5 +1,7 @@
+import type { OutsideOf } from "../client/game-types.ts";
 import type { Search } from "../core/protocol/search.ts";
 import type { LeaveReason } from "../core/simulation/frame.ts";
+import type { RequestsOf } from "../game/room/outside.ts";
 import type { Values } from "../game/world/entities/structs.ts";
 import type { InputClass } from "../game/world/inputs/input-registry.ts";
 import type { Player } from "../host/observer.ts";
@@ -81,6 +83,27 @@ export interface MatchEnd extends Origin {
   /** `null` if the game gave none. */
   readonly result: unknown;
 }
+
+/** What a request's handler is told beside the data. Its `id` is the one that `ctx.request` returned. */
+export interface RequestContext extends Origin {
+  /** Aborts after 30 s, when the game is given an error, or as the server stops. */
+  readonly signal: AbortSignal;
+}
+
+/** A method, so that a handler may name the type of data that the game has not declared. */
+type Handler<Data, Answer> = {
+  handle(data: Data, context: RequestContext): Answer | PromiseLike<Answer>;
+}["handle"];
+
+/** The config's `requests`. Given `typeof room`, they are those that the room declares, with their types. */
+export type RequestHandlers<Game = unknown> = {
+  readonly [Name in keyof RequestsOf<OutsideOf<Game>>]: RequestsOf<OutsideOf<Game>>[Name] extends [
+    infer Data,
+    infer Answer,
+  ]
+    ? Handler<Data, Answer>
+    : never;
+};
 
 /** Server-side code around a game. It is not deterministic, and reaches the game only through the input log. */
 export interface RoomHooks {

@@ -11,8 +11,9 @@ import { Sweeper } from "./cluster/sweeper.ts";
 import { type Config, gamesOf } from "./config.ts";
 import { count, refuseStranded, StrandedWatch } from "./maintenance/unserved-games.ts";
 import type { Ports } from "./ports.ts";
+import { Profiles } from "./profiles/profiles.ts";
 import { deliverReport } from "./rooms/deliver-report.ts";
-import { policyOf } from "./rooms/game-options.ts";
+import { checkProfileSync, policyOf } from "./rooms/game-options.ts";
 import { GameRooms } from "./rooms/game-rooms.ts";
 import { HOOK_MS } from "./rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "./rooms/owned-room.ts";
@@ -25,8 +26,9 @@ import { LocalRunner } from "./runner/local-runner.ts";
 import type { Reclaimed, RoomRunner, RunnerOwner } from "./runner/room-runner.ts";
 import type { RunnerSetup } from "./runner/runner-services.ts";
 import { serverHandle } from "./server-handle.ts";
-import type { RoomWrite, SweepResult } from "./store.ts";
+import type { RoomWrite, StoredReport, SweepResult } from "./store.ts";
 import { sleep } from "./timers.ts";
+import { expireReceipt } from "./transfers/transfers.ts";
 
 /** Process managers commonly kill 10 s after they ask. */
 const SAVE_TIMEOUT_MS = 7000;
@@ -51,6 +53,7 @@ export class Runtime {
   readonly services: Services;
   readonly acceptor: Acceptor;
   readonly isCluster: boolean;
+  #onSetUp: (() => void) | undefined;
   readonly #stranded: StrandedWatch;
 
   /** The store is the runtime's from here on: it is closed on a stop, or if this throws. */
@@ -75,6 +78,7 @@ export class Runtime {
     const { isCluster = false, clientsFollowCode = false, deployId, hookMs = HOOK_MS } = options;
     const { clock, guard, logger, store, loadBundle } = ports;
     const limits = resolveLimits(options.limits);
+    for (const [name, game] of gamesOf(options)) checkProfileSync(name, game, game.entry.game.settings.sync);
     const games = new Map(
       [...gamesOf(options)].map(([name, game]) => [name, { loaded: game.entry, policy: policyOf(game) }]),
     );
@@ -106,10 +110,27 @@ export class Runtime {
     const onLoss = (): void => node.proveRooms();
     const deploys = new Deploys(ports, { isCluster, deployId, recoveryMs: LEASE_MS, onLoss });
     const outbox = new OutboxDispatcher(store, clock, (report, onResolved) =>
-      deliverReport(this.game(report.game), report, hookMs, onResolved),
+      deliverReport(this.game(report.game), report, this.services, hookMs, onResolved),
     );
+    const profiles = new Profiles(ports, () => this.services);
+    const whenSetUp = new Promise<void>((resolve) => {
+      if (options.setup) this.#onSetUp = resolve;
+      else resolve();
+    });
     const [calls, server] = [new RoomCalls(this, ports, node), serverHandle(this)];
-    this.services = { ...ports, limits, node, deploys, outbox, runner, calls, server, owned: new Map() };
+    this.services = {
+      ...ports,
+      limits,
+      node,
+      deploys,
+      outbox,
+      runner,
+      calls,
+      server,
+      profiles,
+      whenSetUp,
+      owned: new Map(),
+    };
     for (const [name, game] of gamesOf(options))
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
@@ -141,6 +162,7 @@ export class Runtime {
     const { node, outbox, runner, clock, calls } = this.services;
     const deadlineMs = clock.now() + SAVE_TIMEOUT_MS;
     node.isDraining = true;
+    for (const game of this.games.values()) game.requests.stop();
     await Promise.all([this.acceptor.stop(), ...[...this.games.values()].map((game) => game.settle())]);
     runner.stop();
     for (const room of this.rooms()) room.release();
@@ -155,6 +177,7 @@ export class Runtime {
     });
     calls.nodes.stop();
     await node.stop();
+    this.services.profiles.warnings.flush();
     for (const game of this.games.values()) {
       game.deadlines.stop();
       game.faults.flush();
@@ -170,6 +193,7 @@ export class Runtime {
   async #setUp(setup: Config["setup"]): Promise<Runtime> {
     try {
       await setup?.(this.services.server);
+      this.#onSetUp?.();
       return this;
     } catch (cause) {
       await this.stop().catch(() => {});
@@ -183,6 +207,7 @@ export class Runtime {
       expectWrites: (isUrgent) => this.services.node.expectWrites(isUrgent),
       // The node read the deploys after it claimed the room.
       mayMigrate: async (game, fromCode) => this.services.deploys.isNewerThan(game, fromCode),
+      holdProfile: (key, holder, isForced) => this.services.profiles.hold(key, holder, isForced),
       readLog: (roomId, last) => store.readLog(roomId, last),
       loadBundle: (hash) => store.loadBundle(hash),
       readEntries: (namespace, id) => store.readEntries(namespace, id),
@@ -216,7 +241,11 @@ export class Runtime {
       room.isWritten = true;
     }
     if (!write.reports) return;
-    const onDelivered = markingSaves(write, store, limits);
+    const markSaves = markingSaves(write, store, limits);
+    const onDelivered = (report: StoredReport): void => {
+      markSaves(report);
+      expireReceipt(report, store);
+    };
     for (const report of write.reports) outbox.carry(report, onDelivered);
   }
 
@@ -228,7 +257,7 @@ export class Runtime {
 
   #attend({ due, reports }: SweepResult): void {
     const { node, deploys, outbox, limits, clock } = this.services;
-    for (const report of reports) outbox.carry(report);
+    for (const report of reports) outbox.carry(report, () => expireReceipt(report, node.store));
     if (!node.holdsLease(clock.now())) return;
     // The node logs a store that fails, and the next sweep tries again.
     this.#stranded.check(node.nodes).catch(() => {});

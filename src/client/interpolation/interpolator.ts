@@ -16,6 +16,7 @@ export interface InterpolatorSource<State> {
   /** Of a replay: how fast it plays, and how often it has jumped. */
   readonly speed?: number;
   readonly seeks?: number;
+  readonly room?: string;
   now(): number;
   on(name: "state", listener: () => void): () => void;
 }
@@ -87,11 +88,11 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
 
   function observe(targets: Follower<State>[]): void {
     if (client.state === undefined) return;
-    const { mode, speed = 1, seeks } = client;
+    const { mode, speed = 1, seeks, room } = client;
     const tickRate = client.tickRate * speed;
-    // New game code can change the mode or the rate under a live client.
-    if (pace !== seeks + mode + tickRate) {
-      pace = seeks + mode + tickRate;
+    // New game code can change the mode or the rate under a live client, and a transfer its room.
+    if (pace !== seeks + mode + tickRate + room) {
+      pace = seeks + mode + tickRate + room;
       clocks = [
         new RenderClock(tickRate, mode === "follow" ? undefined : PREDICTED_JITTER_MS),
         new RenderClock(tickRate),

@@ -154,6 +154,8 @@ export class Connection {
     }
     if (control?.redirect) {
       this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
+      if (control.redirect.moved) this.#owner.receive(packet);
+      if (this.#phase === "ended") return;
       if (!this.endpoints.follow(control.redirect)) {
         this.#lose(undefined);
         return;

@@ -17,6 +17,10 @@ export class EndpointSelector {
     return this.#known.room;
   }
 
+  get game(): string | undefined {
+    return this.#known.game;
+  }
+
   /** The hello names the room that it was sent to. Once it has been in it, it asks for no other. */
   amend(hello: Hello): Hello {
     const { room, roomId, game } = this.#known;

@@ -108,6 +108,18 @@ export class Outbox {
     for (const event of this.#events) this.#tellIfRejected(event);
   }
 
+  /** The player has left for another room. What the old one did not take is rejected, if its count is known. */
+  abandon(settled = Infinity): void {
+    const count = this.#durable + this.#events.length;
+    for (const event of this.#events.slice(settled - this.#durable)) event.isRejected = true;
+    this.settle({ settled: count, durable: count });
+  }
+
+  /** Lets go of the held input. */
+  clearInput(): void {
+    this.#input = undefined;
+  }
+
   /** After a crash `settled` may go back, but never behind `durable`. */
   settle({ settled, durable }: Receipt): void {
     for (const event of this.#events.splice(0, durable - this.#durable)) {

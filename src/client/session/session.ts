@@ -1,7 +1,7 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Waiting } from "../../core/protocol/search.ts";
-import type { ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
+import type { Control, ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../timeline/timeline.ts";
@@ -35,6 +35,7 @@ export interface SessionOwner {
   rejected(event: unknown): void;
   statusChanged(): void;
   outdated(): void;
+  moved(): void;
   healed(report: string): void;
   waiting(waiting: Waiting): void;
   /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
@@ -51,6 +52,8 @@ export class Session {
   setup: Setup | undefined;
   timeline: Timeline | undefined;
   eventsThrough: number;
+  /** From when the game moves the player until the other room's state is here: the key of the room that it has left. */
+  movedFrom: string | undefined;
   isOutdated = false;
   isRoomOutdated = false;
   rollbacks = 0;
@@ -65,6 +68,8 @@ export class Session {
   #inputSentAtMs = Number.NEGATIVE_INFINITY;
   #drainDueAtMs = 0;
   #version: string | undefined;
+  /** By the room that it is in. */
+  #wasWelcomed = false;
   /** Once the page has left: resolves when the last link is gone. */
   #left: Promise<void> | undefined;
   #onHungUp: (() => void) | undefined;
@@ -78,7 +83,7 @@ export class Session {
       token: identity.token,
       hello: (attempt) => ({
         ...identity,
-        code: this.setup?.code,
+        code: this.movedFrom ? undefined : this.setup?.code,
         attempt,
         firstEvent: this.outbox.firstEvent,
         eventsThrough: this.eventsThrough,
@@ -122,10 +127,12 @@ export class Session {
 
   #receive(packet: ServerPacket): void {
     const nowMs = this.#platform.now();
-    const { welcome, waiting, rejectedEvents } = packet.control ?? {};
+    const { welcome, waiting, rejectedEvents, redirect } = packet.control ?? {};
+    if (redirect) this.#move(redirect);
     if (waiting) this.#owner.waiting(waiting);
     if (welcome) {
       this.id = welcome.id;
+      this.#wasWelcomed = true;
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
       this.#checkVersion(welcome);
@@ -142,11 +149,27 @@ export class Session {
     this.#owner.settled();
   }
 
+  #move({ game, moved }: NonNullable<Control["redirect"]>): void {
+    const { endpoints } = this.connection;
+    // What it has sent since an earlier move has reached no room yet.
+    if (this.#wasWelcomed) this.outbox.abandon(moved?.settled);
+    if (game !== endpoints.game) this.outbox.clearInput();
+    this.movedFrom ??= endpoints.room;
+    this.eventsThrough = -1;
+    this.#backlog = this.#version = undefined;
+    this.#wasWelcomed = false;
+    if (this.status === "closed") this.#hangUp();
+  }
+
   #apply(packet: ServerPacket, atMs: number): void {
     const setup = packet.control?.setup;
     if (this.#backlog) {
       this.#backlog.push({ packet, atMs });
-    } else if (setup && JSON.stringify(setup) !== JSON.stringify(this.setup)) {
+    } else if (
+      setup &&
+      setup !== this.setup &&
+      (this.movedFrom || JSON.stringify(setup) !== JSON.stringify(this.setup))
+    ) {
       this.#backlog = [{ packet, atMs }];
       this.#load(setup);
     } else if (this.timeline && (packet.update || packet.events)) {
@@ -155,6 +178,8 @@ export class Session {
       if (!setup) return;
       this.outbox.repeatInput(this.#platform.now(), setup.settings.tickRate);
       this.#setStatus("connected", undefined);
+      if (this.movedFrom) this.#owner.moved();
+      this.movedFrom = undefined;
       this.#runIn(0);
     }
   }

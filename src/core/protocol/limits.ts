@@ -22,6 +22,8 @@ export interface Limits extends SendLimits, StateLimits {
   readonly spectatorsPerRoom: number;
   /** Pending at once. */
   readonly timersPerRoom: number;
+  /** Requests and transfers that wait for their replies. */
+  readonly requestsPerRoom: number;
   /** A room's journal is kept between half of this and all of it, beside its latest checkpoint. */
   readonly logBytes: number;
   /** The logs of all ended rooms, in the whole store. Past it the oldest are deleted. */
@@ -55,6 +57,7 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     rooms: 10_000,
     spectatorsPerRoom: 64,
     timersPerRoom: 1000,
+    requestsPerRoom: 1024,
     logBytes: 16 * 1024 * 1024,
     replayBytes: 256 * 1024 * 1024,
     unusedRoomBytes: 32 * 1024 * 1024,

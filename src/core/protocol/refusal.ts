@@ -27,6 +27,7 @@ export type RefusalCode =
   | "bad-search"
   | "too-many-guesses"
   | "no-such-room"
+  | "moved"
   | "kicked"
   | "banned"
   | "ended"

@@ -79,7 +79,11 @@ export interface Control {
   /** About once a second, to a client in a queue. It answers with a pong. */
   readonly waiting?: Waiting & { readonly nodes: readonly string[] };
   /** The room is on another node, or has another key. The link closes after it. */
-  readonly redirect?: RoomLocation & { readonly url?: string };
+  readonly redirect?: RoomLocation & {
+    readonly url?: string;
+    /** The game has moved the player. The room that it has left took this count of its events, if that is known. */
+    readonly moved?: { readonly settled?: number };
+  };
 }
 
 /** How far a client's events have got. */

@@ -2,6 +2,7 @@ import { toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
 import { eventJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
+import type { RequestEffect } from "./request.ts";
 import type { TimerEffect } from "./timer.ts";
 
 /** It is no setting, since a tick that passes it throws, and must do so on every machine and in every replay. */
@@ -13,6 +14,8 @@ export type Effect =
   | TimerEffect
   | { readonly kind: "report"; readonly data: unknown }
   | ({ readonly kind: "end"; readonly data: unknown } & EndOptions)
+  | RequestEffect
+  | { readonly kind: "profile"; readonly peer: string | number; readonly json: string }
   | ({ readonly kind: "kick"; readonly peer: string | number } & KickOptions);
 
 export interface KickOptions {
@@ -53,6 +56,12 @@ export function checkKick(isPlayer: boolean, { reason, banMs = 0 }: KickOptions 
     "bad-emit",
     "kick needs a player, and optionally { banMs } of 0 or more and a { reason } that is text.",
   );
+}
+
+export function profileEffect(peer: string | number, data: unknown): Emitted {
+  if (typeof peer !== "string" && !Number.isInteger(peer))
+    throw new TickworkError("bad-emit", "saveProfile needs a player first, and then the whole record.");
+  return { to: SERVER_ID, json: JSON.stringify({ kind: "profile", peer, json: profileJson(data) }) };
 }
 
 /** A profile as it is stored. Throws if it is not plain data, or is too large. */

@@ -1,23 +1,31 @@
 import type { EndOptions, KickOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
+import type { TransferOptions } from "../../core/simulation/request.ts";
+import type { Declared, Outside, ReplyInput, RequestData, RequestsOf } from "./outside.ts";
 
 /**
  * One thing that a tick is told. They come in this order: timers; joins; leaves, by id; events, in arrival
  * order and exactly once each; then each present peer's latest command, by id. A join's `data` is what the
  * server's `authenticate` gave. `closing` comes alone, in the last tick of a room that has been empty too long.
  */
-export type Input<Cmd = unknown, Action = unknown> =
+export type Input<Cmd = unknown, Action = unknown, Types extends Outside = Outside> =
   | { kind: "timer"; name: string }
-  | { kind: "join"; id: string; data?: unknown; profile?: unknown; transfer?: unknown }
+  | {
+      kind: "join";
+      id: string;
+      data?: unknown;
+      profile?: Declared<Types, "profile">;
+      transfer?: Declared<Types, "transfer">;
+    }
   | { kind: "leave"; id: string; reason: LeaveReason }
   | { kind: "event"; from: string; data: Action }
-  | { kind: "reply"; id: string; name: string; data?: unknown; error?: string }
+  | ReplyInput<Types>
   | { kind: "input"; from: string; data: Cmd }
   | { kind: "closing" };
 
 /** A tick's time, randomness and way out. It works only during that tick. */
-export interface Ctx {
+export interface Ctx<Types extends Outside = Outside> {
   /** Counts from 0, and stands still while the room is empty. */
   readonly tick: number;
   /** Seconds a tick: `1 / tickRate`. */
@@ -51,18 +59,40 @@ export interface Ctx {
    * Ends the room after this tick. Only the server's `onMatchEnd` gets `result`; pages get `announce`.
    * @example ctx.end({ winner, hands }, { announce: { winner } });
    */
-  end(result?: unknown, options?: EndOptions): void;
+  end(result?: unknown, options?: EndOptions<Declared<Types, "announce">>): void;
   /** Removes a player. The game sees it leave, and the player is told why. */
   kick(id: string, options?: KickOptions): void;
+  /**
+   * Calls one of the config's `requests` once the tick is durable. A later tick gets exactly one `reply` with the id
+   * that this returns.
+   * @example state.orders[ctx.request("buy", { item: "sword" })] = input.from;
+   */
+  request<Name extends keyof RequestsOf<Types> & string>(
+    name: Name,
+    ...data: undefined extends RequestData<Types, Name>
+      ? [data?: RequestData<Types, Name>]
+      : [data: RequestData<Types, Name>]
+  ): string;
+  /**
+   * Replaces a player's profile, in the same commit as this tick. It works up to and in the tick of the player's leave.
+   * @example ctx.saveProfile(id, { gold: hero.gold, items: hero.items });
+   */
+  saveProfile(id: string, data: Declared<Types, "profile">): void;
+  /**
+   * Moves a player to another room: this one sees a leave with the reason `"moved"`. If the player has to stay, a
+   * `reply` with the id that this returns says why.
+   * @example ctx.transfer(id, { key: "cave", data: { door: "north" } });
+   */
+  transfer(id: string, to: TransferOptions<Declared<Types, "transfer">>): string;
 }
 
 /**
  * A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
  * what they `sendEvent`. Nothing checks either at run time.
  */
-export interface Room<State, Cmd = unknown, Action = unknown> {
+export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outside = Outside> {
   /** Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default. */
-  tick(state: State, inputs: Input<Cmd, Action>[], ctx: Ctx): State;
+  tick(state: State, inputs: Input<Cmd, Action, Types>[], ctx: Ctx<Types>): State;
   /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
   init?(opening: Opening): State;
   /** Ticks a second. Default 60. */

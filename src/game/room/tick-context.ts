@@ -1,7 +1,7 @@
 import { copyPlain } from "../../core/codec/plain.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import { endEffect, kickEffect, reportEffect } from "../../core/simulation/effect.ts";
+import { endEffect, kickEffect, profileEffect, reportEffect } from "../../core/simulation/effect.ts";
 import { eventJson } from "../../core/simulation/event-json.ts";
 import {
   type Emitted,
@@ -12,6 +12,7 @@ import {
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import { RequestMaker } from "../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../core/simulation/timer.ts";
 import type { Ctx, Input } from "./contract.ts";
 
@@ -19,12 +20,14 @@ import type { Ctx, Input } from "./contract.ts";
 export class TickContexts {
   readsOnline = false;
   readonly #random: KeyedRandom;
+  readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
   /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
   #emitted: Emitted[] | undefined;
 
   constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">) {
     this.#random = new KeyedRandom(seed);
+    this.#requests = new RequestMaker(seed);
     this.#settings = settings;
   }
 
@@ -34,6 +37,7 @@ export class TickContexts {
     const dt = 1 / this.#settings.tickRate;
     this.#emitted = emitted;
     this.#random.seek(tick);
+    this.#requests.beginTick(tick);
     return {
       tick,
       dt,
@@ -62,6 +66,10 @@ export class TickContexts {
       report: (data) => this.#effect(emitted, "report", reportEffect(data)),
       end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
+      saveProfile: (id, data) => this.#effect(emitted, "saveProfile", profileEffect(id, data)),
+      request: (name: string, data?: unknown) =>
+        this.#ask(emitted, "request", this.#requests.request(name, data)),
+      transfer: (id, to) => this.#ask(emitted, "transfer", this.#requests.transfer(id, to)),
     };
   }
 
@@ -72,6 +80,11 @@ export class TickContexts {
   #effect(emitted: Emitted[], method: string, effect: Emitted): void {
     this.#checkOpen(emitted, method);
     emitted.push(effect);
+  }
+
+  #ask(emitted: Emitted[], method: string, [id, effect]: [string, Emitted]): string {
+    this.#effect(emitted, method, effect);
+    return id;
   }
 
   #checkOpen(emitted: Emitted[], method: string): void {

@@ -7,13 +7,14 @@ import {
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import { requestNumber, TRANSFER } from "../../core/simulation/request.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
 import type { Delivery } from "./inputs/input-provider.ts";
 import type { InputFields } from "./inputs/input-registry.ts";
 import type { Memory } from "./memory/memory.ts";
 import { SERVER_SLOT } from "./schema/config.ts";
-import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING } from "./schema/schema.ts";
+import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING, TRANSFER_FAILED } from "./schema/schema.ts";
 import { describeDifference } from "./state/difference.ts";
 import { refuseNaN } from "./state/nans.ts";
 import type { WorldPhysics } from "./state/physics-port.ts";
@@ -257,7 +258,9 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
       return;
     }
     if (entry.kind === "reply") {
-      this.#announce(entry.name, { ...Object(entry.data), failed: entry.error !== undefined });
+      const { request, name, data, error } = entry;
+      const facts = { ...Object(data), id: requestNumber(request), failed: error !== undefined, error };
+      this.#announce(name === TRANSFER ? TRANSFER_FAILED : name, facts);
       return;
     }
     const slot = entry.id === SERVER_ID ? SERVER_SLOT : this.#slots.slotOf(entry.id);

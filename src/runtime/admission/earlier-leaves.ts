@@ -48,7 +48,7 @@ export class EarlierLeaves {
   }
 
   get #isNeeded(): boolean {
-    for (const { options } of this.#games.values()) if (savesAccounts(policyOf(options).hooks)) return true;
+    for (const { options } of this.#games.values()) if (savesAccounts(policyOf(options))) return true;
     return false;
   }
 

@@ -1,14 +1,24 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Limits } from "../../core/protocol/limits.ts";
+import { asPayload } from "../../core/protocol/payload.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Admission } from "../hooks.ts";
 import { isMatchKey } from "../matchmaking/keys.ts";
 import type { Reservation } from "../matchmaking/reservation.ts";
+import type { GameRooms } from "../rooms/game-rooms.ts";
 import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
 import { withServer } from "../server-handle.ts";
 import type { JoinRequest } from "./room-router.ts";
 
+/** A client, or a player whom another room wants to send. */
+export interface Applicant extends Pick<JoinRequest, "rooms" | "user" | "address"> {
+  readonly hello: Partial<JoinRequest["hello"]>;
+  readonly isTransfer?: boolean;
+}
+
 /** Whether the room already has the client, linked or not, in the role that it asks for. */
-export function isSeated({ user, hello }: JoinRequest, room: OwnedRoom | undefined): boolean {
+export function isSeated({ user, hello }: Applicant, room: OwnedRoom | undefined): boolean {
   const { players = [], spectators = [], keptLeavers = [] } = room?.status ?? {};
   return hello.spectate
     ? spectators.includes(user.id)
@@ -17,7 +27,7 @@ export function isSeated({ user, hello }: JoinRequest, room: OwnedRoom | undefin
 
 /** Throws a `Refusal` unless the client may enter the room, or make it if there is none. */
 export async function askPolicy(
-  request: JoinRequest,
+  request: Applicant,
   key: string,
   room: OwnedRoom | undefined,
   reservation: Reservation | undefined,
@@ -38,8 +48,8 @@ export async function askPolicy(
 
   const admit = rooms.options.hooks?.admit;
   if (!admit) return;
-  // A match's room is the server's doing, whichever player comes first.
-  const creating = !room && !spectating && reservation?.find !== "queue";
+  // A match's room is the server's doing, whichever player comes first, and so is a transfer's.
+  const creating = !room && !spectating && reservation?.find !== "queue" && !request.isTransfer;
   const find = creating ? reservation?.find : undefined;
   try {
     const answer = admit(
@@ -57,4 +67,19 @@ export async function askPolicy(
       throw new Refusal("unavailable", "The server could not check whether this player may enter.", 1000);
   }
   throw new Refusal("not-admitted", `This player may not ${creating ? "make" : "enter"} this room.`);
+}
+
+/** What a room would be made with, given what a client asks for. */
+export async function optionsFor(rooms: GameRooms, asked: unknown, limits: Limits): Promise<unknown> {
+  const check = rooms.options.options;
+  if (!check && asked === undefined) return undefined;
+  if (!check)
+    throw new Refusal("bad-options", "This game takes no room options. Give its config an `options` check.");
+  const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
+  try {
+    return plain(await rooms.deadlines.within("options", check(plain(asked))));
+  } catch (thrown) {
+    if (isMissedDeadline(thrown)) throw thrown;
+    throw new Refusal("bad-options", `The room's options were refused: ${messageOf(thrown)}`);
+  }
 }

@@ -1,6 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
-import { asPayload } from "../../core/protocol/payload.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import { roomEnded } from "../../host/refusals.ts";
 import { eligibleNodes, Placement } from "../cluster/placement.ts";
@@ -11,17 +9,17 @@ import { type Reservation, readReservation } from "../matchmaking/reservation.ts
 import { isRecord } from "../matchmaking/search.ts";
 import { checkCapacity } from "../rooms/capacity.ts";
 import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
-import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store.ts";
+import { followMoves } from "../transfers/transfers.ts";
 import type { AddressLimiter } from "./address-limiter.ts";
 import { isLoopback } from "./client-address.ts";
 import type { EarlierLeaves } from "./earlier-leaves.ts";
 import type { Handshake } from "./handshake.ts";
 import { peerIdOf } from "./peer-id.ts";
-import { askPolicy, isSeated } from "./policy.ts";
+import { askPolicy, isSeated, optionsFor } from "./policy.ts";
 
 export interface RoomRouterOptions {
   /** Whether rooms are spread over the store's nodes. Otherwise a node keeps whatever it is asked for. */
@@ -90,6 +88,7 @@ export class RoomRouter {
     const { node } = this.#services;
     // A pasted code may end in a line break.
     checkKey((!mayMake && codeIn(asked)) || asked);
+    if (hello.roomId !== undefined && !hello.spectate && (await followMoves(request, this.#services))) return;
     const { key, found, reservation } = await this.#resolve(request, asked, mayMake);
     if (!found && (hello.spectate || !(reservation || mayMake))) {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
@@ -126,22 +125,8 @@ export class RoomRouter {
   }
 
   /** What a room would be made with, given what a client asks for. */
-  async optionsFor({ rooms }: JoinRequest, asked: unknown): Promise<unknown> {
-    const { limits } = this.#services;
-    const check = rooms.options.options;
-    if (!check && asked === undefined) return undefined;
-    if (!check)
-      throw new Refusal(
-        "bad-options",
-        "This game takes no room options. Give its config an `options` check.",
-      );
-    const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
-    try {
-      return plain(await rooms.deadlines.within("options", check(plain(asked))));
-    } catch (thrown) {
-      if (isMissedDeadline(thrown)) throw thrown;
-      throw new Refusal("bad-options", `The room's options were refused: ${messageOf(thrown)}`);
-    }
+  optionsFor({ rooms }: JoinRequest, asked: unknown): Promise<unknown> {
+    return optionsFor(rooms, asked, this.#services.limits);
   }
 
   /** Throws if the client's address has made too many rooms of late. */
@@ -254,7 +239,11 @@ export class RoomRouter {
       version,
       ...(version && this.#services.deploys.describe(rooms.name, version)),
     };
-    const entrant = { guest: { id: user.id, data, location, guestAddress: guestAddressOf(request) }, hello };
+    const account = { data: user.data, address: request.address, instance: hello.instance };
+    const entrant = {
+      guest: { id: user.id, data, account, location, guestAddress: guestAddressOf(request) },
+      hello,
+    };
     const mayJoin = !this.leaves.mayBeStale(request);
     return handshake.enter((link) => this.#services.runner.attach(link, room.id, entrant, mayJoin));
   }

@@ -47,7 +47,7 @@ export class OutboxDispatcher {
 
   /** `onDelivered` is not called if the report is left for a sweep to bring round again. */
   carry(report: StoredReport, onDelivered?: (report: StoredReport) => void): void {
-    const hook = `${report.game} ${report.json.startsWith('{"kind":"end"')}`;
+    const hook = `${report.game} ${/^\{"kind":"(\w+)/.exec(report.json)?.[1]}`;
     const load = this.#loads.get(hook) ?? { calls: 0, again: 0, waiting: 0 };
     if (this.#carried.has(report.id) || load.calls >= MOST_AT_ONCE) return;
     const delivery = { report, load, onDelivered, isTaken: false };

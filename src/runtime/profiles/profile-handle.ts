@@ -3,7 +3,7 @@ import { profileJson } from "../../core/simulation/effect.ts";
 import { isPlayerId } from "../admission/peer-id.ts";
 import { NAME } from "../config.ts";
 import type { Services } from "../rooms/services.ts";
-import { nextVersion, profileEntry, readProfile } from "./profile-entry.ts";
+import { readProfile } from "./profile-entry.ts";
 
 /** One player's lasting record. */
 export interface ProfileHandle<Data = unknown> {
@@ -14,11 +14,12 @@ export interface ProfileHandle<Data = unknown> {
   get(): Promise<Data | undefined>;
   /**
    * Saves what `change` returns, and resolves with that. If another change gets in between, `change` is called again.
+   * It throws `"profile-held"` while the player is in a room that has this profile.
    * @example await server.profile<number>("wins", id).update((wins = 0) => wins + 1);
    */
   update(change: (data: Data | undefined) => Data | PromiseLike<Data>): Promise<Data>;
   /**
-   * Removes the record.
+   * Removes the record, or throws `"profile-held"` likewise.
    * @example await server.profile("hero", id).delete();
    */
   delete(): Promise<void>;
@@ -35,22 +36,16 @@ export function profileHandle<Data>(
       "server.profile(name, id) needs a name (a letter, then letters, digits, _ and -) and a player's id.",
     );
   }
-  const { store, clock } = services;
+  const { store, profiles } = services;
   const key = { profile, player };
   const parse = (json: string | undefined): Data | undefined =>
     json === undefined ? json : JSON.parse(json);
-  const replace = async (change: (data: Data | undefined) => Promise<string | undefined>): Promise<Data> => {
-    for (;;) {
-      const stored = await readProfile(store, key);
-      const json = await change(parse(stored.json));
-      const entry = profileEntry(key, { version: nextVersion(stored, clock.now()), json });
-      const [isMade] = await store.compareAndSet([[{ ...entry, was: stored.was }]]);
-      if (isMade) return parse(json) as Data;
-    }
-  };
   return {
     get: async () => parse((await readProfile(store, key)).json),
-    update: (change) => replace(async (data) => profileJson(await change(data))),
-    delete: async () => void (await replace(async () => undefined)),
+    update: async (change) =>
+      parse(
+        (await profiles.change(key, async (json) => profileJson(await change(parse(json))))).json,
+      ) as Data,
+    delete: async () => void (await profiles.change(key, async () => undefined)),
   };
 }

@@ -13,6 +13,7 @@ import { HookDeadlines } from "./hook-deadlines.ts";
 import type { OldCodeCause } from "./metadata.ts";
 import { OwnedRoom } from "./owned-room.ts";
 import { reportsOf } from "./report.ts";
+import { RequestRunner } from "./request-runner.ts";
 import { HookCaller } from "./room-hooks.ts";
 import { labelOf } from "./room-key.ts";
 import type { Services } from "./services.ts";
@@ -38,6 +39,7 @@ export class GameRooms {
   readonly faults: FaultLog;
   readonly hooks: HookCaller;
   readonly deadlines: HookDeadlines;
+  readonly requests: RequestRunner;
   /** How many rooms have been resumed from other code, by what became of them. */
   readonly migrations = new Map<OldCodeCause | "migrated", number>();
   /** Hears of each, where the log leaves out repeats. */
@@ -59,6 +61,7 @@ export class GameRooms {
     this.faults = new FaultLog(services.clock, (message) => services.logger.error(message));
     this.hooks = new HookCaller(this, services);
     this.deadlines = new HookDeadlines(name, services, this.faults);
+    this.requests = new RequestRunner(this, services);
     this.#loaded = loaded;
     this.#announce([]);
   }
@@ -133,6 +136,8 @@ export class GameRooms {
   notify(name: RoomName, id: string, event: RoomEvent): void {
     const room = this.#services.owned.get(id);
     if (event.kind === "undelivered") this.hooks.forward({ name, id }, event.event);
+    else if (event.kind === "request") this.requests.ask(name, id, event);
+    else if (event.kind === "transfer") this.requests.transfer(name, id, event.arrival);
     else if (event.kind === "overran") this.onOverrun?.(event.address);
     else if ("text" in event) this.#record(name, event);
     else if (room && event.kind === "gone") {

@@ -8,7 +8,7 @@ export interface Dispatch extends Pick<Output, "kind" | "data"> {
   readonly roomId: string;
 }
 
-/** What to store of a room's outputs: those that a hook waits for. */
+/** What to store of a room's outputs: all but those that no hook waits for. */
 export function reportsOf(
   outputs: readonly Output[],
   { game, key }: RoomName,
@@ -16,7 +16,9 @@ export function reportsOf(
   hooks: readonly string[],
 ): StoredReport[] {
   return outputs
-    .filter(({ kind }) => hooks.includes(kind === "end" ? "onMatchEnd" : "onReport"))
+    .filter(({ kind }) =>
+      kind === "end" ? hooks.includes("onMatchEnd") : kind !== "report" || hooks.includes("onReport"),
+    )
     .map(({ kind, serial, data }) => {
       // The data is written by itself, as it may be nested to the very limit.
       const head = JSON.stringify({ kind, key, roomId }).slice(0, -1);

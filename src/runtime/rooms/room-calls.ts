@@ -1,14 +1,18 @@
 import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
+import { askPolicy, optionsFor } from "../admission/policy.ts";
 import type { ClusterNode } from "../cluster/node.ts";
 import { NodeCalls } from "../cluster/node-calls.ts";
 import { eligibleNodes, Placement } from "../cluster/placement.ts";
+import { readReservation } from "../matchmaking/reservation.ts";
 import type { Ports } from "../ports.ts";
 import type { AnswerTo, RoomCall } from "../runner/room-call.ts";
 import type { Runtime } from "../runtime.ts";
 import type { RoomName } from "../store.ts";
 import { sleep } from "../timers.ts";
 import { checkCapacity } from "./capacity.ts";
+import type { Creation, GameRooms } from "./game-rooms.ts";
+import type { OwnedRoom } from "./owned-room.ts";
 import { noSuchRoom, unknownGame } from "./room-key.ts";
 
 /** Long enough for a dead node's rooms to be taken up. */
@@ -50,6 +54,7 @@ export class RoomCalls {
     if (games.get(name.game)?.rooms.has(name.key)) return node.id;
     const owner = (await store.locate(name))?.owner;
     if (owner) return owner.id;
+    if (isCluster) await node.refresh();
     const eligible = isCluster ? eligibleNodes(node.nodes, name.game, deploys) : [];
     return this.#placement.choose(eligible, node.id, false)?.id ?? node.id;
   }
@@ -58,10 +63,34 @@ export class RoomCalls {
     const { games, services } = this.#runtime;
     const rooms = games.get(name.game);
     if (!rooms) throw unknownGame(name.game, [...games.keys()]);
-    const room = await rooms.open(name.key, undefined, () => checkCapacity(games, services.limits));
+    let room = await this.#open(rooms, name.key);
+    if (call.kind === "reserve" || call.kind === "arrive") {
+      const { player: id, account } = call.arrival;
+      const reservation = room ? undefined : await readReservation(services.store, name);
+      const applicant = {
+        rooms,
+        user: { id, data: account.data },
+        address: account.address,
+        hello: {},
+        isTransfer: true,
+      };
+      if (call.kind === "reserve") await askPolicy(applicant, name.key, room, reservation);
+      room ??= await this.#open(
+        rooms,
+        name.key,
+        reservation?.creation ?? { options: await optionsFor(rooms, undefined, services.limits) },
+      );
+    }
     if (!room) throw noSuchRoom(name);
-    if ("owner" in room) throw new Refusal("unavailable", "The room has just gone to another node.", 0);
     return services.runner.call(room.id, call);
+  }
+
+  async #open(rooms: GameRooms, key: string, creation?: Creation): Promise<OwnedRoom | undefined> {
+    const { games, services } = this.#runtime;
+    const room = await rooms.open(key, creation, () => checkCapacity(games, services.limits));
+    if (room && "owner" in room)
+      throw new Refusal("unavailable", "The room has just gone to another node.", 0);
+    return room;
   }
 }
 

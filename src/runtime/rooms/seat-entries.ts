@@ -2,7 +2,9 @@
  * What the store knows of where an account plays, so that a join on any node can wait for the account's earlier
  * leaves. Each account has a namespace, with an entry for each of its seats and each of its recent leaves.
  */
+
 import type { Limits } from "../../core/protocol/limits.ts";
+import type { GamePolicy } from "../runner/room-runner.ts";
 import type { EntryWrite, RoomName, RoomWrite, Store, StoredReport } from "../store.ts";
 
 const SEATS = "seats/";
@@ -19,9 +21,9 @@ export interface Leave extends RoomName {
   readonly state: "saving" | "saved";
 }
 
-/** Only a game with accounts and reports can save what a later join loads. */
-export function savesAccounts(hooks: readonly string[]): boolean {
-  return hooks.includes("authenticate") && hooks.includes("onReport");
+/** Only a game with accounts and reports can save what a later join loads. One with a profile has that instead. */
+export function savesAccounts({ hooks, profile }: GamePolicy): boolean {
+  return profile === undefined && hooks.includes("authenticate") && hooks.includes("onReport");
 }
 
 export function namespaceOf(account: string): string {

@@ -3,6 +3,7 @@ import type { Deploys } from "../cluster/deploys.ts";
 import type { ClusterNode } from "../cluster/node.ts";
 import type { OutboxDispatcher } from "../cluster/outbox-dispatcher.ts";
 import type { Ports } from "../ports.ts";
+import type { Profiles } from "../profiles/profiles.ts";
 import type { RoomRunner } from "../runner/room-runner.ts";
 import type { ServerHandle } from "../server-handle.ts";
 import type { OwnedRoom } from "./owned-room.ts";
@@ -16,6 +17,9 @@ export interface Services extends Ports {
   readonly outbox: OutboxDispatcher;
   readonly runner: RoomRunner;
   readonly calls: RoomCalls;
+  readonly profiles: Profiles;
+  /** Resolves when the config's `setup` has. */
+  readonly whenSetUp: Promise<void>;
   /** What the author's code is given. */
   readonly server: ServerHandle;
   /** Every game's rooms in memory, by id. */

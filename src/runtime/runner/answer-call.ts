@@ -16,5 +16,18 @@ export async function answerCall(room: HostedRoom, call: RoomCall, nowMs: number
       // No frame holds the leave yet, and a room that nobody is in has no next tick.
       host.checkpoint(nowMs);
       return room.untilDurable();
+    case "release":
+      return room.outside.profiles.release(
+        { profile: call.profile, player: call.player },
+        call.version,
+        call.isForced,
+      );
+    case "reserve":
+      host.roster.bans.check(call.arrival.player, nowMs);
+      room.keepPlace(call.arrival.player);
+      room.journal.needsNotes = true;
+      return room.untilDurable();
+    case "arrive":
+      return room.outside.transfers.arrive(call.arrival);
   }
 }

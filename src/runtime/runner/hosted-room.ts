@@ -4,6 +4,8 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../host/host.ts";
 import { JournalWriter } from "../../host/journal-writer.ts";
 import type { Fault, HostObserver } from "../../host/observer.ts";
+import type { Peer } from "../../host/peer.ts";
+import { roomStopped } from "../../host/refusals.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { codeHoldersEntry } from "../matchmaking/private-room-members.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
@@ -12,6 +14,7 @@ import { savesAccounts } from "../rooms/seat-entries.ts";
 import { type Claimed, type EntryWrite, MAY_FORGET_MS, type RoomName, type RoomWrite } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
 import { CommitWaiters } from "./commit-waiters.ts";
+import { RoomOutside } from "./outside/room-outside.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
 import type {
   Entrant,
@@ -31,7 +34,13 @@ const BETWEEN_TICKS_MS = 500;
 
 /** What a write says of a room beside its log. Each is written only when it has changed. */
 type Facts = {
-  -readonly [Name in "metadata" | "listing" | "wakeAtMs" | "mailTaken" | "entryWrites"]?: RoomWrite[Name];
+  -readonly [Name in
+    | "metadata"
+    | "listing"
+    | "wakeAtMs"
+    | "mailTaken"
+    | "entryWrites"
+    | "revisions"]?: RoomWrite[Name];
 };
 
 export interface RoomParts extends Pick<RoomSpec, "name" | "claimed"> {
@@ -59,10 +68,12 @@ export class HostedRoom {
   onFault: ((fault: Fault) => void) | undefined;
   /** What its reports are named after. */
   readonly #firstClaim: Pick<Claimed, "id" | "epoch">;
-  readonly #hooks: readonly string[];
+  readonly #policy: GamePolicy;
   readonly #services: RunnerServices;
   readonly #onGone: () => void;
   readonly #waiters = new CommitWaiters();
+  #outside: RoomOutside | undefined;
+  #isGone = false;
   #epoch: number;
   #facts: Facts;
   /** What the next write gives again to a store that has lost it. */
@@ -90,7 +101,7 @@ export class HostedRoom {
     this.metadata = metadata;
     this.#epoch = claimed.epoch;
     this.#firstClaim = { id: claimed.id, epoch: claimed.epoch };
-    this.#hooks = policy.hooks;
+    this.#policy = policy;
     this.#services = services;
     this.#onGone = onGone;
     this.#facts = { wakeAtMs: claimed.wakeAtMs, mailTaken: 0 };
@@ -113,11 +124,16 @@ export class HostedRoom {
     };
     this.host = new Host(options, clock.now());
     this.lifecycle = new RoomLifecycle(this, policy.emptyTimeoutMs, claimed.wakeAtMs, services);
-    if (savesAccounts(policy.hooks)) {
+    if (savesAccounts(policy)) {
       const present = "snapshot" in start ? [...start.snapshot.present, ...this.host.keptLeavers] : [];
       this.seats = new RoomSeats(this.id, name, this.host, present, services);
     }
     this.#codeHolders = codeIn(name.key) === name.key ? [] : undefined;
+  }
+
+  get outside(): RoomOutside {
+    this.#outside ??= new RoomOutside(this, this.#policy.profile, this.#services);
+    return this.#outside;
   }
 
   /** As it stands. If that is news, the node is told. */
@@ -150,15 +166,30 @@ export class HostedRoom {
       !this.updateStatus().players.includes(guest.id) &&
       !host.keptLeavers.includes(guest.id);
     if (isNew && !mayJoin) return undefined;
-    const admit = (): LinkListener => {
+    if (isNew && (this.#outside || host.roster.requests.size > 0))
+      this.outside.transfers.checkReturn(guest.id, hello);
+    const admit = (profile?: unknown): LinkListener => {
       if (this.lifecycle.isParting) throw beingSaved();
       if (hello.code !== undefined && hello.code !== host.code && guest.location.version !== undefined)
         throw new Refusal("outdated", "The game has been updated. Reload the page.");
-      const listener = host.admit(link, guest, hello, this.#services.clock.now());
+      const listener = host.admit(link, { ...guest, profile }, hello, this.#services.clock.now());
       this.wake();
       return listener;
     };
-    return isNew && seats ? seats.announce(guest.id, admit) : admit();
+    if (!isNew || hello.parting || this.#policy.profile === undefined)
+      return isNew && seats ? seats.announce(guest.id, admit) : admit();
+    host.roster.bans.check(guest.id, this.#services.clock.now());
+    // A page that only comes back by itself takes the player from no other.
+    return this.outside.profiles.enter(guest.id, hello.roomId === undefined, admit);
+  }
+
+  /** Keeps a place for a player who is on its way, or throws why there is none. */
+  keepPlace(player: string): void {
+    const { roster, phase } = this.host;
+    if (this.lifecycle.isParting) throw beingSaved();
+    if (phase === "stopped") throw roomStopped();
+    roster.checkPlace(player, this.#services.clock.now());
+    roster.places.keep([player], this.#services.clock.now());
   }
 
   obey(command: RoomCommand): void {
@@ -166,6 +197,7 @@ export class HostedRoom {
     if (command.kind === "mail" && !lifecycle.isParting)
       host.deliverMail(command.serial, JSON.parse(command.json));
     if (command.kind === "event") this.#takeEvent(command.event);
+    if (command.kind === "answer") this.outside.answer(command.id, command.answer);
     if (command.kind === "release") lifecycle.release();
     if (command.kind === "end") lifecycle.end();
     if (command.kind === "touch") lifecycle.touch();
@@ -180,17 +212,23 @@ export class HostedRoom {
 
   /** Call it after anything that may have given the room something to do. */
   wake(isUrgent = false): void {
+    if (this.#isGone) return;
     this.#services.scheduler.wake(this.host, isUrgent);
     this.#services.owner.expectWrites();
     this.updateStatus();
   }
 
-  /** Resolves once all that it has done so far is durable. Rejects with `"unavailable"` if it leaves memory first. */
-  untilDurable(): Promise<void> {
+  /** It has something to write, though it may not have ticked. */
+  expectWrite(): void {
     this.#idle = undefined;
     this.wake();
-    this.#services.owner.expectWrites(true);
-    return this.#waiters.add();
+  }
+
+  /** Resolves once all is durable that it had done when `isReady` said yes. Rejects if it leaves memory first. */
+  untilDurable(isReady = (): boolean => true): Promise<void> {
+    this.expectWrite();
+    if (isReady()) this.#services.owner.expectWrites(true);
+    return this.#waiters.add(isReady);
   }
 
   /** All of it that is not yet durable. Only `confirm` or another call may follow. */
@@ -201,6 +239,7 @@ export class HostedRoom {
     try {
       if (journal.needsCheckpoint) host.checkpoint(nowMs);
       lifecycle.maintain(nowMs);
+      if (this.#outside || host.roster.requests.size > 0) this.outside.write();
       host.flush();
       journal.whenDurable(this.#waiters.take());
     } catch (thrown) {
@@ -216,7 +255,10 @@ export class HostedRoom {
     const { firstSeq, records, outputs, half, keepFromSeq } = journal.takeBatch();
     const reports =
       outputs.length > 0
-        ? [...(this.#lostReports ?? []), ...reportsOf(outputs, this.name, this.#firstClaim, this.#hooks)]
+        ? [
+            ...(this.#lostReports ?? []),
+            ...reportsOf(outputs, this.name, this.#firstClaim, this.#policy.hooks),
+          ]
         : this.#lostReports;
     if (half) this.#note("metadata", JSON.stringify({ ...this.metadata, half }));
     this.#note("wakeAtMs", lifecycle.wakeAtMs);
@@ -224,6 +266,7 @@ export class HostedRoom {
     if (this.metadata.isListed && host.phase === "running") this.#noteListing(nowMs);
     if (seats) this.#noteEntries(seats.takeEntryWrites(reports ?? []));
     if (this.#codeHolders) this.#noteCodeHolders();
+    if (this.#outside) this.#note("revisions", this.#outside.revisions.take());
     const parting = lifecycle.parting;
     this.#parting = parting;
     if (journal.isClean && !this.#unsaved && !parting && !isProof) {
@@ -238,6 +281,8 @@ export class HostedRoom {
 
   /** The last write taken is durable. */
   confirm(): void {
+    this.#outside?.revisions.confirm();
+    this.#facts.revisions = undefined;
     this.#unsaved = this.#lostReports = undefined;
     const hadRecords = this.journal.confirm() > 0;
     const nowMs = this.#services.clock.now();
@@ -254,6 +299,7 @@ export class HostedRoom {
     this.#idle = this.#listedPeers = undefined;
     this.#codeHolders &&= [];
     this.seats?.renew();
+    this.#outside?.renew();
     this.journal.restartAt(nextSeq);
     this.wake();
   }
@@ -269,6 +315,7 @@ export class HostedRoom {
     );
     this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
     this.#services.scheduler.forget(this.host);
+    this.#isGone = true;
     this.#onGone();
     this.#waiters.fail(beingSaved());
     this.#notify({ kind: "gone", hasEnded });
@@ -321,7 +368,7 @@ export class HostedRoom {
   }
 
   #observer(): HostObserver {
-    const { allows } = this.#services;
+    const { allows, owner } = this.#services;
     return {
       fault: (fault) => this.#fault(fault),
       stopped: (thrown) => {
@@ -334,14 +381,20 @@ export class HostedRoom {
       overran: (address) => this.#notify({ kind: "overran", address }),
       joined: ({ id, slot }) => {
         this.seats?.joined(id);
+        if (!this.#waiters.isEmpty) owner.expectWrites(true);
         this.#notify({ kind: "joined", tick: this.host.tick, player: { id, slot } });
       },
-      left: ({ id, slot }, reason) => {
+      requested: () => owner.expectWrites(true),
+      savedProfile: (id, json) => this.outside.saveProfile(id, json),
+      left: (peer, reason) => {
+        const { id, slot } = peer;
+        if (reason === "moved") this.outside.left(peer as Peer);
+        if (!this.#waiters.isEmpty) owner.expectWrites(true);
         this.seats?.left(id);
         this.#notify({ kind: "left", tick: this.host.tick, player: { id, slot }, reason });
       },
       allows:
-        allows && this.#hooks.includes("onInput")
+        allows && this.#policy.hooks.includes("onInput")
           ? ({ id, slot }, lane, data) => allows(this.name, this.host.tick, { id, slot }, lane, data)
           : undefined,
     };

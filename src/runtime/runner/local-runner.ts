@@ -195,6 +195,7 @@ export class LocalRunner implements RoomRunner {
       room.code = next;
       room.metadata = { ...metadata, initHash: wasUnused ? host.simulation.hash() : undefined };
     }
+    if (policy.profile !== undefined) await room.outside.profiles.reconcile();
     const { current } = bundles;
     const migration = next
       ? "migrated"

@@ -17,6 +17,7 @@ const RUNNER: Methods<RoomRunner> = {
 };
 const OWNER: Methods<RunnerOwner> = {
   ...{ mayMigrate: true, readLog: true, loadBundle: true, readEntries: true, compareAndSet: true },
+  holdProfile: true,
   ...{ notify: false, expectWrites: false },
 };
 

@@ -1,4 +1,6 @@
 import type { KickOptions } from "../../core/simulation/effect.ts";
+import type { ProfileKey } from "../profiles/profile-entry.ts";
+import type { Arrival } from "../transfers/transfer-entries.ts";
 
 /** How far the question "is this account still playing here?" has got. */
 export interface SeatCheck {
@@ -13,6 +15,11 @@ interface Calls {
   state: { given: object; answer: { readonly code: string; readonly saved: string } };
   kick: { given: KickOptions & { readonly player: string }; answer: undefined };
   seat: { given: SeatCheck & { readonly account: string }; answer: SeatCheck };
+  /** The answer says whether the room keeps the profile, since its player is there. */
+  release: { given: ProfileKey & { readonly version: number; readonly isForced: boolean }; answer: boolean };
+  /** These two make the room if there is none. */
+  reserve: { given: { readonly arrival: Arrival }; answer: undefined };
+  arrive: { given: { readonly arrival: Arrival }; answer: undefined };
 }
 
 export type RoomCall = { [Kind in keyof Calls]: { readonly kind: Kind } & Calls[Kind]["given"] }[keyof Calls];

@@ -98,7 +98,7 @@ export class RoomLifecycle {
 
   #maintainRunning(nowMs: number): void {
     const { host, metadata } = this.#room;
-    const peers = host.placesTaken(nowMs);
+    const peers = host.placesTaken(nowMs) + host.roster.requests.size;
     if (this.#emptyTimeoutMs !== undefined) {
       const closeAtMs = this.#closeAtMs ?? Math.min(NEVER_MS, Math.ceil(nowMs + this.#emptyTimeoutMs));
       this.#closeAtMs = peers > 0 || this.#hasTimer ? undefined : closeAtMs;
@@ -130,7 +130,7 @@ export class RoomLifecycle {
    */
   #setWakeTime(nowMs: number, mayBeUnused: boolean): void {
     const { host } = this.#room;
-    const isWanted = host.isPlaying || host.placesTaken(nowMs) > 0;
+    const isWanted = host.isPlaying || host.placesTaken(nowMs) + host.roster.requests.size > 0;
     const atMs = isWanted
       ? 0
       : this.#hasTimer

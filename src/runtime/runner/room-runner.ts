@@ -2,15 +2,19 @@
  * The boundary between a node and what runs its rooms. Whatever crosses it is plain data, a link or a
  * `TickworkError`, and messages keep their order, so the far side can be another process.
  */
+
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { GameSettings, Opening, Seed } from "../../core/simulation/game.ts";
 import type { Player } from "../../host/observer.ts";
+import type { Answer } from "../../host/pending-requests.ts";
 import type { FatalEntry } from "../../host/probation.ts";
 import type { ClientIdentity } from "../../host/roster.ts";
+import type { Holder, ProfileKey, ProfileRecord } from "../profiles/profile-entry.ts";
 import type { OldCodeCause, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, EntryWrite, RoomName, RoomWrite, StoredReport } from "../store.ts";
+import type { Arrival } from "../transfers/transfer-entries.ts";
 import type { Measurements } from "./measurements.ts";
 import type { RoomCall } from "./room-call.ts";
 
@@ -20,6 +24,7 @@ export interface GamePolicy {
   readonly emptyTimeoutMs?: number;
   readonly onDeploy?: "migrate" | "finish";
   readonly finishMs?: number;
+  readonly profile?: string;
   /** The names of the hooks that it has. */
   readonly hooks: readonly string[];
 }
@@ -74,6 +79,8 @@ export type RoomCommand =
   | { readonly kind: "mail"; readonly serial: number; readonly json: string }
   /** From a hook. */
   | { readonly kind: "event"; readonly event: unknown }
+  /** To a request or a transfer. */
+  | { readonly kind: "answer"; readonly id: string; readonly answer: Answer }
   /** Save it whole and give it up; end it; or drop it, saved or not. */
   | { readonly kind: "release" | "end" | "drop" }
   /** Somebody has asked for it, so it stays in memory though it is stopped. */
@@ -87,6 +94,9 @@ export type RoomEvent =
   | { readonly kind: "slow"; readonly tookMs: number }
   | { readonly kind: "joined"; readonly tick: number; readonly player: Player }
   | { readonly kind: "left"; readonly tick: number; readonly player: Player; readonly reason: LeaveReason }
+  /** The tick that asked for these is durable. Each stay in memory asks again, until a tick has the answer. */
+  | { readonly kind: "request"; readonly id: string; readonly name: string; readonly data: unknown }
+  | { readonly kind: "transfer"; readonly arrival: Arrival }
   /** A guest at this address made a tick run too long. */
   | { readonly kind: "overran"; readonly address: string }
   /** A hook's event that came too late for this stay in memory. */
@@ -156,6 +166,8 @@ export interface RunnerOwner {
   expectWrites(isUrgent?: boolean): void;
   /** Whether the node's code is newer than the room's, so that the room may move to it. */
   mayMigrate(game: string, fromCode: string): Promise<boolean>;
+  /** Makes a profile the room's, or throws a `Refusal`. With `isForced`, a room that has the player lets it go first. */
+  holdProfile(key: ProfileKey, holder: Holder, isForced: boolean): Promise<ProfileRecord>;
   readLog(roomId: string, last?: number): Promise<Uint8Array[] | undefined>;
   loadBundle(hash: string): Promise<string | undefined>;
   readEntries(namespace: string, id?: string): Promise<{ readonly id: string; readonly json: string }[]>;

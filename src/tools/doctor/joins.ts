@@ -125,7 +125,7 @@ function readsData(subject: GameUnderTest, game: Game, seed: Seed): boolean {
   const watched = subject.openWithTick(subject.openRealm(), (room, state, inputs, ctx) =>
     room.tick(
       state,
-      inputs.map((input) => ({ ...input, data: new Proxy({}, spy) })),
+      inputs.map((input) => (input.kind === "reply" ? input : { ...input, data: new Proxy({}, spy) })),
       ctx,
     ),
   );

@@ -26,6 +26,8 @@ export function checkConfig(config: unknown, label: string): void {
     onDeploy: z.enum(["migrate", "finish"]),
     finishMs: z.number().nonnegative(),
     options: hook,
+    requests: z.record(z.string(), hook),
+    profile: z.string().regex(NAME, "A profile's name is a letter, then letters, digits, _ and -"),
     queue: strictObject({
       size: z.int().positive(),
       teams: z.int().positive(),

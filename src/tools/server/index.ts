@@ -12,6 +12,8 @@ export type {
   Player,
   PlayerInput,
   Report,
+  RequestContext,
+  RequestHandlers,
   RoomHooks,
   User,
 } from "../../runtime/hooks.ts";

@@ -12,10 +12,10 @@ import type { RoomHooks, User } from "../../runtime/hooks.ts";
 import { LocalRunner } from "../../runtime/runner/local-runner.ts";
 import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import { Runtime, type RuntimeOptions } from "../../runtime/runtime.ts";
+import type { ServerHandle } from "../../runtime/server-handle.ts";
 import type { MatchOptions } from "./match.ts";
 import { HISTORY_TICKS } from "./state-history.ts";
 
-const GAME = "match";
 /** One watchdog covers this much real time's worth of ticks, as one for each would cost more than the tick. */
 const SLICE_MS = 50;
 /** Far above a server's limit, since clients and the test's own listeners run under the same watchdog. */
@@ -40,6 +40,7 @@ export interface Meter {
 /** A runtime with one room, on a virtual clock and a store in memory. */
 export class MatchServer {
   readonly clock = new VirtualClock(START_DATE_MS);
+  readonly game: string;
   readonly key: string;
   readonly room: RoomDebugger;
   readonly #runtime: Runtime;
@@ -53,6 +54,9 @@ export class MatchServer {
   constructor(loaded: LoadedGame, options: MatchOptions, hooks: RoomHooks, meter?: Meter) {
     const { seed = 1, graceMs, limits, opening: { key = "main", ...creation } = {} } = options;
     const { clock } = this;
+    const { games = {}, requests, profile } = options;
+    const game = Object.keys(games).find((name) => games[name].bundle === loaded.bundle) ?? "match";
+    this.game = game;
     this.key = key;
     this.#stuckMs = options.stuckMs ?? DEFAULT_STUCK_MS;
     this.#watchdog = watchdogFor(this.#stuckMs);
@@ -69,7 +73,9 @@ export class MatchServer {
     const random = (count: number): Uint8Array =>
       Uint8Array.from({ length: count }, () => draws.next() * 256);
     const config: RuntimeOptions = {
-      games: { [GAME]: loaded },
+      games: { ...games, [game]: loaded },
+      requests,
+      profile,
       graceMs,
       // Its players have no address to share.
       limits: { overrunsPerAddressPerMinute: Number.MAX_SAFE_INTEGER, ...limits },
@@ -84,8 +90,12 @@ export class MatchServer {
     const { scheduler } = this.#debugger;
     if (meter) scheduler.startRound = () => meter.startTurn();
     if (meter) scheduler.leastRestMs = 1000 / loaded.game.settings.tickRate;
-    this.room = this.#debugger.create({ game: GAME, key }, creation, deriveSeed(seed, "room"));
+    this.room = this.#debugger.create({ game, key }, creation, deriveSeed(seed, "room"));
     void this.#runtime.services.node.sync(true);
+  }
+
+  get handle(): ServerHandle {
+    return this.#runtime.services.server;
   }
 
   accept(link: Link, user: User): LinkListener {
@@ -102,7 +112,7 @@ export class MatchServer {
   }
 
   reload(loaded: LoadedGame): void {
-    this.#debugger.prepareReload(GAME, loaded)();
+    this.#debugger.prepareReload(this.game, loaded)();
   }
 
   /** Lets time pass until `untilMs`, or until `isDone`. */

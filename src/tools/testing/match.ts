@@ -4,7 +4,8 @@ import { TickworkError } from "../../core/errors.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
-import type { RoomHooks } from "../../runtime/hooks.ts";
+import type { RequestHandlers, RoomHooks } from "../../runtime/hooks.ts";
+import type { ServerHandle } from "../../runtime/server-handle.ts";
 
 export interface MatchOptions {
   /** Fixes the room's random numbers, the players' ids and the network's whims. Default 1. */
@@ -17,6 +18,11 @@ export interface MatchOptions {
   readonly graceMs?: number;
   readonly limits?: Partial<Limits>;
   readonly hooks?: RoomHooks;
+  /** As in the config. The virtual clock does not wait for real timers or the network. */
+  readonly requests?: RequestHandlers;
+  readonly profile?: string;
+  /** By name: the games that a transfer may name. The match's own is `"match"`, unless it is among them. */
+  readonly games?: Readonly<Record<string, LoadedGame>>;
   /** What `init` is given. */
   readonly opening?: Partial<Opening>;
   /** Code that runs this long in real time is taken for an endless loop. Default 2000; `Infinity` never stops it. */
@@ -56,6 +62,11 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
   /** The server's state: a room's plain data, or a world's `Core`. */
   readonly state: State;
   readonly faults: readonly TickFault[];
+  /**
+   * What hooks are given: for profiles, and for the other rooms that transfers have made.
+   * @example await match.server.profile("hero", "ann").update(() => ({ gold: 100 }));
+   */
+  readonly server: ServerHandle;
   /** What the game has reported, in order. */
   readonly reports: readonly unknown[];
   /** Set once the game has ended the room. */

@@ -66,8 +66,10 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
       onPlayerLeave: this.#reporting(onPlayerLeave),
       onInput,
       onReport: ({ data }) => this.reports.push(data),
-      onMatchEnd: ({ result }) => Object.assign(this, { end: { result } }),
+      onMatchEnd: ({ result, game, key }) =>
+        game === this.#server.game && key === this.#server.key && Object.assign(this, { end: { result } }),
     };
+    for (const other of Object.values(options.games ?? {})) this.#codes.set(other.bundle.hash, other);
     this.#server = new MatchServer(this.#overridden(loaded), options, hooks, meter);
     this.#server.room.watch((fault) => this.#record(fault));
     this.#history = new StateHistory(this.#server.room);
@@ -79,6 +81,10 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
 
   get state(): State {
     return this.#server.room.simulation.state as State;
+  }
+
+  get server(): Match["server"] {
+    return this.#server.handle;
   }
 
   join(options?: JoinOptions): Promise<Client<View, Cmd, Action>> {
@@ -94,7 +100,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     clockRate = 1,
   }: JoinOptions = {}): Promise<Client<View, Cmd, Action>> {
     if (this.end) throw roomEnded();
-    const { clock, key } = this.#server;
+    const { clock, game, key } = this.#server;
     const number = this.#players.size;
     const draws = new KeyedRandom(deriveSeed(this.#options.seed ?? 1, `player ${number}`));
     const random = (): number => draws.next();
@@ -122,6 +128,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     });
     const eventsThrough = before?.client.eventsThrough ?? -1;
     const client = new GameClient<View, Cmd>(device, {
+      game,
       room: key,
       create: false,
       secret,
@@ -219,7 +226,12 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   #overridden(loaded: LoadedGame): LoadedGame {
     const { sync, predict } = this.#options;
     this.#codes.set(loaded.bundle.hash, loaded);
-    return { ...loaded, open: (overrides) => loaded.open({ ...overrides, sync, predict }) };
+    const settings = { ...loaded.game.settings, sync: sync ?? loaded.game.settings.sync };
+    return {
+      ...loaded,
+      game: { ...loaded.game, settings },
+      open: (overrides) => loaded.open({ ...overrides, sync, predict }),
+    };
   }
 
   /** A hook whose failure fails the test. */

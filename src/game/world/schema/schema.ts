@@ -24,7 +24,14 @@ export const PLAYER_JOINED = "PlayerJoined";
 export const PLAYER_LEFT = "PlayerLeft";
 export const ROOM_OPENED = "RoomOpened";
 export const ROOM_CLOSING = "RoomClosing";
-export const BUILT_IN_EVENTS: readonly string[] = [PLAYER_JOINED, PLAYER_LEFT, ROOM_OPENED, ROOM_CLOSING];
+export const TRANSFER_FAILED = "TransferFailed";
+export const BUILT_IN_EVENTS: readonly string[] = [
+  PLAYER_JOINED,
+  PLAYER_LEFT,
+  ROOM_OPENED,
+  ROOM_CLOSING,
+  TRANSFER_FAILED,
+];
 
 /** The size of the bytes that stand for a player's id. */
 export const PLAYER_ID_BYTES = 16;

@@ -3,11 +3,14 @@ import {
   endEffect,
   type KickOptions,
   kickEffect,
+  profileEffect,
   reportEffect,
 } from "../../../core/simulation/effect.ts";
+import { eventJson } from "../../../core/simulation/event-json.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
+import { type RequestMaker, requestNumber, type TransferOptions } from "../../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../../core/simulation/timer.ts";
-import type { InputClass, InputRegistry } from "../inputs/input-registry.ts";
+import { badInput, type InputClass, type InputRegistry } from "../inputs/input-registry.ts";
 import { plainOf } from "./signal.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { timerName } from "./timer-name.ts";
@@ -16,9 +19,16 @@ import { timerName } from "./timer-name.ts";
 export class Match {
   readonly #send: (effect: Emitted) => void;
   readonly #surroundings: Surroundings;
+  readonly #requests: RequestMaker;
   readonly #registry: InputRegistry;
 
-  constructor(send: (effect: Emitted) => void, surroundings: Surroundings, registry: InputRegistry) {
+  constructor(
+    send: (effect: Emitted) => void,
+    surroundings: Surroundings,
+    requests: RequestMaker,
+    registry: InputRegistry,
+  ) {
+    this.#requests = requests;
     this.#send = send;
     this.#surroundings = surroundings;
     this.#registry = registry;
@@ -64,5 +74,40 @@ export class Match {
   /** Removes the player in a slot. Systems see it leave. */
   kick(slot: number, options?: KickOptions): void {
     this.#send(kickEffect(slot, options));
+  }
+
+  /**
+   * Calls the config's request of an input's name once the tick is durable. The reply comes exactly once, as that input:
+   * with the `id` that this returns, and either the answer's fields or `failed`.
+   * @example this._player.order[slot] = this._match.request(Buy, { item: 3 });
+   */
+  request(reply: InputClass | string, data?: unknown): number {
+    const input = this.#registry.find(reply);
+    if (input && input.lane !== "server")
+      throw badInput(
+        `List \`${input.name}\` in \`serverEvents\`, or a player could send it in place of the reply.`,
+      );
+    return this.#ask(this.#requests.request(input?.name ?? (reply as string), data, plainOf));
+  }
+
+  /**
+   * Replaces the profile of the player in a slot, in the same commit as this tick. `PlayerJoined` gets its fields back.
+   * @example this._match.saveProfile(slot, { gold: this._player.gold[slot] });
+   */
+  saveProfile(slot: number, data: object): void {
+    this.#send(profileEffect(slot, data && JSON.parse(eventJson(data, "profile", plainOf))));
+  }
+
+  /**
+   * Moves the player in a slot to another room. If it has to stay, `TransferFailed` comes with the `id` that this returns.
+   * @example this._match.transfer(slot, { key: "cave", data: { door: 2 } });
+   */
+  transfer(slot: number, to: TransferOptions<object>): number {
+    return this.#ask(this.#requests.transfer(slot, to, plainOf));
+  }
+
+  #ask([id, effect]: [string, Emitted]): number {
+    this.#send(effect);
+    return requestNumber(id);
   }
 }

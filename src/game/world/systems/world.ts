@@ -2,6 +2,7 @@ import { TickworkError } from "../../../core/errors.ts";
 import { KeyedRandom } from "../../../core/math/keyed-random.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
 import type { Seed } from "../../../core/simulation/game.ts";
+import { RequestMaker } from "../../../core/simulation/request.ts";
 import { badGame } from "../../../core/simulation/settings.ts";
 import { slotAddress } from "../../../core/simulation/slot-address.ts";
 import { EntitiesManager } from "../entities/entities-manager.ts";
@@ -35,6 +36,7 @@ export class World<Core> {
   /** Called before the first system, and then after each with its name. */
   stopwatch: ((system?: string) => void) | undefined;
   readonly #ticksPerNaNCheck: number;
+  readonly #requests: RequestMaker;
   #emitted: Emitted[] | undefined;
   #running = false;
 
@@ -43,6 +45,7 @@ export class World<Core> {
     this.state = new WorldState(blueprint.layout, blueprint.classes);
     this.state.physics = blueprint.attachPhysics?.(this.state, isPredicted);
     this.inputs = new InputProvider(blueprint.registry);
+    this.#requests = new RequestMaker(seed);
     this.random = new KeyedRandom(seed);
     this.random.seek(BEFORE_FIRST_TICK);
     this.#ticksPerNaNCheck = Math.ceil(blueprint.config.tickRate);
@@ -62,6 +65,7 @@ export class World<Core> {
     const { systems, stopwatch } = this;
     const { physics } = this.state;
     this.random.seek(tick);
+    this.#requests.beginTick(tick);
     this.#emitted = undefined;
     this.#running = true;
     try {
@@ -87,7 +91,7 @@ export class World<Core> {
       [PRNG, new PRNG(this)],
       [ECSConfig, config],
       [AbstractInputProvider, this.inputs],
-      [Match, new Match(this.#emit.bind(this, "Match"), this.surroundings, registry)],
+      [Match, new Match(this.#emit.bind(this, "Match"), this.surroundings, this.#requests, registry)],
       ...(this.state.physics?.services ?? []),
     ]);
     for (const type of signals) services.set(type, this.signals.get(type.name));

@@ -1,0 +1,180 @@
+import { createMatch } from "tickwork/testing";
+import { describe, expect, it } from "vitest";
+import { eventsOf, gameFrom, MODES, range } from "../../host/fixtures/matches.ts";
+import { realmSite } from "../fixtures/realm-site.ts";
+
+const portalSource = (name: string) => `export default {
+  init: ({ key }) => ({ name: "${name} " + key, joins: [], held: null, events: [] }),
+  tick(state, inputs, ctx) {
+    for (const input of inputs) {
+      if (input.kind === "join") state.joins.push(input.transfer?.door ?? null);
+      if (input.kind === "input") state.held = input.data;
+      if (input.kind === "event" && input.data.key) ctx.transfer(input.from, input.data);
+      else if (input.kind === "event") state.events.push(input.data);
+    }
+    return state;
+  },
+};`;
+
+it.each(MODES)(
+  "moves a page there and back, and each of its events is taken once or rejected ($mode)",
+  async (mode) => {
+    const match = createMatch(await gameFrom(portalSource("portal")), {
+      ...mode,
+      network: { latencyMs: 30 },
+    });
+    const [ann, bob] = [await match.join(), await match.join()];
+    const [heard, rejected]: unknown[][] = [[], []];
+    ann.on("room", (key, game) => heard.push([key, game, ann.room, ann.state.name]));
+    ann.on("status", (status) => heard.push(status));
+    ann.on("rejected", (event) => rejected.push(event));
+    ann.send("north");
+    for (const n of range(120)) {
+      if (n % 60 === 0) ann.sendEvent({ key: n === 0 ? "cave" : "main", data: { door: n } });
+      ann.sendEvent(n);
+      await match.run(1);
+    }
+    await match.run(30);
+    expect(heard).toEqual(["cave", "main"].map((key) => [key, "match", key, `portal ${key}`]));
+    const cave: any = await match.server.room("match", "cave").state();
+    expect([cave.joins, cave.held, ann.confirmed.state.joins]).toEqual([[0], "north", [null, null, 60]]);
+    expect([...cave.events, ...match.state.events, ...rejected].sort((a, b) => a - b)).toEqual(range(120));
+    expect([ann.stats.desyncs, bob.stats.desyncs, match.faults]).toEqual([0, 0, []]);
+  },
+);
+
+it("moves a page to a game with other code and another sync", async () => {
+  const dungeon = await gameFrom(portalSource("dungeon").replace("init:", 'sync: "rollback", init:'));
+  const match = createMatch(await gameFrom(portalSource("town")), { games: { dungeon }, predict: true });
+  const ann = await match.join();
+  ann.send("north");
+  ann.sendEvent({ game: "dungeon", key: "main" });
+  await match.run(60);
+  expect([ann.mode, ann.state.name, ann.state.held, ann.isOutdated]).toEqual([
+    "rollback",
+    "dungeon main",
+    null,
+    false,
+  ]);
+});
+
+describe("a transfer", () => {
+  const go = (key: string, data: unknown = "north") => ({ go: { key, data } });
+
+  it("takes the account's data and its profile to another node, and the page hears its join's events", async () => {
+    const { join, run, storyOf, b } = await realmSite();
+    const ann = await join("ann", "town");
+    const events = eventsOf(ann);
+    ann.sendEvent({ spend: 30, ...go("cave") });
+    await run(500);
+    expect([ann.room, ann.state.story, b.server.rooms().length]).toEqual(["cave", ["join ANN 70 north"], 1]);
+    expect([await storyOf("town"), events.at(-1)]).toEqual([["join ANN", "moved ann"], "hello ann"]);
+  });
+
+  it("leaves the player where it is, with the reason, if it cannot be made", async () => {
+    const { join, run, finish, a, log } = await realmSite({ hooks: { admit: ({ key }) => key !== "vault" } });
+    for (const id of ["x", "y", "z"]) await join(id, "full");
+    await join("w", "pub");
+    await finish(a.server.room("realm", "pub").kick("ann", { banMs: 60_000 }));
+    const ann = await join("ann", "town");
+    const asked = [
+      { key: "full" },
+      { key: "pub" },
+      { key: "vault" },
+      { key: "town" },
+      { key: "" },
+      { key: "a", game: "nope" },
+    ];
+    for (const to of asked) {
+      ann.sendEvent({ go: to });
+      await run(300);
+    }
+    const reasons = [
+      /full/,
+      /banned/,
+      /may not enter/,
+      /already/,
+      /key is 1 to/,
+      /no game "nope". The games are: realm, other/,
+    ];
+    expect([ann.room, ann.state.story.slice(1)]).toEqual([
+      "town",
+      reasons.map((reason) => expect.stringMatching(reason)),
+    ]);
+    expect(log.join()).toContain("a transfer failed");
+  });
+
+  it("gives the last place to one of two, and moves a player once however often it is asked", async () => {
+    const { join, run, storyOf } = await realmSite();
+    for (const id of ["x", "y"]) await join(id, "cave");
+    const pages = [await join("ann", "town"), await join("bob", "town")];
+    for (const page of [...pages, ...pages]) page.sendEvent(go("cave"));
+    await run(1000);
+    expect(pages.map(({ room }) => room)).toEqual(["cave", "town"]);
+    expect((await storyOf("cave")).length).toBe(3);
+  });
+
+  it("fails no later than in the tick of the leave, if the player goes first", async () => {
+    const { join, run, storyOf } = await realmSite();
+    const ann = await join("ann", "town");
+    ann.sendEvent(go("cave"));
+    await run(22);
+    void ann.leave();
+    await run(1000);
+    expect(await storyOf("town")).toEqual(["join ANN", expect.stringContaining("left before"), "left ann"]);
+  });
+
+  it("sends on a page that was away through two moves", async () => {
+    const { join, run, a, finish, storyOf } = await realmSite();
+    const ann = await join("ann", "town");
+    ann.sendEvent(go("cave"));
+    await run(5);
+    ann.route.drop();
+    await run(1000);
+    expect(await storyOf("cave")).toEqual(["join ANN 100 north"]);
+    await finish(a.server.room("realm", "cave").send({ move: "ann", ...go("pit") }));
+    await run(1500);
+    ann.route.restore();
+    await run(2000);
+    expect([ann.room, ann.state.story]).toEqual(["pit", ["join ANN 100 north"]]);
+  });
+
+  it("is made though the room ends in the same tick", async () => {
+    const { join, run } = await realmSite();
+    const [ann, bob] = [await join("ann", "town"), await join("bob", "town")];
+    ann.sendEvent({ drop: 1, ...go("cave"), end: true });
+    await run(1000);
+    expect([ann.room, ann.state.story, bob.error?.code]).toEqual(["cave", ["join ANN 99 north"], "ended"]);
+  });
+
+  it("whose join throws is dropped, and the page comes in without it", async () => {
+    const { join, run, log } = await realmSite();
+    const ann = await join("ann", "town");
+    ann.sendEvent({ spend: 1, ...go("cave", "poison") });
+    await run(1000);
+    expect([ann.state.story, log.join()]).toEqual([["join ANN 99"], expect.stringContaining("Poisoned")]);
+  });
+
+  it.each(["a", "b"] as const)(
+    "is made exactly once, at whichever moment node %s is killed",
+    async (victim) => {
+      for (let afterMs = 0; afterMs < 260; afterMs += 13) {
+        const site = await realmSite();
+        const [ann] = [await site.join("ann", "town"), await site.join("bob", "cave")];
+        await site.run(100);
+        ann.sendEvent({ spend: 30, ...go("cave") });
+        await site.run(afterMs);
+        await site[victim].kill();
+        await site.loop.runUntil(() => ann.room === "cave" && ann.status === "connected", 15_000);
+        await site.run(1500);
+        const stories = [await site.storyOf("town"), await site.storyOf("cave")];
+        expect([afterMs, ann.room, ...stories]).toEqual([
+          afterMs,
+          "cave",
+          ["join ANN", "moved ann"],
+          ["join BOB", "join ANN 70 north"],
+        ]);
+      }
+    },
+  );
+});
