@@ -1,15 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { afterAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { chromiumPath } from "./browser.ts";
 import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => {
-  const folder = mkdtempSync(join(tmpdir(), "tickwork-cards-"));
-  process.env.CARDS_LEDGER = join(folder, "winnings.jsonl");
-  afterAll(() => rmSync(folder, { recursive: true }));
   // So that no turn runs out on a slow machine.
   const { visit, screenshot } = serveTemplate("cards", ["serve"], {
     "rules/state.ts": (text) => text.replace("TURN_TICKS = 20 *", "TURN_TICKS = 600 *"),
@@ -75,9 +69,6 @@ describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => 
     await mover.getByRole("link", { name: "Leave" }).click();
     await other.getByText(`You win ${held} chips`).waitFor();
     await screenshot(other, "won");
-    await expect
-      .poll(() => JSON.parse(readFileSync(process.env.CARDS_LEDGER!, "utf8")), PATIENCE)
-      .toMatchObject({ chips: held });
     await other.getByRole("link", { name: "Leave" }).click();
     for (const page of pages) await press(page, "Quick match");
     await mover.getByText(`${held} chips`).waitFor();

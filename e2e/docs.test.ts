@@ -42,7 +42,13 @@ function saveBlocks(page: string) {
 beforeAll(() => {
   for (const page of pages) saveBlocks(page);
   const compilerOptions = { ...tsconfig.compilerOptions, moduleDetection: "force", paths: undefined };
-  const config = { extends: join(repository, "tsconfig.json"), compilerOptions, include: ["."], exclude: [] };
+  const config = {
+    extends: join(repository, "tsconfig.json"),
+    compilerOptions,
+    files: [],
+    include: ["."],
+    exclude: [],
+  };
   writeFileSync(join(scratch, "tsconfig.json"), JSON.stringify(config));
   const tsc = join(repository, "node_modules/typescript/bin/tsc");
   const run = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: scratch, encoding: "utf8" });

@@ -1,10 +1,11 @@
 import { expectTypeOf, it } from "vitest";
-import type { Room } from "../game/room/contract.ts";
+import type { Ctx, Input, Room } from "../game/room/contract.ts";
 import type { Move } from "../game/world/fixtures/code-gen/core.ts";
+import { defineConfig } from "../runtime/config.ts";
 import { type createMatch, inputs, type loadGame } from "../tools/testing/index.ts";
 import type { AddRPC } from "./client.ts";
 import type { connect } from "./connect.ts";
-import type { ActionOf, CmdOf } from "./game-types.ts";
+import type { ActionOf, CmdOf, ResultOf } from "./game-types.ts";
 import type { createRoomHandle } from "./react/room-handle.ts";
 
 // These are checked by `npm run typecheck`.
@@ -41,4 +42,33 @@ it("takes a boolean for a field of a world's input", () => {
     addRPC(input, { x: "1" });
   };
   expectTypeOf(send).returns.toBeVoid();
+});
+
+it("types requests and results, which flow from the room to the config and the page", () => {
+  interface Types {
+    requests: { buy(order: { item: string }): { price: number } };
+    announce: { winner: string };
+  }
+  const takesAny = (_ctx: Ctx, _inputs: Input[]) => {};
+  const room = {
+    tick(state, inputs, ctx) {
+      ctx.request("buy", { item: "sword" });
+      // @ts-expect-error
+      ctx.request("sell", { item: "sword" });
+      // @ts-expect-error
+      ctx.request("buy");
+      for (const input of inputs)
+        if (input.kind === "reply" && input.error === undefined)
+          expectTypeOf(input.data).toEqualTypeOf<{ price: number }>();
+      takesAny(ctx, inputs);
+      return state;
+    },
+  } satisfies Room<number, unknown, unknown, Types>;
+  expectTypeOf<ResultOf<typeof room>>().toEqualTypeOf<{ winner: string }>();
+  defineConfig<typeof room>({ requests: { buy: async ({ item }) => ({ price: item.length }) } });
+  // @ts-expect-error
+  defineConfig<typeof room>({ requests: { buy: () => ({ price: "free" }) } });
+  // @ts-expect-error
+  defineConfig<typeof room>({ requests: {} });
+  defineConfig({ requests: { any: ({ item }: { item: string }, { key }) => item + key } });
 });

@@ -277,7 +277,7 @@ export class Roster {
   age(ms: number): void {
     for (const peer of this.#everyone) peer.droppedAtMs -= ms;
     for (const [id, untilMs] of this.bans.inForce(-Infinity)) this.bans.add(id, untilMs - ms);
-    this.#reserved = { ...this.#reserved, untilMs: this.#reserved.untilMs - ms };
+    this.places.restore(this.places.inForce(-Infinity).map(([id, untilMs]) => [id, untilMs - ms]));
   }
 
   /** Each link's next update is a snapshot. */

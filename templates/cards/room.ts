@@ -1,11 +1,12 @@
 import type { Room } from "tickwork";
 import { closeRound, openRound, seatOf } from "tickwork/lifecycle";
 import { parseMove } from "./rules/moves.ts";
-import { keepProfiles, payWinner } from "./rules/players.ts";
+import { keepPlayers, payWinner } from "./rules/players.ts";
 import {
   emptyTable,
   initialState,
   type Notice,
+  type Outside,
   SHELL,
   type State,
   TICK_RATE,
@@ -23,7 +24,7 @@ export default {
   tick(state, inputs, ctx) {
     const { shell, table } = state;
     if (openRound(shell, inputs, ctx, SHELL) === "start") startRound(state, ctx);
-    keepProfiles(state, inputs);
+    keepPlayers(state, inputs);
 
     if (shell.phase === "playing") {
       dealIn(state, ctx);
@@ -43,4 +44,4 @@ export default {
     if (closeRound(shell, ctx, SHELL) === "reset") Object.assign(state, emptyTable());
     return state;
   },
-} satisfies Room<State>;
+} satisfies Room<State, unknown, unknown, Outside>;

@@ -3,6 +3,7 @@ import { createCtx, inputs } from "tickwork/testing";
 import { expect, it } from "vitest";
 import room from "./room.ts";
 import type { Card } from "./rules/cards.ts";
+import type { Outside } from "./rules/state.ts";
 import { HAND_SIZE, TURN_TICKS } from "./rules/state.ts";
 
 const PLAYERS = ["ann", "bob", "cy"];
@@ -10,7 +11,8 @@ const PLAYERS = ["ann", "bob", "cy"];
 /** A game of three in which it is Ann's turn, she holds `hand`, and the five of hearts is on top. */
 function annHolds(...hand: Card[]) {
   const state = room.init();
-  const step = (batch: Input[], tick = 0) => room.tick(state, batch, createCtx({ tick }));
+  const step = (batch: Input<unknown, unknown, Outside>[], tick = 0) =>
+    room.tick(state, batch, createCtx({ tick }));
   step([
     ...PLAYERS.map((id) => inputs.join(id)),
     ...PLAYERS.map((id) => inputs.event(id, { type: "ready" })),

@@ -10,7 +10,7 @@ const game = await loadGame<typeof room>(new URL("./room.ts", import.meta.url));
 
 /** Four seated players who have just been dealt in, and a spectator. */
 async function deal(seed: number) {
-  const match = createMatch(game, { seed });
+  const match = createMatch(game, { seed, profile: "purse" });
   onTestFinished(() => match.close());
   const clients: Client<View>[] = [];
   for (let count = 0; count < 5; count++) clients.push(await match.join({ spectate: count === 4 }));

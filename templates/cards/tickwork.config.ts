@@ -1,16 +1,13 @@
 import { defineConfig } from "tickwork/server";
-import type { Winnings } from "./rules/state.ts";
 import { signIn } from "./server/accounts.ts";
-import { openLedger } from "./server/ledger.ts";
-
-const ledger = openLedger(process.env.CARDS_LEDGER ?? ".tickwork/winnings.jsonl");
 
 // This runs only on the server, outside the game: it may use files, clocks and the network.
 export default defineConfig({
   // A table that everyone has left ends, and its code with it.
   emptyTimeoutMs: 10 * 60_000,
+  // Each account's chips are kept from table to table, and it sits at one table at a time.
+  profile: "purse",
   hooks: {
-    authenticate: ({ token }) => signIn(token, ledger),
-    onReport: ({ id, data }) => ledger.pay(id, data as Winnings),
+    authenticate: ({ token }) => signIn(token),
   },
 });

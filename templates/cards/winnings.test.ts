@@ -5,11 +5,13 @@ import type room from "./room.ts";
 
 const game = await loadGame<typeof room>(new URL("./room.ts", import.meta.url));
 
-it("shows each player's trusted name, and reports a round's winnings once", async () => {
-  const match = createMatch(game, { seed: 1 });
+it("shows each player's trusted name, and adds a round's winnings to the purse", async () => {
+  const match = createMatch(game, { seed: 1, profile: "purse" });
   onTestFinished(() => match.close());
-  const ann = await match.join({ id: "ann", data: { name: "Ann", chips: 10 } });
-  const bob = await match.join({ id: "bob", data: { name: "Bob", chips: 10 } });
+  const purses = ["ann", "bob"].map((id) => match.server.profile("purse", id));
+  for (const purse of purses) await purse.update(() => ({ chips: 10 }));
+  const ann = await match.join({ id: "ann", data: { name: "Ann" } });
+  const bob = await match.join({ id: "bob", data: { name: "Bob" } });
   for (const client of [ann, bob]) {
     playAsBot(client);
     client.sendEvent({ type: "ready" });
@@ -18,9 +20,9 @@ it("shows each player's trusted name, and reports a round's winnings once", asyn
   const { winner, prize } = match.state.table;
   await match.run(100);
   expect(prize).toBeGreaterThan(0);
-  expect(match.reports).toEqual([{ account: ["ann", "bob"][winner!], chips: prize }]);
-  expect(bob.state.profiles[winner!]).toMatchObject({ name: ["Ann", "Bob"][winner!], chips: 10 + prize });
+  expect(await purses[winner!].get()).toEqual({ chips: 10 + prize });
+  expect(bob.state.players[winner!]).toMatchObject({ name: ["Ann", "Bob"][winner!], chips: 10 + prize });
   ann.leave();
   await match.run(2);
-  expect(Object.keys(match.state.profiles)).toEqual(["bob"]);
+  expect(Object.keys(match.state.players)).toEqual(["bob"]);
 });

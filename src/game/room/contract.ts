@@ -2,7 +2,7 @@ import type { EndOptions, KickOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 import type { TransferOptions } from "../../core/simulation/request.ts";
-import type { Declared, Outside, ReplyInput, RequestData, RequestsOf } from "./outside.ts";
+import type { CallOf, Declared, Outside, ReplyInput } from "./outside.ts";
 
 /**
  * One thing that a tick is told. They come in this order: timers; joins; leaves, by id; events, in arrival
@@ -25,7 +25,14 @@ export type Input<Cmd = unknown, Action = unknown, Types extends Outside = Outsi
   | { kind: "closing" };
 
 /** A tick's time, randomness and way out. It works only during that tick. */
-export interface Ctx<Types extends Outside = Outside> {
+export interface Ctx<
+  Types extends Outside = Outside,
+  // Apart from `Types`, so that a typed `ctx` can be passed to a function that takes any.
+  Call extends readonly unknown[] = CallOf<Types>,
+  Profile = Declared<Types, "profile">,
+  Transfer = Declared<Types, "transfer">,
+  Announce = Declared<Types, "announce">,
+> {
   /** Counts from 0, and stands still while the room is empty. */
   readonly tick: number;
   /** Seconds a tick: `1 / tickRate`. */
@@ -59,7 +66,7 @@ export interface Ctx<Types extends Outside = Outside> {
    * Ends the room after this tick. Only the server's `onMatchEnd` gets `result`; pages get `announce`.
    * @example ctx.end({ winner, hands }, { announce: { winner } });
    */
-  end(result?: unknown, options?: EndOptions<Declared<Types, "announce">>): void;
+  end(result?: unknown, options?: EndOptions<Announce>): void;
   /** Removes a player. The game sees it leave, and the player is told why. */
   kick(id: string, options?: KickOptions): void;
   /**
@@ -67,23 +74,18 @@ export interface Ctx<Types extends Outside = Outside> {
    * that this returns.
    * @example state.orders[ctx.request("buy", { item: "sword" })] = input.from;
    */
-  request<Name extends keyof RequestsOf<Types> & string>(
-    name: Name,
-    ...data: undefined extends RequestData<Types, Name>
-      ? [data?: RequestData<Types, Name>]
-      : [data: RequestData<Types, Name>]
-  ): string;
+  request(...call: Call): string;
   /**
    * Replaces a player's profile, in the same commit as this tick. It works up to and in the tick of the player's leave.
    * @example ctx.saveProfile(id, { gold: hero.gold, items: hero.items });
    */
-  saveProfile(id: string, data: Declared<Types, "profile">): void;
+  saveProfile(id: string, data: Profile): void;
   /**
    * Moves a player to another room: this one sees a leave with the reason `"moved"`. If the player has to stay, a
    * `reply` with the id that this returns says why.
    * @example ctx.transfer(id, { key: "cave", data: { door: "north" } });
    */
-  transfer(id: string, to: TransferOptions<Declared<Types, "transfer">>): string;
+  transfer(id: string, to: TransferOptions<Transfer>): string;
 }
 
 /**

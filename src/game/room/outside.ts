@@ -37,9 +37,11 @@ export type ReplyInput<Types> = { kind: "reply"; id: string } & (
     }[keyof RequestsOf<Types> & string]
 );
 
-export type RequestData<Types, Name> = RequestsOf<Types>[Name & keyof RequestsOf<Types>] extends [
-  infer Data,
-  unknown,
-]
-  ? Data
-  : never;
+/** The arguments of `ctx.request`. */
+export type CallOf<Types> = {
+  [Name in keyof RequestsOf<Types>]: RequestsOf<Types>[Name] extends [infer Data, unknown]
+    ? undefined extends Data
+      ? [name: Name, data?: Data]
+      : [name: Name, data: Data]
+    : never;
+}[keyof RequestsOf<Types> & string];

@@ -67,8 +67,7 @@ export class TickContexts {
       end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
       saveProfile: (id, data) => this.#effect(emitted, "saveProfile", profileEffect(id, data)),
-      request: (name: string, data?: unknown) =>
-        this.#ask(emitted, "request", this.#requests.request(name, data)),
+      request: (name, data) => this.#ask(emitted, "request", this.#requests.request(name, data)),
       transfer: (id, to) => this.#ask(emitted, "transfer", this.#requests.transfer(id, to)),
     };
   }

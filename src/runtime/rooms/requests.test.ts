@@ -1,8 +1,6 @@
-import { defineConfig, type RequestContext } from "tickwork/server";
+import type { RequestContext } from "tickwork/server";
 import { createMatch } from "tickwork/testing";
-import { describe, expect, expectTypeOf, it } from "vitest";
-import type { ResultOf } from "../../client/game-types.ts";
-import type { Room } from "../../game/index.ts";
+import { describe, expect, it } from "vitest";
 import { eventsOf, gameFrom, MODES } from "../../host/fixtures/matches.ts";
 import type { State } from "../fixtures/realm.ts";
 import { realmGame, realmSite } from "../fixtures/realm-site.ts";
@@ -139,31 +137,4 @@ describe("a request", () => {
     await run(10_000);
     expect([calls, await store.games()]).toEqual([[1, 2], []]);
   });
-});
-
-it("has types that flow from the room to the config and the page", () => {
-  interface Types {
-    requests: { buy(order: { item: string }): { price: number } };
-    announce: { winner: string };
-  }
-  const room = {
-    tick(state, inputs, ctx) {
-      ctx.request("buy", { item: "sword" });
-      // @ts-expect-error
-      ctx.request("sell", { item: "sword" });
-      // @ts-expect-error
-      ctx.request("buy");
-      for (const input of inputs)
-        if (input.kind === "reply" && input.error === undefined)
-          expectTypeOf(input.data).toEqualTypeOf<{ price: number }>();
-      return state;
-    },
-  } satisfies Room<number, unknown, unknown, Types>;
-  expectTypeOf<ResultOf<typeof room>>().toEqualTypeOf<{ winner: string }>();
-  defineConfig<typeof room>({ requests: { buy: async ({ item }) => ({ price: item.length }) } });
-  // @ts-expect-error
-  defineConfig<typeof room>({ requests: { buy: () => ({ price: "free" }) } });
-  // @ts-expect-error
-  defineConfig<typeof room>({ requests: {} });
-  defineConfig({ requests: { any: ({ item }: { item: string }, { key }) => item + key } });
 });

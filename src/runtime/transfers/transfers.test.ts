@@ -65,6 +65,7 @@ describe("a transfer", () => {
     const { join, run, storyOf, b } = await realmSite();
     const ann = await join("ann", "town");
     const events = eventsOf(ann);
+    await run(100);
     ann.sendEvent({ spend: 30, ...go("cave") });
     await run(500);
     expect([ann.room, ann.state.story, b.server.rooms().length]).toEqual(["cave", ["join ANN 70 north"], 1]);

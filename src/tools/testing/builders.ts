@@ -47,11 +47,13 @@ export function createCtx({
   };
 }
 
+type Entry<Kind, Data = never> = Extract<Input<Data, Data>, { kind: Kind }>;
+
 /** Makes the entries of a tick's `inputs`. */
 export const inputs = {
-  timer: (name: string): Input<never, never> => ({ kind: "timer", name }),
-  join: (id: string): Input<never, never> => ({ kind: "join", id }),
-  leave: (id: string, reason: LeaveReason = "left"): Input<never, never> => ({ kind: "leave", id, reason }),
-  event: <Action>(from: string, data: Action): Input<never, Action> => ({ kind: "event", from, data }),
-  input: <Cmd>(from: string, data: Cmd): Input<Cmd, never> => ({ kind: "input", from, data }),
+  timer: (name: string): Entry<"timer"> => ({ kind: "timer", name }),
+  join: (id: string): { kind: "join"; id: string } => ({ kind: "join", id }),
+  leave: (id: string, reason: LeaveReason = "left"): Entry<"leave"> => ({ kind: "leave", id, reason }),
+  event: <Action>(from: string, data: Action): Entry<"event", Action> => ({ kind: "event", from, data }),
+  input: <Cmd>(from: string, data: Cmd): Entry<"input", Cmd> => ({ kind: "input", from, data }),
 } as const;

@@ -24,23 +24,22 @@ export interface Table {
   prize: number;
 }
 
-/** Who a player is. It comes from the server's `authenticate`, so a client cannot make it up. */
-export interface Profile {
+/** The name comes from the server's `authenticate` and the chips from the profile, so a client can make up neither. */
+export interface Player {
   name: string;
   chips: number;
 }
 
-/** What the room reports when a round is won. */
-export interface Winnings {
-  account: string;
-  chips: number;
+/** What the room exchanges with the server. */
+export interface Outside {
+  profile: { chips: number };
 }
 
 export interface State {
   shell: Shell;
   table: Table;
   /** By id: those who are here, and those whose seat is kept. */
-  profiles: Record<string, Profile & { isHere: boolean }>;
+  players: Record<string, Player & { isHere: boolean }>;
   /** By seat; `null` where none has been dealt. */
   hands: (Card[] | null)[];
   /** Drawn from the end. */
@@ -54,7 +53,7 @@ export interface View {
   shell: Shell;
   table: Table;
   /** By seat. */
-  profiles: (Profile | null)[];
+  players: (Player | null)[];
   /** -1 for a watcher. */
   seat: number;
   hand: Card[];
@@ -71,7 +70,7 @@ export type Notice =
   | { type: "drew"; cards: Card[] }
   | { type: "refused"; reason: string };
 
-export function emptyTable(): Omit<State, "shell" | "profiles"> {
+export function emptyTable(): Omit<State, "shell" | "players"> {
   return {
     table: { suit: "spades", turn: 0, direction: 1, turnEndsAt: 0, playedBy: -1, winner: null, prize: 0 },
     hands: Array(SHELL.seats).fill(null),
@@ -81,16 +80,16 @@ export function emptyTable(): Omit<State, "shell" | "profiles"> {
 }
 
 export function initialState(): State {
-  return { shell: initShell(SHELL), profiles: {}, ...emptyTable() };
+  return { shell: initShell(SHELL), players: {}, ...emptyTable() };
 }
 
 /** Names what may be seen, rather than deleting what may not, so that a new secret is safe by default. */
-export function viewFor({ shell, table, profiles, hands, deck, pile }: State, peerId: string): View {
+export function viewFor({ shell, table, players, hands, deck, pile }: State, peerId: string): View {
   const seat = seatOf(shell, peerId);
   return {
     shell,
     table,
-    profiles: shell.seats.map(({ id }) => (id !== null && profiles[id]) || null),
+    players: shell.seats.map(({ id }) => (id !== null && players[id]) || null),
     seat,
     hand: hands[seat] ?? [],
     handSizes: hands.map((hand) => hand?.length ?? 0),

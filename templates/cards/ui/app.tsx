@@ -16,6 +16,7 @@ const PROBLEMS: Record<string, string> = {
   "no-such-room": "No table has that code.",
   "room-full": "That table is full.",
   "too-many-guesses": "Too many wrong codes. Wait a minute.",
+  moved: "You sat down at another table.",
   replaced: "You sat down at this table in another tab.",
 };
 
@@ -42,7 +43,7 @@ function Table({ view, room }: { view: View; room: string }): ReactNode {
   useEffect(() => sessionStorage.setItem(botsKey, String(bots)), [botsKey, bots]);
   // The address becomes an invitation.
   useEffect(() => history.replaceState(null, "", addressOf(room)), [room]);
-  const me = view.profiles[view.seat];
+  const me = view.players[view.seat];
 
   return (
     <>

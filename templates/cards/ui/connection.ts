@@ -30,7 +30,7 @@ export function send(event: Move | { type: "ready" }): void {
 }
 
 export function nameOf(seat: number, view: View): string {
-  return seat === view.seat && seat !== -1 ? "You" : (view.profiles[seat]?.name ?? "Nobody");
+  return seat === view.seat && seat !== -1 ? "You" : (view.players[seat]?.name ?? "Nobody");
 }
 
 export function chipsText(chips: number): string {

@@ -4,7 +4,7 @@ import { chipsText, nameOf } from "./connection.ts";
 
 /** The other seats, from this player's left to their right. */
 export function Opponents({ view }: { view: View }): ReactNode {
-  const { shell, table, profiles, handSizes } = view;
+  const { shell, table, players, handSizes } = view;
   const order = shell.seats
     .map((_, step) => (view.seat + 1 + step) % SHELL.seats)
     .filter((seat) => seat !== view.seat);
@@ -32,7 +32,7 @@ export function Opponents({ view }: { view: View }): ReactNode {
             <span className="nameplate">
               <b>{id === null ? "Open seat" : nameOf(seat, view)}</b>
               <small>{id === null ? "Waiting…" : abandoned ? "Left" : notes[shell.phase]}</small>
-              {profiles[seat] && <small>{chipsText(profiles[seat].chips)}</small>}
+              {players[seat] && <small>{chipsText(players[seat].chips)}</small>}
             </span>
           </li>
         );

@@ -26,7 +26,7 @@ export class RoomOutside {
   saveProfile(player: string, json: string): void {
     const { roster, tick } = this.#room.host;
     const message =
-      'saveProfile saved nothing, as this game has no profile. Name one in its config: `profile: "hero"`.';
+      'saveProfile saved nothing, as this game has no profile. Name one in its config, or for createMatch: `profile: "hero"`.';
     if (this.profiles.name !== undefined) this.profiles.save(player, json);
     else roster.options.observer.fault({ tick, thrown: new TickworkError("bad-profile", message) });
   }
