@@ -10,7 +10,7 @@ const COUNTS = [1000, 10_000, 100_000];
 /** Peers with no target against them are slow enough to be run at one size only. */
 const ALL_PEERS_COUNT = 10_000;
 const CHECKED_TICKS = 3;
-const LOOP_TARGETS = { indexed: 1.2, "for…of": 2.5 };
+const LOOP_TARGETS = { indexed: 1.2, "for…of": 1.5, "unbundled for…of": null };
 const BITECS_TARGETS = { cycle: 25, "add/remove": 20 };
 
 export default async function* ({ wanted }) {
@@ -29,6 +29,7 @@ async function* caseRows(name, scenario) {
       bare: await bare(scenario),
       listed: await bare(scenario, { listed: true }),
       indexed: await tickwork(scenario, "indexed"),
+      "unbundled for…of": await tickwork(scenario, "unbundled for…of"),
     }),
     "for…of": await tickwork(scenario, "for…of"),
     bitecs: bitecs(scenario),

@@ -1,9 +1,10 @@
 import { ECSSystem, EntitiesManager, Prefab } from "../../dist/game/index.js";
+import { bundledSystem } from "./bundled.js";
 import { firstValue, kindOf, queryOf } from "./cases.js";
 import { generatedRunner } from "./generated.js";
 import { ownCopy } from "./own-copy.js";
 
-/** A standalone runner on generated code, whose loops are written in `style`. */
+/** A standalone runner on generated code, whose loops are in `style`: "indexed", "for…of" or "unbundled for…of". */
 export async function tickwork({ count, components, entities, steps }, style = "for…of") {
   const queries = [...components.map((name) => [name]), ...steps.map(queryOf)];
   const Runner = await generatedRunner({
@@ -14,7 +15,9 @@ export async function tickwork({ count, components, entities, steps }, style = "
   const systems = [];
   for (const step of steps) {
     const { indexed, forOf } = await ownCopy("tickwork-systems.js");
-    const System = (style === "indexed" ? indexed : forOf)[kindOf(step)];
+    const kind = kindOf(step);
+    const System =
+      style === "for…of" ? await bundledSystem(kind) : (style === "indexed" ? indexed : forOf)[kind];
     const filter = classes[`With${queryOf(step).join("")}`];
     ECSSystem(EntitiesManager, classes.WithA, filter, ...queryOf(step).map((name) => classes[name]))(System);
     systems.push(System);

@@ -1,4 +1,5 @@
 import { deterministicMath } from "../../core/math/deterministic-math.ts";
+import { runsOf } from "./runs.ts";
 import { stableSort } from "./stable-sort.ts";
 
 const { pow } = deterministicMath;
@@ -35,6 +36,8 @@ export const INTRINSICS = {
     const base = read(object, key);
     return (exponent) => write(object, key, power(base, exponent));
   },
+  /** Wraps what a system's `for…of` goes over. */
+  __tickworkRuns: runsOf,
   /** Wraps the receiver of `.sort(f)` or `.toSorted(f)`. Anything with a `sort` of its own passes through. */
   __tickworkSortable(receiver: unknown[] | undefined): unknown {
     const sort = receiver?.sort;

@@ -1,5 +1,6 @@
 import MagicString from "magic-string";
 import { type ESTree, parseSync } from "rolldown/utils";
+import { findFilterLoops, type LoopRewrite } from "./filter-loops.ts";
 import { childUse, isFixedKey, isLogicalAssignment, type Use } from "./value-use.ts";
 
 const OPEN = "/*@(*/";
@@ -18,11 +19,12 @@ export const GUARD_VARIABLES = "let __tickworkKey;";
  * Keeps a key that is worked out at run time, and so may be a player's, from leading a write to a prototype or a
  * method. Checking each write would make loops several times slower, so the check is where such an object could be
  * obtained: `object[key]` gives a read-only view of it. A number pays one `typeof`, which the optimiser removes.
- * Text is only added, within its line.
+ * Text is only added, within its line. The same pass adds the text that speeds up loops over filters.
  */
 export function guardKeys(code: string): MagicString {
   const text = new MagicString(code);
-  new KeyGuarder(text).visit(parseSync("bundle.js", code, { preserveParens: true }).program, "kept");
+  const { program } = parseSync("bundle.js", code, { preserveParens: true });
+  new KeyGuarder(text, findFilterLoops(program, code)).visit(program, "kept");
   return text;
 }
 
@@ -33,6 +35,7 @@ export function withoutKeyGuards(code: string): string {
 
 class KeyGuarder {
   readonly #text: MagicString;
+  readonly #loops: ReadonlyMap<ESTree.Node, LoopRewrite>;
   /** The variables that the guards of the present function need. There are none in code that only runs at load. */
   #locals: string[] | undefined;
   /** The variable that holds what stands before a `?.`. */
@@ -41,8 +44,9 @@ class KeyGuarder {
   readonly #targets = new Map<ESTree.Node, [object: string, key: string]>();
   #count = 0;
 
-  constructor(text: MagicString) {
+  constructor(text: MagicString, loops: ReadonlyMap<ESTree.Node, LoopRewrite>) {
     this.#text = text;
+    this.#loops = loops;
   }
 
   /** Children come first, so that an outer guard wraps an inner one that starts or ends at the same place. */
@@ -61,6 +65,7 @@ class KeyGuarder {
     }
     if (node.type === "MemberExpression") this.#guardMember(node, use);
     else if (node.type === "ObjectPattern") this.#guardPattern(node, use);
+    else if (node.type === "ForOfStatement") this.#rewriteLoop(node);
     else if (node.type === "VariableDeclarator") this.#guardBorrowing(node);
     else if (node.type === "AssignmentExpression" && use !== "inspected" && isLogicalAssignment(node)) {
       // `(bags[key] ??= {})` is a read too.
@@ -88,6 +93,13 @@ class KeyGuarder {
     if (node.type === "BlockStatement") this.#text.appendLeft(node.start + 1, OPEN + declaration + CLOSE);
     else if (parent.type === "ArrowFunctionExpression") this.#wrap(node, `{${declaration}return `, "}");
     else this.#wrap(node, `(()=>{${declaration}return `, "})()");
+  }
+
+  #rewriteLoop(node: ESTree.ForOfStatement): void {
+    const rewrite = this.#loops.get(node);
+    if (rewrite === undefined) return;
+    this.#wrap(node.right, ...rewrite.iterable);
+    this.#wrap(node.body, ...rewrite.body);
   }
 
   #guardMember(node: Member, use: Use): void {

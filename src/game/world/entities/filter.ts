@@ -1,3 +1,4 @@
+import { RUNS, type Run } from "../../realm/runs.ts";
 import type { ChangeLog } from "../memory/change-log.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FilterSchema } from "../schema/schema.ts";
@@ -37,5 +38,10 @@ export class Filter implements Iterable<number> {
   /** Visits once each entity that matched at the start and still matches. New ones wait for the next loop. */
   [Symbol.iterator](): IterableIterator<number> {
     return this.$membership.startLoop();
+  }
+
+  /** The same loop, as the bundler rewrites it. */
+  protected [RUNS](): Iterable<Run> {
+    return this.$membership.startLoop().runs;
   }
 }
