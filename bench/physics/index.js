@@ -143,7 +143,7 @@ export default async function* ({ wanted }) {
       const [ours, steps, copy] = correction;
       yield within(`${name}: server tick, against Rapier's step`, "µs", ...tick, 1.2);
       yield within(`${name}: ${DEPTH}-tick correction, against Rapier's steps`, "µs", ours, steps, 1.3);
-      yield within(`${name}: the same, against steps and a restore`, "µs", ours, steps + copy, null);
+      yield within(`${name}: the same, against steps and a restore`, "µs", ours, steps + copy, 1.1);
     }
   }
 }

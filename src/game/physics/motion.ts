@@ -1,4 +1,4 @@
-import { type Handles, NONE } from "./handles.ts";
+import type { Handles } from "./handles.ts";
 import type { RigidBody, World } from "./rapier.ts";
 import type { Space } from "./space.ts";
 import { BODY_FLAGS, BODY_TYPES, gather, type Tables } from "./tables.ts";
@@ -29,17 +29,21 @@ export class Motion {
   pullPoses({ bodies: { raw } }: World, count: number): void {
     const { pose } = this.#tables;
     const { type, flags } = this.#tables.body.columns;
-    const { axes } = this.#space;
+    const is2d = this.#space.axes === 2;
     const [handles, scratch] = [this.#bodies.of, this.#scratch];
+    // In 2D the third column is the angle.
+    const [x, y, z] = pose;
     for (let entity = 0; entity < count; entity++) {
       const handle = handles[entity];
-      if (handle === NONE || type[entity] === FIXED) continue;
+      if (handle < 0 || type[entity] === FIXED) continue;
       // Asking each body is several times quicker than having Rapier call back with those that are awake.
       if ((flags[entity] & NEVER_SLEEPS) === 0 && raw.rbIsSleeping(handle)) continue;
       raw.rbTranslation(handle, scratch);
-      for (let axis = 0; axis < axes; axis++) pose[axis][entity] = scratch[axis];
+      x[entity] = scratch[0];
+      y[entity] = scratch[1];
+      if (!is2d) z[entity] = scratch[2];
       const angle: unknown = raw.rbRotation(handle, scratch);
-      if (axes === 2) pose[2][entity] = angle as number;
+      if (is2d) z[entity] = angle as number;
       else for (let part = 0; part < 4; part++) pose[3 + part][entity] = scratch[part];
     }
   }

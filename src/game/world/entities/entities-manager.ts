@@ -67,13 +67,13 @@ export class EntitiesManager {
     const words = this.words;
     const changes = this.changes;
     const word = changes.firstOpenWord;
-    const at = this.indexOffset + (word + 1) * this.stride - 1;
+    const at = (this.indexOffset + Math.imul((word + 1) | 0, this.stride) - 1) | 0;
     const alive = words[at];
-    const entity = (word << 5) + lowestBit(~alive);
+    const entity = (word << 5) | (31 - Math.clz32(~alive & (alive + 1)));
     if (alive === -1 || entity >= this.maxEntities || entity >= this.memory.extent)
       return this.#createFurtherOn();
     words[at] = alive | (1 << entity);
-    words[this.generationsOffset + entity]++;
+    words[(this.generationsOffset + entity) | 0] += 1;
     changes.record(word);
     return entity;
   }
@@ -82,11 +82,11 @@ export class EntitiesManager {
   removeEntity(entity: number): void {
     if (!this.isAlive(entity)) return;
     const { words, changes, stride } = this;
-    const base = this.indexOffset + (entity >> 5) * stride;
-    words[this.generationsOffset + entity]++;
-    words[base + stride - 1] ^= 1 << entity;
+    const base = (this.indexOffset + Math.imul(entity >> 5, stride)) | 0;
+    words[(this.generationsOffset + entity) | 0] += 1;
+    words[(base + stride - 1) | 0] ^= 1 << entity;
     changes.recordRemoval(entity);
-    this.#strip(entity, base, 0, this.masksOffset + entity);
+    this.#strip(entity, base, 0, (this.masksOffset + entity) | 0);
     if (stride > 33) this.#stripHigherWords(entity, base);
   }
 
@@ -95,10 +95,10 @@ export class EntitiesManager {
     const { id, maskOffset, isExcluded, rows } = this.#entryOf(component);
     if (!this.isAlive(entity)) throw notAlive(component, entity);
     const words = this.words;
-    const mask = words[maskOffset + entity];
+    const mask = words[(maskOffset + entity) | 0];
     if ((mask & (1 << id)) !== 0) return;
-    words[maskOffset + entity] = mask | (1 << id);
-    words[this.indexOffset + (entity >> 5) * this.stride + id] |= 1 << entity;
+    words[(maskOffset + entity) | 0] = mask | (1 << id);
+    words[(this.indexOffset + Math.imul(entity >> 5, this.stride) + id) | 0] |= 1 << entity;
     rows.zero(this.memory, words, entity);
     if (isExcluded) this.changes.recordDeparture(entity);
     else this.changes.record(entity >> 5);
@@ -119,10 +119,10 @@ export class EntitiesManager {
     const { id, maskOffset, rows } = this.#entryOf(component);
     if (!this.#isId(entity)) return;
     const words = this.words;
-    const mask = words[maskOffset + entity];
+    const mask = words[(maskOffset + entity) | 0];
     if ((mask & (1 << id)) === 0) return;
-    words[maskOffset + entity] = mask ^ (1 << id);
-    words[this.indexOffset + (entity >> 5) * this.stride + id] ^= 1 << entity;
+    words[(maskOffset + entity) | 0] = mask ^ (1 << id);
+    words[(this.indexOffset + Math.imul(entity >> 5, this.stride) + id) | 0] ^= 1 << entity;
     rows.zero(this.memory, words, entity);
     this.changes.recordDeparture(entity);
   }
@@ -134,7 +134,7 @@ export class EntitiesManager {
 
   /** Whether an id is in use. It may be a newer entity's: to tell, keep a `ref`. */
   isAlive(entity: number): boolean {
-    return this.#isId(entity) && (this.words[this.generationsOffset + entity] & 1) === 1;
+    return this.#isId(entity) && (this.words[(this.generationsOffset + entity) | 0] & 1) === 1;
   }
 
   /** A number to keep in a `uint32` or `float64` field, that stands for this entity and no later one with its id. */
@@ -168,8 +168,8 @@ export class EntitiesManager {
     if (bits === 0) return;
     words[at] = 0;
     do {
-      const id = firstId + 31 - Math.clz32(bits);
-      words[indexBase + id] ^= 1 << entity;
+      const id = (firstId + 31 - Math.clz32(bits)) | 0;
+      words[(indexBase + id) | 0] ^= 1 << entity;
       components[id].rows.zero(this.memory, words, entity);
       bits ^= 1 << id;
     } while (bits !== 0);
@@ -182,7 +182,7 @@ export class EntitiesManager {
   }
 
   #isId(entity: number): boolean {
-    return entity >>> 0 === entity && entity < this.capacity;
+    return (entity | 0) === entity && entity >>> 0 < this.capacity;
   }
 
   #entryOf(component: ComponentClass): ComponentEntry {

@@ -34,8 +34,8 @@ export class RowWriter {
 
   /** Takes the memory's `words` too, which a hot caller already has at hand. Small components need no loop. */
   zero(memory: Memory, words: Int32Array, row: number): void {
-    if (this.firstOffset >= 0) words[this.firstOffset + row] = 0;
-    if (this.secondOffset >= 0) words[this.secondOffset + row] = 0;
+    if (this.firstOffset >= 0) words[(this.firstOffset + row) | 0] = 0;
+    if (this.secondOffset >= 0) words[(this.secondOffset + row) | 0] = 0;
     if (this.otherColumns !== undefined) zeroRow(memory, this.otherColumns, row);
   }
 
