@@ -150,3 +150,18 @@ it("stops a room that ends each worker with no entry to blame, and no other", as
   expect(layout()).toEqual(["light b"]);
   expect(log.at(-1)).toMatch(/"a" could not be resumed.*It ends each worker that runs it: it hung/s);
 });
+
+it("takes no kill from outside for a room's fault, unless each strikes at the same point", async () => {
+  const { loop, open, placed, layout } = await start(1, 1);
+  await open("a");
+  const kill = async (entries?: []) => {
+    const { worker, serial } = placed("a");
+    worker.kill({ cause: "it was killed", serial, entries });
+    await loop.run(100);
+  };
+  for (let round = 0; round < 4; round++)
+    for (const entries of [[], [], undefined]) await kill(entries as []);
+  expect(layout()).toEqual(["light", "suspect a"]);
+  for (let round = 0; round < 4; round++) await kill([]);
+  expect(layout()).toEqual(["light"]);
+});

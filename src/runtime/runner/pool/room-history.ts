@@ -17,7 +17,9 @@ const LARGE_BYTES = 1024 * 1024;
 const APART_MS = 5 * 60_000;
 /** How long the rooms of a worker that died of no known cause say when they run. */
 const TRACED_MS = 30_000;
-/** A room is stopped when it has ended this many workers in a row with no entry to blame. */
+/** A kill from outside can strike anywhere. This many in a row at one point are the kernel's, for the memory used there. */
+const MOST_REPEATS = 4;
+/** A room is stopped when it is proven to have ended this many workers in a row with no entry to blame. */
 const MOST_UNBLAMED = 5;
 const STOPPED_MS = 10 * 60_000;
 const MOST_FATAL = 256;
@@ -31,8 +33,9 @@ class History {
   suspectUntilMs = 0;
   fatal: readonly FatalEntry[] = [];
   unblamed = 0;
-  /** What it was running at its worker's last death, as JSON. */
+  /** What it was running at its workers' last deaths, and at how many in a row. */
   lastRun: string | undefined;
+  repeats = 0;
   stopped: { readonly untilMs: number; readonly cause: string } | undefined;
 }
 
@@ -92,7 +95,9 @@ export class RoomHistory {
 
   /** Its worker has died, and no room is known to be the cause. */
   trace(room: PlacedRoom): void {
-    this.#of(keyOf(room)).tracedUntilMs = this.#clock.now() + TRACED_MS;
+    const history = this.#of(keyOf(room));
+    history.tracedUntilMs = this.#clock.now() + TRACED_MS;
+    history.lastRun = undefined;
   }
 
   /** It was running as its worker died. */
@@ -102,14 +107,16 @@ export class RoomHistory {
     if (nowMs >= history.suspectUntilMs) history.unblamed = 0;
     history.suspectUntilMs = nowMs + APART_MS;
     if (room.isNew && !room.status) return;
-    const run = JSON.stringify(entries);
-    const guilty = isProven || run === history.lastRun ? entries : undefined;
+    const run = room.status ? JSON.stringify(entries) : "resuming";
+    history.repeats = run !== undefined && run === history.lastRun ? history.repeats + 1 : 1;
     history.lastRun = run;
-    const blamed = guilty?.some(isSent) ? guilty.filter(isSent) : (guilty ?? []);
-    const fatal = blamed.map((entry) => ({ ...entry, actedAlone: guilty?.length === 1, cause }));
+    const isRepeated = history.repeats >= MOST_REPEATS;
+    if (!isProven && !isRepeated) return;
+    const blamed = entries?.some(isSent) ? entries.filter(isSent) : (entries ?? []);
+    const fatal = blamed.map((entry) => ({ ...entry, actedAlone: entries?.length === 1, cause }));
     history.fatal = [...history.fatal, ...fatal].slice(-MOST_FATAL);
     history.unblamed = fatal.length > 0 ? 0 : history.unblamed + 1;
-    if (guilty?.length !== 0 && history.unblamed < MOST_UNBLAMED) return;
+    if (fatal.length > 0 || !(entries || isRepeated || history.unblamed >= MOST_UNBLAMED)) return;
     history.stopped = { untilMs: nowMs + STOPPED_MS, cause };
     history.suspectUntilMs += STOPPED_MS;
   }
