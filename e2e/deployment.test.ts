@@ -10,7 +10,7 @@ import { freePort, redisPath, startRedis, temporaryFolder } from "../src/adapter
 import type { State } from "../src/adapters/node/fixtures/tally.ts";
 import { range } from "../src/host/fixtures/matches.ts";
 import { blocksOf } from "./doc-pages.ts";
-import { startBot, tallySite } from "./fixtures/tally-site.ts";
+import { type Bot, isFull, startBot, tallySite } from "./fixtures/tally-site.ts";
 import { findProgram } from "./programs.ts";
 
 const nginxPath = findProgram(["nginx"], "nginx-light");
@@ -27,6 +27,7 @@ function documented(language: string, text: string) {
 async function startNginx(port: number, nodePorts: number[]) {
   const folder = temporaryFolder();
   const site = documented("nginx", "upstream")
+    .replace("location / {", `${documented("nginx", "/node/3001/")} location / {`)
     .replace(/127\.0\.0\.1:300([12])/g, (_, node) => `127.0.0.1:${nodePorts[node - 1]}`)
     .replace("443 ssl", `127.0.0.1:${port}`)
     .replace(/ssl_certificate.*/g, "");
@@ -49,9 +50,9 @@ async function startNginx(port: number, nodePorts: number[]) {
   });
 }
 
-it.runIf(nginxPath && redisPath)(
-  "answers every request and loses no event in a rolling deploy behind nginx",
-  async () => {
+it.runIf(nginxPath && redisPath).each(isFull ? ["one address", "public addresses"] : ["one address"])(
+  "answers every request and drops nobody in a rolling deploy behind nginx, with %s",
+  async (mode) => {
     const site = tallySite();
     const [redis, first, second] = await Promise.all([startRedis(), site.build(1), site.build(2)]);
     const [port, ...nodePorts] = await Promise.all(range(3).map(freePort));
@@ -59,11 +60,13 @@ it.runIf(nginxPath && redisPath)(
     const startNode = (build: string, node: number) =>
       site.serve(build, [
         ...["--redis", redis.url, "--trust-proxy", "--port", `${nodePorts[node]}`],
-        ...["--public-url", `${url}/node/300${node + 1}/`],
+        ...(mode === "one address" ? [] : ["--public-url", `${url}/node/300${node + 1}/`]),
       ]);
     const nodes = await Promise.all(range(2).map((node) => startNode(first, node)));
     await startNginx(port, nodePorts);
-    const bots = await Promise.all(range(4).map((n) => startBot(url, { room: `room ${n}` })));
+    // nginx takes the nodes in turn, so a room's two players come to different ones.
+    const bots: Bot[] = [];
+    for (const n of range(4)) bots.push(await startBot(url, { room: `room ${n >> 1}` }));
 
     const statuses = new Set<number>();
     let isDeploying = true;
@@ -88,6 +91,7 @@ it.runIf(nginxPath && redisPath)(
     await Promise.all(bots.map((bot) => bot.playing()));
     await site.expectNothingLost(bots);
     expect(bots.map(({ client }) => client.state.version)).toEqual([2, 2, 2, 2]);
+    if (isFull) console.log(`Longest pauses, with ${mode}: ${bots.map((bot) => bot.longestPauseMs())} ms`);
   },
 );
 

@@ -39,8 +39,10 @@ export interface Config<Entry = string, Game = unknown> extends GameOptions<Game
   readonly deployId?: string;
   /** Games that other servers run on this store. This one starts even while none of those is up. */
   readonly otherGames?: readonly string[];
-  /** The address at which clients reach this very node. Default: the one that it listens on. */
+  /** The address at which clients reach this very node. Without one, other nodes relay its players. */
   readonly publicUrl?: string;
+  /** The address at which other nodes reach this one, if not the one that it listens on. Players are never told it. */
+  readonly privateUrl?: string;
   /** Opens the operator's routes to whoever sends it. Default: TICKWORK_ADMIN_TOKEN. Without one they do not exist. */
   readonly adminToken?: string;
   /** Makes `listen` serve HTTPS. The paths of PEM files, from the working folder; they are read again when they change. */

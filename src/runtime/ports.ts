@@ -4,6 +4,7 @@ import type { LoadedGame } from "../game/loaded-game.ts";
 import type { Clock } from "./clock.ts";
 import type { Logger } from "./logger.ts";
 import type { RandomBytes } from "./random.ts";
+import type { Dial } from "./relay/wire.ts";
 import type { SchedulerGuard } from "./runner/scheduler.ts";
 import type { Store } from "./store.ts";
 
@@ -15,6 +16,8 @@ export interface Ports {
   /** The watchdog that game code runs under. */
   readonly guard: SchedulerGuard;
   readonly logger: Logger;
+  /** Absent where there is never another node. */
+  readonly dial?: Dial;
   /** Evaluates code that the store has kept. */
   loadBundle(bundle: GameBundle): Promise<LoadedGame>;
 }

@@ -63,7 +63,11 @@ export class Runtime {
       await refuseStranded(ports, [...gamesOf(options).keys()], options.otherGames);
       const runtime = new Runtime(options, ports);
       const { node } = runtime.services;
-      await (options.publicUrl === undefined ? node.sync(true) : node.announce(options.publicUrl));
+      const { publicUrl, privateUrl } = options;
+      if (publicUrl !== undefined) await node.announce(publicUrl);
+      else if (privateUrl !== undefined)
+        await node.announce(privateUrl, { urls: [privateUrl], isHidden: true });
+      else await node.sync(true);
       if (node.failure === undefined) return await runtime.#setUp(options.setup);
       runtime.services.calls.nodes.stop();
       await node.stop();
@@ -178,6 +182,7 @@ export class Runtime {
     calls.nodes.stop();
     await node.stop();
     this.services.profiles.warnings.flush();
+    this.acceptor.relays.stop();
     for (const game of this.games.values()) {
       game.deadlines.stop();
       game.faults.flush();

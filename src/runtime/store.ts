@@ -1,5 +1,6 @@
 import { TickworkError } from "../core/errors.ts";
 import type { Written } from "../core/journal/record.ts";
+import type { RelayInfo } from "./relay/wire.ts";
 import type { Budget } from "./retention.ts";
 
 /** How long after a write a store may still forget it: twice what Redis's default `appendfsync` risks. */
@@ -10,6 +11,8 @@ export interface NodeInfo {
   readonly id: string;
   /** Where clients reach it; absent if it has not been told. */
   readonly url?: string;
+  /** Present unless it has a public address. */
+  readonly relay?: RelayInfo;
   /** How many rooms it is ticking. */
   readonly load: number;
   readonly startedAtMs: number;

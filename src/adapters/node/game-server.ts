@@ -7,6 +7,7 @@ import {
   type ServerResponse,
 } from "node:http";
 import type { AddressInfo } from "node:net";
+import { networkInterfaces } from "node:os";
 import type { Duplex } from "node:stream";
 import { TickworkError } from "../../core/errors.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
@@ -29,6 +30,7 @@ import { Figures } from "./operations/figures.ts";
 import { type GuardedMetrics, Probes } from "./operations/probes.ts";
 import { createTlsServer } from "./operations/tls.ts";
 import type { Traffic } from "./operations/traffic.ts";
+import { hostsOfMachine, isRelayRequest, relayLinkOf } from "./relay-sockets.ts";
 import { WebSocketTransport } from "./web-socket-transport.ts";
 import { isOfferRequest, WebTransportGateway } from "./web-transport/gateway.ts";
 import { PassableSocket } from "./workers/passable-socket.ts";
@@ -72,6 +74,7 @@ export class GameServer implements Server {
   readonly #addressOf: ReturnType<typeof createAddressReader>;
   /** Each stops some work that goes on in the background. */
   readonly #stops: (() => void)[];
+  readonly #isBehindProxy: boolean;
   readonly #tls: Config["tls"];
   readonly #probes: Probes;
   readonly #traffic: Traffic | undefined;
@@ -120,6 +123,7 @@ export class GameServer implements Server {
       recording: this.recording,
     } = services.server);
     this.#addressOf = createAddressReader(options.trustProxy, services.logger);
+    this.#isBehindProxy = Boolean(options.trustProxy);
     this.#tls = options.tls;
     this.#probes = new Probes(services, guarded);
     this.#traffic = traffic;
@@ -140,13 +144,6 @@ export class GameServer implements Server {
   }
 
   async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
-    const { node } = this.runtime.services;
-    if (this.runtime.isCluster && node.url === undefined && EVERY_ADDRESS.includes(host)) {
-      throw new TickworkError(
-        "bad-config",
-        "In a cluster, clients are sent to each node by its own address. Give this node's with --public-url.",
-      );
-    }
     const routes: RequestListener = (request, response) => {
       if (!this.#probes.answer(request, response, true)) this.#routes(request, response);
     };
@@ -166,8 +163,14 @@ export class GameServer implements Server {
     this.#listening.push(http);
     this.listenWebTransport(http.address() as AddressInfo);
     const shownHost = EVERY_ADDRESS.includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
-    const url = `${this.#tls ? "https" : "http"}://${shownHost}:${(http.address() as AddressInfo).port}`;
-    if (node.url === undefined) await node.announce(url);
+    const bound = http.address() as AddressInfo;
+    const urlOf = (name: string): string => `${this.#tls ? "https" : "http"}://${name}:${bound.port}`;
+    const url = urlOf(shownHost);
+    const { isCluster, services } = this.runtime;
+    const isAnywhere = isCluster && EVERY_ADDRESS.includes(host);
+    const urls = isAnywhere ? hostsOfMachine(bound, networkInterfaces()).map(urlOf) : [url];
+    if (services.node.url === undefined)
+      await services.node.announce(urls[0], { urls, isHidden: isAnywhere || this.#isBehindProxy });
     return url;
   }
 
@@ -216,6 +219,8 @@ export class GameServer implements Server {
     const { clock, limits } = this.runtime.services;
     const { offerTo } = this.#webTransport;
     this.#transport.upgrade(request, socket, head, (stream) => {
+      if (isRelayRequest(request))
+        return this.runtime.acceptor.acceptRelay(relayLinkOf(stream, socket), arrival.address);
       const passable = this.workers && PassableSocket.of(socket, head, offerTo);
       const accept = (link: Link): LinkListener => this.#accept(link, arrival, passable);
       const link = new DatagramLink(stream, { clock, limits, accept, asked: passable?.ask ?? offerTo });

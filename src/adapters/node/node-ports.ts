@@ -7,6 +7,7 @@ import type { Store } from "../../runtime/store.ts";
 import { DEFAULT_DATA, openSqliteStore } from "../stores/sqlite/sqlite-store.ts";
 import { openBundle } from "./loader/open-bundle.ts";
 import { realClock } from "./real-clock.ts";
+import { dialRelay } from "./relay-sockets.ts";
 import { createGuard } from "./tick-guard.ts";
 
 export interface NodeOptions extends Omit<RuntimeOptions, "isCluster"> {
@@ -24,6 +25,7 @@ export function nodePorts(
     store,
     guard: createGuard(resolveLimits(limits).tickMs, BATCH_MS),
     logger,
+    dial: dialRelay,
     loadBundle: openBundle,
   };
 }

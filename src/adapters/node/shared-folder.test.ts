@@ -3,7 +3,7 @@ import { eventually, hello, join, openSocket, startServer } from "./fixtures/loo
 import { temporaryFolder } from "./fixtures/redis.ts";
 import type { GameServer } from "./game-server.ts";
 
-it("sends a player to a process that has only a loopback address, unless the player is on another machine", async () => {
+it("sends a player to a process that has no public address, or relays one who came through a proxy", async () => {
   const data = temporaryFolder();
   const [owner, other] = [await startServer({ data }), await startServer({ data })];
   await join(owner.url);
@@ -14,8 +14,7 @@ it("sends a player to a process that has only a loopback address, unless the pla
     return JSON.stringify(socket.packets);
   };
   expect(await answerTo({})).toContain(owner.url);
-  expect(await answerTo({ "X-Forwarded-For": "203.0.113.7" })).toContain("unavailable");
-  expect(other.log.join()).toContain("--public-url");
+  expect(await answerTo({ "X-Forwarded-For": "203.0.113.7" })).toContain("welcome");
 });
 
 it("sweeps with the config's budgets", async () => {

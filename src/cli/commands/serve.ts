@@ -15,7 +15,7 @@ import { announce, closeOnSignal } from "../running.ts";
 
 interface ServeFlags
   extends ListenFlags,
-    Pick<Config, "data" | "redis" | "publicUrl" | "trustProxy" | "deployId" | "workers"> {
+    Pick<Config, "data" | "redis" | "publicUrl" | "privateUrl" | "trustProxy" | "deployId" | "workers"> {
   readonly tlsCert?: string;
   readonly tlsKey?: string;
   readonly logLevel: LogOptions["level"];
@@ -37,6 +37,11 @@ export function addServeCommand(program: Command): void {
     .addOption(
       new Option("--public-url <url>", "where clients reach this very node of a cluster").env(
         "TICKWORK_PUBLIC_URL",
+      ),
+    )
+    .addOption(
+      new Option("--private-url <url>", "where other nodes reach this one (default: where it listens)").env(
+        "TICKWORK_PRIVATE_URL",
       ),
     )
     .addOption(
@@ -75,7 +80,8 @@ export function addServeCommand(program: Command): void {
       const built = await findBuild(entry, flags);
       const { options, games } = await readBuild(built.outDir, built.config);
       const { data = options.data, redis = options.redis, publicUrl = options.publicUrl } = flags;
-      const storage = { data, redis, publicUrl, deployId: flags.deployId || options.deployId };
+      const { privateUrl = options.privateUrl } = flags;
+      const storage = { data, redis, publicUrl, privateUrl, deployId: flags.deployId || options.deployId };
       checkConfig(storage, "tickwork serve");
       const { trustProxy = options.trustProxy, logFormat = process.stderr.isTTY ? "text" : "json" } = flags;
       const logger = createLog({ level: flags.logLevel, format: logFormat });

@@ -152,6 +152,7 @@ export class Connection {
       this.#lose(new Refusal(code as RefusalCode, message, retryAfterMs));
       return;
     }
+    if (control?.nodes) this.endpoints.learn(control.nodes);
     if (control?.redirect) {
       this.#patientUntilMs ??= this.#heardAtMs + FIRST_PATIENCE_MS;
       if (control.redirect.moved) this.#owner.receive(packet);

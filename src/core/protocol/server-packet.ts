@@ -78,6 +78,8 @@ export interface Control {
   };
   /** About once a second, to a client in a queue. It answers with a pong. */
   readonly waiting?: Waiting & { readonly nodes: readonly string[] };
+  /** The nodes to try when this one is gone, whenever they change. */
+  readonly nodes?: readonly string[];
   /** The room is on another node, or has another key. The link closes after it. */
   readonly redirect?: RoomLocation & {
     readonly url?: string;

@@ -9,17 +9,23 @@ import type { User } from "../hooks.ts";
 import { Matchmaker } from "../matchmaking/matchmaker.ts";
 import { readQuery } from "../matchmaking/search.ts";
 import { randomId } from "../random.ts";
+import { InboundRelay } from "../relay/inbound.ts";
+import { OutboundRelays } from "../relay/outbound.ts";
+import type { RelayLink } from "../relay/wire.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import type { Services } from "../rooms/services.ts";
 import { AddressLimiter } from "./address-limiter.ts";
-import { isLocal } from "./client-address.ts";
 import { EarlierLeaves } from "./earlier-leaves.ts";
+import { Forwarder } from "./forwarder.ts";
 import { Handshake } from "./handshake.ts";
 import { type Arrival, identify } from "./identify.ts";
 import { RoomRouter, type RoomRouterOptions, unavailable } from "./room-router.ts";
 
+const DEAF: LinkListener = { receive() {}, closed() {} };
+
 /** Takes each new link, of any transport, and finds out who it is and which game it wants. */
 export class Acceptor {
+  readonly relays: OutboundRelays;
   readonly #warnings: FaultLog;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #services: Services;
@@ -35,7 +41,9 @@ export class Acceptor {
       this.#warnings.record(context, text),
     );
     const leaves = new EarlierLeaves(games, services, this.#warnings);
-    this.#router = new RoomRouter(games, this.#addresses, leaves, services, options);
+    this.relays = new OutboundRelays(services);
+    const forwarder = new Forwarder(this.relays, services, this.#warnings);
+    this.#router = new RoomRouter(games, this.#addresses, leaves, forwarder, services, options);
     for (const [name, rooms] of games) {
       this.#matchmakers.set(name, new Matchmaker(rooms, this.#router, services));
       rooms.onOverrun = (address) => this.#addresses.countOverrun(address, services.clock.now());
@@ -71,16 +79,31 @@ export class Acceptor {
 
   /** The listener's `closed` must be called once, whichever end closes. */
   accept(link: Link, arrival: Arrival): LinkListener {
-    const { clock, limits } = this.#services;
     const { address } = arrival;
-    if (!this.#addresses.connect(address, clock.now())) {
-      const message = `This address already has ${limits.connectionsPerAddress} connections (limits.connectionsPerAddress).`;
-      refuse(link, new Refusal("too-many-connections", message, 500));
-      return { receive: () => {}, closed: () => {} };
-    }
+    if (!this.#connect(link, address)) return DEAF;
     const handshake = this.#handshake(link, arrival);
     handshake.onClosed = (nowMs) => this.#addresses.disconnect(address, nowMs);
     return handshake;
+  }
+
+  /** The same for a link that says it is from another node. Until it has proved that, it counts against `address`. */
+  acceptRelay(link: RelayLink, address: string): LinkListener {
+    if (!this.#connect(link, address)) return DEAF;
+    const { clock, random, limits, node } = this.#services;
+    return new InboundRelay(link, {
+      ...{ clock, random, limits, key: node.relayKey },
+      onSettled: (nowMs) => this.#addresses.disconnect(address, nowMs),
+      accept: (player, arrival) => this.accept(player, arrival),
+    });
+  }
+
+  /** Counts a link, or refuses it. */
+  #connect(link: Link, address: string): boolean {
+    const { clock, limits } = this.#services;
+    if (this.#addresses.connect(address, clock.now())) return true;
+    const message = `This address already has ${limits.connectionsPerAddress} connections (limits.connectionsPerAddress).`;
+    refuse(link, new Refusal("too-many-connections", message, 500));
+    return false;
   }
 
   /** Apart from `accept`, so that what lasts as long as the link does not keep the request's headers alive. */
@@ -103,7 +126,7 @@ export class Acceptor {
       hello,
       handshake,
       address: arrival.address,
-      isLocal: isLocal(arrival),
+      arrival,
     };
     if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(request);
     else await this.#router.seat(request, hello.room, hello.create !== false && !hello.spectate);

@@ -37,12 +37,9 @@ export function createAddressReader(
   };
 }
 
-export function isLoopback(host: string): boolean {
-  return /^(localhost|\[?::1\]?|(::ffff:)?127\.[\d.]+)$/.test(host);
-}
-
-/** Whether a client is on this machine. A proxy's word counts even if it is not trusted: a lie harms only the liar. */
-export function isLocal({ address, headers }: Arrival): boolean {
-  const forwarded = String(headers["x-forwarded-for"] ?? headers["x-real-ip"] ?? address).split(",");
-  return [address, ...forwarded].every((entry) => isLoopback(entry.trim()));
+/** Whether a client came to a node's own address, with nothing in between. A lie about that harms only the liar. */
+export function isDirect({ headers }: Arrival, url: string | undefined): boolean {
+  const plain = (host: string): string => host.replace(/^localhost\b/, "127.0.0.1");
+  const isOwnHost = url !== undefined && plain(String(headers.host)) === plain(new URL(url).host);
+  return isOwnHost && !PROXY_HEADERS.some((name) => name in headers);
 }

@@ -25,6 +25,7 @@ export class Handshake implements LinkListener {
   readonly #ending = new AbortController();
   #cancelTimeout: (() => void) | undefined;
   #admitted: LinkListener | undefined;
+  #isRelayed = false;
   /** While a room is being asked: what has come meanwhile, as it may have welcomed the client already. */
   #early: Uint8Array[] | undefined;
 
@@ -53,7 +54,7 @@ export class Handshake implements LinkListener {
   }
 
   get hasEntered(): boolean {
-    return this.#admitted !== undefined;
+    return this.#admitted !== undefined && !this.#isRelayed;
   }
 
   /** Lifts the handshake's time limit, for a client that is waiting on purpose. */
@@ -83,6 +84,12 @@ export class Handshake implements LinkListener {
       this.#early = undefined;
       for (const packet of early) this.receive(packet, this.#clock.now());
     }
+  }
+
+  /** Hands the link to another node, which has yet to admit it. */
+  async relay(open: (link: Link) => Promise<LinkListener>): Promise<void> {
+    this.#isRelayed = true;
+    await this.enter(open);
   }
 
   redirect(redirect: Control["redirect"]): void {

@@ -15,6 +15,8 @@ export interface Arrival {
   /** The path that it asked for. A folder in it may name a game. */
   readonly path: string;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** Whether another node has passed it on. */
+  readonly isRelayed?: boolean;
   /** Given where whoever made the link knows who it is, so that `authenticate` is not asked. */
   readonly user?: User;
 }

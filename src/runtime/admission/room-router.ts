@@ -15,9 +15,10 @@ import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store.ts";
 import { followMoves } from "../transfers/transfers.ts";
 import type { AddressLimiter } from "./address-limiter.ts";
-import { isLoopback } from "./client-address.ts";
 import type { EarlierLeaves } from "./earlier-leaves.ts";
+import type { Forwarder } from "./forwarder.ts";
 import type { Handshake } from "./handshake.ts";
+import type { Arrival } from "./identify.ts";
 import { peerIdOf } from "./peer-id.ts";
 import { askPolicy, isSeated, optionsFor } from "./policy.ts";
 
@@ -39,8 +40,7 @@ export interface JoinRequest {
   readonly hello: Hello;
   readonly handshake: Handshake;
   readonly address: string;
-  /** Whether it is on this machine. */
-  readonly isLocal: boolean;
+  readonly arrival: Arrival;
 }
 
 /** A key, with its room or else its reservation, if it has either. */
@@ -59,6 +59,7 @@ export class RoomRouter {
   readonly leaves: EarlierLeaves;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #addresses: AddressLimiter;
+  readonly #forwarder: Forwarder;
   readonly #services: Services;
   readonly #options: RoomRouterOptions;
   readonly #placement = new Placement();
@@ -67,12 +68,14 @@ export class RoomRouter {
     games: ReadonlyMap<string, GameRooms>,
     addresses: AddressLimiter,
     leaves: EarlierLeaves,
+    forwarder: Forwarder,
     services: Services,
     options: RoomRouterOptions,
   ) {
     this.#games = games;
     this.#addresses = addresses;
     this.leaves = leaves;
+    this.#forwarder = forwarder;
     this.#services = services;
     this.#options = options;
   }
@@ -94,7 +97,7 @@ export class RoomRouter {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
     }
     const target = found?.owner ?? (rooms.rooms.has(key) ? undefined : await this.#place(rooms, hello));
-    if (target && target.id !== node.id) return this.#redirect(request, key, target);
+    if (target && target.id !== node.id) return this.#forwarder.forward(request, key, target);
 
     const open = async (made?: Creation, isOwnIdea = false): Promise<OwnedRoom | undefined> => {
       handshake.signal.throwIfAborted();
@@ -104,7 +107,7 @@ export class RoomRouter {
       });
       // It ended in the meantime; the next try will find that out.
       if (!room) throw new Refusal("unavailable", "This room was just ending.", 0);
-      return "owner" in room ? void this.#redirect(request, key, room.owner) : room;
+      return "owner" in room ? this.#forwarder.forward(request, key, room.owner) : room;
     };
     // Only the room knows its roster and its seats.
     let room = found && (await open());
@@ -204,17 +207,6 @@ export class RoomRouter {
       node.id,
       hello.placed === true,
     );
-  }
-
-  #redirect({ rooms, handshake, isLocal }: JoinRequest, key: string, { url }: NodeInfo): void {
-    if (url === undefined) throw unavailable();
-    if (!isLocal && isLoopback(new URL(url).hostname)) {
-      const advice = `A player's room is in the process at ${url}, which that player cannot reach. Give each process a --public-url.`;
-      rooms.faults.record(`${rooms.name}: a join must be tried again`, advice);
-      // The other process may be on its way out, or the proxy may choose it next time.
-      throw unavailable();
-    }
-    handshake.redirect({ url, game: rooms.name, room: key });
   }
 
   #checkOverruns(request: JoinRequest): void {

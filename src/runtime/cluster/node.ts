@@ -4,6 +4,7 @@ import type { Clock } from "../clock.ts";
 import type { Logger } from "../logger.ts";
 import type { Ports } from "../ports.ts";
 import { randomId } from "../random.ts";
+import type { RelayInfo } from "../relay/wire.ts";
 import { MOST_DUE } from "../retention.ts";
 import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
@@ -42,6 +43,8 @@ export interface NodeOwner {
 export class ClusterNode {
   readonly id: string;
   readonly store: Store;
+  /** What another node must know to relay a player here. */
+  readonly relayKey: string;
   isDraining = false;
   /** The live nodes as of the last heartbeat, this one included. */
   nodes: readonly NodeInfo[] = [];
@@ -58,6 +61,7 @@ export class ClusterNode {
   readonly #unsavedBundles = new Map<string, string>();
   readonly #partings = new RecentPartings();
   #url: string | undefined;
+  #relay: RelayInfo | undefined;
   #isUrlNew = false;
   #leaseUntilMs = 0;
   #heartbeatAtMs = 0;
@@ -83,6 +87,7 @@ export class ClusterNode {
     this.#runner = runner;
     this.#commitMs = commitMs;
     this.id = randomId(random);
+    this.relayKey = randomId(random) + randomId(random);
     this.store = store;
     this.#clock = clock;
     this.#logger = logger;
@@ -103,7 +108,7 @@ export class ClusterNode {
   /** A few other nodes, for clients to try when this one is gone. */
   get fallbackUrls(): string[] {
     const others = this.nodes.filter(({ id, isDraining }) => id !== this.id && !isDraining);
-    return others.flatMap(({ url }) => url ?? []).slice(0, FALLBACK_NODES);
+    return others.flatMap(({ url, relay }) => (url && !relay?.isHidden ? url : [])).slice(0, FALLBACK_NODES);
   }
 
   /** Whether a round of heartbeat, commit and sweep is under way. */
@@ -116,8 +121,9 @@ export class ClusterNode {
   }
 
   /** Whoever had this address before is gone, so their rooms need not wait for a lease to run out. */
-  announce(url: string): Promise<void> {
+  announce(url: string, relay?: Omit<RelayInfo, "key">): Promise<void> {
     this.#url = url;
+    this.#relay = relay && { ...relay, key: this.relayKey };
     this.#isUrlNew = true;
     return this.sync(true);
   }
@@ -229,7 +235,14 @@ export class ClusterNode {
     this.#wantsHeartbeat = false;
     const succeeds = this.#isUrlNew;
     const { id, url, isDraining } = this;
-    const info = { id, url, isDraining, startedAtMs: this.#startedAtMs, ...this.#owner.describe() };
+    const info = {
+      id,
+      url,
+      relay: this.#relay,
+      isDraining,
+      startedAtMs: this.#startedAtMs,
+      ...this.#owner.describe(),
+    };
     [this.nodes] = await Promise.all([
       this.store.heartbeat(info, LEASE_MS, succeeds),
       this.#owner.syncDeploys(),

@@ -32,6 +32,7 @@ import type {
 import { traceOf } from "./room-trace.ts";
 import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
 import { type Scheduled, Scheduler } from "./scheduler.ts";
+import { tellNodes } from "./tell-nodes.ts";
 
 /** A longer turn is felt by the rooms that share the thread. */
 const SLOW_MS = 8;
@@ -156,6 +157,8 @@ export class LocalRunner implements RoomRunner {
   }
 
   extendLease(untilMs: number, fallbackUrls: readonly string[]): void {
+    if (String(fallbackUrls) !== String(this.services.lease.fallbackUrls))
+      tellNodes(this.rooms.values(), fallbackUrls);
     Object.assign(this.services.lease, { untilMs, fallbackUrls });
   }
 

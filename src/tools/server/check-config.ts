@@ -70,6 +70,7 @@ export function checkConfig(config: unknown, label: string): void {
     otherGames: z.array(name),
     adminToken: z.string(),
     publicUrl: z.url({ protocol: /^https?$/ }),
+    privateUrl: z.url({ protocol: /^https?$/ }),
     webTransport: z.preprocess(
       (value) => (typeof value === "boolean" ? {} : value),
       strictObject({

@@ -37,7 +37,13 @@ export class DevGames {
     for (const [name, game] of gamesOf(project.config))
       games[name] = { ...game, entry: await loadGame(game.entry) };
     // Development starts afresh each time, and never touches production's rooms.
-    const local = { data: ":memory:", redis: undefined, publicUrl: undefined, clientsFollowCode: true };
+    const local = {
+      data: ":memory:",
+      redis: undefined,
+      publicUrl: undefined,
+      privateUrl: undefined,
+      clientsFollowCode: true,
+    };
     // Nobody can join until this returns.
     const starting = GameServer.start({ ...project.config, ...local, games, logger, workers: 0 });
     const incidents = new IncidentLog();

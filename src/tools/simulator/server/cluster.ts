@@ -163,7 +163,7 @@ export class Cluster {
     const options: RuntimeOptions = {
       hookMs: HOOK_MS,
       games: { [MAIN_GAME]: entry, [SIDE_GAME]: entry },
-      publicUrl: machine.url,
+      [trace.settings.hasOneAddress ? "privateUrl" : "publicUrl"]: machine.url,
       hooks: this.hooks.on(process),
       queue: { size: 2 },
       limits: LIMITS,
@@ -207,6 +207,10 @@ export class Cluster {
       // A seed's verdict must not depend on how busy the machine is.
       guard: (run) => run(),
       logger: { info: log("info"), warn: log("warn"), error: log("error") },
+      dial: (url, listener) => {
+        const target = this.machines.find((machine) => machine.url === url)?.process;
+        return process.dial(target, listener, this.#draws.pick([0, 1, 5]));
+      },
       loadBundle: async ({ hash }) => this.codes.get(hash) as LoadedGame,
     };
   }

@@ -24,6 +24,7 @@ export function settingsOf(seed: number): Settings {
     graceMs: pick([4000, 10_000]),
     onDeploy: pick(["migrate", "migrate", undefined] as const),
     workers: seed % 2 === 1 ? pick([1, 1, 2]) : 0,
+    hasOneAddress: nodes > 1 && seed % 4 < 2,
   };
 }
 

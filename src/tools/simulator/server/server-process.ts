@@ -43,7 +43,7 @@ export class ServerProcess implements Clock {
     else if (!this.isDead) task();
   }
 
-  accept(link: Link, address: string): LinkListener {
+  accept(link: Link, address: string, isRelay = false): LinkListener {
     let listener: LinkListener | undefined;
     const closed = (): void => {
       if (this.#links.delete(link)) this.deliver(() => listener?.closed(this.now()));
@@ -63,9 +63,41 @@ export class ServerProcess implements Clock {
     if (!this.runtime) this.#clock.setTimer(0, close);
     const acceptor = this.runtime?.acceptor;
     this.deliver(() => {
-      listener = acceptor?.accept(socket, { address, path: "/tickwork", headers: {} });
+      listener = isRelay
+        ? acceptor?.acceptRelay(socket, address)
+        : acceptor?.accept(socket, { address, path: "/tickwork", headers: {} });
     });
     return { receive: (packet) => this.deliver(() => listener?.receive(packet, this.now())), closed };
+  }
+
+  /** Opens a link to another process's relay. Each packet takes `delayMs`. */
+  dial(target: ServerProcess | undefined, listener: LinkListener, delayMs: number): Promise<Link> {
+    const later = (task: () => void): void => void this.#clock.setTimer(delayMs, task);
+    if (!target?.runtime)
+      return new Promise((_, reject) => this.setTimer(delayMs, () => reject(new Error("refused"))));
+    let isOpen = true;
+    const closed = (): void => {
+      if (!this.#links.delete(near)) return;
+      this.deliver(() => listener.closed(this.now()));
+    };
+    const back: Link = {
+      send: (packet) =>
+        later(() => this.#links.has(near) && this.deliver(() => listener.receive(packet, this.now()))),
+      close: () => later(closed),
+      bufferedBytes: 0,
+    };
+    const far = target.accept(back, "10.0.0.1", true);
+    const near: Link = {
+      send: (packet) => void (isOpen && later(() => far.receive(packet, 0))),
+      close: () => {
+        isOpen = false;
+        later(() => far.closed(0));
+        later(closed);
+      },
+      bufferedBytes: 0,
+    };
+    this.#links.add(near);
+    return new Promise((resolve) => this.setTimer(delayMs, () => resolve(near)));
   }
 
   pause(): void {

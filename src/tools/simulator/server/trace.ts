@@ -7,6 +7,8 @@ export interface Settings {
   readonly kind: "room" | "world";
   readonly mode: Build["mode"];
   readonly nodes: number;
+  /** Whether players know only the balancer's address, so that nodes relay them. */
+  readonly hasOneAddress: boolean;
   /** As with Redis. Otherwise there is one node, on a store of its own. */
   readonly isCluster: boolean;
   readonly graceMs: number;

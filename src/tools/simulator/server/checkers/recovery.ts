@@ -47,7 +47,13 @@ export function everyoneLeaves({ rooms }: Trace): void {
 /** No page is closed or desynced without a cause, and nothing is thrown or logged but what the faults explain. */
 export function nothingElseFails(trace: Trace): void {
   assert.equal(trace.surprises.length, 0, trace.surprises[0]);
-  for (const { level, text } of trace.logs) assert.ok(level === "info" || EXPECTED_LOG.test(text), text);
+  for (const { level, text, atMs } of trace.logs) {
+    // Its count of repeats comes later, and without these words.
+    const isNodeAway = /this one cannot reach/.test(text)
+      ? !isCalm(trace, -1, atMs, atMs)
+      : /--private-url/.test(text);
+    assert.ok(level === "info" || EXPECTED_LOG.test(text) || isNodeAway, text);
+  }
   for (const { number, error, desyncs, key, game, bornAtMs } of trace.bots) {
     assert.equal(desyncs, 0, `Bot ${number} desynced.`);
     // One that timed out may find its place taken.
