@@ -114,7 +114,7 @@ export class OutboundRelays {
     const { clock, limits } = this.#services;
     const players = this.#players.add(player);
     let toldBytes = 0;
-    // The room holds updates back from a player who is behind, and drops one who is too far behind.
+    // The room holds updates back from a player who is behind.
     const tellBacklog = (): void => {
       const bytes = players.has(player) ? player.bufferedBytes : 0;
       if (bytes !== toldBytes) node.send(new ByteWriter().byte(BACKLOG).uint(bytes).take());

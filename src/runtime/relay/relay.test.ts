@@ -15,7 +15,12 @@ async function relayBare() {
     bufferedBytes: 0,
     controls: [] as any[],
     isClosed: false,
-    send: (packet: Uint8Array) => link.controls.push(...[reader.read(packet)?.control ?? []].flat()),
+    updates: [] as string[],
+    send(packet: Uint8Array) {
+      const { control, update } = reader.read(packet)!;
+      if (control) link.controls.push(control);
+      if (update) link.updates.push(update.kind);
+    },
     close: () => Object.assign(link, { isClosed: true }),
   };
   const hello = { room: "main", token: "bob", secret: "s".repeat(20), instance: "1", attempt: 0 };
@@ -27,12 +32,16 @@ async function relayBare() {
   return { site, a, b, link };
 }
 
-it("lets the room see a relayed player's backlog, and drop one that is too far behind", async () => {
-  const { site, b, link } = await relayBare();
+it("holds updates back from a relayed player who is behind, until it has caught up", async () => {
+  const { site, link } = await relayBare();
   link.bufferedBytes = 2 * 1024 * 1024;
+  await site.run(100);
+  link.updates.length = 0;
   await site.run(200);
-  expect(link.controls.at(-1).refusal?.code).toBe("too-slow");
-  expect([link.isClosed, b.runtime.acceptor.relays.size]).toEqual([true, 0]);
+  expect(link.updates).toEqual([]);
+  link.bufferedBytes = 0;
+  await site.run(200);
+  expect(link.updates.slice(0, 2)).toEqual(["snapshot", "step"]);
 });
 
 it("asks its relayed players to come again at once when it stops", async () => {

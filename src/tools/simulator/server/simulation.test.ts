@@ -106,14 +106,13 @@ const SABOTAGES: Record<string, Sabotage> = {
 it.each(Object.keys(SABOTAGES))("fails %s when the store breaks that rule on purpose", async (checker) => {
   const broken = await loadServerSimulation(source, SABOTAGES[checker]);
   // Those with a node to fence or to kill, and with no loss to excuse anything.
-  const seeds = traces.flatMap(({ logs, faults, losses }, seed) => {
-    const isFit =
-      checker === "oneWriterARoom"
-        ? logs.some(({ text }) => text.includes("is on another node now"))
-        : faults.some(({ kind }) => kind === "kill");
-    return isFit && losses.length === 0 ? seed : [];
-  });
+  const isFit = ({ logs, faults, losses }: Trace) =>
+    losses.length === 0 &&
+    (checker === "oneWriterARoom"
+      ? logs.some(({ text }) => text.includes("is on another node now"))
+      : faults.some(({ kind }) => kind === "kill"));
   let failures = "";
-  for (const seed of seeds) if (!failures.includes(checker)) failures += await checkSeed(broken, seed);
+  for (let seed = 0; seed < 3 * SEEDS && !failures.includes(checker); seed++)
+    if (isFit(traces[seed] ?? (await simulation.play(seed)))) failures += await checkSeed(broken, seed);
   expect(failures).toContain(checker);
 });
