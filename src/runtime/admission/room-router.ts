@@ -122,6 +122,8 @@ export class RoomRouter {
       room = await open((await readReservation(node.store, { game: rooms.name, key }))?.creation);
     else room ??= await open({ options: await this.optionsFor(request, hello.options) }, true);
     if (!room) return;
+    // Its own room may have ended since the look-up, and the next under the key must not get its events again.
+    if (room.id !== found?.id) await this.#showEnding(request, key, room.id);
 
     // Otherwise its old link's goodbye has come in the meantime, and it is a new player after all.
     if (!(await this.#enter(request, room))) return this.seat(request, asked, mayMake);
@@ -174,23 +176,22 @@ export class RoomRouter {
   }
 
   async #locate(request: JoinRequest, key: string): Promise<Located | undefined> {
-    const { rooms, hello } = request;
+    const { rooms } = request;
     const { node, clock } = this.#services;
     if (!node.holdsLease(clock.now())) await node.refresh();
     if (!node.holdsLease(clock.now())) throw unavailable();
     if (rooms.rooms.get(key)?.status.isParting) await rooms.rooms.get(key)?.gone;
     const found = rooms.rooms.get(key) ?? (await node.store.locate({ game: rooms.name, key }));
-    const hasMovedOn =
-      hello.roomId !== undefined && hello.roomId !== found?.id && /^\w{1,64}$/.test(hello.roomId);
-    if (hasMovedOn && (await node.store.hasEnded(hello.roomId as string, { game: rooms.name, key })))
-      await this.#showEnding(request, key);
+    await this.#showEnding(request, key, found?.id);
     return found;
   }
 
   /** Gives a client that was away as its room ended the last state and events, on whichever node it asks. */
-  async #showEnding(request: JoinRequest, key: string): Promise<never> {
+  async #showEnding(request: JoinRequest, key: string, currentId: string | undefined): Promise<void> {
     const { rooms, user, hello, handshake } = request;
-    const roomId = hello.roomId as string;
+    const { roomId } = hello;
+    if (roomId === undefined || roomId === currentId || !/^\w{1,64}$/.test(roomId)) return;
+    if (!(await this.#services.store.hasEnded(roomId, { game: rooms.name, key }))) return;
     if (hello.spectate) await askPolicy(request, key, undefined, undefined);
     const entrant = { guest: { id: user.id, location: { game: rooms.name, room: key, roomId } }, hello };
     if (!hello.parting)
