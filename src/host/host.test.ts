@@ -11,6 +11,7 @@ import type { State } from "./fixtures/recorder.ts";
 import { Host, type HostOptions } from "./host.ts";
 import { JournalWriter } from "./journal-writer.ts";
 import { resume } from "./resumption.ts";
+import { runWhole } from "./sliced.ts";
 
 const OPENING = { seed: new Uint8Array(16), opening: DEFAULT_OPENING };
 
@@ -74,7 +75,7 @@ function takeOver(game: Game, last: Pick<ReturnType<typeof bareHost>, "written">
   const [start, ...rest] = records.slice(records.findLastIndex(({ kind }) => kind === "checkpoint"));
   return bareHost(
     game,
-    resume(game, start as CheckpointRecord, rest as FramesRecord[], (go) => go()),
+    runWhole(resume(game, start as CheckpointRecord, rest as FramesRecord[], (go) => go())),
   );
 }
 

@@ -5,6 +5,7 @@ import type { Host } from "./host.ts";
 import { compareInits, keysLacking } from "./init-changes.ts";
 import { failsInNewRoom, type TrialFailure, type TrialRoom, tryMigration } from "./migration-trial.ts";
 import { type RecentPlay, recentPlayOf } from "./recent-play.ts";
+import type { Sliced } from "./sliced.ts";
 
 /** New code, and how to put what it throws into words. */
 export interface Candidate {
@@ -31,20 +32,31 @@ export function trialRoomOf(host: Host, recent: Iterable<RecentPlay> = recentPla
 }
 
 /** Throws a `MigrationError` if new code fails on a copy of a room where the old does not. `label` names the room. */
-export function checkMigration(room: TrialRoom, next: Candidate, guard: Guard, label = "the room"): void {
-  const failure = tryMigration(room, next.game, guard);
+export function* checkMigration(
+  room: TrialRoom,
+  next: Candidate,
+  guard: Guard,
+  label = "the room",
+): Sliced<void> {
+  const failure = yield* tryMigration(room, next.game, guard);
   if (!failure) return;
   const { stage, given, thrown } = failure;
   const error = next.describe(thrown);
-  const advice = (): string => adviseOn(failure, room, next.game, guard);
+  const advice =
+    stage === "schema" || stage === "migrate" ? "" : yield* adviseOn(failure, room, next.game, guard);
   const message =
     stage === "schema" || stage === "migrate" || stage === "shape"
-      ? `The state of ${label} cannot be carried over: ${stage === "shape" ? advice() : error}`
-      : `On a copy of ${label}, the new code fails on ${given}, and the old code does not. ${advice()} The error: ${error}`;
+      ? `The state of ${label} cannot be carried over: ${stage === "shape" ? advice : error}`
+      : `On a copy of ${label}, the new code fails on ${given}, and the old code does not. ${advice} The error: ${error}`;
   throw new MigrationError(stage, message, thrown);
 }
 
-function adviseOn({ thrown, entries = [] }: TrialFailure, room: TrialRoom, next: Game, guard: Guard): string {
+function* adviseOn(
+  { thrown, entries = [] }: TrialFailure,
+  room: TrialRoom,
+  next: Game,
+  guard: Guard,
+): Sliced<string> {
   if (isStoppage(thrown))
     return "Mend the loop; if the old state is its cause, reshape that in `migrate(state)`.";
   if (next.settings.kind === "world") {
@@ -68,7 +80,7 @@ function adviseOn({ thrown, entries = [] }: TrialFailure, room: TrialRoom, next:
     return `${lacks} Supply that in \`migrate\`: \`migrate: (state) => ({ ${fills.join(", ")}, ...state })\`.`;
   }
   const reshape = "write `migrate(state)` to return the old state in the shape that the new code needs.";
-  return entries.length > 0 && failsInNewRoom(next, room.seed, entries, guard)
+  return entries.length > 0 && (yield* failsInNewRoom(next, room.seed, entries, guard))
     ? `It fails on that in a new room too: have \`tick\` take it, or ignore it without throwing. If the state is the cause, ${reshape}`
     : `\`init\` does not run again: ${reshape}`;
 }

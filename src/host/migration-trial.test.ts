@@ -9,6 +9,7 @@ import { frame, join, leave, named, runnerFor, SEED, systemOf } from "../game/wo
 import { createWorldGame } from "../game/world/world-game.ts";
 import type { Guard } from "./authority.ts";
 import { checkMigration } from "./migration-check.ts";
+import { runWhole } from "./sliced.ts";
 
 const unguarded: Guard = (run) => run();
 const event = (id: string, data: unknown): Entry => ({ kind: "event", id, data });
@@ -40,10 +41,12 @@ function refusal(game: Game, next: Game, entries: Entry[] = [], guard = unguarde
   }
   const snapshot = { game, seed: SEED, saved: simulation.save(), nextTick: entries.length };
   try {
-    checkMigration(
-      { ...snapshot, present: [...present], recent: [play] },
-      { game: next, describe: messageOf },
-      guard,
+    runWhole(
+      checkMigration(
+        { ...snapshot, present: [...present], recent: [play] },
+        { game: next, describe: messageOf },
+        guard,
+      ),
     );
     return undefined;
   } catch (error: any) {

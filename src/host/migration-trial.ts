@@ -6,6 +6,7 @@ import type { Failure } from "./blame.ts";
 import { compareInits, keysLacking } from "./init-changes.ts";
 import { labelEntry, type RecentPlay, type Sample, sampleEntries } from "./recent-play.ts";
 import { replicationFor } from "./replication.ts";
+import type { Sliced } from "./sliced.ts";
 import { frameOf, isStall, TrialCopy, type TrialStep } from "./trial-copy.ts";
 
 /** Each part of a trial handles about this much state, so a large room is given fewer ticks than a small one. */
@@ -37,11 +38,13 @@ export interface TrialFailure extends Failure {
   readonly entries?: readonly Entry[];
 }
 
+type Attempt = Sliced<TrialFailure | undefined>;
+
 /**
  * Plays new code on copies of a room, which stays untouched. It is given the room as it stands, with empty ticks,
  * views, joins and recent entries; and then those entries in the states in which the room took them.
  */
-export function tryMigration(room: TrialRoom, next: Game, guard: Guard): TrialFailure | undefined {
+export function* tryMigration(room: TrialRoom, next: Game, guard: Guard): Attempt {
   const { seed, saved } = room;
   let copy: TrialCopy;
   try {
@@ -59,7 +62,7 @@ export function tryMigration(room: TrialRoom, next: Game, guard: Guard): TrialFa
   }
   const trial = new Trial(room, next, copy, guard);
   try {
-    return trial.run();
+    return yield* trial.run();
   } finally {
     trial.dispose();
   }
@@ -87,15 +90,16 @@ class Trial {
     this.#tick = room.nextTick;
   }
 
-  run(): TrialFailure | undefined {
+  *run(): Attempt {
     const samples = sampleEntries(this.#room.recent).slice(0, this.#afford(8, 64));
-    for (const failure of this.#playOn(samples)) {
+    for (const attempt of this.#attempts(samples)) {
+      const failure = yield* attempt;
       if (failure) return failure;
       // Both versions loop for ever here.
       if (this.#copy.isLost) return undefined;
     }
     const doubted = samples.filter((sample) => !this.#cleared.has(sample));
-    return this.#playBack(doubted.slice(0, this.#afford(0, 16))) ?? this.#checkShape();
+    return (yield* this.#playBack(doubted.slice(0, this.#afford(0, 16)))) ?? this.#checkShape();
   }
 
   /** No sample can show what an event that the room has not had will need. */
@@ -113,7 +117,8 @@ class Trial {
     this.#control?.simulation.dispose();
   }
 
-  *#playOn(samples: readonly Sample[]): Generator<TrialFailure | undefined> {
+  /** Each has run by the time that the next is made. */
+  *#attempts(samples: readonly Sample[]): Generator<Attempt> {
     const joins = samples.map(({ entry }) => entry).filter((entry) => entry.kind === "join");
     const joinOf = (id: string): Entry => ({
       ...(joins.find((join) => join.id === id) ?? joins[0]),
@@ -129,11 +134,7 @@ class Trial {
       const isHere = (): boolean => id === SERVER_ID || this.#present.has(id);
       if (!isHere()) yield this.#join(joinOf(id));
       if (!isHere()) continue;
-      const step = this.#stepOf(entry);
-      const failure = this.#take(step);
-      if (!failure && id !== SERVER_ID && !this.#room.present.includes(id)) this.#cleared.add(sample);
-      // The room has moved on since it took this, so a rule of the game may well refuse it now.
-      yield failure && isAccident(failure) ? this.#judge(step, failure, "entry", [entry]) : undefined;
+      yield this.#repeat(sample, entry);
     }
     yield this.#join(joinOf(NEWCOMER));
     yield this.#idle(this.#afford(1, IDLE_TICKS));
@@ -143,68 +144,77 @@ class Trial {
     yield this.#give({ kind: "closing", id: SERVER_ID });
   }
 
-  #idle(ticks: number): TrialFailure | undefined {
-    const step = { frames: Array.from({ length: ticks }, () => frameOf(this.#tick++)) };
-    const failure = this.#take(step);
-    return failure && this.#judge(step, failure, "tick", []);
+  *#repeat(sample: Sample, entry: Entry): Attempt {
+    const step = this.#stepOf(entry);
+    const failure = yield* this.#take(step);
+    if (!failure && entry.id !== SERVER_ID && !this.#room.present.includes(entry.id))
+      this.#cleared.add(sample);
+    // The room has moved on since it took this, so a rule of the game may well refuse it now.
+    return failure && isAccident(failure) ? yield* this.#judge(step, failure, "entry", [entry]) : undefined;
   }
 
-  *#views(): Generator<TrialFailure | undefined> {
+  #idle(ticks: number): Attempt {
+    return this.#try({ frames: Array.from({ length: ticks }, () => frameOf(this.#tick++)) }, "tick");
+  }
+
+  *#views(): Generator<Attempt> {
     if (!replicationFor(this.#next.settings).sendsState) return;
-    for (const viewer of [...this.#present].slice(-this.#afford(1, 4))) {
-      const step = { viewer, tick: this.#tick++ };
-      const failure = this.#take(step);
-      yield failure && this.#judge(step, failure, "view", []);
-    }
+    for (const viewer of [...this.#present].slice(-this.#afford(1, 4)))
+      yield this.#try({ viewer, tick: this.#tick++ }, "view");
   }
 
-  #join(join: Entry): TrialFailure | undefined {
+  *#try(step: TrialStep, stage: "tick" | "view"): Attempt {
+    const failure = yield* this.#take(step);
+    return failure && (yield* this.#judge(step, failure, stage, []));
+  }
+
+  *#join(join: Entry): Attempt {
     if (this.#present.size >= Math.min(this.#room.game.settings.maxPeers, this.#next.settings.maxPeers))
       return undefined;
-    return this.#give(join);
+    return yield* this.#give(join);
   }
 
   /** For an entry that is made up. */
-  #give(entry: Entry): TrialFailure | undefined {
+  *#give(entry: Entry): Attempt {
     const step = this.#stepOf(entry);
-    const failure = this.#take(step);
+    const failure = yield* this.#take(step);
     if (!failure && entry.kind === "join") this.#present.add(entry.id);
     if (!failure) return undefined;
     // A join may only lack what the server gives a real one, and many games are never closed.
     const isTolerated =
       entry.kind !== "leave" &&
       !isStoppage(failure.thrown) &&
-      (!isAccident(failure) || failsInNewRoom(this.#next, this.#room.seed, [entry], this.#guard));
-    return isTolerated ? undefined : this.#judge(step, failure, "entry", [entry]);
+      (!isAccident(failure) || (yield* failsInNewRoom(this.#next, this.#room.seed, [entry], this.#guard)));
+    return isTolerated ? undefined : yield* this.#judge(step, failure, "entry", [entry]);
   }
 
   #stepOf(entry: Entry): TrialStep {
     return { frames: [frameOf(this.#tick++, entry)] };
   }
 
-  #take(step: TrialStep): Failure | undefined {
-    const failure = this.#copy.take(step);
+  *#take(step: TrialStep): Sliced<Failure | undefined> {
+    const failure = yield* this.#copy.take(step);
     if (!failure && "frames" in step) this.#owed.push(step);
     return failure;
   }
 
   /** A failure counts unless the old code shares it. */
-  #judge(
+  *#judge(
     step: TrialStep,
     { thrown }: Failure,
     stage: TrialFailure["stage"],
     entries: readonly Entry[],
-  ): TrialFailure | undefined {
+  ): Attempt {
     const { game, seed, saved } = this.#room;
     this.#control ??= new TrialCopy(() => game.restore(seed, saved), saved.length, this.#guard);
     const control = this.#control;
-    for (const owed of this.#owed.splice(0)) if (!control.isLost) control.take(owed);
-    if (control.isLost || control.take(step)) return undefined;
+    for (const owed of this.#owed.splice(0)) if (!control.isLost) yield* control.take(owed);
+    if (control.isLost || (yield* control.take(step))) return undefined;
     return { stage, thrown, entries, given: stage === "view" ? "a view" : describe(entries) };
   }
 
   /** Gives the new code each sample's whole tick, in the very state in which the old code ran it without fault. */
-  #playBack(samples: readonly Sample[]): TrialFailure | undefined {
+  *#playBack(samples: readonly Sample[]): Attempt {
     const { game, seed } = this.#room;
     let ticksLeft = this.#afford(0, REPLAYED_TICKS, 4);
     for (const play of new Set(samples.map((sample) => sample.play))) {
@@ -217,9 +227,9 @@ class Trial {
       try {
         let at = 0;
         for (const index of new Set(indices.sort((a, b) => a - b))) {
-          if (past.take({ frames: frames.slice(at, index) })) break;
+          if (yield* past.take({ frames: frames.slice(at, index) })) break;
           at = index;
-          const failure = this.#tryInPast(past.simulation.save(), frames[index]);
+          const failure = yield* this.#tryInPast(past.simulation.save(), frames[index]);
           if (failure) return failure;
         }
         ticksLeft -= at;
@@ -230,23 +240,24 @@ class Trial {
     return undefined;
   }
 
-  #tryInPast(saved: Uint8Array, { tick, entries: logged, facts }: Frame): TrialFailure | undefined {
+  *#tryInPast(saved: Uint8Array, { tick, entries: logged, facts }: Frame): Attempt {
     const entries = logged.flatMap((entry) => this.#translate(entry) ?? []);
     if (entries.length < logged.length) return undefined;
-    const attempt = (frame: Frame): Failure | undefined =>
+    const attempt = (frame: Frame): Sliced<Failure | undefined> =>
       playOnce(
         () => this.#next.migrate(this.#room.seed, saved),
         saved.length,
         [{ ...frame, facts }],
         this.#guard,
       );
-    const failure = attempt(frameOf(tick, ...entries));
+    const failure = yield* attempt(frameOf(tick, ...entries));
     // If it fails with no entries too, the fault is in a state that the room has left behind.
-    if (!failure || attempt(frameOf(tick))) return undefined;
+    if (!failure || (yield* attempt(frameOf(tick)))) return undefined;
     // Under rollback a logged join has only what the old code read.
     const isCutDown = !replicationFor(this.#room.game.settings).sendsState && !isStoppage(failure.thrown);
     const joins = isCutDown ? entries.filter(({ kind }) => kind === "join") : [];
-    if (joins.length > 0 && failsInNewRoom(this.#next, this.#room.seed, joins, this.#guard)) return undefined;
+    if (joins.length > 0 && (yield* failsInNewRoom(this.#next, this.#room.seed, joins, this.#guard)))
+      return undefined;
     return { stage: "entry", thrown: failure.thrown, entries, given: describe(entries) };
   }
 
@@ -266,25 +277,32 @@ class Trial {
 }
 
 /** Whether a game fails on these entries in a room of its own making, so that no old state is the cause. */
-export function failsInNewRoom(game: Game, seed: Seed, entries: readonly Entry[], guard: Guard): boolean {
+export function* failsInNewRoom(
+  game: Game,
+  seed: Seed,
+  entries: readonly Entry[],
+  guard: Guard,
+): Sliced<boolean> {
   const joined = new Set([SERVER_ID, ...entries.filter(({ kind }) => kind === "join").map(({ id }) => id)]);
   const senders = new Set(entries.map(({ id }) => id).filter((id) => !joined.has(id)));
   const joins = frameOf(0, ...[...senders].map((id): Entry => ({ kind: "join", id })));
-  const attempt = (...frames: Frame[]): Failure | undefined =>
+  const attempt = (...frames: Frame[]): Sliced<Failure | undefined> =>
     playOnce(() => game.create(seed), 0, frames, guard);
-  return attempt(joins, frameOf(1, ...entries)) !== undefined && attempt(joins) === undefined;
+  return (
+    (yield* attempt(joins, frameOf(1, ...entries))) !== undefined && (yield* attempt(joins)) === undefined
+  );
 }
 
-function playOnce(
+function* playOnce(
   open: ConstructorParameters<typeof TrialCopy>[0],
   savedBytes: number,
   frames: readonly Frame[],
   guard: Guard,
-): Failure | undefined {
+): Sliced<Failure | undefined> {
   let copy: TrialCopy | undefined;
   try {
     copy = new TrialCopy(open, savedBytes, guard);
-    return copy.take({ frames });
+    return yield* copy.take({ frames });
   } catch (thrown) {
     if (isStall(thrown)) throw thrown;
     return { thrown };

@@ -13,6 +13,7 @@ import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
 import type { KeptPlace } from "./kept-places.ts";
 import { learnShapes } from "./penalties.ts";
 import type { Request } from "./pending-requests.ts";
+import type { Sliced } from "./sliced.ts";
 import { type TimerRow, Timers } from "./timers.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
@@ -64,12 +65,12 @@ export interface Resumption {
 }
 
 /** Runs a journal's last checkpoint and the frames after it. `game` must be the code that wrote them. */
-export function resume(
+export function* resume(
   game: Game,
   start: CheckpointRecord,
   records: readonly FramesRecord[],
   guard: Guard,
-): Resumption {
+): Sliced<Resumption> {
   const { seed, firstTick, checkpoint } = start;
   const before = start.notes as HostSnapshot;
   const simulation = guard(() => game.restore(seed, checkpoint.saved), {
@@ -115,9 +116,18 @@ export function resume(
     if (notes?.keptLeaves) waiting = waiting.filter(({ id }) => !kept.includes(id));
     if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
   };
-  for (let first = 0; first < records.length; first += RECORDS_PER_GUARD) {
-    const batch = records.slice(first, first + RECORDS_PER_GUARD);
-    guard(() => batch.forEach(replay), { ticks: batch.reduce((sum, { frames }) => sum + frames.length, 0) });
+  for (let next = 0; next < records.length; ) {
+    const hasTime = yield;
+    const batch = records.slice(next, next + RECORDS_PER_GUARD);
+    const replayBatch = (): void => {
+      for (const record of batch) {
+        replay(record);
+        next++;
+        if (!hasTime()) return;
+      }
+    };
+    const ticks = batch.reduce((sum, { frames }) => sum + frames.length, 0);
+    guard(replayBatch, { ticks, savedBytes: checkpoint.saved.length });
   }
   const snapshot: HostSnapshot = {
     present: [...present].filter((id) => !kept.includes(id)),

@@ -2,6 +2,7 @@ import type { Entry, Frame } from "../core/simulation/frame.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
 import { type Guard, isStoppage, type Workload } from "./authority.ts";
 import type { Failure } from "./blame.ts";
+import type { Sliced } from "./sliced.ts";
 
 /** A guard costs more than most ticks do. */
 const TICKS_PER_GUARD = 60;
@@ -29,14 +30,19 @@ export class TrialCopy {
   }
 
   /** Returns what the game threw. Only a stall of the machine is thrown, as it says nothing of the code. */
-  take(step: TrialStep): Failure | undefined {
-    if ("viewer" in step) return this.#attempt(() => this.#view(step.viewer, step.tick), {});
-    for (let first = 0; first < step.frames.length; first += TICKS_PER_GUARD) {
-      const batch = step.frames.slice(first, first + TICKS_PER_GUARD);
+  *take(step: TrialStep): Sliced<Failure | undefined> {
+    if ("viewer" in step) {
+      yield;
+      return this.#attempt(() => this.#view(step.viewer, step.tick), {});
+    }
+    for (let next = 0; next < step.frames.length; ) {
+      const hasTime = yield;
+      const end = Math.min(step.frames.length, next + TICKS_PER_GUARD);
       const play = (): void => {
-        for (const frame of batch) this.simulation.step(frame);
+        do this.simulation.step(step.frames[next++]);
+        while (next < end && hasTime());
       };
-      const failure = this.#attempt(play, { ticks: Math.min(batch.length, MOST_TICK_LIMITS) });
+      const failure = this.#attempt(play, { ticks: Math.min(end - next, MOST_TICK_LIMITS) });
       if (failure) return failure;
     }
     return undefined;

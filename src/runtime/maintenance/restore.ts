@@ -2,6 +2,7 @@ import { messageOf, TickworkError } from "../../core/errors.ts";
 import { type CheckpointRecord, RecordCodec } from "../../core/journal/record.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
 import { type HostSnapshot, resume } from "../../host/resumption.ts";
+import { runWhole } from "../../host/sliced.ts";
 import type { Ports } from "../ports.ts";
 import { type Backup, backupEntries, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
@@ -186,7 +187,9 @@ class Restorer {
   async #latest(claimed: Claimed): Promise<CheckpointRecord> {
     const [start, rest] = readClaimed(claimed, this.#codec);
     if (rest.length === 0) return start;
-    const resumption = resume((await this.#code(start.code)).game, start, rest, this.#services.guard);
+    const resumption = runWhole(
+      resume((await this.#code(start.code)).game, start, rest, this.#services.guard),
+    );
     const latest = checkpointAt(start, resumption);
     resumption.simulation.dispose();
     return latest;

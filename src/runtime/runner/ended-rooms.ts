@@ -41,7 +41,7 @@ export class EndedRooms {
   }
 
   async #rebuild(roomId: string): Promise<Host | undefined> {
-    const { owner, records, guard, limits, clock } = this.#services;
+    const { owner, records, guard, limits, clock, slicer } = this.#services;
     const frames: FramesRecord[] = [];
     for (const bytes of (await owner.readLog(roomId))?.reverse() ?? []) {
       const record = records.decode(bytes);
@@ -50,7 +50,7 @@ export class EndedRooms {
         continue;
       }
       const { game } = await this.#bundles.find(record.code);
-      const start = resume(game, record, frames.reverse(), guard);
+      const start = await slicer.run(resume(game, record, frames.reverse(), guard));
       const host = new Host(
         {
           game,

@@ -32,6 +32,7 @@ import type {
 import { traceOf } from "./room-trace.ts";
 import type { RunnerServices, RunnerSetup } from "./runner-services.ts";
 import { type Scheduled, Scheduler } from "./scheduler.ts";
+import { Slicer } from "./slicer.ts";
 import { tellNodes } from "./tell-nodes.ts";
 
 /** A longer turn is felt by the rooms that share the thread. */
@@ -62,7 +63,7 @@ export class LocalRunner implements RoomRunner {
       new EncoderScratch(),
       { untilMs: 0, fallbackUrls: [] },
     ];
-    this.services = { ...setup, owner, scheduler, records, scratch, lease };
+    this.services = { ...setup, owner, scheduler, slicer: new Slicer(setup.clock), records, scratch, lease };
     for (const [name, { loaded, policy }] of games) {
       const bundles = new BundleCache(loaded, this.services);
       this.#games.set(name, { policy, bundles, ended: new EndedRooms(bundles, this.services) });

@@ -3,6 +3,7 @@ import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Host } from "../../host/host.ts";
 import { checkMigration, MigrationError, trialRoomOf } from "../../host/migration-check.ts";
 import { type RecentPlay, recentPlayOf } from "../../host/recent-play.ts";
+import { runWhole } from "../../host/sliced.ts";
 import { labelOf } from "../rooms/room-key.ts";
 import type { RoomName } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
@@ -34,7 +35,7 @@ export function prepareReload(
     if (room.name.game !== game || room.lifecycle.isParting) return [];
     const candidate = { game: next.game, describe: loaded.describe };
     try {
-      checkMigration(trialRoomOf(room.host, recent(room)), candidate, guard, labelOf(room.name));
+      runWhole(checkMigration(trialRoomOf(room.host, recent(room)), candidate, guard, labelOf(room.name)));
     } catch (thrown) {
       if (!(thrown instanceof MigrationError) || room.code === bundles.current) throw thrown;
       owner.notify(room.name, room.id, {

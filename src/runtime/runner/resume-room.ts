@@ -50,10 +50,10 @@ export async function resumeRoom(
   options: GamePolicy,
   services: RunnerServices,
 ): Promise<ResumedRoom> {
-  const { owner, clock, records, guard } = services;
+  const { owner, clock, records, guard, slicer } = services;
   const [start, rest] = readClaimed(claimed, records);
   const code = await bundles.find(start.code);
-  const resumption = resume(code.game, start, rest, guard);
+  const resumption = await slicer.run(resume(code.game, start, rest, guard));
   const {
     finishByMs: deadlineMs,
     failedTrial,
@@ -88,7 +88,7 @@ export async function resumeRoom(
   const { seed, firstTick: nextTick, checkpoint } = latest;
   const room = { game: code.game, seed, saved: checkpoint.saved, nextTick, present, recent };
   try {
-    checkMigration(room, { game: next.game, describe: next.loaded.describe }, guard);
+    await slicer.run(checkMigration(room, { game: next.game, describe: next.loaded.describe }, guard));
   } catch (thrown) {
     if (thrown instanceof MigrationError) return stay({ failedTrial: failedTrialOf(thrown, hash) });
     throw thrown;

@@ -8,6 +8,7 @@ import type { RoomName } from "../store.ts";
 import type { GamePolicy, RunnerOwner } from "./room-runner.ts";
 import type { Tracer } from "./room-trace.ts";
 import type { Scheduler } from "./scheduler.ts";
+import type { Slicer } from "./slicer.ts";
 
 /** What a runner is made with, in the process where it runs. */
 export interface RunnerSetup extends Pick<Ports, "clock" | "guard" | "loadBundle"> {
@@ -27,6 +28,7 @@ export interface RunnerSetup extends Pick<Ports, "clock" | "guard" | "loadBundle
 export interface RunnerServices extends Omit<RunnerSetup, "games"> {
   readonly owner: RunnerOwner;
   readonly scheduler: Scheduler;
+  readonly slicer: Slicer;
   readonly records: RecordCodec;
   readonly scratch: EncoderScratch;
   readonly lease: { untilMs: number; fallbackUrls: readonly string[] };
