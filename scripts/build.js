@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { bundleDevtools } from "./bundle-devtools.js";
 import { bundleMath } from "./bundle-math.js";
+import { unwrapImports } from "./unwrap-imports.js";
 
 const staging = `dist.${process.pid}`;
 try {
@@ -12,6 +13,7 @@ try {
   await bundleDevtools(staging).finally(() => compiled);
   if (tsc.exitCode !== 0) throw new Error("tsc failed.");
   await bundleMath(staging);
+  unwrapImports(staging);
   if (existsSync(`${staging}/cli/main.js`)) chmodSync(`${staging}/cli/main.js`, 0o755);
   rmSync("dist", { recursive: true, force: true });
   renameSync(staging, "dist");

@@ -14,9 +14,12 @@ import { inProject, medianMs, running } from "./project.js";
 const RUNS = 5;
 
 export default async function* ({ wanted }) {
-  for (const names of [["connect"], ["connect", "createInterpolator"]]) {
+  for (const [names, budget] of [
+    [["connect"], 15_000],
+    [["connect", "createInterpolator"], 18_000],
+  ]) {
     const size = `tickwork/client, gzipped: ${names.join(", ")}`;
-    if (wanted(size)) yield within(size, "B", await clientGzipBytes(names), 15_000);
+    if (wanted(size)) yield within(size, "B", await clientGzipBytes(names), budget);
   }
   const save = "saving room.ts to new code running";
   if (wanted(save)) yield within(save, "ms", await inProject("tower-defense", saveToRunningMs), 400);

@@ -182,15 +182,15 @@ function tryReadBusiest(
       continue;
     }
     let number: number;
-    if (index === 0) number = numberOrNaN(source[key]);
-    else if (index === 1) number = numberOrNaN(source[key]);
-    else if (index === 2) number = numberOrNaN(source[key]);
-    else if (index === 3) number = numberOrNaN(source[key]);
-    else if (index === 4) number = numberOrNaN(source[key]);
-    else if (index === 5) number = numberOrNaN(source[key]);
-    else if (index === 6) number = numberOrNaN(source[key]);
-    else if (index === 7) number = numberOrNaN(source[key]);
-    else if (index === 8) number = numberOrNaN(source[key]);
+    if (index === 0) number = numberOrNaN(source[keys[0]]);
+    else if (index === 1) number = numberOrNaN(source[keys[1]]);
+    else if (index === 2) number = numberOrNaN(source[keys[2]]);
+    else if (index === 3) number = numberOrNaN(source[keys[3]]);
+    else if (index === 4) number = numberOrNaN(source[keys[4]]);
+    else if (index === 5) number = numberOrNaN(source[keys[5]]);
+    else if (index === 6) number = numberOrNaN(source[keys[6]]);
+    else if (index === 7) number = numberOrNaN(source[keys[7]]);
+    else if (index === 8) number = numberOrNaN(source[keys[8]]);
     else number = numberOrNaN(source[key]);
     if (Number.isNaN(number) || Object.is(number, -0)) return -1;
     numbers[cell++] = number;

@@ -1,3 +1,4 @@
+import { indexOfKey } from "./key-index.ts";
 import type { Numbers } from "./row-matching.ts";
 import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
 
@@ -41,7 +42,7 @@ export class RowIds {
 
   #locate(row: Item): boolean {
     if (!isNode(row) || row.shape === undefined) return false;
-    const at = row.shape.indexOf(this.#key, 0);
+    const at = indexOfKey(row.shape, this.#key, 0);
     this.#row = row;
     this.#item = at < 0 ? undefined : row.items[at];
     this.#offset = at > 0 && typeof this.#item === "number" ? cellsOf(row, 0)[at] : 0;

@@ -4,8 +4,6 @@ import type { Item, NodeValue, TreeNode } from "./tree.ts";
 export const MAX_ROW_KEYS = 64;
 /** V8 turns an object into a hash table when it gains more keys than this by assignment. */
 const MAX_ASSIGNED_KEYS = 16;
-/** A search through a record's keys costs a small part of what indexing them does. */
-const SEARCHES_BEFORE_INDEXING = 8;
 /** Fresh code runs slowly until it is optimised, so it only pays for a shape that is used this often. */
 const USES_OF_BUSY_SHAPE = 2000;
 
@@ -55,14 +53,14 @@ export class Shape {
   code: ShapeCode | undefined;
   /** Whether this is the one shape that `assemble` keeps assignments of its own for. */
   isBusiest = false;
+  /** For `indexOfKey`: how often a record's keys have been searched, and then their index. */
+  lookup: number | Map<string, number> = 0;
   readonly keyChars: number;
   /** Whether adding the keys one by one would go wrong, or give a slow object. */
   readonly #needsTemplate: boolean;
   #usesLeft = USES_OF_BUSY_SHAPE;
-  #searchesLeft = SEARCHES_BEFORE_INDEXING;
   #template: object | undefined;
   #signature: string | undefined;
-  #indices: Map<string, number> | undefined;
 
   /** `whenBusy` is called once, if the shape comes into heavy use and is small enough to be a row's. */
   constructor(
@@ -91,19 +89,5 @@ export class Shape {
     if (!this.#needsTemplate) return {};
     this.#template ??= Object.fromEntries(this.keys.map((key) => [key, null]));
     return { ...this.#template };
-  }
-
-  /** Where a key is, or -1. It is most likely at `guess` or just after. */
-  indexOf(key: string, guess: number): number {
-    const { keys } = this;
-    if (keys[guess] === key) return guess;
-    if (keys[guess + 1] === key) return guess + 1;
-    if (keys.length <= MAX_ROW_KEYS) return keys.indexOf(key);
-    if (this.#indices === undefined) {
-      if (this.#searchesLeft-- > 0) return keys.indexOf(key);
-      this.#indices = new Map();
-      for (let index = 0; index < keys.length; index++) this.#indices.set(keys[index], index);
-    }
-    return this.#indices.get(key) ?? -1;
   }
 }

@@ -2,6 +2,7 @@ import { TickworkError } from "../errors.ts";
 import { resized } from "./column.ts";
 import { copyNumbers, headOf, isCleanNumber, isNumberList, isTuple, tryReadObject } from "./fast-path.ts";
 import { tryReadFlatRun, tryReadRecord, tryReadRun } from "./fast-path-run.ts";
+import { indexOfKey } from "./key-index.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
 import { RowFinder } from "./row-finder.ts";
@@ -169,7 +170,7 @@ export class TreeCapture {
           isKept = false;
           continue;
         }
-        at = oldShape.indexOf(key, next);
+        at = indexOfKey(oldShape, key, next);
         keys ??= oldKeys.slice(0, length);
         draft ??= new NodeDraft(old, oldHeld, length, 0);
       }

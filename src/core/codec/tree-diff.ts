@@ -1,4 +1,5 @@
 import { isTuple } from "./fast-path.ts";
+import { indexOfKey } from "./key-index.ts";
 import { areRowsInPlace, diffSlide } from "./list-short-cuts.ts";
 import { type Numbers, RowMatching } from "./row-matching.ts";
 import type { Shape } from "./shape.ts";
@@ -134,7 +135,7 @@ function isPlainlyAlike(node: TreeNode, old: TreeNode): boolean {
 function matchKeys(shape: Shape, oldShape: Shape): number[] {
   let next = 0;
   return shape.keys.map((key) => {
-    const source = oldShape.indexOf(key, next);
+    const source = indexOfKey(oldShape, key, next);
     if (source >= 0) next = source + 1;
     return source;
   });

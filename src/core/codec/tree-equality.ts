@@ -1,4 +1,4 @@
-import { Hasher } from "../math/hash.ts";
+import { WordHasher } from "../math/word-hasher.ts";
 import { type Item, isNode, type Tree } from "./tree.ts";
 
 /** Whether two trees hold the same data. */
@@ -18,12 +18,12 @@ export function isSameStructure(a: Item | undefined, b: Item | undefined): boole
 
 /** A hash that is equal for trees that hold the same data, so that few need comparing in full. */
 export function fingerprintOf({ root, numbers }: Tree): number {
-  const hasher = new Hasher().words(new Int32Array(numbers.buffer, numbers.byteOffset, root.count * 2));
+  const hasher = new WordHasher().words(new Int32Array(numbers.buffer, numbers.byteOffset, root.count * 2));
   addStructure(hasher, root);
   return hasher.digest();
 }
 
-function addStructure(hasher: Hasher, item: Item): void {
+function addStructure(hasher: WordHasher, item: Item): void {
   if (typeof item === "number") return;
   if (!isNode(item)) {
     hasher.string(String(item));

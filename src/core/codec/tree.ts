@@ -112,6 +112,7 @@ function assembleList(
 /**
  * An assignment that only ever sees one key is several times as fast as one that sees many. A page
  * may not generate code for each shape, so the one that it builds most gets these to itself.
+ * They must differ in their text, or a minifier merges them.
  */
 function assembleBusiest(
   shape: Shape,
@@ -124,7 +125,6 @@ function assembleBusiest(
   const created = shape.blank();
   let cell = firstCell;
   for (let index = 0; index < keys.length; index++) {
-    const key = keys[index];
     const item = items[index];
     let value: unknown = item;
     if (typeof item === "number") {
@@ -133,17 +133,17 @@ function assembleBusiest(
       value = child(item, numbers, cell, index);
       cell += item.count;
     }
-    if (index === 0) created[key] = value;
-    else if (index === 1) created[key] = value;
-    else if (index === 2) created[key] = value;
-    else if (index === 3) created[key] = value;
-    else if (index === 4) created[key] = value;
-    else if (index === 5) created[key] = value;
-    else if (index === 6) created[key] = value;
-    else if (index === 7) created[key] = value;
-    else if (index === 8) created[key] = value;
-    else if (index === 9) created[key] = value;
-    else created[key] = value;
+    if (index === 0) created[keys[0]] = value;
+    else if (index === 1) created[keys[1]] = value;
+    else if (index === 2) created[keys[2]] = value;
+    else if (index === 3) created[keys[3]] = value;
+    else if (index === 4) created[keys[4]] = value;
+    else if (index === 5) created[keys[5]] = value;
+    else if (index === 6) created[keys[6]] = value;
+    else if (index === 7) created[keys[7]] = value;
+    else if (index === 8) created[keys[8]] = value;
+    else if (index === 9) created[keys[9]] = value;
+    else created[keys[index]] = value;
   }
   return created;
 }

@@ -13,7 +13,7 @@
 import { ByteReader } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { TickworkError } from "../errors.ts";
-import { Hasher } from "../math/hash.ts";
+import { WordHasher } from "../math/word-hasher.ts";
 import type { Seed } from "../simulation/game.ts";
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from "./checkpoint.ts";
 
@@ -54,7 +54,7 @@ export interface Written {
 
 /** Writes and reads records, with scratch space that it keeps between them. */
 export class RecordCodec {
-  readonly #hasher = new Hasher();
+  readonly #hasher = new WordHasher();
   readonly #writer = new ByteWriter(256);
   readonly #words = new Int32Array(1024);
   readonly #wordBytes = new Uint8Array(this.#words.buffer);

@@ -11,7 +11,7 @@
 import { ByteReader } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { TickworkError } from "../errors.ts";
-import { Hasher } from "../math/hash.ts";
+import { WordHasher } from "../math/word-hasher.ts";
 import type { GameSettings } from "../simulation/game.ts";
 
 /** As in PNG, the high bit and the line endings show up a transfer that took the file for text. */
@@ -109,5 +109,5 @@ function truncated(what: string): TickworkError<"truncated"> {
 function checksum(version: number, body: Uint8Array): number {
   const words = new Int32Array(Math.ceil(body.length / 4));
   new Uint8Array(words.buffer).set(body);
-  return new Hasher().reset().word(version).word(body.length).words(words, 0, words.length).digest();
+  return new WordHasher().reset().word(version).word(body.length).words(words, 0, words.length).digest();
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Hasher } from "./hash.ts";
+import { WordHasher } from "./word-hasher.ts";
 
-const hasher = new Hasher();
+const hasher = new WordHasher();
 
 test("look-alike values hash apart", () => {
   const numbers = [0, -0, 1, -1, 1 + 2 ** -52, 2 ** 32, Infinity, -Infinity, Number.NaN];
@@ -18,7 +18,7 @@ test("look-alike values hash apart", () => {
 
 test("every NaN hashes alike", () => {
   const [odd] = new Float64Array(Int32Array.of(5, 0xfff80001).buffer);
-  expect(hasher.reset().number(odd).digest()).toBe(new Hasher().number(Number.NaN).digest());
+  expect(hasher.reset().number(odd).digest()).toBe(new WordHasher().number(Number.NaN).digest());
 });
 
 test("a range hashes the same wherever it lies, and its length counts", () => {
@@ -26,7 +26,7 @@ test("a range hashes the same wherever it lies, and its length counts", () => {
   for (let length = 0; length < 70; length++) {
     const words = Int32Array.from({ length }, (_, at) => at * 7919);
     const padded = Int32Array.of(1, 2, 3, ...words, 4);
-    const inPlace = new Hasher().words(padded, 3, 3 + length).digest();
+    const inPlace = new WordHasher().words(padded, 3, 3 + length).digest();
     expect(inPlace).toBe(hasher.reset().words(words).digest());
     hashes.add(hasher.reset().words(new Int32Array(length)).digest());
   }

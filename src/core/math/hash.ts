@@ -1,8 +1,9 @@
 const GOLDEN = 0x9e3779b1 | 0;
 const SPREAD = 0x85ebca77 | 0;
 const SCATTER = 0xc2b2ae3d | 0;
+/** For `WordHasher`. An export is looked up at each use, so the hot code has constants of its own. */
+export const HASH_PARTS = { GOLDEN, SPREAD, SCATTER, mix };
 const NAN_HIGH_WORD = 0x7ff80000;
-const STRIPE_WORDS = 16;
 
 /**
  * A streaming 32-bit hash that is equal on every engine and allocates nothing once made. Each step
@@ -13,17 +14,17 @@ export class Hasher {
   readonly #float = new Float64Array(1);
   readonly #floatWords = new Int32Array(this.#float.buffer);
   /** In a typed array because browsers box integers of more than 31 bits in fields. */
-  readonly #state = Int32Array.of(GOLDEN);
+  protected readonly state = Int32Array.of(GOLDEN);
 
   /** Starts again. */
   reset(): this {
-    this.#state[0] = GOLDEN;
+    this.state[0] = GOLDEN;
     return this;
   }
 
   /** Adds the low 32 bits of an integer. */
   word(value: number): this {
-    this.#state[0] = mix(this.#state[0], value);
+    this.state[0] = mix(this.state[0], value);
     return this;
   }
 
@@ -31,42 +32,23 @@ export class Hasher {
   number(value: number): this {
     if (Number.isNaN(value)) return this.word(0).word(NAN_HIGH_WORD);
     this.#float[0] = value;
-    this.#state[0] = mix(mix(this.#state[0], this.#floatWords[0]), this.#floatWords[1]);
+    this.state[0] = mix(mix(this.state[0], this.#floatWords[0]), this.#floatWords[1]);
     return this;
   }
 
   /** Adds a string's length and its UTF-16 code units. */
   string(text: string): this {
-    let state = mix(this.#state[0], text.length);
+    let state = mix(this.state[0], text.length);
     let at = 1;
     for (; at < text.length; at += 2)
       state = mix(state, text.charCodeAt(at - 1) | (text.charCodeAt(at) << 16));
-    this.#state[0] = at === text.length ? mix(state, text.charCodeAt(at - 1)) : state;
-    return this;
-  }
-
-  /** Adds `source[start]` up to, but not including, `source[end]`. The result depends on how data is split into calls. */
-  words(source: Int32Array, start = 0, end: number = source.length): this {
-    // Four lanes, so that the multiplications overlap.
-    let a = mix(this.#state[0], end - start);
-    let b = GOLDEN;
-    let c = SPREAD;
-    let d = SCATTER;
-    let at = start;
-    for (; at <= end - STRIPE_WORDS; at += STRIPE_WORDS) {
-      a = mixLane(a, source[at], source[at + 1], source[at + 2], source[at + 3]);
-      b = mixLane(b, source[at + 4], source[at + 5], source[at + 6], source[at + 7]);
-      c = mixLane(c, source[at + 8], source[at + 9], source[at + 10], source[at + 11]);
-      d = mixLane(d, source[at + 12], source[at + 13], source[at + 14], source[at + 15]);
-    }
-    for (; at < end; at++) a = mix(a, source[at]);
-    this.#state[0] = mix(mix(mix(a, b), c), d);
+    this.state[0] = at === text.length ? mix(state, text.charCodeAt(at - 1)) : state;
     return this;
   }
 
   /** The hash of everything added so far, unsigned. More may be added afterwards. */
   digest(): number {
-    let hash = this.#state[0];
+    let hash = this.state[0];
     hash = Math.imul(hash ^ (hash >>> 15), SPREAD);
     hash = Math.imul(hash ^ (hash >>> 13), SCATTER);
     return (hash ^ (hash >>> 16)) >>> 0;
@@ -76,13 +58,4 @@ export class Hasher {
 function mix(state: number, word: number): number {
   const sum = (state + Math.imul(word, SPREAD)) | 0;
   return Math.imul((sum << 13) | (sum >>> 19), GOLDEN);
-}
-
-function mixLane(lane: number, first: number, second: number, third: number, fourth: number): number {
-  return mixQuickly(mixQuickly(mixQuickly(mixQuickly(lane, first), second), third), fourth);
-}
-
-function mixQuickly(lane: number, word: number): number {
-  const product = Math.imul(lane ^ word, GOLDEN);
-  return product ^ (product >>> 15);
 }

@@ -1,8 +1,6 @@
-/** The sender of whatever no player sent. No peer can hold this id. */
-export const SERVER_ID = "@server";
+import type { SERVER_ID } from "./reserved-ids.ts";
 
-/** The id that a room's `view` is given for spectators. */
-export const SPECTATOR_ID = "@spectator";
+export { SERVER_ID, SPECTATOR_ID } from "./reserved-ids.ts";
 
 /** `"left"`: said goodbye, or was removed. `"timeout"`: dropped, and did not return in time. `"moved"`: went to another room. */
 export type LeaveReason = "left" | "timeout" | "moved";

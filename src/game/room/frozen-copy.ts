@@ -1,4 +1,5 @@
 import { resized } from "../../core/codec/column.ts";
+import { indexOfKey } from "../../core/codec/key-index.ts";
 import {
   assemble,
   cellsOf,
@@ -101,7 +102,7 @@ export class FrozenCopy {
     const oldCells = old === undefined || old === node ? undefined : cellsOf(old, oldCell);
     let next = 0;
     return assemble(node, numbers, firstCell, (item, _, cell, index) => {
-      const at = old === node ? index : (old?.shape?.indexOf(keys[index], next) ?? -1);
+      const at = old === node ? index : old?.shape ? indexOfKey(old.shape, keys[index], next) : -1;
       if (at < 0) return this.#share(item, numbers, cell, undefined, 0, undefined);
       next = at + 1;
       const start = oldCells === undefined ? oldCell + cell - firstCell : oldCells[at];

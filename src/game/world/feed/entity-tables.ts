@@ -1,9 +1,9 @@
-import { nextDifference } from "../../../core/codec/column.ts";
 import { lowestBit } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FeedColumn } from "./feed-column.ts";
 import type { FeedPart } from "./feed-format.ts";
 import { FeedTable } from "./feed-table.ts";
+import { nextDifference } from "./next-difference.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
 
 /**

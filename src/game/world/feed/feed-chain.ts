@@ -11,7 +11,6 @@
 import type { BitReader } from "../../../core/codec/bit-reader.ts";
 import type { BitWriter } from "../../../core/codec/bit-writer.ts";
 import { malformed } from "../../../core/codec/byte-reader.ts";
-import { nextDifference } from "../../../core/codec/column.ts";
 import { decodeColumn, decodeMotion } from "../../../core/codec/column-decoder.ts";
 import { encodeColumn, encodeMotion } from "../../../core/codec/column-encoder.ts";
 import type { SharedChain } from "../../../core/simulation/chain-pool.ts";
@@ -23,6 +22,7 @@ import type { FeedColumn } from "./feed-column.ts";
 import type { FeedContext } from "./feed-context.ts";
 import type { FeedPart, PartView } from "./feed-format.ts";
 import { FeedTable } from "./feed-table.ts";
+import { nextDifference } from "./next-difference.ts";
 import type { ReplicaEntities } from "./replica-entities.ts";
 import { eitherRows, fingerprintOfRows, readRows, writeRows } from "./row-lists.ts";
 

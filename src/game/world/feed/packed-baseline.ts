@@ -1,7 +1,8 @@
-import { Column as Baseline, nextDifference } from "../../../core/codec/column.ts";
+import { Column as Baseline } from "../../../core/codec/column.ts";
 import { type Column, roundUp } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "../schema/schema.ts";
+import { nextDifference } from "./next-difference.ts";
 import { areFirstRows } from "./row-lists.ts";
 
 /**
