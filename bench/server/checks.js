@@ -42,7 +42,7 @@ export async function checkEntities(witness, game) {
     const kept = [...entities].filter(([id]) => id >= GAMES[game].players && before.has(id));
     const moved = kept.filter(([id, { x, vx }]) => x !== before.get(id).x && vx !== before.get(id).vx);
     assert(moved.length > 0.9 * kept.length, "the entities stand still");
-    if (game === "action") return assert.equal(entities.size, GAMES.action.count);
+    if (game !== "crowd") return assert.equal(entities.size, GAMES.action.count);
     // From a corner it sees a quarter as much. An interest area keeps what has only just left it.
     const near = [...entities.values()].filter((entity) => isInSight(entity, own.x, own.y));
     assert(near.length > 0.015 * GAMES.crowd.count, `it sees only ${near.length} entities`);

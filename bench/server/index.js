@@ -1,7 +1,9 @@
 // Three kinds of game on real WebSockets on loopback. Each server is measured from outside, with all its processes.
 import assert from "node:assert/strict";
+import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { timesBetter, within } from "../measure.js";
+import { climb } from "./climb.js";
 import { GAMES } from "./games/rules.js";
 import { startRig } from "./rig.js";
 
@@ -14,6 +16,7 @@ const CASES = [
   { name: "crowd with interest", game: "crowd", isWorld: true, cpuTarget: 8 },
 ];
 const MEMORY_TARGET = 2;
+const CORES_TARGET = 1.7;
 const WARM_UP_MS = 5000;
 const SETTLE_MS = 1000;
 /** Over ten seconds in all, which is how often our rooms take a checkpoint. */
@@ -95,6 +98,19 @@ function* rowsOf({ name, cpuTarget }, ours, theirs, floor) {
   yield within(`${name}: the bots' CPU a room-second`, "ms", ours.botsCpuMs, theirs.botsCpuMs, null);
 }
 
+async function* rowsOfCores() {
+  const [one, all] = [await climb(1, 1), await climb(undefined, availableParallelism())];
+  console.log(`With one worker, ${one.ending}.\nBy default, ${all.ending}.`);
+  const row = timesBetter(
+    "cores: heavy rooms held, against one worker",
+    "",
+    one.rooms,
+    all.rooms,
+    CORES_TARGET,
+  );
+  yield { ...row, ours: all.rooms, peer: one.rooms };
+}
+
 export default async function* ({ wanted, isBrief }) {
   if (process.platform !== "linux") throw new Error("The server suite reads /proc, and so needs Linux.");
   for (const game of Object.keys(GAMES)) {
@@ -108,4 +124,5 @@ export default async function* ({ wanted, isBrief }) {
     const [theirs, ...others] = await compare(game, scenarios, isBrief);
     for (const [at, known] of cases.entries()) yield* rowsOf(known, others[at], theirs, others[cases.length]);
   }
+  if (wanted("cores")) yield* rowsOfCores();
 }

@@ -10,6 +10,7 @@ export const GAMES = {
   table: { rooms: 300, players: 2, inputRate: 1 / 6 },
   action: { rooms: 40, players: 4, inputRate: 30, tickRate: 60, count: 100 },
   crowd: { rooms: 1, players: 64, inputRate: 10, tickRate: 20, count: 2000 },
+  heavy: { players: 2, inputRate: 10, tickRate: 20, count: 100 },
 };
 
 const TURN = 0.02;
