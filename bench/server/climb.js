@@ -5,7 +5,7 @@ import { startRig } from "./rig.js";
 
 const FIRST_ROOMS = 10;
 /** While the server has this share of its cores or less in use, a step is long and the look at it short. */
-const EASY_SHARE = 0.6;
+const EASY_SHARE = 0.65;
 /** The rooms hold for as long as every player gets this share of its updates. */
 const LEAST_SHARE = 0.95;
 const [SETTLE_MS, SAMPLE_MS] = [500, 2500];
@@ -32,7 +32,7 @@ export async function climb(workers, cores) {
       }
       held = rooms;
       isEasy = seen.server < EASY_SHARE * cores;
-      rooms = Math.ceil(rooms * (isEasy ? 1.3 : 1.06));
+      rooms = Math.max(rooms + 1, Math.round(rooms * (isEasy ? 1.3 : 1.03)));
     }
   } finally {
     await rig.stop();

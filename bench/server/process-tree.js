@@ -26,6 +26,14 @@ export function cpuMsOf(root) {
   return treeOf(root).reduce((sum, { jiffies }) => sum + jiffies * MS_PER_JIFFY, 0);
 }
 
+/** Of the whole machine: in programs, in the kernel and in its interrupts. */
+export function machineCpuMs() {
+  const [, user, nice, system, , , hard, soft] = readFileSync("/proc/stat", "utf8")
+    .split(/\s+/, 8)
+    .map(Number);
+  return (user + nice + system + hard + soft) * MS_PER_JIFFY;
+}
+
 /** Resident memory that is no file's: what the processes could not share with anything. */
 export function residentBytesOf(root) {
   const kBOf = (pid) => +/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];

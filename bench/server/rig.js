@@ -6,7 +6,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startChild } from "./calls.js";
-import { cpuMsOf, pin, residentBytesOf, treeOf } from "./process-tree.js";
+import { cpuMsOf, machineCpuMs, pin, residentBytesOf, treeOf } from "./process-tree.js";
+
+/** A sample is taken again if other programs used more than this share of a core during it. */
+const MOST_NOISE = 0.15;
+const MOST_TRIES = 6;
 
 /** One contender's server and its bots, each on a core of its own. Nothing in the server is patched. */
 export async function startRig(scenario, { isPinned = true, serverFlags = "" } = {}) {
@@ -37,16 +41,24 @@ export async function startRig(scenario, { isPinned = true, serverFlags = "" } =
     checkAndLeave: () => bots.call("checkAndLeave"),
 
     async measure(ms) {
-      await bots.call("takeTraffic");
-      const [serverMs, botsMs, startMs] = [cpuMsOf(server.pid), cpuMsOf(bots.pid), performance.now()];
-      await sleep(ms);
-      return {
-        cpuMs: cpuMsOf(server.pid) - serverMs,
-        botsCpuMs: cpuMsOf(bots.pid) - botsMs,
-        seconds: (performance.now() - startMs) / 1000,
-        ...(await bots.call("takeTraffic")),
-        residentBytes: residentBytesOf(server.pid),
-      };
+      for (let tries = 1; ; tries++) {
+        await bots.call("takeTraffic");
+        const read = () => [cpuMsOf(server.pid), cpuMsOf(bots.pid), machineCpuMs(), performance.now()];
+        const before = read();
+        await sleep(ms);
+        const [cpuMs, botsCpuMs, allCpuMs, tookMs] = read().map((value, at) => value - before[at]);
+        const traffic = await bots.call("takeTraffic");
+        const isNoisy = allCpuMs - cpuMs - botsCpuMs > MOST_NOISE * tookMs;
+        if (isNoisy && tries < MOST_TRIES) continue;
+        if (isNoisy) console.warn("Other programs kept the machine busy during a sample.");
+        return {
+          cpuMs,
+          botsCpuMs,
+          seconds: tookMs / 1000,
+          ...traffic,
+          residentBytes: residentBytesOf(server.pid),
+        };
+      }
     },
 
     /** The heaps and buffers of all its processes and threads, after a full collection. */

@@ -2,7 +2,7 @@
 import action from "./action.js";
 import { GAMES, isInSight } from "./rules.js";
 
-const LOOK_AHEAD_STEPS = 20;
+const LOOK_AHEAD_STEPS = 40;
 
 export default {
   tickRate: GAMES.heavy.tickRate,
