@@ -2,8 +2,10 @@ import type { SimulationType } from "./world/schema/schema.ts";
 
 /** A game's code and all that it imports, ready to run in a realm. Plain JSON. */
 export interface GameBundle {
-  /** One function expression, a `Program`. It holds no paths, so it may be sent to browsers. */
+  /** One function expression, a `Program`. It holds no paths. */
   readonly code: string;
+  /** If the game uses `import.meta.server`: what browsers are sent in place of `code`. */
+  readonly clientCode?: string;
   /** The source map, as JSON. Its sources are relative to the entry's folder. */
   readonly map: string;
   /** Names the code: the same sources give the same hash wherever they lie. */

@@ -33,6 +33,8 @@ export async function openPlayer(source: ReplaySource, options: ReplayOptions): 
   }
   const games = new Map<string, Game>();
   for (const [hash, code] of recording.codes) {
+    if (server !== undefined && code.bundle.clientCode !== undefined)
+      throw unloadable(hash, server, "It has code behind `import.meta.server`.");
     const load =
       server === undefined ? fileCode(code, options) : serverCode(endpointOf(server), trustServerCode);
     const module = await load(hash).catch((cause) => Promise.reject(unloadable(hash, server, cause)));

@@ -22,6 +22,7 @@ const VERSION = 1;
 export interface RecordedCode {
   readonly bundle: {
     readonly code: string;
+    readonly clientCode?: string;
     readonly map: string;
     readonly hash: string;
     /** The entry module's name, without its folders. */

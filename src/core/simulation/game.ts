@@ -47,6 +47,8 @@ export interface GameOverrides {
   readonly limits?: StateLimits;
   /** `false` where a feed may be opened in a page, whose policy can forbid `new Function`. */
   readonly mayGenerateCode?: boolean;
+  /** Opens the copy that clients are sent, in which `import.meta.server` is false. */
+  readonly isClient?: boolean;
 }
 
 /** A checked game definition in one realm: the maker of its simulations. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, resolve } from "node:path";
-import { type InputOptions, type OutputChunk, type RollupLog, rolldown } from "rolldown";
+import { type InputOptions, type OutputChunk, type Plugin, type RollupLog, rolldown } from "rolldown";
 import { displayPath } from "../../adapters/node/loader/places.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { REVISION, REVISION_EXPORT } from "../../core/simulation/revision.ts";
@@ -11,6 +11,7 @@ import { SIMULATION_TYPES } from "../../game/world/schema/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
 import { gamePlugin } from "./game-plugin.ts";
 import { GUARD_VARIABLES } from "./guard-keys.ts";
+import { ServerOnlyCode } from "./server-only.ts";
 
 const HASH_LENGTH = 20;
 
@@ -35,7 +36,8 @@ const TRANSFORM: InputOptions["transform"] = {
 /** Bundles the game whose entry module is at the given path. Faults in its source throw `"build-failed"`. */
 export async function buildBundle(entryPath: string): Promise<GameBundle> {
   const entry = await findEntry(entryPath);
-  const { chunk, files } = await bundleModules(entry);
+  const serverOnly = new ServerOnlyCode();
+  const { chunk, files } = await bundleModules(entry, true, serverOnly.finder());
   if (/^module\.exports\b/m.test(chunk.code)) {
     throw new TickworkError(
       "build-failed",
@@ -50,12 +52,15 @@ export async function buildBundle(entryPath: string): Promise<GameBundle> {
     );
   }
   const code = wrap(chunk.code);
+  const forClients = serverOnly.isUsed && (await bundleModules(entry, false, serverOnly.dropper(chunk)));
+  const clientCode = forClients ? wrap(forClients.chunk.code) : "";
   const { sources = [], mappings = "" } = chunk.map ?? {};
   return {
     code,
+    ...(clientCode && { clientCode }),
     // The wrapper takes the first line.
     map: JSON.stringify({ version: 3, sources, names: chunk.map?.names ?? [], mappings: `;${mappings}` }),
-    hash: createHash("sha256").update(code).digest("hex").slice(0, HASH_LENGTH),
+    hash: createHash("sha256").update(code).update(clientCode).digest("hex").slice(0, HASH_LENGTH),
     entry,
     files: [...new Set([entry, ...files.filter((file) => isAbsolute(file)).sort()])],
     ...(engine && { engine }),
@@ -72,15 +77,22 @@ async function findEntry(path: string): Promise<string> {
   );
 }
 
-async function bundleModules(entry: string): Promise<{ chunk: OutputChunk; files: string[] }> {
+async function bundleModules(
+  entry: string,
+  isServer: boolean,
+  plugin: Plugin,
+): Promise<{ chunk: OutputChunk; files: string[] }> {
   const folder = dirname(entry);
   const faults: RollupLog[] = [];
   const build = await rolldown({
     input: entry,
     cwd: folder,
     platform: "browser",
-    transform: TRANSFORM,
-    plugins: [gamePlugin(folder, (specifier, importer) => faults.push(refusedImport(specifier, importer)))],
+    transform: { ...TRANSFORM, define: { ...TRANSFORM?.define, "import.meta.server": `${isServer}` } },
+    plugins: [
+      gamePlugin(folder, (specifier, importer) => faults.push(refusedImport(specifier, importer))),
+      plugin,
+    ],
     // Comments that mark each module would put paths into the code.
     experimental: { attachDebugInfo: "none" },
     onLog(_, log) {

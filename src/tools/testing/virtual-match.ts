@@ -254,7 +254,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
   #load(setup: Setup): OpenTimeline {
     const loaded = this.#codes.get(setup.code ?? "");
     // Each client has a realm of its own, as each browser would.
-    if (loaded) return runGameAhead(loaded.open(overridesOf(setup)), setup);
+    if (loaded) return runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup);
     return setup.settings.kind === "room" ? followRoom : followWorld;
   }
 

@@ -6,6 +6,7 @@ import { ownEntries } from "../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
 import { classNamesPlugin } from "./class-names.ts";
 import { hashedFilesPlugin } from "./hashed-files.ts";
+import { serverFlagPlugin } from "./server-flag.ts";
 
 /** What a game's pages and tests need of Vite, in development and in a build. */
 export function pagePlugins(): Plugin[] {
@@ -14,6 +15,7 @@ export function pagePlugins(): Plugin[] {
     { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
     classNamesPlugin(),
     hashedFilesPlugin(),
+    serverFlagPlugin(),
     {
       name: "tickwork:pages",
       config: ({ root = "." }) => ({

@@ -11,7 +11,9 @@ export function moduleNames({ hash, engine }: GameBundle): string[] {
 }
 
 /** The text of one of them. */
-export async function clientModule({ code, hash, engine, entry }: GameBundle, name: string): Promise<string> {
+export async function clientModule(bundle: GameBundle, name: string): Promise<string> {
+  const { hash, engine, entry } = bundle;
+  const code = bundle.clientCode ?? bundle.code;
   if (!engine) return `export default ${code}`;
   if (name !== hash) return readFile(findRapier(engine, entry), "utf8");
   const needs: GameModule["engine"] = { type: engine, module: rapierModuleName(engine) };

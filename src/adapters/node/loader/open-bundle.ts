@@ -1,5 +1,6 @@
 import { TickworkError } from "../../../core/errors.ts";
 import type { Game, GameOverrides } from "../../../core/simulation/game.ts";
+import { badGame } from "../../../core/simulation/settings.ts";
 import type { GameBundle } from "../../../game/bundle.ts";
 import type { LoadedGame } from "../../../game/loaded-game.ts";
 import { openGame } from "../../../game/open-game.ts";
@@ -29,8 +30,22 @@ export function loadBundle<State = unknown, Cmd = unknown>(
   }
 
   const program = located(() => compileProgram(bundle.code, places));
-  const open = (overrides?: GameOverrides): Game<State> =>
-    located(() => openGame<State>(program, overrides, engine));
+  let clientProgram = bundle.clientCode === undefined ? program : undefined;
+
+  function open(overrides?: GameOverrides): Game<State> {
+    return located(() => {
+      if (overrides?.isClient) {
+        clientProgram ??= compileProgram(bundle.clientCode as string, { scriptName: "tickwork-client" });
+        return openGame<State>(clientProgram, overrides, engine);
+      }
+      const game = openGame<State>(program, overrides, engine);
+      if (bundle.clientCode === undefined || game.settings.sync !== "rollback") return game;
+      throw badGame(
+        "`import.meta.server` cannot keep code on the server under rollback, where every client runs the whole " +
+          'tick. Set `sync: "state"`, or remove it.',
+      );
+    });
+  }
 
   let game: Game<State> | undefined;
   withCpuLimit((limit) =>

@@ -1,0 +1,21 @@
+import MagicString from "magic-string";
+import { parseSync } from "rolldown/utils";
+import type { Plugin } from "vite";
+import { findServerFlags, SERVER_FLAG } from "../bundle/server-only.ts";
+
+/** Gives `import.meta.server` its value in game files that Vite loads: false in a page, and true in a test. */
+export function serverFlagPlugin(): Plugin {
+  return {
+    name: "tickwork:server-flag",
+    transform: {
+      filter: { id: /\.[cm]?[jt]sx?(?:\?|$)/, code: SERVER_FLAG },
+      handler(code) {
+        const { consumer, mode } = this.environment.config;
+        const text = new MagicString(code);
+        for (const { start, end } of findServerFlags(parseSync("module.js", code).program))
+          text.update(start, end, `${consumer === "server" || mode === "test"}`);
+        return { code: text.toString(), map: text.generateMap({ hires: "boundary" }) };
+      },
+    },
+  };
+}
