@@ -26,6 +26,7 @@ answerCalls({
       games,
       data,
       hooks,
+      requests: { echo: (data) => data, hang: () => new Promise(() => {}) },
       logger,
       clientsFollowCode: true,
       workers: 0,
@@ -53,6 +54,14 @@ answerCalls({
       );
     return Promise.all(events.map(send));
   },
+  saveProfile: (bytes) =>
+    server
+      .profile("hero", "ann")
+      .update(() => "x".repeat(bytes - 2))
+      .then(
+        () => null,
+        ({ code }) => code,
+      ),
   create: (game, key) =>
     server
       .room(game, key)

@@ -35,6 +35,9 @@ const ORDERS = {
     state.broken = { from: ctx.tick + 1, to: ctx.tick + ticks };
   },
   shout: (_, length, ctx) => ctx.emit(["x".repeat(length)]),
+  ask: (_, [name, count, length = 0], ctx) => {
+    for (let left = count; left > 0; left--) ctx.request(name, "x".repeat(length));
+  },
   boom: () => {
     throw new Error("boom");
   },
@@ -43,12 +46,13 @@ const ORDERS = {
 // A room that does as it is told, and echoes each event's `n` once it has.
 export default {
   maxPeers: 8,
-  init: () => ({ load: null, noise: 0, broken: { from: 0, to: -1 }, mail: 0, leaves: {} }),
+  init: () => ({ load: null, noise: 0, broken: { from: 0, to: -1 }, mail: 0, leaves: {}, replies: {} }),
   tick(state, inputs, ctx) {
     if (ctx.tick >= state.broken.from && ctx.tick <= state.broken.to) throw new Error("broken");
     if (state.noise > 0) state.load = noiseOf(state.noise, ctx.tick);
-    for (const { kind, id, reason, from, data } of inputs) {
+    for (const { kind, id, reason, from, data, error } of inputs) {
       if (kind === "leave") state.leaves[id] = reason;
+      if (kind === "reply") state.replies[error ?? "ok"] = (state.replies[error ?? "ok"] ?? 0) + 1;
       if (kind !== "event") continue;
       for (const [name, value] of Object.entries(data)) ORDERS[name]?.(state, value, ctx);
       if (from === "@server") state.mail++;

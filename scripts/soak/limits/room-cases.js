@@ -45,6 +45,32 @@ export default {
     await until(() => client.state.mail === 1024, "the mended room takes them all");
   },
 
+  async "requestsPerRoom: 1,024, and as many in a tick"(trial) {
+    const { client, order } = await trial.connect();
+    await order({ ask: ["echo", 1024] });
+    await until(() => client.state.replies.ok === 1024, "each is answered");
+    const rejected = [];
+    client.on("rejected", (event) => rejected.push(event));
+    client.sendEvent({ ask: ["echo", 1025] });
+    await until(() => rejected.length === 1, "the event that asks for more is rejected", QUICK_MS);
+    await order({ ask: ["hang", 1024] });
+    await order({ ask: ["echo", 1] });
+    await until(() => /requestsPerRoom/.test(Object.keys(client.state.replies)), "one more fails", QUICK_MS);
+  },
+
+  async "messageBytes, of a request"(trial) {
+    const { client, order } = await trial.connect();
+    for (const bytes of [16_384, 16_385]) await order({ ask: ["echo", 1, bytes - 2] });
+    await until(() => Object.keys(client.state.replies).length === 2, "both get a reply", QUICK_MS);
+    assert.equal(client.state.replies.ok, 1);
+    assert.match(String(Object.keys(client.state.replies)), /messageBytes/);
+  },
+
+  async "64 KiB of a profile"(trial) {
+    assert.equal(await trial.server.call("saveProfile", 65_536), null);
+    assert.equal(await trial.server.call("saveProfile", 65_537), "profile-too-large");
+  },
+
   async "logBytes: 16 MiB"(trial) {
     const { order } = await trial.connect({ game: "reloaded" });
     await order({ letters: MIB });
