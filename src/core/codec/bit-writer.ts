@@ -1,3 +1,5 @@
+import { BytePool } from "./byte-pool.ts";
+
 /** Appends bits, most significant first, to a buffer that grows. */
 export class BitWriter {
   #view = new DataView(new ArrayBuffer(64));
@@ -8,6 +10,7 @@ export class BitWriter {
   /** The bits that do not yet fill a word, at its top. */
   #pending = 0;
   #freeBits = 32;
+  readonly #pool = new BytePool();
 
   /** Writes the low `count` bits of `value`, from 0 to 32 of them. */
   bits(value: number, count: number): void {
@@ -57,10 +60,10 @@ export class BitWriter {
     this.bits(shifted, apart ? width : zeros + width);
   }
 
-  /** A copy of what has been written, padded to whole bytes with zeros; the writer starts again. */
+  /** A copy of what has been written, padded to whole bytes with zeros; the writer starts again. It is from a `BytePool`. */
   take(): Uint8Array<ArrayBuffer> {
     this.#view.setInt32(this.#offset, this.#pending);
-    const bytes = this.#bytes.slice(0, this.#offset + ((39 - this.#freeBits) >> 3));
+    const bytes = this.#pool.copy(this.#bytes, this.#offset + ((39 - this.#freeBits) >> 3));
     this.clear();
     return bytes;
   }

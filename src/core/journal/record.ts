@@ -23,6 +23,7 @@ import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from "./checkpoin
  */
 export const FORMAT_VERSION = 2;
 const HEADER_BYTES = 5;
+const MOST_LOOPED_BYTES = 64;
 
 export interface CheckpointRecord {
   readonly kind: "checkpoint";
@@ -125,10 +126,12 @@ export class RecordCodec {
   #checksum(record: Uint8Array): number {
     const hasher = this.#hasher.reset().word(record[0]).word(record.length);
     for (let start = HEADER_BYTES; start < record.length; start += this.#wordBytes.length) {
-      const chunk = record.subarray(start, start + this.#wordBytes.length);
-      const count = Math.ceil(chunk.length / 4);
+      const length = Math.min(record.length - start, this.#wordBytes.length);
+      const count = Math.ceil(length / 4);
       this.#words[count - 1] = 0;
-      this.#wordBytes.set(chunk);
+      // A view of a small array would move it out of the heap, into a buffer of its own.
+      if (length > MOST_LOOPED_BYTES) this.#wordBytes.set(record.subarray(start, start + length));
+      else for (let at = 0; at < length; at++) this.#wordBytes[at] = record[start + at];
       hasher.words(this.#words, 0, count);
     }
     return hasher.digest();

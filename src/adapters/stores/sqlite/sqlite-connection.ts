@@ -5,6 +5,7 @@ import { SCHEMA, SCHEMA_VERSION } from "./sqlite-schema.ts";
 
 /** SQLite cuts the write-ahead log back to this when it starts over, so a longer one has yet to be checkpointed. */
 const WAL_BYTES = 4 * 1024 * 1024;
+const UNMARKED_PER_LOOK = 8;
 /** A larger file would hold up each start for too long. Its damage is found when it is read. */
 const MOST_CHECKED_BYTES = 512 * 1024 * 1024;
 // FULL, since clients throw their events away on our word that they are durable.
@@ -19,6 +20,7 @@ export class SqliteConnection {
   readonly #locker: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
   #hasChanges = false;
+  #unmarkedCount = 0;
 
   constructor(file: string) {
     this.#file = file;
@@ -46,7 +48,9 @@ export class SqliteConnection {
   /** Unless `isMarked` is false, the loss of this transaction would be noticed. That costs one more page. */
   atomically<Result>(work: () => Result, isMarked = true): Result {
     if (this.#database.inTransaction) return work();
-    if ((statSync(`${this.#file}-wal`, { throwIfNoEntry: false })?.size ?? 0) > WAL_BYTES) this.#checkpoint();
+    // Unmarked ones come 20 times a second, and a look at the log's size costs a tenth of one.
+    const mayCheckpoint = isMarked || ++this.#unmarkedCount % UNMARKED_PER_LOOK === 0;
+    if (mayCheckpoint && this.#walBytes() > WAL_BYTES) this.#checkpoint();
     // Only this can meet a lock. A prepared statement that does is not reset by the driver, and fails every later commit.
     this.#database.exec("BEGIN IMMEDIATE");
     try {
@@ -79,6 +83,10 @@ export class SqliteConnection {
     this.#locker.close();
     this.#database.close();
     this.#mark.close();
+  }
+
+  #walBytes(): number {
+    return statSync(`${this.#file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
   }
 
   #countTransaction(): number {
