@@ -21,7 +21,7 @@ const SLICE_MS = 50;
 /** Far above a server's limit, since clients and the test's own listeners run under the same watchdog. */
 const DEFAULT_STUCK_MS = 2000;
 /** Each commit ends a slice, and nothing here can crash. What somebody waits for is committed at once. */
-const COMMIT_MS = 500;
+const COMMIT_MS = 1000;
 /** Fixed, so that a seed gives the same bytes on any day. */
 const START_DATE_MS = Date.UTC(2030, 0, 1);
 /** A skip starts with this much ordinary time, in which a stalled link is found out. */
