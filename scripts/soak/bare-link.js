@@ -44,7 +44,7 @@ export class BareLink {
   }
 
   get isOpen() {
-    return [undefined, "welcome", "waiting"].includes(this.status);
+    return [undefined, "welcome", "waiting", "rooms"].includes(this.status);
   }
 
   /** Says hello, and resolves with the status that the answer brings. */
@@ -94,7 +94,7 @@ export class BareLink {
     for (const { json } of events) this.events.push(JSON.parse(json));
     if (update?.kind === "snapshot") this.snapshots++;
     this.welcome ??= control?.welcome;
-    const status = control?.refusal?.code ?? ["welcome", "waiting"].find((name) => control?.[name]);
+    const status = control?.refusal?.code ?? ["welcome", "waiting", "rooms"].find((name) => control?.[name]);
     if (status) this.#become(status);
   }
 

@@ -16,6 +16,17 @@ it.each([
   expect(endpointOf(url).href).toBe(expected);
 });
 
+it("keeps the folder that the page came from, when it has moved on to a link or was loaded at one", () => {
+  vi.stubGlobal("location", { href: "http://page.example/play/game/K7QM" });
+  const entries = vi.spyOn(performance, "getEntriesByType");
+  onTestFinished(() => void [vi.unstubAllGlobals(), entries.mockRestore()]);
+  entries.mockReturnValue([{ name: "http://page.example/play/?from=mail" } as PerformanceEntry]);
+  expect(endpointOf(undefined).href).toBe("http://page.example/play/tickwork");
+  entries.mockReturnValue([{ name: location.href } as PerformanceEntry]);
+  vi.stubGlobal("document", { querySelector: () => ({ href: "http://page.example/play/" }) });
+  expect(endpointOf(undefined).href).toBe("http://page.example/play/tickwork");
+});
+
 it("refuses to listen to a name or a phase that is not one", async () => {
   const client: any = await createMatch(recorderGame).join();
   const listener = () => {};

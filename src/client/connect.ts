@@ -59,7 +59,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     signal,
     room = find ? "" : "main",
     secret,
-    trustServerCode = false,
+    trustServerCode,
     transport,
     token,
     onOutdated,
@@ -79,25 +79,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   }
   signal?.throwIfAborted();
   const endpoint = endpointOf(url);
-  let dialled = endpoint;
-  const platform: Platform = {
-    transport: (isOnDatagrams) => transport ?? (isOnDatagrams ? "webtransport" : "websocket"),
-    address: new URL(".", endpoint).href,
-    now: () => performance.now(),
-    // `performance.now()` may stand still while the device sleeps.
-    ageMs: () => Date.now() - performance.timeOrigin,
-    setTimer: (delayMs, run) => {
-      const timer = setTimeout(run, delayMs);
-      return () => clearTimeout(timer);
-    },
-    random: Math.random,
-    dial: (listener, nodeUrl) => {
-      dialled = nodeUrl === undefined ? endpoint : endpointOf(nodeUrl);
-      return dialServer(dialled, transport, platform, listener);
-    },
-    load: (setup) => loadTimeline(setup, dialled, trustServerCode),
-    report: throwLater,
-  };
+  const platform = platformFor(endpoint, transport, trustServerCode);
   const claimFor = (place: unknown, given?: string): Claim =>
     claimSecret(JSON.stringify([endpoint, game, place]), given);
   const claimSearch = (given?: string): Claim => claimFor([find, options], given);
@@ -150,9 +132,36 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   return client;
 }
 
+export function platformFor(
+  endpoint: URL,
+  transport: Transport | undefined,
+  trustServerCode = false,
+): Platform {
+  let dialled = endpoint;
+  const platform: Platform = {
+    transport: (isOnDatagrams) => transport ?? (isOnDatagrams ? "webtransport" : "websocket"),
+    address: new URL(".", endpoint).href,
+    now: () => performance.now(),
+    // `performance.now()` may stand still while the device sleeps.
+    ageMs: () => Date.now() - performance.timeOrigin,
+    setTimer: (delayMs, run) => {
+      const timer = setTimeout(run, delayMs);
+      return () => clearTimeout(timer);
+    },
+    random: Math.random,
+    dial: (listener, nodeUrl) => {
+      dialled = nodeUrl === undefined ? endpoint : endpointOf(nodeUrl);
+      return dialServer(dialled, transport, platform, listener);
+    },
+    load: (setup) => loadTimeline(setup, dialled, trustServerCode),
+    report: throwLater,
+  };
+  return platform;
+}
+
 /** The `tickwork` path inside the address's folder, so that a server behind a path prefix is still found. */
 export function endpointOf(url: string | URL | undefined): URL {
-  const page = globalThis.location?.href;
+  const page = (url === undefined ? firstAddress() : undefined) ?? globalThis.location?.href;
   const address = String(url ?? ".").replace(/^ws(?=s?:)/i, "http");
   const endpoint = URL.canParse(address, page) ? new URL(address, page) : undefined;
   if (!endpoint || !/^https?:$/.test(endpoint.protocol)) {
@@ -162,4 +171,10 @@ export function endpointOf(url: string | URL | undefined): URL {
     );
   }
   return new URL(endpoint.pathname.replace(/\/*$/, "/tickwork"), endpoint);
+}
+
+/** A page that moves on to a path such as `/game/K7QM`, or is reloaded there, keeps its server and so its identity. */
+function firstAddress(): string | undefined {
+  const base = globalThis.document?.querySelector?.<HTMLBaseElement>("base[data-tickwork]");
+  return base?.href ?? performance.getEntriesByType("navigation")[0]?.name;
 }

@@ -1,11 +1,16 @@
 import { expectTypeOf, it } from "vitest";
+import type { ListedRoom } from "../core/protocol/search.ts";
+import type { Opening } from "../core/simulation/game.ts";
 import type { Ctx, Input, Room } from "../game/room/contract.ts";
+import { defineWorld } from "../game/world/define-world.ts";
 import type { Move } from "../game/world/fixtures/code-gen/core.ts";
+import { SkirmishRunner } from "../game/world/fixtures/code-gen/runner.ts";
 import { defineConfig } from "../runtime/config.ts";
 import { type createMatch, inputs, type loadGame } from "../tools/testing/index.ts";
 import type { AddRPC } from "./client.ts";
 import type { connect } from "./connect.ts";
 import type { ActionOf, CmdOf, ResultOf } from "./game-types.ts";
+import type { ListedRoomOf } from "./list-rooms.ts";
 import type { createRoomHandle } from "./react/room-handle.ts";
 
 // These are checked by `npm run typecheck`.
@@ -28,6 +33,22 @@ it("types both lanes from a room, for a page, React and the test kit", () => {
     create(await load<typeof quiz>("")).join();
   expectTypeOf<Awaited<ReturnType<typeof join>>["sendEvent"]>().toEqualTypeOf<Sends>();
   quiz.tick([], [inputs.join("ann"), inputs.event("ann", { type: "guess", text: "owl" })]);
+});
+
+it("types a listing from a room or a world, or from the options alone", () => {
+  const race = {
+    init: ({ options }: Opening<{ laps: number }>) => ({ ...options, lap: 0 }),
+    listing: ({ lap }) => ({ lap }),
+    tick: (state) => state,
+  } satisfies Room<{ laps: number; lap: number }>;
+  expectTypeOf<ListedRoomOf<typeof race>>().toEqualTypeOf<ListedRoom<{ laps: number }, { lap: number }>>();
+  const world = defineWorld({
+    runner: SkirmishRunner,
+    systems: [],
+    listing: (core) => core.entities.isAlive(0),
+  });
+  expectTypeOf<ListedRoomOf<typeof world>["status"]>().toEqualTypeOf<boolean | undefined>();
+  expectTypeOf<ListedRoomOf<{ map: string }>>().toEqualTypeOf<ListedRoom<{ map: string }>>();
 });
 
 it("leaves events unknown in a room that gives them no type", () => {

@@ -15,5 +15,6 @@ export type {
 export { type ConnectOptions, connect, createClient } from "./connect.ts";
 export type { ActionOf, CmdOf, ResultOf, StateOf, ViewOf } from "./game-types.ts";
 export * from "./interpolation/index.ts";
-export { type ListOptions, listRooms } from "./list-rooms.ts";
+export { type ListedRoomOf, type ListOptions, listRooms } from "./list-rooms.ts";
 export * from "./replay/replay.ts";
+export { type WatchOptions, watchRooms } from "./watch-rooms.ts";

@@ -1,19 +1,28 @@
 import { messageOf, TickworkError } from "../core/errors.ts";
 import type { ListedRoom, RoomQuery } from "../core/protocol/search.ts";
+import type { Opening } from "../core/simulation/game.ts";
 import { type ConnectOptions, endpointOf } from "./connect.ts";
 
 const TIMEOUT_MS = 10_000;
 
 export interface ListOptions extends RoomQuery, Pick<ConnectOptions, "game" | "token"> {}
 
+/** A room in a listing, given `typeof room`, `typeof world`, or the type of the room's options. */
+export type ListedRoomOf<Game> = Game extends { tick: unknown } | { runner: unknown }
+  ? ListedRoom<
+      Game extends { init(opening: Opening<infer Options>): unknown } ? Options : unknown,
+      Game extends { listing?(state: never): infer Status } ? Status : unknown
+    >
+  : ListedRoom<Game>;
+
 /**
- * A game's listed rooms on all nodes: those with a free place first, and among them the fullest. Join one with
+ * A game's listed rooms on all nodes: the open ones first, and among them the fullest. Join one with
  * `connect(url, { room: key, create: false })`. Rejects with a `TickworkError`.
  */
-export async function listRooms<Options = unknown>(
+export async function listRooms<Game = unknown>(
   url?: string | URL,
   { game, token, where, open, limit }: ListOptions = {},
-): Promise<ListedRoom<Options>[]> {
+): Promise<ListedRoomOf<Game>[]> {
   const address = endpointOf(url);
   address.pathname += "/rooms";
   for (const [name, value] of Object.entries({ game, where: JSON.stringify(where), open, limit }))

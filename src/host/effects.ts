@@ -22,6 +22,8 @@ export function applyEffects(
   for (const [index, effect] of effectsIn(emitted).entries()) {
     if (effect.kind === "report") journal.addOutput({ ...effect, serial: `${tick}-${index}` });
     else if (effect.kind === "kick") roster.kick(effect.peer, effect, nowMs);
+    else if (effect.kind === "lock") roster.lock.lock(placeHolders(roster, nowMs), effect.except);
+    else if (effect.kind === "unlock") roster.lock.unlock();
     else if (effect.kind === "request") {
       roster.requests.add(requestOf(effect, roster));
       observer.requested?.();
@@ -34,6 +36,10 @@ export function applyEffects(
       host.end(effect.data);
     }
   }
+}
+
+function placeHolders({ players, inbox, places }: Roster, nowMs: number): string[] {
+  return [...players.keys(), ...inbox.keptLeaves.keys(), ...places.inForce(nowMs).map(([id]) => id)];
 }
 
 /** One that cannot be made has its `error` already. */

@@ -13,6 +13,7 @@ import type { EventBufferNotes, KeptEvent } from "./event-buffer.ts";
 import type { KeptPlace } from "./kept-places.ts";
 import { learnShapes } from "./penalties.ts";
 import type { Request } from "./pending-requests.ts";
+import type { LockNotes } from "./room-lock.ts";
 import type { Sliced } from "./sliced.ts";
 import { type TimerRow, Timers } from "./timers.ts";
 
@@ -34,6 +35,8 @@ export interface HostNotes {
   /** Requests that are new or have changed, and the ids of those that are over. */
   readonly asked?: readonly Request[];
   readonly finished?: readonly string[];
+  /** If it has changed; `null` for a room that has been unlocked. */
+  readonly lock?: LockNotes | null;
   /** In the last notes of a room that has ended. */
   readonly announcement?: unknown;
 }

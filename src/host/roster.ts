@@ -20,6 +20,7 @@ import { type Account, Peer } from "./peer.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
 import type { HostNotes, HostSnapshot } from "./resumption.ts";
+import { lockIn, RoomLock } from "./room-lock.ts";
 import { Timers } from "./timers.ts";
 
 /** What a player who comes from another room has, beyond the grace time, to link. */
@@ -52,6 +53,7 @@ export class Roster {
   readonly places = new KeptPlaces();
   readonly draining = new DrainingLinks();
   readonly bans = new BanList();
+  readonly lock = new RoomLock();
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
@@ -105,6 +107,7 @@ export class Roster {
           absent: this.#absent(),
           places: this.places.inForce(nowMs),
           asked: this.requests.all,
+          lock: this.lock.notes ?? undefined,
           announcement: this.announcement,
         },
       ],
@@ -118,14 +121,11 @@ export class Roster {
     const rest = this.inbox.takeChanges();
     const absent = this.#hasAnyReturned ? this.#absent() : undefined;
     this.#hasAnyReturned = false;
-    const [places, requests, { announcement }] = [
-      this.places.takeChanges(),
-      this.requests.takeChanges(),
-      this,
-    ];
-    if (!(rows || bans || rest || absent || places || requests) && announcement === undefined)
-      return undefined;
-    return { lanes: rows ?? [], bans, absent, ...rest, places, ...requests, announcement };
+    const [places, requests] = [this.places.takeChanges(), this.requests.takeChanges()];
+    const [lock, { announcement }] = [this.lock.takeChanges(), this];
+    const hasChanges = rows || bans || rest || absent || places || requests || lock !== undefined;
+    if (!hasChanges && announcement === undefined) return undefined;
+    return { lanes: rows ?? [], bans, absent, ...rest, places, ...requests, lock, announcement };
   }
 
   /** Takes back the players of a resumed room. Each has the grace time to return. */
@@ -137,6 +137,7 @@ export class Roster {
       this.inbox.restore(notes);
       this.announcement = notes.announcement;
     }
+    this.lock.restore(lockIn(ledger));
     const matched = reserved?.ids.map((id) => [id, reserved.untilMs] as const);
     this.places.restore(ledger.findLast((notes) => notes.places)?.places ?? matched ?? []);
     const absent = new Map(ledger.findLast((notes) => notes.absent)?.absent);
@@ -189,8 +190,9 @@ export class Roster {
   /** Throws unless there is a place for a player. */
   checkPlace(id: string, nowMs: number): void {
     const { maxPeers } = this.authority.game.settings;
-    if (!this.#players.has(id) && this.placesTaken(nowMs, id) >= maxPeers)
-      throw roomFull(maxPeers, "players");
+    if (this.#players.has(id)) return;
+    this.lock.check(id);
+    if (this.placesTaken(nowMs, id) >= maxPeers) throw roomFull(maxPeers, "players");
   }
 
   /** Has a player from another room join, before its page has a link here. */
@@ -312,6 +314,7 @@ export class Roster {
     const id =
       typeof who === "string" ? who : [...this.#players.values()].find(({ slot }) => slot === who)?.id;
     if (id === undefined) return;
+    this.lock.forget(id);
     if (banMs > 0) this.bans.add(id, nowMs + banMs);
     const kicked = new Refusal("kicked", reason || "The game removed this player from the room.");
     for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);

@@ -86,6 +86,17 @@ export default {
 
 /** It needs a server of its own: empty rooms from other cases would make way for the one too many. */
 export const capacityCases = {
+  async "watchers: 10,000"(trial) {
+    const links = [];
+    await inParallel(10_000, 256, async (n) => {
+      const link = await trial.open({ address: `127.5.0.${n % 250}` });
+      assert.equal(await link.greet({ room: "", watch: {} }), "rooms");
+      links.push(link);
+    });
+    await trial.turnedAway("too-many-connections", { room: "", watch: {} });
+    assert(links.every((link) => link.isOpen));
+  },
+
   async "rooms: 10,000"(trial) {
     const { call } = trial.server;
     // The slow game keeps a dropped player's place, and so its room, for longer than this takes.

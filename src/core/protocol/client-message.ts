@@ -42,6 +42,8 @@ export interface Hello {
   readonly options?: unknown;
   /** A `Search`: the server chooses the room. `room` is then empty, or the last that it chose. */
   readonly find?: unknown;
+  /** A `RoomQuery`: the client wants no room, but the listing as it changes. */
+  readonly watch?: unknown;
   /** The `roomId` of the last welcome, so that a room which has ended is not mistaken for a new one. */
   readonly roomId?: string;
   /** The hash of the bundle that the client is running, if it runs one. */

@@ -20,6 +20,8 @@ export interface Limits extends SendLimits, StateLimits {
   /** In one node's memory at once. */
   readonly rooms: number;
   readonly spectatorsPerRoom: number;
+  /** Of one game's listing, on one node. */
+  readonly watchers: number;
   /** Pending at once. */
   readonly timersPerRoom: number;
   /** Requests and transfers that wait for their replies. */
@@ -56,6 +58,7 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     handshakeMs: 5000,
     rooms: 10_000,
     spectatorsPerRoom: 64,
+    watchers: 10_000,
     timersPerRoom: 1000,
     requestsPerRoom: 1024,
     logBytes: 16 * 1024 * 1024,

@@ -8,6 +8,7 @@ export type RefusalCode =
   | "unknown-game"
   | "bad-room-key"
   | "room-full"
+  | "room-locked"
   | "room-failed"
   | "room-stopped"
   | "join-failed"

@@ -1,6 +1,9 @@
 type Scalar = string | number | boolean | null;
 
-/** By the name of a room option: the value that it must have, a list of those that it may have, or a range. */
+/**
+ * By the name of a room option, or a path in its status such as `"status.phase"`: the value that it must have, a list
+ * of those that it may have, or a range.
+ */
 export type Filter = Readonly<
   Record<string, Scalar | readonly Scalar[] | { readonly min?: number; readonly max?: number }>
 >;
@@ -33,17 +36,24 @@ export interface Waiting {
 }
 
 /** A room that anyone may find. */
-export interface ListedRoom<Options = unknown> {
+export interface ListedRoom<Options = unknown, Status = unknown> {
   readonly key: string;
   readonly peers: number;
   readonly maxPeers: number;
   readonly options: Options;
+  /** What the game's `listing` returned. Absent while the room has no state, or if `listing` failed. */
+  readonly status?: Status;
+  /** Present while the room refuses new players. */
+  readonly isLocked?: true;
 }
+
+/** A listing as a watcher is sent it. A number stands for the room at that place in the one before. */
+export type ListingUpdate = readonly (ListedRoom | number)[];
 
 /** Which rooms a listing shows. */
 export interface RoomQuery {
   readonly where?: Filter;
-  /** Only rooms with a free place. */
+  /** Only rooms that have a free place and are not locked. */
   readonly open?: boolean;
   /** Default 50, at most 500. */
   readonly limit?: number;

@@ -18,7 +18,7 @@ import { ByteWriter } from "../codec/byte-writer.ts";
 import type { FactsChange } from "../simulation/facts-change.ts";
 import type { GameSettings } from "../simulation/game.ts";
 import type { SendLimits } from "./limits.ts";
-import type { Waiting } from "./search.ts";
+import type { ListingUpdate, Waiting } from "./search.ts";
 
 /** Where a client is, so that it can get back there. */
 export interface RoomLocation {
@@ -76,6 +76,8 @@ export interface Control {
     /** With `"ended"`: what the game announced. */
     readonly result?: unknown;
   };
+  /** To a client that watches a listing: at once, and after each change. */
+  readonly rooms?: ListingUpdate;
   /** About once a second, to a client in a queue. It answers with a pong. */
   readonly waiting?: Waiting & { readonly nodes: readonly string[] };
   /** The nodes to try when this one is gone, whenever they change. */

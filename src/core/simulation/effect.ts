@@ -8,6 +8,7 @@ import type { TimerEffect } from "./timer.ts";
 /** It is no setting, since a tick that passes it throws, and must do so on every machine and in every replay. */
 const MAX_PROFILE_BYTES = 64 * 1024;
 const MAX_REASON_LENGTH = 500;
+const MAX_EXCEPTED = 1024;
 
 /** What a tick asks of the server. It travels as an event addressed to the server, so a failed tick asks nothing. */
 export type Effect =
@@ -15,6 +16,8 @@ export type Effect =
   | { readonly kind: "report"; readonly data: unknown }
   | ({ readonly kind: "end"; readonly data: unknown } & EndOptions)
   | RequestEffect
+  | { readonly kind: "lock"; readonly except: readonly string[] }
+  | { readonly kind: "unlock" }
   | { readonly kind: "profile"; readonly peer: string | number; readonly json: string }
   | ({ readonly kind: "kick"; readonly peer: string | number } & KickOptions);
 
@@ -23,6 +26,11 @@ export interface KickOptions {
   readonly reason?: string;
   /** How long the player is kept out of this room. Default 0. */
   readonly banMs?: number;
+}
+
+export interface LockOptions {
+  /** The ids of players to let in though they have no place in the room now. Up to 1,024. */
+  readonly except?: readonly string[];
 }
 
 export interface EndOptions<Announce = unknown> {
@@ -40,6 +48,20 @@ export function endEffect(result: unknown, options?: EndOptions, replace?: Repla
   const announce = options?.announce;
   const told = announce === undefined ? "" : `,"announce":${eventJson(announce, "announce", replace)}`;
   return { to: SERVER_ID, json: `{"kind":"end","data":${eventJson(result, "result", replace)}${told}}` };
+}
+
+export function lockEffect(options?: LockOptions): Emitted {
+  const except: unknown = options?.except ?? [];
+  if (Array.isArray(except) && except.length <= MAX_EXCEPTED && except.every((id) => typeof id === "string"))
+    return { to: SERVER_ID, json: JSON.stringify({ kind: "lock", except }) };
+  throw new TickworkError(
+    "bad-lock",
+    `lock takes nothing, or { except }: a list of up to ${MAX_EXCEPTED} players' ids.`,
+  );
+}
+
+export function unlockEffect(): Emitted {
+  return { to: SERVER_ID, json: '{"kind":"unlock"}' };
 }
 
 /** `peer` is an id, or a world's slot. */

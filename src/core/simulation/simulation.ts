@@ -30,6 +30,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   overwrite(source: StateSource<State>): void;
   /** Starts the stream of updates that state sync sends. A simulation has at most one. */
   openFeed(): StateFeed;
+  /** In a game that has a `listing`: the JSON of what that returns now. The state stays as it was, even if it throws. */
+  readonly listing?: () => string | undefined;
   /** The player slot that a peer holds, in a game that has slots. */
   slotOf(id: string): number | undefined;
   /** The first place where another state of this game differs, with both values, in the author's names. */

@@ -1,4 +1,4 @@
-import type { EndOptions, KickOptions } from "../../core/simulation/effect.ts";
+import type { EndOptions, KickOptions, LockOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 import type { TransferOptions } from "../../core/simulation/request.ts";
@@ -70,6 +70,13 @@ export interface Ctx<
   /** Removes a player. The game sees it leave, and the player is told why. */
   kick(id: string, options?: KickOptions): void;
   /**
+   * Refuses new players with `room-locked`. Spectators get in, and so do those who have a place now, even if they leave.
+   * @example if (state.phase === "playing") ctx.lock();
+   */
+  lock(options?: LockOptions): void;
+  /** @example ctx.unlock(); */
+  unlock(): void;
+  /**
    * Calls one of the config's `requests` once the tick is durable. A later tick gets exactly one `reply` with the id
    * that this returns.
    * @example state.orders[ctx.request("buy", { item: "sword" })] = input.from;
@@ -103,6 +110,11 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   sync?: SyncMode;
   /** What a peer may know; nothing else is sent to it. `state` is frozen. Needs `sync: "state"`. */
   view?(state: State, peerId: string, tick: number): unknown;
+  /**
+   * The `status` of the room in listings: public, and up to 1 kB of JSON. `state` is frozen.
+   * @example listing: (state) => ({ phase: state.phase })
+   */
+  listing?(state: State): unknown;
   /** Clients run `tick` ahead for their own inputs. With `view`, a view must be a `State` with parts left out. */
   predict?: boolean;
   /** Fixes the input delay of clients that predict. By default it adapts to their latency. */

@@ -9,9 +9,11 @@ import {
   mapJoinParts,
 } from "../../core/simulation/frame.ts";
 import type { Seed } from "../../core/simulation/game.ts";
+import { listingJson } from "../../core/simulation/listing.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
 import type { Input } from "./contract.ts";
+import { FrozenCopy } from "./frozen-copy.ts";
 import { ReadTracker } from "./read-tracker.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import { RoomReplica } from "./room-replica.ts";
@@ -27,6 +29,7 @@ export interface RoomKit extends Workspace {
 
 /** One running room. */
 export class RoomSimulation implements Simulation {
+  readonly listing: Simulation["listing"];
   readonly #kit: RoomKit;
   readonly #state: RoomState;
   readonly #contexts: TickContexts;
@@ -38,6 +41,7 @@ export class RoomSimulation implements Simulation {
     this.#kit = kit;
     this.#state = new RoomState(kit);
     this.#contexts = new TickContexts(seed, kit.definition.settings);
+    if (kit.definition.room.listing) this.listing = this.#openListing();
     this.#commit(first);
   }
 
@@ -126,6 +130,15 @@ export class RoomSimulation implements Simulation {
   static #trueStateOf(source: StateSource): unknown {
     if (source instanceof RoomSimulation) return source.#state.value;
     return source instanceof RoomReplica ? source.copy() : source.state;
+  }
+
+  #openListing(): () => string | undefined {
+    const copy = new FrozenCopy();
+    return () => {
+      const state = copy.of(this.#state);
+      // Without `init` there is no state until a tick has worked.
+      return state === undefined ? undefined : listingJson(this.#kit.definition.room.listing?.(state));
+    };
   }
 
   #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {

@@ -1,7 +1,14 @@
 import { copyPlain } from "../../core/codec/plain.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import { endEffect, kickEffect, profileEffect, reportEffect } from "../../core/simulation/effect.ts";
+import {
+  endEffect,
+  kickEffect,
+  lockEffect,
+  profileEffect,
+  reportEffect,
+  unlockEffect,
+} from "../../core/simulation/effect.ts";
 import { eventJson } from "../../core/simulation/event-json.ts";
 import {
   type Emitted,
@@ -66,6 +73,8 @@ export class TickContexts {
       report: (data) => this.#effect(emitted, "report", reportEffect(data)),
       end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
+      lock: (options) => this.#effect(emitted, "lock", lockEffect(options)),
+      unlock: () => this.#effect(emitted, "unlock", unlockEffect()),
       saveProfile: (id, data) => this.#effect(emitted, "saveProfile", profileEffect(id, data)),
       request: (name, data) => this.#ask(emitted, "request", this.#requests.request(name, data)),
       transfer: (id, to) => this.#ask(emitted, "transfer", this.#requests.transfer(id, to)),

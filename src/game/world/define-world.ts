@@ -8,7 +8,9 @@ import type { GeneratedWorld, WorldParts } from "./systems/blueprint.ts";
 export type RunnerClass<Core = WorldCore> = GeneratedWorld & (new () => ECSRunner<Core>);
 
 /** What `defineWorld` takes. */
-export interface WorldOptions<Core = WorldCore> extends WorldParts, RelevancyOptions<NoInfer<Core>> {
+export interface WorldOptions<Core = WorldCore, Status = unknown>
+  extends WorldParts,
+    RelevancyOptions<NoInfer<Core>> {
   /** The class that codegen wrote to `runner.ts`. */
   readonly runner: RunnerClass<Core>;
   /** Default `"rollback"`. */
@@ -21,14 +23,21 @@ export interface WorldOptions<Core = WorldCore> extends WorldParts, RelevancyOpt
   readonly precision?: Readonly<Record<string, number>>;
   /** Fixes the input delay of clients that predict; it adapts when absent. */
   readonly inputDelayTicks?: number;
+  /**
+   * The `status` of the room in listings: public, and up to 1 kB of JSON. It may only read `core`.
+   * @example listing: (core) => ({ round: core.Round.number })
+   */
+  listing?(core: NoInfer<Core>): Status;
 }
 
 /** A world, ready to be a game's default export. */
-export interface WorldDefinition<Core = WorldCore> extends WorldOptions<Core> {
+export interface WorldDefinition<Core = WorldCore, Status = unknown> extends WorldOptions<Core, Status> {
   readonly kind: "world";
 }
 
 /** Makes a world into a game: `export default defineWorld({ runner, systems })`. It is checked when it is loaded. */
-export function defineWorld<Core>(options: WorldOptions<Core>): WorldDefinition<Core> {
+export function defineWorld<Core, Status = unknown>(
+  options: WorldOptions<Core, Status>,
+): WorldDefinition<Core, Status> {
   return { ...options, kind: "world" };
 }

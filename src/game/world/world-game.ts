@@ -8,6 +8,7 @@ import {
 } from "../../core/simulation/game.ts";
 import {
   badGame,
+  checkFunction,
   type Members,
   readSettings,
   refuseUnknownMembers,
@@ -28,7 +29,7 @@ import { type ServeOptions, WorldSimulation } from "./world-simulation.ts";
 /** A world's tick rate is in its config, where systems read it. */
 const MEMBERS = [
   ...["kind", "runner", "systems", "signals", "config", "physics"],
-  ...["owner", "interest", "visible"],
+  ...["owner", "interest", "visible", "listing"],
   ...SHARED_MEMBERS.filter((name) => name !== "tickRate"),
 ];
 
@@ -75,7 +76,9 @@ export function createWorldGame<Core>(
   const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
   const all: Members = { ...members, tickRate: config.tickRate, visibility };
   const settings = readWorldSettings(all, blueprint, overrides);
-  const served: ServeOptions = { ...settings, openFeed: planFeed(all, layout, classes) };
+  checkFunction(members, "listing");
+  const listing = members.listing as ServeOptions["listing"];
+  const served: ServeOptions = { ...settings, listing, openFeed: planFeed(all, layout, classes) };
   const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, seed, served);
   return {
     settings,

@@ -7,6 +7,7 @@ import {
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
+import { listingJson } from "../../core/simulation/listing.ts";
 import { requestNumber, TRANSFER } from "../../core/simulation/request.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
@@ -22,7 +23,9 @@ import { PlayerSlots } from "./state/player-slots.ts";
 import { Recovery } from "./state/recovery.ts";
 import { type SavedWorld, writeSave } from "./state/save-format.ts";
 import { memoryOf, type WorldSource } from "./state/world-source.ts";
+import { WorldState } from "./state/world-state.ts";
 import type { Blueprint } from "./systems/blueprint.ts";
+import { plainOf } from "./systems/signal.ts";
 import type { IECSSystem } from "./systems/system.ts";
 import { readTimerName } from "./systems/timer-name.ts";
 import { World } from "./systems/world.ts";
@@ -34,6 +37,7 @@ const LEAVE_REASONS = { left: 0, timeout: 1, moved: 2 };
 /** How a world is served. A runner's is not. */
 export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
   readonly openFeed: FeedOpener;
+  readonly listing?: (core: unknown) => unknown;
 }
 
 /** What one tick is given. A runner has no peers, and gives inputs by slot. */
@@ -49,6 +53,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   readonly state: Core;
   readonly memory: Memory;
   readonly world: World<Core>;
+  readonly listing: Simulation["listing"];
   readonly #blueprint: Blueprint;
   readonly #openFeed: FeedOpener | undefined;
   readonly #seedText: string;
@@ -63,7 +68,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
   constructor(blueprint: Blueprint, seed: Seed, served?: ServeOptions, saved?: SavedWorld) {
-    const { sync, predict = false, openFeed } = served ?? {};
+    const { sync, predict = false, openFeed, listing } = served ?? {};
     this.#openFeed = openFeed;
     this.#blueprint = blueprint;
     this.#seedText = seed.join();
@@ -72,6 +77,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.world.runsEverywhere = sync === "rollback";
     this.state = this.world.state.core;
     this.memory = this.world.state.memory;
+    this.listing = listing && this.#openListing(listing);
     this.#slots = new PlayerSlots(this.memory);
     this.world.surroundings.slotOf = (id) => this.#slots.slotOf(id);
     const ticks = served ? CHECKPOINT_TICKS.served : CHECKPOINT_TICKS.alone;
@@ -208,6 +214,17 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   /** A replica has none. */
   static #physicsOf(source: object): WorldPhysics | undefined {
     return #slots in source ? source.world.state.physics : undefined;
+  }
+
+  /** A typed array cannot be frozen, so `listing` is given a copy, made only if the room is listed. */
+  #openListing(listing: (core: unknown) => unknown): () => string | undefined {
+    let copy: WorldState | undefined;
+    return () => {
+      this.#undoUnfinishedTick();
+      copy ??= new WorldState(this.memory.layout, this.#blueprint.classes);
+      copy.copyFrom(this.memory);
+      return listingJson(listing(copy.core), plainOf);
+    };
   }
 
   #beginTick(): void {

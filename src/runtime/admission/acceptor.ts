@@ -71,8 +71,9 @@ export class Acceptor {
     }
   }
 
-  /** Sends those who wait in queues elsewhere. */
+  /** Sends those who wait in queues, or watch listings, elsewhere. */
   async stop(): Promise<void> {
+    for (const { watchers } of this.#matchmakers.values()) watchers.stop();
     await Promise.all([...this.#matchmakers.values()].map(({ queue }) => queue.stop()));
     this.#warnings.flush();
   }
@@ -128,7 +129,9 @@ export class Acceptor {
       address: arrival.address,
       arrival,
     };
-    if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(request);
+    if (hello.watch !== undefined)
+      await this.matchmakerOf(rooms).watchers.add(handshake, readQuery(hello.watch));
+    else if (hello.find !== undefined) await this.matchmakerOf(rooms).serve(request);
     else await this.#router.seat(request, hello.room, hello.create !== false && !hello.spectate);
   }
 

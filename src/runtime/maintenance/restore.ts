@@ -2,6 +2,7 @@ import { messageOf, TickworkError } from "../../core/errors.ts";
 import { type CheckpointRecord, RecordCodec } from "../../core/journal/record.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
 import { type HostSnapshot, resume } from "../../host/resumption.ts";
+import { lockIn } from "../../host/room-lock.ts";
 import { runWhole } from "../../host/sliced.ts";
 import type { Ports } from "../ports.ts";
 import { type Backup, backupEntries, listBackups, RESTORE, readBackup } from "../rooms/backups.ts";
@@ -160,9 +161,13 @@ class Restorer {
     // Ticks and counts go on from where they are, or reports would share ids, and events and mail be taken twice.
     const { history, ledger } = now.notes as HostSnapshot;
     const snapshot = then.notes as HostSnapshot;
-    // Leaves that the game has yet to take belong with its state.
+    // Its lock, and leaves that the game has yet to take, belong with its state.
     const keptLeaves = snapshot.ledger.findLast((notes) => notes.keptLeaves)?.keptLeaves ?? [];
-    const notes: HostSnapshot = { ...snapshot, history, ledger: [...ledger, { keptLeaves }] };
+    const notes: HostSnapshot = {
+      ...snapshot,
+      history,
+      ledger: [...ledger, { keptLeaves, lock: lockIn(snapshot.ledger) }],
+    };
     const bytes = codec.encode({ ...then, firstTick: now.firstTick, notes });
     const { finishByMs, failedTrial, ...kept }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
     const metadata: RoomMetadata = {

@@ -10,9 +10,10 @@ import { checkQueue } from "./queue-rules.ts";
 import { QuickMatch } from "./quick-match.ts";
 import { reserve } from "./reservation.ts";
 import { badSearch, readSearch } from "./search.ts";
+import { Watchers } from "./watchers.ts";
 
 /** Refusals which say that a room has no place for this player, though another may. */
-const NO_PLACE = ["no-such-room", "ended", "room-full", "banned", "too-many-guesses"];
+const NO_PLACE = ["no-such-room", "ended", "room-full", "room-locked", "banned", "too-many-guesses"];
 /** Quick match owes a player no room in particular, so it passes over these too. */
 const NO_USE = [...NO_PLACE, "not-admitted", "room-stopped"];
 
@@ -22,6 +23,7 @@ const NO_USE = [...NO_PLACE, "not-admitted", "room-stopped"];
  */
 export class Matchmaker {
   readonly listing: Listing;
+  readonly watchers: Watchers;
   readonly queue: Queue;
   readonly #quick: QuickMatch;
   readonly #router: RoomRouter;
@@ -30,6 +32,7 @@ export class Matchmaker {
   constructor(rooms: GameRooms, router: RoomRouter, services: Services) {
     checkQueue(rooms);
     this.listing = new Listing(services.node.store, rooms.name, services.clock);
+    this.watchers = new Watchers(this.listing, services);
     this.queue = new Queue(rooms, router, services);
     this.#quick = new QuickMatch(rooms, services);
     this.#router = router;

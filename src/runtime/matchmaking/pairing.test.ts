@@ -114,3 +114,36 @@ it.each([
   };
   expect(looksAt(2000) / looksAt(250)).toBeLessThan(12);
 });
+
+it("starts a smaller match only for one who has waited, with as many as fit and the teams even", () => {
+  const given = { ...DUEL, size: 6, teams: 2, maxWindow: 100, minSize: 2, fillAfterMs: 5000 };
+  const sizesOf = (waiting: Entrant[]) => pair(waiting, given).map((teams) => teams.map(sizeOf));
+  const party = (size: number) => ({ ...solo(1000), size });
+  expect(sizesOf([solo(1000, 4999), solo(1000), solo(1000)])).toEqual([]);
+  expect(sizesOf([solo(1000, 5000), solo(1000), solo(1000)])).toEqual([[2, 1]]);
+  expect(sizesOf([solo(1000, 5000), solo(2000)])).toEqual([]);
+  expect(sizesOf([solo(1000, 5000), solo(1000), party(2)])).toEqual([[2, 2]]);
+  expect(sizesOf([solo(1000, 5000), solo(1000), party(3)])).toEqual([[2, 3]]);
+});
+
+it("leaves nobody waiting past the time if a match of one will do, and keeps every other rule", () => {
+  let short = 0;
+  check(
+    fc.property(entrants(2, 30), rules(3, 4), (all, full) => {
+      const given = { ...full, fillAfterMs: 15_000 };
+      const waiting = all.filter(({ size }) => size <= given.size / given.teams);
+      const matches = pair(waiting, given);
+      const matched = matches.flat(2);
+      expect(new Set(matched).size).toBe(matched.length);
+      expect(waiting.filter((one) => one.waitedMs >= 15_000 && !matched.includes(one))).toEqual([]);
+      for (const teams of matches) {
+        expect(Math.max(...teams.map(sizeOf))).toBeLessThanOrEqual(given.size / given.teams);
+        expect(isClose(teams.flat(), given)).toBe(true);
+        if (sizeOf(teams.flat()) === given.size) continue;
+        short++;
+        expect(Math.max(...teams.flat().map(({ waitedMs }) => waitedMs))).toBeGreaterThanOrEqual(15_000);
+      }
+    }),
+  );
+  expect(short).toBeGreaterThan(100);
+});

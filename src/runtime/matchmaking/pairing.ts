@@ -16,6 +16,9 @@ export interface Rules {
   readonly window: number;
   readonly widenPerSecond: number;
   readonly maxWindow: number;
+  /** A match this small will do for an entrant who has waited `fillAfterMs`. */
+  readonly minSize?: number;
+  readonly fillAfterMs?: number;
 }
 
 /** An entrant in the order of ratings, linked to its nearest unmatched neighbours. */
@@ -32,7 +35,7 @@ export function windowOf({ waitedMs }: Entrant, { window, widenPerSecond, maxWin
 }
 
 /**
- * Makes matches, each a list of full teams. Whoever has waited longest chooses first, and takes the nearest ratings;
+ * Makes matches, each a list of teams. Whoever has waited longest chooses first, and takes the nearest ratings;
  * a match's ratings are never further apart than the narrowest window in it. Ties go by the order given.
  */
 export function pair<Item extends Entrant>(entrants: readonly Item[], rules: Rules): Item[][][] {
@@ -74,7 +77,10 @@ function* neighboursOf<Item extends Entrant>(anchor: Rung<Item>, reach: number):
   }
 }
 
-/** Fills the teams from the anchor's neighbours, going back on a choice that leaves a gap which no party fits. */
+/**
+ * Fills the teams from the anchor's neighbours, going back on a choice that leaves a gap which no party fits.
+ * An anchor that has waited long enough settles for the largest match found, and among those the most even.
+ */
 function fill<Item extends Entrant>(
   anchor: Rung<Item>,
   reach: number,
@@ -85,9 +91,19 @@ function fill<Item extends Entrant>(
   const neighbours = neighboursOf(anchor, reach);
   const seen: Rung<Item>[] = [];
   let steps = reach * STEPS_PER_NEIGHBOUR;
+  const { minSize = 1, fillAfterMs = Infinity } = rules;
+  const mayBeShort = anchor.entrant.waitedMs >= fillAfterMs;
+  let best: { readonly wanted: number; readonly spread: number; readonly teams: Rung<Item>[][] } | undefined;
+
+  function consider(wanted: number): void {
+    const spread = Math.max(...free) - Math.min(...free);
+    if (!best || wanted < best.wanted || (wanted === best.wanted && spread < best.spread))
+      best = { wanted, spread, teams: teams.map((team) => [...team]) };
+  }
 
   function extend(from: number, wanted: number, low: number, high: number, narrowest: number): boolean {
     if (wanted === 0) return true;
+    if (mayBeShort && rules.size - wanted >= minSize) consider(wanted);
     // The anchor alone may go first.
     for (let index = from; steps-- > 0 && (from > 0 || index === 0); index++) {
       const rung = seen.at(index) ?? neighbours.next().value;
@@ -97,7 +113,9 @@ function fill<Item extends Entrant>(
       const [least, most] = [Math.min(low, rating), Math.max(high, rating)];
       const window = Math.min(narrowest, rung.window);
       if (most - least > window) continue;
-      for (const [team, places] of free.entries()) {
+      const choices = [...free.entries()];
+      if (mayBeShort) choices.sort(([, a], [, b]) => b - a);
+      for (const [team, places] of choices) {
         if (places < size || free.indexOf(places) < team) continue;
         free[team] -= size;
         teams[team].push(rung);
@@ -109,7 +127,7 @@ function fill<Item extends Entrant>(
     return false;
   }
 
-  return extend(0, rules.size, Infinity, -Infinity, Infinity) ? teams : undefined;
+  return extend(0, rules.size, Infinity, -Infinity, Infinity) ? teams : best?.teams;
 }
 
 /** Swaps entrants of one size between teams, for as long as that brings the teams' ratings closer. */

@@ -10,6 +10,10 @@ import { badSearch } from "./search.ts";
 export interface QueueOptions {
   /** The players of one match. Default: the game's `maxPeers`. */
   readonly size?: number;
+  /** Once a player has waited this long, a smaller match starts, and the game fills the other seats. Default: never. */
+  readonly fillAfterMs?: number;
+  /** The fewest players of such a match. Default 1. */
+  readonly minSize?: number;
   /** Splits a match into this many equal teams, keeping each party on one. Default 1. */
   readonly teams?: number;
   /**
@@ -30,20 +34,24 @@ export interface QueueOptions {
 /** Throws `"bad-config"` for a queue whose matches the game cannot hold. */
 export function checkQueue(rooms: GameRooms): void {
   if (!rooms.options.queue) return;
-  const { size, teams } = rulesOf(rooms);
+  const { size, teams, minSize, fillAfterMs } = rulesOf(rooms);
   const { maxPeers } = rooms.loaded.game.settings;
-  const flaw =
-    size > maxPeers
-      ? `is ${size}, but the game's maxPeers is ${maxPeers}`
-      : size % teams !== 0 && `is ${size}, which does not make ${teams} equal teams`;
-  if (flaw) throw new TickworkError("bad-config", `${rooms.name}: queue.size ${flaw}.`);
+  const refuse = (flaw: string): never => {
+    throw new TickworkError("bad-config", `${rooms.name}: queue.${flaw}.`);
+  };
+  if (size > maxPeers) refuse(`size is ${size}, but the game's maxPeers is ${maxPeers}`);
+  if (size % teams !== 0) refuse(`size is ${size}, which does not make ${teams} equal teams`);
+  if (minSize === undefined) return;
+  if (minSize > size) refuse(`minSize is ${minSize}, but a full match has ${size} players`);
+  if (fillAfterMs === undefined)
+    refuse("minSize needs fillAfterMs, the wait after which a smaller match starts");
 }
 
 export function rulesOf({ options: { queue }, loaded }: GameRooms): Rules {
   if (!queue) throw badSearch("This game has no queue. Give its config a `queue`.");
   const { size = loaded.game.settings.maxPeers, teams = 1 } = queue;
-  const { window = 100, widenPerSecond = 20, maxWindow = Infinity } = queue;
-  return { size, teams, window, widenPerSecond, maxWindow };
+  const { window = 100, widenPerSecond = 20, maxWindow = Infinity, minSize, fillAfterMs } = queue;
+  return { size, teams, window, widenPerSecond, maxWindow, minSize, fillAfterMs };
 }
 
 /** From the server's own knowledge of the user, and never from the client. */

@@ -7,7 +7,7 @@ import type { EntryWrite } from "../store.ts";
 import { newMatchKey } from "./keys.ts";
 import { readListing } from "./listing.ts";
 import { reserve } from "./reservation.ts";
-import { fits, poolOf } from "./search.ts";
+import { poolOf, testFor } from "./search.ts";
 
 /** How long a place waits for a client that is on its way to another node. */
 const HOLD_MS = 5000;
@@ -41,7 +41,9 @@ interface Hold extends Pick<ListedRoom, "key" | "maxPeers" | "options"> {
   readonly passed: readonly string[];
 }
 
-interface Vacancy extends Pick<ListedRoom, "key" | "maxPeers" | "options"> {
+interface Vacancy extends Pick<ListedRoom, "key" | "maxPeers" | "options" | "status"> {
+  /** It is too young to have a status, and somebody is on the way to it. */
+  readonly isStarting: boolean;
   readonly pool: string;
   taken: number;
 }
@@ -148,6 +150,7 @@ export class QuickMatch {
       options,
       pool: poolOf(options),
       maxPeers: loaded.game.settings.maxPeers,
+      isStarting: true,
       taken: 0,
     };
     vacancies.add(vacancy);
@@ -176,6 +179,7 @@ function vacanciesIn(
   asking: ReadonlySet<string>,
 ): Set<Vacancy> {
   const rooms = new Map(listed.map((room) => [room.key, { ...room, held: 0, lastPlace: 0 }]));
+  const sought = new Set([...holds.values()].map(({ key }) => key));
   for (const [id, { key, maxPeers, options, place }] of holds) {
     const room = rooms.get(key) ?? { key, maxPeers, options, peers: 0, held: 0, lastPlace: 0 };
     rooms.set(key, room);
@@ -185,10 +189,12 @@ function vacanciesIn(
     room.lastPlace = Math.max(room.lastPlace, place);
   }
   return new Set(
-    [...rooms.values()].flatMap(({ key, maxPeers, options, peers, held, lastPlace }) => {
+    [...rooms.values()].flatMap(({ key, maxPeers, options, status, isLocked, peers, held, lastPlace }) => {
       // For a moment a player is both listed and held, so the sum alone would count it twice.
       const taken = Math.min(peers + held, Math.max(peers, lastPlace));
-      return taken < maxPeers ? { key, maxPeers, options, pool: poolOf(options), taken } : [];
+      if (taken >= maxPeers || isLocked) return [];
+      const isStarting = status === undefined && sought.has(key);
+      return { key, maxPeers, options, status, pool: poolOf(options), isStarting, taken };
     }),
   );
 }
@@ -200,10 +206,12 @@ function choose(
   passed: readonly string[],
 ): Vacancy | undefined {
   const pool = poolOf(options);
+  const [fitsOptions, fitsStatus] = [where && testFor(where, "options"), testFor(where ?? {}, "status")];
   let best: Vacancy | undefined;
   for (const vacancy of vacancies) {
     if (vacancy.taken <= (best?.taken ?? -1) || passed.includes(vacancy.key)) continue;
-    if (vacancy.pool === pool || (where && fits(vacancy.options, where))) best = vacancy;
+    if (!vacancy.isStarting && !fitsStatus(vacancy)) continue;
+    if (vacancy.pool === pool || fitsOptions?.(vacancy)) best = vacancy;
   }
   return best;
 }

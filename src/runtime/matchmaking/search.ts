@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { Refusal } from "../../core/protocol/refusal.ts";
-import type { Filter, RoomQuery, Search } from "../../core/protocol/search.ts";
+import type { Filter, ListedRoom, RoomQuery, Search } from "../../core/protocol/search.ts";
 
 const MOST_CONDITIONS = 32;
+const STATUS = "status.";
 const FILTER_RULE = `Expected up to ${MOST_CONDITIONS} options, each with a value, a list of values, or { min, max }`;
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
@@ -37,15 +38,33 @@ export function badSearch(message: string): Refusal {
   return new Refusal("bad-search", message);
 }
 
-/** Whether a room's options meet every condition. One that the room lacks counts as `null`. */
-export function fits(options: unknown, where: Filter): boolean {
-  return Object.entries(where).every(([name, wanted]) => {
-    const value = isRecord(options) && Object.hasOwn(options, name) ? options[name] : null;
-    if (Array.isArray(wanted)) return wanted.includes(value);
-    if (!isRecord(wanted)) return value === wanted;
-    const { min = -Infinity, max = Infinity } = wanted as { min?: number; max?: number };
-    return typeof value === "number" && value >= min && value <= max;
-  });
+export type RoomTest = (room: Pick<ListedRoom, "options" | "status">) => boolean;
+
+/** Whether a room meets every condition, or every one on a `part` of it. What the room lacks counts as `null`. */
+export function testFor(where: Filter, part?: "options" | "status"): RoomTest {
+  const conditions = Object.entries(where)
+    .map(([name, wanted]) => ({
+      path: name.startsWith(STATUS) ? name.split(".") : ["options", name],
+      wanted,
+    }))
+    .filter(({ path }) => path[0] === (part ?? path[0]));
+  return (room) => conditions.every(({ path, wanted }) => meets(valueAt(room, path), wanted));
+}
+
+function valueAt(root: unknown, path: readonly string[]): unknown {
+  let value = root;
+  for (const name of path) {
+    if (!isRecord(value) || !Object.hasOwn(value, name)) return null;
+    value = value[name];
+  }
+  return value;
+}
+
+function meets(value: unknown, wanted: Filter[string]): boolean {
+  if (Array.isArray(wanted)) return wanted.includes(value);
+  if (!isRecord(wanted)) return value === wanted;
+  const { min = -Infinity, max = Infinity } = wanted as { min?: number; max?: number };
+  return typeof value === "number" && value >= min && value <= max;
 }
 
 /** The same text for equal options, in whatever order their keys were written. */

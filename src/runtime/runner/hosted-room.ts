@@ -16,6 +16,7 @@ import type { Code } from "./bundle-cache.ts";
 import { CommitWaiters } from "./commit-waiters.ts";
 import { RoomOutside } from "./outside/room-outside.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
+import { RoomListing } from "./room-listing.ts";
 import type {
   Entrant,
   GamePolicy,
@@ -62,6 +63,8 @@ export class HostedRoom {
   readonly lifecycle: RoomLifecycle;
   /** Only in a game that saves its accounts' data. */
   readonly seats: RoomSeats | undefined;
+  /** Only in a room that is listed. */
+  readonly listing: RoomListing | undefined;
   code: Code;
   metadata: RoomMetadata;
   /** A debugger's, which is given what was thrown and not only its text. */
@@ -84,7 +87,6 @@ export class HostedRoom {
   #proveAtMs = Number.POSITIVE_INFINITY;
   /** In a private room: who the store has been told is in it. */
   #codeHolders: Host["peers"] | undefined;
-  #listedPeers: number | undefined;
   /** What the node was last told. */
   #told: { readonly status: RoomStatus; readonly peers: Host["peers"] } | undefined;
   /** How it stood at the last look that found nothing to write. */
@@ -128,6 +130,10 @@ export class HostedRoom {
       const present = "snapshot" in start ? [...start.snapshot.present, ...this.host.keptLeavers] : [];
       this.seats = new RoomSeats(this.id, name, this.host, present, services);
     }
+    if (metadata.isListed)
+      this.listing = new RoomListing(this.host, metadata.options, services.guard, (fault) =>
+        this.#fault(fault),
+      );
     this.#codeHolders = codeIn(name.key) === name.key ? [] : undefined;
   }
 
@@ -263,7 +269,7 @@ export class HostedRoom {
     if (half) this.#note("metadata", JSON.stringify({ ...this.metadata, half }));
     this.#note("wakeAtMs", lifecycle.wakeAtMs);
     this.#note("mailTaken", host.mailTaken);
-    if (this.metadata.isListed && host.phase === "running") this.#noteListing(nowMs);
+    if (this.listing && host.phase === "running") this.#note("listing", this.listing.read(nowMs));
     if (seats) this.#noteEntries(seats.takeEntryWrites(reports ?? []));
     if (this.#codeHolders) this.#noteCodeHolders();
     if (this.#outside) this.#note("revisions", this.#outside.revisions.take());
@@ -296,7 +302,7 @@ export class HostedRoom {
     this.#epoch = epoch;
     this.#lostReports = reports;
     this.#facts = {};
-    this.#idle = this.#listedPeers = undefined;
+    this.#idle = undefined;
     this.#codeHolders &&= [];
     this.seats?.renew();
     this.#outside?.renew();
@@ -350,14 +356,6 @@ export class HostedRoom {
   #noteEntries(writes: readonly EntryWrite[]): void {
     if (writes.length > 0)
       this.#unsaved = { ...this.#unsaved, entryWrites: [...(this.#unsaved?.entryWrites ?? []), ...writes] };
-  }
-
-  #noteListing(nowMs: number): void {
-    const peers = this.host.placesTaken(nowMs);
-    if (peers === this.#listedPeers) return;
-    this.#listedPeers = peers;
-    const { maxPeers } = this.host.settings;
-    this.#note("listing", JSON.stringify({ peers, maxPeers, options: this.metadata.options }));
   }
 
   #noteCodeHolders(): void {

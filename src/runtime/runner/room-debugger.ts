@@ -1,5 +1,6 @@
 import type { InputLog } from "../../core/journal/input-log.ts";
 import type { Link } from "../../core/protocol/link.ts";
+import type { ListedRoom } from "../../core/protocol/search.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
@@ -47,6 +48,12 @@ export class RoomDebugger {
 
   get awaitsCommit(): boolean {
     return this.#room.host.awaitsCommit;
+  }
+
+  /** In a room that is listed. */
+  get listing(): ListedRoom | undefined {
+    const json = this.#room.listing?.read(this.#now());
+    return json === undefined ? undefined : { key: this.#room.name.key, ...JSON.parse(json) };
   }
 
   get links(): { readonly id: string; readonly link: Link }[] {

@@ -72,7 +72,11 @@ export class RoomLifecycle {
       // One with a timeout ends by itself, and owes its result.
       const isEmpty = !host.isPlaying && host.placesTaken(nowMs) === 0 && this.#emptyTimeoutMs === undefined;
       this.#isUnused =
-        isEmpty && !this.#hasTimer && !host.hasBans(nowMs) && holdsNothing(metadata, host.simulation);
+        isEmpty &&
+        !this.#hasTimer &&
+        !host.hasBans(nowMs) &&
+        !host.roster.lock.isLocked &&
+        holdsNothing(metadata, host.simulation);
       this.#setWakeTime(nowMs, false);
     }
     host.freeze(nowMs);

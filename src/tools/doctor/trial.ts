@@ -207,6 +207,7 @@ class Trial {
       if (divergence) this.#findings.problems.push(divergence);
       this.#script.follow(tried);
       this.#send(frame);
+      this.#list();
       return;
     }
     if (failure) this.#note(failure.thrown, failure.lead);
@@ -241,6 +242,14 @@ class Trial {
     for (const thrown of update.faults.values()) this.#note(thrown, `${asked} threw: `);
   }
 
+  #list(): void {
+    try {
+      this.#syncTest.straight.listing?.();
+    } catch (thrown) {
+      this.#note(thrown, "listing() failed: ");
+    }
+  }
+
   #note(thrown: unknown, lead: string): void {
     if (this.#subject.counter.isExhausted) return;
     if (isForbiddenUse(thrown)) this.#findings.problems.push(this.#subject.problemFrom(thrown));
@@ -268,6 +277,7 @@ class Trial {
       const simulation = this.#syncTest.replay(this.#subject.open(), before);
       this.#subject.counter.allow(TICK_STEPS);
       simulation.step(retried);
+      simulation.listing?.();
       if (this.#viewer !== undefined)
         simulation.openFeed().advance(frame.tick, [this.#viewer]).snapshot(this.#viewer);
     });

@@ -30,6 +30,8 @@ export function checkConfig(config: unknown, label: string): void {
     profile: z.string().regex(NAME, "A profile's name is a letter, then letters, digits, _ and -"),
     queue: strictObject({
       size: z.int().positive(),
+      minSize: z.int().positive(),
+      fillAfterMs: z.number().nonnegative(),
       teams: z.int().positive(),
       rating: hook,
       window: z.number().nonnegative(),

@@ -90,7 +90,11 @@ export class MatchServer {
     const { scheduler } = this.#debugger;
     if (meter) scheduler.startRound = () => meter.startTurn();
     if (meter) scheduler.leastRestMs = 1000 / loaded.game.settings.tickRate;
-    this.room = this.#debugger.create({ game, key }, creation, deriveSeed(seed, "room"));
+    this.room = this.#debugger.create(
+      { game, key },
+      { ...creation, isListed: true },
+      deriveSeed(seed, "room"),
+    );
     void this.#runtime.services.node.sync(true);
   }
 
@@ -161,7 +165,7 @@ export class MatchServer {
     } catch (thrown) {
       if (!isStoppage(thrown)) throw thrown;
       if (this.#debugger.scheduler.recover(thrown)) return false;
-      const advice = "Look for an endless loop, or raise stuckMs.";
+      const advice = "Look for an endless loop there or in the game's `listing`, or raise stuckMs.";
       throw new TickworkError("stuck", `A client or a listener ran for over ${this.#stuckMs} ms. ${advice}`);
     } finally {
       this.#isInSlice = false;

@@ -2,6 +2,7 @@ import type { NetworkConditions } from "../../adapters/simulated/route.ts";
 import type { Client } from "../../client/client.ts";
 import { TickworkError } from "../../core/errors.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
+import type { ListedRoom } from "../../core/protocol/search.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { RequestHandlers, RoomHooks } from "../../runtime/hooks.ts";
@@ -61,6 +62,8 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
   readonly tick: number;
   /** The server's state: a room's plain data, or a world's `Core`. */
   readonly state: State;
+  /** The room as a lobby would get it, with the `status` that the game's `listing` gives. */
+  readonly listing: ListedRoom;
   readonly faults: readonly TickFault[];
   /**
    * What hooks are given: for profiles, and for the other rooms that transfers have made.

@@ -10,6 +10,7 @@ import type { OpenTimeline } from "../../client/timeline/timeline.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import { type Limits, resolveLimits } from "../../core/protocol/limits.ts";
+import type { ListedRoom } from "../../core/protocol/search.ts";
 import type { Setup } from "../../core/protocol/server-packet.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Fault } from "../../host/observer.ts";
@@ -85,6 +86,10 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
 
   get server(): Match["server"] {
     return this.#server.handle;
+  }
+
+  get listing(): ListedRoom {
+    return this.#server.room.listing as ListedRoom;
   }
 
   join(options?: JoinOptions): Promise<Client<View, Cmd, Action>> {
@@ -163,6 +168,8 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
         (Math.floor((clock.now() + EPSILON_MS) / tickMs) + ticks) * tickMs + EPSILON_MS,
       );
     });
+    // So that a fault in the game's `listing` shows now, and not at the next commit.
+    void this.listing;
     if (this.#thrownOutside.length > 0) throw this.#thrownOutside.splice(0)[0];
   }
 

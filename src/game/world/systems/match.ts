@@ -3,8 +3,11 @@ import {
   endEffect,
   type KickOptions,
   kickEffect,
+  type LockOptions,
+  lockEffect,
   profileEffect,
   reportEffect,
+  unlockEffect,
 } from "../../../core/simulation/effect.ts";
 import { eventJson } from "../../../core/simulation/event-json.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
@@ -74,6 +77,19 @@ export class Match {
   /** Removes the player in a slot. Systems see it leave. */
   kick(slot: number, options?: KickOptions): void {
     this.#send(kickEffect(slot, options));
+  }
+
+  /**
+   * Refuses new players with `room-locked`. Spectators get in, and so do those who have a place now, even if they leave.
+   * @example this.match.lock();
+   */
+  lock(options?: LockOptions): void {
+    this.#send(lockEffect(options));
+  }
+
+  /** @example this.match.unlock(); */
+  unlock(): void {
+    this.#send(unlockEffect());
   }
 
   /**
