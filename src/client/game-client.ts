@@ -107,6 +107,11 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     return this.#session.timeline?.tick ?? -1;
   }
 
+  /** For the interpolator. */
+  get lastUpdate(): Session["lastUpdate"] {
+    return this.#session.lastUpdate;
+  }
+
   get tickRate(): number {
     return this.#session.setup?.settings.tickRate ?? 60;
   }

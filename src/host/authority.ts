@@ -168,7 +168,7 @@ export class Authority {
     if (!this.#feed && this.#savedBytes > LARGE_BYTES)
       return { frame, emitted, feed: undefined, firstViewers: viewers };
     this.#feed ??= this.simulation.openFeed();
-    return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers) };
+    return { frame, emitted, feed: this.#feed.advance(frame.tick, viewers, true) };
   }
 
   /** The result of a frame that ran whole. */

@@ -1,4 +1,5 @@
 import { ByteWriter } from "../core/codec/byte-writer.ts";
+import { QUIET_MS } from "../core/protocol/limits.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import {
   type Control,
@@ -6,11 +7,13 @@ import {
   type Receipt,
   type ServerPacket,
   type Setup,
+  type TickEvent,
   type Update,
 } from "../core/protocol/server-packet.ts";
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
 import { changeOf } from "../core/simulation/facts-change.ts";
 import { type Facts, SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import { NO_CHANGE } from "../core/simulation/simulation.ts";
 import { addressToPeers } from "../core/simulation/slot-address.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import type { Channel } from "./channel.ts";
@@ -22,8 +25,8 @@ import type { Recipients, SelectViewers, Updates } from "./replication.ts";
 import type { Roster } from "./roster.ts";
 
 export const PING_INTERVAL_MS = 1000;
-/** A client that predicts sets its clock by the round trip, so it is measured more often. */
-const PREDICTING_PING_INTERVAL_MS = 250;
+/** Quiet links are pinged this many times in each interval, many at once, which costs far less than one by one. */
+const QUIET_ROUNDS = 12;
 /** Snapshots are dear, so clients that reconnect on and on must not be able to take a room's time with them. */
 const SNAPSHOT_BYTES_PER_SECOND = 8 * 1024 * 1024;
 
@@ -32,6 +35,7 @@ interface Round {
   readonly result: TickResult;
   readonly updates: Updates | undefined;
   readonly nowMs: number;
+  readonly hasTicked: boolean;
   readonly hasPrivateEvents: boolean;
   /** Settled once for all, or a peer that keeps asking would leave nothing for those after it. */
   readonly hasSnapshotBudget: boolean;
@@ -49,6 +53,8 @@ export class Broadcaster implements Recipients {
   readonly #authority: Authority;
   readonly #snapshotBudget: TokenBucket;
   #writer = new ByteWriter();
+  /** The last that links have been served for. */
+  #tick = -1;
   /** What clients that predict under state sync are told, and what that was made from. */
   #facts: { readonly told: Facts; readonly from: Facts; readonly readsOnline: boolean } | undefined;
 
@@ -85,9 +91,11 @@ export class Broadcaster implements Recipients {
       result,
       updates: updates ?? this.#authority.replication.encode(result, false, this.#authority),
       nowMs,
+      hasTicked: frame.tick > this.#tick,
       hasPrivateEvents: emitted.some(({ to }) => to !== undefined && to !== SERVER_ID),
       hasSnapshotBudget: this.#snapshotBudget.isOpen(nowMs),
     };
+    this.#tick = frame.tick;
     this.events.add(frame.tick, emitted);
     for (const peer of everyone) if (peer.channel) this.#serve(peer, peer.channel, round);
     this.events.trim(everyone);
@@ -96,7 +104,34 @@ export class Broadcaster implements Recipients {
   /** Keeps links alive while there is no state to send. */
   ping(nowMs: number): void {
     for (const { channel } of this.#roster.everyone)
-      if (channel) this.#send(channel, { pingRttMs: this.#startPing(channel, nowMs) });
+      if (channel) this.#send(channel, { pingRttMs: this.#startPing(channel, nowMs) }, nowMs);
+  }
+
+  /** Whether every link has the state of the last tick, or has been told that there is nothing new. */
+  get isLevel(): boolean {
+    return this.#roster.everyone.every(
+      ({ channel }) => !channel || (channel.levelTick === this.#tick && channel.updatedTick !== undefined),
+    );
+  }
+
+  /** While the room sleeps: tells the links that are due how far it has slept. */
+  sendSlept(nowMs: number): void {
+    this.#tick = this.#authority.nextTick - 1;
+    for (const peer of this.#roster.everyone) {
+      const { channel } = peer;
+      if (!channel || (channel.isQuiet && nowMs < this.pingAtMs(channel))) continue;
+      this.#sendUnchanged(peer, channel, this.#startPing(channel, nowMs), nowMs);
+    }
+  }
+
+  /** When a link is pinged, if nothing else is sent to it. It depends on nothing that the link was not sent. */
+  pingAtMs(channel: Channel): number {
+    const { isPredicted } = this.#authority.replication;
+    if (!channel.isQuiet) return channel.pingedAtMs + (isPredicted ? QUIET_MS.predicting : PING_INTERVAL_MS);
+    const intervalMs = isPredicted ? QUIET_MS.predicting : QUIET_MS.following;
+    const roundMs = intervalMs / QUIET_ROUNDS;
+    // Short of the round, so that a tick which falls on it is not missed by a rounding error.
+    return Math.ceil((channel.sentAtMs + intervalMs) / roundMs) * roundMs - 1;
   }
 
   /** A peer whose view throws misses that update. One that has never had a view cannot be let in. */
@@ -115,37 +150,54 @@ export class Broadcaster implements Recipients {
 
   /** The round trip to send with a ping, if one is due. */
   #startPing(channel: Channel, nowMs: number): number | undefined {
-    const intervalMs = this.#authority.replication.isPredicted
-      ? PREDICTING_PING_INTERVAL_MS
-      : PING_INTERVAL_MS;
+    const { isPredicted } = this.#authority.replication;
+    const quietMs = isPredicted ? QUIET_MS.predicting : QUIET_MS.following;
+    // On a quiet link a ping goes a little early with an update, rather than in a packet of its own.
+    const intervalMs = channel.isQuiet ? 0.8 * quietMs : Math.min(quietMs, PING_INTERVAL_MS);
     return channel.startPing(nowMs, intervalMs) ? channel.rttMs : undefined;
   }
 
   #serve(peer: Peer, channel: Channel, round: Round): void {
-    const pingRttMs = this.#startPing(channel, round.nowMs);
     if (channel.updatedTick !== undefined && channel.isCongested(round.nowMs))
       channel.updatedTick = undefined;
 
     if (channel.updatedTick !== undefined) {
-      this.#sendStep(peer, channel, channel.updatedTick, round, pingRttMs);
+      this.#sendStep(peer, channel, channel.updatedTick, round);
       if (channel.needsResync && round.hasSnapshotBudget) this.#sendSnapshot(peer, channel, round);
-    } else if (peer.hasJoined && round.hasSnapshotBudget && channel.awaitsSnapshot(round.nowMs)) {
+      return;
+    }
+    const pingRttMs = this.#startPing(channel, round.nowMs);
+    if (peer.hasJoined && round.hasSnapshotBudget && channel.awaitsSnapshot(round.nowMs)) {
       this.#sendSnapshot(peer, channel, round, pingRttMs);
     } else {
-      this.#send(channel, { pingRttMs });
+      this.#send(channel, { pingRttMs }, round.nowMs);
     }
   }
 
-  #sendStep(peer: Peer, channel: Channel, fromTick: number, round: Round, pingRttMs?: number): void {
+  #sendStep(peer: Peer, channel: Channel, fromTick: number, round: Round): void {
+    const { nowMs } = round;
     const { frame, emitted } = round.result;
     const bytes = round.updates?.delta(peer.viewer);
     const ticks = frame.tick - fromTick;
     assert(ticks >= 0, "a link's updates never go back in time");
-    const control = bytes && this.#news(peer, channel);
-    // Sent only with an update, so that a predicting client knows which of its events that state includes.
-    const receipt = bytes && this.#newReceipt(peer, channel);
-    if (bytes) channel.updatedTick = frame.tick;
+    const hasEvents = emitted.length > 0 && this.#authority.replication.sendsState;
+    const events = hasEvents ? this.events.after(frame.tick - 1, peer.viewer) : undefined;
     peer.eventsSentThrough = frame.tick;
+    if (bytes) channel.levelTick = frame.tick;
+    if (!bytes?.length) {
+      this.#serveUnchanged(peer, channel, round, bytes !== undefined, events);
+      return;
+    }
+    const { tickRate, sendRate, sync } = this.#authority.game.settings;
+    // A change that ends a silence is likely to be alone, and saying so now spares a packet.
+    const isQuiet =
+      frame.tick - channel.changedTick > (sync === "state" ? Math.ceil(tickRate / sendRate) : 1);
+    channel.isQuiet = isQuiet;
+    channel.updatedTick = channel.changedTick = frame.tick;
+    const pingRttMs = this.#startPing(channel, nowMs);
+    const control = this.#news(peer, channel);
+    // Sent only with an update, so that a predicting client knows which of its events that state includes.
+    const receipt = this.#newReceipt(peer, channel);
 
     const isShareable = pingRttMs === undefined && !receipt && !control && !round.hasPrivateEvents;
     const { shared } = round;
@@ -153,23 +205,64 @@ export class Broadcaster implements Recipients {
       isShareable &&
       shared?.update.kind === "step" &&
       shared.update.bytes === bytes &&
-      shared.update.ticks === ticks
+      shared.update.ticks === ticks &&
+      shared.update.isQuiet === isQuiet
     ) {
-      channel.send(shared.parts, false);
+      channel.send(shared.parts, false, nowMs);
       return;
     }
-    const hasEvents = emitted.length > 0 && this.#authority.replication.sendsState;
-    const events = hasEvents ? this.events.after(frame.tick - 1, peer.viewer) : undefined;
-    const update: Update | undefined = bytes && { kind: "step", ticks, bytes };
-    const parts = this.#send(channel, {
-      control,
-      pingRttMs,
-      receipt,
-      events,
-      hash: round.updates?.hash,
-      update,
-    });
-    if (isShareable && update) round.shared = { update, parts };
+    const update: Update = { kind: "step", ticks, bytes, isQuiet };
+    const parts = this.#send(
+      channel,
+      { control, pingRttMs, receipt, events, hash: round.updates?.hash, update },
+      nowMs,
+    );
+    if (isShareable) round.shared = { update, parts };
+  }
+
+  /** `isKnown`: its state was looked at in this tick, and is the same. */
+  #serveUnchanged(peer: Peer, channel: Channel, round: Round, isKnown: boolean, events?: TickEvent[]): void {
+    const { nowMs, hasTicked } = round;
+    const { isQuiet, receiptSent } = channel;
+    const { settled, durable } = peer.acks;
+    // That an event is durable can wait for the next packet, unless the page is to hear of a rejection.
+    const isOwedReceipt =
+      receiptSent?.settled !== settled || (channel.hasRejections && receiptSent.durable !== durable);
+    const isOwedNews =
+      isOwedReceipt ||
+      channel.refusedInputs ||
+      channel.droppedInput ||
+      this.#facts?.told !== channel.factsSent;
+    const isPingDue = nowMs >= this.pingAtMs(channel) + (isKnown || !isQuiet ? 0 : PING_INTERVAL_MS);
+    if (hasTicked && isKnown && (!isQuiet || isPingDue || isOwedNews || events?.length)) {
+      this.#sendUnchanged(peer, channel, this.#startPing(channel, nowMs), nowMs, events);
+      return;
+    }
+    // A client that counts ticks by itself is told that they have stopped.
+    const update: Update | undefined =
+      isQuiet && !hasTicked ? { kind: "step", ticks: 0, bytes: NO_CHANGE } : undefined;
+    if (update) channel.isQuiet = false;
+    const pingRttMs = isPingDue ? this.#startPing(channel, nowMs) : undefined;
+    this.#send(channel, { pingRttMs, events, update }, nowMs);
+  }
+
+  #sendUnchanged(
+    peer: Peer,
+    channel: Channel,
+    pingRttMs: number | undefined,
+    nowMs: number,
+    events?: TickEvent[],
+  ): void {
+    const ticks = this.#tick - (channel.updatedTick as number);
+    const update: Update = { kind: "step", ticks, bytes: NO_CHANGE, isQuiet: true };
+    channel.isQuiet = true;
+    channel.updatedTick = peer.eventsSentThrough = this.#tick;
+    const control = this.#news(peer, channel);
+    this.#send(
+      channel,
+      { control, pingRttMs, receipt: this.#newReceipt(peer, channel), events, update },
+      nowMs,
+    );
   }
 
   #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs?: number): void {
@@ -181,7 +274,7 @@ export class Broadcaster implements Recipients {
     }
     const bytes = round.updates?.snapshot(peer.viewer);
     if (!bytes) {
-      this.#send(channel, { pingRttMs });
+      this.#send(channel, { pingRttMs }, round.nowMs);
       return;
     }
     if (bytes !== round.lastSnapshot) this.#snapshotBudget.spend(bytes.length);
@@ -189,16 +282,21 @@ export class Broadcaster implements Recipients {
     const { tick } = round.result.frame;
     channel.factsSent = undefined;
     const [setup, news] = [this.#controlFor(peer, channel), this.#news(peer, channel)];
-    this.#send(channel, {
-      control: (setup || news) && { ...setup, ...news },
-      pingRttMs,
-      receipt: this.#newReceipt(peer, channel),
-      events,
-      update: { kind: "snapshot", tick, bytes },
-    });
+    this.#send(
+      channel,
+      {
+        control: (setup || news) && { ...setup, ...news },
+        pingRttMs,
+        receipt: this.#newReceipt(peer, channel),
+        events,
+        update: { kind: "snapshot", tick, bytes },
+      },
+      round.nowMs,
+    );
     // The writer has grown to a snapshot's size, which steps do not need.
     this.#writer = new ByteWriter();
-    channel.updatedTick = tick;
+    channel.updatedTick = channel.changedTick = channel.levelTick = tick;
+    channel.isQuiet = false;
     channel.needsResync = false;
     peer.eventsSentThrough = tick;
   }
@@ -251,6 +349,7 @@ export class Broadcaster implements Recipients {
     const hasEvents = rejected !== undefined && rejected[rejected.length - 1] >= told;
     if (!hasEvents && !refusedInputs && !droppedInput) return undefined;
     channel.refusedInputs = channel.droppedInput = undefined;
+    channel.hasRejections ||= hasEvents;
     const rejectedEvents = hasEvents ? rejected.filter((serial) => serial >= told) : undefined;
     return { refusedInputs, droppedInput, rejectedEvents };
   }
@@ -258,13 +357,14 @@ export class Broadcaster implements Recipients {
   #newReceipt({ acks: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {
     if (channel.receiptSent?.settled === settled && channel.receiptSent.durable === durable) return undefined;
     channel.receiptSent = { settled, durable };
+    channel.hasRejections &&= durable < settled;
     return channel.receiptSent;
   }
 
-  #send(channel: Channel, packet: ServerPacket): readonly Uint8Array[] {
+  #send(channel: Channel, packet: ServerPacket, nowMs: number): readonly Uint8Array[] {
     if (!packet.update && !packet.events?.length && packet.pingRttMs === undefined) return [];
     const parts = encodeServerPacket(packet, this.#writer);
-    channel.send(parts, packet.update?.kind === "snapshot");
+    channel.send(parts, packet.update?.kind === "snapshot", nowMs);
     return parts;
   }
 }

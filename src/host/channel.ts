@@ -38,7 +38,16 @@ export class Channel {
   updatedTick: number | undefined;
   /** The client's hash differed. It is sent a snapshot of a tick that it has also run, to compare. */
   needsResync = false;
+  /** It has been told that ticks which change nothing are not sent. */
+  isQuiet = false;
+  /** The last tick that changed its state, and the last whose state it is known to have. */
+  changedTick = -1;
+  levelTick = -1;
+  sentAtMs = 0;
+  pingedAtMs = Number.NEGATIVE_INFINITY;
   receiptSent: Receipt | undefined;
+  /** It has been told of rejected events, and not yet that all which it sent are durable. */
+  hasRejections = false;
   factsSent: Facts | undefined;
   /** The stamps of its held inputs that were refused since its last update. */
   refusedInputs: number[] | undefined;
@@ -56,7 +65,6 @@ export class Channel {
   readonly #bytes: TokenBucket;
   readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
   readonly #rttsMs: number[] = [];
-  #pingedAtMs = Number.NEGATIVE_INFINITY;
   #streamedBytes = 0;
   #snapshotBytes = 0;
 
@@ -101,11 +109,17 @@ export class Channel {
     return message;
   }
 
+  /** Since when the client has owed an answer, if it does. */
+  get owesSinceMs(): number | undefined {
+    const oldest = this.#pings.at(0);
+    return oldest && Math.max(oldest.atMs, this.heardAtMs);
+  }
+
   /** Whether a ping is due. If so, the caller sends one now. */
   startPing(nowMs: number, intervalMs: number): boolean {
     // A client that talks but never answers must not grow the list.
-    if (nowMs - this.#pingedAtMs < intervalMs || this.#pings.length >= 64) return false;
-    this.#pingedAtMs = nowMs;
+    if (nowMs - this.pingedAtMs < intervalMs || this.#pings.length >= 64) return false;
+    this.pingedAtMs = nowMs;
     this.#pings.push({ atMs: nowMs, streamedBytes: this.#streamedBytes });
     return true;
   }
@@ -135,7 +149,8 @@ export class Channel {
     return this.link.bufferedBytes < 1024 && (!oldest || nowMs - oldest.atMs < STALE_MS);
   }
 
-  send(parts: readonly Uint8Array[], isSnapshot: boolean): void {
+  send(parts: readonly Uint8Array[], isSnapshot: boolean, nowMs: number): void {
+    this.sentAtMs = nowMs;
     let bytes = 0;
     for (const part of parts) {
       this.link.send(part);

@@ -14,7 +14,7 @@ it("keeps near the wall clock however that moves, and never goes back", () => {
         latestMs = Math.max(latestMs, dateMs);
         const nowMs = keeper.setClock(tick, dateMs, 60);
         expect(nowOf({ tick, facts: keeper.facts })).toBe(nowMs);
-        expect([nowMs >= lastMs, nowMs >= dateMs - 41, nowMs <= latestMs + 41]).toEqual([true, true, true]);
+        expect([nowMs >= lastMs, nowMs >= dateMs - 61, nowMs <= latestMs + 61]).toEqual([true, true, true]);
         lastMs = nowMs;
       }
     }),

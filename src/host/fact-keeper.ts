@@ -3,7 +3,7 @@ import type { Waiting } from "./inbox.ts";
 import type { Peer } from "./peer.ts";
 
 /** The game's clock goes by ticks, which costs no bytes, and is set again once it is further than this from the wall's. */
-const TOLERANCE_MS = 40;
+const TOLERANCE_MS = 60;
 
 /** Decides what each tick is told of the wall clock, and of who is online. */
 export class FactKeeper {

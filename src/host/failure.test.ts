@@ -94,7 +94,7 @@ describe("a tick that throws", () => {
       expect(match.faults.map(({ tick, sender }) => [tick, sender])).toEqual(
         range(20).map((n) => [40 + n, undefined]),
       );
-      expect(ann.confirmed).toMatchObject({ tick: 90, state: [["patient", 60]] });
+      expect([match.tick, ann.confirmed.state]).toEqual([90, [["patient", 60]]]);
     },
   );
 

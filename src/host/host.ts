@@ -89,7 +89,13 @@ export class Host {
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
     this.#journal = journal;
     this.#keeper = new FactKeeper(snapshot?.nowMs);
-    this.sleep = new Sleep(this.#roster, this.#keeper, options.pacer, this);
+    this.sleep = new Sleep(this, {
+      keeper: this.#keeper,
+      broadcaster: this.#broadcaster,
+      journal,
+      pacer: options.pacer,
+      mayTick: options.mayTick,
+    });
     this.#authority.vet = (frame, emitted) =>
       this.#inbox.timers.check(frame, emitted, options.limits.timersPerRoom);
     if (snapshot) this.#roster.restore(snapshot, nowMs);
@@ -306,6 +312,7 @@ export class Host {
     if (this.#journal.isCheckpointDue(log.nextTick) || this.#inbox.bytesUntilCheckpoint < 0)
       this.checkpoint(nowMs);
     else if (log.isFull) log.startSegment(game, this.#authority.simulation);
+    this.sleep.follow(result, nowMs);
   }
 
   /**
@@ -341,6 +348,7 @@ export class Host {
   prepareReload(game: Game, code: string, replacement?: Uint8Array): (nowMs: number) => void {
     const migrate = this.#authority.prepareMigration(game, replacement);
     return (nowMs) => {
+      this.#roster.wake();
       this.#endFrames(true);
       migrate();
       this.#endBlame();
@@ -375,6 +383,7 @@ export class Host {
   /** Stops for good, with a last checkpoint, so that whoever takes the room up has nothing to run again. */
   freeze(nowMs: number): void {
     if (this.#phase === "ended" || this.#phase === "closed") return;
+    this.#roster.wake();
     this.#phase = "closed";
     if (this.#authority.isIntact) this.checkpoint(nowMs);
   }

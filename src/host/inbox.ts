@@ -41,6 +41,7 @@ export class Inbox {
   timers = new Timers();
   /** Set in a room that is not ticking, so that it runs a tick. */
   isTimerDue = false;
+  onAdd: ((entry: Entry) => void) | undefined;
   readonly #acks: AckTable;
   #keptLeaves = new Map<string, LeaveReason>();
   #notedMail = 0;
@@ -72,7 +73,12 @@ export class Inbox {
     return this.#present.some((peer) => peer.id === id);
   }
 
+  get hasWaiting(): boolean {
+    return this.#waiting.length > 0;
+  }
+
   add(waiting: Waiting): void {
+    this.onAdd?.(waiting.entry);
     this.#waiting.push(waiting);
   }
 

@@ -28,7 +28,8 @@ function textOf(packets: Uint8Array[]) {
   let decoder: FrameDecoder;
   return packets.map((packet) => {
     const update = reader.read(packet)?.update;
-    if (update?.kind !== "snapshot") return update && JSON.stringify(decoder.decode(update.bytes));
+    if (update?.kind !== "snapshot")
+      return update?.bytes.length && JSON.stringify(decoder.decode(update.bytes));
     const { saved, stream } = decodeCheckpoint(update.bytes);
     decoder = new FrameDecoder(stream, 0);
     return Buffer.from(saved) + JSON.stringify(new FrameDecoder(stream, 0).decode(stream));

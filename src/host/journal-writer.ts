@@ -84,6 +84,11 @@ export class JournalWriter {
     return nextTick - this.#checkpointTick >= CHECKPOINT_TICKS;
   }
 
+  /** Ticks that are slept through cost a recovery nothing. */
+  sleep(ticks: number): void {
+    this.#checkpointTick += ticks;
+  }
+
   addFrame(tick: number, bytes: Uint8Array): void {
     if (this.#frames.length === 0) this.#firstTick = tick;
     this.#frames.push(bytes);
@@ -91,6 +96,7 @@ export class JournalWriter {
 
   /** Closes the frames so far into a record, with the hash that a replay checks them by about once a second. */
   endFrames(authority: Authority, mustHash: boolean, takeNotes: () => unknown): void {
+    if (mustHash || this.needsNotes) authority.log.endSleep();
     authority.log.write();
     this.lastTick = authority.nextTick - 1;
     if (this.#frames.length === 0 && !this.needsNotes) return;

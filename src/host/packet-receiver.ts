@@ -40,7 +40,7 @@ export class PacketReceiver implements LinkListener {
       if (message.kind === "numbers" || message.kind === "input" || message.kind === "event")
         this.#queue(message);
       else if (message.kind === "pong" || message.kind === "alive") peer.acknowledge(message.eventsThrough);
-      else if (message.kind === "resync") channel.needsResync = !roster.authority.replication.sendsState;
+      else if (message.kind === "resync") this.#resync();
       else if (message.kind === "leave") roster.leave(peer, channel.link);
       else if (message.kind !== "desync") throw malformed("a second hello");
       else roster.options.observer.desync(peer.id, message.report.slice(0, MAX_REPORT_LENGTH));
@@ -54,6 +54,11 @@ export class PacketReceiver implements LinkListener {
     if (this.peer.channel === this.channel) this.roster.drop(this.peer, nowMs);
   }
 
+  #resync(): void {
+    this.roster.wake();
+    this.channel.needsResync = !this.roster.authority.replication.sendsState;
+  }
+
   #queue(message: PayloadMessage | InputNumbers): void {
     const { tick: stamp } = message;
     const kind = message.kind === "event" ? "event" : "input";
@@ -62,6 +67,7 @@ export class PacketReceiver implements LinkListener {
     if (!channel.isWelcomed) throw malformed("a message before the welcome");
     if (peer.isSpectator) throw malformed("a message from a spectator");
     const { authority, inbox, options } = this.roster;
+    this.roster.wake(kind === "event");
     const { game, nextTick, replication } = authority;
     const { tickRate, predict } = game.settings;
     const valid = this.#validate(kind, this.#decode(message));

@@ -100,6 +100,11 @@ export class Peer {
     return this.#held;
   }
 
+  /** Whether later ticks get from it what these entries have. */
+  holdsOn(entries: readonly Entry[]): boolean {
+    return this.#upcoming.isEmpty && (this.#held === undefined || entries.includes(this.#held));
+  }
+
   /** Stops repeating the input that is held now. */
   release(): void {
     this.#held = undefined;

@@ -85,6 +85,7 @@ const NOBODY: SelectViewers = () => undefined;
 class Rollback implements Replication {
   readonly isPredicted = true;
   readonly sendsState = false;
+  #second = -1;
 
   /** Every client is sent the frame, and must not learn from it what the game has no use for. */
   redact(frame: Frame, simulation: Simulation): Frame {
@@ -98,7 +99,9 @@ class Rollback implements Replication {
   encode({ frame }: TickResult, hasTicked: boolean, authority: Authority): Updates {
     const { log, game } = authority;
     const bytes = hasTicked ? log.write() : undefined;
-    const isHashed = hasTicked && frame.tick % Math.ceil(game.settings.tickRate) === 0;
+    const second = Math.floor(frame.tick / Math.ceil(game.settings.tickRate));
+    const isHashed = hasTicked && second !== this.#second;
+    if (hasTicked) this.#second = second;
     let checkpoint: Uint8Array | undefined;
     return {
       hash: isHashed ? authority.simulation.hash() : undefined,

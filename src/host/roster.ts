@@ -1,6 +1,6 @@
 import type { TickworkError } from "../core/errors.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
-import { type Limits, SILENCE_MS } from "../core/protocol/limits.ts";
+import { type Limits, QUIET_MS, SILENCE_MS } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import type { RoomLocation } from "../core/protocol/server-packet.ts";
@@ -43,6 +43,15 @@ export interface ClientIdentity extends JoinParts {
   readonly guestAddress?: string;
 }
 
+/** A link that has been heard may be good until its next pong is due, which on a quiet one is later. */
+function goodUntilMs(channel: Channel): number {
+  const { heardAtMs } = channel;
+  return Math.max(
+    heardAtMs + PING_INTERVAL_MS,
+    channel.owesSinceMs ?? heardAtMs + QUIET_MS.following + PING_INTERVAL_MS,
+  );
+}
+
 /** A room's peers and their links: who comes, and when they are gone. */
 export class Roster {
   /** What the game told everyone as it ended the room. */
@@ -57,7 +66,10 @@ export class Roster {
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
-  #tickedAtMs: number;
+  /** When `expire` is next to be called. */
+  expectedAtMs: number;
+  /** Call it before anything that a sleeping room must tick for. */
+  wake: (isUrgent?: boolean) => void = () => {};
   #hasAnyReturned = false;
 
   constructor(
@@ -65,7 +77,8 @@ export class Roster {
     readonly options: RosterOptions,
     nowMs: number,
   ) {
-    this.#tickedAtMs = nowMs;
+    this.expectedAtMs = nowMs;
+    this.inbox.onAdd = ({ kind }) => this.wake(kind === "event" || kind === "reply");
   }
 
   /** Those admitted to play and not on their way out, linked or not. */
@@ -177,6 +190,7 @@ export class Roster {
   }
 
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
+    this.wake();
     this.bans.check(client.id, nowMs);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
     this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
@@ -248,19 +262,18 @@ export class Roster {
 
   /** Each tick, gives up silent links and peers whose grace time is over. A stall counts against nobody. */
   expire(nowMs: number): void {
-    const stalledMs = nowMs - this.#tickedAtMs - 1000 / this.authority.game.settings.tickRate;
-    this.#tickedAtMs = nowMs;
+    const stalledMs = nowMs - this.expectedAtMs;
+    this.expectedAtMs = nowMs + 1000 / this.authority.game.settings.tickRate;
     for (const peer of this.#everyone) {
       const { channel } = peer;
       if (stalledMs > STALL_MS) {
         peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + stalledMs);
         if (channel) channel.heardAtMs = Math.min(nowMs, channel.heardAtMs + stalledMs);
       }
-      if (channel && nowMs - channel.heardAtMs > SILENCE_MS + PING_INTERVAL_MS) {
+      if (channel && nowMs - goodUntilMs(channel) > SILENCE_MS) {
         const silent = new Refusal("too-slow", "The server heard nothing from this client for too long.");
         refuse(channel.link, silent);
-        // The link may have been good until the next pong was due.
-        this.drop(peer, channel.heardAtMs + PING_INTERVAL_MS);
+        this.drop(peer, goodUntilMs(channel));
       } else if (!channel && nowMs - peer.droppedAtMs >= this.options.graceMs) {
         this.#remove(peer, "timeout");
       }
@@ -383,12 +396,14 @@ export class Roster {
 
   /** Its link is gone. A player has the grace time to return. */
   drop(peer: Peer, atMs: number): void {
+    this.wake();
     peer.unlink();
     peer.droppedAtMs = atMs;
     if (!peer.hasJoined || peer.isSpectator) this.#remove(peer, "timeout");
   }
 
   #remove(peer: Peer, reason: LeaveReason): void {
+    this.wake();
     peer.unlink();
     this.#list(peer, false);
     if (peer.isSpectator) return;

@@ -1,6 +1,9 @@
+import { type Frame, nowOf } from "../core/simulation/frame.ts";
+import type { TickResult } from "./authority.ts";
+import type { Broadcaster } from "./broadcaster.ts";
 import type { FactKeeper } from "./fact-keeper.ts";
 import type { Host } from "./host.ts";
-import type { Roster } from "./roster.ts";
+import type { JournalWriter } from "./journal-writer.ts";
 
 /** Whoever ticks a room. */
 export interface Pacer {
@@ -10,29 +13,111 @@ export interface Pacer {
   wake(isUrgent: boolean): void;
 }
 
-/** A room between ticks that are far apart. */
+interface SleepParts {
+  readonly keeper: FactKeeper;
+  readonly broadcaster: Broadcaster;
+  readonly journal: JournalWriter;
+  readonly pacer: Pacer | undefined;
+  mayTick?(nowMs: number): boolean;
+}
+
+/**
+ * A room between ticks that are far apart. After a tick that did nothing the next ones would do nothing either, so they
+ * are only counted, until an entry or a timer comes.
+ */
 export class Sleep {
-  constructor(
-    readonly roster: Roster,
-    readonly keeper: FactKeeper,
-    readonly pacer: Pacer | undefined,
-    readonly host: Pick<Host, "phase">,
-  ) {}
+  isAsleep = false;
+  readonly #host: Host;
+  readonly #parts: SleepParts;
 
-  /** When to call `attend`, while the room does not tick. */
-  alarmAtMs(nowMs: number): number {
-    return nowMs + this.#untilTimerMs(nowMs);
+  constructor(host: Host, parts: SleepParts) {
+    this.#host = host;
+    this.#parts = parts;
+    host.roster.wake = (isUrgent = false) => {
+      // Clients that predict have stamped inputs for this tick, which may yet come in time.
+      if (this.isAsleep) parts.pacer?.wake(isUrgent && !host.roster.authority.replication.isPredicted);
+    };
   }
 
+  /** Call it once a tick has been sent. */
+  follow({ frame, emitted, verdict }: TickResult, nowMs: number): void {
+    const host = this.#host;
+    const { pacer, broadcaster } = this.#parts;
+    if (!host.simulation.isAtRest || emitted.length > 0 || verdict.culprits.size > 0) return;
+    if (!pacer || !host.isPlaying || host.brake || host.monitor || !this.#repeats(frame)) return;
+    // A page hears of a rejected event once that is durable, by a receipt that only a tick sends.
+    this.isAsleep =
+      broadcaster.isLevel &&
+      !host.peers.some(({ channel }) => channel?.needsResync || channel?.hasRejections);
+    if (this.isAsleep) broadcaster.sendSlept(nowMs);
+  }
+
+  /** The first tick from then on must be run, for a leave. */
+  get timeoutAtMs(): number {
+    return this.#host.roster.graceEndsAtMs;
+  }
+
+  /** Counts up to this many ticks as slept through, and says how many. The tick of a timer must be run. */
+  pass(mostTicks: number): number {
+    const { roster, log } = this.#host;
+    const { keeper, journal } = this.#parts;
+    const [tick, { facts }] = [log.nextTick, keeper];
+    const { nextAtMs } = roster.inbox.timers;
+    const rate = facts.clock?.[2] ?? 0;
+    const untilTimer = Math.ceil(((nextAtMs - nowOf({ tick, facts }) - 1) * rate) / 1000);
+    const ticks =
+      rate === 0 || nextAtMs === Infinity ? mostTicks : Math.max(0, Math.min(mostTicks, untilTimer));
+    log.sleep(ticks);
+    journal.sleep(ticks);
+    return ticks;
+  }
+
+  /** When a timer is due, in a room that does not tick. */
+  timerAtMs(nowMs: number): number {
+    if (this.#host.phase !== "running") return Infinity;
+    const { pacer, keeper } = this.#parts;
+    return (
+      nowMs + this.#host.roster.inbox.timers.nextAtMs - Math.max(pacer?.date() ?? nowMs, keeper.lastNowMs)
+    );
+  }
+
+  /** When its links need looking after, if no tick comes first. */
+  linksAtMs(): number {
+    const { roster, phase } = this.#host;
+    if (phase !== "running") return Infinity;
+    let atMs = this.isAsleep ? roster.graceEndsAtMs : Infinity;
+    for (const { channel } of roster.everyone)
+      if (channel) atMs = Math.min(atMs, this.#parts.broadcaster.pingAtMs(channel));
+    if (this.isAsleep) roster.expectedAtMs = atMs;
+    return atMs;
+  }
+
+  /** Call it at the earlier of those two times. */
   attend(nowMs: number): void {
-    if (this.#untilTimerMs(nowMs) > 0) return;
-    this.roster.inbox.isTimerDue = true;
-    this.pacer?.wake(true);
+    const { roster, isActive } = this.#host;
+    const { pacer, broadcaster, mayTick } = this.#parts;
+    if (isActive && !this.isAsleep) {
+      broadcaster.ping(nowMs);
+    } else if (this.timerAtMs(nowMs) <= nowMs) {
+      roster.inbox.isTimerDue = true;
+      pacer?.wake(!this.isAsleep || !roster.authority.replication.isPredicted);
+    } else if (mayTick?.(nowMs) === false) {
+      roster.wake();
+    } else if (this.isAsleep) {
+      roster.expire(nowMs);
+      if (this.isAsleep) broadcaster.sendSlept(nowMs);
+    }
   }
 
-  #untilTimerMs(nowMs: number): number {
-    if (this.host.phase !== "running") return Infinity;
-    const dateMs = this.pacer?.date() ?? nowMs;
-    return this.roster.inbox.timers.nextAtMs - Math.max(dateMs, this.keeper.lastNowMs);
+  /** Whether the next frame would be this one again. */
+  #repeats({ entries, skipped }: Frame): boolean {
+    const { inbox } = this.#host.roster;
+    return (
+      !skipped &&
+      !inbox.hasWaiting &&
+      (entries[0]?.kind ?? "input") === "input" &&
+      this.#parts.keeper.knowsOnline(inbox.present) &&
+      inbox.present.every((peer) => peer.holdsOn(entries))
+    );
   }
 }

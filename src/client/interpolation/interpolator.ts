@@ -1,3 +1,4 @@
+import type { LastUpdate } from "../timeline/timeline.ts";
 import { fadeOver } from "./correction.ts";
 import { RenderClock } from "./render-clock.ts";
 import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
@@ -17,6 +18,8 @@ export interface InterpolatorSource<State> {
   readonly speed?: number;
   readonly seeks?: number;
   readonly room?: string;
+  /** Of a live client. */
+  readonly lastUpdate?: LastUpdate;
   now(): number;
   on(name: "state", listener: () => void): () => void;
 }
@@ -57,8 +60,13 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
   let pace = "";
   let rollbacks = 0;
 
-  function capture({ options, histories }: Follower<State>, timeline: number, prediction?: Prediction): void {
-    const { state, tick } = timeline === LATEST ? client : client.confirmed;
+  function capture(
+    { options, histories }: Follower<State>,
+    timeline: number,
+    tick: number,
+    prediction?: Prediction,
+  ): void {
+    const { state } = timeline === LATEST ? client : client.confirmed;
     const remote = client.mode === "predict" ? options.remote : undefined;
     if (timeline === CONFIRMED && !remote) return;
     let entities = [...options.entities(state)];
@@ -79,10 +87,12 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
         }
       : undefined;
     lastTicks[timeline] = tick;
-    clocks[timeline].observe(tick, client.now());
+    const { heldTick = -Infinity, quietSinceMs } = (predicted ? undefined : client.lastUpdate) ?? {};
+    clocks[timeline].observe(tick, quietSinceMs ?? client.now(), heldTick, quietSinceMs !== undefined);
     for (const follower of targets) {
       if (ticks < 0) follower.histories[timeline].clear();
-      capture(follower, timeline, prediction);
+      follower.histories[timeline].hold(heldTick);
+      capture(follower, timeline, tick, prediction);
     }
   }
 
@@ -100,7 +110,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
       lastTicks = [Infinity, Infinity];
       for (const { histories } of followers) histories[CONFIRMED].clear();
     }
-    advance(LATEST, client.tick, targets);
+    advance(LATEST, (mode === "follow" ? client.lastUpdate?.tick : undefined) ?? client.tick, targets);
     rollbacks = client.stats.rollbacks;
     if (mode !== "predict") return;
     const { tick } = client.confirmed;

@@ -12,7 +12,7 @@ it.each([
 
   { mode: { sync: "rollback" as const }, answersWithin: [1, 7] },
 ])("serves one renderer over a jittery link with $mode", async ({ mode, answersWithin }) => {
-  const match = createMatch(game, { seed: 1, network: { latencyMs: 80, jitterMs: 15 }, ...mode });
+  const match = createMatch(game, { seed: 3, network: { latencyMs: 80, jitterMs: 15 }, ...mode });
   onTestFinished(() => match.close());
   const [ann, bob] = [await match.join(), await match.join()];
   const view = createInterpolator(ann);

@@ -24,6 +24,7 @@ export class RenderClock {
   #windowEndsAtMs = 0;
   #lagMs = 0;
   #earlierLagMs = 0;
+  #isQuiet = false;
 
   /** @param maxJitterMs The most delay to add for updates that come late; past it, motion pauses instead. */
   constructor(tickRate: number, maxJitterMs = 250) {
@@ -36,9 +37,13 @@ export class RenderClock {
     return Math.max(this.#tick, this.#floor);
   }
 
-  /** Notes that the state of `tick` arrived. A tick lower than the last starts the clock afresh. */
-  observe(tick: number, nowMs: number): void {
-    const gapTicks = tick - this.#latest;
+  /**
+   * Notes that the state of `tick` arrived. A tick lower than the last starts the clock afresh. The state before it held
+   * through `heldTick`. `isQuiet`: later ticks are sent only if they change something, so the clock need not wait for them.
+   */
+  observe(tick: number, nowMs: number, heldTick = -Infinity, isQuiet = false): void {
+    const gapTicks = tick - Math.max(this.#latest, heldTick);
+    this.#isQuiet = isQuiet;
     if (gapTicks === 0) return;
     const lagMs = nowMs - tick * this.#tickMs;
     this.#latest = tick;
@@ -64,7 +69,7 @@ export class RenderClock {
     this.#gapTicks = gapTicks;
   }
 
-  /** The tick to draw at this time. It never goes back and never passes the newest tick; 0 before the first. */
+  /** The tick to draw at this time. It never goes back and passes the newest tick only while quiet; 0 before the first. */
   tickAt(nowMs: number): number {
     if (this.#latest === Infinity) return 0;
     const elapsedMs = Math.max(0, nowMs - this.#readAtMs);
@@ -76,7 +81,10 @@ export class RenderClock {
     const next = this.#tick + (elapsedMs * speed) / this.#tickMs;
     // After a long wait between frames, carrying on at speed would miss the target by far.
     const landed = elapsedMs > SETTLE_MS ? targetMs / this.#tickMs : next;
-    this.#tick = Math.min(Math.max(landed, this.earliestTick), this.#latest);
+    this.#tick = Math.min(
+      Math.max(landed, this.earliestTick),
+      this.#isQuiet ? Infinity : Math.max(this.#latest, this.#tick),
+    );
     return this.#tick;
   }
 }

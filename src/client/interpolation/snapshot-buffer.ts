@@ -104,6 +104,14 @@ export class SnapshotBuffer<State, Entity> {
     snapshots.push(next);
   }
 
+  /** The last capture was still the state at `tick`, so nothing starts to slide before then. */
+  hold(tick: number): void {
+    const last = this.#snapshots.at(-1);
+    if (!last || tick <= last.tick) return;
+    this.#snapshots.push({ ...last, tick, numbers: last.numbers.slice() });
+    for (const row of last.rows) row.speed = 0;
+  }
+
   /** The entities at a fractional tick. The array is the same one for as long as its members are. */
   sample(tick: number): Output[] {
     const snapshots = this.#snapshots;

@@ -1,6 +1,6 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import { type ClientMessage, encodeClientMessage, type Hello } from "../../core/protocol/client-message.ts";
-import { SILENCE_MS } from "../../core/protocol/limits.ts";
+import { QUIET_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
 import { isTemporary, Refusal, type RefusalCode } from "../../core/protocol/refusal.ts";
 import { type ServerPacket, ServerPacketReader } from "../../core/protocol/server-packet.ts";
 import type { ClientStats, Token } from "../client.ts";
@@ -50,6 +50,7 @@ export class Connection {
   #patientUntilMs: number | undefined;
   #heardAtMs = 0;
   #watchedAtMs = 0;
+  #silenceMs = SILENCE_MS;
   #sentAtMs = 0;
 
   constructor(platform: Platform, owner: ConnectionOwner) {
@@ -143,7 +144,9 @@ export class Connection {
   }
 
   #handle(packet: ServerPacket): void {
-    const { control, pingRttMs } = packet;
+    const { control, pingRttMs, update } = packet;
+    const isQuiet = update?.kind === "step" && update.isQuiet;
+    if (update || control) this.#silenceMs = SILENCE_MS + (isQuiet ? QUIET_MS.following : 0);
     if (control?.refusal) {
       const { code, message, retryAfterMs, nodes, result } = control.refusal;
       this.result = result;
@@ -197,9 +200,10 @@ export class Connection {
    * lets a chain of timers fire only once a minute.
    */
   #watch(): void {
-    const isSilent = (): boolean => this.#platform.now() - this.#heardAtMs >= SILENCE_MS - 1;
+    const isSilent = (): boolean => this.#platform.now() - this.#heardAtMs >= this.#silenceMs - 1;
     this.#watchedAtMs = this.#platform.now();
-    this.#setTimer(this.#heardAtMs + SILENCE_MS - this.#watchedAtMs, () => {
+    const isOverdue = this.#watchedAtMs - this.#heardAtMs >= SILENCE_MS - 1;
+    this.#setTimer(this.#heardAtMs + (isOverdue ? this.#silenceMs : SILENCE_MS) - this.#watchedAtMs, () => {
       // After this thread was blocked, packets may be waiting right behind the timer.
       if (isSilent())
         this.#setTimer(SECOND_LOOK_MS, () => (isSilent() ? this.#lose(undefined) : this.#watch()));

@@ -1,10 +1,24 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Waiting } from "../../core/protocol/search.ts";
-import type { Control, ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
+import type {
+  Control,
+  ServerPacket,
+  Setup,
+  TickEvent,
+  Update,
+  Welcome,
+} from "../../core/protocol/server-packet.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
-import type { Actions, EventPhase, OpenTimeline, Timeline, TimelinePort } from "../timeline/timeline.ts";
+import type {
+  Actions,
+  EventPhase,
+  LastUpdate,
+  OpenTimeline,
+  Timeline,
+  TimelinePort,
+} from "../timeline/timeline.ts";
 import { Connection } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
@@ -13,6 +27,8 @@ import { RepeatFilter } from "./repeat-filter.ts";
 const INPUT_INTERVAL_MS = 8;
 /** A timer this late has been slowed by the browser, and packets do its work instead. */
 const OVERDUE_MS = 100;
+/** While ticks are not sent, the page hears this often that `tick` has moved on, for its countdowns. */
+const QUIET_STATE_MS = 250;
 const LOAD_TIMEOUT_MS = 30_000;
 /** How long a client that has left goes on dialling, to hand over its last events. */
 const PARTING_MS = 10_000;
@@ -56,6 +72,7 @@ export class Session {
   movedFrom: string | undefined;
   isOutdated = false;
   isRoomOutdated = false;
+  lastUpdate: LastUpdate | undefined;
   rollbacks = 0;
   desyncs = 0;
 
@@ -67,6 +84,7 @@ export class Session {
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
   #inputSentAtMs = Number.NEGATIVE_INFINITY;
   #drainDueAtMs = 0;
+  #stateDueAtMs = 0;
   #version: string | undefined;
   /** By the room that it is in. */
   #wasWelcomed = false;
@@ -109,6 +127,7 @@ export class Session {
       this.connection.send({ kind: "leave" });
     else if (isWelcomed && this.outbox.hasUnsent) this.#runIn(INPUT_INTERVAL_MS);
     else if (this.status === "connected" && this.#owner.isDraining()) this.#runIn(this.#drainDueAtMs - nowMs);
+    else if (this.status === "connected" && this.timeline?.isQuiet) this.#runIn(this.#stateDueAtMs - nowMs);
   }
 
   leave(): Promise<void> {
@@ -175,6 +194,9 @@ export class Session {
     } else if (this.timeline && (packet.update || packet.events)) {
       this.timeline.receive(packet, atMs);
       this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
+      if (packet.update) this.#noteUpdate(packet.update, this.timeline.confirmedTick, atMs);
+      this.#stateDueAtMs = atMs + QUIET_STATE_MS;
+      if (this.timeline.isQuiet && !this.timeline.advance) this.#runIn(QUIET_STATE_MS);
       if (!setup) return;
       this.outbox.repeatInput(this.#platform.now(), setup.settings.tickRate);
       this.#setStatus("connected", undefined);
@@ -182,6 +204,15 @@ export class Session {
       this.movedFrom = undefined;
       this.#runIn(0);
     }
+  }
+
+  #noteUpdate(update: Update, tick: number, atMs: number): void {
+    const { tickRate = 1, sendRate = 1 } = this.setup?.settings ?? {};
+    const sendTicks = Math.ceil(tickRate / sendRate);
+    const step = update.kind === "step" ? update : undefined;
+    const earlier = step ? this.lastUpdate?.heldTick : undefined;
+    const heldTick = step && step.ticks > sendTicks ? tick - sendTicks : earlier;
+    this.lastUpdate = { tick, heldTick, quietSinceMs: step?.isQuiet ? atMs : undefined };
   }
 
   #load(setup: Setup): void {
@@ -215,6 +246,7 @@ export class Session {
   #port({ settings }: Setup): TimelinePort {
     return {
       id: this.id,
+      tickRate: settings.tickRate,
       now: () => this.#platform.now(),
       rttMs: () => this.connection.rttMs,
       drain: (tick) => this.#owner.drain(tick),
@@ -260,6 +292,10 @@ export class Session {
       const tickMs = 1000 / setup.settings.tickRate;
       this.#drainDueAtMs = (nowMs - this.#drainDueAtMs < tickMs ? this.#drainDueAtMs : nowMs) + tickMs;
       this.#owner.drain(timeline.tick + 1);
+    }
+    if (this.status === "connected" && timeline?.isQuiet && nowMs >= this.#stateDueAtMs - 1) {
+      this.#stateDueAtMs = nowMs + QUIET_STATE_MS;
+      this.#owner.stateChanged();
     }
     this.wake();
   }

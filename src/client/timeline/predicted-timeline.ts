@@ -1,3 +1,4 @@
+import { QUIET_MS } from "../../core/protocol/limits.ts";
 import type { ServerPacket, Setup, TickEvent, Update } from "../../core/protocol/server-packet.ts";
 import { applyChange } from "../../core/simulation/facts-change.ts";
 import type { Facts, Frame } from "../../core/simulation/frame.ts";
@@ -53,6 +54,7 @@ export class PredictedTimeline implements Timeline {
   #stampedTick = -1;
   #restUntilMs = 0;
   #isClosed = false;
+  #isQuiet = false;
 
   constructor({ game, setup, openReplica, retain, port }: PredictedTimelineParts) {
     // Under state sync the seed is the server's secret, so draws here are wrong until they are corrected.
@@ -83,6 +85,10 @@ export class PredictedTimeline implements Timeline {
     return this.#confirmed.current;
   }
 
+  get isQuiet(): boolean {
+    return this.#isQuiet;
+  }
+
   get confirmedTick(): number {
     return this.#base.tick;
   }
@@ -93,6 +99,7 @@ export class PredictedTimeline implements Timeline {
       return;
     }
     const tickBefore = this.#base.tick;
+    this.#isQuiet = update.kind === "step" && update.isQuiet === true;
     const happened = this.#apply(update, hash) ?? events;
     const { tick } = this.#base;
     this.#confirmed.invalidate();
@@ -110,7 +117,7 @@ export class PredictedTimeline implements Timeline {
       this.#own = new PendingInputs(this.#game, this.#port.id);
       this.#stampedTick = -1;
     }
-    this.#clock.observe(tick, nowMs);
+    if (update.kind === "snapshot" || update.ticks > 0) this.#clock.observe(tick, nowMs);
     // A snapshot is shown at once, so that there is never a moment with no state, or a stale one.
     if (update.kind === "snapshot") this.#correct(Math.max(tick, this.#stampedTick - this.#clock.delayTicks));
     this.#events.confirm(tick, happened);
@@ -119,7 +126,8 @@ export class PredictedTimeline implements Timeline {
   advance(nowMs: number): number {
     const { tickRate, sendRate, sync } = this.#settings;
     const reading = this.#clock.read(nowMs, this.#port.rttMs());
-    const gapTicks = sync === "state" ? tickRate / sendRate : 1;
+    const quietTicks = this.#isQuiet ? (QUIET_MS.predicting * tickRate) / 1000 + 1 : 0;
+    const gapTicks = quietTicks + (sync === "state" ? tickRate / sendRate : 1);
     const reach = Math.min(
       this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,
       MAX_DEPTH_SECONDS * tickRate,
@@ -174,6 +182,9 @@ export class PredictedTimeline implements Timeline {
   #apply(update: Update, hash: number | undefined): TickEvent[] | undefined {
     const base = this.#base;
     if (base instanceof ReplayedState && update.kind === "step") {
+      const slept = update.ticks - Math.sign(update.bytes.length);
+      if (slept > 0) this.#predictor.check(base.sleep(slept));
+      if (update.bytes.length === 0) return [];
       const { frame, emitted } = base.step(update.bytes, hash);
       this.#predictor.check(frame);
       return emitted.filter(({ to }) => to === undefined).map(({ json }) => ({ tick: frame.tick, json }));

@@ -38,8 +38,10 @@ export class Predictor {
 
   /** Compares a sealed frame with what was guessed for it. */
   check(sealed: Frame): void {
-    const guess = this.#guesses.shift();
-    this.#isWrong ||= !guess || sealed.skipped || !isSameFrame(guess, sealed);
+    const ticks = sealed.slept ?? 1;
+    const guesses = this.#guesses.splice(0, ticks);
+    this.#isWrong ||=
+      guesses.length < ticks || sealed.skipped || !guesses.every((guess) => isSameFrame(guess, sealed));
   }
 
   /** What it ran no longer follows from the confirmed state. */

@@ -52,6 +52,12 @@ export class ReplayedState implements ConfirmedSource {
     this.tick = tick;
   }
 
+  /** Passes over ticks that the room slept through. */
+  sleep(ticks: number): Frame {
+    this.tick += ticks;
+    return this.#started().decoder.sleep(ticks);
+  }
+
   step(
     bytes: Uint8Array,
     hash: number | undefined,

@@ -9,7 +9,7 @@ export class ReplicatedState implements ConfirmedSource {
   constructor(readonly source: Replica) {}
 
   apply(update: Update): void {
-    this.source.apply(update.bytes);
+    if (update.kind === "snapshot" || update.bytes.length > 0) this.source.apply(update.bytes);
     this.tick = update.kind === "snapshot" ? update.tick : this.tick + update.ticks;
   }
 }

@@ -1,3 +1,4 @@
+import { QUIET_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
 import type { ServerPacket } from "../../core/protocol/server-packet.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
 import { ConfirmedView, type Retain } from "./confirmed-view.ts";
@@ -9,6 +10,8 @@ export class SnapshotTimeline implements Timeline {
   readonly #base: ReplicatedState;
   readonly #confirmed: ConfirmedView;
   readonly #port: TimelinePort;
+  /** When the last update came, if it was quiet. */
+  #quietSinceMs: number | undefined;
 
   constructor(replica: Replica, retain: Retain, port: TimelinePort) {
     this.#base = new ReplicatedState(replica);
@@ -16,8 +19,24 @@ export class SnapshotTimeline implements Timeline {
     this.#port = port;
   }
 
+  /** While ticks are not sent, it counts them by its own clock. */
   get tick(): number {
-    return this.#base.tick;
+    if (this.#quietSinceMs === undefined) return this.#base.tick;
+    const quietMs = Math.min(this.#port.now() - this.#quietSinceMs, QUIET_MS.following + SILENCE_MS);
+    // The nudge keeps a time that is a whole number of ticks from being rounded down.
+    return this.#base.tick + Math.floor((quietMs * this.#port.tickRate) / 1000 + 1e-6);
+  }
+
+  get isQuiet(): boolean {
+    return this.#quietSinceMs !== undefined;
+  }
+
+  conclude(): void {
+    this.#quietSinceMs = undefined;
+  }
+
+  close(): void {
+    this.conclude();
   }
 
   get state(): unknown {
@@ -32,9 +51,10 @@ export class SnapshotTimeline implements Timeline {
     return this.#base.tick;
   }
 
-  receive({ update, events = [] }: ServerPacket): void {
+  receive({ update, events = [] }: ServerPacket, nowMs: number): void {
     if (update) {
       this.#base.apply(update);
+      this.#quietSinceMs = update.kind === "step" && update.isQuiet ? nowMs : undefined;
       this.#confirmed.invalidate();
       this.#port.stateChanged();
     }

@@ -11,6 +11,15 @@ export interface Confirmed<State> {
   readonly hash: number;
 }
 
+/** When the confirmed state came about. */
+export interface LastUpdate {
+  readonly tick: number;
+  /** The last silence lasted through this tick, so nothing moved before it. */
+  readonly heldTick: number | undefined;
+  /** When it came, if ticks that change nothing are not being sent. */
+  readonly quietSinceMs: number | undefined;
+}
+
 /** What a player did since the last stamp, as the server will read it. */
 export interface Actions {
   readonly input?: { readonly data: unknown };
@@ -20,7 +29,7 @@ export interface Actions {
 /** What a timeline needs of its client. */
 export interface TimelinePort {
   readonly id: string;
-  /** Only for timing its own work. */
+  readonly tickRate: number;
   now(): number;
   rttMs(): number;
   /** Asks the page to read its controls. */
@@ -42,6 +51,8 @@ export interface Timeline {
   readonly confirmed: Confirmed<unknown>;
   /** `confirmed.tick`, without the cost of the rest. */
   readonly confirmedTick: number;
+  /** Whether the server has said that ticks which change nothing are not being sent. */
+  readonly isQuiet: boolean;
   receive(packet: ServerPacket, nowMs: number): void;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;

@@ -7,7 +7,7 @@ import { PatchWriter, type StringSlots } from "./patch-writer.ts";
 import { Quantizer } from "./quantizer.ts";
 import { type Tree, TreeNode } from "./tree.ts";
 import { diffNodes, type Patch } from "./tree-diff.ts";
-import { fingerprintOf, isSameStructure } from "./tree-equality.ts";
+import { areTreesEqual, fingerprintOf, isSameStructure } from "./tree-equality.ts";
 
 const EMPTY_ROOT = new TreeNode(undefined, [], 0);
 const EXACT = new Quantizer();
@@ -34,6 +34,11 @@ export class TreeChain {
   /** The numbers as of the last advance. They hold until the next. */
   get numbers(): Float64Array {
     return this.#column.last;
+  }
+
+  /** Whether its readers hold this tree already. */
+  isAt(tree: Tree): boolean {
+    return this.#root !== undefined && areTreesEqual({ root: this.#root, numbers: this.#column.last }, tree);
   }
 
   /** The delta since the last advance; the first is a snapshot. */

@@ -99,7 +99,7 @@ export class InputLog {
 
   /** The segment that is being written, with every frame so far. */
   get latest(): Segment {
-    this.#endSleep();
+    this.endSleep();
     this.write();
     return this.#latest;
   }
@@ -116,7 +116,7 @@ export class InputLog {
 
   /** Records a frame that has just been run. Nothing in it may change afterwards. */
   append(frame: Frame): void {
-    if (this.#sleptTicks > 0) this.#endSleep();
+    if (this.#sleptTicks > 0) this.endSleep();
     if (this.#unwritten.length >= RUN_TICKS) this.write();
     this.#unwritten.push(frame);
     this.#nextTick++;
@@ -155,7 +155,8 @@ export class InputLog {
     return { saved: simulation.save(), stream: this.#encoder.snapshot() };
   }
 
-  #endSleep(): void {
+  /** Has the next `write` write the ticks that were slept through. */
+  endSleep(): void {
     const slept = this.#sleptTicks;
     if (slept > 0) this.#unwritten.push({ tick: this.#nextTick - 1, entries: [], skipped: false, slept });
     this.#sleptTicks = 0;

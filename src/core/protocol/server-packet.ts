@@ -7,7 +7,7 @@
  *                  a crash could still undo
  *   0x08 events    uint count; for each a uint tick and a JSON string
  *   0x04 hash      uint hash of the state after the update
- *   0x03 update    1: a step of one tick; 2: uint ticks stepped; 3: a snapshot, int tick.
+ *   0x03 update    1: a step of one tick; 2: uint twice the ticks stepped, plus 1 if it is quiet; 3: a snapshot, int tick.
  *                  The rest of the packet is the update's bytes.
  *
  * Flags 0x80 (more follow) and 0x81 (the last) mark the parts of a packet too large to send whole.
@@ -106,7 +106,8 @@ export interface TickEvent {
 /** The bytes are state deltas under state sync, and input frames under rollback. */
 export type Update =
   | { readonly kind: "snapshot"; readonly tick: number; readonly bytes: Uint8Array }
-  | { readonly kind: "step"; readonly ticks: number; readonly bytes: Uint8Array };
+  /** With no bytes, nothing has changed. After one that `isQuiet`, ticks that change nothing are not sent. */
+  | { readonly kind: "step"; readonly ticks: number; readonly bytes: Uint8Array; readonly isQuiet?: boolean };
 
 export interface ServerPacket {
   readonly control?: Control;
@@ -139,7 +140,7 @@ export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter
     ? 0
     : update.kind === "snapshot"
       ? SNAPSHOT
-      : update.ticks === 1
+      : update.ticks === 1 && !update.isQuiet
         ? STEP_ONE
         : STEP_MANY;
   writer.byte(
@@ -159,7 +160,7 @@ export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter
   }
   if (hash !== undefined) writer.uint(hash);
   if (update?.kind === "snapshot") writer.int(update.tick);
-  else if (update && form === STEP_MANY) writer.uint(update.ticks);
+  else if (update && form === STEP_MANY) writer.uint(2 * update.ticks + Number(update.isQuiet ?? false));
   if (update) writer.raw(update.bytes);
 
   const whole = writer.take();
@@ -222,7 +223,8 @@ function readEvents(reader: ByteReader): TickEvent[] {
 function readUpdate(reader: ByteReader, form: number): Update | undefined {
   if (form === 0) return undefined;
   if (form === SNAPSHOT) return { kind: "snapshot", tick: reader.int(), bytes: reader.rest() };
-  return { kind: "step", ticks: form === STEP_ONE ? 1 : reader.uint(), bytes: reader.rest() };
+  const count = form === STEP_ONE ? 2 : reader.uint();
+  return { kind: "step", ticks: Math.floor(count / 2), bytes: reader.rest(), isQuiet: count % 2 === 1 };
 }
 
 /** The refusal in a packet of the server's own, if it is one. */

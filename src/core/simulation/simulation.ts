@@ -20,6 +20,11 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   step(frame: Frame, isUnproven?: boolean, vet?: Vet): readonly Emitted[];
   /** Throws what `step` would throw, and leaves the state as it was either way. */
   rehearse(frame: Frame, vet?: Vet): void;
+  /**
+   * Whether the last step changed nothing and read no time or random number, and no view reads the tick.
+   * If it also emitted nothing, a later tick with the same entries and the same players online does nothing either.
+   */
+  readonly isAtRest: boolean;
   /** Whether any of its ticks has asked who is online. */
   readonly readsOnline: boolean;
   /** A frame that comes to the same, whose joins hold only the data that the game uses. The state stays as it was. */
@@ -40,10 +45,15 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   dispose(): void;
 }
 
+export const NO_CHANGE: Uint8Array = new Uint8Array(0);
+
 /** The sending end of state sync: each viewer has one chain of updates, for its `Replica`. */
 export interface StateFeed {
-  /** Captures the state as it stands. It need not be called every tick. */
-  advance(tick: number, viewers: readonly string[]): FeedUpdate;
+  /**
+   * Captures the state as it stands. It need not be called every tick. With `mayOmit`, a viewer for whom nothing has
+   * changed gets `NO_CHANGE` for a delta, and its replica is given nothing.
+   */
+  advance(tick: number, viewers: readonly string[], mayOmit?: boolean): FeedUpdate;
 }
 
 /** What one `advance` captured. It holds until the simulation next changes. Results are the caller's to keep. */

@@ -13,6 +13,7 @@ import {
   type Opening,
   type Seed,
 } from "../../core/simulation/game.ts";
+import { mayReadArgument } from "../../core/simulation/parameters.ts";
 import type { Realm } from "../realm/realm.ts";
 import { checkReturned } from "./check-returned.ts";
 import { checkRoom, type RoomDefinition } from "./room-definition.ts";
@@ -69,6 +70,7 @@ function createKit(
   return {
     definition,
     capture,
+    viewReadsTick: room.view !== undefined && mayReadArgument(room.view, 2),
     openFeed(state) {
       // No client opens a feed, so no browser is ever asked to generate code.
       if (mayGenerateCode) capture.shapes.compileWith(compileShape);

@@ -24,12 +24,14 @@ import { TickContexts, toInput } from "./tick-context.ts";
 /** What all the rooms of one game share. */
 export interface RoomKit extends Workspace {
   readonly definition: RoomDefinition;
+  readonly viewReadsTick: boolean;
   openFeed(state: RoomState): StateFeed;
 }
 
 /** One running room. */
 export class RoomSimulation implements Simulation {
   readonly listing: Simulation["listing"];
+  isAtRest = false;
   readonly #kit: RoomKit;
   readonly #state: RoomState;
   readonly #contexts: TickContexts;
@@ -68,7 +70,7 @@ export class RoomSimulation implements Simulation {
     if (frame.skipped) return emitted;
     const value = this.#run(frame, emitted);
     if (emitted.length > 0) vet?.(frame, emitted);
-    this.#commit(value);
+    this.#commit(value, !this.#contexts.hasReadTime && !this.#kit.viewReadsTick);
     return emitted;
   }
 
@@ -163,8 +165,8 @@ export class RoomSimulation implements Simulation {
     }
   }
 
-  #commit(value: unknown): void {
-    this.#state.commit(value);
+  #commit(value: unknown, mayRest = false): void {
+    this.isAtRest = this.#state.commit(value, mayRest);
     this.#isShownCurrent = false;
   }
 }

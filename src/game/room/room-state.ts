@@ -1,6 +1,7 @@
 import { resized } from "../../core/codec/column.ts";
 import { assemble, copyNode, isNode, type Tree, TreeNode } from "../../core/codec/tree.ts";
 import type { TreeCapture } from "../../core/codec/tree-capture.ts";
+import { areTreesEqual } from "../../core/codec/tree-equality.ts";
 
 const NO_NUMBERS = new Float64Array(0);
 
@@ -60,10 +61,14 @@ export class RoomState implements Tree {
     this.#workspace.capture.read(value, "state", this.root);
   }
 
-  /** Makes `value` the state, if it is plain data within the limits. Only lent objects are kept; others are copied. */
-  commit(value: unknown): void {
+  /**
+   * Makes `value` the state, if it is plain data within the limits. Only lent objects are kept; others are copied.
+   * With `compares`, it says whether the state is as it was.
+   */
+  commit(value: unknown, compares = false): boolean {
     const workspace = this.#workspace;
     const { root, numbers } = workspace.capture.adopt(value, "state", this.root);
+    const isSame = compares && areTreesEqual(this, { root, numbers });
     if (!this.#ownsNumbers) {
       this.numbers = workspace.spare ?? NO_NUMBERS;
       workspace.spare = undefined;
@@ -79,6 +84,7 @@ export class RoomState implements Tree {
       // Game code froze the holder of a list, so all the objects must be made again.
       this.#isLent = true;
     }
+    return isSame;
   }
 
   /** Gives up its own numbers for an equal array, which must stay so until the next commit. A room then holds one copy less. */

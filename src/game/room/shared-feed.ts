@@ -1,5 +1,5 @@
 import type { TreeChain } from "../../core/codec/tree-chain.ts";
-import type { FeedUpdate, StateFeed } from "../../core/simulation/simulation.ts";
+import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../core/simulation/simulation.ts";
 import type { Precision } from "./precision.ts";
 import type { RoomState } from "./room-state.ts";
 
@@ -13,11 +13,11 @@ export class SharedFeed implements StateFeed {
     private readonly chain: TreeChain,
   ) {}
 
-  advance(): FeedUpdate {
+  advance(_tick: number, _viewers: readonly string[], mayOmit = false): FeedUpdate {
     const { state, chain } = this;
     const isFirst = chain.root === undefined;
     const sent = this.precision.round(state);
-    const delta = chain.advance(sent);
+    const delta = mayOmit && chain.isAt(sent) ? NO_CHANGE : chain.advance(sent);
     if (sent === state) state.shareNumbers(chain.numbers);
     let snapshot = isFirst ? delta : undefined;
     return {

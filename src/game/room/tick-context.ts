@@ -15,17 +15,19 @@ import {
   type Entry,
   type Frame,
   mapJoinParts,
-  nowOf,
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import { RequestMaker } from "../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../core/simulation/timer.ts";
 import type { Ctx, Input } from "./contract.ts";
+import { type Times, withTimes } from "./tick-times.ts";
 
 /** Makes the `ctx` of each of a room's ticks, and collects what it emits. */
 export class TickContexts {
   readsOnline = false;
+  /** Whether the last tick read anything that would be different in the next. */
+  hasReadTime = false;
   readonly #random: KeyedRandom;
   readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
@@ -45,11 +47,9 @@ export class TickContexts {
     this.#emitted = emitted;
     this.#random.seek(tick);
     this.#requests.beginTick(tick);
-    return {
-      tick,
+    this.hasReadTime = false;
+    const ctx: Omit<Ctx, keyof Times> = {
       dt,
-      time: tick * dt,
-      now: nowOf(frame),
       setTimer: (name, atMs) => this.#effect(emitted, "setTimer", setTimerEffect(name, atMs)),
       clearTimer: (name) => this.#effect(emitted, "clearTimer", clearTimerEffect(name)),
       isOnline: (id) => {
@@ -59,6 +59,7 @@ export class TickContexts {
       },
       random: () => {
         this.#checkOpen(emitted, "random");
+        this.hasReadTime = true;
         return this.#random.next();
       },
       emit: (event) => {
@@ -79,6 +80,7 @@ export class TickContexts {
       request: (name, data) => this.#ask(emitted, "request", this.#requests.request(name, data)),
       transfer: (id, to) => this.#ask(emitted, "transfer", this.#requests.transfer(id, to)),
     };
+    return withTimes(ctx, this, frame);
   }
 
   close(): void {

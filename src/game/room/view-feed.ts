@@ -4,7 +4,7 @@ import type { TreeChain } from "../../core/codec/tree-chain.ts";
 import { areTreesEqual, fingerprintOf } from "../../core/codec/tree-equality.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { ChainPool } from "../../core/simulation/chain-pool.ts";
-import type { FeedUpdate, StateFeed } from "../../core/simulation/simulation.ts";
+import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
 import type { RoomDefinition } from "./room-definition.ts";
@@ -34,7 +34,7 @@ export class ViewFeed implements StateFeed {
     });
   }
 
-  advance(tick: number, viewers: readonly string[]): FeedUpdate {
+  advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
     // Frozen, so that no view can change the game or what another viewer sees.
     this.#frozenState = this.#frozenCopy.of(this.state);
     const faults = new Map<string, unknown>();
@@ -49,7 +49,7 @@ export class ViewFeed implements StateFeed {
     });
     for (const { chain, view, viewers: members } of branches) {
       if (view === undefined) continue;
-      const delta = chain.advance(view);
+      const delta = mayOmit && chain.isAt(view) ? NO_CHANGE : chain.advance(view);
       for (const viewer of members) deltas.set(viewer, delta);
     }
     return {

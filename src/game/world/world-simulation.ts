@@ -52,6 +52,8 @@ function factsOf({ data, profile, transfer }: JoinParts): Record<string, unknown
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
   readonly state: Core;
   readonly memory: Memory;
+  /** Every system is handed the tick, so none is known not to have read it. */
+  readonly isAtRest = false;
   readonly world: World<Core>;
   readonly listing: Simulation["listing"];
   readonly #blueprint: Blueprint;

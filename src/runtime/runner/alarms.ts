@@ -3,13 +3,16 @@ import type { Clock } from "../clock.ts";
 /** A longer wait is cut short and set again, since the wall clock may have been moved meanwhile. */
 const LONGEST_MS = 60_000;
 
+/** Times that differ by a rounding error are one time. */
+const STEPS_PER_MS = 2 ** 14;
+
 interface Slot<Item> {
   readonly atMs: number;
   readonly items: Set<Item>;
   readonly cancel: () => void;
 }
 
-/** One alarm for each of many items. Those set for the same millisecond share a timer. */
+/** One alarm for each of many items. Those set for the same time share a timer. */
 export class Alarms<Item> {
   readonly #clock: Clock;
   readonly #ring: (item: Item) => void;
@@ -24,7 +27,10 @@ export class Alarms<Item> {
   /** It may ring early. */
   set(item: Item, wantedAtMs: number): void {
     const nowMs = this.#clock.now();
-    const atMs = Math.min(Math.ceil(wantedAtMs), (Math.floor(nowMs / LONGEST_MS) + 1) * LONGEST_MS);
+    const atMs = Math.min(
+      Math.ceil(wantedAtMs * STEPS_PER_MS) / STEPS_PER_MS,
+      (Math.floor(nowMs / LONGEST_MS) + 1) * LONGEST_MS,
+    );
     if (this.#slotOf.get(item)?.atMs === atMs) return;
     this.clear(item);
     const slot = this.#slots.get(atMs) ?? this.#open(atMs, nowMs);

@@ -17,6 +17,7 @@ export async function answerCall(room: HostedRoom, call: RoomCall, nowMs: number
       host.checkpoint(nowMs);
       return room.untilDurable();
     case "release":
+      await room.prove();
       return room.outside.profiles.release(
         { profile: call.profile, player: call.player },
         call.version,

@@ -32,6 +32,7 @@ import type { RunnerServices } from "./runner-services.ts";
 
 /** A room that is between two ticks is looked at this often, and not at every commit. */
 const BETWEEN_TICKS_MS = 500;
+const ASLEEP_MS = 3000;
 
 /** What a write says of a room beside its log. Each is written only when it has changed. */
 type Facts = {
@@ -89,8 +90,10 @@ export class HostedRoom {
   #codeHolders: Host["peers"] | undefined;
   /** What the node was last told. */
   #told: { readonly status: RoomStatus; readonly peers: Host["peers"] } | undefined;
-  /** How it stood at the last look that found nothing to write. */
-  #idle: { readonly tick: number; readonly status: RoomStatus; readonly untilMs: number } | undefined;
+  /** How it stood at the last look that found nothing to write. Asleep it has no `tick`: only `wake` changes it. */
+  #idle:
+    | { readonly tick: number | undefined; readonly status: RoomStatus; readonly untilMs: number }
+    | undefined;
 
   constructor(
     { name, claimed, code, start, metadata, policy, trace, onGone }: RoomParts,
@@ -211,6 +214,11 @@ export class HostedRoom {
     else this.wake();
   }
 
+  /** Has a sleeping room's `tick` and log come up to the present. */
+  catchUp(): void {
+    this.#services.scheduler.catchUp(this.host);
+  }
+
   date(): number {
     const { clock } = this.#services;
     return clock.date?.() ?? clock.now();
@@ -218,6 +226,7 @@ export class HostedRoom {
 
   /** Call it after anything that may have given the room something to do. */
   wake(isUrgent = false): void {
+    this.#idle = undefined;
     if (this.#isGone) return;
     this.#services.scheduler.wake(this.host, isUrgent);
     this.#services.owner.expectWrites();
@@ -226,7 +235,6 @@ export class HostedRoom {
 
   /** It has something to write, though it may not have ticked. */
   expectWrite(): void {
-    this.#idle = undefined;
     this.wake();
   }
 
@@ -235,6 +243,12 @@ export class HostedRoom {
     this.expectWrite();
     if (isReady()) this.#services.owner.expectWrites(true);
     return this.#waiters.add(isReady);
+  }
+
+  /** Resolves once the store is known to have all that it wrote. A room that sleeps would find a loss out only later. */
+  async prove(): Promise<void> {
+    if (this.#proveAtMs === Number.POSITIVE_INFINITY) return;
+    await this.untilDurable();
   }
 
   /** All of it that is not yet durable. Only `confirm` or another call may follow. */
@@ -276,7 +290,10 @@ export class HostedRoom {
     const parting = lifecycle.parting;
     this.#parting = parting;
     if (journal.isClean && !this.#unsaved && !parting && !isProof) {
-      if (host.peerCount > 0) this.#idle = { tick: host.tick, status, untilMs: nowMs + BETWEEN_TICKS_MS };
+      const untilMs =
+        nowMs + (host.sleep.isAsleep && !seats && !this.#outside ? ASLEEP_MS : BETWEEN_TICKS_MS);
+      if (host.peerCount > 0)
+        this.#idle = { tick: host.sleep.isAsleep ? undefined : host.tick, status, untilMs };
       return undefined;
     }
     const write = { id: this.id, epoch: this.#epoch, firstSeq, records };
@@ -333,7 +350,7 @@ export class HostedRoom {
     const idle = this.#idle;
     if (!idle || nowMs >= idle.untilMs || this.host.phase !== "running" || this.seats?.hasChanges)
       return false;
-    return this.host.tick === idle.tick && this.updateStatus() === idle.status;
+    return idle.tick === undefined || (this.host.tick === idle.tick && this.updateStatus() === idle.status);
   }
 
   #takeEvent(event: unknown): void {

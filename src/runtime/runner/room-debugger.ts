@@ -21,6 +21,7 @@ export class RoomDebugger {
 
   /** The last tick run. */
   get tick(): number {
+    this.#room.catchUp();
     return this.#room.host.tick;
   }
 
@@ -43,6 +44,7 @@ export class RoomDebugger {
   }
 
   get log(): InputLog {
+    this.#room.catchUp();
     return this.#room.host.log;
   }
 
@@ -79,6 +81,7 @@ export class RoomDebugger {
   /** Makes it stand still with its links kept, after `ticks` more. */
   pause(ticks = 0): void {
     const { host } = this.#room;
+    host.roster.wake();
     this.#steps = ticks === 0 || !host.isPlaying ? 0 : this.#steps + ticks;
     host.brake = () => {
       const isStill = this.#steps === 0;
@@ -104,7 +107,10 @@ export class RoomDebugger {
 
   /** The wall clock has been moved on by this much, and the room is to take it for time that has passed. */
   jump(ms: number): void {
-    this.#room.host.roster.age(ms);
+    const { roster, sleep, settings } = this.#room.host;
+    this.#room.catchUp();
+    if (sleep.isAsleep) sleep.pass(Math.round((ms * settings.tickRate) / 1000));
+    roster.age(ms);
     this.#room.wake();
   }
 

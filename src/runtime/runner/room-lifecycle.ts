@@ -8,11 +8,11 @@ const IDLE_MS = 30_000;
 /** A stopped room has leaves to run, or a timeout to keep, so it is tried again this often, in case its code has been mended. */
 const STOPPED_RETRY_MS = 10 * 60_000;
 /** A room is taken up this long before its timer, which covers the wait for a sweep. */
-const TIMER_LEAD_MS = 3000;
+export const TIMER_LEAD_MS = 3000;
 /** One that was taken up only for that leaves memory this long after. */
 const AFTER_TIMER_MS = 500;
 /** A time to wake that never comes. */
-const NEVER_MS = 9e12;
+export const NEVER_MS = 9e12;
 
 /** Decides when a room closes, when it leaves memory, and when some node must take it up again. */
 export class RoomLifecycle {
@@ -61,7 +61,8 @@ export class RoomLifecycle {
 
   /** Until when it has nothing to write, unless it is woken. */
   get idleUntilMs(): number {
-    return this.#room.host.isActive ? 0 : (this.#closeAtMs ?? NEVER_MS);
+    const { isActive, sleep } = this.#room.host;
+    return isActive && !sleep.isAsleep ? 0 : (this.#closeAtMs ?? NEVER_MS);
   }
 
   /** Saves it whole and gives it up. Its players are then told to come again. */

@@ -41,6 +41,7 @@ export class RoomMonitor {
   /** The room's samples after a tick. The first call starts the measuring. */
   static read(host: Host, clock: Clock, afterTick: number): Measurements {
     const monitor = host.monitor instanceof RoomMonitor ? host.monitor : new RoomMonitor(host, clock);
+    host.roster.wake();
     host.monitor = monitor;
     return monitor.#read(afterTick);
   }

@@ -79,15 +79,18 @@ export class RoomSeats {
     if (!peer && !this.#present.has(account)) this.#review(account);
     if (!peer?.hasJoined || host.phase !== "running") return {};
     const { channel } = peer;
+    host.roster.wake();
     if (!channel) {
       if (nowMs - peer.droppedAtMs >= RETURN_MS) peer.droppedAtMs = Number.NEGATIVE_INFINITY;
       return {};
     }
+    // So the link is sent the next tick, even if that changes nothing.
+    channel.isQuiet = false;
     if (tick === undefined) return { tick: host.tick };
     // A link keeps its order, so an ack of a later tick shows that no goodbye was on its way when the check began.
     if (peer.eventsAckedThrough > tick) return { isPlaying: true };
     if (host.tick > tick && channel.startPing(nowMs, 100))
-      channel.send(encodeServerPacket({ pingRttMs: channel.rttMs }), false);
+      channel.send(encodeServerPacket({ pingRttMs: channel.rttMs }), false, nowMs);
     return { tick };
   }
 

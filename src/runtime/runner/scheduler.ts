@@ -14,12 +14,19 @@ const EARLY_MS = 1;
 /** Rooms tick together, which saves wake-ups, until there are so many that the last would be late. */
 const ROOMS_PER_PHASE = 32;
 const PHASES = 4;
+/** A room with longer ticks is called between them, to ping its links. */
+const LONG_TICK_MS = 250;
 
 /** What the scheduler needs of a room. */
 export type Scheduled = Pick<
   Host,
   "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
-> & { readonly sleep?: Pick<Host["sleep"], "alarmAtMs" | "attend"> };
+> & {
+  readonly sleep?: Pick<
+    Host["sleep"],
+    "isAsleep" | "pass" | "timeoutAtMs" | "timerAtMs" | "linksAtMs" | "attend"
+  >;
+};
 
 /** Guards ticks at no cost, but a stop may unwind the whole stack. */
 export interface RoundGuard {
@@ -39,6 +46,10 @@ interface Turn {
   leadMs: number;
   restsUntilMs: number;
   costMs: number;
+}
+
+function isTicking({ isActive, sleep }: Scheduled): boolean {
+  return isActive && !sleep?.isAsleep;
 }
 
 function runsAtMs({ dueAtMs, leadMs, restsUntilMs }: Turn): number {
@@ -80,6 +91,9 @@ export class Scheduler {
 
   /** Ticks a room for as long as it stays active. `isUrgent`: if it was not ticking, its next tick runs at once. */
   wake(room: Scheduled, isUrgent = false): void {
+    this.catchUp(room);
+    const wasAsleep = room.sleep?.isAsleep;
+    if (room.sleep) room.sleep.isAsleep = false;
     if (this.#isStopped || this.#turns.has(room)) return;
     const turn = this.#parked.get(room) ?? this.#newTurn(room);
     this.forget(room);
@@ -88,15 +102,25 @@ export class Scheduler {
       return;
     }
     const tickMs = 1000 / room.settings.tickRate;
-    turn.dueAtMs += tickMs * Math.max(0, Math.floor((this.#clock.now() - turn.dueAtMs) / tickMs) + 1);
+    if (!wasAsleep) turn.dueAtMs += tickMs * this.#ticksDue(turn);
     turn.leadMs = isUrgent ? tickMs : 0;
     this.#turns.set(room, turn);
     this.#runAt(turn.dueAtMs - turn.leadMs);
+    this.#pingBetweenTicks(turn);
+  }
+
+  /** Has a sleeping room count the ticks whose time has passed. */
+  catchUp(room: Scheduled): void {
+    const turn = room.sleep?.isAsleep ? this.#parked.get(room) : undefined;
+    if (!turn || !room.sleep) return;
+    const tickMs = 1000 / room.settings.tickRate;
+    const ticks = Math.min(this.#ticksDue(turn), Math.ceil((room.sleep.timeoutAtMs - turn.dueAtMs) / tickMs));
+    if (ticks > 0) turn.dueAtMs += room.sleep.pass(ticks) * tickMs;
   }
 
   /** For a room that leaves memory. */
   forget(room: Scheduled): void {
-    const turn = this.#parked.get(room);
+    const turn = this.#parked.get(room) ?? this.#turns.get(room);
     if (turn) this.#alarms.clear(turn);
     this.#parked.delete(room);
     this.#turns.delete(room);
@@ -117,6 +141,7 @@ export class Scheduler {
     this.#timer = undefined;
     this.#turns.clear();
     this.#rounds.close();
+    for (const room of this.#parked.keys()) this.catchUp(room);
     this.#parked.clear();
     this.#alarms.clearAll();
   }
@@ -128,21 +153,43 @@ export class Scheduler {
     return { room, dueAtMs, leadMs: 0, restsUntilMs: 0, costMs: 0 };
   }
 
+  #ticksDue({ room, dueAtMs }: Turn): number {
+    return Math.max(0, Math.floor(((this.#clock.now() - dueAtMs) * room.settings.tickRate) / 1000) + 1);
+  }
+
   #park(turn: Turn): void {
     const { room } = turn;
-    const atMs = room.sleep?.alarmAtMs(this.#clock.now()) ?? Infinity;
-    this.#turns.delete(room);
-    if (atMs === Infinity) {
+    const atMs = Math.min(room.sleep?.timerAtMs(this.#clock.now()) ?? Infinity, this.#linksAtMs(turn));
+    if (atMs === Infinity && !room.sleep?.isAsleep) {
       this.forget(room);
       return;
     }
+    this.#turns.delete(room);
     this.#parked.set(room, turn);
     this.#alarms.set(turn, atMs);
   }
 
+  /** On the room's grid, since a client takes a step's arrival for its tick's time. */
+  #linksAtMs({ room, dueAtMs }: Turn): number {
+    const tickMs = 1000 / room.settings.tickRate;
+    const wantedMs = room.sleep?.linksAtMs() ?? Infinity;
+    // A link that may not be pinged yet is still due, and must not be asked about on and on.
+    const nowMs = this.#clock.now();
+    const atMs = wantedMs > nowMs ? wantedMs : nowMs + Math.min(tickMs, LONG_TICK_MS) / 2;
+    return tickMs > LONG_TICK_MS ? atMs : dueAtMs + tickMs * Math.ceil((atMs - dueAtMs) / tickMs);
+  }
+
   #attend(turn: Turn): void {
-    turn.room.sleep?.attend(this.#clock.now());
-    if (this.#parked.has(turn.room)) this.#park(turn);
+    const { room } = turn;
+    this.catchUp(room);
+    room.sleep?.attend(this.#clock.now());
+    if (this.#parked.has(room)) this.#park(turn);
+    else this.#pingBetweenTicks(turn);
+  }
+
+  #pingBetweenTicks(turn: Turn): void {
+    if (1000 / turn.room.settings.tickRate <= LONG_TICK_MS || !this.#turns.has(turn.room)) return;
+    this.#alarms.set(turn, this.#linksAtMs(turn));
   }
 
   #runAt(atMs: number): void {
@@ -161,7 +208,7 @@ export class Scheduler {
     this.#due = [];
     this.#simulated = this.#published = 0;
     for (const turn of this.#turns.values()) {
-      if (!turn.room.isActive || runsAtMs(turn) > nowMs + EARLY_MS) continue;
+      if (!isTicking(turn.room) || runsAtMs(turn) > nowMs + EARLY_MS) continue;
       this.#current = turn;
       turn.room.prepare(nowMs);
       this.#due.push(turn);
@@ -190,7 +237,7 @@ export class Scheduler {
     this.#current = undefined;
     let nextAtMs = Number.POSITIVE_INFINITY;
     for (const turn of this.#turns.values()) {
-      if (turn.room.isActive) nextAtMs = Math.min(nextAtMs, runsAtMs(turn));
+      if (isTicking(turn.room)) nextAtMs = Math.min(nextAtMs, runsAtMs(turn));
       else this.#park(turn);
     }
     if (this.#turns.size > 0) this.#runAt(nextAtMs);
@@ -236,6 +283,7 @@ export class Scheduler {
     }
     const tickMs = 1000 / turn.room.settings.tickRate;
     turn.leadMs = 0;
+    this.#pingBetweenTicks(turn);
     turn.dueAtMs += tickMs * (1 + Math.max(0, Math.floor((nowMs - turn.dueAtMs - MAX_DEBT_MS) / tickMs)));
     // A room that cannot keep its own rate sits out for as long as it ran, so that the others can catch up.
     if (costMs > tickMs && this.#turns.size > 1) turn.restsUntilMs = nowMs + costMs;

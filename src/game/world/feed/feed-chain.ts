@@ -57,8 +57,8 @@ export class FeedChain implements SharedChain<FeedChain> {
     return (this.#entities.table.rows.at(-1) ?? -1) + 1;
   }
 
-  /** Writes how a view of the state differs from the last update. Nothing outside the view has any effect. */
-  write(writer: BitWriter, view: PartView, context: FeedContext): void {
+  /** Writes how a view of the state differs from the last update. Nothing outside the view has any effect. Says if it does. */
+  write(writer: BitWriter, view: PartView, context: FeedContext): boolean {
     const { changes, memory } = this.#state;
     const hasFlips = this.#writeSets(writer, view);
     const mayDiffer = hasFlips || changes.version !== this.#sentVersion;
@@ -70,9 +70,10 @@ export class FeedChain implements SharedChain<FeedChain> {
       context,
     );
     if (hasFlips || differs) this.#entities.followMasks();
-    writeColumns(writer, this.#valueColumns, memory, context);
+    const hasValues = writeColumns(writer, this.#valueColumns, memory, context);
     for (const table of this.#valueTables) table.settle();
     if (--this.#updatesToSweep === 0) this.#sweep();
+    return hasFlips || differs || hasValues;
   }
 
   /** Applies what `write` wrote to the state. */

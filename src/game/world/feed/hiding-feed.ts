@@ -1,5 +1,5 @@
 import { ChainPool } from "../../../core/simulation/chain-pool.ts";
-import type { FeedUpdate, StateFeed } from "../../../core/simulation/simulation.ts";
+import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../../core/simulation/simulation.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
 import type { FeedContext } from "./feed-context.ts";
@@ -41,7 +41,7 @@ export class HidingFeed implements StateFeed {
     this.#ownPart = own;
   }
 
-  advance(tick: number, viewers: readonly string[]): FeedUpdate {
+  advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
     const { relevantSets, faults, sharedScene } = this.#relevancy.evaluate(viewers);
     const common = new PartUpdate(this.#context, this.#commonChain, this.#commonView);
     const followers = this.#ownChains;
@@ -61,7 +61,7 @@ export class HidingFeed implements StateFeed {
         const delta =
           (isQuiet && quietDeltas.get(own.delta[0])) || joinBytes([common.delta, scene.delta, own.delta]);
         if (isQuiet) quietDeltas.set(own.delta[0], delta);
-        deltas.set(viewer, delta);
+        deltas.set(viewer, mayOmit && common.isEmpty && scene.isEmpty && own.isEmpty ? NO_CHANGE : delta);
       }
     }
     const snapshot = (viewer: string): Uint8Array | undefined => {

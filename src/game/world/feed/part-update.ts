@@ -9,6 +9,8 @@ import type { PartView } from "./feed-format.ts";
 /** One part's share of one update. */
 export class PartUpdate {
   readonly delta: Uint8Array;
+  /** A reader that is not given it loses nothing. */
+  readonly isEmpty: boolean;
   readonly #context: FeedContext;
   readonly #chain: FeedChain;
   #snapshot: Uint8Array | undefined;
@@ -17,7 +19,7 @@ export class PartUpdate {
   constructor(context: FeedContext, chain: FeedChain, view: PartView) {
     const writer = context.writer();
     if (chain.part === context.parts[0]) writer.bits(0, 1);
-    chain.write(writer, view, context);
+    this.isEmpty = !chain.write(writer, view, context);
     this.delta = writer.take();
     this.#context = context;
     this.#chain = chain;

@@ -1,4 +1,4 @@
-import type { FeedUpdate, StateFeed } from "../../../core/simulation/simulation.ts";
+import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../../core/simulation/simulation.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
@@ -22,14 +22,14 @@ export class WorldFeed implements StateFeed {
     this.#view = [NO_ROWS, ONLY_ROW, context.slotRows];
   }
 
-  advance(): FeedUpdate {
+  advance(_tick: number, _viewers: readonly string[], mayOmit = false): FeedUpdate {
     const context = this.#context;
     const { extent } = this.#memory;
     if (this.#view[0].length !== extent) this.#view[0] = context.entityRows(extent);
     const update = new PartUpdate(context, this.#chain, this.#view);
     let snapshot: Uint8Array | undefined;
     return {
-      delta: () => update.delta,
+      delta: () => (mayOmit && update.isEmpty ? NO_CHANGE : update.delta),
       snapshot: () => {
         snapshot ??= joinBytes([context.header, update.snapshot]);
         return snapshot;

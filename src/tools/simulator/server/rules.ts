@@ -7,6 +7,14 @@ export const MAX_PLAYERS = 4;
 /** The kinds of entry in a game's log. */
 export const [JOINED, LEFT, TIMED_OUT, NOTED, PRESSED] = [0, 1, 2, 3, 4];
 
+export const [RANG, RANG_EARLY] = [20, 21];
+
+/** Every third note sets a timer. The longest outlasts a room's stay in memory. */
+export function timerDelayOf(note: number): number | undefined {
+  if (note % 3 !== 0) return undefined;
+  return note === 48 ? 45_000 : [0, 300, 1500, 4000, 9000][note % 5];
+}
+
 /** What a game writes down for each thing that it is told. Its state keeps them all. */
 export interface LogEntry {
   readonly tick: number;

@@ -1,3 +1,4 @@
+import { NEVER_MS } from "../../../runtime/runner/room-lifecycle.ts";
 import { Draws } from "../draws.ts";
 import { Cluster } from "./cluster.ts";
 import { faultsOf } from "./faults.ts";
@@ -84,12 +85,12 @@ async function recover({ loop, clock, trace }: Cluster, operator: Operator, play
     bot.trace.settled = { atMs: clock.now(), status: bot.client.status, hasEcho: hasEcho(bot) };
 }
 
-/** Everyone goes, and the nodes get the time to run the last leaves and deliver the last reports. */
+/** Everyone goes, and the nodes get the time to run the last leaves and timers, and deliver the last reports. */
 async function wrapUp({ loop, store }: Cluster, players: Players, { pick }: Draws): Promise<void> {
   for (const bot of players.open) bot.leave(pick([false, false, false, true]));
   await loop.runUntil(() => {
     const { rooms, reports, mail } = store.memory.snapshot().tables;
-    const isPlaying = [...rooms.rows.values()].some(({ wake_at }) => wake_at === 0);
+    const isPlaying = [...rooms.rows.values()].some(({ wake_at }) => Number(wake_at ?? NEVER_MS) < NEVER_MS);
     return !isPlaying && reports.rows.size + mail.rows.size === 0;
   }, 2 * RECOVERY_MS);
   // The store may have forgotten reports that are still on their way.

@@ -6,6 +6,7 @@ import * as presence from "./checkers/presence.ts";
 import * as recovery from "./checkers/recovery.ts";
 import * as reports from "./checkers/reports.ts";
 import * as secrets from "./checkers/secrets.ts";
+import * as timers from "./checkers/timers.ts";
 import type { Sabotage } from "./faulty-store.ts";
 import { loadSampleGames } from "./games.ts";
 import { playScenario, settingsOf } from "./scenario.ts";
@@ -19,7 +20,16 @@ export async function loadServerSimulation(
   const games = await loadSampleGames(new URL("server/fixtures/", source));
   return {
     name: "server",
-    checkers: { ...events, ...reports, ...ownership, ...deploys, ...secrets, ...presence, ...recovery },
+    checkers: {
+      ...events,
+      ...reports,
+      ...ownership,
+      ...deploys,
+      ...secrets,
+      ...presence,
+      ...recovery,
+      ...timers,
+    },
     play: (seed) => playScenario(seed, games, sabotage),
     describe(seed) {
       const { kind, mode, nodes } = settingsOf(seed);

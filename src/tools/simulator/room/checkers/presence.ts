@@ -28,7 +28,11 @@ export function leavesHaveReasons({ log, bots, healthyTicks, graceMs, faults, wo
     } else if (record.kind === TIMED_OUT) {
       const healthyTick = healthyTicks.get(record.id)?.findLast((tick) => tick <= record.tick) ?? -Infinity;
       const turns = work.turnTicks.filter((tick) => tick >= healthyTick && tick < record.tick).length;
-      const awayMs = healthyTick === -Infinity ? Infinity : (turns * 1000) / TICK_RATE;
+      // Blame takes turns without ticks, and sleep ticks without turns.
+      const awayMs =
+        healthyTick === -Infinity
+          ? Infinity
+          : (Math.max(turns, record.tick - healthyTick) * 1000) / TICK_RATE;
       assert.ok(awayMs >= graceMs - NOTICE_MS, `After only ${awayMs} ms away came ${keyOf(record)}.`);
     }
   }

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { SILENCE_MS } from "../../../../core/protocol/limits.ts";
+import { QUIET_MS, SILENCE_MS } from "../../../../core/protocol/limits.ts";
 import { TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
 /** A second and a half, and the widest gap between updates. */
-const MAX_DEPTH_TICKS = 1.5 * TICK_RATE + 3;
+const MAX_DEPTH_TICKS = 1.5 * TICK_RATE + 3 + (QUIET_MS.predicting * TICK_RATE) / 1000;
+/** A client that only follows counts quiet ticks by itself, until it gives the link up. */
+const MAX_QUIET_TICKS = ((QUIET_MS.following + SILENCE_MS) * TICK_RATE) / 1000;
 /** One a tick until the server gives the link up, with room for pings and a hot reload's extra packets. */
 const MAX_STALLED_PACKETS = (SILENCE_MS / 1000 + 3) * TICK_RATE;
 /** Another checker checks that these were earned. */
@@ -41,7 +43,7 @@ export function nothingFails({ bots, faults }: Trace): void {
 
 /** A client is never far ahead of what is confirmed, and the server never queues much for one that is stuck. */
 export function backlogsAreBounded({ bots, mode }: Trace): void {
-  const maxDepth = mode === "follow" ? 0 : MAX_DEPTH_TICKS;
+  const maxDepth = mode === "follow" ? MAX_QUIET_TICKS : MAX_DEPTH_TICKS;
   for (const { number, observations, stalledPackets } of bots) {
     for (const { tick, confirmedTick } of observations) {
       const depth = tick - confirmedTick;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { wasForgotten } from "../excuses.ts";
-import { JOINED, LEFT, MAX_PLAYERS, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
+import { JOINED, LEFT, MAX_PLAYERS, NOTED, RANG, TIMED_OUT, WHISPER } from "../rules.ts";
 import type { BotTrace, Trace } from "../trace.ts";
 
 /** The server starts a grace time before the last update has crossed the link, and may hear of a return after it. */
@@ -11,7 +11,7 @@ export function joinsAndLeavesAlternate({ rooms }: Trace): void {
   for (const { name, log } of rooms) {
     const present = new Set<number>();
     for (const { kind, account, tick } of log) {
-      if (account === 0 && kind === NOTED) continue;
+      if (account === 0 && [NOTED, RANG].includes(kind)) continue;
       assert.equal(
         present.has(account),
         kind !== JOINED,
