@@ -38,6 +38,9 @@ const ORDERS = {
   ask: (_, [name, count, length = 0], ctx) => {
     for (let left = count; left > 0; left--) ctx.request(name, "x".repeat(length));
   },
+  timers: (_, count, ctx) => {
+    for (let left = count; left > 0; left--) ctx.setTimer(`${left}`, ctx.now + 60_000);
+  },
   boom: () => {
     throw new Error("boom");
   },

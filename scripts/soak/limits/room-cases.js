@@ -45,6 +45,16 @@ export default {
     await until(() => client.state.mail === 1024, "the mended room takes them all");
   },
 
+  async "timersPerRoom: 1,000"(trial) {
+    const { client, order } = await trial.connect();
+    await order({ timers: 1000 });
+    const rejected = [];
+    client.on("rejected", (event) => rejected.push(event));
+    client.sendEvent({ timers: 1001 });
+    await until(() => rejected.length === 1, "the event that sets one more is rejected", QUICK_MS);
+    await order({ timers: 1000 });
+  },
+
   async "requestsPerRoom: 1,024, and as many in a tick"(trial) {
     const { client, order } = await trial.connect();
     await order({ ask: ["echo", 1024] });
