@@ -31,13 +31,10 @@ export default async function* ({ wanted }) {
     if (!wanted(name)) continue;
     const site = openSite();
     try {
-      yield within(
-        `light room's longest wait beside ${name}`,
-        "ms",
-        (await measure(site)) - TICK_MS,
-        TICK_MS,
-        2,
-      );
+      const { waitMs, stallMs } = await measure(site);
+      yield within(`light room's longest wait beside ${name}`, "ms", waitMs, TICK_MS, 2);
+      // Players under TLS, and those who are relayed, wait for this too.
+      yield within(`main process's longest stall beside ${name}`, "ms", stallMs, TICK_MS, 2);
     } finally {
       await site.close();
     }
@@ -45,16 +42,16 @@ export default async function* ({ wanted }) {
 }
 
 async function beside(site, options, forMs) {
-  const { url } = await site.start();
+  const { url, child } = await site.start();
   const light = await site.join(url, "light", {});
   await site.join(url, "heavy", options);
   await sleep(SETTLE_MS);
-  return longestGapMs(light, sleep(forMs));
+  return watch(light, child, () => sleep(forMs));
 }
 
 /** The heavy room's server is killed, and the light room's takes it over. */
 async function besideResume(site, options, ticks) {
-  const [doomed, { url }] = [await site.start(), await site.start()];
+  const [doomed, { url, child }] = [await site.start(), await site.start()];
   const [light, heavy] = [await site.join(url, "light", {}), await site.join(doomed.url, "heavy", options)];
   while (heavy.tick < ticks) await sleep(10);
   doomed.child.kill("SIGKILL");
@@ -64,19 +61,24 @@ async function besideResume(site, options, ticks) {
     // For its first save.
     await sleep(2000);
   };
-  return longestGapMs(light, resume());
+  return watch(light, child, resume);
 }
 
-async function longestGapMs(client, until) {
+async function watch(client, server, during) {
+  const readStall = async () => {
+    server.send("stall");
+    return (await once(server, "message"))[0];
+  };
+  await readStall();
   let [updatedAtMs, longestMs] = [performance.now(), 0];
   const note = () => {
     longestMs = Math.max(longestMs, performance.now() - updatedAtMs);
     updatedAtMs = performance.now();
   };
   client.on("state", note);
-  await until;
+  await during();
   note();
-  return longestMs;
+  return { waitMs: longestMs - TICK_MS, stallMs: await readStall() };
 }
 
 function openSite() {

@@ -1,4 +1,5 @@
 // A server with its defaults, on the folder that it is given.
+import { monitorEventLoopDelay } from "node:perf_hooks";
 import { createServer } from "../../dist/tools/server/index.js";
 
 const server = await createServer({
@@ -7,6 +8,13 @@ const server = await createServer({
   options: (asked) => asked,
   graceMs: 60_000,
   webTransport: false,
+});
+const delays = monitorEventLoopDelay({ resolution: 1 });
+delays.enable();
+// Answers with the main process's longest stall since it was last asked.
+process.on("message", () => {
+  process.send(delays.max / 1e6);
+  delays.reset();
 });
 process.on("disconnect", () => process.exit());
 process.send(await server.listen({ port: 0 }));

@@ -18,7 +18,7 @@ import type { Sliced } from "./sliced.ts";
 import { type TimerRow, Timers } from "./timers.ts";
 
 /** A guard costs more than most ticks do. These ticks have run before, so there is little risk in sharing one. */
-const RECORDS_PER_GUARD = 8;
+const TICKS_PER_GUARD = 24;
 
 /** What a host remembers of its players, or what changed in that. The keys are a stored format. */
 export interface HostNotes {
@@ -89,7 +89,8 @@ export function* resume(
   let { waiting, nowMs = 0 } = before;
   let nextTick = firstTick;
   let divergedTick: number | undefined;
-  const replay = (record: FramesRecord): void => {
+  /** Pauses after each tick. */
+  function* replay(record: FramesRecord): Generator<void> {
     if (record.firstTick !== nextTick) {
       throw new TickworkError(
         "damaged",
@@ -111,6 +112,7 @@ export function* resume(
       }
       for (const event of addressToPeers(emitted, simulation, present))
         events.push({ ...event, tick: frame.tick });
+      yield;
     }
     const notes = record.notes as HostNotes | undefined;
     if (notes) ledger.push(notes);
@@ -118,19 +120,20 @@ export function* resume(
     // A leave that was kept is in no frame, but has been taken.
     if (notes?.keptLeaves) waiting = waiting.filter(({ id }) => !kept.includes(id));
     if (record.hash !== undefined && record.hash !== simulation.hash()) divergedTick ??= nextTick - 1;
-  };
-  for (let next = 0; next < records.length; ) {
+  }
+  function* replayAll(): Generator<void> {
+    for (const record of records) yield* replay(record);
+  }
+  const ticks = replayAll();
+  const frameCount = records.reduce((sum, { frames }) => sum + frames.length, 0);
+  const workload = { ticks: Math.min(frameCount, TICKS_PER_GUARD), savedBytes: checkpoint.saved.length };
+  for (let isDone = records.length === 0; !isDone; ) {
     const hasTime = yield;
-    const batch = records.slice(next, next + RECORDS_PER_GUARD);
-    const replayBatch = (): void => {
-      for (const record of batch) {
-        replay(record);
-        next++;
-        if (!hasTime()) return;
-      }
-    };
-    const ticks = batch.reduce((sum, { frames }) => sum + frames.length, 0);
-    guard(replayBatch, { ticks, savedBytes: checkpoint.saved.length });
+    isDone = guard(() => {
+      for (let count = 1; !ticks.next().done; count++)
+        if (count === TICKS_PER_GUARD || !hasTime()) return false;
+      return true;
+    }, workload);
   }
   const snapshot: HostSnapshot = {
     present: [...present].filter((id) => !kept.includes(id)),
