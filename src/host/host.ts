@@ -132,6 +132,10 @@ export class Host {
     return this.#authority.seed;
   }
 
+  get journal(): JournalWriter {
+    return this.#journal;
+  }
+
   get log(): InputLog {
     return this.#authority.log;
   }

@@ -4,6 +4,10 @@ import type { HostSnapshot } from "./resumption.ts";
 
 /** A checkpoint is written this often, which bounds what a recovery has to run again. */
 const CHECKPOINT_TICKS = 600;
+/** Or sooner, once the ticks since the last have taken this long. */
+const CHECKPOINT_MS = 500;
+/** A large state waits longer, so that saving stays a small share of its room's time, and of its log. */
+const SAVED_BYTES_PER_MS = 200;
 
 /** A report, a result, a player for another room, or a request that outlives this one. It may leave the server only once its tick is durable. */
 export interface Output {
@@ -52,6 +56,7 @@ export class JournalWriter {
   #firstTick = 0;
   #hashedTick = 0;
   #checkpointTick = 0;
+  #msUntilCheckpoint = CHECKPOINT_MS;
   #firstSeq: number;
   #half: { seq: number; bytes: number };
   #trim: Pick<CommitBatch, "half" | "keepFromSeq"> | undefined;
@@ -81,7 +86,12 @@ export class JournalWriter {
   }
 
   isCheckpointDue(nextTick: number): boolean {
-    return nextTick - this.#checkpointTick >= CHECKPOINT_TICKS;
+    return nextTick - this.#checkpointTick >= CHECKPOINT_TICKS || this.#msUntilCheckpoint < 0;
+  }
+
+  /** Counts the time of a tick, which a recovery would spend again. */
+  charge(tookMs: number): void {
+    this.#msUntilCheckpoint -= tookMs;
   }
 
   /** Ticks that are slept through cost a recovery nothing. */
@@ -115,6 +125,7 @@ export class JournalWriter {
   addCheckpoint({ seed, log }: Authority, code: string, notes: HostSnapshot): void {
     const { firstTick, checkpoint } = log.latest;
     this.#checkpointTick = this.#hashedTick = firstTick;
+    this.#msUntilCheckpoint = Math.max(CHECKPOINT_MS, checkpoint.saved.length / SAVED_BYTES_PER_MS);
     if (this.needsCheckpoint) this.#dropRecords();
     const isFull = this.#half.bytes >= this.#halfBytes;
     const keepFromSeq = isFull ? this.#half.seq : this.#trim?.keepFromSeq;

@@ -22,6 +22,7 @@ export type Scheduled = Pick<
   Host,
   "isActive" | "isBlaming" | "settings" | "prepare" | "simulate" | "publish" | "abort" | "monitor"
 > & {
+  readonly journal?: Pick<Host["journal"], "charge">;
   readonly sleep?: Pick<
     Host["sleep"],
     "isAsleep" | "pass" | "timeoutAtMs" | "timerAtMs" | "linksAtMs" | "attend"
@@ -267,6 +268,7 @@ export class Scheduler {
   #publish(turn: Turn, hasTime: () => boolean): void {
     const startedAtMs = this.#clock.now();
     this.#current = turn;
+    turn.room.journal?.charge(turn.costMs);
     turn.room.publish(startedAtMs, hasTime);
     const nowMs = this.#clock.now();
     turn.room.monitor?.turned(turn.costMs, nowMs - startedAtMs, nowMs);
