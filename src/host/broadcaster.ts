@@ -1,4 +1,4 @@
-import { ByteWriter } from "../core/codec/byte-writer.ts";
+import type { BytePool } from "../core/codec/byte-pool.ts";
 import { QUIET_MS } from "../core/protocol/limits.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import {
@@ -52,14 +52,21 @@ export class Broadcaster implements Recipients {
   readonly #roster: Roster;
   readonly #authority: Authority;
   readonly #snapshotBudget: TokenBucket;
-  #writer = new ByteWriter();
+  readonly #pool: BytePool | undefined;
   /** The last that links have been served for. */
   #tick = -1;
   /** What clients that predict under state sync are told, and what that was made from. */
   #facts: { readonly told: Facts; readonly from: Facts; readonly readsOnline: boolean } | undefined;
 
-  constructor(roster: Roster, code: string, events: EventBufferNotes | undefined, nowMs: number) {
+  constructor(
+    roster: Roster,
+    code: string,
+    events: EventBufferNotes | undefined,
+    nowMs: number,
+    pool?: BytePool,
+  ) {
     this.code = code;
+    this.#pool = pool;
     this.events = new EventBuffer(roster.options.limits.sendQueueBytes, events);
     this.#roster = roster;
     this.#authority = roster.authority;
@@ -293,8 +300,6 @@ export class Broadcaster implements Recipients {
       },
       round.nowMs,
     );
-    // The writer has grown to a snapshot's size, which steps do not need.
-    this.#writer = new ByteWriter();
     channel.updatedTick = channel.changedTick = channel.levelTick = tick;
     channel.isQuiet = false;
     channel.needsResync = false;
@@ -363,7 +368,7 @@ export class Broadcaster implements Recipients {
 
   #send(channel: Channel, packet: ServerPacket, nowMs: number): readonly Uint8Array[] {
     if (!packet.update && !packet.events?.length && packet.pingRttMs === undefined) return [];
-    const parts = encodeServerPacket(packet, this.#writer);
+    const parts = encodeServerPacket(packet, this.#pool);
     channel.send(parts, packet.update?.kind === "snapshot", nowMs);
     return parts;
   }

@@ -85,7 +85,7 @@ export class Host {
     this.#authority = new Authority(game, first, guard, { historyTicks, journal, scratch });
     this.#roster = new Roster(this.#authority, options, nowMs);
     this.#inbox = this.#roster.inbox;
-    this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs);
+    this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs, scratch?.pool);
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);
     this.#journal = journal;
     this.#keeper = new FactKeeper(snapshot?.nowMs);

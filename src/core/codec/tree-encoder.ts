@@ -1,4 +1,5 @@
 import { BitWriter } from "./bit-writer.ts";
+import { BytePool } from "./byte-pool.ts";
 import { TreeCapture } from "./tree-capture.ts";
 import { TreeChain } from "./tree-chain.ts";
 
@@ -6,6 +7,8 @@ import { TreeChain } from "./tree-chain.ts";
 export class EncoderScratch {
   readonly capture = new TreeCapture();
   readonly writer = new BitWriter();
+  /** For the packets that carry what has been encoded. */
+  readonly pool = new BytePool();
 }
 
 /** Turns a series of plain values into a chain of updates for a `TreeDecoder`. */

@@ -13,6 +13,7 @@
  * Flags 0x80 (more follow) and 0x81 (the last) mark the parts of a packet too large to send whole.
  */
 
+import type { BytePool } from "../codec/byte-pool.ts";
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import type { FactsChange } from "../simulation/facts-change.ts";
@@ -134,7 +135,8 @@ const LAST_PART = 0x81;
 const PART_BYTES = 128 * 1024;
 
 /** The packet, in as many parts as it takes. */
-export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter()): Uint8Array[] {
+export function encodeServerPacket(packet: ServerPacket, pool?: BytePool): Uint8Array[] {
+  const writer = new ByteWriter();
   const { control, pingRttMs, receipt, events, hash, update } = packet;
   const form = !update
     ? 0
@@ -161,9 +163,11 @@ export function encodeServerPacket(packet: ServerPacket, writer = new ByteWriter
   if (hash !== undefined) writer.uint(hash);
   if (update?.kind === "snapshot") writer.int(update.tick);
   else if (update && form === STEP_MANY) writer.uint(2 * update.ticks + Number(update.isQuiet ?? false));
-  if (update) writer.raw(update.bytes);
 
-  const whole = writer.take();
+  const length = writer.length + (update?.bytes.length ?? 0);
+  const whole = pool ? pool.allocate(length) : new Uint8Array(length);
+  if (update) whole.set(update.bytes, writer.length);
+  whole.set(writer.take());
   if (whole.length <= PART_BYTES) return [whole];
   const parts: Uint8Array[] = [];
   for (let start = 0; start < whole.length; start += PART_BYTES) {
@@ -227,7 +231,11 @@ function readUpdate(reader: ByteReader, form: number): Update | undefined {
   return { kind: "step", ticks: Math.floor(count / 2), bytes: reader.rest(), isQuiet: count % 2 === 1 };
 }
 
+export function mayBeRefusal(packet: Uint8Array): boolean {
+  return packet[0] === CONTROL;
+}
+
 /** The refusal in a packet of the server's own, if it is one. */
 export function refusalIn(packet: Uint8Array): Control["refusal"] {
-  return packet[0] === CONTROL ? new ServerPacketReader().read(packet)?.control?.refusal : undefined;
+  return mayBeRefusal(packet) ? new ServerPacketReader().read(packet)?.control?.refusal : undefined;
 }

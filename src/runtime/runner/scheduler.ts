@@ -12,7 +12,7 @@ const MAX_DEBT_MS = 400;
 /** Timers count whole milliseconds, and so may fire this much early. */
 const EARLY_MS = 1;
 /** Rooms tick together, which saves wake-ups, until there are so many that the last would be late. */
-const ROOMS_PER_PHASE = 32;
+const ROOMS_PER_PHASE = 64;
 const PHASES = 4;
 /** A room with longer ticks is called between them, to ping its links. */
 const LONG_TICK_MS = 250;

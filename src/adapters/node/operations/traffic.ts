@@ -1,5 +1,5 @@
 import type { Link, LinkListener } from "../../../core/protocol/link.ts";
-import { refusalIn } from "../../../core/protocol/server-packet.ts";
+import { mayBeRefusal, refusalIn } from "../../../core/protocol/server-packet.ts";
 
 /** What has crossed all of a server's links, whatever their transport. */
 export class Traffic {
@@ -41,7 +41,8 @@ class CountedLink implements Link {
 
   send(packet: Uint8Array): void {
     this.#traffic.bytesOut += packet.length;
-    this.#last = packet;
+    // An update may be part of a larger block, which a quiet link would keep alive.
+    this.#last = mayBeRefusal(packet) ? packet : undefined;
     this.#link.send(packet);
   }
 
