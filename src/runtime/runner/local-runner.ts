@@ -50,13 +50,14 @@ export class LocalRunner implements RoomRunner {
   /** By id. */
   readonly rooms = new Map<string, HostedRoom>();
   readonly #games = new Map<string, RunGame>();
+  readonly #onSlowTurn = new WeakMap<Scheduled, (tookMs: number) => void>();
   #collected: HostedRoom[] = [];
 
   constructor({ games, ...setup }: RunnerSetup, owner: RunnerOwner) {
     const scheduler = new Scheduler(setup.clock, setup.guard);
     scheduler.onTick = (tookMs, lateMs, host) => {
       setup.onTick?.(tookMs, lateMs);
-      if (tookMs > SLOW_MS && setup.tracer) this.#noteSlow(host, tookMs);
+      if (tookMs > SLOW_MS) this.#onSlowTurn.get(host)?.(tookMs);
     };
     const [records, scratch, lease] = [
       new RecordCodec(),
@@ -211,17 +212,18 @@ export class LocalRunner implements RoomRunner {
 
   #host(spec: RoomSpec, parts: Pick<RoomParts, "code" | "start" | "metadata">): HostedRoom {
     const { name, claimed } = spec;
+    const { id } = claimed;
     const trace = traceOf(spec, this.services);
-    const onGone = (): void => void this.rooms.delete(claimed.id);
-    return new HostedRoom(
+    const onGone = (): void => void this.rooms.delete(id);
+    const room = new HostedRoom(
       { name, claimed, ...parts, trace, policy: this.game(name.game).policy, onGone },
       this.services,
     );
-  }
-
-  #noteSlow(host: Scheduled, tookMs: number): void {
-    for (const room of this.rooms.values())
-      if (room.host === host) this.services.owner.notify(room.name, room.id, { kind: "slow", tookMs });
+    this.#onSlowTurn.set(room.host, (turnMs) => {
+      const tookMs = trace.workIn?.(turnMs) ?? 0;
+      if (tookMs > SLOW_MS) this.services.owner.notify(name, id, { kind: "slow", tookMs });
+    });
+    return room;
   }
 
   #add(room: HostedRoom): OpenedRoom {

@@ -2,12 +2,14 @@ import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { EntryKey } from "../../../host/probation.ts";
 import type { Tracer } from "../../../runtime/runner/room-trace.ts";
+import { cpuMs } from "../cpu-limit.ts";
 import type { GuardObserver } from "../tick-guard.ts";
 import { monotonicMs } from "../watchdog/shared-memory.ts";
 import { DEADLINE, ROOM, type SentinelSetup, TRACE_FD, type TraceLine } from "./messages.ts";
 
 /** Keeps a worker's sentinel, and for some rooms its main process, told whose code is running. */
 export class ProcessTracer implements Tracer, GuardObserver {
+  readonly cpuMs = cpuMs;
   readonly #slots = new Float64Array(new SharedArrayBuffer(16));
   readonly #originMs = monotonicMs() - performance.now();
   #announced = 0;

@@ -1,10 +1,10 @@
 import type { Socket } from "node:net";
-import { performance } from "node:perf_hooks";
 import type { LinkListener } from "../../../core/protocol/link.ts";
 import type { Clock } from "../../../runtime/clock.ts";
 import { LocalRunner } from "../../../runtime/runner/local-runner.ts";
 import { type MessageChannel, serveRunner } from "../../../runtime/runner/remote-runner.ts";
 import { BATCH_MS } from "../../../runtime/runner/scheduler.ts";
+import { cpuMs } from "../cpu-limit.ts";
 import { openBundle } from "../loader/open-bundle.ts";
 import { Figures } from "../operations/figures.ts";
 import { realClock } from "../real-clock.ts";
@@ -75,11 +75,13 @@ export async function runRooms({
   const setup = { ...plain, clock, guard, games, tracer, loadBundle: openBundle, onTick: figures?.onTick };
   serveRunner(channel, (owner) => new LocalRunner(setup, owner));
 
-  let reported = performance.eventLoopUtilization();
+  // By CPU time, since no move helps a thread that is only waiting for a core.
+  let reported = { atMs: clock.now(), cpuMs: cpuMs() };
   setInterval(() => {
-    const { utilization } = performance.eventLoopUtilization(reported);
-    reported = performance.eventLoopUtilization();
-    outbox.post(["load", utilization, figures?.take()]);
+    const before = reported;
+    reported = { atMs: clock.now(), cpuMs: cpuMs() };
+    const busy = (reported.cpuMs - before.cpuMs) / (reported.atMs - before.atMs);
+    outbox.post(["load", Math.min(1, busy), figures?.take()]);
   }, REPORT_MS);
   outbox.post(["ready"]);
 

@@ -6,7 +6,7 @@ import type { RoomSpec } from "../room-runner.ts";
 import type { MemberKind, PlacedRoom } from "./pool-member.ts";
 import type { WorkerDeath } from "./worker.ts";
 
-/** One slow turn counts for no more, since a stall of the machine looks the same. */
+/** One slow turn counts for no more, since it may be the collector's. */
 const MOST_PER_TURN_MS = 100;
 /** A room is heavy once its slow turns add up to this, less a hundredth of the time that has passed. */
 const HEAVY_DEBT_MS = 200;
