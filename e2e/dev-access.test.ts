@@ -42,6 +42,15 @@ it("answers a visit to a link with its page, and a missing file or API path with
   expect((await ask("/game/K7QM")).status).toBe(404);
 });
 
+it("gives a config the server's own TickworkError, so that `instanceof` holds", async () => {
+  const { output } = await start({
+    "tickwork.config.ts": `import { TickworkError } from "tickwork/server";
+      const tell = (error) => console.log("is ours:", error instanceof TickworkError);
+      export default { setup: (server) => server.room("room", "gone").send(1).catch(tell) };`,
+  });
+  expect(output()).toContain("is ours: true");
+});
+
 it("lets anyone play, and opens the devtools and recordings only to the printed token", async () => {
   const adminToken = "the-config's-own-token";
   const { url, ask, link } = await start({

@@ -8,6 +8,8 @@ import type { Config } from "../../runtime/config.ts";
 import { ownEntryFiles } from "../bundle/own-entries.ts";
 import { checkConfig } from "../server/check-config.ts";
 
+const SHARED = "\0shared:";
+
 /** The checked default export of a config module that is being imported. */
 export async function configFrom(
   importing: Promise<{ readonly default?: unknown }>,
@@ -33,10 +35,16 @@ export async function loadConfig(file: string): Promise<Config> {
   ]);
   const own = ownEntryFiles();
   // Node runs the built package itself, so the config shares this process's copy. Source has to go through Vite.
-  const resolveId = (specifier: string): { id: string; external: boolean } | undefined => {
+  const resolveId = (specifier: string): string | undefined => {
     const path = own.get(specifier);
-    const external = path?.endsWith(".js") ?? false;
-    return path === undefined ? undefined : { id: external ? pathToFileURL(path).href : path, external };
+    return path?.endsWith(".js") ? SHARED + specifier : path;
+  };
+  const load = (id: string): string | undefined => {
+    const path = id.startsWith(SHARED) ? own.get(id.slice(SHARED.length)) : undefined;
+    if (path === undefined) return undefined;
+    // Vite would run a `file:` address itself, even one marked external. One of `data:` it leaves to Node.
+    const source = `export * from ${JSON.stringify(pathToFileURL(path))};`;
+    return `export * from "data:text/javascript,${encodeURIComponent(source)}";`;
   };
   const importing = runnerImport<{ default?: unknown }>(file, {
     root: dirname(file),
@@ -44,7 +52,7 @@ export async function loadConfig(file: string): Promise<Config> {
     oxc: SYSTEM_DECORATORS,
     // Or else a file that the config imports would look for Tickwork from its own folder, and never ask the plugin.
     environments: { inline: { resolve: { noExternal: [...own.keys()] } } },
-    plugins: [{ name: "tickwork:config", enforce: "pre", resolveId }],
+    plugins: [{ name: "tickwork:config", enforce: "pre", resolveId, load }],
   });
   return configFrom(
     importing.then(
