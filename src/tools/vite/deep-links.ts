@@ -15,6 +15,8 @@ export function deepLinksPlugin(): Plugin {
         const link = findDeepLink(vite.config.root, request);
         if (!link) return next();
         request.url = `${link.folder}index.html`;
+        // Vite looks for the page's scripts from here.
+        request.originalUrl = request.url;
         answering.run(link, next);
       });
     },
