@@ -1,6 +1,7 @@
 // Who gets in, and how many.
 import assert from "node:assert/strict";
 import { listRooms } from "../../../dist/client/index.js";
+import { until } from "../until.js";
 import { range } from "./trial.js";
 
 /** Does `work` for each number below `count`, so many at a time. */
@@ -46,12 +47,22 @@ export default {
   async "a listing: 500 rooms, 32 conditions, 64 values"({ server: { url } }) {
     const whereOf = (count, value) => Object.fromEntries(range(count).map((name) => [name, value]));
     const queries = (more) => [
-      { limit: 500 + more },
+      { game: "slow", limit: 500 + more },
       { where: whereOf(32 + more, 0) },
       { where: whereOf(1, range(64 + more)) },
     ];
     for (const query of queries(0)) assert.deepEqual(await listRooms(url, query), []);
     for (const query of queries(1)) await assert.rejects(listRooms(url, query), { code: "bad-search" });
+  },
+
+  async "a room's status: 1,024 bytes"(trial) {
+    const { order } = await trial.connect({ room: undefined, find: { kind: "listed" } });
+    const statusOf = async () => (await listRooms(trial.server.url))[0]?.status;
+    await order({ letters: 1022 });
+    await until(async () => (await statusOf())?.length === 1022, "its status is listed");
+    await order({ letters: 1 });
+    await trial.logged(/1025 bytes of JSON, and the limit is 1024/);
+    await until(async () => (await statusOf()) === undefined, "its status is dropped");
   },
 
   async "wrongCodesPerAddressPerMinute: 30"(trial) {

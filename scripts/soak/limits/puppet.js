@@ -49,6 +49,7 @@ const ORDERS = {
 // A room that does as it is told, and echoes each event's `n` once it has.
 export default {
   maxPeers: 8,
+  listing: (state) => state.load,
   init: () => ({ load: null, noise: 0, broken: { from: 0, to: -1 }, mail: 0, leaves: {}, replies: {} }),
   tick(state, inputs, ctx) {
     if (ctx.tick >= state.broken.from && ctx.tick <= state.broken.to) throw new Error("broken");
