@@ -60,7 +60,7 @@ describe("a likely mistake gives one clear line", () => {
     ["codegen", { "ecs.yaml": "", "schema/ecs.yaml": "" }, /several schemas/],
     ["create", {}, /Name a folder/],
     ["create .", GAME, /is not empty/],
-    ["create game --template chess", {}, /no template "chess".*minimal.*tower-defense/],
+    ["create game --template checkers", {}, /no template "checkers".*minimal.*tower-defense/],
   ])("tickwork %s (%#)", (command, files, expected) => expectOneLine(command.split(" "), files, expected));
 
   it.each(["dev", "serve"])("tickwork %s on a port that is taken", async (command) => {

@@ -31,5 +31,13 @@ it.skipIf(!chromiumPath)(
     await page.getByRole("link", { name: "Play Coin Chase" }).click();
     await expect.poll(() => page.locator("output").textContent(), PATIENCE).toBe("");
     expect((await page.getByText("Point to move").boundingBox())!.x).toBeGreaterThanOrEqual(16);
+
+    // A link below a game's own folder leads to that game's page.
+    await page.goto(`${url}/chess/`);
+    await page.getByRole("button", { name: "Invite a friend" }).click();
+    const link = await page.getByLabel("Link to this game").inputValue();
+    expect(link).toContain(`${url}/chess/game/`);
+    await (await browser.newPage()).goto(link);
+    await page.locator("main[data-phase=playing]").waitFor();
   },
 );

@@ -93,8 +93,11 @@ afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true });
 });
 
-/** Plays whatever game a page holds, until the server has answered its controls with a second's worth of packets. */
-async function expectPlayable(url: string) {
+/** Their rooms sleep until somebody moves. */
+const TURN_BASED = ["cards", "chess"];
+
+/** Plays whatever game a page holds, until the server has answered its controls with that many updates. */
+async function expectPlayable(url: string, updates = 60) {
   if (!browser) return;
   const page = await browser.newPage({ viewport: { width: 640, height: 480 } });
   onTestFinished(() => page.close());
@@ -102,7 +105,11 @@ async function expectPlayable(url: string) {
   page.on("pageerror", (error) => seen.complaints.push(String(error)));
   page.on("console", (line) => line.type() === "error" && seen.complaints.push(line.text()));
   page.on("websocket", (socket) => {
-    socket.on("framereceived", () => seen.received++);
+    // The low bits of the first byte flag an update.
+    socket.on(
+      "framereceived",
+      ({ payload }) => seen.actions > 0 && (payload[0] as number) & 3 && seen.received++,
+    );
     // A first byte of 1 is an input, and 2 an event.
     socket.on("framesent", ({ payload }) => [1, 2].includes(payload[0] as number) && seen.actions++);
   });
@@ -116,8 +123,8 @@ async function expectPlayable(url: string) {
     return seen.actions;
   };
   await expect.poll(act, { timeout: 60_000 }).toBeGreaterThan(0);
-  const { received } = seen;
-  await expect.poll(() => seen.received, { timeout: 60_000 }).toBeGreaterThan(received + 60);
+  const steer = () => page.keyboard.press("ArrowRight", { delay: 300 }).then(() => seen.received);
+  await expect.poll(steer, { timeout: 60_000 }).toBeGreaterThanOrEqual(updates);
   expect(seen.complaints).toEqual([]);
   await page.goto("about:blank");
 }
@@ -216,10 +223,11 @@ it.each([
     expect(await run(folder, "npm run build")).not.toMatch(/warn|conflict/i);
     const served = await start(folder, "npm start --");
     expect(served.output()).toContain("Serving the build");
-    await expectPlayable(served.url);
+    const updates = TURN_BASED.includes(template) ? 1 : undefined;
+    await expectPlayable(served.url, updates);
     await served.stop();
     const dev = await start(folder, "npm run dev --");
-    await expectPlayable(dev.url);
+    await expectPlayable(dev.url, updates);
     expect(dev.output()).not.toMatch(/warn|optimized|reloading|error/i);
   },
 );
