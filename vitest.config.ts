@@ -9,7 +9,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 }));
 
 /** Whole games played in browsers. With no GPU they take minutes, so `npm run test:played` has them. */
-const PLAYED = "e2e/{arena,cards,chess,devtools,gallery,physics,tls,tutorial}.test.ts";
+const PLAYED = "e2e/{arena,cards,chess,devtools,gallery,physics,tls,tower-defense,tutorial}.test.ts";
 
 export default defineConfig({
   resolve: { alias },
