@@ -50,6 +50,8 @@ export class Connection {
   #patientUntilMs: number | undefined;
   #heardAtMs = 0;
   #watchedAtMs = 0;
+  /** From dialling until the link opened. Unlike the wait for a welcome, it holds none of the server's own delays. */
+  #openingMs = 0;
   #silenceMs = SILENCE_MS;
   #sentAtMs = 0;
 
@@ -115,6 +117,7 @@ export class Connection {
       {
         opened: () => {
           this.#phase = "greeting";
+          this.#openingMs = this.#platform.now() - this.#heardAtMs;
           this.#heardAtMs = this.#platform.now();
           const hello = { ...this.#owner.hello(this.#attempts++), token };
           this.send({ kind: "hello", hello: this.endpoints.amend(hello) });
@@ -179,7 +182,8 @@ export class Connection {
     }
     // The server says 0 until it has measured a round trip; the handshake's own time stands in.
     if (pingRttMs) this.rttMs = pingRttMs;
-    else if (this.rttMs === 0) this.rttMs = Math.max(1, Math.round(this.#heardAtMs - this.#sentAtMs));
+    else if (this.rttMs === 0)
+      this.rttMs = Math.max(1, Math.round(Math.min(this.#openingMs, this.#heardAtMs - this.#sentAtMs)));
     if (pingRttMs !== undefined)
       this.send({
         kind: "pong",

@@ -1,9 +1,10 @@
 import { TickworkError } from "../../core/errors.ts";
 
 const CLOCK =
-  "reads the clock, which differs on every machine. Use ctx.time or ctx.tick (in a system, its tick).";
+  "reads the clock, which differs on every machine. Use ctx.time or ctx.tick (in a system, its tick), or ctx.now for the date.";
 const RANDOM = "differs on every machine. Use ctx.random() (in a system, inject PRNG).";
-const TIMER = "runs outside any tick. Keep the due tick in state and compare it with ctx.tick.";
+const TIMER =
+  "runs outside any tick. Keep the due tick in state and compare it with ctx.tick, or call ctx.setTimer.";
 const OUTSIDE =
   "reaches outside the game, which a replay cannot repeat. Send data in as an event, and out with ctx.emit().";
 const HOST =

@@ -1,10 +1,21 @@
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import { type Entry, SERVER_ID } from "../../core/simulation/frame.ts";
+import {
+  type Emitted,
+  type Entry,
+  type Facts,
+  type Frame,
+  nowOf,
+  SERVER_ID,
+} from "../../core/simulation/frame.ts";
+import { Timers } from "../../host/timers.ts";
 import { type MessageSource, pick } from "./messages.ts";
 
 const LEAVE_CHANCE = 1 / 150;
 const RETURN_CHANCE = 1 / 20;
 const READY_CHANCE = 1 / 30;
+/** Of jumping to the next timer, however far off it is. */
+const JUMP_CHANCE = 1 / 200;
+const START_DATE_MS = Date.UTC(2030, 0, 1);
 const MESSAGES_A_TICK = 2;
 /** A message that makes a tick throw takes the tick's others with it, so the first ticks are kept for starting. */
 const CALM_TICKS = 3;
@@ -20,14 +31,20 @@ export interface Cast {
 
 /** Made-up players who join, leave and send things. The same cast always plays the same script. */
 export class Script {
+  /** Of the last tick proposed. */
+  facts: Facts;
   readonly #cast: Cast;
+  readonly #tickRate: number;
+  readonly #timers = new Timers();
   readonly #draws = new KeyedRandom(new Uint8Array(16));
   readonly #present = new Set<string>();
   #players = 0;
   #held = new Map<string, unknown>();
 
-  constructor(cast: Cast) {
+  constructor(cast: Cast, tickRate: number) {
     this.#cast = cast;
+    this.#tickRate = tickRate;
+    this.facts = { clock: [0, START_DATE_MS, tickRate] };
   }
 
   /** The entries for a tick, in the order of a frame. */
@@ -57,7 +74,14 @@ export class Script {
       if (message?.lane === "event") events.push({ kind: "event", id, data: message.data });
       else if (message) held.set(id, message.data);
     }
+    const { nextAtMs } = this.#timers;
+    if (nextAtMs < Infinity && nextAtMs > nowOf({ tick, facts: this.facts }) && random() < JUMP_CHANCE)
+      this.facts = { clock: [tick, Math.ceil(nextAtMs), this.#tickRate] };
+    const timers = this.#timers.due(nowOf({ tick, facts: this.facts }));
+    // One that throws has fired all the same.
+    this.#timers.follow({ tick, entries: timers, skipped: false }, []);
     return [
+      ...timers,
       ...joining.map((id): Entry => ({ kind: "join", id })),
       ...leaving.map((id): Entry => ({ kind: "leave", id, reason: random() < 0.5 ? "left" : "timeout" })),
       ...events,
@@ -66,7 +90,11 @@ export class Script {
   }
 
   /** Takes note of the entries that a tick really ran with. */
-  follow(entries: readonly Entry[]): void {
+  follow(frame: Frame, emitted: readonly Emitted[]): void {
+    const { entries, facts } = frame;
+    // Made-up play goes on from the time of the live room's.
+    if (facts?.clock && facts !== this.facts) this.facts = { clock: facts.clock };
+    this.#timers.follow(frame, emitted);
     for (const { id } of entries) if (id !== SERVER_ID) this.#present.add(id);
     for (const { id, kind } of entries) if (kind === "leave") this.#present.delete(id);
     this.#held = new Map(

@@ -115,7 +115,7 @@ class Trial {
     const first = plan.start(this.#game);
     this.#constants = this.#game.settings.kind === "room" ? new Constants(subject, realm) : undefined;
     this.#syncTest = new SyncTest(subject, plan.seed, first);
-    this.#script = new Script(plan.cast(this.#game, first));
+    this.#script = new Script(plan.cast(this.#game, first), this.#game.settings.tickRate);
     this.#feed = first.openFeed();
     this.#playedSteps = subject.counter.steps - firstStep;
   }
@@ -178,7 +178,7 @@ class Trial {
     let failure: { readonly thrown: unknown; readonly lead: string } | undefined;
     for (const [at, tried] of tries.entries()) {
       if (at > 0 && tried.length === tries[at - 1].length) continue;
-      const frame: Frame = { tick, entries: tried, skipped: false };
+      const frame: Frame = { tick, entries: tried, skipped: false, facts: (logged ?? this.#script).facts };
       this.#running = frame;
       counter.allow(TICK_STEPS);
       const startedAtMs = performance.now();
@@ -205,7 +205,7 @@ class Trial {
       if (counter.isExhausted) return;
       counter.allow(TICK_STEPS);
       if (divergence) this.#findings.problems.push(divergence);
-      this.#script.follow(tried);
+      this.#script.follow(frame, emitted);
       this.#send(frame);
       this.#list();
       return;

@@ -119,7 +119,8 @@ export class ObservedMatch {
       tick: client.tick,
       ending: {
         status: client.status,
-        lagTicks: match.tick - client.confirmed.tick,
+        // Ticks that change nothing are not sent.
+        lagTicks: client.confirmed.hash === match.hashAt(match.tick) ? 0 : match.tick - client.confirmed.tick,
         wantedDx,
         shown: game.walkerOf(client.state, client),
       },
