@@ -24,20 +24,24 @@ const [ROUNDS, SAMPLE_MS] = [3, 3400];
 const MEMORY_SAMPLES = 3;
 const BRIEF = { warmUpMs: 3000, sampleMs: 2000 };
 
-/** Gives the compiler its time. With `weighs`, it returns what each of the second half of the rooms holds. */
+/** Gives the compiler its time. With `weighs`, it returns what each room adds, from half as many to half as many again. */
 async function warmUp(rig, rooms, weighs) {
-  const liveBytesAt = async (count) => {
+  const liveBytesAt = async (count, waitMs) => {
     await rig.growTo(count);
-    await sleep(WARM_UP_MS - 1000);
-    // A room's log grows and is cut all the time.
+    await sleep(waitMs);
+    // A room's log grows from one checkpoint to the next, and the samples span that time.
     let sum = 0;
-    for (let taken = 0; taken < MEMORY_SAMPLES; taken++)
-      sum += (await Promise.all([rig.liveBytes(), sleep(700)]))[0];
+    for (let taken = 0; taken < MEMORY_SAMPLES; taken++) {
+      await sleep(taken > 0 ? SAMPLE_MS : 0);
+      sum += await rig.liveBytes();
+    }
     return sum / MEMORY_SAMPLES;
   };
   let roomBytes;
-  if (weighs) roomBytes = (-(await liveBytesAt(rooms / 2)) + (await liveBytesAt(rooms))) / (rooms / 2);
-  else await rig.growTo(rooms).then(() => sleep(WARM_UP_MS));
+  if (weighs) {
+    const before = await liveBytesAt(rooms / 2, WARM_UP_MS);
+    roomBytes = ((await liveBytesAt(1.5 * rooms, 2 * SETTLE_MS)) - before) / rooms;
+  } else await rig.growTo(rooms).then(() => sleep(WARM_UP_MS));
   await rig.checkAndLeave();
   return roomBytes;
 }
