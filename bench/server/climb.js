@@ -4,8 +4,9 @@ import { GAMES } from "./games/rules.js";
 import { startRig } from "./rig.js";
 
 const FIRST_ROOMS = 10;
-/** While the server has this share of its cores or less in use, a step is long and the look at it short. */
-const EASY_SHARE = 0.65;
+/** Steps are long until about this share of the cores is in use, and then short. */
+const NEARLY_FULL = 0.85;
+const GROWTH = { least: 1.03, most: 1.5 };
 /** The rooms hold for as long as every player gets this share of its updates. */
 const LEAST_SHARE = 0.95;
 const [SETTLE_MS, SAMPLE_MS] = [500, 2500];
@@ -13,26 +14,26 @@ const [SETTLE_MS, SAMPLE_MS] = [500, 2500];
 /** Adds rooms until they no longer keep their rate. Returns the last count that held, and what ended the climb. */
 export async function climb(workers, cores) {
   const rig = await startRig({ game: "heavy", contender: "tickwork", workers }, { isPinned: false });
-  const look = async (ms) => {
+  const look = async (tries) => {
     await sleep(SETTLE_MS);
-    const { fewestPackets, seconds, cpuMs, botsCpuMs } = await rig.measure(ms);
+    const { fewestPackets, seconds, cpuMs, botsCpuMs } = await rig.measure(SAMPLE_MS, tries);
     // A sample may end just before an update.
     const share = (fewestPackets + 1) / seconds / GAMES.heavy.tickRate;
     return { share, server: cpuMs / seconds / 1000, bots: botsCpuMs / seconds / 1000 };
   };
   try {
-    for (let [held, rooms, isEasy] = [0, FIRST_ROOMS, true]; ; ) {
+    for (let [held, rooms] = [0, FIRST_ROOMS]; ; ) {
       await rig.growTo(rooms);
-      let seen = await look(isEasy ? SAMPLE_MS / 2 : SAMPLE_MS);
-      // Rooms may be moving to another worker.
-      if (seen.share < LEAST_SHARE) seen = await look(SAMPLE_MS);
+      let seen = await look(1);
+      // Rooms may be moving to another worker, or another program may have taken a core.
+      if (seen.share < LEAST_SHARE) seen = await look();
       if (seen.share < LEAST_SHARE) {
         await rig.checkAndLeave();
         return { rooms: held, ending: describe(rooms, seen) };
       }
       held = rooms;
-      isEasy = seen.server < EASY_SHARE * cores;
-      rooms = Math.max(rooms + 1, Math.round(rooms * (isEasy ? 1.3 : 1.03)));
+      const growth = Math.min(GROWTH.most, (NEARLY_FULL * cores) / seen.server);
+      rooms = Math.max(rooms + 1, Math.round(rooms * Math.max(GROWTH.least, growth)));
     }
   } finally {
     await rig.stop();

@@ -40,7 +40,7 @@ export async function startRig(scenario, { isPinned = true, serverFlags = "" } =
     },
     checkAndLeave: () => bots.call("checkAndLeave"),
 
-    async measure(ms) {
+    async measure(ms, mostTries = MOST_TRIES) {
       for (let tries = 1; ; tries++) {
         await bots.call("takeTraffic");
         const read = () => [cpuMsOf(server.pid), cpuMsOf(bots.pid), machineCpuMs(), performance.now()];
@@ -49,8 +49,8 @@ export async function startRig(scenario, { isPinned = true, serverFlags = "" } =
         const [cpuMs, botsCpuMs, allCpuMs, tookMs] = read().map((value, at) => value - before[at]);
         const traffic = await bots.call("takeTraffic");
         const isNoisy = allCpuMs - cpuMs - botsCpuMs > MOST_NOISE * tookMs;
-        if (isNoisy && tries < MOST_TRIES) continue;
-        if (isNoisy) console.warn("Other programs kept the machine busy during a sample.");
+        if (isNoisy && tries < mostTries) continue;
+        if (isNoisy && tries > 1) console.warn("Other programs kept the machine busy during a sample.");
         return {
           cpuMs,
           botsCpuMs,
