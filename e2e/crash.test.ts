@@ -8,6 +8,7 @@ import { openSqliteStore } from "../src/adapters/stores/sqlite/sqlite-store.ts";
 import { type CheckpointRecord, type FramesRecord, RecordCodec } from "../src/core/journal/record.ts";
 import { KeyedRandom } from "../src/core/math/keyed-random.ts";
 import { resume } from "../src/host/resumption.ts";
+import { runWhole } from "../src/host/sliced.ts";
 import { readStoredBundle } from "../src/runtime/rooms/stored-bundle.ts";
 import { isFull, startBot, tallySite } from "./fixtures/tally-site.ts";
 import { findProgram } from "./programs.ts";
@@ -32,7 +33,7 @@ async function resumePoint(data: string) {
   ];
   const { game } = await openBundle((await readStoredBundle(store, start.code))!.bundle);
   await store.close();
-  const { nextTick, simulation } = resume(game, start, frames, (run) => run());
+  const { nextTick, simulation } = runWhole(resume(game, start, frames, (run) => run()));
   return { tick: nextTick - 1, hash: simulation.hash() };
 }
 
