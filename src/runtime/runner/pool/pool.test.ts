@@ -28,7 +28,12 @@ async function start(least: number, most: number) {
         most,
         logger,
         start: (given, listener) =>
-          new SimulatedWorker(setup, given, listeners[listeners.push(listener) - 1], () => 1),
+          new SimulatedWorker(
+            { ...setup, guard: (run) => run() },
+            given,
+            listeners[listeners.push(listener) - 1],
+            () => 1,
+          ),
       }),
   });
   const { pool } = runtime.services.runner as PoolRunner;
