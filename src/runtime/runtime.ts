@@ -92,7 +92,7 @@ export class Runtime {
     };
     const { createRunner = (setup, owner) => new LocalRunner(setup, owner) } = options;
     const runner = createRunner(
-      { clock, guard, loadBundle, limits, games, allows, onTick: options.onTick },
+      { clock, guard, loadBundle, limits, games, allows, mayForget: isCluster, onTick: options.onTick },
       this.#asOwner(store),
     );
     const owner: NodeOwner = {

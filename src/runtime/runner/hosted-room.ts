@@ -309,7 +309,7 @@ export class HostedRoom {
     this.#unsaved = this.#lostReports = undefined;
     const hadRecords = this.journal.confirm() > 0;
     const nowMs = this.#services.clock.now();
-    if (hadRecords) this.#proveAtMs = nowMs + MAY_FORGET_MS;
+    if (hadRecords && this.#services.mayForget) this.#proveAtMs = nowMs + MAY_FORGET_MS;
     else if (nowMs >= this.#proveAtMs) this.#proveAtMs = Number.POSITIVE_INFINITY;
     if (this.#parting) this.drop(this.#parting === "end");
   }

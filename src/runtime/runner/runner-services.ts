@@ -16,6 +16,8 @@ export interface RunnerSetup extends Pick<Ports, "clock" | "guard" | "loadBundle
   readonly games: ReadonlyMap<string, { readonly loaded: LoadedGame; readonly policy: GamePolicy }>;
   /** How far back each room keeps its log in memory, for a debugger. */
   readonly historyTicks?: number;
+  /** Whether the store can lose a write that it has confirmed, as a cluster's Redis can. */
+  readonly mayForget?: boolean;
   /** Only in a worker. */
   readonly tracer?: Tracer;
   /** Told how long each tick took, and how long after its time its sending began. */
