@@ -2,8 +2,18 @@ import { once } from "node:events";
 import express from "express";
 import { createServer } from "tickwork/server";
 import { expect, it, onTestFinished } from "vitest";
+import { ByteWriter } from "../../../core/codec/byte-writer.ts";
 import { eventsOf, recorderGame } from "../../../host/fixtures/matches.ts";
-import { eventually, hello, join, joinRaw, openSocket, payload, startServer } from "../fixtures/loopback.ts";
+import {
+  eventually,
+  hello,
+  join,
+  joinRaw,
+  openSocket,
+  payload,
+  startServer,
+  watchForHarm,
+} from "../fixtures/loopback.ts";
 import { adminToken, scrape } from "../fixtures/scrape.ts";
 import type { GameServer } from "../game-server.ts";
 
@@ -92,4 +102,18 @@ it("passes a plain socket to its room's worker, relays one that may be within a 
   );
   // Neither still counts against the address.
   await eventually(() => Promise.all([joinRaw(url), joinRaw(url)]));
+});
+
+it("refuses a hello that is nested too deeply to copy to a worker", async () => {
+  const { url, log } = await startServer({ workers: 1 });
+  const witness = watchForHarm(await join(url));
+  for (const field of ["options", "parting", "unknown"]) {
+    const raw = await openSocket(url);
+    const json = JSON.stringify({ ...hello().hello, [field]: "@" });
+    const deep = json.replace('"@"', "[".repeat(20_000) + "]".repeat(20_000));
+    raw.socket.send(new ByteWriter().byte(0).uint(2).string(deep).take());
+    expect(await raw.refusal()).toBe("malformed");
+  }
+  await witness();
+  expect(log).toEqual([]);
 });
