@@ -1,5 +1,6 @@
 import { type IncomingMessage, type RequestListener, type ServerResponse, STATUS_CODES } from "node:http";
-import compression from "compression";
+import { createRequire } from "node:module";
+import type Compression from "compression";
 import { createFileServer, FOREVER } from "./static-files.ts";
 
 const CODE_PATH = /\/tickwork\/code\/([\w-]+)\.js$/;
@@ -20,10 +21,7 @@ export function createRoutes(
   pages?: string,
 ): RequestListener {
   const serveFile = pages === undefined ? undefined : createFileServer(pages);
-  const compress = compression({
-    // A range counts the bytes of the file as it is.
-    filter: (request, response) => response.statusCode !== 206 && compression.filter(request, response),
-  }) as Compressor;
+  let compress = pages === undefined ? undefined : createCompressor();
 
   function route(request: IncomingMessage, response: ServerResponse): void {
     const [path] = (request.url ?? "/").split("?");
@@ -39,7 +37,18 @@ export function createRoutes(
     } else if (serveFile) serveFile(request, response, fail);
     else fail(404);
   }
-  return (request, response) => compress(request, response, () => route(request, response));
+  return (request, response) => {
+    compress ??= createCompressor();
+    compress(request, response, () => route(request, response));
+  };
+}
+
+function createCompressor(): Compressor {
+  const compression: typeof Compression = createRequire(import.meta.url)("compression");
+  return compression({
+    // A range counts the bytes of the file as it is.
+    filter: (request, response) => response.statusCode !== 206 && compression.filter(request, response),
+  }) as Compressor;
 }
 
 function sendCode(response: ServerResponse, code: string): void {

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, type Stats } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import send from "send";
+import type Send from "send";
 import { findDeepLink, withBase } from "./deep-links.ts";
 
 /** In a folder of built pages: the list of the files whose names change with their content. */
@@ -20,6 +21,8 @@ export type FileServer = (
 
 /** Serves a folder of pages. Only the files that its build lists as hashed are cached without asking again. */
 export function createFileServer(folder: string): FileServer {
+  // Loaded here, as is the compressor, since `dev` and a server with no pages start sooner without them.
+  const send: typeof Send = createRequire(import.meta.url)("send");
   const root = resolve(folder);
   const manifest = join(root, HASHED_FILES);
   const names: string[] = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")) : [];
