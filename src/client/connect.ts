@@ -102,8 +102,10 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     eventsThrough: claim?.eventsThrough ?? -1,
   });
 
+  // A search cannot lead back to a room that the game has moved the player to.
+  let isFound = Boolean(find);
   const note = (isHeld: boolean): void => {
-    const lastRoom = find && client.status !== "closed" ? client.room : undefined;
+    const lastRoom = isFound && client.status !== "closed" ? client.room : undefined;
     const eventsThrough = isHeld ? -1 : client.eventsThrough;
     for (const held of claims) held.note({ isHeld, eventsThrough, room: lastRoom });
   };
@@ -121,7 +123,10 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     if (secret === undefined && client.room !== room) claims.push(claimFor(client.room, claim?.secret));
     note(true);
   };
-  client.on("room", noteRoom);
+  client.on("room", () => {
+    isFound = false;
+    noteRoom();
+  });
   client.on("status", (status) => {
     if (status === "connected") noteRoom();
     if (status !== "closed" && status !== "outdated") return;

@@ -60,6 +60,12 @@ export class AckTable {
     this.#unconfirmed.add(acks);
   }
 
+  /** How many of a client's events the game has had. Nothing, if it may have been forgotten. */
+  settledOf(id: string, instance: string | undefined): number | undefined {
+    const known = this.#players.get(id)?.find((acks) => acks.instance === instance);
+    return known?.settled ?? (this.#players.size < DEPARTED_PLAYERS ? 0 : undefined);
+  }
+
   /** Keeps the latest few players to depart. Even one who said goodbye comes back if a crash undoes it. */
   depart(id: string, present: ReadonlyMap<string, unknown>): void {
     const kept = this.#players.get(id)?.filter(({ received }) => received > 0);

@@ -15,6 +15,8 @@ export interface Account {
   readonly address: string;
   /** Of its page's hello. */
   readonly instance: string;
+  /** The `roomId` that its page came with, and gives again until it has a welcome. */
+  readonly via?: string;
 }
 
 /** One player or spectator, from admission to leaving, across any number of links. */

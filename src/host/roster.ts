@@ -56,8 +56,8 @@ function goodUntilMs(channel: Channel): number {
 export class Roster {
   /** What the game told everyone as it ended the room. */
   announcement: unknown;
-  readonly #acks = new AckTable();
-  readonly inbox = new Inbox(this.#acks);
+  readonly acks = new AckTable();
+  readonly inbox = new Inbox(this.acks);
   readonly requests = new PendingRequests(this.inbox);
   readonly places = new KeptPlaces();
   readonly draining = new DrainingLinks();
@@ -113,7 +113,7 @@ export class Roster {
       timers: inbox.timers.rows,
       ledger: [
         {
-          lanes: this.#acks.rows(),
+          lanes: this.acks.rows(),
           bans: this.bans.inForce(nowMs),
           mail: inbox.mailTaken,
           keptLeaves,
@@ -129,7 +129,7 @@ export class Roster {
 
   /** What the journal has yet to be told, if anything. */
   takeChanges(): HostNotes | undefined {
-    const rows = this.#acks.takeChanges();
+    const rows = this.acks.takeChanges();
     const bans = this.bans.takeChanges();
     const rest = this.inbox.takeChanges();
     const absent = this.#hasAnyReturned ? this.#absent() : undefined;
@@ -145,7 +145,7 @@ export class Roster {
   restore({ present, waiting, reserved, history, ledger, timers }: HostSnapshot, nowMs: number): void {
     this.inbox.timers = new Timers(timers);
     for (const notes of ledger) {
-      for (const row of notes.lanes ?? []) this.#acks.restore(row);
+      for (const row of notes.lanes ?? []) this.acks.restore(row);
       for (const ban of notes.bans ?? []) this.bans.restore(ban);
       this.inbox.restore(notes);
       this.announcement = notes.announcement;
@@ -194,7 +194,7 @@ export class Roster {
     this.bans.check(client.id, nowMs);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
     this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
-    peer.resume(hello, peer.isSpectator ? peer.acks : this.#acks.open(client.id, hello));
+    peer.resume(hello, peer.isSpectator ? peer.acks : this.acks.open(client.id, hello));
     peer.guestAddress = client.guestAddress;
     peer.account = client.account;
     peer.channel = new Channel(link, client.location, this.options.limits, nowMs);
@@ -252,12 +252,12 @@ export class Roster {
   }
 
   get awaitsCommit(): boolean {
-    return this.#acks.hasUnconfirmed || this.draining.size > 0;
+    return this.acks.hasUnconfirmed || this.draining.size > 0;
   }
 
   /** Returns the function to call once all that has run so far is durable, if any client waits for that. */
   awaitDurable(): (() => void) | undefined {
-    return this.draining.awaitDurable(this.inbox.present, this.#acks.awaitDurable());
+    return this.draining.awaitDurable(this.inbox.present, this.acks.awaitDurable());
   }
 
   /** Each tick, gives up silent links and peers whose grace time is over. A stall counts against nobody. */
@@ -408,7 +408,7 @@ export class Roster {
     this.#list(peer, false);
     if (peer.isSpectator) return;
     this.requests.failTransfer(peer.id, "The player left before it could be moved.");
-    this.#acks.depart(peer.id, this.#players);
+    this.acks.depart(peer.id, this.#players);
     if (peer.hasJoined) this.inbox.addLeave(peer, reason);
     else this.inbox.discard(peer);
   }

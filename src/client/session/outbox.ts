@@ -111,7 +111,7 @@ export class Outbox {
   /** The player has left for another room. What the old one did not take is rejected, if its count is known. */
   abandon(settled = Infinity): void {
     const count = this.#durable + this.#events.length;
-    for (const event of this.#events.slice(settled - this.#durable)) event.isRejected = true;
+    for (const event of this.#events.slice(Math.max(0, settled - this.#durable))) event.isRejected = true;
     this.settle({ settled: count, durable: count });
   }
 

@@ -232,7 +232,12 @@ export class RoomRouter {
       version,
       ...(version && this.#services.deploys.describe(rooms.name, version)),
     };
-    const account = { data: user.data, address: request.address, instance: hello.instance };
+    const account = {
+      data: user.data,
+      address: request.address,
+      instance: hello.instance,
+      via: hello.roomId,
+    };
     const entrant = {
       guest: { id: user.id, data, account, location, guestAddress: guestAddressOf(request) },
       hello,

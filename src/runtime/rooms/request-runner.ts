@@ -32,7 +32,10 @@ export class RequestRunner {
   }
 
   transfer(name: RoomName, roomId: string, arrival: Arrival): void {
-    const reserving = reservePlace(name, arrival, this.#rooms, this.#services);
+    const reserving =
+      arrival.to.game === name.game && arrival.to.key === name.key
+        ? Promise.reject(new Error("The player is in that room already."))
+        : reservePlace(name, arrival, this.#rooms, this.#services);
     this.#reply(
       name,
       roomId,

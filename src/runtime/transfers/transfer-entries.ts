@@ -26,6 +26,8 @@ export interface Arrival {
 interface Forward {
   /** The page that it is for. */
   readonly instance: string;
+  /** What that page may give as its `roomId`. With any other it has been here since, or is on a later move. */
+  readonly roomIds: readonly (string | undefined)[];
   readonly redirect: Control["redirect"];
 }
 
@@ -38,7 +40,9 @@ export function forwardEntry({ game, key }: RoomName, player: string, forward?: 
 /** Where the page that says this hello has been sent, if anywhere. */
 export function forwardIn(json: string | undefined, hello: Hello): Control["redirect"] {
   const [, forward] = JSON.parse(json ?? "[]") as [number?, Forward?];
-  return forward?.instance === hello.instance && !hello.parting ? forward.redirect : undefined;
+  const isFor =
+    forward?.instance === hello.instance && forward.roomIds.includes(hello.roomId) && !hello.parting;
+  return isFor ? forward.redirect : undefined;
 }
 
 export function receiptEntry(id: string, isFinished = false): EntryWrite {

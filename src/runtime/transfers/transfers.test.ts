@@ -148,6 +148,20 @@ describe("a transfer", () => {
     expect([ann.room, ann.state.story, bob.error?.code]).toEqual(["cave", ["join ANN 99 north"], "ended"]);
   });
 
+  it("from a room that ends leads to a new room under the same key, or to a refusal, and never round in circles", async () => {
+    const { join, run } = await realmSite();
+    const ann = await join("ann", "town");
+    ann.sendEvent({ ...go("town"), end: true });
+    await run(1000);
+    expect([ann.status, ann.state.story]).toEqual(["connected", ["join ANN 100 north"]]);
+    ann.sendEvent(go("cave"));
+    await run(1000);
+    for (const id of ["x", "y", "z"]) await join(id, "town");
+    ann.sendEvent({ ...go("town"), end: true });
+    await run(2000);
+    expect(ann.error?.code).toBe("room-full");
+  });
+
   it("whose join throws is dropped, and the page comes in without it", async () => {
     const { join, run, log } = await realmSite();
     const ann = await join("ann", "town");

@@ -1,4 +1,3 @@
-import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { JoinRequest } from "../admission/room-router.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
@@ -28,8 +27,6 @@ export async function reservePlace(
   try {
     checkKey(key);
     if (!games.has(game)) throw unknownGame(game, [...games]);
-    if (game === from.game && key === from.key)
-      throw new TickworkError("bad-emit", "The player is in that room already.");
   } catch (thrown) {
     rooms.faults.record(`${labelOf(from)}: a transfer failed`, (thrown as Error).message);
     throw thrown;

@@ -52,11 +52,18 @@ export class RoomTransfers {
     if (!arrival) return;
     const { to, player, account } = arrival;
     const move = `${host.tick}-m${this.#departures++}`;
-    const data: Arrival = { ...arrival, isReserved: request.departing !== undefined };
+    const via = `${roomId}-${move}`;
+    const data: Arrival = {
+      ...arrival,
+      account: { ...account, via },
+      isReserved: request.departing !== undefined,
+    };
     journal.addOutput({ kind: "arrival", serial: `${move}-0`, data });
-    const settled = peer?.acks.instance === account.instance ? peer.acks.settled : undefined;
-    const redirect = { game: to.game, room: to.key, roomId: `${roomId}-${move}`, moved: { settled } };
-    this.#revisions.add(forwardEntry(name, player, { instance: account.instance, redirect }));
+    const { instance } = account;
+    const settled =
+      peer?.acks.instance === instance ? peer.acks.settled : host.roster.acks.settledOf(player, instance);
+    const redirect = { game: to.game, room: to.key, roomId: via, moved: { settled } };
+    this.#revisions.add(forwardEntry(name, player, { instance, roomIds: [roomId, account.via], redirect }));
     journal.whenDurable(() => {
       if (peer) peer.redirect = redirect;
     });

@@ -8,7 +8,7 @@ import { resolveLimits } from "../../../core/protocol/limits.ts";
 import type { Search } from "../../../core/protocol/search.ts";
 import { Draws } from "../draws.ts";
 import type { Cluster } from "./cluster.ts";
-import { NOTHING, TICK_RATE } from "./rules.ts";
+import { GO, NOTHING, TICK_RATE } from "./rules.ts";
 import type { BotTrace } from "./trace.ts";
 
 const VALUES_PER_BOT = 1000;
@@ -27,12 +27,15 @@ export interface BotOptions {
 /** A real client on a simulated device. It does what a scenario says, and writes down what it sees. */
 export class Bot {
   readonly options: BotOptions;
-  readonly trace: BotTrace;
+  /** Of its stay in the room that it is in. */
+  trace: BotTrace;
   readonly client: GameClient<unknown, unknown>;
   readonly #cluster: Cluster;
   readonly #route: Route;
   #values = 0;
   #mayPressAtMs = 0;
+  /** Some page of its account has asked to be moved. */
+  #mayHaveMoved = false;
 
   constructor(cluster: Cluster, options: BotOptions) {
     const { clock, trace, seed } = cluster;
@@ -49,22 +52,7 @@ export class Bot {
       (link, url) => cluster.accept(link, url, address),
       resolveLimits(),
     );
-    this.trace = {
-      number,
-      account,
-      game,
-      find: find?.kind,
-      bornAtMs: clock.now(),
-      notes: [],
-      presses: [],
-      heard: [],
-      updatesAtMs: [],
-      secretsSeen: new Set(),
-      packets: this.#route.received,
-      rejections: 0,
-      desyncs: 0,
-    };
-    trace.bots.push(this.trace);
+    this.trace = this.#beginStay(number, game, find?.kind);
     const device = new Device({
       clock,
       route: this.#route,
@@ -133,33 +121,56 @@ export class Bot {
     void this.client.leave();
   }
 
+  #beginStay(number: number, game: string, find?: BotTrace["find"]): BotTrace {
+    const { clock, trace } = this.#cluster;
+    const { account } = this.options;
+    const lists = { notes: [], lateNotes: [], presses: [], heard: [], updatesAtMs: [] };
+    const seen = { secretsSeen: new Set<number>(), packets: this.#route.received, rejections: 0, desyncs: 0 };
+    const stay: BotTrace = { number, account, game, find, bornAtMs: clock.now(), ...lists, ...seen };
+    trace.bots.push(stay);
+    return stay;
+  }
+
   #nextValue(): number {
     return this.trace.number * VALUES_PER_BOT + ++this.#values;
   }
 
   #listen(): void {
-    const { client, trace } = this;
-    const { clock, game } = this.#cluster;
+    const { client } = this;
+    const { clock, game, trace } = this.#cluster;
     client.on("state", () => {
       const { tick, state } = client.confirmed;
-      if (tick === trace.last?.tick || state === undefined) return;
-      trace.key = client.room;
-      trace.firstTick ??= tick;
-      trace.last = { tick, count: game.countOf(state) };
-      trace.updatesAtMs.push(clock.now());
-      for (const secret of game.secretsIn(state)) trace.secretsSeen.add(secret);
+      if (tick === this.trace.last?.tick || state === undefined) return;
+      this.trace.key = client.room;
+      this.trace.firstTick ??= tick;
+      this.trace.last = { tick, count: game.countOf(state) };
+      this.trace.updatesAtMs.push(clock.now());
+      for (const secret of game.secretsIn(state)) this.trace.secretsSeen.add(secret);
     });
     client.on(
       "event",
       ({ data }: { data: { note?: number; secret?: string } }, { tick }: { tick: number }) => {
-        if (data.note === undefined) trace.secretsSeen.add(Number(data.secret));
-        else trace.heard.push({ note: data.note, tick, atMs: clock.now() });
+        if (data.note === undefined) this.trace.secretsSeen.add(Number(data.secret));
+        else this.trace.heard.push({ note: data.note, tick, atMs: clock.now() });
       },
     );
-    client.on("rejected", () => trace.rejections++);
-    client.on("desync", () => trace.desyncs++);
+    client.on("rejected", (event) => {
+      const note = game.noteIn(event);
+      const isIt = ({ value }: { value: number }): boolean => value === note;
+      const stays = trace.bots.filter(({ account }) => account === this.options.account);
+      const stay = stays.find(({ notes }) => notes.some(isIt));
+      this.#mayHaveMoved ||= stays.some(({ notes }) => notes.some(({ action }) => action === GO));
+      if (!stay || !this.#mayHaveMoved) this.trace.rejections++;
+      else stay.lateNotes.push(stay.notes.splice(stay.notes.findIndex(isIt), 1)[0].value);
+    });
+    client.on("room", (key, to) => {
+      const { number, ownCode } = this.trace;
+      this.trace.left = { atMs: clock.now(), isSilent: true };
+      this.trace = Object.assign(this.#beginStay(number, to), { key, ownCode });
+    });
+    client.on("desync", () => this.trace.desyncs++);
     client.on("status", () => {
-      if (!this.isOpen && client.error) trace.error = { atMs: clock.now(), code: client.error.code };
+      if (!this.isOpen && client.error) this.trace.error = { atMs: clock.now(), code: client.error.code };
     });
   }
 }

@@ -11,10 +11,10 @@ import { PoolRunner } from "../../../runtime/runner/pool/pool-runner.ts";
 import { Runtime, type RuntimeOptions } from "../../../runtime/runtime.ts";
 import { Draws } from "../draws.ts";
 import { EventLoop } from "./event-loop.ts";
-import { FaultyHooks, MAIN_GAME, SIDE_GAME } from "./faulty-hooks.ts";
+import { FaultyHooks } from "./faulty-hooks.ts";
 import { FaultyStore, type Sabotage } from "./faulty-store.ts";
 import type { SampleGame } from "./games.ts";
-import { WHISPER_BYTES, WHISPER_TICKS } from "./rules.ts";
+import { MAIN_GAME, SIDE_GAME, WHISPER_BYTES, WHISPER_TICKS } from "./rules.ts";
 import { ServerProcess } from "./server-process.ts";
 import { StoreObserver } from "./store-observer.ts";
 import type { Deploy, Fault, FaultKind, ProcessTrace, Settings, Trace } from "./trace.ts";
@@ -67,6 +67,8 @@ export class Cluster {
       changes: [],
       losses: [],
       hookCalls: [],
+      requestCalls: [],
+      audits: [],
       mail: [],
       bots: [],
       logs: [],
@@ -164,7 +166,8 @@ export class Cluster {
       hookMs: HOOK_MS,
       games: { [MAIN_GAME]: entry, [SIDE_GAME]: entry },
       [trace.settings.hasOneAddress ? "privateUrl" : "publicUrl"]: machine.url,
-      hooks: this.hooks.on(process),
+      ...this.hooks.on(process),
+      profile: trace.settings.hasProfiles ? "purse" : undefined,
       queue: { size: 2 },
       limits: LIMITS,
       isCluster,

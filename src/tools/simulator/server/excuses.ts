@@ -88,6 +88,14 @@ export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
   );
 }
 
+/** Whether any room has gone back for good, so that what passed between it and others need not add up. */
+export function isAnyBeyondRecovery(trace: Trace): boolean {
+  const forgotten = trace.changes.filter(
+    ({ kind, forgottenAtMs }) => kind === "write" && forgottenAtMs !== undefined,
+  );
+  return forgotten.some((write) => isBeyondRecovery(trace, write));
+}
+
 /** A node that knows that the store was emptied leaves the others a lease in which to write their rooms back. */
 function mayTakeKey({ losses, processes }: Trace, { process, atMs }: StoreChange, lostAtMs: number): boolean {
   const wasEmptied = losses.some((loss) => loss.atMs === lostAtMs && loss.sinceMs === 0);

@@ -1,12 +1,9 @@
 import type { Clock } from "../../../runtime/clock.ts";
-import type { RoomHooks } from "../../../runtime/hooks.ts";
+import type { RequestHandlers, RoomHooks } from "../../../runtime/hooks.ts";
 import { sleep } from "../../../runtime/timers.ts";
 import type { Draws } from "../draws.ts";
-import { secretOf } from "./rules.ts";
+import { MAIN_GAME, secretOf } from "./rules.ts";
 import type { HookCall, Trace } from "./trace.ts";
-
-/** The game whose hooks fail. The other's always work. */
-export const [MAIN_GAME, SIDE_GAME] = ["main", "side"];
 
 /** An author's hooks, in front of a database that is sometimes down and sometimes never answers. */
 export class FaultyHooks {
@@ -20,7 +17,7 @@ export class FaultyHooks {
   ) {}
 
   /** For one process, which they die with. */
-  on(process: Clock): RoomHooks {
+  on(process: Clock): { hooks: RoomHooks; requests: RequestHandlers } {
     const query = async (game: string): Promise<void> => {
       const nowMs = game === MAIN_GAME ? this.clock.now() : Infinity;
       if (nowMs < this.hangUntilMs) await new Promise(() => {});
@@ -33,7 +30,13 @@ export class FaultyHooks {
       await query(game);
       call.isResolved = true;
     };
-    return {
+    const requests: RequestHandlers = {
+      Echo: ({ note }: { note: number }, { id, roomId, game }) => {
+        this.trace.requestCalls.push({ atMs: this.clock.now(), id, roomId, note });
+        return query(game);
+      },
+    };
+    const hooks: RoomHooks = {
       async authenticate({ token, game }) {
         await query(game);
         return { id: `account ${token}`, data: { account: Number(token), secret: secretOf(Number(token)) } };
@@ -43,5 +46,6 @@ export class FaultyHooks {
       onReport: ({ game, id, roomId, data }) => save(game, id, roomId, data),
       onMatchEnd: ({ game, id, roomId, result }) => save(game, id, roomId, result),
     };
+    return { hooks, requests };
   }
 }

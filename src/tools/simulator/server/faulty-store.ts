@@ -103,6 +103,7 @@ export class FaultyStore {
       throw new StoreFullError(failure("is full").message);
     const result = await Reflect.apply(this.#served[method], this.#served, parameters);
     this.#observer.observe(process.trace.number, method, parameters, result);
+    if (method === "commit") await this.#observer.audit(this.memory);
     if (luck < 0.4) throw failure("did not answer");
     return result;
   }

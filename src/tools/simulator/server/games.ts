@@ -12,6 +12,7 @@ export interface SampleGame {
   load(build: Build): Promise<LoadedGame>;
   /** The event that carries a note. */
   event(note: number, action: number): unknown;
+  noteIn(event: unknown): number;
   sendNote(client: Client, note: number, action: number): void;
   press(client: Client, press: number): void;
   /** From a server's state. */
@@ -39,6 +40,7 @@ export async function loadSampleGames(fixtures: URL): Promise<Record<SampleGame[
       kind: "room",
       load: await buildsOf(new URL("room.ts", fixtures)),
       event: (note, action) => ({ note, action }),
+      noteIn: ({ note }: { note: number }) => note,
       sendNote: (client, note, action) => client.sendEvent({ note, action }),
       press: (client, press) => client.send({ press }),
       readLog: ({ log, count }: RoomState) => entriesOf(log, count),
@@ -49,6 +51,7 @@ export async function loadSampleGames(fixtures: URL): Promise<Record<SampleGame[
       kind: "world",
       load: await buildsOf(new URL("world.ts", fixtures)),
       event: (note, action) => ["Note", { note, action }],
+      noteIn: ([, { note }]: [string, { note: number }]) => note,
       sendNote: (client, note, action) => client.addRPC("Note", { note, action }),
       press: (client, press) => client.addRPC("Press", { press }),
       readLog: ({ Log }: WorldState) => entriesOf(Log.cells, Log.count),

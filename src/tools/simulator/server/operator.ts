@@ -61,7 +61,8 @@ export class Operator {
 
   async #build(isIncompatible: boolean): Promise<void> {
     const { game, trace } = this.#cluster;
-    const loaded = await game.load({ version: ++this.#versions, mode: trace.settings.mode, isIncompatible });
+    const { mode, hasProfiles } = trace.settings;
+    const loaded = await game.load({ version: ++this.#versions, mode, hasProfiles, isIncompatible });
     this.#cluster.addCode(loaded);
     this.#aim(loaded.bundle.hash, isIncompatible, false);
   }

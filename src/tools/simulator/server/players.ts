@@ -3,8 +3,18 @@ import { roomHandle } from "../../../runtime/rooms/room-handle.ts";
 import type { Draws, Weighted } from "../draws.ts";
 import { Bot, type BotOptions } from "./bot.ts";
 import type { Cluster } from "./cluster.ts";
-import { MAIN_GAME, SIDE_GAME } from "./faulty-hooks.ts";
-import { END, FLOOD, NOTHING, TICK_RATE, WHISPER, WHISPER_TICKS } from "./rules.ts";
+import {
+  ASK,
+  END,
+  FLOOD,
+  GO,
+  MAIN_GAME,
+  NOTHING,
+  SIDE_GAME,
+  TICK_RATE,
+  WHISPER,
+  WHISPER_TICKS,
+} from "./rules.ts";
 
 const MOST_BOTS = 5;
 
@@ -46,6 +56,11 @@ export class Players {
       [2, (bot) => this.#whileAnotherIsAway(bot, END, 1000)],
       [2, (bot) => this.#whileAnotherIsAway(bot, WHISPER, (1000 * WHISPER_TICKS) / TICK_RATE)],
       [1, flood],
+      [6, (bot) => bot.note(ASK)],
+      [1, (bot) => [bot.note(ASK), bot.note(GO), bot.note(END)]],
+      [8, (bot) => bot.note(GO)],
+      [2, (bot) => [bot.note(GO), bot.cut("drop", pick([300, 2000, 7000]))]],
+      [3, (bot) => this.#joinElsewhere(bot)],
     ];
   }
 
@@ -80,13 +95,24 @@ export class Players {
     }
   }
 
+  /** The account opens a second page, which takes its profile from the first. */
+  #joinElsewhere({ options: { account }, trace: { key } }: Bot): void {
+    if (this.#cluster.trace.settings.hasProfiles)
+      this.join({ account, game: MAIN_GAME, room: key === "b" ? "a" : "b", find: undefined, create: true });
+  }
+
   #reload(bot: Bot): void {
     bot.leave(true);
     this.#bots.push(this.#again(bot));
   }
 
   #again({ options, trace }: Bot): Bot {
-    return new Bot(this.#cluster, { ...options, room: trace.key ?? options.room });
+    return new Bot(this.#cluster, {
+      ...options,
+      find: trace.find && options.find,
+      game: trace.game,
+      room: trace.key ?? options.room,
+    });
   }
 
   #whileAnotherIsAway(bot: Bot, action: number, awayMs: number): void {

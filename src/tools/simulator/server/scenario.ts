@@ -22,6 +22,7 @@ export function settingsOf(seed: number): Settings {
     mode: (["follow", "predict", "rollback"] as const)[seed % 3],
     nodes,
     isCluster: nodes > 1 || pick([true, false]),
+    hasProfiles: seed % 3 !== 2 && seed % 5 !== 0,
     graceMs: pick([4000, 10_000]),
     onDeploy: pick(["migrate", "migrate", undefined] as const),
     workers: seed % 2 === 1 ? pick([1, 1, 2]) : 0,

@@ -3,7 +3,7 @@ import type { RoomWrite, Store } from "../../../runtime/store.ts";
 import { checkSeed } from "../check-seed.ts";
 import { isSteady } from "./excuses.ts";
 import type { Sabotage } from "./faulty-store.ts";
-import { secretOf, WHISPER } from "./rules.ts";
+import { ARRIVED, ASKED, secretOf, WHISPER } from "./rules.ts";
 import { loadServerSimulation } from "./simulation.ts";
 import type { Trace } from "./trace.ts";
 
@@ -62,6 +62,9 @@ it("reaches in those seeds the faults that it is meant to", () => {
       bots.some(({ notes }) =>
         notes.some(({ action, atMs }) => action === WHISPER && faults.some(({ fromMs }) => fromMs === atMs)),
       ),
+    request: ({ rooms }: Trace) => rooms.some(({ log }) => log.some(({ kind }) => kind === ASKED)),
+    transferWithGold: ({ settings, rooms }: Trace) =>
+      settings.hasProfiles && rooms.some(({ log }) => log.some(({ kind }) => kind === ARRIVED)),
     // So a search of the packets can find a secret.
     ownSecretInBytes: ({ bots }: Trace) =>
       bots.some(
@@ -101,13 +104,23 @@ const SABOTAGES: Record<string, Sabotage> = {
     };
     return { ...store, commit };
   },
+  /** A tick is saved without the first of its profiles. */
+  theSumOfGoldNeverChanges(store) {
+    const commit: Store["commit"] = (node, writes) =>
+      store.commit(
+        node,
+        writes.map((write) => ({ ...write, revisions: write.revisions?.slice(1) })),
+      );
+    return { ...store, commit };
+  },
 };
 
 it.each(Object.keys(SABOTAGES))("fails %s when the store breaks that rule on purpose", async (checker) => {
   const broken = await loadServerSimulation(source, SABOTAGES[checker]);
   // Those with a node to fence or to kill, and with no loss to excuse anything.
-  const isFit = ({ logs, faults, losses }: Trace) =>
+  const isFit = ({ logs, faults, losses, settings }: Trace) =>
     losses.length === 0 &&
+    (settings.hasProfiles || checker !== "theSumOfGoldNeverChanges") &&
     (checker === "oneWriterARoom"
       ? logs.some(({ text }) => text.includes("is on another node now"))
       : faults.some(({ kind }) => kind === "kill"));

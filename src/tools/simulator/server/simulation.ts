@@ -1,6 +1,7 @@
 import type { SeededSimulation } from "../check-seed.ts";
 import * as deploys from "./checkers/deploys.ts";
 import * as events from "./checkers/events.ts";
+import * as outside from "./checkers/outside.ts";
 import * as ownership from "./checkers/ownership.ts";
 import * as presence from "./checkers/presence.ts";
 import * as recovery from "./checkers/recovery.ts";
@@ -28,6 +29,7 @@ export async function loadServerSimulation(
       ...secrets,
       ...presence,
       ...recovery,
+      ...outside,
       ...timers,
     },
     play: (seed) => playScenario(seed, games, sabotage),

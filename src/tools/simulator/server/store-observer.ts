@@ -5,7 +5,7 @@ import type { LoadedGame } from "../../../game/loaded-game.ts";
 import type { Clock } from "../../../runtime/clock.ts";
 import type { Claimed, Committed, RoomName, RoomWrite, Store } from "../../../runtime/store.ts";
 import type { SampleGame } from "./games.ts";
-import type { LogEntry } from "./rules.ts";
+import { FIRST_GOLD, type LogEntry } from "./rules.ts";
 import type { StoreChange, Trace } from "./trace.ts";
 
 /** A journal, run as far as it has been given. */
@@ -58,8 +58,20 @@ export class StoreObserver {
     };
   }
 
+  /** Notes how much gold the profiles have lost. */
+  async audit(store: Store): Promise<void> {
+    if (!this.#trace.settings.hasProfiles) return;
+    let spent = 0;
+    for (const { json } of await store.readEntries("profiles/purse")) {
+      const [, , saved] = JSON.parse(json);
+      spent += saved ? FIRST_GOLD - JSON.parse(saved).gold : 0;
+    }
+    this.#trace.audits.push({ atMs: this.#clock.now(), changeCount: this.#trace.changes.length, spent });
+  }
+
   /** Notes each room as the store itself now has it. */
   async readRooms(store: Store): Promise<void> {
+    await this.audit(store);
     for (const [id, name] of this.#names) {
       let replay: Replay | undefined;
       for (const bytes of (await store.readLog(id)) ?? []) replay = this.#run(replay, bytes);

@@ -12,6 +12,8 @@ export interface Settings {
   /** As with Redis. Otherwise there is one node, on a store of its own. */
   readonly isCluster: boolean;
   readonly graceMs: number;
+  /** Otherwise joins wait for the reports of earlier leaves. */
+  readonly hasProfiles: boolean;
   readonly onDeploy: "migrate" | undefined;
   /** How many workers a node starts with. With none, its rooms run in its own thread. */
   readonly workers: number;
@@ -110,7 +112,7 @@ export interface Sent {
   readonly atMs: number;
 }
 
-/** The life of one client object. An account that reloads, or plays again, has several. */
+/** One client object's stay in one room. An account that reloads, is moved or plays again has several. */
 export interface BotTrace {
   readonly number: number;
   readonly account: number;
@@ -133,6 +135,8 @@ export interface BotTrace {
   last?: { readonly tick: number; readonly count: number };
   ownCode?: string;
   rejections: number;
+  /** The notes that it was told came too late for a room that it had left. */
+  readonly lateNotes: number[];
   desyncs: number;
   /** When it called `leave`, and whether its link was cut first. */
   left?: { readonly atMs: number; readonly isSilent: boolean };
@@ -151,6 +155,14 @@ export interface Trace {
   readonly changes: StoreChange[];
   readonly losses: StoreLoss[];
   readonly hookCalls: HookCall[];
+  readonly requestCalls: {
+    readonly atMs: number;
+    readonly id: string;
+    readonly roomId: string;
+    readonly note: number;
+  }[];
+  /** After each commit, and in the end: how much gold the store's profiles had lost, and how many `changes` there were. */
+  readonly audits: { readonly atMs: number; readonly changeCount: number; readonly spent: number }[];
   /** Notes from the server. `doneAtMs` is when `send` resolved. */
   readonly mail: {
     readonly value: number;

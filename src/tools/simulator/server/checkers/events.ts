@@ -45,6 +45,8 @@ export function eachEventAtLeastOnce(trace: Trace): void {
   const written = new Set(
     trace.changes.flatMap(({ entries }) => entries.filter(isNote).map(({ value }) => value)),
   );
+  for (const note of trace.bots.flatMap(({ lateNotes }) => lateNotes))
+    assert.ok(!written.has(note), `Note ${note} was rejected, and reached the game.`);
   const endsAfter = (name: string, atMs: number): boolean =>
     trace.changes.some((change) => change.name === name && change.parting === "end" && change.atMs >= atMs);
   for (const bot of trace.bots) {

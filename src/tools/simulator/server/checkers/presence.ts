@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { wasForgotten } from "../excuses.ts";
-import { JOINED, LEFT, MAX_PLAYERS, NOTED, RANG, TIMED_OUT, WHISPER } from "../rules.ts";
+import { JOINED, LEAVES, LEFT, MAX_PLAYERS, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
 import type { BotTrace, Trace } from "../trace.ts";
 
 /** The server starts a grace time before the last update has crossed the link, and may hear of a return after it. */
@@ -11,14 +11,14 @@ export function joinsAndLeavesAlternate({ rooms }: Trace): void {
   for (const { name, log } of rooms) {
     const present = new Set<number>();
     for (const { kind, account, tick } of log) {
-      if (account === 0 && [NOTED, RANG].includes(kind)) continue;
+      if (account === 0 && kind !== JOINED && !LEAVES.includes(kind)) continue;
       assert.equal(
         present.has(account),
         kind !== JOINED,
         `Entry ${kind} at tick ${tick} of ${name} is out of turn.`,
       );
       if (kind === JOINED) present.add(account);
-      if (kind === LEFT || kind === TIMED_OUT) present.delete(account);
+      if (LEAVES.includes(kind)) present.delete(account);
       assert.ok(present.size <= MAX_PLAYERS, `${name} was overfull at tick ${tick}.`);
     }
   }
@@ -79,7 +79,9 @@ export function theEndIsSeen(trace: Trace): void {
     );
     const room = trace.rooms.find(({ id }) => id === end?.roomId);
     if (!end || !room || end.atMs < bornAtMs || wasForgotten(trace, end.atMs, end.atMs)) continue;
-    const stay = room.log.findLast((entry) => entry.account === account && entry.kind <= TIMED_OUT);
+    const stay = room.log.findLast(
+      (entry) => entry.account === account && [JOINED, ...LEAVES].includes(entry.kind),
+    );
     // A page cannot run code that it does not have.
     if (stay?.kind !== JOINED || (ownCode ?? room.code) !== room.code) continue;
     assert.equal(last.count, room.log.length, `Bot ${number} missed the last state of ${room.name}.`);

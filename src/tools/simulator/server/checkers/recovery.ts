@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { isCalm } from "../excuses.ts";
-import { JOINED, LEFT, TIMED_OUT } from "../rules.ts";
+import { JOINED, LEAVES } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
 /** What a server may say of the faults that it was put through. */
@@ -15,6 +15,8 @@ const EXPECTED_LOG = new RegExp(
     "The store has lost data",
     "The store is full",
     "was deployed after",
+    "could not enter",
+    "The handler of",
     "A worker ended|It ended its worker",
   ].join("|"),
 );
@@ -40,7 +42,7 @@ export function playGoesOn({ bots }: Trace): void {
 export function everyoneLeaves({ rooms }: Trace): void {
   for (const { name, log, hasEnded } of rooms) {
     const count = (...kinds: number[]): number => log.filter(({ kind }) => kinds.includes(kind)).length;
-    assert.ok(hasEnded || count(JOINED) === count(LEFT, TIMED_OUT), `${name} kept a player who had gone.`);
+    assert.ok(hasEnded || count(JOINED) === count(...LEAVES), `${name} kept a player who had gone.`);
   }
 }
 
@@ -54,10 +56,18 @@ export function nothingElseFails(trace: Trace): void {
       : /--private-url/.test(text);
     assert.ok(level === "info" || EXPECTED_LOG.test(text) || isNodeAway, text);
   }
-  for (const { number, error, desyncs, key, game, bornAtMs } of trace.bots) {
+  for (const { number, account, error, desyncs, key, game, bornAtMs } of trace.bots) {
     assert.equal(desyncs, 0, `Bot ${number} desynced.`);
     // One that timed out may find its place taken.
     if (!error || ["ended", "outdated", "room-full"].includes(error.code)) continue;
+    if (
+      /moved|replaced/.test(error.code) &&
+      trace.settings.hasProfiles &&
+      trace.bots.some((other) => other.number !== number && other.account === account)
+    )
+      continue;
+    // The store forgot that it was on its way, so it came in before its transfer did.
+    if (error.code === "moved" && trace.losses.some(({ atMs }) => atMs < error.atMs)) continue;
     // A first connection gives up in the end, and a friend's room may have ended.
     const isFirstTry =
       key === undefined && (error.code === "no-such-room" || !isCalm(trace, number, bornAtMs, error.atMs));
