@@ -43,7 +43,7 @@ export class AckTable {
     return this.#unconfirmed.size > 0;
   }
 
-  open(id: string, { instance, firstEvent }: Hello): Acks {
+  open(id: string, { instance, firstEvent }: Pick<Hello, "instance" | "firstEvent">): Acks {
     const known = this.#players.get(id)?.find((acks) => acks.instance === instance);
     return this.#keep(known && known.received >= firstEvent ? known : createAcks(id, instance, firstEvent));
   }

@@ -15,11 +15,12 @@ import { FactKeeper } from "./fact-keeper.ts";
 import type { Batch, Inbox } from "./inbox.ts";
 import { assert } from "./invariant.ts";
 import type { JournalWriter } from "./journal-writer.ts";
+import type { ClientIdentity } from "./peer.ts";
 import { Penalties } from "./penalties.ts";
 import type { Probation } from "./probation.ts";
 import { roomEnded, roomStopped } from "./refusals.ts";
 import type { Resumption } from "./resumption.ts";
-import { type ClientIdentity, Roster, type RosterOptions } from "./roster.ts";
+import { Roster, type RosterOptions } from "./roster.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
 import { type Pacer, Sleep } from "./sleep.ts";
 

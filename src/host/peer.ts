@@ -1,7 +1,7 @@
 import type { Hello } from "../core/protocol/client-message.ts";
 import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
-import type { Control } from "../core/protocol/server-packet.ts";
-import { type Entry, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import type { Control, RoomLocation } from "../core/protocol/server-packet.ts";
+import { type Entry, type JoinParts, SPECTATOR_ID } from "../core/simulation/frame.ts";
 import { type Acks, createAcks } from "./ack-table.ts";
 import type { Channel } from "./channel.ts";
 
@@ -17,6 +17,15 @@ export interface Account {
   readonly instance: string;
   /** The `roomId` that its page came with, and gives again until it has a welcome. */
   readonly via?: string;
+}
+
+/** A client that the server has authenticated, and let through to a room. */
+export interface ClientIdentity extends JoinParts {
+  readonly id: string;
+  readonly location: RoomLocation;
+  readonly account?: Account;
+  /** For one with no account, who can take a new id at will. */
+  readonly guestAddress?: string;
 }
 
 /** One player or spectator, from admission to leaving, across any number of links. */

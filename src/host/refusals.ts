@@ -14,3 +14,8 @@ export const roomFull = (places: number, who: "players" | "spectators"): Refusal
 
 export const joinFailed = (): Refusal =>
   new Refusal("join-failed", "The game threw an error when this player joined. The server's log says why.");
+
+/** The client's next try finds the room wherever it then is. */
+export function beingSaved(): Refusal {
+  return new Refusal("unavailable", "This room was just being saved.", 0);
+}

@@ -1,22 +1,21 @@
 import type { TickworkError } from "../core/errors.ts";
 import type { Hello } from "../core/protocol/client-message.ts";
-import { type Limits, QUIET_MS, SILENCE_MS } from "../core/protocol/limits.ts";
+import type { Limits } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
-import type { RoomLocation } from "../core/protocol/server-packet.ts";
 import type { KickOptions } from "../core/simulation/effect.ts";
 import type { JoinParts, LeaveReason } from "../core/simulation/frame.ts";
 import { AckTable } from "./ack-table.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import { BanList } from "./ban-list.ts";
-import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import { Channel, refuse } from "./channel.ts";
 import { DrainingLinks } from "./draining-links.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
 import { KeptPlaces } from "./kept-places.ts";
+import { absentAmong, forgiveStall, silentSinceMs } from "./liveness.ts";
 import type { HostObserver } from "./observer.ts";
 import { PacketReceiver } from "./packet-receiver.ts";
-import { type Account, Peer } from "./peer.ts";
+import { type ClientIdentity, Peer } from "./peer.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
 import type { HostNotes, HostSnapshot } from "./resumption.ts";
@@ -25,31 +24,11 @@ import { Timers } from "./timers.ts";
 
 /** What a player who comes from another room has, beyond the grace time, to link. */
 const ARRIVAL_MS = 5000;
-/** A longer gap between ticks is the server's own stall. */
-const STALL_MS = 1000;
 
 export interface RosterOptions {
   readonly limits: Limits;
   readonly observer: HostObserver;
   readonly graceMs: number;
-}
-
-/** A client that the server has authenticated, and let through to a room. */
-export interface ClientIdentity extends JoinParts {
-  readonly id: string;
-  readonly location: RoomLocation;
-  readonly account?: Account;
-  /** For one with no account, who can take a new id at will. */
-  readonly guestAddress?: string;
-}
-
-/** A link that has been heard may be good until its next pong is due, which on a quiet one is later. */
-function goodUntilMs(channel: Channel): number {
-  const { heardAtMs } = channel;
-  return Math.max(
-    heardAtMs + PING_INTERVAL_MS,
-    channel.owesSinceMs ?? heardAtMs + QUIET_MS.following + PING_INTERVAL_MS,
-  );
 }
 
 /** A room's peers and their links: who comes, and when they are gone. */
@@ -117,7 +96,7 @@ export class Roster {
           bans: this.bans.inForce(nowMs),
           mail: inbox.mailTaken,
           keptLeaves,
-          absent: this.#absent(),
+          absent: absentAmong(this.#players.values()),
           places: this.places.inForce(nowMs),
           asked: this.requests.all,
           lock: this.lock.notes ?? undefined,
@@ -132,7 +111,7 @@ export class Roster {
     const rows = this.acks.takeChanges();
     const bans = this.bans.takeChanges();
     const rest = this.inbox.takeChanges();
-    const absent = this.#hasAnyReturned ? this.#absent() : undefined;
+    const absent = this.#hasAnyReturned ? absentAmong(this.#players.values()) : undefined;
     this.#hasAnyReturned = false;
     const [places, requests] = [this.places.takeChanges(), this.requests.takeChanges()];
     const [lock, { announcement }] = [this.lock.takeChanges(), this];
@@ -165,10 +144,15 @@ export class Roster {
       );
       if (!waiting.some((entry) => entry.kind === "leave" && entry.id === id)) this.#list(peer, true);
     }
-    for (const entry of waiting)
-      this.inbox.add({ entry, peer: this.inbox.present.find(({ id }) => id === entry.id) });
-    this.retryLeaves();
     this.requests.restore(ledger, (id) => this.#players.has(id));
+    for (const entry of waiting) {
+      // A page that is moved is told how many of its events this room took.
+      const mover = entry.kind === "event" ? this.requests.transferOf(entry.id)?.departing : undefined;
+      const acks = mover && this.acks.open(entry.id, { instance: mover.instance, firstEvent: 0 });
+      if (acks) acks.received++;
+      this.inbox.add({ entry, peer: this.inbox.present.find(({ id }) => id === entry.id), acks });
+    }
+    this.retryLeaves();
   }
 
   /** Offers the kept leaves to the game again, as its code may have changed. */
@@ -266,14 +250,12 @@ export class Roster {
     this.expectedAtMs = nowMs + 1000 / this.authority.game.settings.tickRate;
     for (const peer of this.#everyone) {
       const { channel } = peer;
-      if (stalledMs > STALL_MS) {
-        peer.droppedAtMs = Math.min(nowMs, peer.droppedAtMs + stalledMs);
-        if (channel) channel.heardAtMs = Math.min(nowMs, channel.heardAtMs + stalledMs);
-      }
-      if (channel && nowMs - goodUntilMs(channel) > SILENCE_MS) {
+      forgiveStall(peer, stalledMs, nowMs);
+      const sinceMs = channel && silentSinceMs(channel, nowMs);
+      if (channel && sinceMs !== undefined) {
         const silent = new Refusal("too-slow", "The server heard nothing from this client for too long.");
         refuse(channel.link, silent);
-        this.drop(peer, goodUntilMs(channel));
+        this.drop(peer, sinceMs);
       } else if (!channel && nowMs - peer.droppedAtMs >= this.options.graceMs) {
         this.#remove(peer, "timeout");
       }
@@ -331,13 +313,6 @@ export class Roster {
     if (banMs > 0) this.bans.add(id, nowMs + banMs);
     const kicked = new Refusal("kicked", reason || "The game removed this player from the room.");
     for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);
-  }
-
-  #absent(): HostNotes["absent"] {
-    const absent = [...this.#players.values()].filter(
-      ({ hasJoined, acks }) => hasJoined && acks.instance === "",
-    );
-    return absent.map(({ id, eventsSentThrough }) => [id, eventsSentThrough]);
   }
 
   #reconnect(id: string, hello: Hello, nowMs: number): Peer | undefined {

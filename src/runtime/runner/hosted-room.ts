@@ -5,55 +5,27 @@ import { DEFAULT_GRACE_MS, Host, type HostOptions } from "../../host/host.ts";
 import { JournalWriter } from "../../host/journal-writer.ts";
 import type { Fault, HostObserver } from "../../host/observer.ts";
 import type { Peer } from "../../host/peer.ts";
-import { roomStopped } from "../../host/refusals.ts";
+import { beingSaved, roomStopped } from "../../host/refusals.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { codeHoldersEntry } from "../matchmaking/private-room-members.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import { reportsOf } from "../rooms/report.ts";
 import { savesAccounts } from "../rooms/seat-entries.ts";
-import { type Claimed, type EntryWrite, MAY_FORGET_MS, type RoomName, type RoomWrite } from "../store.ts";
+import { type Claimed, MAY_FORGET_MS, type RoomName, type RoomWrite } from "../store.ts";
 import type { Code } from "./bundle-cache.ts";
 import { CommitWaiters } from "./commit-waiters.ts";
 import { RoomOutside } from "./outside/room-outside.ts";
+import { RoomFacts } from "./room-facts.ts";
 import { RoomLifecycle } from "./room-lifecycle.ts";
 import { RoomListing } from "./room-listing.ts";
-import type {
-  Entrant,
-  GamePolicy,
-  Reclaimed,
-  RoomCommand,
-  RoomEvent,
-  RoomSpec,
-  RoomStatus,
-} from "./room-runner.ts";
+import type { RoomParts } from "./room-parts.ts";
+import type { Entrant, GamePolicy, Reclaimed, RoomCommand, RoomEvent, RoomStatus } from "./room-runner.ts";
 import { RoomSeats } from "./room-seats.ts";
-import type { RoomTrace } from "./room-trace.ts";
 import type { RunnerServices } from "./runner-services.ts";
 
 /** A room that is between two ticks is looked at this often, and not at every commit. */
 const BETWEEN_TICKS_MS = 500;
 const ASLEEP_MS = 3000;
-
-/** What a write says of a room beside its log. Each is written only when it has changed. */
-type Facts = {
-  -readonly [Name in
-    | "metadata"
-    | "listing"
-    | "wakeAtMs"
-    | "mailTaken"
-    | "entryWrites"
-    | "revisions"]?: RoomWrite[Name];
-};
-
-export interface RoomParts extends Pick<RoomSpec, "name" | "claimed"> {
-  readonly trace: RoomTrace;
-  readonly code: Code;
-  readonly start: HostOptions["start"];
-  readonly metadata: RoomMetadata;
-  readonly policy: GamePolicy;
-  /** It has left the runner. */
-  onGone(): void;
-}
 
 /** One room in a runner's memory: its host, and what it has yet to get into the store. */
 export class HostedRoom {
@@ -79,10 +51,9 @@ export class HostedRoom {
   #outside: RoomOutside | undefined;
   #isGone = false;
   #epoch: number;
-  #facts: Facts;
+  readonly #facts: RoomFacts;
   /** What the next write gives again to a store that has lost it. */
   #lostReports: Reclaimed["reports"] | undefined;
-  #unsaved: Facts | undefined;
   #parting: RoomWrite["parting"];
   /** When it writes though it has nothing, to find out whether the store has forgotten its last records. */
   #proveAtMs = Number.POSITIVE_INFINITY;
@@ -109,7 +80,7 @@ export class HostedRoom {
     this.#policy = policy;
     this.#services = services;
     this.#onGone = onGone;
-    this.#facts = { wakeAtMs: claimed.wakeAtMs, mailTaken: 0 };
+    this.#facts = new RoomFacts({ wakeAtMs: claimed.wakeAtMs, mailTaken: 0 });
     const { seq, bytes } = metadata.half ?? { seq: 0, bytes: 0 };
     const half = { seq, bytes: claimed.records.reduce((sum, record) => sum + record.length, bytes) };
     this.journal = new JournalWriter(records, { nextSeq: claimed.nextSeq, half, maxBytes: limits.logBytes });
@@ -280,16 +251,16 @@ export class HostedRoom {
             ...reportsOf(outputs, this.name, this.#firstClaim, this.#policy.hooks),
           ]
         : this.#lostReports;
-    if (half) this.#note("metadata", JSON.stringify({ ...this.metadata, half }));
-    this.#note("wakeAtMs", lifecycle.wakeAtMs);
-    this.#note("mailTaken", host.mailTaken);
-    if (this.listing && host.phase === "running") this.#note("listing", this.listing.read(nowMs));
-    if (seats) this.#noteEntries(seats.takeEntryWrites(reports ?? []));
+    if (half) this.#facts.note("metadata", JSON.stringify({ ...this.metadata, half }));
+    this.#facts.note("wakeAtMs", lifecycle.wakeAtMs);
+    this.#facts.note("mailTaken", host.mailTaken);
+    if (this.listing && host.phase === "running") this.#facts.note("listing", this.listing.read(nowMs));
+    if (seats) this.#facts.noteEntries(seats.takeEntryWrites(reports ?? []));
     if (this.#codeHolders) this.#noteCodeHolders();
-    if (this.#outside) this.#note("revisions", this.#outside.revisions.take());
+    if (this.#outside) this.#facts.note("revisions", this.#outside.revisions.take());
     const parting = lifecycle.parting;
     this.#parting = parting;
-    if (journal.isClean && !this.#unsaved && !parting && !isProof) {
+    if (journal.isClean && !this.#facts.unsaved && !parting && !isProof) {
       const untilMs =
         nowMs + (host.sleep.isAsleep && !seats && !this.#outside ? ASLEEP_MS : BETWEEN_TICKS_MS);
       if (host.peerCount > 0)
@@ -297,16 +268,16 @@ export class HostedRoom {
       return undefined;
     }
     const write = { id: this.id, epoch: this.#epoch, firstSeq, records };
-    return reports || parting || this.#unsaved
-      ? { ...write, ...this.#unsaved, keepFromSeq, reports, parting }
+    return reports || parting || this.#facts.unsaved
+      ? { ...write, ...this.#facts.unsaved, keepFromSeq, reports, parting }
       : write;
   }
 
   /** The last write taken is durable. */
   confirm(): void {
     this.#outside?.revisions.confirm();
-    this.#facts.revisions = undefined;
-    this.#unsaved = this.#lostReports = undefined;
+    this.#facts.confirm();
+    this.#lostReports = undefined;
     const hadRecords = this.journal.confirm() > 0;
     const nowMs = this.#services.clock.now();
     if (hadRecords && this.#services.mayForget) this.#proveAtMs = nowMs + MAY_FORGET_MS;
@@ -318,7 +289,7 @@ export class HostedRoom {
   rewrite({ epoch, nextSeq, reports }: Reclaimed): void {
     this.#epoch = epoch;
     this.#lostReports = reports;
-    this.#facts = {};
+    this.#facts.forget();
     this.#idle = undefined;
     this.#codeHolders &&= [];
     this.seats?.renew();
@@ -364,22 +335,13 @@ export class HostedRoom {
     }
   }
 
-  #note<Name extends keyof Facts>(name: Name, value: Facts[Name]): void {
-    if (this.#facts[name] === value) return;
-    this.#facts[name] = value;
-    this.#unsaved = { ...this.#unsaved, [name]: value };
-  }
-
-  #noteEntries(writes: readonly EntryWrite[]): void {
-    if (writes.length > 0)
-      this.#unsaved = { ...this.#unsaved, entryWrites: [...(this.#unsaved?.entryWrites ?? []), ...writes] };
-  }
-
   #noteCodeHolders(): void {
     const { peers, phase } = this.host;
     if (peers === this.#codeHolders && phase !== "ended") return;
     this.#codeHolders = peers;
-    this.#noteEntries([codeHoldersEntry(this.name, phase === "ended" ? [] : peers.map(({ id }) => id))]);
+    this.#facts.noteEntries([
+      codeHoldersEntry(this.name, phase === "ended" ? [] : peers.map(({ id }) => id)),
+    ]);
   }
 
   #observer(): HostObserver {
@@ -424,9 +386,4 @@ export class HostedRoom {
   #notify(event: RoomEvent): void {
     this.#services.owner.notify(this.name, this.id, event);
   }
-}
-
-/** The client's next try finds the room wherever it then is. */
-export function beingSaved(): Refusal {
-  return new Refusal("unavailable", "This room was just being saved.", 0);
 }

@@ -4,20 +4,21 @@ import { RecordCodec } from "../../core/journal/record.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import { isStoppage } from "../../host/authority.ts";
-import { roomEnded } from "../../host/refusals.ts";
+import { beingSaved, roomEnded } from "../../host/refusals.ts";
 import { causeOfOldCode } from "../rooms/metadata.ts";
 import { storedBundleOf } from "../rooms/stored-bundle.ts";
 import type { RoomName, RoomWrite } from "../store.ts";
 import { answerCall } from "./answer-call.ts";
 import { BundleCache } from "./bundle-cache.ts";
 import { EndedRooms } from "./ended-rooms.ts";
-import { beingSaved, HostedRoom, type RoomParts } from "./hosted-room.ts";
+import { HostedRoom } from "./hosted-room.ts";
 import type { Measurements } from "./measurements.ts";
 import { prepareMigration } from "./reload.ts";
 import { resumeRoom } from "./resume-room.ts";
 import type { RoomCall } from "./room-call.ts";
 import { holdsNothing } from "./room-lifecycle.ts";
 import { RoomMonitor } from "./room-monitor.ts";
+import type { RoomParts } from "./room-parts.ts";
 import type {
   Collected,
   Entrant,

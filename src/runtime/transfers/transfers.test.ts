@@ -151,9 +151,9 @@ describe("a transfer", () => {
   it("from a room that ends leads to a new room under the same key, or to a refusal, and never round in circles", async () => {
     const { join, run } = await realmSite();
     const ann = await join("ann", "town");
-    ann.sendEvent({ ...go("town"), end: true });
+    ann.sendEvent({ drop: 1, ...go("town"), end: true });
     await run(1000);
-    expect([ann.status, ann.state.story]).toEqual(["connected", ["join ANN 100 north"]]);
+    expect([ann.status, ann.state.story]).toEqual(["connected", ["join ANN 99 north"]]);
     ann.sendEvent(go("cave"));
     await run(1000);
     for (const id of ["x", "y", "z"]) await join(id, "town");

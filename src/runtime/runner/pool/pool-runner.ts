@@ -1,7 +1,7 @@
 import type { Link, LinkListener } from "../../../core/protocol/link.ts";
+import { beingSaved } from "../../../host/refusals.ts";
 import type { Clock } from "../../clock.ts";
 import type { RoomName } from "../../store.ts";
-import { beingSaved } from "../hosted-room.ts";
 import type { Measurements } from "../measurements.ts";
 import type { RoomCall } from "../room-call.ts";
 import type {

@@ -1,8 +1,8 @@
 import { TickworkError } from "../../../core/errors.ts";
+import { beingSaved } from "../../../host/refusals.ts";
 import type { Logger } from "../../logger.ts";
 import { labelOf } from "../../rooms/room-key.ts";
 import type { RoomName } from "../../store.ts";
-import { beingSaved } from "../hosted-room.ts";
 import { LocalRunner } from "../local-runner.ts";
 import type { RoomEvent, RunnerOwner } from "../room-runner.ts";
 import type { RunnerSetup } from "../runner-services.ts";
