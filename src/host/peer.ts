@@ -71,7 +71,7 @@ export class Peer {
   }
 
   /** Whether this hello comes from a socket that the client has since given up. */
-  hasOutlived(hello: Hello): boolean {
+  hasOutlived(hello: Pick<Hello, "instance" | "attempt">): boolean {
     return hello.instance === this.acks.instance && hello.attempt < this.#attempt;
   }
 

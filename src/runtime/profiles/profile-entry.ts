@@ -56,3 +56,6 @@ export function nextVersion({ version }: ProfileRecord, nowMs: number): number {
 export function labelOfProfile({ profile, player }: ProfileKey): string {
   return `The profile ${JSON.stringify(profile)} of ${JSON.stringify(player)}`;
 }
+
+/** Whether to take a player out of the room that has it. A page's hello does, unless the page has given that try up. */
+export type Force = boolean | { readonly instance: string; readonly attempt: number };

@@ -6,6 +6,7 @@ import type { Services } from "../rooms/services.ts";
 import { movedAway } from "../runner/outside/room-profiles.ts";
 import { sleep } from "../timers.ts";
 import {
+  type Force,
   type Holder,
   labelOfProfile,
   nextVersion,
@@ -31,10 +32,10 @@ export class Profiles {
     this.#services = services;
   }
 
-  /** Makes a profile a room's, or throws a `Refusal`. With `isForced`, a room that has the player lets it go first. */
-  async hold(key: ProfileKey, holder: Holder, isForced: boolean): Promise<ProfileRecord> {
+  /** Makes a profile a room's, or throws a `Refusal`. With `force`, a room that has the player lets it go first. */
+  async hold(key: ProfileKey, holder: Holder, force: Force): Promise<ProfileRecord> {
     for (;;) {
-      const stored = await this.#untilFree(key, isForced, holder.roomId, (other, isPlaying) => {
+      const stored = await this.#untilFree(key, force, holder.roomId, (other, isPlaying) => {
         if (isPlaying) return movedAway();
         const why =
           "That room has yet to run the player's leave. If the room is stopped or the leave throws, deploy a fix or end it.";
@@ -80,7 +81,7 @@ export class Profiles {
 
   async #untilFree(
     key: ProfileKey,
-    isForced: boolean,
+    force: Force,
     ownRoomId: string | undefined,
     errorFor: (holder: Holder, isPlaying: boolean) => Error,
   ): Promise<Stored> {
@@ -99,7 +100,7 @@ export class Profiles {
       if ((await store.locate(name))?.id !== holder.roomId) return stored;
       if (clock.now() >= untilMs) throw errorFor(holder, false);
       if (tries > 0) await sleep(clock, RETRY_MS);
-      const asking = calls.ask(name, { kind: "release", ...key, version, isForced }, 0);
+      const asking = calls.ask(name, { kind: "release", ...key, version, force }, 0);
       if (await this.#by(untilMs, asking)) throw errorFor(holder, true);
     }
   }

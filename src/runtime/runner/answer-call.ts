@@ -21,7 +21,7 @@ export async function answerCall(room: HostedRoom, call: RoomCall, nowMs: number
       return room.outside.profiles.release(
         { profile: call.profile, player: call.player },
         call.version,
-        call.isForced,
+        call.force,
       );
     case "reserve":
       host.roster.bans.check(call.arrival.player, nowMs);

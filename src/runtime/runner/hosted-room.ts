@@ -160,7 +160,8 @@ export class HostedRoom {
       return isNew && seats ? seats.announce(guest.id, admit) : admit();
     host.roster.bans.check(guest.id, this.#services.clock.now());
     // A page that only comes back by itself takes the player from no other.
-    return this.outside.profiles.enter(guest.id, hello.roomId === undefined, admit);
+    const { roomId, instance, attempt } = hello;
+    return this.outside.profiles.enter(guest.id, roomId === undefined && { instance, attempt }, admit);
   }
 
   /** Keeps a place for a player who is on its way, or throws why there is none. */

@@ -1,5 +1,5 @@
 import type { KickOptions } from "../../core/simulation/effect.ts";
-import type { ProfileKey } from "../profiles/profile-entry.ts";
+import type { Force, ProfileKey } from "../profiles/profile-entry.ts";
 import type { Arrival } from "../transfers/transfer-entries.ts";
 
 /** How far the question "is this account still playing here?" has got. */
@@ -16,7 +16,7 @@ interface Calls {
   kick: { given: KickOptions & { readonly player: string }; answer: undefined };
   seat: { given: SeatCheck & { readonly account: string }; answer: SeatCheck };
   /** The answer says whether the room keeps the profile, since its player is there. */
-  release: { given: ProfileKey & { readonly version: number; readonly isForced: boolean }; answer: boolean };
+  release: { given: ProfileKey & { readonly version: number; readonly force: Force }; answer: boolean };
   /** These two make the room if there is none. */
   reserve: { given: { readonly arrival: Arrival }; answer: undefined };
   arrive: { given: { readonly arrival: Arrival }; answer: undefined };

@@ -11,7 +11,7 @@ import type { Player } from "../../host/observer.ts";
 import type { ClientIdentity } from "../../host/peer.ts";
 import type { Answer } from "../../host/pending-requests.ts";
 import type { FatalEntry } from "../../host/probation.ts";
-import type { Holder, ProfileKey, ProfileRecord } from "../profiles/profile-entry.ts";
+import type { Force, Holder, ProfileKey, ProfileRecord } from "../profiles/profile-entry.ts";
 import type { OldCodeCause, RoomMetadata } from "../rooms/metadata.ts";
 import type { Claimed, EntryWrite, RoomName, RoomWrite, StoredReport } from "../store.ts";
 import type { Arrival } from "../transfers/transfer-entries.ts";
@@ -166,8 +166,8 @@ export interface RunnerOwner {
   expectWrites(isUrgent?: boolean): void;
   /** Whether the node's code is newer than the room's, so that the room may move to it. */
   mayMigrate(game: string, fromCode: string): Promise<boolean>;
-  /** Makes a profile the room's, or throws a `Refusal`. With `isForced`, a room that has the player lets it go first. */
-  holdProfile(key: ProfileKey, holder: Holder, isForced: boolean): Promise<ProfileRecord>;
+  /** Makes a profile the room's, or throws a `Refusal`. With `force`, a room that has the player lets it go first. */
+  holdProfile(key: ProfileKey, holder: Holder, force: Force): Promise<ProfileRecord>;
   readLog(roomId: string, last?: number): Promise<Uint8Array[] | undefined>;
   loadBundle(hash: string): Promise<string | undefined>;
   readEntries(namespace: string, id?: string): Promise<{ readonly id: string; readonly json: string }[]>;

@@ -1,6 +1,12 @@
 import { Refusal } from "../../../core/protocol/refusal.ts";
 import { roomStopped } from "../../../host/refusals.ts";
-import { type Holder, type ProfileKey, profileEntry, readProfile } from "../../profiles/profile-entry.ts";
+import {
+  type Force,
+  type Holder,
+  type ProfileKey,
+  profileEntry,
+  readProfile,
+} from "../../profiles/profile-entry.ts";
 import type { HostedRoom } from "../hosted-room.ts";
 import type { RunnerServices } from "../runner-services.ts";
 import type { RoomRevisions } from "./room-revisions.ts";
@@ -45,14 +51,10 @@ export class RoomProfiles {
   }
 
   /**
-   * Takes a player's profile, and calls `seat` with it. With `isForced` another room that has the player lets it go.
+   * Takes a player's profile, and calls `seat` with it. With `force` another room that has the player lets it go.
    * If this room has the player by then, `seat` is given nothing.
    */
-  async enter<Seated>(
-    player: string,
-    isForced: boolean,
-    seat: (profile: unknown) => Seated,
-  ): Promise<Seated> {
+  async enter<Seated>(player: string, force: Force, seat: (profile: unknown) => Seated): Promise<Seated> {
     const { name: profile } = this;
     if (profile === undefined) return seat(undefined);
     const { roster } = this.#room.host;
@@ -68,7 +70,7 @@ export class RoomProfiles {
     this.#room.keepPlace(player);
     return this.#exclusively(player, async () => {
       try {
-        const { version, json } = await this.#services.owner.holdProfile(key, this.#holder, isForced);
+        const { version, json } = await this.#services.owner.holdProfile(key, this.#holder, force);
         this.#holds.set(idOf(key), { ...key, version, json });
         return seat(json === undefined ? json : JSON.parse(json));
       } finally {
@@ -83,8 +85,8 @@ export class RoomProfiles {
     if (hold && hold.json !== json) Object.assign(hold, { json, isChanged: true });
   }
 
-  /** Gives a profile up, unless its player is here and it is not `isForced`. Says whether that is so. */
-  async release(key: ProfileKey, version: number, isForced: boolean): Promise<boolean> {
+  /** Gives a profile up, unless its player is here and there is no `force`. Says whether that is so. */
+  async release(key: ProfileKey, version: number, force: Force): Promise<boolean> {
     const { player } = key;
     if (this.#busy.has(player)) return false;
     // A crash, or an answer that was lost, can leave the store naming a room that never had the join.
@@ -93,7 +95,7 @@ export class RoomProfiles {
     if (hold?.version !== version) return false;
     const { host } = this.#room;
     if (key.profile === this.name && this.#isSeated(player)) {
-      if (!isForced) return true;
+      if (!force || (force !== true && host.roster.players.get(player)?.hasOutlived(force))) return true;
       if (host.roster.inbox.keptLeaves.has(player)) return false;
       host.roster.moveOut(player, movedAway());
     }

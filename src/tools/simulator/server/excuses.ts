@@ -1,6 +1,7 @@
 // When a promise does not hold. Every checker that makes an exception makes it by one of these.
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
 import { MAY_FORGET_MS } from "../../../runtime/store.ts";
+import { GO } from "./rules.ts";
 import type { BotTrace, Fault, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
@@ -44,6 +45,19 @@ export function mayBeReplaced({ bots }: Trace, bot: BotTrace, fromMs: number, un
       `${game}/${key}` === `${bot.game}/${bot.key}` &&
       bornAtMs >= fromMs &&
       bornAtMs <= untilMs,
+  );
+}
+
+/** Whether a transfer, or another page that needs its profile, may have taken a bot out of its room by a given time. */
+export function mayBeMoved({ bots, settings }: Trace, bot: BotTrace, byMs: number): boolean {
+  const isRival = (other: BotTrace): boolean =>
+    other.account === bot.account &&
+    other.number !== bot.number &&
+    other.bornAtMs <= byMs &&
+    (other.left?.atMs ?? Infinity) >= bot.bornAtMs;
+  return (
+    bot.notes.some(({ action, atMs }) => action === GO && atMs <= byMs) ||
+    (settings.hasProfiles && bots.some(isRival))
   );
 }
 

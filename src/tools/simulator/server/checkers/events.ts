@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isBeyondRecovery, isCalm, isSteady, mayBeReplaced, wasForgotten } from "../excuses.ts";
+import { isBeyondRecovery, isCalm, isSteady, mayBeMoved, mayBeReplaced, wasForgotten } from "../excuses.ts";
 import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
@@ -60,7 +60,8 @@ export function eachEventAtLeastOnce(trace: Trace): void {
     assert.ok(
       !isOwed ||
         endsAfter(`${game}/${key}`, atMs - DELIVERY_MS) ||
-        mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS),
+        mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS) ||
+        (!settled && mayBeMoved(trace, bot, atMs + DELIVERY_MS)),
       `Note ${value} never became durable.`,
     );
   }

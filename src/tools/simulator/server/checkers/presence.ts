@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { wasForgotten } from "../excuses.ts";
-import { JOINED, LEAVES, LEFT, MAX_PLAYERS, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
+import { JOINED, LEAVES, LEFT, MAX_PLAYERS, MOVED, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
 import type { BotTrace, Trace } from "../trace.ts";
 
 /** The server starts a grace time before the last update has crossed the link, and may hear of a return after it. */
@@ -42,7 +42,16 @@ export function leavesHaveReasons({ changes, bots, settings }: Trace): void {
       const hasCause = (bot: BotTrace): boolean =>
         (bot.left?.atMs ?? Infinity) <= atMs ||
         (kind === TIMED_OUT && (wasAway(bot) || bot.notes.some(({ action }) => action === WHISPER)));
-      assert.ok(own.some(hasCause), `Account ${account} was put out of ${name} at tick ${tick}.`);
+      // The store forgot its move, so it is back in a room that its page has left.
+      const isUndone =
+        kind === TIMED_OUT &&
+        changes.some(
+          (write) =>
+            write.roomId === roomId &&
+            write.forgottenAtMs !== undefined &&
+            write.entries.some((entry) => entry.kind === MOVED && entry.account === account),
+        );
+      assert.ok(isUndone || own.some(hasCause), `Account ${account} was put out of ${name} at tick ${tick}.`);
     }
   }
 }

@@ -15,7 +15,7 @@ const EXPECTED_LOG = new RegExp(
     "The store has lost data",
     "The store is full",
     "was deployed after",
-    "could not enter",
+    "could not enter|may not enter",
     "The handler of",
     "A worker ended|It ended its worker",
   ].join("|"),
