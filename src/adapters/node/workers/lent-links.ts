@@ -111,7 +111,9 @@ export class LentLinks {
     for (const id of this.#passing) {
       const lent = this.#links.get(id);
       const socket = lent?.socket?.pass(this.#successorOf(id, lent));
-      this.#post([socket ? "adopt" : "relay", id], socket);
+      if (socket) this.#post(["adopt", id], socket);
+      // Twice, since Node drops a message together with its socket if the worker has no descriptor to spare.
+      this.#post([socket ? "adopt" : "relay", id]);
       if (socket) return;
       this.#passing.delete(id);
     }

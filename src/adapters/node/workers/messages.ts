@@ -21,6 +21,7 @@ export type ToWorker =
   | readonly ["call", Message]
   /** With `isHeld` its socket may follow, so what is sent on it waits for `"relay"` or `"adopt"`. */
   | readonly ["attach", Message, isHeld: boolean]
+  /** `"adopt"` comes with its socket, and then again without. The first to arrive counts. */
   | readonly ["relay" | "adopt" | "closed" | "path" | "pathClosed", link: number]
   | readonly ["receive" | "signal" | "datagram", link: number, bytes: Uint8Array]
   | readonly ["buffered", link: number, bytes: number]

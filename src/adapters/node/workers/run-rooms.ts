@@ -85,6 +85,7 @@ export async function runRooms({
   }, REPORT_MS);
   outbox.post(["ready"]);
 
+  let lastAdopted: number | undefined;
   return (batch, socket) => {
     for (const message of batch) {
       if (message[0] === "call") channel.onMessage?.(message[1]);
@@ -99,11 +100,13 @@ export async function runRooms({
         services.transport.close();
         setTimeout(() => process.exit(), EXIT_MS);
         exitIfDone();
-      } else {
+      } else if (message[0] !== "adopt" || message[1] !== lastAdopted) {
         const link = links.get(message[1]);
         if (link) link.hear(message, socket);
         else socket?.destroy();
-        if (message[0] === "adopt") outbox.post(["passed", message[1]]);
+        if (message[0] !== "adopt") continue;
+        lastAdopted = message[1];
+        outbox.post(["passed", lastAdopted]);
       }
     }
   };

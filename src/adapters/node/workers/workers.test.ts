@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import express from "express";
 import { createServer } from "tickwork/server";
@@ -117,3 +118,26 @@ it("refuses a hello that is nested too deeply to copy to a worker", async () => 
   await witness();
   expect(log).toEqual([]);
 });
+
+it.runIf(process.platform === "linux")(
+  "takes players again after a worker had no descriptor for one",
+  async () => {
+    const { server, url, log } = await startServer({ workers: 1 });
+    const ann = await join(url);
+    // Until its watchdog has a thread, a worker needs descriptors for each tick.
+    await eventually(() => expect(ann.tick).toBeGreaterThan(150));
+    const [{ pid }] = (server as GameServer).workers!.processes;
+    const allowFiles = (count: number) => execFileSync("prlimit", [`--pid=${pid}`, `--nofile=${count}:`]);
+    allowFiles(3);
+    const unlucky = await openSocket(url);
+    unlucky.send(hello());
+    await unlucky.refusal();
+    allowFiles(1024);
+    const heard = eventsOf(ann);
+    const bob = await joinRaw(url);
+    bob.send(payload("event", '{"echo":"bob"}'));
+    await eventually(() => expect(heard.map(({ echo }) => echo)).toContain("bob"));
+    expect(bob.packets.filter(({ control }) => control?.refusal)).toEqual([]);
+    expect(log).toEqual([]);
+  },
+);
