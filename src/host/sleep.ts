@@ -81,6 +81,12 @@ export class Sleep {
     );
   }
 
+  /** Call it before each turn. A room that only spectators are in is given turns, but runs a tick only for a timer. */
+  checkTimers(nowMs: number): void {
+    const { inbox } = this.#host.roster;
+    if (inbox.isIdle && this.timerAtMs(nowMs) <= nowMs) inbox.isTimerDue = true;
+  }
+
   /** When its links need looking after, if no tick comes first. */
   linksAtMs(): number {
     const { roster, phase } = this.#host;

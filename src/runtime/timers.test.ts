@@ -56,6 +56,15 @@ describe.each(MODES)("time under $mode", ({ sync, predict }) => {
     ]);
   });
 
+  it("fires a timer while only a spectator is there", async () => {
+    const { match, ann, bob } = await start({ sync, predict, network });
+    const eve = await match.join({ spectate: true });
+    ann.sendEvent({ set: { flag: 3000 } });
+    await Promise.all([ann.leave(), bob.leave(), match.run(80)]);
+    expect([match.state.fired, eve.state.fired]).toEqual([["flag"], ["flag"]]);
+    expect((match.reports[0] as any).lateMs).toBeLessThanOrEqual(100);
+  });
+
   it("predicts the clock", async () => {
     const { match, ann } = await start({ sync, predict, network });
     const seen = new Set<number>();

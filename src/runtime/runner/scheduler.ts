@@ -25,7 +25,7 @@ export type Scheduled = Pick<
   readonly journal?: Pick<Host["journal"], "charge">;
   readonly sleep?: Pick<
     Host["sleep"],
-    "isAsleep" | "pass" | "timeoutAtMs" | "timerAtMs" | "linksAtMs" | "attend"
+    "isAsleep" | "pass" | "timeoutAtMs" | "timerAtMs" | "checkTimers" | "linksAtMs" | "attend"
   >;
 };
 
@@ -211,6 +211,7 @@ export class Scheduler {
     for (const turn of this.#turns.values()) {
       if (!isTicking(turn.room) || runsAtMs(turn) > nowMs + EARLY_MS) continue;
       this.#current = turn;
+      turn.room.sleep?.checkTimers(nowMs);
       turn.room.prepare(nowMs);
       this.#due.push(turn);
     }
