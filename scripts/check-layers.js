@@ -12,6 +12,7 @@ const LAYERS = [
   "core/journal",
   "core/protocol",
   "game/realm",
+  "game/history",
   "game/room",
   "game/world",
   "game/physics",

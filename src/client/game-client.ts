@@ -138,6 +138,16 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     return this.#platform.now();
   }
 
+  /** For the interpolator. */
+  get spareRewindMs(): number {
+    return (this.#session.setup?.settings.maxRewindMs ?? Infinity) - this.#session.connection.rttMs;
+  }
+
+  /** An interpolator says what is on the screen, or that it draws no more. */
+  noteDrawn(remoteTick: number | undefined): void {
+    this.#session.drawnTick = remoteTick;
+  }
+
   // Arrow functions, so that pages can pass them around as handlers.
   readonly send = (cmd: Cmd): void => this.#enqueue("input", cmd);
 

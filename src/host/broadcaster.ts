@@ -25,6 +25,8 @@ import type { Recipients, SelectViewers, Updates } from "./replication.ts";
 import type { Roster } from "./roster.ts";
 
 export const PING_INTERVAL_MS = 1000;
+/** Where a link's delay bounds how far back its shots go, no stall that a screen has to wait out may go unmeasured. */
+const REWINDING_PING_INTERVAL_MS = 100;
 /** Quiet links are pinged this many times in each interval, many at once, which costs far less than one by one. */
 const QUIET_ROUNDS = 12;
 /** Snapshots are dear, so clients that reconnect on and on must not be able to take a room's time with them. */
@@ -160,7 +162,8 @@ export class Broadcaster implements Recipients {
     const { isPredicted } = this.#authority.replication;
     const quietMs = isPredicted ? QUIET_MS.predicting : QUIET_MS.following;
     // On a quiet link a ping goes a little early with an update, rather than in a packet of its own.
-    const intervalMs = channel.isQuiet ? 0.8 * quietMs : Math.min(quietMs, PING_INTERVAL_MS);
+    const busyMs = this.#authority.game.settings.maxRewindMs ? REWINDING_PING_INTERVAL_MS : PING_INTERVAL_MS;
+    const intervalMs = channel.isQuiet ? 0.8 * quietMs : Math.min(quietMs, busyMs);
     return channel.startPing(nowMs, intervalMs) ? channel.rttMs : undefined;
   }
 

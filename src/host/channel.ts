@@ -11,7 +11,9 @@ import {
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
 import type { Facts } from "../core/simulation/frame.ts";
 
-const RTT_SAMPLES = 5;
+const RTT_SAMPLES = 32;
+/** The median is of this many samples, or of this long if that holds more. */
+const MEDIAN = { samples: 5, ms: 1000 };
 /** A ping unanswered for this long means that what is sent now would be stale on arrival. */
 const STALE_MS = 2000;
 
@@ -64,7 +66,7 @@ export class Channel {
   readonly #messages: TokenBucket;
   readonly #bytes: TokenBucket;
   readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
-  readonly #rttsMs: number[] = [];
+  readonly #pongs: { readonly atMs: number; readonly rttMs: number }[] = [];
   #streamedBytes = 0;
   #snapshotBytes = 0;
 
@@ -115,6 +117,12 @@ export class Channel {
     return oldest && Math.max(oldest.atMs, this.heardAtMs);
   }
 
+  /** The longest of its recent round trips, with any that is under way. It shows how the link stalls too. */
+  worstRttMs(nowMs: number): number {
+    const underWayMs = nowMs - (this.#pings.at(0)?.atMs ?? nowMs);
+    return this.#pongs.reduce((worstMs, { rttMs }) => Math.max(worstMs, rttMs), underWayMs);
+  }
+
   /** Whether a ping is due. If so, the caller sends one now. */
   startPing(nowMs: number, intervalMs: number): boolean {
     // A client that talks but never answers must not grow the list.
@@ -128,9 +136,14 @@ export class Channel {
     this.depthTicks = depthTicks ?? 0;
     const ping = this.#pings.shift();
     if (!ping) return;
-    if (this.#rttsMs.push(nowMs - ping.atMs) > RTT_SAMPLES) this.#rttsMs.shift();
+    const pongs = this.#pongs;
+    if (pongs.push({ atMs: nowMs, rttMs: nowMs - ping.atMs }) > RTT_SAMPLES) pongs.shift();
     // The median, since a stall makes a few samples say nothing about the path.
-    const medianMs = this.#rttsMs.toSorted((a, b) => a - b)[(this.#rttsMs.length - 1) >> 1];
+    const latest = pongs
+      .filter(({ atMs }, at) => at >= pongs.length - MEDIAN.samples || nowMs - atMs < MEDIAN.ms)
+      .map(({ rttMs }) => rttMs)
+      .sort((a, b) => a - b);
+    const medianMs = latest[(latest.length - 1) >> 1];
     this.rttMs = Math.max(1, Math.round(medianMs));
   }
 

@@ -6,6 +6,7 @@ import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
 import { decodePayload } from "../core/protocol/payload.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
+import { sightingOf, stampBehind } from "../core/protocol/sighting.ts";
 import type { Channel } from "./channel.ts";
 import type { Peer } from "./peer.ts";
 import type { Roster } from "./roster.ts";
@@ -74,9 +75,14 @@ export class PacketReceiver implements LinkListener {
     if (valid) inbox.bytesUntilCheckpoint -= bytes;
     // A late message moves to the next open tick.
     const tick = Math.max(nextTick, Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * tickRate)));
+    const sighting =
+      message.seenTick === undefined
+        ? undefined
+        : sightingOf(message.seenTick, game.settings, channel.worstRttMs(channel.heardAtMs));
     if (kind === "input") {
       // The stamp of a client that only follows is by its own clock.
-      if (valid) peer.hold(valid.data, stamp, replication.isPredicted ? tick : nextTick, nextTick, tickRate);
+      if (valid)
+        peer.hold(valid.data, stamp, replication.isPredicted ? tick : nextTick, nextTick, tickRate, sighting);
       // A client that is sent frames sees the refusal in them.
       else if (predict)
         channel.refusedInputs = [...(channel.refusedInputs ?? []), stamp].slice(-MOST_REFUSED_INPUTS);
@@ -88,10 +94,11 @@ export class PacketReceiver implements LinkListener {
       throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
     acks.received++;
     acks.unsettledBytes += bytes;
+    const notBeforeTick = peer.scheduleEvent(tick, valid && game.paceKind(valid.data));
     inbox.add({
-      entry: { kind, id: peer.id, data: valid?.data },
+      entry: stampBehind({ kind, id: peer.id, data: valid?.data }, sighting, notBeforeTick),
       peer,
-      notBeforeTick: peer.scheduleEvent(tick, valid && game.paceKind(valid.data)),
+      notBeforeTick,
       acks,
       bytes,
       isRefused: !valid,

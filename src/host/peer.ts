@@ -1,6 +1,7 @@
 import type { Hello } from "../core/protocol/client-message.ts";
 import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
 import type { Control, RoomLocation } from "../core/protocol/server-packet.ts";
+import { type Sighting, stampBehind } from "../core/protocol/sighting.ts";
 import { type Entry, type JoinParts, SPECTATOR_ID } from "../core/simulation/frame.ts";
 import { type Acks, createAcks } from "./ack-table.ts";
 import type { Channel } from "./channel.ts";
@@ -52,7 +53,7 @@ export class Peer {
   #attempt = 0;
   #held: Entry | undefined;
   #heldAtTick = -1;
-  readonly #upcoming = new InputQueue<Extract<Entry, { kind: "input" }>>();
+  readonly #upcoming = new InputQueue<{ readonly data: unknown; readonly sighting: Sighting | undefined }>();
   /** The stamp of its last input, counted on past `STAMP_PERIOD`. */
   #stamp = 0;
   #lastEventTick = 0;
@@ -93,20 +94,24 @@ export class Peer {
   }
 
   /** Holds `data` in its turn, from `dueTick` at the earliest. */
-  hold(data: unknown, stamp: number, dueTick: number, nextTick: number, tickRate: number): void {
+  hold(
+    data: unknown,
+    stamp: number,
+    dueTick: number,
+    nextTick: number,
+    tickRate: number,
+    sighting?: Sighting,
+  ): void {
     this.#stamp += (stamp - this.#stamp) & (STAMP_PERIOD - 1);
-    this.#upcoming.add(
-      { kind: "input", id: this.id, data },
-      this.#stamp,
-      tickRate,
-      dueTick - nextTick,
-      dueTick,
-    );
+    this.#upcoming.add({ data, sighting }, this.#stamp, tickRate, dueTick - nextTick, dueTick);
   }
 
   /** A tick that is run again is given the same input. */
   heldAt(tick: number): Entry | undefined {
-    if (tick !== this.#heldAtTick) this.#held = this.#upcoming.take(tick)?.value ?? this.#held;
+    const next = tick === this.#heldAtTick ? undefined : this.#upcoming.take(tick)?.value;
+    // While it is held, the sender's screen moves on as the ticks do, and so stays as far behind.
+    if (next)
+      this.#held = stampBehind<Entry>({ kind: "input", id: this.id, data: next.data }, next.sighting, tick);
     this.#heldAtTick = tick;
     return this.#held;
   }

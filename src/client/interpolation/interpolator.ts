@@ -1,6 +1,7 @@
+import { DRAWING_MS } from "../../core/protocol/sighting.ts";
 import type { LastUpdate } from "../timeline/timeline.ts";
 import { fadeOver } from "./correction.ts";
-import { RenderClock } from "./render-clock.ts";
+import { MAX_JITTER_MS, RenderClock } from "./render-clock.ts";
 import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
 import type { Track, TrackOptions } from "./track.ts";
 import { TrackedEntities } from "./tracked-entities.ts";
@@ -21,11 +22,17 @@ export interface InterpolatorSource<State> {
   /** Of a live client. */
   readonly lastUpdate?: LastUpdate;
   now(): number;
+  /** In a game with a history: how much longer than its round trip the server will still go back. */
+  readonly spareRewindMs?: number;
+  /** A live client stamps what it sends with this tick. */
+  noteDrawn?(remoteTick: number | undefined): void;
   on(name: "state", listener: () => void): () => void;
 }
 
 /** Gives a renderer smooth positions between a client's updates, in whichever way the game is synced. */
 export interface Interpolator<State> {
+  /** The fractional tick at which the last `update` drew what others steer. `seenBy` goes back to it. */
+  readonly remoteTick: number;
   /** Starts following one kind of entity. */
   track<Entity, Value extends string = never, Angle extends string = never, Discrete extends string = never>(
     options: TrackOptions<State, Entity, Value, Angle, Discrete>,
@@ -41,6 +48,7 @@ export interface Interpolator<State> {
 
 /** Predicted ticks come from a local timer, so they wait only for its unevenness. */
 const PREDICTED_JITTER_MS = 8;
+const LEAST_JITTER_MS = 50;
 
 /** The timeline of `client.state`, and that of `client.confirmed`. */
 const [LATEST, CONFIRMED] = [0, 1];
@@ -59,6 +67,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
   let lastTicks: number[] = [];
   let pace = "";
   let rollbacks = 0;
+  let remoteTick = 0;
 
   function capture(
     { options, histories }: Follower<State>,
@@ -88,6 +97,9 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
       : undefined;
     lastTicks[timeline] = tick;
     const { heldTick = -Infinity, quietSinceMs } = (predicted ? undefined : client.lastUpdate) ?? {};
+    // A screen that trailed by more than the server goes back would be smooth, and every shot at it would miss.
+    const spareMs = Math.max(LEAST_JITTER_MS, (client.spareRewindMs ?? Infinity) - DRAWING_MS);
+    if (!predicted) clocks[timeline].maxJitterMs = Math.min(MAX_JITTER_MS, spareMs);
     clocks[timeline].observe(tick, quietSinceMs ?? client.now(), heldTick, quietSinceMs !== undefined);
     for (const follower of targets) {
       if (ticks < 0) follower.histories[timeline].clear();
@@ -117,7 +129,11 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     if (tick !== lastTicks[CONFIRMED] || targets !== followers) advance(CONFIRMED, tick, targets);
   }
 
+  const unsubscribe = client.on("state", () => observe(followers));
   return {
+    get remoteTick() {
+      return remoteTick;
+    },
     track(options) {
       const erased = options as TrackOptions<State, unknown>;
       const track = new TrackedEntities();
@@ -140,8 +156,15 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
           .filter(({ key }) => !histories[LATEST].has(key));
         track.show(remote.length > 0 ? [...remote, ...own] : own);
       }
+      // Tracks that mark nothing as remote draw everything from the prediction.
+      const drawsConfirmed = followers.length === 0 || followers.some(({ options }) => options.remote);
+      remoteTick = client.mode === "predict" && drawsConfirmed ? confirmedTick : tick;
+      if (clocks.length > 0) client.noteDrawn?.(remoteTick);
       return tick;
     },
-    close: client.on("state", () => observe(followers)),
+    close() {
+      unsubscribe();
+      client.noteDrawn?.(undefined);
+    },
   };
 }

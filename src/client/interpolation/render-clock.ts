@@ -1,6 +1,7 @@
 /** The delay covers the latest update of the last one to two such windows. */
 const WINDOW_MS = 1000;
 const MARGIN_MS = 2;
+export const MAX_JITTER_MS = 250;
 /** An error in the clock's position shrinks by a factor of e in this time, within the speeds below. */
 const SETTLE_MS = 200;
 const SLOWEST = 0.9;
@@ -14,8 +15,8 @@ const FASTEST = 1.2;
  * anything, so the two clocks need no common origin.
  */
 export class RenderClock {
+  maxJitterMs: number;
   readonly #tickMs: number;
-  readonly #maxJitterMs: number;
   #latest = Infinity;
   #gapTicks = Infinity;
   #floor = 0;
@@ -27,9 +28,9 @@ export class RenderClock {
   #isQuiet = false;
 
   /** @param maxJitterMs The most delay to add for updates that come late; past it, motion pauses instead. */
-  constructor(tickRate: number, maxJitterMs = 250) {
+  constructor(tickRate: number, maxJitterMs = MAX_JITTER_MS) {
     this.#tickMs = 1000 / tickRate;
-    this.#maxJitterMs = maxJitterMs;
+    this.maxJitterMs = maxJitterMs;
   }
 
   /** `tickAt` will not return less than this, unless ticks restart: older states can be let go. */
@@ -61,11 +62,11 @@ export class RenderClock {
     }
     // One long gap is a jump or a stall; only two in a row are a slow send rate.
     const intervalMs = Math.min(gapTicks, this.#gapTicks) * this.#tickMs;
-    const limitMs = lagMs + intervalMs + this.#maxJitterMs;
+    const limitMs = lagMs + intervalMs + this.maxJitterMs;
     // To have had no pause, the clock must have reached the previous tick no sooner than now.
     this.#lagMs = Math.min(Math.max(this.#lagMs, lagMs + gapTicks * this.#tickMs), limitMs);
     this.#earlierLagMs = Math.min(this.#earlierLagMs, limitMs);
-    this.#floor = tick - (intervalMs + 2 * this.#maxJitterMs) / this.#tickMs;
+    this.#floor = tick - (intervalMs + 2 * this.maxJitterMs) / this.#tickMs;
     this.#gapTicks = gapTicks;
   }
 

@@ -11,13 +11,15 @@ import type { Actions } from "../timeline/timeline.ts";
 const MAX_QUEUED_BYTES = 4 * 1024 * 1024;
 /** The share of the server's rates that inputs and events may take. The rest is for pongs and for clock error. */
 const RATE_SHARE = 0.9;
-/** A generous allowance for a message's kind and stamp. */
-const HEADER_BYTES = 8;
+/** A generous allowance for a message's kind and stamps. */
+const HEADER_BYTES = 12;
 const NUMBER_BYTES = 9;
 
 interface Payload {
   readonly json: Uint8Array;
   readonly data: unknown;
+  /** The tick that the page was drawing, in a game with a history. */
+  readonly seenTick: number | undefined;
   isRejected?: boolean;
 }
 
@@ -36,10 +38,12 @@ export class Outbox {
   #queuedBytes = 0;
   #inFlightBytes = 0;
   readonly #onRejected: (event: unknown) => void;
+  readonly #seenTick: () => number | undefined;
 
   /** `onRejected` is called once for each event that the game did not take, when a crash can no longer change that. */
-  constructor(onRejected: (event: unknown) => void) {
+  constructor(onRejected: (event: unknown) => void, seenTick: () => number | undefined) {
     this.#onRejected = onRejected;
+    this.#seenTick = seenTick;
   }
 
   /** The serial of the oldest event that it holds. */
@@ -68,6 +72,7 @@ export class Outbox {
   /** Sends the held input again, to a server or a predictor that has lost it. Earlier ones have missed their time. */
   repeatInput(nowMs: number, tickRate: number): void {
     this.#unsentInputs.clear();
+    this.#input &&= { ...this.#input, seenTick: this.#seenTick() };
     this.#queueInput(nowMs, tickRate);
   }
 
@@ -149,18 +154,20 @@ export class Outbox {
       send(message);
     };
     // Events go first: an input held back is soon replaced, but a stream of inputs must not starve an event.
-    const events: { serial: number; data: unknown }[] = [];
+    const events: Actions["events"][number][] = [];
     const window = eventWindow(this.#limits);
     while (this.hasUnsentEvents && maySend()) {
       if (this.#nextToSend - this.#settled >= window.count || this.#inFlightBytes >= window.bytes) break;
-      const { json, data } = this.#events[this.#nextToSend - this.#durable];
-      spendOn({ kind: "event", tick: tick ?? 0, json });
+      const { json, data, seenTick } = this.#events[this.#nextToSend - this.#durable];
+      spendOn({ kind: "event", tick: tick ?? 0, json, seenTick });
       this.#inFlightBytes += json.length;
-      events.push({ serial: this.#nextToSend++, data });
+      events.push({ serial: this.#nextToSend++, data, seenTick });
     }
     const input = withInput && maySend() ? this.#unsentInputs.take() : undefined;
-    if (input)
-      spendOn(this.#packer.pack(tick ?? input.setAt % STAMP_PERIOD, input.value.json, input.value.data));
+    if (input) {
+      const { json, data, seenTick } = input.value;
+      spendOn({ ...this.#packer.pack(tick ?? input.setAt % STAMP_PERIOD, json, data), seenTick });
+    }
     return { input: input?.value, events };
   }
 
@@ -178,6 +185,6 @@ export class Outbox {
   /** Throws here, at the call, what the server would refuse. */
   #pack(value: unknown): Payload {
     const json = encodePayload(value);
-    return { json, data: decodePayload(json, this.#limits) };
+    return { json, data: decodePayload(json, this.#limits), seenTick: this.#seenTick() };
   }
 }

@@ -9,6 +9,7 @@ import type {
   Update,
   Welcome,
 } from "../../core/protocol/server-packet.ts";
+import { roundSeenTick } from "../../core/protocol/sighting.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import type {
@@ -61,7 +62,10 @@ export interface SessionOwner {
 /** One player's stay in one room, across links and changes of code. */
 export class Session {
   readonly connection: Connection;
-  readonly outbox = new Outbox((event) => this.#owner.rejected(event));
+  readonly outbox = new Outbox(
+    (event) => this.#owner.rejected(event),
+    () => this.#seenTick(),
+  );
   id = "";
   status: Status = "connecting";
   error: TickworkError | undefined;
@@ -75,6 +79,8 @@ export class Session {
   lastUpdate: LastUpdate | undefined;
   rollbacks = 0;
   desyncs = 0;
+  /** The tick at which an interpolator last drew remote things. */
+  drawnTick: number | undefined;
 
   readonly #platform: Platform;
   readonly #owner: SessionOwner;
@@ -268,6 +274,12 @@ export class Session {
         this.#owner.healed(report);
       },
     };
+  }
+
+  /** A page with no interpolator draws `client.state`. */
+  #seenTick(): number | undefined {
+    if (this.setup?.settings.maxRewindMs === undefined || !this.timeline) return undefined;
+    return roundSeenTick(this.drawnTick ?? this.timeline.tick);
   }
 
   #flush(tick: number | undefined, withInput: boolean): Actions {

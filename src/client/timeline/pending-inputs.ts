@@ -1,4 +1,5 @@
 import { describeDifference } from "../../core/codec/plain.ts";
+import { type Sighting, sightingOf, stampBehind } from "../../core/protocol/sighting.ts";
 import type { Entry, Frame } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import type { Actions } from "./timeline.ts";
@@ -13,7 +14,7 @@ export class PendingInputs {
   readonly #game: Game;
   readonly #id: string;
   #inputs: Stamped[] = [];
-  #events: (Stamped & { readonly serial: number })[] = [];
+  #events: (Stamped & { readonly serial: number; readonly sighting: Sighting | undefined })[] = [];
 
   constructor(game: Game, id: string) {
     this.#game = game;
@@ -23,13 +24,15 @@ export class PendingInputs {
   /** Returns whether it has moved events that earlier guesses may hold. */
   add(tick: number, { input, events }: Actions): boolean {
     const held = input && this.#validateInput("input", input.data);
-    if (held) this.#inputs.push({ tick, entry: held });
+    const { settings } = this.#game;
+    if (held)
+      this.#inputs.push({ tick, entry: stampBehind(held, sightingOf(input.seenTick, settings), tick) });
     // What a lost link swallowed is sent again, from some serial on, and takes the place of its first sending.
     const isResent = events.length > 0 && this.#events.some(({ serial }) => serial >= events[0].serial);
     if (isResent) this.#events = this.#events.filter(({ serial }) => serial < events[0].serial);
-    for (const { serial, data } of events) {
+    for (const { serial, data, seenTick } of events) {
       const entry = this.#validateInput("event", data);
-      if (entry) this.#events.push({ tick, entry, serial });
+      if (entry) this.#events.push({ tick, entry, serial, sighting: sightingOf(seenTick, settings) });
     }
     return isResent;
   }
@@ -65,7 +68,8 @@ export class PendingInputs {
     const entries: Entry[] = [];
     for (const event of this.#events) {
       // One that came late goes into the next open tick, as it will on the server.
-      if (Math.max(event.tick, confirmedTick + 1) === tick) entries.push(event.entry);
+      if (Math.max(event.tick, confirmedTick + 1) === tick)
+        entries.push(stampBehind(event.entry, event.sighting, tick));
     }
     let own = this.#inputs.findLast((input) => input.tick <= tick)?.entry;
     for (const held of heldInputs) {

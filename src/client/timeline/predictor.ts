@@ -91,6 +91,7 @@ function isSameFrame(guess: Frame, sealed: Frame): boolean {
     if (entry === guessed) return true;
     if (entry.kind !== guessed.kind || entry.id !== guessed.id) return false;
     if (!("data" in entry && "data" in guessed)) return false;
+    if ((entry as { behind?: number }).behind !== (guessed as { behind?: number }).behind) return false;
     return entry.data === guessed.data || describeDifference(entry.data, guessed.data, "data") === undefined;
   });
 }

@@ -22,8 +22,8 @@ export interface LastUpdate {
 
 /** What a player did since the last stamp, as the server will read it. */
 export interface Actions {
-  readonly input?: { readonly data: unknown };
-  readonly events: readonly { readonly serial: number; readonly data: unknown }[];
+  readonly input?: { readonly data: unknown; readonly seenTick?: number };
+  readonly events: readonly { readonly serial: number; readonly data: unknown; readonly seenTick?: number }[];
 }
 
 /** What a timeline needs of its client. */

@@ -10,10 +10,13 @@
  *   6 resync   the client's hash differed
  *   7 desync   text: what the client found when it was healed
  *   8 numbers  uint tick stamp, then new numbers for the link's last input
+ *
+ * With 0x80 added to the kind 1, 2 or 8, a uint comes first: the tick that the sender was looking at, in 256ths.
  */
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Refusal } from "./refusal.ts";
+import { PARTS_OF_TICK } from "./sighting.ts";
 
 const PROTOCOL_VERSION = 2;
 /** The journal repeats it beside each count of a client's events. */
@@ -59,6 +62,7 @@ export interface PayloadMessage {
   readonly kind: "input" | "event";
   readonly tick: number;
   readonly json: Uint8Array;
+  readonly seenTick?: number;
 }
 
 /** An input that is the link's last `"input"` with other numbers in it. */
@@ -66,6 +70,7 @@ export interface InputNumbers {
   readonly kind: "numbers";
   readonly tick: number;
   readonly numbers: readonly number[];
+  readonly seenTick?: number;
 }
 
 export type ClientMessage =
@@ -78,13 +83,16 @@ export type ClientMessage =
   | { readonly kind: "desync"; readonly report: string };
 
 const KINDS = ["hello", "input", "event", "pong", "alive", "leave", "resync", "desync", "numbers"] as const;
+const SEEN = 0x80;
 /** What a number starts with. From `FIRST_INTEGER` on, that is all of it. */
 const [FLOAT64, FLOAT32, FIRST_INTEGER] = [0, 1, 2];
 /** It holds nothing between calls. */
 const float = new DataView(new ArrayBuffer(8));
 
 export function encodeClientMessage(message: ClientMessage): Uint8Array {
-  const writer = new ByteWriter().byte(KINDS.indexOf(message.kind));
+  const seenTick = "seenTick" in message ? message.seenTick : undefined;
+  const writer = new ByteWriter().byte(KINDS.indexOf(message.kind) | (seenTick === undefined ? 0 : SEEN));
+  if (seenTick !== undefined) writer.uint(seenTick * PARTS_OF_TICK);
   if ("hello" in message) writer.uint(PROTOCOL_VERSION).string(JSON.stringify(message.hello));
   if ("json" in message) writer.uint(message.tick).raw(message.json);
   if ("numbers" in message) writeNumbers(writer.uint(message.tick), message.numbers);
@@ -96,7 +104,15 @@ export function encodeClientMessage(message: ClientMessage): Uint8Array {
 
 export function decodeClientMessage(packet: Uint8Array): ClientMessage {
   const reader = new ByteReader(packet);
-  const kind = KINDS[reader.byte()] as ClientMessage["kind"] | undefined;
+  const code = reader.byte();
+  if (code < SEEN) return readMessage(KINDS[code], reader);
+  const seenTick = reader.uint() / PARTS_OF_TICK;
+  const message = readMessage(KINDS[code - SEEN], reader);
+  if ("tick" in message) return { ...message, seenTick };
+  throw malformed("a message of no known kind");
+}
+
+function readMessage(kind: ClientMessage["kind"] | undefined, reader: ByteReader): ClientMessage {
   switch (kind) {
     case "hello":
       return { kind, hello: readHello(reader) };

@@ -17,6 +17,8 @@ export interface GameSettings {
   readonly predict: boolean;
   /** Fixes the input delay of clients that predict; it adapts when absent. */
   readonly inputDelayTicks?: number;
+  /** Set if the game has a `history`. Its clients then say which tick they were looking at. */
+  readonly maxRewindMs?: number;
   /** A world's inputs by name: which lane each rides, or that only the server may emit it. */
   readonly inputs?: Readonly<Record<string, "held" | "discrete" | "server">>;
 }

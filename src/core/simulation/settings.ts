@@ -13,6 +13,8 @@ export const SHARED_MEMBERS: readonly string[] = [
   "predict",
   "inputDelayTicks",
   "precision",
+  "history",
+  "maxRewindMs",
 ];
 
 /** What differs between the kinds of game. */
@@ -26,6 +28,7 @@ interface KindOfGame {
 
 const MAX_TICK_RATE = 1000;
 const MAX_INPUT_DELAY_TICKS = 60;
+const REWIND_MS = { usual: 500, most: 2000 };
 
 /** What is thrown for a definition that cannot be loaded. */
 export function badGame(message: string): TickworkError<"bad-game"> {
@@ -75,6 +78,7 @@ export function readSettings(
   const tickRate = readRate(members, "tickRate", MAX_TICK_RATE, `${MAX_TICK_RATE}`) ?? 60;
   const sendRate = readRate(members, "sendRate", tickRate, `\`tickRate\` (${tickRate})`) ?? tickRate;
   const inputDelayTicks = readInteger(members, "inputDelayTicks", 0, MAX_INPUT_DELAY_TICKS);
+  const maxRewindMs = readInteger(members, "maxRewindMs", 0, REWIND_MS.most) ?? REWIND_MS.usual;
   return {
     kind: game.kind,
     sync,
@@ -84,6 +88,7 @@ export function readSettings(
     // Members that only tune the other mode are left idle, so that `sync` stays a one-line change.
     predict: predict && sync === "state",
     ...(inputDelayTicks !== undefined && { inputDelayTicks }),
+    ...(members.history !== undefined && { maxRewindMs }),
   };
 }
 

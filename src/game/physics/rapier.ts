@@ -9,6 +9,7 @@ export type {
   ColliderDesc,
   EventQueue,
   KinematicCharacterController,
+  Ray,
   RigidBody,
   Rotation,
   Shape,

@@ -1,3 +1,5 @@
+import type { SeenWorld } from "../world/systems/seen-world.ts";
+
 /** A point or a direction in the plane. */
 export interface Vector2 {
   readonly x: number;
@@ -163,6 +165,8 @@ export interface QueryFilter {
   readonly exclude?: number;
   /** Default false. */
   readonly sensors?: boolean;
+  /** `match.seenBy(rpc)`: bodies are met where that player saw them. The world's `history` must list the transform. */
+  readonly seen?: SeenWorld;
 }
 
 /** Where a cast met a body. */

@@ -19,9 +19,9 @@ export type Input<Cmd = unknown, Action = unknown, Types extends Outside = Outsi
       transfer?: Declared<Types, "transfer">;
     }
   | { kind: "leave"; id: string; reason: LeaveReason }
-  | { kind: "event"; from: string; data: Action }
+  | { kind: "event"; from: string; data: Action; behind?: number }
   | ReplyInput<Types>
-  | { kind: "input"; from: string; data: Cmd }
+  | { kind: "input"; from: string; data: Cmd; behind?: number }
   | { kind: "closing" };
 
 /** A tick's time, randomness and way out. It works only during that tick. */
@@ -54,6 +54,11 @@ export interface Ctx<
    * @example state.isWhiteAway = !ctx.isOnline(state.white);
    */
   isOnline(id: string): boolean;
+  /**
+   * What the room's `history` returned, as the sender's screen showed it when it sent this entry. It is a copy.
+   * @example const hit = ctx.seenBy<Target[]>(input).find((target) => covers(target, input.data.aim));
+   */
+  seenBy<Seen = unknown>(entry: { readonly kind: string; readonly behind?: number }): Seen;
   /** A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones. */
   random(): number;
   /** Sends a copy, as JSON would make it, reliably to everyone after the tick. */
@@ -115,6 +120,10 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
    * @example listing: (state) => ({ phase: state.phase })
    */
   listing?(state: State): unknown;
+  /** What to remember of each tick, for `ctx.seenBy`: plain data, such as the things that shots can hit. */
+  history?(state: State): unknown;
+  /** How far back `ctx.seenBy` may look. Default 500. */
+  maxRewindMs?: number;
   /** Clients run `tick` ahead for their own inputs. With `view`, a view must be a `State` with parts left out. */
   predict?: boolean;
   /** Fixes the input delay of clients that predict. By default it adapts to their latency. */

@@ -12,7 +12,7 @@ import {
 import type { Room } from "./contract.ts";
 import { Precision } from "./precision.ts";
 
-const FUNCTION_MEMBERS = ["tick", "init", "view", "listing", "migrate"];
+const FUNCTION_MEMBERS = ["tick", "init", "view", "history", "listing", "migrate"];
 const SILT_MEMBERS = ["wire", "delivery", "snapshotEvery"];
 const CALLBACK_NAME = /^on(Join|Leave|Message|Event|Input|Connect|Disconnect)$/;
 const DEFAULT_MAX_PEERS = 64;

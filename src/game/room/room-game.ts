@@ -17,6 +17,7 @@ import { mayReadArgument } from "../../core/simulation/parameters.ts";
 import type { Realm } from "../realm/realm.ts";
 import { checkReturned } from "./check-returned.ts";
 import { checkRoom, type RoomDefinition } from "./room-definition.ts";
+import { HistoryRecorder, type SavedMoment } from "./room-history.ts";
 import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
 import { SharedFeed } from "./shared-feed.ts";
 import { ViewFeed } from "./view-feed.ts";
@@ -28,7 +29,8 @@ const INIT_TICK = -1;
 export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
   const definition = checkRoom(exported, overrides);
   const { room, settings, notices } = definition;
-  const kit = createKit(definition, new TreeCapture(overrides.limits ?? DEFAULT_STATE_LIMITS), overrides);
+  const kit = createKit(definition, overrides);
+  const { recorder } = kit;
 
   function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
     if (room.init === undefined) return undefined;
@@ -52,8 +54,12 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
     notices,
     create: (seed, opening) => new RoomSimulation(kit, seed, firstState(seed, opening)),
     createBlank: (seed) => new RoomSimulation(kit, seed, undefined),
-    restore: (seed, saved) => new RoomSimulation(kit, seed, parseSaved(saved)),
-    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved))),
+    restore: (seed, saved) => {
+      const [state, ...moments] = parseSaved(saved);
+      return new RoomSimulation(kit, seed, state, recorder?.restore(moments));
+    },
+    // Other code may remember other things, so the history starts again.
+    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved)[0])),
     validateInput: (_lane, _id, data) => data,
     paceKind: () => undefined,
   };
@@ -61,19 +67,22 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
 
 function createKit(
   definition: RoomDefinition,
-  capture: TreeCapture,
-  { mayGenerateCode = true }: GameOverrides,
+  { mayGenerateCode = true, limits = DEFAULT_STATE_LIMITS }: GameOverrides,
 ): RoomKit {
   const { room, precision } = definition;
+  const capture = new TreeCapture(limits);
+  const recorder = room.history && new HistoryRecorder(definition, limits);
   const writer = new BitWriter();
   const newChain = (): TreeChain => new TreeChain(writer, precision.quantizer);
   return {
     definition,
     capture,
+    recorder,
     viewReadsTick: room.view !== undefined && mayReadArgument(room.view, 2),
     openFeed(state) {
       // No client opens a feed, so no browser is ever asked to generate code.
-      if (mayGenerateCode) capture.shapes.compileWith(compileShape);
+      for (const each of mayGenerateCode ? [capture, recorder?.capture] : [])
+        each?.shapes.compileWith(compileShape);
       return room.view
         ? new ViewFeed(state, definition, capture, newChain)
         : new SharedFeed(state, precision, newChain());
@@ -81,11 +90,11 @@ function createKit(
   };
 }
 
-function parseSaved(saved: Uint8Array): unknown {
+function parseSaved(saved: Uint8Array): [state?: unknown, ...moments: SavedMoment[]] {
   try {
-    return saved.length === 0
-      ? undefined
-      : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(saved));
+    const lines =
+      saved.length === 0 ? [] : new TextDecoder("utf-8", { fatal: true }).decode(saved).split("\n");
+    return lines.map((line) => JSON.parse(line)) as [unknown, ...SavedMoment[]];
   } catch (cause) {
     const message = "The saved state is not a room's: it is damaged, or a world saved it. Start a new room.";
     throw new TickworkError("bad-save", message, { cause });

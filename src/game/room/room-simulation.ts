@@ -1,5 +1,6 @@
 import { describeDifference, toJson } from "../../core/codec/plain.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
+import type { Tree } from "../../core/codec/tree.ts";
 import {
   type Emitted,
   type Entry,
@@ -11,11 +12,13 @@ import {
 import type { Seed } from "../../core/simulation/game.ts";
 import { listingJson } from "../../core/simulation/listing.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
+import type { History } from "../history/history.ts";
 import { checkReturned } from "./check-returned.ts";
 import type { Input } from "./contract.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
 import { ReadTracker } from "./read-tracker.ts";
 import type { RoomDefinition } from "./room-definition.ts";
+import type { HistoryRecorder } from "./room-history.ts";
 import { RoomReplica } from "./room-replica.ts";
 import { RoomState, type Workspace } from "./room-state.ts";
 import { sharedCopy } from "./shared-copy.ts";
@@ -24,6 +27,7 @@ import { TickContexts, toInput } from "./tick-context.ts";
 /** What all the rooms of one game share. */
 export interface RoomKit extends Workspace {
   readonly definition: RoomDefinition;
+  readonly recorder: HistoryRecorder | undefined;
   readonly viewReadsTick: boolean;
   openFeed(state: RoomState): StateFeed;
 }
@@ -35,15 +39,23 @@ export class RoomSimulation implements Simulation {
   readonly #kit: RoomKit;
   readonly #state: RoomState;
   readonly #contexts: TickContexts;
+  #history: History<Tree> | undefined;
+  /** Whether the history has the state as it stands. It has not where no tick made that state. */
+  #isRemembered: boolean;
+  /** The history as the running tick has it. */
+  #before: History<Tree> | undefined;
   #shown: unknown;
   #isShownCurrent = false;
 
   /** Checks and copies `first`. */
-  constructor(kit: RoomKit, seed: Seed, first: unknown) {
+  constructor(kit: RoomKit, seed: Seed, first: unknown, history = kit.recorder?.empty) {
     this.#kit = kit;
     this.#state = new RoomState(kit);
     this.#contexts = new TickContexts(seed, kit.definition.settings);
     if (kit.definition.room.listing) this.listing = this.#openListing();
+    this.#history = history;
+    this.#isRemembered = history?.newest !== undefined;
+    if (kit.recorder) this.#contexts.seenAt = (tick, behind) => this.#seenAt(tick, behind);
     this.#commit(first);
   }
 
@@ -70,14 +82,19 @@ export class RoomSimulation implements Simulation {
     if (frame.skipped) return emitted;
     const value = this.#run(frame, emitted);
     if (emitted.length > 0) vet?.(frame, emitted);
+    const history = this.#historyWith(frame.tick, value);
     this.#commit(value, !this.#contexts.hasReadTime && !this.#kit.viewReadsTick);
+    this.#history = history;
+    this.#isRemembered = true;
     return emitted;
   }
 
   rehearse(frame: Frame, vet?: Vet): void {
     if (frame.skipped) return;
     const emitted: Emitted[] = [];
-    this.#state.check(this.#run(frame, emitted));
+    const value = this.#run(frame, emitted);
+    this.#historyWith(frame.tick, value);
+    this.#state.check(value);
     vet?.(frame, emitted);
   }
 
@@ -102,14 +119,21 @@ export class RoomSimulation implements Simulation {
     return { ...frame, entries: frame.entries.map(redact) };
   }
 
-  /** UTF-8 JSON; empty for a room that has no state yet. */
+  /** Lines of UTF-8 JSON: the state, and then its history. Empty for a room that has no state yet. */
   save(): Uint8Array {
     const { value } = this.#state;
-    return new TextEncoder().encode(value === undefined ? "" : toJson(value, "state"));
+    const moments = (this.#history && this.#kit.recorder?.save(this.#history)) ?? [];
+    return new TextEncoder().encode(
+      value === undefined ? "" : [toJson(value, "state"), ...moments].join("\n"),
+    );
   }
 
   overwrite(source: StateSource): void {
     this.#commit(RoomSimulation.#trueStateOf(source));
+    // A replica has no history, so a prediction keeps its own, of the confirmed states that it has started from.
+    const isTwin = source instanceof RoomSimulation;
+    if (isTwin) this.#history = source.#history;
+    this.#isRemembered = isTwin && source.#isRemembered;
   }
 
   openFeed(): StateFeed {
@@ -144,6 +168,9 @@ export class RoomSimulation implements Simulation {
   }
 
   #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {
+    this.#before = this.#history;
+    if (!this.#isRemembered && this.#history && this.#state.value !== undefined)
+      this.#before = this.#historyWith(frame.tick - 1, this.#state.lend());
     try {
       return this.#tick(frame, emitted, inputOf);
     } catch (thrown) {
@@ -163,6 +190,18 @@ export class RoomSimulation implements Simulation {
     } finally {
       this.#contexts.close();
     }
+  }
+
+  #historyWith(tick: number, state: unknown): History<Tree> | undefined {
+    return this.#before && this.#kit.recorder?.record(this.#before, tick, state);
+  }
+
+  #seenAt(tick: number, behind: number | undefined): unknown {
+    // Without `init`, nothing comes before the first tick.
+    if (this.#before?.newest === undefined) return undefined;
+    const span = this.#before.spanAt(tick, behind);
+    if (!span.isSettled) this.#contexts.hasReadTime = true;
+    return this.#kit.recorder?.blend(span);
   }
 
   #commit(value: unknown, mayRest = false): void {

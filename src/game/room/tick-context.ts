@@ -28,6 +28,8 @@ export class TickContexts {
   readsOnline = false;
   /** Whether the last tick read anything that would be different in the next. */
   hasReadTime = false;
+  /** Set in a room that has a `history`. */
+  seenAt: ((tick: number, behind: number | undefined) => unknown) | undefined;
   readonly #random: KeyedRandom;
   readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
@@ -57,6 +59,7 @@ export class TickContexts {
         this.readsOnline = true;
         return facts?.online?.has(id) ?? true;
       },
+      seenBy: (entry) => this.#seenBy(emitted, tick, entry) as never,
       random: () => {
         this.#checkOpen(emitted, "random");
         this.hasReadTime = true;
@@ -85,6 +88,19 @@ export class TickContexts {
 
   close(): void {
     this.#emitted = undefined;
+  }
+
+  #seenBy(emitted: Emitted[], tick: number, entry: Parameters<Ctx["seenBy"]>[0]): unknown {
+    this.#checkOpen(emitted, "seenBy");
+    if (!this.seenAt) {
+      const advice = "Say what to remember of each tick: `history: (state) => state.targets`.";
+      throw new TickworkError("no-history", `ctx.seenBy() needs the room to have a \`history\`. ${advice}`);
+    }
+    if (typeof entry?.kind === "string") return this.seenAt(tick, entry.behind);
+    throw new TickworkError(
+      "bad-entry",
+      "ctx.seenBy(entry) needs one of the tick's `inputs`, and not its `data` or `from`.",
+    );
   }
 
   #effect(emitted: Emitted[], method: string, effect: Emitted): void {
@@ -129,5 +145,6 @@ export function toInput(entry: Entry): Input {
     return { kind: "reply", id, name, ...(error === undefined ? { data: copyPlain(data) } : { error }) };
   }
   if (entry.kind === "leave") return { kind: "leave", id: entry.id, reason: entry.reason };
-  return { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };
+  const input = { kind: entry.kind, from: entry.id, data: copyPlain(entry.data) };
+  return entry.behind === undefined ? input : { ...input, behind: entry.behind };
 }

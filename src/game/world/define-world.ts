@@ -28,6 +28,8 @@ export interface WorldOptions<Core = WorldCore, Status = unknown>
    * @example listing: (core) => ({ round: core.Round.number })
    */
   listing?(core: NoInfer<Core>): Status;
+  /** How far back `match.seenBy` may look. Default 500. */
+  readonly maxRewindMs?: number;
 }
 
 /** A world, ready to be a game's default export. */

@@ -22,6 +22,7 @@ export type { CoreClasses, WorldCore } from "./state/world-state.ts";
 export { Match } from "./systems/match.ts";
 export { MathOps } from "./systems/math-ops.ts";
 export { PRNG } from "./systems/prng.ts";
+export type { SeenFields, SeenWorld } from "./systems/seen-world.ts";
 export {
   ECSSignal,
   Signal,

@@ -49,7 +49,7 @@ export abstract class ECSRunner<Core = WorldCore> {
   #versionAfterStep = 0;
 
   constructor(options: RunnerOptions = {}) {
-    const known = ["systems", "signals", "config", "physics", "seed", "engine"];
+    const known = ["systems", "signals", "config", "physics", "history", "seed", "engine"];
     refuseUnknownMembers({ ...options }, known, "runner's options");
     this.#blueprint = readBlueprint(new.target as unknown as GeneratedWorld, options, options.engine);
     this.config = this.#blueprint.config;

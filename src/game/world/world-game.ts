@@ -64,18 +64,14 @@ export function createWorldGame<Core>(
   if (typeof definition.runner !== "function" || definition.runner.schema === undefined) {
     throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");
   }
-  const blueprint = readBlueprint(
-    definition.runner,
-    definition,
-    engine,
-    (overrides.limits ?? DEFAULT_STATE_LIMITS).stateBytes,
-    revision,
-  );
+  const { stateBytes } = overrides.limits ?? DEFAULT_STATE_LIMITS;
+  const blueprint = readBlueprint(definition.runner, definition, engine, stateBytes, revision);
   const { layout, registry, config, classes } = blueprint;
   const { components, singletons, playerResources } = layout.shape.schema;
   const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);
   const all: Members = { ...members, tickRate: config.tickRate, visibility };
   const settings = readWorldSettings(all, blueprint, overrides);
+  blueprint.history?.checkSize(layout, settings, stateBytes);
   checkFunction(members, "listing");
   const listing = members.listing as ServeOptions["listing"];
   const served: ServeOptions = { ...settings, listing, openFeed: planFeed(all, layout, classes) };

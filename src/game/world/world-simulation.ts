@@ -10,12 +10,14 @@ import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import { listingJson } from "../../core/simulation/listing.ts";
 import { requestNumber, TRANSFER } from "../../core/simulation/request.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
+import { History } from "../history/history.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
 import type { Delivery } from "./inputs/input-provider.ts";
 import type { InputFields } from "./inputs/input-registry.ts";
 import type { Memory } from "./memory/memory.ts";
 import { SERVER_SLOT } from "./schema/config.ts";
 import { PLAYER_JOINED, PLAYER_LEFT, ROOM_CLOSING, TRANSFER_FAILED } from "./schema/schema.ts";
+import type { HistoryPlan, Rows } from "./state/component-history.ts";
 import { describeDifference } from "./state/difference.ts";
 import { refuseNaN } from "./state/nans.ts";
 import type { WorldPhysics } from "./state/physics-port.ts";
@@ -25,6 +27,7 @@ import { type SavedWorld, writeSave } from "./state/save-format.ts";
 import { memoryOf, type WorldSource } from "./state/world-source.ts";
 import { WorldState } from "./state/world-state.ts";
 import type { Blueprint } from "./systems/blueprint.ts";
+import { SeenWorld } from "./systems/seen-world.ts";
 import { plainOf } from "./systems/signal.ts";
 import type { IECSSystem } from "./systems/system.ts";
 import { readTimerName } from "./systems/timer-name.ts";
@@ -35,7 +38,7 @@ const CHECKPOINT_TICKS = { served: 30, alone: 240 };
 const LEAVE_REASONS = { left: 0, timeout: 1, moved: 2 };
 
 /** How a world is served. A runner's is not. */
-export interface ServeOptions extends Pick<GameSettings, "sync" | "predict"> {
+export interface ServeOptions extends GameSettings {
   readonly openFeed: FeedOpener;
   readonly listing?: (core: unknown) => unknown;
 }
@@ -82,6 +85,13 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.listing = listing && this.#openListing(listing);
     this.#slots = new PlayerSlots(this.memory);
     this.world.surroundings.slotOf = (id) => this.#slots.slotOf(id);
+    if (blueprint.history) {
+      const { tickRate } = blueprint.config;
+      this.world.state.history = new History(
+        served ?? { sync: "rollback", tickRate, sendRate: tickRate },
+        saved?.moments,
+      );
+    }
     const ticks = served ? CHECKPOINT_TICKS.served : CHECKPOINT_TICKS.alone;
     this.#recovery = new Recovery(this.world.state, blueprint.spare, ticks, (inputs, stepsAgo) =>
       this.#run("tick" in inputs ? inputs.tick : this.#tick - stepsAgo, inputs),
@@ -162,6 +172,8 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
       WorldSimulation.#physicsOf(source)?.save(),
     );
     this.#isMidTick = false;
+    // A replica has no history, so a prediction keeps its own, of the confirmed states that it has started from.
+    if (#slots in source) this.world.state.history = source.world.state.history;
     const isTwin =
       #slots in source && source.#blueprint === this.#blueprint && source.#seedText === this.#seedText;
     if (isTwin) this.#recovery.follow(source.#recovery);
@@ -242,11 +254,20 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   }
 
   #run(tick: number, inputs: Inputs, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
+    if (this.#blueprint.history) this.#remember(this.#blueprint.history, tick);
     this.world.inputs.begin(tick);
     this.world.surroundings.frame = "tick" in inputs ? inputs : undefined;
     if ("tick" in inputs) this.#enterAll(inputs.entries);
     else for (let at = 0; at < inputs.length; at++) this.world.inputs.deliver(inputs[at]);
     return this.world.run(tick, afterEach);
+  }
+
+  /** Takes what a tick starts from for the result of the one before. */
+  #remember(plan: HistoryPlan, tick: number): void {
+    const { state, surroundings } = this.world;
+    const history = plan.record(state.history as History<Rows>, tick - 1, this.memory);
+    state.history = history;
+    surroundings.seenAt = (behind) => new SeenWorld(plan, history.spanAt(tick, behind), this.memory);
   }
 
   #enterAll(entries: readonly Entry[]): void {
@@ -291,10 +312,10 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
       this.#announce(PLAYER_LEFT, { slot, playerId, reason: LEAVE_REASONS[entry.reason] });
     } else if (entry.kind === "event") {
       const [name, fields] = entry.data as [string, InputFields];
-      this.#deliver(name, slot, fields);
+      this.#deliver(name, slot, fields, entry.behind);
     } else {
       const held = entry.data as Record<string, InputFields>;
-      for (const name in held) this.#deliver(name, slot, held[name]);
+      for (const name in held) this.#deliver(name, slot, held[name], entry.behind);
     }
   }
 
@@ -304,7 +325,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     if (fields !== undefined) this.#deliver(name, SERVER_SLOT, fields);
   }
 
-  #deliver(name: string, playerSlot: number, fields: InputFields): void {
-    this.world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields });
+  #deliver(name: string, playerSlot: number, fields: InputFields, behind?: number): void {
+    this.world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields, behind });
   }
 }

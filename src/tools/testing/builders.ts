@@ -17,6 +17,7 @@ export function createCtx({
   seed = 1,
   now = 0,
   online,
+  seen,
 }: {
   readonly tick?: number;
   readonly tickRate?: number;
@@ -24,10 +25,14 @@ export function createCtx({
   readonly now?: number;
   /** Default: everyone. */
   readonly online?: readonly string[];
+  /** What `seenBy` returns a copy of. */
+  readonly seen?: unknown;
 } = {}): TestCtx {
+  const contexts = new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" });
+  if (seen !== undefined) contexts.seenAt = () => structuredClone(seen);
   const sent: Emitted[] = [];
   return {
-    ...new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" }).open(
+    ...contexts.open(
       {
         tick,
         entries: [],

@@ -8,6 +8,8 @@ export interface RPC<Data> {
     readonly tick: number;
     /** The sender's slot, or 255 for the server. */
     readonly playerSlot: number;
+    /** In a world with a `history`: how many ticks behind the sender's screen was. */
+    readonly behind?: number;
   };
 }
 
@@ -22,6 +24,7 @@ export interface Delivery {
   readonly input: InputSchema;
   readonly playerSlot: number;
   readonly fields: InputFields;
+  readonly behind?: number;
 }
 
 const NONE: readonly never[] = Object.freeze([]);
@@ -67,11 +70,11 @@ export class InputProvider extends AbstractInputProvider {
 }
 
 function copyAll(deliveries: readonly Delivery[], tick: number): RPC<unknown>[] {
-  return deliveries.map(({ input, fields, playerSlot }) => {
+  return deliveries.map(({ input, fields, playerSlot, behind }) => {
     const data: Record<string, number | readonly number[] | FieldArray> = { ...fields };
     for (const { name, type, length } of input.fields) {
       if (length !== undefined) data[name] = new ARRAY_OF_TYPE[type](fields[name] as number[]);
     }
-    return { data, meta: { tick, playerSlot } };
+    return { data, meta: behind === undefined ? { tick, playerSlot } : { tick, playerSlot, behind } };
   });
 }

@@ -10,7 +10,8 @@ import type { SavedWorld } from "./save-format.ts";
  */
 export function migrate(saved: SavedWorld, layout: Layout): SavedWorld {
   const old = saved.memory;
-  if (old.layout === layout) return saved;
+  // Other code may remember other components, so the history starts again.
+  if (old.layout === layout) return { memory: old, physics: saved.physics };
   checkFit(old, layout);
   const memory = new Memory(layout);
   const rows =

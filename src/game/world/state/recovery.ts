@@ -10,6 +10,7 @@ const ALWAYS_COPY_BYTES = 8192;
 interface Checkpoint extends PackedMemory {
   holders: number;
   physics?: SavedPhysics;
+  history?: WorldState["history"];
 }
 
 /** The checkpoint that a game's worlds have last finished with. Small ones need one only during a tick, so they share it. */
@@ -110,6 +111,7 @@ export class Recovery<Step> {
     if (checkpoint === undefined) return;
     this.#state.memory.unpack(checkpoint);
     this.#state.changes.recordAll();
+    this.#state.history = checkpoint.history;
     if (checkpoint.physics) this.#state.physics?.load(checkpoint.physics);
   }
 
@@ -121,6 +123,7 @@ export class Recovery<Step> {
     this.#spare.checkpoint = undefined;
     this.#state.memory.pack(checkpoint);
     checkpoint.physics = physics;
+    checkpoint.history = this.#state.history;
     this.#hold(checkpoint);
   }
 
@@ -137,7 +140,7 @@ export class Recovery<Step> {
     this.#stepCount = 0;
     this.#ticksToCheckpoint = 0;
     if (checkpoint === undefined || --checkpoint.holders > 0) return;
-    checkpoint.physics = undefined;
+    checkpoint.physics = checkpoint.history = undefined;
     this.#spare.checkpoint = checkpoint;
   }
 }

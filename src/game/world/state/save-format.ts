@@ -8,11 +8,14 @@
  *     uint   bytes to leave zero
  *     bytes  bytes to copy
  *   bytes, bytes   the index and the snapshot of its physics, if the schema has any
+ *   int, bytes     to the end: the tick and the rows of each moment of its history, if it keeps one
  */
 import { ByteReader, malformed } from "../../../core/codec/byte-reader.ts";
 import { ByteWriter } from "../../../core/codec/byte-writer.ts";
+import type { Moment } from "../../history/history.ts";
 import type { Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
+import type { Rows } from "./component-history.ts";
 import { unifyNaNs } from "./nans.ts";
 import type { SavedPhysics } from "./physics-port.ts";
 import { readLayout } from "./shape-format.ts";
@@ -26,11 +29,12 @@ const RUN_WORDS = 16;
 export interface SavedWorld {
   readonly memory: Memory;
   readonly physics?: SavedPhysics;
+  readonly moments?: readonly Moment<Rows>[];
 }
 
 /** A whole state, after any `header`, with what is needed to read it under another schema. */
 export function writeSave(
-  { memory, physics }: WorldState<unknown>,
+  { memory, physics, history }: WorldState<unknown>,
   header: Uint8Array = new Uint8Array(),
 ): Uint8Array {
   const savedPhysics = physics?.save();
@@ -48,6 +52,7 @@ export function writeSave(
     }
   }
   if (savedPhysics) writer.bytes(savedPhysics.index).bytes(savedPhysics.snapshot);
+  for (const { tick, value } of history?.moments ?? []) writer.int(tick).bytes(value);
   return writer.take();
 }
 
@@ -72,9 +77,10 @@ export function readSave(saved: Uint8Array, likely: Layout): SavedWorld {
     index: new Uint8Array(reader.bytes()),
     snapshot: new Uint8Array(reader.bytes()),
   };
-  if (!reader.done) throw malformed("bytes follow the saved world");
+  const moments: Moment<Rows>[] = [];
+  while (!reader.done) moments.push({ tick: reader.int(), value: new Uint8Array(reader.bytes()) });
   memory.reindex();
-  return { memory, physics };
+  return { memory, physics, moments };
 }
 
 function spansOf({ layout, extent }: Memory): [start: number, end: number][] {

@@ -1,9 +1,11 @@
+import type { History } from "../../history/history.ts";
 import { EntitiesManager, type EntitiesView } from "../entities/entities-manager.ts";
 import { Filter } from "../entities/filter.ts";
 import { Component, PlayerResource, Singleton } from "../entities/structs.ts";
 import { ChangeLog } from "../memory/change-log.ts";
 import type { Layout } from "../memory/layout.ts";
 import { Memory } from "../memory/memory.ts";
+import type { Rows } from "./component-history.ts";
 import type { SavedPhysics, WorldPhysics } from "./physics-port.ts";
 import { hashMemory } from "./state-hash.ts";
 
@@ -23,6 +25,8 @@ export class WorldState<Core = WorldCore> {
   readonly core: Core;
   /** The state that lies outside the memory, in a world that runs physics. */
   physics: WorldPhysics | undefined;
+  /** In a world that has a `history`. It follows from earlier states, so no hash covers it. */
+  history: History<Rows> | undefined;
 
   /** Without `classes`, the members of `core` are of the base classes, which work alike but slower. */
   constructor(layout: Layout, classes?: CoreClasses) {

@@ -1,9 +1,11 @@
 import { REVISION } from "../../../core/simulation/revision.ts";
 import { badGame } from "../../../core/simulation/settings.ts";
+import type { ComponentClass } from "../entities/structs.ts";
 import { InputRegistry } from "../inputs/input-registry.ts";
 import { checkSize, Layout } from "../memory/layout.ts";
 import { ECSConfig, type ECSConfigOptions } from "../schema/config.ts";
 import type { WorldSchema } from "../schema/schema.ts";
+import { HistoryPlan } from "../state/component-history.ts";
 import type { AttachPhysics, PhysicsEngine, PhysicsOptions } from "../state/physics-port.ts";
 import type { SpareCheckpoint } from "../state/recovery.ts";
 import type { CoreClasses } from "../state/world-state.ts";
@@ -23,6 +25,8 @@ export interface WorldParts {
   /** Every signal that a system injects. */
   readonly signals?: readonly SignalClass[];
   readonly config?: ECSConfigOptions;
+  /** The components to remember of each tick, for `match.seenBy`. */
+  readonly history?: readonly ComponentClass[];
   /** For a schema with a `simulationType`. */
   readonly physics?: PhysicsOptions;
 }
@@ -36,6 +40,7 @@ export interface Blueprint {
   readonly systems: readonly IECSSystemClass[];
   readonly signals: readonly SignalClass[];
   readonly attachPhysics: AttachPhysics | undefined;
+  readonly history: HistoryPlan | undefined;
   readonly spare: SpareCheckpoint;
 }
 
@@ -68,6 +73,7 @@ export function readBlueprint(
     systems,
     signals,
     attachPhysics,
+    history: parts.history === undefined ? undefined : new HistoryPlan(parts.history, layout),
     spare: {},
   };
 }

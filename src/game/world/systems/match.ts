@@ -1,3 +1,4 @@
+import { TickworkError } from "../../../core/errors.ts";
 import {
   type EndOptions,
   endEffect,
@@ -13,7 +14,9 @@ import { eventJson } from "../../../core/simulation/event-json.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
 import { type RequestMaker, requestNumber, type TransferOptions } from "../../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../../core/simulation/timer.ts";
+import type { RPC } from "../inputs/input-provider.ts";
 import { badInput, type InputClass, type InputRegistry } from "../inputs/input-registry.ts";
+import type { SeenWorld } from "./seen-world.ts";
 import { plainOf } from "./signal.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { timerName } from "./timer-name.ts";
@@ -62,6 +65,26 @@ export class Match {
    */
   isOnline(slot: number): boolean {
     return this.#surroundings.isOnline(slot);
+  }
+
+  /**
+   * The components in the world's `history`, as the sender's screen showed them when it sent this input.
+   * @example const hit = physics.castRay(muzzle, aim, 100, { seen: match.seenBy(shot), exclude: shooter });
+   */
+  seenBy(rpc: Pick<RPC<unknown>, "meta">): SeenWorld {
+    const { seenAt } = this.#surroundings;
+    if (!seenAt) {
+      const advice = "List the components to remember: `history: [Position]`.";
+      throw new TickworkError(
+        "no-history",
+        `match.seenBy() needs the world to have a \`history\`. ${advice}`,
+      );
+    }
+    if (rpc?.meta) return seenAt(rpc.meta.behind);
+    throw new TickworkError(
+      "bad-entry",
+      "match.seenBy(rpc) needs one of the inputs that `collectTickRPCs` gave.",
+    );
   }
 
   /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */

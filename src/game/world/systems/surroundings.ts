@@ -1,11 +1,14 @@
 import { type Frame, nowOf } from "../../../core/simulation/frame.ts";
+import type { SeenWorld } from "./seen-world.ts";
 
-/** What a world's running tick knows of the clock and of players' links. */
+/** What a world's running tick knows of the clock, of players' links and of their screens. */
 export class Surroundings {
   /** A runner has none. */
   frame: Frame | undefined;
   slotOf: (id: string) => number | undefined = () => undefined;
   readsOnline = false;
+  /** Set in a world that has a `history`. */
+  seenAt: ((behind: number | undefined) => SeenWorld) | undefined;
   #slots: { readonly of: object; readonly online: ReadonlySet<number | undefined> } | undefined;
 
   get now(): number {
