@@ -15,6 +15,8 @@ const CLEAN_LOSS = 0.0005;
 /** Enough copies are asked for that all are lost only this often. */
 const RESIDUAL_LOSS = 0.0001;
 const MAX_COPIES = 6;
+/** A sender that is asked for more takes the path for congested and cuts its copies short, which lateness is no reason for. */
+const MAX_COPIES_FOR_LATENESS = 3;
 
 /** Merges what arrives by datagram and by stream into packets: each once, and in order. */
 export class Receiver {
@@ -27,14 +29,18 @@ export class Receiver {
   #streamPosition = 0;
   #nextSerial: number | undefined;
   #loss = 0;
+  /** The share of datagrams that were counted as lost, and came after all. */
+  #lateness = 0;
 
   get hasGap(): boolean {
     return this.#held.size > 0;
   }
 
   get receipt(): Receipt {
-    const needed = Math.ceil(Math.log(RESIDUAL_LOSS) / Math.log(Math.min(this.#loss, 0.5)));
-    const copies = this.#loss < CLEAN_LOSS ? 1 : Math.min(MAX_COPIES, needed);
+    const copies = Math.max(
+      copiesFor(this.#loss - this.#lateness),
+      Math.min(MAX_COPIES_FOR_LATENESS, copiesFor(this.#loss)),
+    );
     return { ack: this.#ack, held: [...this.#held.keys()], copies };
   }
 
@@ -45,7 +51,12 @@ export class Receiver {
   /** A datagram that was overtaken counts as lost, since a copy hides its lateness just as well. */
   countDatagram(serial: number): void {
     const missed = (serial - (this.#nextSerial ?? serial)) & 0xff;
-    if (missed >= 128) return;
+    if (missed >= 128) {
+      // The very last one again is a duplicate.
+      if (missed < 255) this.#lateness += 1 / LOSS_MEMORY;
+      return;
+    }
+    this.#lateness -= (this.#lateness * (missed + 1)) / LOSS_MEMORY;
     this.#nextSerial = (serial + 1) & 0xff;
     this.#loss += (missed - this.#loss * (missed + 1)) / LOSS_MEMORY;
   }
@@ -89,6 +100,11 @@ export class Receiver {
     }
     return packets;
   }
+}
+
+function copiesFor(loss: number): number {
+  if (loss < CLEAN_LOSS) return 1;
+  return Math.min(MAX_COPIES, Math.ceil(Math.log(RESIDUAL_LOSS) / Math.log(Math.min(loss, 0.5))));
 }
 
 function join(parts: readonly Uint8Array[]): Uint8Array {
