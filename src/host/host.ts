@@ -259,9 +259,9 @@ export class Host {
     };
   }
 
-  #gather(tick: number, { tickRate, maxPeers }: GameSettings, nowMs: number): Batch {
-    const dateMs = this.#keeper.setClock(tick, this.#options.pacer?.date() ?? nowMs, tickRate);
-    const batch = this.#inbox.batch(tick, maxPeers, dateMs);
+  #gather(tick: number, settings: GameSettings, nowMs: number): Batch {
+    const dateMs = this.#keeper.setClock(tick, this.#options.pacer?.date() ?? nowMs, settings.tickRate);
+    const batch = this.#inbox.batch(tick, settings, dateMs);
     this.#keeper.setOnline(this.#inbox.present, batch.taken);
     return batch;
   }

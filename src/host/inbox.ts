@@ -1,4 +1,5 @@
 import { type Entry, type JoinParts, type LeaveReason, mapJoinParts } from "../core/simulation/frame.ts";
+import type { GameSettings } from "../core/simulation/game.ts";
 import type { Acks, AckTable } from "./ack-table.ts";
 import type { Verdict } from "./blame.ts";
 import { assert } from "./invariant.ts";
@@ -25,6 +26,8 @@ export interface Waiting {
 export interface Batch {
   readonly entries: readonly Entry[];
   readonly taken: readonly Waiting[];
+  /** The entries that say that a held input has stopped. */
+  readonly stops?: readonly Entry[];
 }
 
 const byId = (a: { id: string }, b: { id: string }): number => (a.id < b.id ? -1 : 1);
@@ -44,6 +47,8 @@ export class Inbox {
   onAdd: ((entry: Entry) => void) | undefined;
   readonly #acks: AckTable;
   #keptLeaves = new Map<string, LeaveReason>();
+  /** In a world: the players whose held input it may still be acting on. */
+  readonly #holders = new Set<string>();
   #notedMail = 0;
   #areLeavesNoted = true;
   #waiting: Waiting[] = [];
@@ -83,7 +88,8 @@ export class Inbox {
   }
 
   /** Takes in a peer that the game already knows, in a room that is being resumed. */
-  addPresent(peer: Peer): void {
+  addPresent(peer: Peer, mayHaveHeld = true): void {
+    if (mayHaveHeld) this.#holders.add(peer.id);
     this.#present = [...this.#present, peer].sort(byId);
   }
 
@@ -131,7 +137,7 @@ export class Inbox {
   }
 
   /** Nothing leaves the inbox until `consume`, so a tick that is skipped loses nothing. */
-  batch(tick: number, maxPeers: number, nowMs: number): Batch {
+  batch(tick: number, { maxPeers, inputs }: GameSettings, nowMs: number): Batch {
     const taken = this.#waiting.length === 0 ? [] : this.#due(tick, maxPeers);
     const entries: Entry[] = this.timers.nextAtMs <= nowMs ? this.timers.due(nowMs) : [];
     this.isTimerDue = false;
@@ -143,11 +149,23 @@ export class Inbox {
       for (const entry of offered) if (entry.kind === "event" || entry.kind === "reply") entries.push(entry);
       for (const entry of offered) if (entry.kind === "closing") entries.push(entry);
     }
+    let stops: Entry[] | undefined;
     for (const peer of this.#present) {
       const held = peer.heldAt(tick);
       if (held) entries.push(held);
+      // A world's systems see only the inputs that come, so one that has stopped must come once more.
+      if (!inputs) continue;
+      if (held) this.#holders.add(peer.id);
+      else if (
+        this.#holders.has(peer.id) &&
+        !taken.some(({ entry }) => entry.kind === "leave" && entry.id === peer.id)
+      ) {
+        const stop: Entry = { kind: "input", id: peer.id, data: null };
+        entries.push(stop);
+        stops = [...(stops ?? []), stop];
+      }
     }
-    return { entries, taken };
+    return { entries, taken, stops };
   }
 
   /** The ids that are present, or will be once these entries have run. */
@@ -163,6 +181,7 @@ export class Inbox {
 
   /** Removes and returns what a tick has dealt with. */
   consume(batch: Batch, { culprits, postponed }: Verdict): readonly Waiting[] {
+    if (batch.stops) for (const stop of batch.stops) if (!postponed.has(stop)) this.#holders.delete(stop.id);
     if (batch.taken.length === 0) return batch.taken;
     const taken = postponed.size === 0 ? batch.taken : withoutPostponed(batch.taken, postponed);
     const gone = new Set(taken);
@@ -177,12 +196,13 @@ export class Inbox {
         this.serverBytes -= bytes;
       } else if (entry.kind === "leave") {
         this.#present = this.#present.filter((other) => other !== peer);
+        this.#holders.delete(entry.id);
         if (!culprits.has(entry)) continue;
         this.#keptLeaves.set(entry.id, entry.reason);
         this.#areLeavesNoted = false;
       } else if (entry.kind === "join" && peer && !culprits.has(entry)) {
         assert(!this.hasPlayer(entry.id), "a player who joins is not there already");
-        this.addPresent(peer);
+        this.addPresent(peer, false);
       }
     }
     return taken;

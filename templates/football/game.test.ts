@@ -51,3 +51,15 @@ it.each<MatchOptions>([{ sync: "rollback" }, { sync: "state", predict: true }])(
       expect([confirmed.hash, stats.desyncs]).toEqual([match.hashAt(confirmed.tick), 0]);
   },
 );
+
+it("stops a player whose link drops", async () => {
+  const match = start({ sync: "state" });
+  const ann = await match.join();
+  ann.addRPC(Run, { x: -FULL_TILT, y: 0, isKicking: 0 });
+  await match.run(10);
+  const runner = match.state.Footballer.unsafe.runX.indexOf(-1);
+  expect(runner).toBeGreaterThanOrEqual(0);
+  match.drop(ann);
+  await match.run(5);
+  expect(match.state.Footballer.unsafe.runX[runner]).toBe(0);
+});

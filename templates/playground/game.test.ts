@@ -77,3 +77,14 @@ it.each<MatchOptions>([{ sync: "rollback" }, { sync: "state", predict: true }])(
       expect([confirmed.hash, stats.desyncs]).toEqual([match.hashAt(confirmed.tick), 0]);
   },
 );
+
+it("stops a walker whose link drops", async () => {
+  const { match, ann, body } = await start({ sync: "state" });
+  ann.addRPC(Walk, { x: FULL_TILT, z: 0 });
+  await match.run(10);
+  match.drop(ann);
+  await match.run(30);
+  const { positionX } = body;
+  await match.run(60);
+  expect(body.positionX).toBeCloseTo(positionX, 1);
+});

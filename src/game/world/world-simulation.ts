@@ -51,6 +51,10 @@ function factsOf({ data, profile, transfer }: JoinParts): Record<string, unknown
   return { ...Object(data), ...Object(profile), ...Object(transfer) };
 }
 
+function stampOf({ behind }: { readonly behind?: number }): Delivery["more"] {
+  return behind === undefined ? undefined : { behind };
+}
+
 /** A world that runs tick by tick, and undoes a tick that fails. */
 export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core> {
   readonly state: Core;
@@ -312,10 +316,14 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
       this.#announce(PLAYER_LEFT, { slot, playerId, reason: LEAVE_REASONS[entry.reason] });
     } else if (entry.kind === "event") {
       const [name, fields] = entry.data as [string, InputFields];
-      this.#deliver(name, slot, fields, entry.behind);
+      this.#deliver(name, slot, fields, stampOf(entry));
+    } else if (entry.data === null) {
+      const { registry } = this.#blueprint;
+      for (const { name, lane } of registry.inputs)
+        if (lane === "held") this.#deliver(name, slot, registry.round(name, {}), { isStopped: true });
     } else {
       const held = entry.data as Record<string, InputFields>;
-      for (const name in held) this.#deliver(name, slot, held[name], entry.behind);
+      for (const name in held) this.#deliver(name, slot, held[name], stampOf(entry));
     }
   }
 
@@ -325,7 +333,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     if (fields !== undefined) this.#deliver(name, SERVER_SLOT, fields);
   }
 
-  #deliver(name: string, playerSlot: number, fields: InputFields, behind?: number): void {
-    this.world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields, behind });
+  #deliver(name: string, playerSlot: number, fields: InputFields, more?: Delivery["more"]): void {
+    this.world.inputs.deliver({ input: this.#blueprint.registry.get(name), playerSlot, fields, more });
   }
 }

@@ -90,7 +90,8 @@ export async function rerun(
 /** A tick that threw or was slept through when it was recorded gets another chance, and inputs take the shape of the current schema. */
 function run(game: Game, simulation: Simulation, { tick, entries, facts }: Frame): Frame {
   const validated = entries.map((entry) =>
-    entry.kind === "event" || entry.kind === "input"
+    // No player may send the `null` that tells a world of a held input that has stopped.
+    entry.kind === "event" || (entry.kind === "input" && entry.data !== null)
       ? { ...entry, data: game.validateInput(entry.kind, entry.id, entry.data) }
       : entry,
   );

@@ -10,6 +10,8 @@ export interface RPC<Data> {
     readonly playerSlot: number;
     /** In a world with a `history`: how many ticks behind the sender's screen was. */
     readonly behind?: number;
+    /** The player's held inputs have stopped, as when its link drops. Each comes this once more, with all fields 0. */
+    readonly isStopped?: true;
   };
 }
 
@@ -24,7 +26,7 @@ export interface Delivery {
   readonly input: InputSchema;
   readonly playerSlot: number;
   readonly fields: InputFields;
-  readonly behind?: number;
+  readonly more?: Pick<RPC<unknown>["meta"], "behind" | "isStopped">;
 }
 
 const NONE: readonly never[] = Object.freeze([]);
@@ -70,11 +72,11 @@ export class InputProvider extends AbstractInputProvider {
 }
 
 function copyAll(deliveries: readonly Delivery[], tick: number): RPC<unknown>[] {
-  return deliveries.map(({ input, fields, playerSlot, behind }) => {
+  return deliveries.map(({ input, fields, playerSlot, more }) => {
     const data: Record<string, number | readonly number[] | FieldArray> = { ...fields };
     for (const { name, type, length } of input.fields) {
       if (length !== undefined) data[name] = new ARRAY_OF_TYPE[type](fields[name] as number[]);
     }
-    return { data, meta: behind === undefined ? { tick, playerSlot } : { tick, playerSlot, behind } };
+    return { data, meta: more ? { tick, playerSlot, ...more } : { tick, playerSlot } };
   });
 }
