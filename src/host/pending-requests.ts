@@ -100,12 +100,7 @@ export class PendingRequests {
 
   /** `isSeated`: a crash has undone that player's leave, if it had one on its way. */
   restore(ledger: readonly HostNotes[], isSeated: (player: string) => boolean): void {
-    const requests = new Map<string, Request>();
-    for (const { asked = [], finished = [] } of ledger) {
-      for (const request of asked) requests.set(request.id, request);
-      for (const id of finished) requests.delete(id);
-    }
-    for (const { departing, ...request } of requests.values()) {
+    for (const { departing, ...request } of requestsIn(ledger)) {
       if (departing && !isSeated(request.player as string)) this.markDeparting(request, departing);
       else this.add(request);
     }
@@ -116,4 +111,14 @@ export class PendingRequests {
     this.#changed ??= new Set();
     this.#changed.add(id);
   }
+}
+
+/** Those that were pending as the last of a journal's notes left them. */
+export function requestsIn(ledger: readonly HostNotes[]): Request[] {
+  const requests = new Map<string, Request>();
+  for (const { asked = [], finished = [] } of ledger) {
+    for (const request of asked) requests.set(request.id, request);
+    for (const id of finished) requests.delete(id);
+  }
+  return [...requests.values()];
 }

@@ -1,6 +1,7 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import { type CheckpointRecord, RecordCodec } from "../../core/journal/record.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
+import { type Request, requestsIn } from "../../host/pending-requests.ts";
 import { type HostSnapshot, resume } from "../../host/resumption.ts";
 import { lockIn } from "../../host/room-lock.ts";
 import { runWhole } from "../../host/sliced.ts";
@@ -113,6 +114,13 @@ export async function restoreRooms(
   }
 }
 
+/** A transfer may have been made since, so it is not made again. One whose leave is on its way is owed no reply. */
+function restoredRequest(request: Request): Request | Request[] {
+  const { id, name, player, departing } = request;
+  if (player === undefined) return request;
+  return departing ? [] : { id, name, error: "The room was restored before the player could move." };
+}
+
 class Restorer {
   readonly #services: RestoreServices;
   readonly #nodeId: string;
@@ -161,12 +169,14 @@ class Restorer {
     // Ticks and counts go on from where they are, or reports would share ids, and events and mail be taken twice.
     const { history, ledger } = now.notes as HostSnapshot;
     const snapshot = then.notes as HostSnapshot;
-    // Its lock, and leaves that the game has yet to take, belong with its state.
+    // Its lock, its requests, and leaves that the game has yet to take, belong with its state.
     const keptLeaves = snapshot.ledger.findLast((notes) => notes.keptLeaves)?.keptLeaves ?? [];
+    const finished = requestsIn(ledger).map(({ id }) => id);
+    const asked = requestsIn(snapshot.ledger).flatMap(restoredRequest);
     const notes: HostSnapshot = {
       ...snapshot,
       history,
-      ledger: [...ledger, { keptLeaves, lock: lockIn(snapshot.ledger) }],
+      ledger: [...ledger, { finished }, { keptLeaves, lock: lockIn(snapshot.ledger), asked }],
     };
     const bytes = codec.encode({ ...then, firstTick: now.firstTick, notes });
     const { finishByMs, failedTrial, ...kept }: RoomMetadata = JSON.parse(claimed.metadata ?? "{}");
@@ -185,7 +195,7 @@ class Restorer {
       metadata: JSON.stringify(metadata),
       entryWrites: [...entryWrites, unlockEntry(backup)],
       // Some node must see whether the players of that time return.
-      wakeAtMs: notes.present.length > 0 || notes.timers ? 0 : undefined,
+      wakeAtMs: notes.present.length + asked.length > 0 || notes.timers ? 0 : undefined,
     };
   }
 
