@@ -74,4 +74,18 @@ describe("a restored room", () => {
     const bob = await site.join("bob");
     expect([ann.room, bob.state.replies]).toEqual(["cave", [expect.stringContaining("restored")]]);
   });
+
+  it("does not give back what a player has spent in another room since", async () => {
+    const site = await start({});
+    const [, bob] = [await site.join("ann"), await site.join("bob")];
+    await site.deploy();
+    (await site.join("ann", "shop")).sendEvent({ spend: 60 });
+    bob.sendEvent({ spend: 10 });
+    await site.run(200);
+    const ann = await site.join("ann");
+    await site.restore();
+    expect(ann.state.gold).toEqual({ ann: 40, bob: 100 });
+    await site.finish(ann.leave());
+    expect(await site.goldOf("ann")).toBe(40);
+  });
 });

@@ -183,6 +183,7 @@ class Restorer {
     const metadata: RoomMetadata = {
       ...kept,
       undoneCode: backup.before === RESTORE ? undefined : backup.before,
+      restoredToMs: backup.atMs,
     };
     const replaced = { ...backup, number: claimed.nextSeq, atMs: clock.now(), tick: now.firstTick - 1 };
     const entryWrites = await backupEntries(

@@ -45,6 +45,8 @@ export interface RoomMetadata {
   readonly isNewer?: boolean;
   /** The hash of the code whose migration a restore has undone. */
   readonly undoneCode?: string;
+  /** From a restore until the room's next commit: when its backup was made. */
+  readonly restoredToMs?: number;
 }
 
 /** For a room that is not on the code with this hash. */

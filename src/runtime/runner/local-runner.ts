@@ -183,10 +183,11 @@ export class LocalRunner implements RoomRunner {
   async #resume(spec: RoomSpec): Promise<OpenedRoom> {
     const { name, claimed } = spec;
     const { bundles, policy } = this.game(name.game);
-    const { code, resumption, metadata, next } = await resumeRoom(name, claimed, bundles, policy, {
+    const { code, resumption, next, ...resumed } = await resumeRoom(name, claimed, bundles, policy, {
       ...this.services,
       guard: traceOf(spec, this.services).guard,
     });
+    const { restoredToMs, ...metadata } = resumed.metadata;
     if (resumption.divergedTick !== undefined) {
       const text = `came out otherwise by tick ${resumption.divergedTick} when it was resumed. The game is not deterministic: run \`tickwork doctor\`.`;
       this.services.owner.notify(name, claimed.id, { kind: "error", text });
@@ -201,7 +202,7 @@ export class LocalRunner implements RoomRunner {
       room.code = next;
       room.metadata = { ...metadata, initHash: wasUnused ? host.simulation.hash() : undefined };
     }
-    if (policy.profile !== undefined) await room.outside.profiles.reconcile();
+    if (policy.profile !== undefined) await room.outside.profiles.reconcile(restoredToMs);
     const { current } = bundles;
     const migration = next
       ? "migrated"

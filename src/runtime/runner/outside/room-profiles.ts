@@ -108,12 +108,13 @@ export class RoomProfiles {
    * Finds out which of its players' profiles the store has down as this room's. Any other player is made to leave, and
    * its page joins again: the config had no profiles when it joined, or a restore or a loss of data has come between.
    */
-  async reconcile(): Promise<void> {
+  async reconcile(restoredToMs?: number): Promise<void> {
     const { name: profile } = this;
     if (profile === undefined) return;
     const { roster } = this.#room.host;
     const again = new Refusal("unavailable", "This player's profile is being loaded again.", 0);
     const check = async (player: string): Promise<void> => {
+      if (restoredToMs !== undefined) await this.#releaseIfTakenAfter({ profile, player }, restoredToMs);
       if (!(await this.#load({ profile, player }))) roster.moveOut(player, again);
     };
     const players = roster.inbox.presentIds().filter((player) => !this.#busy.has(player));
@@ -141,6 +142,15 @@ export class RoomProfiles {
     for (const hold of this.#holds.values()) hold.isChanged = true;
     // If the store fails now, the room's writes are fenced again or were never lost.
     if (this.#holds.size > 0) this.#room.journal.whenDurable(() => void this.reconcile().catch(() => {}));
+  }
+
+  /** A player who has been away since a backup has a newer profile than the restored state knows of. */
+  async #releaseIfTakenAfter(key: ProfileKey, atMs: number): Promise<void> {
+    const { owner } = this.#services;
+    const { version, holder, json, was } = await readProfile(owner, key);
+    // A hold's version is the time at which it was taken.
+    if (holder?.roomId === this.#holder.roomId && version > atMs)
+      await owner.compareAndSet([[{ ...profileEntry(key, { version: version + 1, json }), was }]]);
   }
 
   /** Says whether the profile is this room's. */
