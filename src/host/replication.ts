@@ -46,6 +46,8 @@ export function replicationFor(settings: GameSettings): Replication {
 class StateSync implements Replication {
   readonly isPredicted: boolean;
   readonly sendsState = true;
+  /** Whether a tick has run since views were last captured. */
+  #isBehind = false;
 
   constructor(readonly settings: GameSettings) {
     this.isPredicted = settings.predict;
@@ -57,9 +59,11 @@ class StateSync implements Replication {
 
   selectViewers(tick: number | undefined, recipients: Recipients, nowMs: number): SelectViewers {
     const { sendRate, tickRate } = this.settings;
+    // In a game that stands still, the tick of the next update may never come.
     const isDue =
-      tick !== undefined &&
-      Math.floor(((tick + 1) * sendRate) / tickRate) > Math.floor((tick * sendRate) / tickRate);
+      tick === undefined
+        ? this.#isBehind
+        : Math.floor(((tick + 1) * sendRate) / tickRate) > Math.floor((tick * sendRate) / tickRate);
     // Whoever has nothing yet does not wait for the next update.
     if (isDue || recipients.isAnyAwaitingSnapshot(tick !== undefined, nowMs)) return recipients.viewersAfter;
     // The last state of a room that ends is always sent.
@@ -70,7 +74,8 @@ class StateSync implements Replication {
         : undefined;
   }
 
-  encode({ feed }: TickResult): Updates | undefined {
+  encode({ feed }: TickResult, hasTicked: boolean): Updates | undefined {
+    if (hasTicked || feed) this.#isBehind = !feed;
     return feed;
   }
 

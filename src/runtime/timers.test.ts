@@ -115,6 +115,17 @@ describe("a timer", () => {
     );
   });
 
+  it("is seen by a spectator of an empty room, though no update is due in its tick", async () => {
+    const match = createMatch<any, unknown, any>(
+      await gameFrom(SOURCE.replace("init:", "sendRate: 1, init:")),
+    );
+    onTestFinished(() => match.close());
+    const [ann, eve] = [await match.join(), await match.join({ spectate: true })];
+    ann.sendEvent({ set: { flag: 1000 } });
+    await Promise.all([ann.leave(), match.run(40)]);
+    expect([eve.state.fired, eve.state, eve.status]).toEqual([["flag"], match.state, "connected"]);
+  });
+
   it("past the limit fails the event that set it, and no other", async () => {
     const { match, ann, bob } = await start({ limits: { timersPerRoom: 2 } });
     ann.sendEvent({ set: { a: 500, b: 600 } });
