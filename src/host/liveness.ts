@@ -9,8 +9,9 @@ const STALL_MS = 1000;
 
 /** The players of a resumed room who have yet to return. */
 export function absentAmong(players: Iterable<Peer>): HostNotes["absent"] {
-  const absent = [...players].filter(({ hasJoined, acks }) => hasJoined && acks.instance === "");
-  return absent.map(({ id, eventsSentThrough }) => [id, eventsSentThrough]);
+  return [...players].flatMap(({ id, undoneAfterTick }) =>
+    undoneAfterTick === undefined ? [] : [[id, undoneAfterTick] as const],
+  );
 }
 
 /** If a tick is so late that the server has stalled, that time counts neither as silence nor as grace time. */

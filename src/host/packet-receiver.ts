@@ -40,7 +40,8 @@ export class PacketReceiver implements LinkListener {
       const message = channel.read(packet, nowMs);
       if (message.kind === "numbers" || message.kind === "input" || message.kind === "event")
         this.#queue(message);
-      else if (message.kind === "pong" || message.kind === "alive") peer.acknowledge(message.eventsThrough);
+      else if (message.kind === "pong" || message.kind === "alive")
+        roster.acknowledge(peer, message.eventsThrough);
       else if (message.kind === "resync") this.#resync();
       else if (message.kind === "leave") roster.leave(peer, channel.link);
       else if (message.kind !== "desync") throw malformed("a second hello");

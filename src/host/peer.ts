@@ -49,6 +49,8 @@ export class Peer {
   eventsSentThrough = -1;
   /** The game's events through this tick are known to have arrived. */
   eventsAckedThrough = -1;
+  /** After a resumption, until it is known to have had a welcome: whatever it has of later ticks was undone. */
+  undoneAfterTick: number | undefined;
 
   #attempt = 0;
   #held: Entry | undefined;
@@ -82,7 +84,8 @@ export class Peer {
     const hasLostCount = acks !== this.acks && hello.eventsThrough < 0;
     this.acks = acks;
     this.#attempt = hello.attempt;
-    this.acknowledge(hasLostCount ? this.eventsSentThrough : hello.eventsThrough);
+    const claimed = hasLostCount ? this.eventsSentThrough : hello.eventsThrough;
+    this.acknowledge(Math.min(claimed, this.undoneAfterTick ?? Infinity));
     this.eventsSentThrough = this.eventsAckedThrough;
   }
 

@@ -137,7 +137,7 @@ export class Roster {
       const peer = this.#seat(new Peer(id));
       peer.droppedAtMs = nowMs;
       // Whatever it has of later ticks, an earlier crash undid.
-      peer.eventsSentThrough = absent.get(id) ?? peer.eventsSentThrough;
+      peer.undoneAfterTick = peer.eventsSentThrough = absent.get(id) ?? peer.eventsSentThrough;
       peer.eventsAckedThrough = Math.min(
         peer.eventsSentThrough,
         (history.events.at(0)?.tick ?? Infinity) - 1,
@@ -177,7 +177,6 @@ export class Roster {
     this.wake();
     this.bans.check(client.id, nowMs);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
-    this.#hasAnyReturned ||= peer.hasJoined && peer.acks.instance === "";
     peer.resume(hello, peer.isSpectator ? peer.acks : this.acks.open(client.id, hello));
     peer.guestAddress = client.guestAddress;
     peer.account = client.account;
@@ -210,6 +209,16 @@ export class Roster {
     if (peer.channel && refusal) refuse(peer.channel.link, refusal);
     else if (peer.channel) this.draining.add(peer.channel.link, peer, true);
     this.#remove(peer, "moved");
+  }
+
+  /** Its client says how far it has the game's events. Before a welcome that may be of ticks that were undone. */
+  acknowledge(peer: Peer, eventsThrough: number): void {
+    if (peer.undoneAfterTick !== undefined) {
+      if (!peer.channel?.isWelcomed) return;
+      peer.undoneAfterTick = undefined;
+      this.#hasAnyReturned = true;
+    }
+    peer.acknowledge(eventsThrough);
   }
 
   /** The peer said goodbye. A player's link stays until its leave is durable. */
