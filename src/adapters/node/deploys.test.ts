@@ -255,6 +255,21 @@ describe.each(redisPath ? ["SQLite", "Redis"] : ["SQLite"])("in %s", (kind) => {
     expect(bob.state).toEqual({ left: 0 });
   });
 
+  it("a restored room has the lock that it had at the time", async () => {
+    const { where, restore } = await place();
+    const { start, play } = await site(where);
+    const calling = (call: string) =>
+      `export default { init: () => 0, tick: (state, inputs, ctx) => (ctx.${call}(), state) };`;
+    for (const call of ["lock", "unlock"]) {
+      const { server } = await start(calling(call));
+      await (await play({ secret: SECRET })).leave();
+      await server.close();
+    }
+    await restore({ key: "main" });
+    await start(calling("unlock"));
+    await expect(play()).rejects.toMatchObject({ code: "room-locked" });
+  });
+
   it("every room is restored to before the deploy that is named, once, and that can be undone", async () => {
     const { where, restore, withStore } = await place();
     const { start } = await site(where);

@@ -7,6 +7,8 @@ import { type WatchOptions, watchOn } from "../../client/watch-rooms.ts";
 import type { ListedRoom } from "../../core/protocol/search.ts";
 import { gameFrom, range } from "../../host/fixtures/matches.ts";
 import { writeProject } from "../../tools/bundle/fixtures/project.ts";
+import { examine } from "../../tools/doctor/examine.ts";
+import { formatVerdict } from "../../tools/doctor/verdict.ts";
 import { virtualSite } from "../fixtures/virtual-site.ts";
 
 const SOURCE = `export default {
@@ -140,6 +142,11 @@ describe("a status", () => {
     expect([match.faults.length, match.state]).toEqual([2, { status: "write", joins: ["ann"] }]);
   });
 
+  it("is tried by the doctor", async () => {
+    const wordy = await gameFrom(`export default { listing: () => "x".repeat(2000), tick: () => 0 };`);
+    expect(formatVerdict(examine(wordy, { ticks: 10 }))).toContain("`listing` returned 2002 bytes");
+  });
+
   it("is asked for no more once `listing` has not returned", async () => {
     const site = await openSite({ limits: { tickMs: 50 } });
     const ann = await site.join("ann", "", LISTED);
@@ -210,6 +217,23 @@ describe("a watcher", () => {
     expect(all.seen[0]).toContain(all.seen[1][0]);
     expect(Buffer.concat(all.route.received.slice(sent)).length).toBeLessThan(200);
     expect(open.seen[1]).toMatchObject([{ key: bob.room }]);
+  });
+
+  it("on a slow link skips to the latest listing", async () => {
+    const site = await openSite();
+    const ann = await site.join("ann", "", LISTED);
+    const { seen, route } = site.watch();
+    await site.run(500);
+    route.stall();
+    for (const round of range(8)) {
+      ann.sendEvent({ status: round });
+      await site.run(300);
+    }
+    const before = seen.length;
+    route.restore();
+    await site.run(600);
+    expect(seen.at(-1)).toMatchObject([{ status: 7 }]);
+    expect(seen.length - before).toBeLessThanOrEqual(2);
   });
 
   it("costs the store the same however many there are, and nothing once they have stopped", async () => {
