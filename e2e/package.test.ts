@@ -123,7 +123,13 @@ async function expectPlayable(url: string, updates = 60) {
     return seen.actions;
   };
   await expect.poll(act, { timeout: 60_000 }).toBeGreaterThan(0);
-  const steer = () => page.keyboard.press("ArrowRight", { delay: 300 }).then(() => seen.received);
+  // A room in which nothing moves sends nothing.
+  let turns = 0;
+  const steer = async () => {
+    await page.mouse.move(turns++ % 2 ? 200 : 440, 240);
+    await page.keyboard.press("ArrowRight", { delay: 300 });
+    return seen.received;
+  };
   await expect.poll(steer, { timeout: 60_000 }).toBeGreaterThanOrEqual(updates);
   expect(seen.complaints).toEqual([]);
   await page.goto("about:blank");
