@@ -160,19 +160,19 @@ describe("a status", () => {
   });
 
   it("steers quick match, which also passes a locked room by, and still fills new rooms", async () => {
-    const site = await openSite();
-    const quick = (name: string) =>
-      site.join(name, "", { find: { kind: "quick", where: { "status.phase": "waiting" } } });
+    const asked = new Set<string>();
+    const site = await openSite({ hooks: { admit: ({ key }: { key: string }) => Boolean(asked.add(key)) } });
     const [ann, bob] = [await site.join("ann", "", LISTED), await site.join("bob", "", LISTED)];
     ann.sendEvent({ status: { phase: "playing" } });
     bob.sendEvent({ lock: {} });
     await site.run(200);
+    asked.clear();
     const crowd = ["cy", "di", "eve"].map((name) =>
       site.open(name, "", { find: { kind: "quick", where: { "status.phase": "waiting" } } }),
     );
     await site.run(500);
-    expect(new Set([ann, bob, ...crowd].map(({ room }) => room)).size).toBe(3);
-    expect([ann.room, bob.room]).not.toContain((await quick("flo")).room);
+    expect(crowd.map(({ status }) => status)).toEqual(Array(3).fill("connected"));
+    expect([...asked]).toEqual([crowd[0].room]);
   });
 
   it("comes from a world too, whose systems can lock it", async () => {
