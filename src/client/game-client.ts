@@ -17,14 +17,14 @@ import type {
 import { PageListeners } from "./listeners.ts";
 import type { Platform } from "./platform.ts";
 import { type Identity, Session } from "./session/session.ts";
-import { WorldInputs } from "./world-inputs.ts";
+import type { WorldInputs } from "./world-inputs.ts";
 
 /** The page's side of a session: typed state, the two lanes, and listeners. */
 export class GameClient<State, Cmd, Result = unknown> implements Client<State, Cmd, unknown, Result> {
   readonly #platform: Platform;
   readonly #identity: Identity;
   readonly #session: Session;
-  readonly #worldInputs = new WorldInputs();
+  #worldInputs: WorldInputs | undefined;
   readonly #listeners: PageListeners<State>;
   /** What the page has yet to hear of. It hears only when the client is between packets, and so consistent. */
   #news: (() => void)[] = [];
@@ -39,7 +39,9 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     if (identity.onOutdated) this.#listeners.outdated.add(identity.onOutdated);
     this.#session = new Session(platform, identity, {
       configured: ({ settings }) => {
-        const held = this.#worldInputs.adopt(settings);
+        const Inputs = this.#session.timeline?.WorldInputs;
+        this.#worldInputs = Inputs && (this.#worldInputs ?? new Inputs());
+        const held = this.#worldInputs?.adopt(settings);
         if (held) this.#session.outbox.setInput(held, this.now(), settings.tickRate);
       },
       isDraining: () => !this.#listeners.drain.isEmpty,
@@ -154,6 +156,12 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   readonly sendEvent = (event: unknown): void => this.#enqueue("event", event);
 
   readonly addRPC: AddRPC = (input: InputClass | string, data: object = {}): void => {
+    if (!this.#worldInputs) {
+      throw new TickworkError(
+        "bad-input",
+        "addRPC is for a world that has been joined. In a room, use send or sendEvent.",
+      );
+    }
     const { lane, payload } = this.#worldInputs.route(input, data);
     this.#enqueue(lane, payload);
   };

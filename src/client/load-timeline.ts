@@ -1,4 +1,3 @@
-import { TickworkError } from "../core/errors.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
 import { followRoom } from "./timeline/follow-room.ts";
 import type { OpenTimeline } from "./timeline/timeline.ts";
@@ -29,18 +28,8 @@ export function serverCode(endpoint: URL, trustServerCode: boolean): (name: stri
 }
 
 async function importCode(url: URL, trustServerCode: boolean): Promise<unknown> {
-  let source = url.href;
-  if (globalThis.process?.versions?.node) {
-    // A browser keeps the code in its sandbox; in Node it could do anything that this process can.
-    if (!trustServerCode && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
-      throw new TickworkError(
-        "untrusted-code",
-        `This game has its clients run code from ${url.host}. If you trust that server, pass trustServerCode: true.`,
-      );
-    }
-    const response = await fetch(url, { redirect: "error" });
-    if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
-    source = `data:text/javascript,${encodeURIComponent(await response.text())}`;
-  }
+  const source = globalThis.process?.versions?.node
+    ? await (await import("./node-code.ts")).downloadCode(url, trustServerCode)
+    : url.href;
   return import(/* @vite-ignore */ /* webpackIgnore: true */ source);
 }

@@ -4,13 +4,13 @@ import type { InputClass } from "../game/world/inputs/input-registry.ts";
 
 /** Sorts a world's inputs into the two lanes: all held ones travel together as the client's one input. */
 export class WorldInputs {
-  #lanes: GameSettings["inputs"];
+  #lanes: NonNullable<GameSettings["inputs"]> = {};
   #held: Readonly<Record<string, unknown>> = {};
 
   /** Takes on new code's inputs. Returns what is still held, if any input that was has gone. */
-  adopt({ inputs }: GameSettings): Readonly<Record<string, unknown>> | undefined {
+  adopt({ inputs = {} }: GameSettings): Readonly<Record<string, unknown>> | undefined {
     this.#lanes = inputs;
-    const kept = Object.entries(this.#held).filter(([name]) => inputs?.[name] === "held");
+    const kept = Object.entries(this.#held).filter(([name]) => inputs[name] === "held");
     if (kept.length === Object.keys(this.#held).length) return undefined;
     this.#held = Object.fromEntries(kept);
     return this.#held;
@@ -21,12 +21,6 @@ export class WorldInputs {
     data: object,
   ): { readonly lane: "input" | "event"; readonly payload: unknown } {
     const name = typeof input === "string" ? input : input.schemaName;
-    if (!this.#lanes) {
-      throw new TickworkError(
-        "bad-input",
-        "addRPC is for a world that has been joined. In a room, use send or sendEvent.",
-      );
-    }
     const lane = Object.hasOwn(this.#lanes, name) ? this.#lanes[name] : undefined;
     if (lane === "discrete") return { lane: "event", payload: [name, data] };
     if (lane === "held") {

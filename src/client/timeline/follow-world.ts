@@ -1,5 +1,6 @@
 import type { StateSource } from "../../core/simulation/simulation.ts";
 import { WorldReplica } from "../../game/world/feed/world-replica.ts";
+import { WorldInputs } from "../world-inputs.ts";
 import { SnapshotTimeline } from "./snapshot-timeline.ts";
 import type { Timeline, TimelinePort } from "./timeline.ts";
 
@@ -10,5 +11,5 @@ export function retainWorld(source: StateSource): StateSource {
 }
 
 export function followWorld(port: TimelinePort): Timeline {
-  return new SnapshotTimeline(new WorldReplica(), retainWorld, port);
+  return Object.assign(new SnapshotTimeline(new WorldReplica(), retainWorld, port), { WorldInputs });
 }

@@ -4,6 +4,7 @@ import { type ModuleLoader, prepareModule } from "../../game/game-module.ts";
 import { openGame } from "../../game/open-game.ts";
 import { RoomReplica } from "../../game/room/room-replica.ts";
 import { WorldReplica } from "../../game/world/feed/world-replica.ts";
+import { WorldInputs } from "../world-inputs.ts";
 import { retainPlain } from "./follow-room.ts";
 import { retainWorld } from "./follow-world.ts";
 import { PredictedTimeline } from "./predicted-timeline.ts";
@@ -17,13 +18,16 @@ export function overridesOf({ settings: { sync, predict } }: Pick<Setup, "settin
 export function runGameAhead(game: Game, setup: Setup): OpenTimeline {
   const isRoom = setup.settings.kind === "room";
   return (port) =>
-    new PredictedTimeline({
-      game,
-      setup,
-      port,
-      retain: isRoom ? retainPlain : retainWorld,
-      openReplica: () => (isRoom ? new RoomReplica() : new WorldReplica()),
-    });
+    Object.assign(
+      new PredictedTimeline({
+        game,
+        setup,
+        port,
+        retain: isRoom ? retainPlain : retainWorld,
+        openReplica: () => (isRoom ? new RoomReplica() : new WorldReplica()),
+      }),
+      isRoom ? {} : { WorldInputs },
+    );
 }
 
 /** `module` is the game's code as the server sends it, and `load` fetches another of the server's modules. */

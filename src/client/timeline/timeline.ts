@@ -1,5 +1,6 @@
 import type { ServerPacket, TickEvent } from "../../core/protocol/server-packet.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
+import type { WorldInputs } from "../world-inputs.ts";
 
 /** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
 export type EventPhase = "predicted" | "confirmed" | "cancelled";
@@ -53,6 +54,8 @@ export interface Timeline {
   readonly confirmedTick: number;
   /** Whether the server has said that ticks which change nothing are not being sent. */
   readonly isQuiet: boolean;
+  /** A world brings this along, so that a room's page does not load it. */
+  readonly WorldInputs?: typeof WorldInputs;
   receive(packet: ServerPacket, nowMs: number): void;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;
