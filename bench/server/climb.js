@@ -4,9 +4,9 @@ import { GAMES } from "./games/rules.js";
 import { startRig } from "./rig.js";
 
 const FIRST_ROOMS = 10;
-/** Steps are long until about this share of the cores is in use, and then short. */
+/** Steps get shorter as the share of the cores in use nears this. */
 const NEARLY_FULL = 0.85;
-const GROWTH = { least: 1.03, most: 1.5 };
+const LEAST_GROWTH = 0.03;
 /** The rooms hold for as long as every player gets this share of its updates. */
 const LEAST_SHARE = 0.95;
 const [SETTLE_MS, SAMPLE_MS] = [500, 2500];
@@ -32,8 +32,8 @@ export async function climb(workers, cores) {
         return { rooms: held, ending: describe(rooms, seen) };
       }
       held = rooms;
-      const growth = Math.min(GROWTH.most, (NEARLY_FULL * cores) / seen.server);
-      rooms = Math.max(rooms + 1, Math.round(rooms * Math.max(GROWTH.least, growth)));
+      const growth = Math.max(LEAST_GROWTH, 0.6 * (NEARLY_FULL - seen.server / cores));
+      rooms += Math.max(1, Math.round(rooms * growth));
     }
   } finally {
     await rig.stop();
