@@ -16,10 +16,10 @@ export async function climb(workers, cores) {
   const rig = await startRig({ game: "heavy", contender: "tickwork", workers }, { isPinned: false });
   const look = async (tries) => {
     await sleep(SETTLE_MS);
-    const { fewestPackets, seconds, cpuMs, botsCpuMs } = await rig.measure(SAMPLE_MS, tries);
+    const { fewestPackets, seconds, cpuMs, botsCpuMs, isNoisy } = await rig.measure(SAMPLE_MS, tries);
     // A sample may end just before an update.
     const share = (fewestPackets + 1) / seconds / GAMES.heavy.tickRate;
-    return { share, server: cpuMs / seconds / 1000, bots: botsCpuMs / seconds / 1000 };
+    return { share, isNoisy, server: cpuMs / seconds / 1000, bots: botsCpuMs / seconds / 1000 };
   };
   try {
     for (let [held, rooms] = [0, FIRST_ROOMS]; ; ) {
@@ -28,6 +28,7 @@ export async function climb(workers, cores) {
       // Rooms may be moving to another worker, or another program may have taken a core.
       if (seen.share < LEAST_SHARE) seen = await look();
       if (seen.share < LEAST_SHARE) {
+        if (seen.isNoisy) throw new Error("Other programs ended the climb. Run it on an idle machine.");
         await rig.checkAndLeave();
         return { rooms: held, ending: describe(rooms, seen) };
       }

@@ -10,7 +10,7 @@ import { cpuMsOf, machineCpuMs, pin, residentBytesOf, treeOf } from "./process-t
 
 /** A sample is taken again if other programs used more than this share of a core during it. */
 const MOST_NOISE = 0.15;
-const MOST_TRIES = 6;
+const MOST_TRIES = 12;
 
 /** One contender's server and its bots, each on a core of its own. Nothing in the server is patched. */
 export async function startRig(scenario, { isPinned = true, serverFlags = "" } = {}) {
@@ -54,6 +54,7 @@ export async function startRig(scenario, { isPinned = true, serverFlags = "" } =
         return {
           cpuMs,
           botsCpuMs,
+          isNoisy,
           seconds: tookMs / 1000,
           ...traffic,
           residentBytes: residentBytesOf(server.pid),
