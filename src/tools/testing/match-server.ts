@@ -28,6 +28,8 @@ const START_DATE_MS = Date.UTC(2030, 0, 1);
 const SKIP_START_MS = 10_000;
 /** It ends with this much, in which clients catch up. */
 const SKIP_END_MS = 1000;
+/** For this long after a hello, any timer may wake a promise: a page that is moved polls for its arrival. */
+const JOINING_MS = 250;
 const SILENT = { info() {}, warn() {}, error() {} };
 
 /** Stands in for real time, so that a seed can decide which ticks overrun and how long blame takes. */
@@ -50,6 +52,7 @@ export class MatchServer {
   #isInSlice = false;
   /** Whether a promise is under way, which cannot go on until the slice ends. */
   #mustYield = true;
+  #joiningUntilMs = 0;
 
   constructor(loaded: LoadedGame, options: MatchOptions, hooks: RoomHooks, meter?: Meter) {
     const { seed = 1, graceMs, limits, opening: { key = "main", ...creation } = {} } = options;
@@ -108,6 +111,7 @@ export class MatchServer {
     return {
       receive: (packet, nowMs) => {
         this.#mustYield ||= isHello;
+        if (isHello) this.#joiningUntilMs = this.clock.now() + JOINING_MS;
         isHello = false;
         listener.receive(packet, nowMs);
       },
@@ -129,9 +133,12 @@ export class MatchServer {
       this.#mustYield = false;
       if (hasArrived || isDone?.()) return;
       const endMs = performance.now() + SLICE_MS;
+      const startMs = this.clock.now();
       let isCut = false;
       let timers = 0;
       const cuts = (): boolean => {
+        const nowMs = this.clock.now();
+        this.#mustYield ||= nowMs < this.#joiningUntilMs && nowMs > startMs;
         isCut = mustYield() || Boolean(isDone?.()) || (++timers % 8 === 0 && performance.now() > endMs);
         return isCut;
       };
