@@ -106,7 +106,8 @@ export function constructGlobal(walk: Walk, path: string, call: Call): Values {
 function reportForbidden(walk: Walk, path: string, { site }: Call, prefix = ""): boolean {
   const dateMethod = /^Date\.prototype\.(\w+)$/.exec(path)?.[1];
   let objection = objectionTo(path);
-  if (path === "Date.UTC" || path === "Date.parse") objection = undefined;
+  // `Date.prototype` stands for a date, which seems to be called when it is passed to code that the scan cannot see.
+  if (["Date.UTC", "Date.parse", "Date.prototype"].includes(path)) objection = undefined;
   else if (dateMethod) objection = isZonedMethod(dateMethod) ? TIME_ZONE : undefined;
   else if (path === "eval" || path === "Function") objection = EVALUATES_TEXT;
   else if (/^Promise\b/.test(path)) objection = DEFERS;

@@ -239,6 +239,7 @@ test.each<Case>([
     "const Date = { now: () => 1 }, fetch = () => 2; state.t = Date.now() + fetch() + state.performance.now;",
   ],
   ["const f = (Math: any, crypto: any) => Math.random() + crypto.id();", "f(ctx, state);"],
+  ["", "ctx.report(new Date(state.at));"],
   ["", "state.d = new Date(state.at).toISOString() + Date.UTC(2020, 1) + 'Date.now()'; // Math.random()"],
   [
     "let n = 0; n++; export { n };",
