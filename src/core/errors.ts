@@ -14,5 +14,8 @@ export class TickworkError<Code extends string = string> extends Error {
 /** The message of anything thrown: game code may throw values that are not errors. */
 export function messageOf(thrown: unknown): string {
   if (thrown instanceof Error) return thrown.message;
-  return typeof thrown === "object" && thrown !== null ? "an object that is not an Error" : String(thrown);
+  if (typeof thrown !== "object" || thrown === null) return String(thrown);
+  // Some database clients throw plain objects. A getter is game code, and is not run here.
+  const message: unknown = Object.getOwnPropertyDescriptor(thrown, "message")?.value;
+  return typeof message === "string" ? message : "an object that is not an Error";
 }

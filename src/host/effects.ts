@@ -55,7 +55,7 @@ function requestOf({ id, name, data, peer }: RequestEffect, roster: Roster): Req
   if (player !== undefined && requests.transferOf(player))
     return failed("That player is being moved already.");
   try {
-    return { id, name, player, data: asPayload(data, options.limits) };
+    return { id, name, player, data: asPayload(data, "data", options.limits) };
   } catch (thrown) {
     return failed(messageOf(thrown));
   }

@@ -1,4 +1,5 @@
 import { parseJson } from "../codec/byte-reader.ts";
+import { eventJson } from "../simulation/event-json.ts";
 import type { SendLimits } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -7,9 +8,7 @@ const decoder = new TextDecoder();
 
 /** An input or event as it travels. Typed arrays become plain ones, and `undefined` becomes `null`. */
 export function encodePayload(value: unknown): Uint8Array {
-  const json = JSON.stringify(value, (_key, part: unknown) =>
-    ArrayBuffer.isView(part) ? Array.from(part as Uint8Array) : part,
-  );
+  const json = JSON.stringify(value, (_key, part: unknown) => untyped(part));
   return encoder.encode(json ?? "null");
 }
 
@@ -24,9 +23,13 @@ export function decodePayload(json: Uint8Array, limits: SendLimits): unknown {
   return settle(parseJson(decoder.decode(json)), 0, limits.messageDepth);
 }
 
-/** What a value would be if a client had sent it: plain, and within the limits. */
-export function asPayload(value: unknown, limits: SendLimits): unknown {
-  return decodePayload(encodePayload(value), limits);
+/** What a value would be if a client had sent it: plain, and within the limits. Errors call it `label`. */
+export function asPayload(value: unknown, label: string, limits: SendLimits): unknown {
+  return decodePayload(encoder.encode(eventJson(value, label, untyped)), limits);
+}
+
+function untyped(part: unknown): unknown {
+  return ArrayBuffer.isView(part) ? Array.from(part as Uint8Array) : part;
 }
 
 /** JSON can spell -0 and 1e999, which would not survive being written again. */

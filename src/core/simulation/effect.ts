@@ -51,7 +51,8 @@ export function endEffect(result: unknown, options?: EndOptions, replace?: Repla
 }
 
 export function lockEffect(options?: LockOptions): Emitted {
-  const except: unknown = options?.except ?? [];
+  const isOptions = options === undefined || (typeof options === "object" && !Array.isArray(options));
+  const except: unknown = isOptions && (options?.except ?? []);
   if (Array.isArray(except) && except.length <= MAX_EXCEPTED && except.every((id) => typeof id === "string"))
     return { to: SERVER_ID, json: JSON.stringify({ kind: "lock", except }) };
   throw new TickworkError(

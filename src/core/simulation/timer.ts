@@ -35,5 +35,6 @@ function checkName(method: string, name: unknown): void {
 
 function describe(value: unknown): string {
   if (value === undefined || value === null || typeof value === "number") return String(value);
+  if (value instanceof Date) return "a Date, so pass its getTime()";
   return typeof value === "object" ? "an object" : `a ${typeof value}`;
 }

@@ -71,7 +71,7 @@ describe("authenticate", () => {
     });
     await expect(play()).rejects.toMatchObject({ code: "unauthenticated" });
     expect(await refusalOf(url, { roomId: "earlier" })).toBe("unavailable");
-    expect(log.join()).toMatch(/authenticate threw.*reconnecting players try again.*blip/);
+    expect(log.join()).toMatch(/authenticate failed.*reconnecting players try again.*blip/);
   });
 
   it("still guards a game that has hooks of its own", async () => {

@@ -42,7 +42,7 @@ export async function identify(
   } catch (thrown) {
     if (isMissedDeadline(thrown)) throw thrown;
     rooms.faults.recordHook(
-      `${rooms.name}: authenticate threw, so reconnecting players try again and others are refused`,
+      `${rooms.name}: authenticate failed, so reconnecting players try again and others are refused`,
       thrown,
     );
     // The author's database may only have blinked, which must not end a game that is under way.
@@ -58,5 +58,5 @@ function checked({ id, data }: User, limits: Limits): User {
       `It must return { id }: a string of 1 to ${MAX_ID_LENGTH} characters that does not start with @.`,
     );
   }
-  return data === undefined ? { id } : { id, data: asPayload(data, limits) };
+  return data === undefined ? { id } : { id, data: asPayload(data, "data", limits) };
 }

@@ -75,7 +75,8 @@ export async function optionsFor(rooms: GameRooms, asked: unknown, limits: Limit
   if (!check && asked === undefined) return undefined;
   if (!check)
     throw new Refusal("bad-options", "This game takes no room options. Give its config an `options` check.");
-  const plain = (value: unknown): unknown => (value === undefined ? value : asPayload(value, limits));
+  const plain = (value: unknown): unknown =>
+    value === undefined ? value : asPayload(value, "options", limits);
   try {
     return plain(await rooms.deadlines.within("options", check(plain(asked))));
   } catch (thrown) {

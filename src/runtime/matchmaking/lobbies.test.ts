@@ -90,9 +90,9 @@ describe("a lock", () => {
     await match.join({ id: "bob" });
   });
 
-  it("names the fix for a bad argument", async () => {
+  it.each([[{ except: "ann" }], [["ann"]], ["ann"]])("names the fix for the argument %j", async (lock) => {
     const match = openMatch();
-    await match.tell({ lock: { except: "ann" } });
+    await match.tell({ lock });
     expect(match.faults).toMatchObject([{ code: "bad-lock" }]);
   });
 

@@ -15,7 +15,7 @@ export async function postMail(
   game: Game,
   { node, limits }: Services,
 ): Promise<void> {
-  const event = game.validateInput("event", SERVER_ID, asPayload(data, limits));
+  const event = game.validateInput("event", SERVER_ID, asPayload(data, "event", limits));
   const outcome = await node.store.post(name, JSON.stringify(event), MOST_MAIL);
   if (outcome === "no-such-room") throw noSuchRoom(name);
   if (outcome === "full")

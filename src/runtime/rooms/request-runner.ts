@@ -105,7 +105,7 @@ export class RequestRunner {
     signal.throwIfAborted();
     // A copy, as a room in this thread still has the data.
     const answer = await handlers[name](structuredClone(data), { id, game, key, roomId, server, signal });
-    return asPayload(answer, limits);
+    return asPayload(answer, "answer", limits);
   }
 
   #noteFailure(room: RoomName, { name }: Request, thrown: unknown, isLate: boolean): void {

@@ -54,6 +54,7 @@ export function roomHandle<Game>(runtime: Runtime, game: string, key: string): R
 
     async create(creation = {}) {
       const plain: Creation = JSON.parse(toJson(creation, "creation"));
+      checkRoster(plain);
       if (await node.store.locate(name)) return false;
       let isTaker = false;
       const room = await rooms.open(key, { ...plain, isKept: true }, () => {
@@ -98,4 +99,12 @@ export function roomHandle<Game>(runtime: Runtime, game: string, key: string): R
       }
     },
   };
+}
+
+function checkRoster({ roster = [] }: Creation): void {
+  if (Array.isArray(roster) && roster.every((player) => isPlayerId(player?.id))) return;
+  throw new TickworkError(
+    "bad-roster",
+    'A roster lists players by their ids, as in [{ id: "ann" }, { id: "bob" }].',
+  );
 }

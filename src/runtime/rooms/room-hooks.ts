@@ -73,6 +73,7 @@ export class HookCaller {
         const { game, bundle } = this.#rooms.loaded;
         const event = asPayload(
           [typeof input === "string" ? input : input.schemaName, data],
+          "event",
           this.#services.limits,
         );
         // So that a mistake throws at the call. A room on old code checks it for itself.

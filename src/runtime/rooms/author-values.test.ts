@@ -1,0 +1,65 @@
+import { createMatch } from "tickwork/testing";
+import { beforeEach, expect, it } from "vitest";
+import { join, startServer } from "../../adapters/node/fixtures/loopback.ts";
+import { gameFrom } from "../../host/fixtures/matches.ts";
+
+const SOURCE = `export default {
+  init: () => ({ errors: [] }),
+  tick(state, inputs, ctx) {
+    for (const { kind, data, error } of inputs) {
+      if (kind === "reply") state.errors.push(error);
+      if (kind === "event" && data === "date") ctx.setTimer("bell", new Date(5));
+      else if (kind === "event") ctx.request(data);
+    }
+    return state;
+  },
+};`;
+
+let game: Awaited<ReturnType<typeof gameFrom>>;
+beforeEach(async () => {
+  game ??= await gameFrom(SOURCE);
+});
+
+it("tells a room where its handler's answer is not JSON, and the message of a plain object that it threw", async () => {
+  const requests = {
+    row: () => ({ rows: [{ id: 5n }] }),
+    plain: () => Promise.reject({ message: "No such table", code: 5 }),
+  };
+  const match = createMatch(game, { requests });
+  const ann = await match.join();
+  for (const name of Object.keys(requests)) {
+    ann.sendEvent(name);
+    await match.run(10);
+  }
+  expect(match.state).toEqual({
+    errors: [expect.stringMatching(/^answer\.rows\[0\]\.id is a bigint/), "No such table"],
+  });
+  match.close();
+});
+
+it("says that a timer was given a Date", async () => {
+  const match = createMatch(game);
+  (await match.join()).sendEvent("date");
+  await match.run(10);
+  expect(match.faults).toMatchObject([{ message: expect.stringContaining("it got a Date") }]);
+  match.close();
+});
+
+it("names the part at fault in what the server's own code gives", async () => {
+  const { server, url, log } = await startServer({
+    games: { game },
+    options: () => ({ stake: 5n }),
+    hooks: { authenticate: ({ token }) => ({ id: "ann", data: token && { gold: 5n } }) },
+  });
+  await expect(join(url)).rejects.toThrow("options.stake is a bigint");
+  await expect(join(url, { token: "rich" })).rejects.toMatchObject({ code: "unauthenticated" });
+  expect(log.join()).toMatch(/authenticate failed.*data\.gold is a bigint/);
+
+  const room = server.room("game", "final");
+  for (const roster of [["ann"], [null], [{ id: 5 }], "ann"])
+    await expect(room.create({ roster } as never)).rejects.toMatchObject({ code: "bad-roster" });
+  expect(await room.create({ roster: [{ id: "ann" }] })).toBe(true);
+  const cycle: Record<string, unknown> = {};
+  cycle.self = cycle;
+  await expect(room.send(cycle)).rejects.toThrow("event.self is a cycle");
+});
