@@ -78,7 +78,8 @@ async function recover({ loop, clock, trace }: Cluster, operator: Operator, play
   await loop.runUntil(() => {
     players.reloadOutdated();
     for (const bot of players.open) probes.set(bot.trace, probes.get(bot.trace) ?? bot.note());
-    const waiting = players.open.filter((bot) => !hasEcho(bot));
+    // A fault's last effect, such as a lease that has run out, may drop a bot after its echo.
+    const waiting = players.open.filter((bot) => !hasEcho(bot) || bot.client.status === "reconnecting");
     // One may have nobody to be matched with.
     return waiting.length <= 1 && waiting.every(({ trace }) => trace.find === "queue" && !trace.key);
   }, RECOVERY_MS);
