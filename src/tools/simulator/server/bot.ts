@@ -140,10 +140,13 @@ export class Bot {
     const { clock, game, trace } = this.#cluster;
     client.on("state", () => {
       const { tick, state } = client.confirmed;
-      if (tick === this.trace.last?.tick || state === undefined) return;
+      if (state === undefined) return;
+      const isNewTick = tick !== this.trace.last?.tick;
+      // After a crash, a tick of the same number may hold another state.
+      this.trace.last = { tick, count: game.countOf(state) };
+      if (!isNewTick) return;
       this.trace.key = client.room;
       this.trace.firstTick ??= tick;
-      this.trace.last = { tick, count: game.countOf(state) };
       this.trace.updatesAtMs.push(clock.now());
       for (const secret of game.secretsIn(state)) this.trace.secretsSeen.add(secret);
     });
