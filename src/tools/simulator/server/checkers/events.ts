@@ -1,5 +1,13 @@
 import assert from "node:assert/strict";
-import { isBeyondRecovery, isCalm, isSteady, mayBeMoved, mayBeReplaced, wasForgotten } from "../excuses.ts";
+import {
+  isBeyondRecovery,
+  isCalm,
+  isSteady,
+  mayBeMoved,
+  mayBeReplaced,
+  mayHaveDiedOnEcho,
+  wasForgotten,
+} from "../excuses.ts";
 import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
@@ -61,6 +69,7 @@ export function eachEventAtLeastOnce(trace: Trace): void {
       !isOwed ||
         endsAfter(`${game}/${key}`, atMs - DELIVERY_MS) ||
         mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS) ||
+        mayHaveDiedOnEcho(trace, bot) ||
         (!settled && mayBeMoved(trace, bot, atMs + DELIVERY_MS)),
       `Note ${value} never became durable.`,
     );
