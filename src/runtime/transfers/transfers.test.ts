@@ -1,5 +1,6 @@
 import { createMatch } from "tickwork/testing";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { Refusal } from "../../core/protocol/refusal.ts";
 import { eventsOf, gameFrom, MODES, range } from "../../host/fixtures/matches.ts";
 import { realmSite } from "../fixtures/realm-site.ts";
 
@@ -160,6 +161,32 @@ describe("a transfer", () => {
     ann.sendEvent({ ...go("town"), end: true });
     await run(2000);
     expect(ann.error?.code).toBe("room-full");
+  });
+
+  it("is given up if it comes so late that its place is taken, and never takes the player from a later room", async () => {
+    const { join, run, a, log, storyOf } = await realmSite();
+    const ann = await join("ann", "town");
+    const { calls } = a.runtime.services;
+    const ask = calls.ask.bind(calls);
+    const outage = vi
+      .spyOn(calls, "ask")
+      .mockImplementation((name, call) =>
+        call.kind === "arrive" ? Promise.reject(new Refusal("unavailable", "Away.", 0)) : ask(name, call),
+      );
+    ann.sendEvent({ spend: 30, ...go("cave") });
+    await run(21_000);
+    const [x] = [await join("x", "cave"), await join("y", "cave"), await join("z", "cave")];
+    outage.mockRestore();
+    await run(35_000);
+    const again = await join("ann", "pit");
+    void x.leave();
+    await run(65_000);
+    expect([again.status, again.state.story]).toEqual(["connected", ["join ANN 70"]]);
+    expect([ann.error?.code, (await storyOf("cave")).join()]).toEqual([
+      "room-full",
+      expect.not.stringContaining("ANN"),
+    ]);
+    expect(log.join()).toMatch(/ann could not enter .*full/);
   });
 
   it("whose join throws is dropped, and the page comes in without it", async () => {

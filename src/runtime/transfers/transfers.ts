@@ -52,6 +52,9 @@ export async function deliverArrival(
     return rooms.faults.record(`${context} as this room ended`, (thrown as Error).message);
   }
   await services.calls.ask(to, { kind: "arrive", arrival }).catch((thrown) => {
+    // To wait for a place would hold the page up without end, and then take the player from wherever it had gone.
+    if (thrown.code === "room-full" || thrown.code === "room-locked")
+      return rooms.faults.record(`${context}, as its place was no longer kept`, thrown.message);
     if (!isPassing(thrown)) rooms.faults.record(`${context} yet, and will try again`, thrown.message);
     throw thrown;
   });
