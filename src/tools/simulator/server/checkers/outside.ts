@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { isAnyBeyondRecovery } from "../excuses.ts";
-import { ARRIVED, ASKED, coinsDroppedIn, NOTED, REPLIED, SENT_ON } from "../rules.ts";
+import {
+  ARRIVED,
+  ASKED,
+  coinsDroppedIn,
+  JOINED,
+  LEAVES,
+  type LogEntry,
+  NOTED,
+  REPLIED,
+  SENT_ON,
+} from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
 /** Each request of a tick that stands gets one reply, unless its room ends first. Nothing else gets any. */
@@ -88,8 +98,32 @@ export function theSumOfGoldNeverChanges(trace: Trace): void {
     );
   }
   const [spent, floors] = [audits.at(-1)?.spent ?? 0, rooms.flatMap(({ log }) => coinsDroppedIn(log)).length];
+  const isEven = spent <= floors && floors - spent <= coinsOfForgottenHolds(trace);
   assert.ok(
-    spent === floors || isAnyBeyondRecovery(trace) || losses.some(({ sinceMs }) => sinceMs === 0),
+    isEven || isAnyBeyondRecovery(trace) || losses.some(({ sinceMs }) => sinceMs === 0),
     `In the end the profiles had lost ${spent} and the floors had ${floors}.`,
   );
+}
+
+/** The coins of each stay whose join the store forgot, if another room took the profile before that was written back. */
+function coinsOfForgottenHolds({ changes, rooms }: Trace): number {
+  const coins = new Set<LogEntry>();
+  for (const { roomId, entries, forgottenAtMs } of changes) {
+    if (forgottenAtMs === undefined) continue;
+    const later = changes.filter(({ kind, atMs }) => kind === "write" && atMs > forgottenAtMs);
+    const backAtMs = later.find((write) => write.roomId === roomId)?.atMs ?? Infinity;
+    const others = later.flatMap((write) => (write.atMs < backAtMs ? write.entries : []));
+    const log = rooms.find(({ id }) => id === roomId)?.log ?? [];
+    for (const { kind, account, tick } of entries) {
+      if (kind !== JOINED || !others.some((entry) => entry.kind === JOINED && entry.account === account))
+        continue;
+      for (const coin of coinsDroppedIn(
+        log.filter((entry) => entry.account === account && entry.tick >= tick),
+      )) {
+        coins.add(coin);
+        if (LEAVES.includes(coin.kind)) break;
+      }
+    }
+  }
+  return coins.size;
 }
