@@ -27,6 +27,13 @@ it("tells errors apart by place, or else by their words without numbers", () => 
   expect(lines).toHaveLength(3);
 });
 
+it("takes one error for one, whichever of many promises it was thrown in", () => {
+  const { lines, log } = setUp();
+  for (const index of [0, 7, 12])
+    log.record("here", `down\n    at save (db.ts:1:1)\n    at async Promise.all (index ${index})`);
+  expect(lines).toHaveLength(1);
+});
+
 it("prints a bounded amount, whatever players make the game say", () => {
   const { lines, log } = setUp();
   for (let length = 1; length <= 2000; length++) log.record("here", "x".repeat(length));

@@ -29,7 +29,7 @@ export class FaultLog {
     const message = description.slice(0, description.length - places.length);
     const headline = printable(message.slice(0, MAX_HEADLINE_LENGTH).replaceAll("\n", "\n  "));
     // Messages often hold a changing number or a player's text, so the place is the better key.
-    let key = places || headline.replace(/\d+/g, "0");
+    let key = places.replace(/ \(index \d+\)/g, "") || headline.replace(/\d+/g, "0");
     if (this.#kinds.size >= MAX_KINDS && !this.#kinds.has(key)) key = OTHERS;
     const kind = this.#kinds.get(key);
     if (kind) kind.repeats++;
