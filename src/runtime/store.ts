@@ -50,6 +50,8 @@ export interface Claimed {
 export interface Held extends Pick<Claimed, "id" | "epoch"> {
   /** Whether the store has ever had any of its log. */
   readonly isWritten: boolean;
+  /** Where its log ended when this node took the room up. */
+  readonly claimedSeq: number;
 }
 
 /** A report or result that is durable, and waits for the author's hook to take it. */
@@ -163,6 +165,7 @@ export interface Store {
   /**
    * Claims anew a room of which the store has forgotten some or all, unless its key has been claimed since. A later
    * claim that has written nothing yields to a room that `isWritten`. An earlier room under the key is ended.
+   * It also fails if an earlier owner, whom the forgotten claim no longer fenced, has added to the log: that is durable.
    */
   reclaim(
     name: RoomName,

@@ -130,7 +130,7 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
 
   it("lets a node reclaim a room that it lacks, unless the key has been claimed, or the room deleted, since", async () => {
     const { a, b, write, epoch } = await start();
-    const held = { id: "lost", epoch: epoch - 1, isWritten: true };
+    const held = { id: "lost", epoch: epoch - 1, isWritten: true, claimedSeq: 0 };
     const [free, planned] = ["free", "planned"].map((key) => ({ game: "g", key }));
     expect(await a.reclaim(name, "b", held)).toBeUndefined();
     const claimed = await a.reclaim(free, "a", held);
@@ -148,6 +148,23 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     }
   });
 
+  it.each([false, true])(
+    "keeps what an earlier owner wrote after a claim was forgotten: %s",
+    async (hasWritten) => {
+      const { a, b, write, epoch } = await start();
+      if (hasWritten) await write({ records: records(1) });
+      const reclaimed = await b.reclaim(name, "b", {
+        id: "one",
+        epoch: epoch + 1,
+        isWritten: true,
+        claimedSeq: 1,
+      });
+      expect([reclaimed?.nextSeq, (await a.locate(name))?.owner?.id]).toEqual(
+        hasWritten ? [undefined, "a"] : [1, "b"],
+      );
+    },
+  );
+
   it.skipIf(kind === "sqlite")(
     "uses no epoch or serial again that it has forgotten, and ends a room whose end it has",
     async () => {
@@ -163,7 +180,7 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
       await lose();
       expect(await serialOfNext()).toBeGreaterThan(serial);
       expect(
-        (await b.reclaim(name, "b", { id: "two", epoch: next.epoch, isWritten: true }))!.epoch,
+        (await b.reclaim(name, "b", { id: "two", epoch: next.epoch, isWritten: true, claimedSeq: 0 }))!.epoch,
       ).toBeGreaterThan(next.epoch);
       expect([await a.hasEnded("one", name), (await a.locate(name))?.id]).toEqual([true, "two"]);
     },

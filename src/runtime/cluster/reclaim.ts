@@ -9,7 +9,9 @@ export async function reclaimRooms(fenced: readonly string[], services: Services
   const { store, node, owned, outbox, runner } = services;
   const rooms = fenced.flatMap((id) => owned.get(id) ?? []);
   const claims = await Promise.all(
-    rooms.map(({ name, id, epoch, isWritten }) => store.reclaim(name, node.id, { id, epoch, isWritten })),
+    rooms.map(({ name, id, epoch, isWritten, claimedSeq }) =>
+      store.reclaim(name, node.id, { id, epoch, isWritten, claimedSeq }),
+    ),
   );
   const saved = new Set<string>();
   const reclaimed: Reclaimed[] = [];

@@ -10,6 +10,8 @@ export class OwnedRoom {
   readonly metadata: RoomMetadata;
   /** Whether this claim made it. */
   readonly isNew: boolean;
+  /** Where its log ended when this node took it up. */
+  readonly claimedSeq: number;
   /** Resolves when it has left this node, with whether it has ended. */
   readonly gone: Promise<boolean>;
   /** Of its latest claim. */
@@ -33,6 +35,7 @@ export class OwnedRoom {
     this.name = name;
     this.metadata = metadata;
     this.isNew = nextSeq === 0;
+    this.claimedSeq = nextSeq;
     this.epoch = epoch;
     this.isWritten = !this.isNew;
     this.status = status;

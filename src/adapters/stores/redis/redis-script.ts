@@ -170,6 +170,8 @@ function operations.reclaim()
   if field(id, 'ended') or (not isKnown and tonumber(call('GET', 'deleted') or 0) >= epoch) then return false end
   if other and (other ~= id or field(id, 'owner') ~= request.node) and tonumber(field(other, 'epoch')) >= epoch
     and not (request.isWritten and nextSeq(other) == 0) then return false end
+  -- An earlier owner has written since the claim was forgotten.
+  if isKnown and field(id, 'owner') ~= request.node and nextSeq(id) > request.claimedSeq then return false end
   if other and other ~= id and not field(other, 'ended') then part(other, 'end') end
   if not isKnown then make(request.name, id) end
   return { take(id, epoch + 1), nextSeq(id) }

@@ -128,10 +128,11 @@ export class TableStore implements Synchronous {
       const other = this.#named(name).at(-1);
       // A room that is missing may have been deleted for its age, after a later claim.
       const isOver = own ? own.ended_at !== null : (counter(this.#tables, "deleted") ?? 0) >= epoch;
-      if (isOver || (other && isLater(other))) return undefined;
+      const nextSeq = own ? logs.nextSeq(own.n) : 0;
+      const hasForked = own?.owner !== nodeId && nextSeq > held.claimedSeq;
+      if (isOver || hasForked || (other && isLater(other))) return undefined;
       if (other?.ended_at === null && other.id !== id) this.#part(other, "end");
       if (!own) rooms.put({ ...NEW_ROOM, id, game: name.game, key: name.key });
-      const nextSeq = own ? logs.nextSeq(own.n) : 0;
       return { id, epoch: this.#take(id, nodeId, Math.max(epoch, own?.epoch ?? 0)), nextSeq };
     });
   }
