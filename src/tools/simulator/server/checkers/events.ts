@@ -108,8 +108,12 @@ export function pagesHearEachEventOnce({ bots, rooms, changes }: Trace): void {
     if (!room || !last || !settled) continue;
     const joinTick =
       room.log.findLast((entry) => entry.kind === JOINED && entry.account === account)?.tick ?? 0;
+    // A room keeps events for a player, so not those that a later page took while it had the seat.
+    const taken = bots
+      .filter((other) => other.account === account && other.number > number)
+      .flatMap((other) => other.heard.map(({ note }) => note));
     for (const { tick, value } of room.log.filter(isNote)) {
-      const isOwed = tick > Math.max(joinTick, firstTick) && tick <= last.tick;
+      const isOwed = tick > Math.max(joinTick, firstTick) && tick <= last.tick && !taken.includes(value);
       assert.ok(!isOwed || heardAt.has(value), `Bot ${number} never heard note ${value}.`);
     }
   }
