@@ -25,7 +25,20 @@ export function joinsAndLeavesAlternate({ rooms }: Trace): void {
 }
 
 /** Nobody is said to have left who did not, or times out within the grace time, whatever is sent to others. */
-export function leavesHaveReasons({ changes, bots, settings }: Trace): void {
+export function leavesHaveReasons({ changes, bots, settings, faults }: Trace): void {
+  // What a stalled link hands over at last may be from a node that has died since, and is no sign of contact.
+  const outlived = faults.filter(
+    ({ kind, fromMs, untilMs }) =>
+      kind === "link" &&
+      faults.some((kill) => kill.kind === "kill" && kill.fromMs >= fromMs && kill.fromMs <= untilMs),
+  );
+  const contactsOf = ({ number, bornAtMs, updatesAtMs }: BotTrace): number[] => [
+    bornAtMs,
+    ...updatesAtMs.filter(
+      (atMs) =>
+        !outlived.some(({ bot, untilMs }) => bot === number && atMs >= untilMs && atMs < untilMs + SLACK_MS),
+    ),
+  ];
   const judged = new Set<string>();
   for (const { roomId, name, entries, atMs } of changes) {
     for (const { kind, account, tick } of entries) {
@@ -33,10 +46,10 @@ export function leavesHaveReasons({ changes, bots, settings }: Trace): void {
       if ((kind !== LEFT && kind !== TIMED_OUT) || judged.has(key)) continue;
       judged.add(key);
       const own = bots.filter((bot) => bot.account === account);
-      const wasAway = ({ bornAtMs, updatesAtMs }: BotTrace): boolean =>
-        [bornAtMs, ...updatesAtMs].some(
-          (heardAtMs, index) =>
-            Math.min(updatesAtMs[index] ?? Infinity, atMs) - heardAtMs >= settings.graceMs - SLACK_MS,
+      const wasAway = (bot: BotTrace): boolean =>
+        contactsOf(bot).some(
+          (heardAtMs, index, all) =>
+            Math.min(all[index + 1] ?? Infinity, atMs) - heardAtMs >= settings.graceMs - SLACK_MS,
         );
       // One who misses too much of what is for itself is out, and so is one whose account joins elsewhere.
       const hasCause = (bot: BotTrace): boolean =>
