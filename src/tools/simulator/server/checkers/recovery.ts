@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { isCalm } from "../excuses.ts";
-import { JOINED, LEAVES } from "../rules.ts";
-import type { Trace } from "../trace.ts";
+import { ARRIVED, JOINED, LEAVES } from "../rules.ts";
+import type { BotTrace, Trace } from "../trace.ts";
 
 /** What a server may say of the faults that it was put through. */
 const EXPECTED_LOG = new RegExp(
@@ -56,7 +56,8 @@ export function nothingElseFails(trace: Trace): void {
       : /--private-url/.test(text);
     assert.ok(level === "info" || EXPECTED_LOG.test(text) || isNodeAway, text);
   }
-  for (const { number, account, error, desyncs, key, game, bornAtMs } of trace.bots) {
+  for (const bot of trace.bots) {
+    const { number, account, error, desyncs, key, game, bornAtMs } = bot;
     assert.equal(desyncs, 0, `Bot ${number} desynced.`);
     // One that timed out may find its place taken.
     if (!error || ["ended", "outdated", "room-full"].includes(error.code)) continue;
@@ -66,6 +67,7 @@ export function nothingElseFails(trace: Trace): void {
       trace.bots.some((other) => other.number !== number && other.account === account)
     )
       continue;
+    if (error.code === "moved" && wasOvertaken(trace, bot, error.atMs)) continue;
     // The store forgot that it was on its way, so it came in before its transfer did.
     if (error.code === "moved" && trace.losses.some(({ atMs }) => atMs < error.atMs)) continue;
     // A first connection gives up in the end, and a friend's room may have ended.
@@ -79,4 +81,17 @@ export function nothingElseFails(trace: Trace): void {
       );
     assert.ok(isFirstTry || isRoomGone, `Bot ${number} was closed with "${error.code}".`);
   }
+}
+
+/** Whether a transfer that another page of a bot's account had asked for by then arrived in the bot's room. */
+function wasOvertaken({ bots, changes }: Trace, bot: BotTrace, byMs: number): boolean {
+  const notes = bots
+    .filter(({ number, account }) => number !== bot.number && account === bot.account)
+    .flatMap(({ notes }) => notes.flatMap(({ value, atMs }) => (atMs <= byMs ? value : [])));
+  return changes.some(
+    ({ name, atMs, entries }) =>
+      name === `${bot.game}/${bot.key}` &&
+      atMs >= bot.bornAtMs &&
+      entries.some(({ kind, value }) => kind === ARRIVED && notes.includes(value)),
+  );
 }
