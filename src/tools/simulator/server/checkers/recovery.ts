@@ -3,6 +3,9 @@ import { isCalm } from "../excuses.ts";
 import { ARRIVED, JOINED, LEAVES } from "../rules.ts";
 import type { BotTrace, Trace } from "../trace.ts";
 
+/** Ample for a hello to cross a link and be admitted. */
+const HELLO_MS = 1000;
+
 /** What a server may say of the faults that it was put through. */
 const EXPECTED_LOG = new RegExp(
   [
@@ -68,6 +71,7 @@ export function nothingElseFails(trace: Trace): void {
     )
       continue;
     if (error.code === "moved" && wasOvertaken(trace, bot, error.atMs)) continue;
+    if (error.code === "replaced" && mayFollowHeldHello(trace, bot, error.atMs)) continue;
     // The store forgot that it was on its way, so it came in before its transfer did.
     if (error.code === "moved" && trace.losses.some(({ atMs }) => atMs < error.atMs)) continue;
     // A first connection gives up in the end, and a friend's room may have ended.
@@ -93,5 +97,18 @@ function wasOvertaken({ bots, changes }: Trace, bot: BotTrace, byMs: number): bo
       name === `${bot.game}/${bot.key}` &&
       atMs >= bot.bornAtMs &&
       entries.some(({ kind, value }) => kind === ARRIVED && notes.includes(value)),
+  );
+}
+
+/** Whether the link of another page of a bot's account and room had just come back, perhaps with a hello that it had held. */
+function mayFollowHeldHello({ bots, faults }: Trace, bot: BotTrace, atMs: number): boolean {
+  return bots.some(
+    ({ number, account, game, key }) =>
+      number !== bot.number &&
+      account === bot.account &&
+      `${game}/${key}` === `${bot.game}/${bot.key}` &&
+      faults.some(
+        (fault) => fault.bot === number && fault.untilMs <= atMs && atMs < fault.untilMs + HELLO_MS,
+      ),
   );
 }
