@@ -149,7 +149,15 @@ describe("a restart", () => {
     await first.server.room("tally", "main").create();
     await first.server.close();
     const { runtime } = await start(hoard(2), { limits: { tickMs: 5 } });
-    await runtime.game("tally").open("main");
+    // A machine that withholds the CPU is answered with `unavailable`, and a client then asks again. An overrun is final.
+    const open = () => runtime.game("tally").open("main");
+    const failure = await eventually(() =>
+      open().then(
+        () => undefined,
+        (thrown) => (thrown.code === "unavailable" ? Promise.reject(thrown) : thrown),
+      ),
+    );
+    expect(failure).toBeUndefined();
     expect(hosted(runtime).host.simulation.state).toHaveProperty("version", 2);
   });
 

@@ -139,18 +139,21 @@ test("the certificate renews itself on the same port, unseen by a player", async
 
 test("if the library's thread dies, a player goes on by WebSocket, and the thread is started again", async () => {
   const check = hastenChecks();
-  const workers: Worker[] = [];
-  const note = (worker: Worker) => workers.push(worker);
+  // The server has other threads, and the watchdog's starts at any moment.
+  const listening: Worker[] = [];
+  const note = (worker: Worker) =>
+    worker.once("message", (reports) => reports[0]?.[0] === "listening" && listening.push(worker));
   process.on("worker", note);
   onTestFinished(() => void process.off("worker", note));
   const { url } = await startServer({ webTransport: true });
   const ann = await join(url);
   await untilOn(ann, "webtransport");
   const expectNoHarm = watchForHarm(ann);
-  await workers.at(-1)!.terminate();
+  await listening[0].terminate();
   await untilOn(ann, "websocket");
   check();
   await untilOn(ann, "webtransport");
+  expect(listening).toHaveLength(2);
   await expectNoHarm();
 });
 
