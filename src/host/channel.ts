@@ -14,6 +14,8 @@ import type { Facts } from "../core/simulation/frame.ts";
 const RTT_SAMPLES = 32;
 /** The median is of this many samples, or of this long if that holds more. */
 const MEDIAN = { samples: 5, ms: 1000 };
+/** Two answers came together if the time between them is under this share of that between their pings. */
+const BUNCHED_SHARE = 0.25;
 /** A ping unanswered for this long means that what is sent now would be stale on arrival. */
 const STALE_MS = 2000;
 
@@ -66,7 +68,7 @@ export class Channel {
   readonly #messages: TokenBucket;
   readonly #bytes: TokenBucket;
   readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
-  readonly #pongs: { readonly atMs: number; readonly rttMs: number }[] = [];
+  readonly #pongs: { readonly atMs: number; readonly rttMs: number; wasHeld: boolean }[] = [];
   #streamedBytes = 0;
   #snapshotBytes = 0;
 
@@ -137,10 +139,14 @@ export class Channel {
     const ping = this.#pings.shift();
     if (!ping) return;
     const pongs = this.#pongs;
-    if (pongs.push({ atMs: nowMs, rttMs: nowMs - ping.atMs }) > RTT_SAMPLES) pongs.shift();
-    // The median, since a stall makes a few samples say nothing about the path.
+    const last = pongs.at(-1);
+    // The answers that a stall held up arrive together. However many they are, only the newest counts.
+    if (last) last.wasHeld = nowMs - last.atMs < BUNCHED_SHARE * (ping.atMs - (last.atMs - last.rttMs));
+    if (pongs.push({ atMs: nowMs, rttMs: nowMs - ping.atMs, wasHeld: false }) > RTT_SAMPLES) pongs.shift();
+    // The median, since a stall makes a sample say nothing about the path.
     const latest = pongs
-      .filter(({ atMs }, at) => at >= pongs.length - MEDIAN.samples || nowMs - atMs < MEDIAN.ms)
+      .filter(({ wasHeld }) => !wasHeld)
+      .filter(({ atMs }, at, { length }) => at >= length - MEDIAN.samples || nowMs - atMs < MEDIAN.ms)
       .map(({ rttMs }) => rttMs)
       .sort((a, b) => a - b);
     const medianMs = latest[(latest.length - 1) >> 1];
