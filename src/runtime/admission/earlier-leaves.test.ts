@@ -246,6 +246,8 @@ describe("the grace time of a player who never returns runs out, though nobody a
     const { hooks, gold } = bank();
     const { start, database } = await site({ hooks });
     const first = await start(lootSource());
+    // After a crash a room that a client made is taken up too, to be deleted if it is unused.
+    await first.server.room("tally", "mine").create();
     await lootAndClose(first.url, "ann", "cave");
     void (await loot(first.url, "bob", "mine")).leave();
     await eventually(() => expect(gold.has("bob")).toBe(true));
