@@ -151,7 +151,9 @@ export class Acceptor {
   #refusalFor(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
     const isStores = error instanceof TickworkError && error.code === "store-failed";
-    if (!isStores || !this.#services.node.failure)
+    const { failure, isStopped } = this.#services.node;
+    // Clients still come between the closing of the store and that of the sockets.
+    if (!isStores || !(failure || isStopped))
       this.#services.logger.error(
         `A client could not be admitted: ${isStores ? error.message : (error as Error)?.stack}`,
       );

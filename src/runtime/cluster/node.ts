@@ -105,6 +105,11 @@ export class ClusterNode {
     return this.#failure;
   }
 
+  /** Its store is closed, or about to be. */
+  get isStopped(): boolean {
+    return this.#isStopped;
+  }
+
   /** A few other nodes, for clients to try when this one is gone. */
   get fallbackUrls(): string[] {
     const others = this.nodes.filter(({ id, isDraining }) => id !== this.id && !isDraining);

@@ -1,6 +1,7 @@
 import type { HookContext, MatchEnd, ServerOptions } from "tickwork/server";
 import { describe, expect, it, vi } from "vitest";
 import { eventually, join, refusalOf, startServer } from "../../adapters/node/fixtures/loopback.ts";
+import { temporaryFolder } from "../../adapters/node/fixtures/redis.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { gameFrom, storyOf } from "../../host/fixtures/matches.ts";
@@ -128,6 +129,13 @@ it("does not turn a player away for good because the machine stalled as the room
     throw new TickworkError("interrupted", "stalled");
   });
   expect((await join(url)).status).toBe("connected");
+});
+
+it("logs no error for a player who comes once a stopping server has closed its store", async () => {
+  const { url, runtime, log } = await start({ data: temporaryFolder() });
+  // The sockets stay open after this, for as long as the workers take to exit.
+  await runtime.stop();
+  expect([await refusalOf(url), log]).toEqual(["unavailable", []]);
 });
 
 it("does not run a room that cannot be resumed again at each sweep", async () => {
