@@ -22,7 +22,8 @@ const NETWORKS = {
 };
 
 async function play(options: MatchOptions) {
-  const match = createMatch(await gameFrom(SOURCE), options);
+  // The watchdog starts a thread for each `run`, which costs far more than these ticks.
+  const match = createMatch(await gameFrom(SOURCE), { ...options, stuckMs: Infinity });
   onTestFinished(() => match.close());
   const client = await match.join();
   await match.run(60);

@@ -11,6 +11,8 @@ import {
 } from "../../host/fixtures/matches.ts";
 
 const PREDICTING = MODES.slice(1);
+/** TICKWORK_FULL=1 hides a page for longer, and stalls one until 16 bits of its tick have wrapped. */
+const [HIDDEN_MINUTES, LONG_STALL_TICKS] = process.env.TICKWORK_FULL ? [10, 65_536] : [2, 4096];
 const network = { latencyMs: 75, jitterMs: 30 };
 
 describe.each(PREDICTING)("a client that runs ahead ($mode)", (mode) => {
@@ -73,7 +75,7 @@ describe.each(PREDICTING)("a client that runs ahead ($mode)", (mode) => {
 
   it.each([
     ["stop for 30 s", 30_000, 1800],
-    ["fire once a minute for ten minutes", 60_000, 36_000],
+    [`fire once a minute for ${HIDDEN_MINUTES} minutes`, 60_000, HIDDEN_MINUTES * 3600],
   ])("stays connected and in step when its timers %s", async (_, intervalMs, ticks) => {
     const { match, ann, bob } = await pair({ ...mode, network: { latencyMs: 30 } });
     const before = bob.confirmed.tick;
@@ -105,7 +107,7 @@ describe.each(PREDICTING)("a client that runs ahead ($mode)", (mode) => {
     expect(ann.tick - ann.confirmed.tick).toBeLessThanOrEqual(9);
   });
 
-  it.each([128, 256, 65_536])("is back in step after a stall of %i ticks", async (ticks) => {
+  it.each([128, 256, LONG_STALL_TICKS])("is back in step after a stall of %i ticks", async (ticks) => {
     const { match, ann, bob } = await pair({ ...mode, network: { latencyMs: 30 } });
     bob.send({ dx: 1 });
     match.stall(ann);
