@@ -131,11 +131,11 @@ it("does not turn a player away for good because the machine stalled as the room
   expect((await join(url)).status).toBe("connected");
 });
 
-it("logs no error for a player who comes once a stopping server has closed its store", async () => {
+it("logs no error for a player who returns once a stopping server has closed its store", async () => {
   const { url, runtime, log } = await start({ data: temporaryFolder() });
   // The sockets stay open after this, for as long as the workers take to exit.
   await runtime.stop();
-  expect([await refusalOf(url), log]).toEqual(["unavailable", []]);
+  expect([await refusalOf(url, { roomId: "earlier" }), log]).toEqual(["unavailable", []]);
 });
 
 it("does not run a room that cannot be resumed again at each sweep", async () => {
