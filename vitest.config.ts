@@ -8,8 +8,11 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)),
 }));
 
-/** Whole games played in browsers. With no GPU they take minutes, so `npm run test:played` has them. */
-const PLAYED = "e2e/{arena,cards,chess,devtools,gallery,physics,tls,tower-defense,tutorial}.test.ts";
+/** What plays in browsers or on several processes. It takes minutes, so `npm run test:played` has it, one file at a time. */
+const GAMES = "arena,cards,chess,gallery,physics,tower-defense,tutorial";
+const BROWSERS = "dev,dev-access,devtools,engines,replay,tls,web-transport";
+const PROCESSES = "cluster,deployment,operations,portals,time,watchdog,workers";
+const PLAYED = `e2e/{${GAMES},${BROWSERS},${PROCESSES}}.test.ts`;
 
 export default defineConfig({
   resolve: { alias },

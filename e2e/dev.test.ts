@@ -188,7 +188,7 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", { timeout: 120_000 }
       await eventually(() => expect(server.output().match(/Reloaded/g)).toHaveLength(1));
 
       project.edit("vite.config.ts", "before", "after");
-      await eventually(async () => expect(await page.title()).toBe("after"));
+      await eventually(async () => expect(await page.title(), server.output()).toBe("after"));
       project.write("rules/game.ts", room({ label: "three" }));
       await eventually(async () => expect((await stateOf(page)).label).toBe("three"));
       expect((await stateOf(page)).joins).toBe(1);
