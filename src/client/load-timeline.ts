@@ -28,8 +28,9 @@ export function serverCode(endpoint: URL, trustServerCode: boolean): (name: stri
 }
 
 async function importCode(url: URL, trustServerCode: boolean): Promise<unknown> {
-  const source = globalThis.process?.versions?.node
-    ? await (await import("./node-code.ts")).downloadCode(url, trustServerCode)
-    : url.href;
+  // Two statements, as Vite cannot rewrite an `import()` that a bundler has inlined into another's argument.
+  let source = url.href;
+  if (globalThis.process?.versions?.node)
+    source = await (await import("./node-code.ts")).downloadCode(url, trustServerCode);
   return import(/* @vite-ignore */ /* webpackIgnore: true */ source);
 }
