@@ -93,8 +93,8 @@ afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true });
 });
 
-/** Their rooms sleep until somebody moves. */
-const TURN_BASED = ["cards", "chess"];
+/** How many updates to wait for, in games that send one only when a player acts, as tower defense does before its first wave. */
+const UPDATES: Record<string, number> = { cards: 1, chess: 1, "tower-defense": 5 };
 
 /** Plays whatever game a page holds, until the server has answered its controls with that many updates. */
 async function expectPlayable(url: string, updates = 60) {
@@ -140,7 +140,7 @@ it("serves the example games with `npm start` on a fresh clone", async () => {
   await run(scratch, "git clone -q source", fresh);
   const { url } = await start(fresh, "npm start --");
   expect(await (await fetch(url)).text()).toContain('href="./tower-defense/"');
-  await expectPlayable(`${url}/tower-defense/`);
+  await expectPlayable(`${url}/tower-defense/`, UPDATES["tower-defense"]);
   expect(await run(fresh, "git status --short")).toBe("");
 });
 
@@ -229,7 +229,7 @@ it.each([
     expect(await run(folder, "npm run build")).not.toMatch(/warn|conflict/i);
     const served = await start(folder, "npm start --");
     expect(served.output()).toContain("Serving the build");
-    const updates = TURN_BASED.includes(template) ? 1 : undefined;
+    const updates = UPDATES[template];
     await expectPlayable(served.url, updates);
     await served.stop();
     const dev = await start(folder, "npm run dev --");

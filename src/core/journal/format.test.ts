@@ -67,8 +67,9 @@ describe.each(formats.flatMap((format) => ["room", "world"].map((game) => [forma
         copyFileSync(pathOf("journal.db"), join(data, "journal.db"));
         const store = kind === "Redis" ? { data: undefined, redis: await copyToRedis(data, game) } : { data };
         const loaded = await openBundle({ ...recorded().codes.get(expected.code)!.bundle, files: [] });
-        // The journal holds both games. The other is named so that it is served, and is never opened.
-        const { server, log } = await startServer({ games: { room: loaded, world: loaded }, ...store });
+        // The journal holds both games. If the other were served, its room would be resumed too.
+        const otherGames = [game === "room" ? "world" : "room"];
+        const { server, log } = await startServer({ games: { [game]: loaded }, otherGames, ...store });
         const { runtime } = server as GameServer;
         await runtime.game(game).open("main");
         const { host } = hosted(runtime);
