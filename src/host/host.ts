@@ -6,14 +6,10 @@ import type { Refusal } from "../core/protocol/refusal.ts";
 import { SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
-import { Authority, type Guard, isStoppage, type PendingTick, type TickResult } from "./authority.ts";
-import type { Failure } from "./blame.ts";
-import { BlameJob } from "./blame-job.ts";
+import { Authority, type Guard } from "./authority.ts";
 import { Broadcaster } from "./broadcaster.ts";
-import { applyEffects } from "./effects.ts";
 import { FactKeeper } from "./fact-keeper.ts";
-import type { Batch, Inbox } from "./inbox.ts";
-import { assert } from "./invariant.ts";
+import type { Inbox } from "./inbox.ts";
 import type { JournalWriter } from "./journal-writer.ts";
 import type { ClientIdentity } from "./peer.ts";
 import { Penalties } from "./penalties.ts";
@@ -21,12 +17,12 @@ import type { Probation } from "./probation.ts";
 import { roomEnded, roomStopped } from "./refusals.ts";
 import type { Resumption } from "./resumption.ts";
 import { Roster, type RosterOptions } from "./roster.ts";
+import { restoreRoster, snapshotRoster, takeRosterChanges } from "./roster-notes.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
 import { type Pacer, Sleep } from "./sleep.ts";
+import { TickCycle } from "./tick-cycle.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
-const MAX_SKIPS = 60;
-const MAX_INTERRUPTIONS = 3;
 
 export interface HostOptions extends RosterOptions, LogOptions {
   readonly game: Game;
@@ -56,22 +52,15 @@ export class Host {
   brake?: () => boolean;
   readonly sleep: Sleep;
   readonly #keeper: FactKeeper;
-  readonly #options: Pick<
-    HostOptions,
-    "pacer" | "observer" | "limits" | "mayTick" | "onSimulate" | "probation"
-  >;
+  readonly #options: Pick<HostOptions, "observer" | "limits">;
   readonly #authority: Authority;
   readonly #roster: Roster;
   readonly #inbox: Inbox;
   readonly #broadcaster: Broadcaster;
   readonly #penalties: Penalties;
   readonly #journal: JournalWriter;
+  readonly #cycle: TickCycle;
   #phase: Host["phase"] = "running";
-  #pending: PendingTick | undefined;
-  #blame: BlameJob | undefined;
-  #mayBlame = true;
-  #skips = 0;
-  #interruptions = 0;
 
   constructor(
     { game, code, start, guard, journal, scratch, historyTicks, ...options }: HostOptions,
@@ -97,9 +86,18 @@ export class Host {
       pacer: options.pacer,
       mayTick: options.mayTick,
     });
+    this.#cycle = new TickCycle(this, {
+      options,
+      authority: this.#authority,
+      roster: this.#roster,
+      broadcaster: this.#broadcaster,
+      penalties: this.#penalties,
+      keeper: this.#keeper,
+      stop: (why, cause, atMs) => this.#stop(why, cause, atMs),
+    });
     this.#authority.vet = (frame, emitted) =>
       this.#inbox.timers.check(frame, emitted, options.limits.timersPerRoom);
-    if (snapshot) this.#roster.restore(snapshot, nowMs);
+    if (snapshot) restoreRoster(this.#roster, snapshot, nowMs);
     if ("opening" in start) {
       this.#roster.places.keep(
         start.opening.roster.map(({ id }) => id),
@@ -179,7 +177,7 @@ export class Host {
 
   /** Whether its tick has failed, and waits for more turns to find out why. */
   get isBlaming(): boolean {
-    return this.#blame !== undefined;
+    return this.#cycle.isBlaming;
   }
 
   /** Players who have left, and whose leave waits for new code. */
@@ -238,86 +236,17 @@ export class Host {
 
   /** Times out silent peers, and gathers the next frame's inputs. */
   prepare(nowMs: number): void {
-    const { nextTick, game, replication } = this.#authority;
-    const mayTick = (this.#options.mayTick?.(nowMs) ?? true) && (this.isBlaming || !this.brake?.());
-    if (mayTick) this.#roster.expire(nowMs);
-    this.#mayBlame = mayTick;
-    if (this.#blame) return;
-    try {
-      assert(!this.#pending?.attempted, "a frame that has run is published before the next is prepared");
-      this.#authority.rebuild();
-    } catch (thrown) {
-      this.abort(thrown, nowMs);
-      return;
-    }
-    const batch = mayTick && this.isPlaying ? this.#gather(nextTick, game.settings, nowMs) : undefined;
-    const { facts } = this.#keeper;
-    this.#pending = {
-      batch,
-      frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch, facts },
-      selectViewers: replication.selectViewers(batch && nextTick, this.#broadcaster, nowMs),
-    };
-  }
-
-  #gather(tick: number, settings: GameSettings, nowMs: number): Batch {
-    const dateMs = this.#keeper.setClock(tick, this.#options.pacer?.date() ?? nowMs, settings.tickRate);
-    const batch = this.#inbox.batch(tick, settings, dateMs);
-    this.#keeper.setOnline(this.#inbox.present, batch.taken);
-    return batch;
+    this.#cycle.prepare(nowMs);
   }
 
   /** Advances the game by that frame. */
   simulate(): void {
-    const pending = this.#pending;
-    if (!pending) return;
-    this.#options.onSimulate?.();
-    pending.attempted =
-      this.#options.probation?.withhold(pending.frame, this.settings.tickRate) ??
-      this.#authority.attempt(pending.frame, pending.selectViewers);
+    this.#cycle.simulate();
   }
 
   /** Confirms the frame, or looks for the entry that failed it: one step, and more while `hasTime` says yes. */
   publish(nowMs: number, hasTime = (): boolean => true): void {
-    const pending = this.#pending;
-    this.#pending = undefined;
-    try {
-      if (pending?.attempted) {
-        const { batch, attempted } = pending;
-        if ("thrown" in attempted) this.#beginBlame(pending, attempted, nowMs);
-        else if (batch) this.#confirmFrame(batch, this.#authority.resolve(attempted), 0, nowMs);
-        else this.#broadcaster.broadcast(this.#authority.resolve(attempted), nowMs);
-      }
-      if (this.#blame) this.#advanceBlame(this.#blame, hasTime, nowMs);
-    } catch (thrown) {
-      this.abort(thrown, nowMs);
-    }
-  }
-
-  #confirmFrame(batch: Batch, result: TickResult, stalls: number, nowMs: number): void {
-    const { frame, emitted, verdict, failure } = result;
-    const { log, game, replication } = this.#authority;
-    // Log the frame, which makes it final, and encode it before any hook can touch the log.
-    assert(frame.tick === log.nextTick, "each tick enters the log once, in order");
-    log.append(frame);
-    this.#inbox.timers.follow(frame, emitted);
-    const updates = replication.encode(result, true, this.#authority);
-    this.#interruptions = 0;
-    this.#skips = failure ? this.#skips + 1 : 0;
-    // Acknowledge what it took. A skipped tick took nothing.
-    const taken = failure ? [] : this.#inbox.consume(batch, verdict);
-    if (failure) this.#options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
-    this.#roster.applyJoinsAndLeaves(taken, result);
-    this.#penalties.apply(taken, result, stalls, nowMs);
-    // Send each peer its update, and only then kick, report or end as the game asked.
-    this.#broadcaster.broadcast(result, nowMs, updates);
-    if (emitted.length > 0) applyEffects(this, this.#journal, result, taken, nowMs);
-    if (taken.some(({ entry }) => entry.kind === "closing")) this.end(null);
-    if (this.#skips >= MAX_SKIPS) this.#stop(`${MAX_SKIPS} ticks in a row threw`, failure?.thrown, nowMs);
-    // Save the state now and then, so that a recovery has few frames to run.
-    if (this.#journal.isCheckpointDue(log.nextTick) || this.#inbox.bytesUntilCheckpoint < 0)
-      this.checkpoint(nowMs);
-    else if (log.isFull) log.startSegment(game, this.#authority.simulation);
-    this.sleep.follow(result, nowMs);
+    this.#cycle.publish(nowMs, hasTime);
   }
 
   /**
@@ -325,25 +254,7 @@ export class Host {
    * entry if one caused it; otherwise the room stops.
    */
   abort(cause: unknown, nowMs: number): void {
-    const pending = this.#pending;
-    this.#pending = undefined;
-    this.#authority.discard();
-    // With a setup, clients would send their held inputs again, and one of those may be what overran.
-    this.#roster.requireSnapshots(false);
-    if (isStoppage(cause)) {
-      // The other rooms have waited long enough for this turn.
-      this.#mayBlame = false;
-      if (cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS) return;
-      this.#interruptions = 0;
-      if (pending?.frame.entries.length) {
-        this.#beginBlame(pending, { thrown: cause }, nowMs);
-        return;
-      }
-      if (this.#blame?.overran(cause)) return;
-    }
-    this.#endBlame();
-    this.#options.observer.fault({ tick: this.#authority.nextTick, thrown: cause });
-    this.#stop(isStoppage(cause) ? "a tick did not return in time" : "it could not go on", cause, nowMs);
+    this.#cycle.abort(cause, nowMs);
   }
 
   /**
@@ -356,13 +267,12 @@ export class Host {
       this.#roster.wake();
       this.#endFrames(true);
       migrate();
-      this.#endBlame();
+      this.#cycle.reset();
       this.#roster.retryLeaves();
       this.#penalties.liftOverrunBans(nowMs);
       this.#broadcaster.code = code;
       this.#noteCheckpoint(nowMs);
       if (this.#phase === "stopped") this.#phase = "running";
-      this.#skips = this.#interruptions = 0;
       this.#roster.requireSnapshots(true);
     };
   }
@@ -399,36 +309,8 @@ export class Host {
     this.#roster.disconnectAll(refusal, nowMs);
   }
 
-  #beginBlame({ batch, frame, selectViewers }: PendingTick, failure: Failure, nowMs: number): void {
-    this.#inbox.locked = batch;
-    this.#blame = new BlameJob(
-      this.#authority,
-      frame,
-      selectViewers,
-      failure,
-      nowMs,
-      this.#options.probation,
-    );
-  }
-
-  #advanceBlame(blame: BlameJob, hasTime: () => boolean, nowMs: number): void {
-    const result = this.#mayBlame ? blame.advance(hasTime) : undefined;
-    if (!result) {
-      this.#broadcaster.ping(nowMs);
-      return;
-    }
-    const batch = this.#inbox.locked;
-    assert(batch !== undefined, "only a tick that was given inputs is blamed");
-    this.#endBlame();
-    this.#confirmFrame(batch, result, blame.stalls(nowMs), nowMs);
-  }
-
-  #endBlame(): void {
-    this.#blame = this.#inbox.locked = undefined;
-  }
-
   #endFrames(mustHash: boolean): void {
-    this.#journal.endFrames(this.#authority, mustHash, () => this.#roster.takeChanges());
+    this.#journal.endFrames(this.#authority, mustHash, () => takeRosterChanges(this.#roster));
   }
 
   #noteCheckpoint(nowMs: number): void {
@@ -436,7 +318,7 @@ export class Host {
     const { saved } = this.#authority.log.latest.checkpoint;
     this.#inbox.bytesUntilCheckpoint = Math.max(this.#options.limits.logBytes / 16, saved.length);
     this.#journal.addCheckpoint(this.#authority, this.code, {
-      ...this.#roster.snapshot(this.#broadcaster.events.notes, nowMs),
+      ...snapshotRoster(this.#roster, this.#broadcaster.events.notes, nowMs),
       nowMs: this.#keeper.lastNowMs,
       shapes: this.#penalties.shapes.size > 0 ? [...this.#penalties.shapes] : undefined,
     });

@@ -12,15 +12,13 @@ import { Channel, refuse } from "./channel.ts";
 import { DrainingLinks } from "./draining-links.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
 import { KeptPlaces } from "./kept-places.ts";
-import { absentAmong, forgiveStall, silentSinceMs } from "./liveness.ts";
+import { forgiveStall, silentSinceMs } from "./liveness.ts";
 import type { HostObserver } from "./observer.ts";
 import { PacketReceiver } from "./packet-receiver.ts";
 import { type ClientIdentity, Peer } from "./peer.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
-import type { HostNotes, HostSnapshot } from "./resumption.ts";
-import { lockIn, RoomLock } from "./room-lock.ts";
-import { Timers } from "./timers.ts";
+import { RoomLock } from "./room-lock.ts";
 
 /** What a player who comes from another room has, beyond the grace time, to link. */
 const ARRIVAL_MS = 5000;
@@ -49,7 +47,8 @@ export class Roster {
   expectedAtMs: number;
   /** Call it before anything that a sleeping room must tick for. */
   wake: (isUrgent?: boolean) => void = () => {};
-  #hasAnyReturned = false;
+  /** Since the journal was last told who is absent. */
+  hasAnyReturned = false;
 
   constructor(
     readonly authority: Authority,
@@ -82,77 +81,11 @@ export class Roster {
     return this.#players.size + leavers + kept.length;
   }
 
-  snapshot(events: HostSnapshot["history"], nowMs: number): HostSnapshot {
-    const { inbox } = this;
-    const keptLeaves = inbox.keptLeaves.size > 0 ? [...inbox.keptLeaves] : undefined;
-    return {
-      present: inbox.presentIds(),
-      waiting: inbox.unrepeatable((peer) => this.#players.get(peer.id) !== peer),
-      history: events,
-      timers: inbox.timers.rows,
-      ledger: [
-        {
-          lanes: this.acks.rows(),
-          bans: this.bans.inForce(nowMs),
-          mail: inbox.mailTaken,
-          keptLeaves,
-          absent: absentAmong(this.#players.values()),
-          places: this.places.inForce(nowMs),
-          asked: this.requests.all,
-          lock: this.lock.notes ?? undefined,
-          announcement: this.announcement,
-        },
-      ],
-    };
-  }
-
-  /** What the journal has yet to be told, if anything. */
-  takeChanges(): HostNotes | undefined {
-    const rows = this.acks.takeChanges();
-    const bans = this.bans.takeChanges();
-    const rest = this.inbox.takeChanges();
-    const absent = this.#hasAnyReturned ? absentAmong(this.#players.values()) : undefined;
-    this.#hasAnyReturned = false;
-    const [places, requests] = [this.places.takeChanges(), this.requests.takeChanges()];
-    const [lock, { announcement }] = [this.lock.takeChanges(), this];
-    const hasChanges = rows || bans || rest || absent || places || requests || lock !== undefined;
-    if (!hasChanges && announcement === undefined) return undefined;
-    return { lanes: rows ?? [], bans, absent, ...rest, places, ...requests, lock, announcement };
-  }
-
-  /** Takes back the players of a resumed room. Each has the grace time to return. */
-  restore({ present, waiting, reserved, history, ledger, timers }: HostSnapshot, nowMs: number): void {
-    this.inbox.timers = new Timers(timers);
-    for (const notes of ledger) {
-      for (const row of notes.lanes ?? []) this.acks.restore(row);
-      for (const ban of notes.bans ?? []) this.bans.restore(ban);
-      this.inbox.restore(notes);
-      this.announcement = notes.announcement;
-    }
-    this.lock.restore(lockIn(ledger));
-    const matched = reserved?.ids.map((id) => [id, reserved.untilMs] as const);
-    this.places.restore(ledger.findLast((notes) => notes.places)?.places ?? matched ?? []);
-    const absent = new Map(ledger.findLast((notes) => notes.absent)?.absent);
-    for (const id of present) {
-      const peer = this.#seat(new Peer(id));
-      peer.droppedAtMs = nowMs;
-      // Whatever it has of later ticks, an earlier crash undid.
-      peer.undoneAfterTick = peer.eventsSentThrough = absent.get(id) ?? peer.eventsSentThrough;
-      peer.eventsAckedThrough = Math.min(
-        peer.eventsSentThrough,
-        (history.events.at(0)?.tick ?? Infinity) - 1,
-      );
-      if (!waiting.some((entry) => entry.kind === "leave" && entry.id === id)) this.#list(peer, true);
-    }
-    this.requests.restore(ledger, (id) => this.#players.has(id));
-    for (const entry of waiting) {
-      // A page that is moved is told how many of its events this room took.
-      const mover = entry.kind === "event" ? this.requests.transferOf(entry.id)?.departing : undefined;
-      const acks = mover && this.acks.open(entry.id, { instance: mover.instance, firstEvent: 0 });
-      if (acks) acks.received++;
-      this.inbox.add({ entry, peer: this.inbox.present.find(({ id }) => id === entry.id), acks });
-    }
-    this.retryLeaves();
+  /** Seats a player whom a resumed room's game knows. */
+  seatResumed(id: string, isLeaving: boolean): Peer {
+    const peer = this.#seat(new Peer(id));
+    if (!isLeaving) this.#list(peer, true);
+    return peer;
   }
 
   /** Offers the kept leaves to the game again, as its code may have changed. */
@@ -216,7 +149,7 @@ export class Roster {
     if (peer.undoneAfterTick !== undefined) {
       if (!peer.channel?.isWelcomed) return;
       peer.undoneAfterTick = undefined;
-      this.#hasAnyReturned = true;
+      this.hasAnyReturned = true;
     }
     peer.acknowledge(eventsThrough);
   }
