@@ -1,10 +1,11 @@
 import type { Hello } from "../core/protocol/client-message.ts";
+import { Refusal } from "../core/protocol/refusal.ts";
 import { assert } from "./invariant.ts";
 
 /** How many absent players are remembered, in case they return with events in doubt. */
 const DEPARTED_PLAYERS = 64;
 /** An account may come back on a device that it used a moment ago, with events still in doubt there. */
-const INSTANCES_PER_PLAYER = 4;
+const EARLIER_INSTANCES = 4;
 /** As many as a client can have sent without word of any. */
 const REJECTIONS_KEPT = 1024;
 /** They are written again with each change to their row. */
@@ -20,27 +21,55 @@ export interface Acks {
   /** Settled in ticks that a crash cannot undo. The client keeps the rest. */
   durable: number;
   unsettledBytes: number;
+  /** No event was settled after this tick. */
+  tick: number;
   /** The serials of the latest events that were settled without reaching the game, in order. */
   rejected?: number[];
 }
 
 /** `Acks` as the journal holds them. */
-export type AckRow = readonly [id: string, instance: string, settled: number, rejected?: readonly number[]];
+export type AckRow = readonly [
+  id: string,
+  instance: string,
+  settled: number,
+  rejected?: readonly number[],
+  tick?: number,
+];
 
 /** With no instance they belong to no client, for a peer that has none yet. */
 export function createAcks(id: string, instance = "", count = 0): Acks {
-  return { id, instance, received: count, settled: count, durable: count, unsettledBytes: 0 };
+  return { id, instance, received: count, settled: count, durable: count, unsettledBytes: 0, tick: -1 };
 }
 
 /** How far each client's events have got, so that each counts once across reconnects and restarts. */
 export class AckTable {
-  /** By id. Oldest first, and so is each list. */
+  /** The latest `tick` of the players that it has forgotten. */
+  forgottenTick = -1;
+  /** By id, oldest first. */
   readonly #players = new Map<string, readonly Acks[]>();
   readonly #changed = new Set<Acks>();
   readonly #unconfirmed = new Set<Acks>();
+  readonly #nextTick: () => number;
+
+  constructor(nextTick: () => number) {
+    this.#nextTick = nextTick;
+  }
 
   get hasUnconfirmed(): boolean {
     return this.#unconfirmed.size > 0;
+  }
+
+  /** Refuses a client that may be one it has forgotten, since the game would get its events in doubt again. */
+  check(id: string, { instance, sentTick = Infinity }: Hello): void {
+    const kept = this.#players.get(id) ?? [];
+    if (kept.some((acks) => acks.instance === instance)) return;
+    const isSuperseded = kept.filter(({ tick }) => tick > sentTick).length >= EARLIER_INSTANCES;
+    if (isSuperseded || sentTick < this.forgottenTick) {
+      throw new Refusal(
+        "away-too-long",
+        "This page was away so long that the room cannot tell whether its last events arrived. Join again.",
+      );
+    }
   }
 
   open(id: string, { instance, firstEvent }: Pick<Hello, "instance" | "firstEvent">): Acks {
@@ -55,6 +84,7 @@ export class AckTable {
       if (acks.rejected.push(acks.settled) > REJECTIONS_KEPT) acks.rejected.shift();
     }
     acks.settled++;
+    acks.tick = this.#nextTick();
     acks.unsettledBytes -= bytes;
     this.#changed.add(acks);
     this.#unconfirmed.add(acks);
@@ -63,7 +93,7 @@ export class AckTable {
   /** How many of a client's events the game has had. Nothing, if it may have been forgotten. */
   settledOf(id: string, instance: string | undefined): number | undefined {
     const known = this.#players.get(id)?.find((acks) => acks.instance === instance);
-    return known?.settled ?? (this.#players.size < DEPARTED_PLAYERS ? 0 : undefined);
+    return known?.settled ?? (this.forgottenTick < 0 ? 0 : undefined);
   }
 
   /** Keeps the latest few players to depart. Even one who said goodbye comes back if a crash undoes it. */
@@ -72,15 +102,23 @@ export class AckTable {
     this.#players.delete(id);
     if (kept?.length) this.#players.set(id, kept);
     const departed = [...this.#players.keys()].filter((other) => !present.has(other));
-    for (const other of departed.slice(0, -DEPARTED_PLAYERS)) this.#players.delete(other);
+    for (const other of departed.slice(0, -DEPARTED_PLAYERS)) {
+      for (const { tick } of this.#players.get(other) ?? [])
+        this.forgottenTick = Math.max(this.forgottenTick, tick);
+      this.#players.delete(other);
+    }
   }
 
   rows(of: Iterable<Acks> = [...this.#players.values()].flat()): AckRow[] {
     return [...of]
       .filter((acks) => acks.settled > 0 && this.#players.get(acks.id)?.includes(acks))
-      .map(({ id, instance, settled, rejected }) =>
-        rejected ? [id, instance, settled, rejected.slice(-REJECTIONS_NOTED)] : [id, instance, settled],
-      );
+      .map(({ id, instance, settled, rejected = [], tick }) => [
+        id,
+        instance,
+        settled,
+        rejected.slice(-REJECTIONS_NOTED),
+        tick,
+      ]);
   }
 
   takeChanges(): AckRow[] | undefined {
@@ -100,15 +138,19 @@ export class AckTable {
     };
   }
 
-  restore([id, instance, settled, rejected]: AckRow): void {
-    this.#keep(createAcks(id, instance, settled)).rejected = rejected?.slice();
+  restore([id, instance, settled, rejected, tick = -1]: AckRow): void {
+    this.#keep({
+      ...createAcks(id, instance, settled),
+      rejected: rejected?.length ? [...rejected] : undefined,
+      tick,
+    });
   }
 
   #keep(acks: Acks): Acks {
-    const others = this.#players
-      .get(acks.id)
-      ?.filter(({ instance, received }) => instance !== acks.instance && received > 0);
-    this.#players.set(acks.id, [...(others ?? []), acks].slice(-INSTANCES_PER_PLAYER));
+    const others = (this.#players.get(acks.id) ?? [])
+      .filter(({ instance, received }) => instance !== acks.instance && received > 0)
+      .sort((a, b) => a.tick - b.tick);
+    this.#players.set(acks.id, [...others.slice(-EARLIER_INSTANCES), acks]);
     return acks;
   }
 }

@@ -24,6 +24,7 @@ const TICKS_PER_GUARD = 24;
 export interface HostNotes {
   /** The `AckTable`. */
   readonly lanes?: readonly AckRow[];
+  readonly forgottenTick?: number;
   readonly bans?: readonly Ban[];
   readonly mail?: number;
   /** All of them, if any has changed. */

@@ -16,6 +16,7 @@ export function snapshotRoster(roster: Roster, events: HostSnapshot["history"], 
     ledger: [
       {
         lanes: roster.acks.rows(),
+        forgottenTick: roster.acks.forgottenTick,
         bans: roster.bans.inForce(nowMs),
         mail: inbox.mailTaken,
         keptLeaves,
@@ -52,6 +53,7 @@ export function restoreRoster(
   roster.inbox.timers = new Timers(timers);
   for (const notes of ledger) {
     for (const row of notes.lanes ?? []) roster.acks.restore(row);
+    roster.acks.forgottenTick = notes.forgottenTick ?? roster.acks.forgottenTick;
     for (const ban of notes.bans ?? []) roster.bans.restore(ban);
     roster.inbox.restore(notes);
     roster.announcement = notes.announcement;

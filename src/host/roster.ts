@@ -33,7 +33,7 @@ export interface RosterOptions {
 export class Roster {
   /** What the game told everyone as it ended the room. */
   announcement: unknown;
-  readonly acks = new AckTable();
+  readonly acks = new AckTable(() => this.authority.nextTick);
   readonly inbox = new Inbox(this.acks);
   readonly requests = new PendingRequests(this.inbox);
   readonly places = new KeptPlaces();
@@ -109,6 +109,7 @@ export class Roster {
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
     this.wake();
     this.bans.check(client.id, nowMs);
+    this.acks.check(client.id, hello);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
     peer.resume(hello, peer.isSpectator ? peer.acks : this.acks.open(client.id, hello));
     peer.guestAddress = client.guestAddress;

@@ -21,6 +21,8 @@ interface Payload {
   /** The tick that the page was drawing, in a game with a history. */
   readonly seenTick: number | undefined;
   isRejected?: boolean;
+  /** Of an event: the earliest tick after which it has been sent. */
+  sentTick?: number;
 }
 
 /** Both lanes on their way to the server. It keeps within the server's limits, so an honest client is never refused. */
@@ -49,6 +51,10 @@ export class Outbox {
   /** The serial of the oldest event that it holds. */
   get firstEvent(): number {
     return this.#durable;
+  }
+
+  get sentTick(): number | undefined {
+    return this.#events[0]?.sentTick;
   }
 
   /** Whether a crash could still lose any event. */
@@ -140,6 +146,7 @@ export class Outbox {
   /** Sends what the limits allow, and returns it. A client that predicts stamps it with the `tick` that it is for. */
   flush(
     tick: number | undefined,
+    serverTick: number,
     nowMs: number,
     send: (message: PayloadMessage | InputNumbers) => void,
     withInput = true,
@@ -158,7 +165,9 @@ export class Outbox {
     const window = eventWindow(this.#limits);
     while (this.hasUnsentEvents && maySend()) {
       if (this.#nextToSend - this.#settled >= window.count || this.#inFlightBytes >= window.bytes) break;
-      const { json, data, seenTick } = this.#events[this.#nextToSend - this.#durable];
+      const event = this.#events[this.#nextToSend - this.#durable];
+      const { json, data, seenTick, sentTick = serverTick } = event;
+      event.sentTick = Math.min(sentTick, serverTick);
       spendOn({ kind: "event", tick: tick ?? 0, json, seenTick });
       this.#inFlightBytes += json.length;
       events.push({ serial: this.#nextToSend++, data, seenTick });

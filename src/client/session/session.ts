@@ -92,6 +92,8 @@ export class Session {
   #drainDueAtMs = 0;
   #stateDueAtMs = 0;
   #version: string | undefined;
+  /** A tick that the server has run. Unlike `eventsThrough` it does not wait for code to load. */
+  #serverTick = -1;
   /** By the room that it is in. */
   #wasWelcomed = false;
   /** Once the page has left: resolves when the last link is gone. */
@@ -110,6 +112,7 @@ export class Session {
         code: this.movedFrom ? undefined : this.setup?.code,
         attempt,
         firstEvent: this.outbox.firstEvent,
+        sentTick: this.outbox.sentTick,
         eventsThrough: this.eventsThrough,
         ...(this.status === "closed" && { parting: true, create: false, code: undefined }),
       }),
@@ -158,6 +161,7 @@ export class Session {
     if (welcome) {
       this.id = welcome.id;
       this.#wasWelcomed = true;
+      this.#serverTick = welcome.eventsThrough;
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
       this.#checkVersion(welcome);
@@ -200,6 +204,7 @@ export class Session {
     } else if (this.timeline && (packet.update || packet.events)) {
       this.timeline.receive(packet, atMs);
       this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
+      this.#serverTick = this.eventsThrough;
       if (packet.update) this.#noteUpdate(packet.update, this.timeline.confirmedTick, atMs);
       this.#stateDueAtMs = atMs + QUIET_STATE_MS;
       if (this.timeline.isQuiet && !this.timeline.advance) this.#runIn(QUIET_STATE_MS);
@@ -286,6 +291,7 @@ export class Session {
     if (!this.connection.isWelcomed) return NO_ACTIONS;
     return this.outbox.flush(
       tick,
+      this.#serverTick,
       this.#platform.now(),
       (message) => this.connection.send(message),
       withInput,

@@ -34,6 +34,8 @@ export interface Hello {
   readonly attempt: number;
   /** The serial of the oldest event that this instance still holds: a host that does not know it starts there. */
   readonly firstEvent: number;
+  /** If it has sent that event: its `eventsThrough` when it first did. The game cannot have had it earlier. */
+  readonly sentTick?: number;
   /** The tick through which the client has every event of the game; -1 for none. */
   readonly eventsThrough: number;
   /** For the server's `authenticate`. */
@@ -185,6 +187,7 @@ function readHello(reader: ByteReader): Hello {
     isText(hello.instance, 1, MAX_INSTANCE_LENGTH) &&
     isCount(hello.attempt, 0) &&
     isCount(hello.firstEvent, 0) &&
+    isCount(hello.sentTick ?? 0, -1) &&
     isCount(hello.eventsThrough, -1);
   if (!isHello) throw malformed("a hello with a field missing or of the wrong type");
   return hello as Hello;

@@ -20,6 +20,7 @@ export type RefusalCode =
   | "faulty-input"
   | "too-slow"
   | "replaced"
+  | "away-too-long"
   | "shutting-down"
   | "unavailable"
   | "unauthenticated"
