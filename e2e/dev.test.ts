@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, renameSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -69,6 +69,38 @@ describe.skipIf(!chromiumPath)("tickwork dev, in Chromium", { timeout: 120_000 }
       await expectUninterrupted(page);
     },
   );
+
+  it("follows maps, text and a glob's new files, in the game and in the page", async () => {
+    const project = makeProject({
+      ...PAGE,
+      "main.ts": `import { label } from "./maps.ts";\nObject.assign(window, { label });\n${PAGE["main.ts"]}`,
+      "maps.ts": `import title from "./title.txt?raw";
+        const maps = import.meta.glob("./my maps/*.tmj", { eager: true, import: "default" });
+        export const label = title + Object.values(maps);`,
+      "title.txt": "\uFEFFa\r\n",
+      "my maps/1.tmj": "\uFEFF1\r\n",
+      "private.tmj": "2718",
+      "room.ts": room({ top: 'import { label } from "./maps.ts";', label: '" + label + "' }),
+    });
+    const { url } = await start(project.cwd);
+    const page = await visit(url);
+    const shows = (label: string) =>
+      page.waitForFunction((label) => {
+        const seen = window as any;
+        return seen.label === label && seen.client?.confirmed.state.label === label;
+      }, label);
+    await shows("a\n1");
+    project.write("my maps/1.tmj", "2");
+    await shows("a\n2");
+    project.write("my maps/2.tmj", "3");
+    await shows("a\n2,3");
+    project.write("title.txt", "b");
+    await shows("b2,3");
+    rmSync(join(project.cwd, "my maps/1.tmj"));
+    await shows("b3");
+    for (const query of ["?import", "?raw", "?import&raw"])
+      expect(await (await fetch(new URL(`/private.tmj${query}`, url))).text()).not.toContain("2718");
+  });
 
   it("rejects each kind of bad edit with its place, plays on, and takes the fix", async () => {
     const project = makeProject({ ...PAGE, "room.ts": room() });

@@ -46,7 +46,7 @@ beforeAll(() => {
     extends: join(repository, "tsconfig.json"),
     compilerOptions,
     files: [],
-    include: ["."],
+    include: [".", join(repository, "imports.d.ts")],
     exclude: [],
   };
   writeFileSync(join(scratch, "tsconfig.json"), JSON.stringify(config));

@@ -40,7 +40,7 @@ const [source, clone] = [join(scratch, "source"), join(scratch, "clone")];
 const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
 const origins = { tarball, "git URL": `git+${pathToFileURL(source)}` };
 const entries = Object.keys(manifest.exports)
-  .filter((path) => !path.endsWith(".json"))
+  .filter((path) => manifest.exports[path].endsWith(".js"))
   .map((path) => `tickwork${path.slice(1)}`);
 const NODE_ENTRIES = ["tickwork/server", "tickwork/testing", "tickwork/vite"];
 

@@ -12,7 +12,7 @@ export interface GameBundle {
   readonly hash: string;
   /** The path of the entry module. */
   readonly entry: string;
-  /** The files that it was built from, to watch. */
+  /** The files that it was built from, and the folders that its globs look in, to watch. */
   readonly files: readonly string[];
   /** The physics engine that it imports, which must be started before it is evaluated. */
   readonly engine?: SimulationType;

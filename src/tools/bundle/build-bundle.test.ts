@@ -167,7 +167,7 @@ test.each<[Files, RegExp]>([
   ["module.exports = { tick() {} };", /room\.ts is a CommonJS module/],
   ["\n  await 1;", /room\.ts:2:3: .*top-level await/],
   [{ "room.ts": 'import "./a.json";', "a.json": '{\n"a":}' }, /a\.json:2:5: /],
-  [{ "room.ts": 'import "./a.css";', "a.css": "a {}" }, /only scripts and JSON/],
+  [{ "room.ts": 'import "./a.css";', "a.css": "a {}" }, /only scripts, JSON/],
 ])("a fault in %j is reported with its place", async (files, message) => {
   const error = await buildBundle(writeProject(files)).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: "build-failed", message: expect.stringMatching(message) });

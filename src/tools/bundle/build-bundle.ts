@@ -9,7 +9,9 @@ import { type GameBundle, SYSTEM_DECORATORS } from "../../game/bundle.ts";
 import { SHADOWED_GLOBALS, STANDARD_GLOBALS, UNDETECTABLE_GLOBALS } from "../../game/realm/global-names.ts";
 import { SIMULATION_TYPES } from "../../game/world/schema/schema.ts";
 import { buildFailure, refusedImport } from "./build-errors.ts";
+import { dataFilesPlugin, rawImportsPlugin } from "./data-files.ts";
 import { gamePlugin } from "./game-plugin.ts";
+import { globPlugins } from "./globs.ts";
 import { GUARD_VARIABLES } from "./guard-keys.ts";
 import { ServerOnlyCode } from "./server-only.ts";
 
@@ -84,6 +86,7 @@ async function bundleModules(
 ): Promise<{ chunk: OutputChunk; files: string[] }> {
   const folder = dirname(entry);
   const faults: RollupLog[] = [];
+  const globbed = new Set<string>();
   const build = await rolldown({
     input: entry,
     cwd: folder,
@@ -91,6 +94,9 @@ async function bundleModules(
     transform: { ...TRANSFORM, define: { ...TRANSFORM?.define, "import.meta.server": `${isServer}` } },
     plugins: [
       gamePlugin(folder, (specifier, importer) => faults.push(refusedImport(specifier, importer))),
+      ...globPlugins(folder, globbed),
+      rawImportsPlugin(),
+      dataFilesPlugin(),
       plugin,
     ],
     // Comments that mark each module would put paths into the code.
@@ -115,7 +121,7 @@ async function bundleModules(
       sourcemapExcludeSources: true,
     });
     // The chunk does not list a file whose constants were all inlined.
-    if (faults.length === 0) return { chunk: output[0], files: await build.watchFiles };
+    if (faults.length === 0) return { chunk: output[0], files: [...(await build.watchFiles), ...globbed] };
   } catch (error) {
     const { errors } = error as { errors?: RollupLog[] };
     if (!errors) throw error;

@@ -11,7 +11,8 @@ const MAX_REPORTED = 10;
 /** One error for all that is wrong with a build: a line for each fault, led by its place. */
 export function buildFailure(logs: readonly RollupLog[], folder: string): TickworkError {
   const lines = logs.slice(0, MAX_REPORTED).map((log) => {
-    const { loc } = log;
+    // The bundler gives no position for a fault at the very start of a JSON file.
+    const loc = log.loc ?? (log.code === "JSON_PARSE" ? { file: log.id, line: 1, column: 0 } : undefined);
     if (!loc?.file || log.code === "UNSUPPORTED_FEATURE") return explain(log);
     return `${formatPlace(resolve(folder, loc.file), loc.line, loc.column + 1)}: ${explain(log)}`;
   });
@@ -38,7 +39,7 @@ function explain(log: RollupLog): string {
   if (log.code === "MISSING_EXPORT") return `${headline} If it is a type, import it with \`import type\`.`;
   if (log.code === "UNLOADABLE_DEPENDENCY" || (log.code === "UNSUPPORTED_FEATURE" && /CSS/.test(headline))) {
     const cause = log.code === "UNLOADABLE_DEPENDENCY" ? headline : "A style sheet is imported";
-    return `${cause}: game code can import only scripts and JSON, saved as UTF-8. Import assets from the page.`;
+    return `${cause}: game code can import only scripts, JSON, maps and \`?raw\` text, saved as UTF-8. Import assets from the page.`;
   }
-  return log.loc ? headline : message.trim();
+  return log.loc || log.code === "JSON_PARSE" ? headline : message.trim();
 }

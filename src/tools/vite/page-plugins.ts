@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import type { Plugin } from "vite";
 import { isPackagePath, SYSTEM_DECORATORS } from "../../game/bundle.ts";
+import { dataFilesPlugin } from "../bundle/data-files.ts";
 import { ownEntries } from "../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
 import { classNamesPlugin } from "./class-names.ts";
@@ -14,6 +15,7 @@ export function pagePlugins(): Plugin[] {
     // An installed copy is left to Vite, which bundles it once instead of serving it a module at a time.
     { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
     classNamesPlugin(),
+    dataFilesPlugin(),
     hashedFilesPlugin(),
     serverFlagPlugin(),
     {

@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
 import { messageOf } from "../../core/errors.ts";
-import { SOURCE_FILE } from "../../game/bundle.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Debugger } from "../../runtime/debugger.ts";
 import type { Logger } from "../../runtime/logger.ts";
@@ -10,6 +9,7 @@ import type { RecentLogs } from "../../runtime/runner/reload.ts";
 import { buildBundle } from "../bundle/build-bundle.ts";
 import { assertHealthy } from "../doctor/assert-healthy.ts";
 import type { ExamineOptions } from "../doctor/examine.ts";
+import { isWithin } from "../project/project.ts";
 
 /** Keeps one running game on the latest code that passes. */
 export class Reloader {
@@ -19,6 +19,7 @@ export class Reloader {
   readonly #debugger: Debugger;
   readonly #logger: Logger;
   #files: readonly string[];
+  #isBuilt = true;
   #queue: Promise<void> = Promise.resolve();
 
   constructor(rooms: GameRooms, debug: Debugger, logger: Logger) {
@@ -35,7 +36,7 @@ export class Reloader {
 
   /** After a failed build the files are unknown, and the fix may be a new one. */
   dependsOn(file: string): boolean {
-    return this.#files.includes(file) || (this.rejection !== undefined && SOURCE_FILE.test(file));
+    return !this.#isBuilt || this.#files.some((known) => isWithin(file, known));
   }
 
   /** Edits are tried one at a time, so that an older one never lands last. */
@@ -49,7 +50,9 @@ export class Reloader {
     const running = this.#rooms.bundle;
     const name = relative(".", running.entry);
     try {
+      this.#isBuilt = false;
       const bundle = await buildBundle(running.entry);
+      this.#isBuilt = true;
       this.#files = bundle.files;
       const isSame = bundle.hash === running.hash && bundle.map === running.map;
       if (isSame && this.rejection === undefined) return;
