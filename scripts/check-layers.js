@@ -13,6 +13,7 @@ const LAYERS = [
   "core/protocol",
   "game/realm",
   "game/history",
+  "game/interest",
   "game/room",
   "game/world",
   "game/physics",

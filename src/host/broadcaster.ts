@@ -149,7 +149,7 @@ export class Broadcaster implements Recipients {
       this.#roster.options.observer.fault({
         tick,
         thrown,
-        sender: viewer === SPECTATOR_ID ? undefined : viewer,
+        sender: viewer === SPECTATOR_ID || viewer === SERVER_ID ? undefined : viewer,
       });
       for (const peer of this.#roster.everyone)
         if (peer.viewer === viewer && peer.channel?.isWelcomed === false)

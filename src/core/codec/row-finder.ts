@@ -20,7 +20,12 @@ export class RowFinder {
   #indices: Map<unknown, number> | undefined;
 
   /** `held` is the list as it was. Its rows before `start` have been claimed already. */
-  constructor(held: readonly unknown[], list: readonly unknown[], start: number) {
+  constructor(
+    held: readonly unknown[],
+    list: readonly unknown[],
+    start: number,
+    private readonly isThorough: boolean,
+  ) {
     this.#held = held;
     this.#list = list;
     this.#passed = new Array(held.length);
@@ -64,28 +69,30 @@ export class RowFinder {
         if (next + distance < held.length && held[next + distance] === row) return next + distance;
         if (next >= distance && held[next - distance] === row) return next - distance;
       }
-      if (this.#searchesLeft-- > 0) {
+      if (!this.isThorough && this.#searchesLeft-- > 0) {
         const index = held.indexOf(row);
         this.#hasFoundFarRow ||= index >= 0;
         return index;
       }
-      if (!this.#hasFoundFarRow && ++this.#misses < MISSES_BEFORE_INDEXING) return -1;
+      if (!this.isThorough && !this.#hasFoundFarRow && ++this.#misses < MISSES_BEFORE_INDEXING) return -1;
       this.#indices = this.#index();
     }
     return this.#indices.get(row) ?? -1;
   }
 
-  /** Empty if a sample suggests that every row was replaced, as `map` does. */
+  /** Of the rows that are unclaimed. Empty if a sample suggests that every row was replaced, as `map` does. */
   #index(): Map<unknown, number> {
     const indices = new Map<unknown, number>();
     const held = this.#held;
     const hasSurvivors =
+      this.isThorough ||
       this.#hasFoundFarRow ||
       [0, 0.25, 0.5, 0.75, 1].some((share) => {
         const row = held[Math.round(this.#next * (1 - share) + (held.length - 1) * share)];
         return row !== undefined && Array.prototype.includes.call(this.#list, row);
       });
-    for (let index = 0; hasSurvivors && index < held.length; index++) indices.set(held[index], index);
+    for (let index = 0; hasSurvivors && index < held.length; index++)
+      if (index >= this.#end || this.#passed[index]) indices.set(held[index], index);
     return indices;
   }
 }

@@ -44,6 +44,8 @@ const NOT_PLAIN = Symbol();
  */
 export class TreeCapture {
   readonly shapes = new ShapeTable();
+  /** Whether a row that is still in its list is always found there, whatever has happened to the others. */
+  findsEveryRow = false;
   readonly #maxBytes: number;
   readonly #maxDepth: number;
   readonly #progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
@@ -235,7 +237,7 @@ export class TreeCapture {
       const value = source[index];
       let at = -1;
       if (oldHeld !== undefined && typeof value === "object" && value !== null) {
-        if (oldHeld[index] !== value) finder ??= new RowFinder(oldHeld, source, index);
+        if (oldHeld[index] !== value) finder ??= new RowFinder(oldHeld, source, index, this.findsEveryRow);
         at = finder === undefined ? index : finder.claim(value);
       }
       const same = index < oldItems.length ? oldItems[index] : undefined;

@@ -65,7 +65,7 @@ export interface FeedUpdate {
   delta(viewer: string): Uint8Array | undefined;
   /** For a viewer with nothing; later deltas follow on from it. */
   snapshot(viewer: string): Uint8Array | undefined;
-  /** What game code threw while working out a viewer's share of the state. */
+  /** What game code threw while working out a viewer's share of the state. Under `SERVER_ID`, a fault that stops no viewer. */
   readonly faults: ReadonlyMap<string, unknown>;
 }
 

@@ -100,6 +100,18 @@ export interface Ctx<
   transfer(id: string, to: TransferOptions<Transfer>): string;
 }
 
+/** Limits the things that a player of a room is sent to those nearby. */
+export interface RoomInterest<State> {
+  /** The keys of the state to filter. Each holds an array, a record or a Map of things with a position. */
+  readonly of: readonly (unknown extends State ? string : keyof State & string)[];
+  /** The two fields that hold a thing's position, as in `["x", "y"]` or `["at.x", "at.z"]`. */
+  readonly position: readonly [x: string, y: string];
+  /** A thing comes into sight at this distance, and leaves it a tenth further out. */
+  readonly radius: number;
+  /** Where a peer looks from: anything with the fields of `position`. With none it sees no such things. It may only read `state`. */
+  center(state: State, peerId: string): object | null | undefined;
+}
+
 /**
  * A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
  * what they `sendEvent`. Nothing checks either at run time.
@@ -115,6 +127,11 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   sync?: SyncMode;
   /** What a peer may know; nothing else is sent to it. `state` is frozen. Needs `sync: "state"`. */
   view?(state: State, peerId: string, tick: number): unknown;
+  /**
+   * Sends each peer only the things near it. `view`, if there is one, is given that smaller state. Needs `sync: "state"`.
+   * @example interest: { of: ["players", "food"], position: ["x", "y"], radius: 750, center: (state, id) => state.players[id] }
+   */
+  interest?: RoomInterest<State>;
   /**
    * The `status` of the room in listings: public, and up to 1 kB of JSON. `state` is frozen.
    * @example listing: (state) => ({ phase: state.phase })

@@ -10,6 +10,7 @@ import {
   SHARED_MEMBERS,
 } from "../../core/simulation/settings.ts";
 import type { Room } from "./contract.ts";
+import { type InterestRules, readInterestRules } from "./interest/interest-rules.ts";
 import { Precision } from "./precision.ts";
 
 const FUNCTION_MEMBERS = ["tick", "init", "view", "history", "listing", "migrate"];
@@ -24,6 +25,7 @@ export interface RoomDefinition {
   readonly settings: GameSettings;
   readonly notices: readonly string[];
   readonly precision: Precision;
+  readonly interest: InterestRules | undefined;
 }
 
 /** Checks what a room's module exports; throws `"bad-game"` with the member's name and the fix. */
@@ -40,7 +42,7 @@ export function checkRoom(definition: unknown, overrides?: GameOverrides): RoomD
       `A room has no \`${callback}\`. Joins, leaves and messages reach \`tick\` in its \`inputs\`.`,
     );
   }
-  const known = [...FUNCTION_MEMBERS, ...SHARED_MEMBERS, "maxPeers"];
+  const known = [...FUNCTION_MEMBERS, ...SHARED_MEMBERS, "maxPeers", "interest"];
   const unused = SILT_MEMBERS.filter((name) => name in members);
   refuseUnknownMembers(members, [...known, ...unused], "room");
   if (members.tick === undefined) throw badGame("A room needs a `tick(state, inputs, ctx)` function.");
@@ -50,13 +52,14 @@ export function checkRoom(definition: unknown, overrides?: GameOverrides): RoomD
     room: definition as Room<unknown>,
     settings: readSettings(
       members,
-      { kind: "room", defaultSync: "state", maxPeers, hidingMembers: ["view"] },
+      { kind: "room", defaultSync: "state", maxPeers, hidingMembers: ["view", "interest"] },
       overrides,
     ),
     notices: unused.map(
       (name) => `\`${name}\` is not needed: Tickwork sends only what changed. You can remove it.`,
     ),
     precision: new Precision(readPrecision(members)),
+    interest: members.interest === undefined ? undefined : readInterestRules(members.interest),
   };
 }
 

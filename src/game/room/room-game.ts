@@ -71,6 +71,7 @@ function createKit(
 ): RoomKit {
   const { room, precision } = definition;
   const capture = new TreeCapture(limits);
+  capture.findsEveryRow = definition.interest !== undefined;
   const recorder = room.history && new HistoryRecorder(definition, limits);
   const writer = new BitWriter();
   const newChain = (): TreeChain => new TreeChain(writer, precision.quantizer);
@@ -83,7 +84,7 @@ function createKit(
       // No client opens a feed, so no browser is ever asked to generate code.
       for (const each of mayGenerateCode ? [capture, recorder?.capture] : [])
         each?.shapes.compileWith(compileShape);
-      return room.view
+      return room.view || definition.interest
         ? new ViewFeed(state, definition, capture, newChain)
         : new SharedFeed(state, precision, newChain());
     },

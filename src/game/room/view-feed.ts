@@ -4,18 +4,21 @@ import type { TreeChain } from "../../core/codec/tree-chain.ts";
 import { areTreesEqual, fingerprintOf } from "../../core/codec/tree-equality.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { ChainPool } from "../../core/simulation/chain-pool.ts";
+import { SERVER_ID } from "../../core/simulation/reserved-ids.ts";
 import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
+import { RoomInterest } from "./interest/room-interest.ts";
 import type { RoomDefinition } from "./room-definition.ts";
 import type { RoomState } from "./room-state.ts";
 
 const WRITE_TO_FROZEN = /read.only|not extensible|Cannot (delete|remove)/;
 
-/** The feed of a room with `view`. Each viewer's bytes are written from the values of its own views. */
+/** The feed of a room with `view` or `interest`. Each viewer's bytes are written from the values of its own views. */
 export class ViewFeed implements StateFeed {
   readonly #pool: ChainPool<TreeChain, Tree>;
   readonly #frozenCopy = new FrozenCopy();
+  readonly #interest: RoomInterest | undefined;
   #frozenState: unknown;
 
   constructor(
@@ -24,6 +27,7 @@ export class ViewFeed implements StateFeed {
     private readonly capture: TreeCapture,
     newChain: () => TreeChain,
   ) {
+    this.#interest = definition.interest && new RoomInterest(definition.interest);
     this.#pool = new ChainPool({
       newChain,
       areEqual: areTreesEqual,
@@ -38,6 +42,8 @@ export class ViewFeed implements StateFeed {
     // Frozen, so that no view can change the game or what another viewer sees.
     this.#frozenState = this.#frozenCopy.of(this.state);
     const faults = new Map<string, unknown>();
+    this.#interest?.refresh(this.state);
+    if (this.#interest?.fault) faults.set(SERVER_ID, this.#interest.fault);
     const deltas = new Map<string, Uint8Array>();
     const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
       try {
@@ -62,11 +68,14 @@ export class ViewFeed implements StateFeed {
 
   #view(viewer: string, tick: number, chain: TreeChain): Tree {
     const { room, precision } = this.definition;
+    const interest = this.#interest;
+    let view = this.#frozenState;
     // Without `init` there is no state until a tick has worked, and `view` is not written for that.
-    const view =
-      this.#frozenState === undefined
-        ? undefined
-        : checkReturned(room.view?.(this.#frozenState, viewer, tick), "view", "Return null to show nothing.");
+    if (view !== undefined) {
+      if (interest) view = interest.narrow(view, interest.sightOf(viewer, view));
+      if (room.view)
+        view = checkReturned(room.view(view, viewer, tick), "view", "Return null to show nothing.");
+    }
     return precision.round(this.capture.read(view, "view", chain.root));
   }
 }
@@ -76,7 +85,7 @@ function explained(thrown: unknown): unknown {
   const fix = "Build a new value instead, with `{ ...state }`, `map` or `toSorted`.";
   const error = new TickworkError(
     "view-changes-state",
-    `\`view\` may not change the state. ${fix} (${thrown.message})`,
+    `\`view\` may not change the state, nor may \`interest.center\`. ${fix} (${thrown.message})`,
     {
       cause: thrown,
     },

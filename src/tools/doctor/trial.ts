@@ -1,6 +1,6 @@
 import { type CpuLimit, withCpuLimit } from "../../adapters/node/cpu-limit.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Entry, Frame } from "../../core/simulation/frame.ts";
+import { type Entry, type Frame, SERVER_ID } from "../../core/simulation/frame.ts";
 import type { Game, Seed } from "../../core/simulation/game.ts";
 import type { Simulation, StateFeed } from "../../core/simulation/simulation.ts";
 import { isForbiddenUse } from "../../game/realm/forbidden.ts";
@@ -230,7 +230,7 @@ class Trial {
     });
   }
 
-  /** Encodes the tick for one player, which also runs `view`, or a world's `visible` and `interest`. */
+  /** Encodes the tick for one player, which also runs `view`, `visible` and `interest`. */
   #send({ tick, entries }: Frame): void {
     const isNew = this.#viewer === undefined;
     this.#viewer ??= entries[0]?.id;
@@ -238,8 +238,8 @@ class Trial {
     const update = this.#feed.advance(tick, [this.#viewer]);
     if (isNew) update.snapshot(this.#viewer);
     else this.#sentBytes += update.delta(this.#viewer)?.length ?? 0;
-    const asked = this.#game.settings.kind === "room" ? "view()" : "visible() or interest.center()";
-    for (const thrown of update.faults.values()) this.#note(thrown, `${asked} threw: `);
+    const asked = `${this.#game.settings.kind === "room" ? "view()" : "visible()"} or interest.center() threw: `;
+    for (const [viewer, thrown] of update.faults) this.#note(thrown, viewer === SERVER_ID ? "" : asked);
   }
 
   #list(): void {

@@ -1,7 +1,7 @@
 import { TickworkError } from "../../../core/errors.ts";
+import { lowestBit } from "../../../core/math/id-sets.ts";
 import { suggestName } from "../../../core/simulation/nearest-name.ts";
 import type { ChangeLog } from "../memory/change-log.ts";
-import { lowestBit } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { RowValues, RowWriter } from "../memory/row-writer.ts";
 import { entityOfRef, packRef } from "./entity-ref.ts";

@@ -1,5 +1,5 @@
+import { countBelow, countBits, listBits } from "../../../core/math/id-sets.ts";
 import type { ChangeLog } from "../memory/change-log.ts";
-import { countBelow, countBits, listBits } from "../memory/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FilterSchema } from "../schema/schema.ts";
 import { FilterLoop } from "./filter-loop.ts";

@@ -1,4 +1,4 @@
-import { lowestBit } from "../memory/id-sets.ts";
+import { lowestBit } from "../../../core/math/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FeedColumn } from "./feed-column.ts";
 import type { FeedPart } from "./feed-format.ts";

@@ -1,7 +1,7 @@
 import { Arrangement } from "../../../core/codec/column.ts";
 import { areColumnsEqual, copyColumn } from "../../../core/codec/column-encoder.ts";
+import { countBelow } from "../../../core/math/id-sets.ts";
 import { kindOf, readCell, writeCell } from "../memory/cells.ts";
-import { countBelow } from "../memory/id-sets.ts";
 import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FieldArray } from "../schema/schema.ts";

@@ -41,17 +41,18 @@ function readEntities(core: any, shows: (entity: number, name: string) => boolea
   });
 }
 
-/** The view, worked out the slow and obvious way. */
-function expectedView(core: any, slot: number, { interest, visible }: Settings) {
+/** The view, worked out the slow and obvious way. `seen` has the refs of what the viewer was last sent. */
+function expectedView(core: any, slot: number, { interest, visible }: Settings, seen: Set<number>) {
   const ids = Array.from({ length: IDS }, (_, entity) => entity);
   const owns = (entity: number) => core.Owned.has(entity) && core.Owned.unsafe.slot[entity] === slot;
   const placeOf = (entity: number) => (core.Place.has(entity) ? [core.Place.getCursor(entity)] : []);
   const eyes = (interest?.center ? [interest.center(core, slot) ?? []].flat() : ids.filter(owns)).flatMap(
     (eye) => (typeof eye === "number" ? placeOf(eye) : [eye]),
   );
+  const reach = (entity: number) => RADIUS * (seen.has(core.entities.ref(entity)) ? 1.1 : 1);
   const isNear = (entity: number) =>
     placeOf(entity).every(({ x, y }) =>
-      eyes.some((eye) => (eye.x - x) ** 2 + (eye.y - y) ** 2 <= RADIUS ** 2),
+      eyes.some((eye) => (eye.x - x) ** 2 + (eye.y - y) ** 2 <= reach(entity) ** 2),
     );
   const isSeen = ids.map(
     (entity) => (!interest || owns(entity) || isNear(entity)) && (!visible || visible(core, slot, entity)),
@@ -60,8 +61,10 @@ function expectedView(core: any, slot: number, { interest, visible }: Settings) 
     isSeen[entity] &&
     core[name].has(entity) &&
     (PUBLIC.includes(name) || (PRIVATE.includes(name) && owns(entity)));
+  seen.clear();
+  for (const id of ids) if (PUBLIC.some((name) => shows(id, name))) seen.add(core.entities.ref(id));
   const hasTurn = slot >= 0 && core.Turn.slot === slot;
-  return {
+  return () => ({
     entities: readEntities(core, shows),
     values: COMPONENTS.map((name) =>
       ids.map((id) => (shows(id, name) ? fieldsOf(core, name, id) : zeroed(fieldsOf(core, name, id)))).join(),
@@ -76,7 +79,7 @@ function expectedView(core: any, slot: number, { interest, visible }: Settings) 
       0,
       0,
     ],
-  };
+  });
 }
 
 function actualView(core: any) {
@@ -102,6 +105,7 @@ describe.each(Object.entries(SETTINGS))("with %s", (_, settings) => {
       const simulation = game.create(seed);
       const feed = simulation.openFeed();
       const replicas = new Map<string, WorldReplica<any>>();
+      let sights = new Map<string, Set<number>>();
       const present = new Set<string>();
       // Across a tick at which chains merge.
       for (let tick = 100; tick < 145; tick++) {
@@ -116,13 +120,15 @@ describe.each(Object.entries(SETTINGS))("with %s", (_, settings) => {
         const viewers = [...present, SPECTATOR_ID];
         const update = feed.advance(tick, viewers);
         expect(update.faults.size).toBe(0);
+        sights = new Map(viewers.map((viewer) => [viewer, sights.get(viewer) ?? new Set()]));
         for (const viewer of viewers) {
           const replica = replicas.get(viewer) ?? new WorldReplica();
           replica.apply((replicas.has(viewer) && draw(15) ? update.delta(viewer) : update.snapshot(viewer))!);
           replicas.set(viewer, replica);
-          if (draw(4) > 0) continue;
           const slot = simulation.slotOf(viewer);
-          expect(actualView(replica.state)).toEqual(expectedView(simulation.state, slot ?? -1, settings));
+          const expected = expectedView(simulation.state, slot ?? -1, settings, sights.get(viewer)!);
+          if (draw(4) > 0) continue;
+          expect(actualView(replica.state)).toEqual(expected());
           expect(PLAYERS.map((id) => replica.slotOf(id))).toEqual(
             PLAYERS.map((id) => (id === viewer ? slot : undefined)),
           );

@@ -1,5 +1,5 @@
+import { lowestBit } from "../../../core/math/id-sets.ts";
 import { ARRAY_OF_TYPE, type FieldArray } from "../schema/schema.ts";
-import { lowestBit } from "./id-sets.ts";
 import { type Column, type Layout, ROWS_PER_BLOCK, roundUp } from "./layout.ts";
 
 /** The parts of a memory that are in use, end to end. */

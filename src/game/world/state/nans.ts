@@ -1,6 +1,6 @@
 /* NaNs are nearly always mistakes, and engines give them different bits. */
 import { TickworkError } from "../../../core/errors.ts";
-import { lowestBit } from "../memory/id-sets.ts";
+import { lowestBit } from "../../../core/math/id-sets.ts";
 import { type Column, describeElement } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 

@@ -1,5 +1,5 @@
 import { Hasher } from "../../../core/math/hash.ts";
-import { lowestBit } from "../memory/id-sets.ts";
+import { lowestBit } from "../../../core/math/id-sets.ts";
 import type { Column } from "../memory/layout.ts";
 import type { Memory } from "../memory/memory.ts";
 import { unifyNaNs } from "./nans.ts";

@@ -1,5 +1,5 @@
+import { countBelow } from "../../../../core/math/id-sets.ts";
 import { entityOfRef } from "../../entities/entity-ref.ts";
-import { countBelow } from "../../memory/id-sets.ts";
 import type { Column } from "../../memory/layout.ts";
 import type { Memory } from "../../memory/memory.ts";
 

@@ -4,6 +4,7 @@ import {
   type Members,
   refuseUnknownMembers,
 } from "../../../../core/simulation/settings.ts";
+import { readRadius } from "../../../interest/interest-grid.ts";
 import type { Column, Layout } from "../../memory/layout.ts";
 import { readFieldPath } from "../field-paths.ts";
 
@@ -17,7 +18,7 @@ export type InterestCenter = number | { readonly x: number; readonly y: number }
 export interface Interest<Core> {
   /** Two fields of one component, as in `["Position.x", "Position.y"]`. An entity without it is near everyone. */
   readonly position: readonly [x: string, y: string];
-  /** How far a player sees, in the units of the position. */
+  /** An entity comes into sight at this distance, and leaves it a tenth further out. */
   readonly radius: number;
   /** Where the player in a slot looks from. Default: from each entity that it owns. It may only read `core`. */
   center?(core: Core, slot: number): InterestCenter;
@@ -104,7 +105,5 @@ function readInterest(
       '`interest.position` must be two fields of one component, as in `["Position.x", "Position.y"]`.',
     );
   }
-  if (typeof radius !== "number" || !(radius > 0 && Number.isFinite(radius * radius + 1 / radius)))
-    throw badGame(`\`interest.radius\` is ${String(radius)}; it must be a finite number above 0.`);
-  return { x, y, radius, center: interest.center as RelevancyRules["center"] };
+  return { x, y, radius: readRadius(radius), center: interest.center as RelevancyRules["center"] };
 }

@@ -1,6 +1,8 @@
+import { resized } from "../../../../core/codec/column.ts";
 import { TickworkError } from "../../../../core/errors.ts";
+import { listBits, lowestBit } from "../../../../core/math/id-sets.ts";
+import { InterestGrid } from "../../../interest/interest-grid.ts";
 import { kindOf, readCell } from "../../memory/cells.ts";
-import { listBits, lowestBit } from "../../memory/id-sets.ts";
 import type { Column } from "../../memory/layout.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { StructSchema } from "../../schema/schema.ts";
@@ -9,7 +11,6 @@ import type { CoreClasses, WorldState } from "../../state/world-state.ts";
 import type { PartView } from "../feed-format.ts";
 import { NO_ROWS, ONLY_ROW } from "../row-lists.ts";
 import { Attachments } from "./attachments.ts";
-import { InterestGrid } from "./interest-grid.ts";
 import { ReadOnlyCopy } from "./read-only-copy.ts";
 import { type RelevancyRules, SPECTATOR_SLOT } from "./relevancy-rules.ts";
 
@@ -48,6 +49,13 @@ export class Relevancy {
   #unplaced: Int32Array = new Int32Array(0);
   #allPublic = NO_ROWS;
   #found = new Int32Array(0);
+  /** The x and y of each entity, or NaN. */
+  #places = new Float64Array(0);
+  /** Under `interest`, as of the last update: what each viewer could see, and each entity's generation. */
+  #lastSets: ReadonlyMap<string, RelevantSet> = new Map();
+  #generations = new Float64Array(0);
+  /** The ids that have gone to another entity since. */
+  readonly #reused = new Set<number>();
   /** Where lists are built, so that each is made once and at its size. */
   readonly #spareIds: number[] = [];
   /** By slot. */
@@ -71,14 +79,43 @@ export class Relevancy {
     if (this.#version !== this.#state.changes.version || this.#public.length !== memory.extent >> 5)
       this.#classify();
     this.#findOwners();
-    if (interest) this.#grid?.fill(this.#placed, memory.view(interest.x), memory.view(interest.y));
+    if (interest) this.#locate(memory.view(interest.x), memory.view(interest.y));
     const relevantSet = (viewer: string, core?: unknown): RelevantSet =>
-      this.#relevantSet(this.#slots.slotOf(viewer) ?? SPECTATOR_SLOT, core);
+      this.#relevantSet(
+        this.#slots.slotOf(viewer) ?? SPECTATOR_SLOT,
+        core,
+        this.#lastSets.get(viewer)?.scene ?? NO_ROWS,
+      );
     const { answers, faults } = this.#copy?.ask(viewers, relevantSet) ?? {
       answers: new Map(viewers.map((viewer) => [viewer, relevantSet(viewer)])),
       faults: new Map(),
     };
+    if (interest) this.#lastSets = answers;
     return { relevantSets: answers, faults, sharedScene: interest || visible ? undefined : this.#allPublic };
+  }
+
+  #locate(xs: ArrayLike<number>, ys: ArrayLike<number>): void {
+    const placed = this.#placed;
+    const count = placed.length << 5;
+    // They never shrink, since a viewer may have seen any id that there has been.
+    if (this.#generations.length < count) {
+      this.#generations = resized(this.#generations, count);
+      this.#places = new Float64Array(2 * this.#generations.length);
+    }
+    const places = this.#places.fill(Number.NaN);
+    const known = this.#generations;
+    const generations = this.#memory.view(this.#memory.layout.generations);
+    this.#reused.clear();
+    for (let word = 0; word < placed.length; word++) {
+      for (let bits = placed[word]; bits !== 0; bits &= bits - 1) {
+        const entity = (word << 5) + lowestBit(bits);
+        places[2 * entity] = xs[entity];
+        places[2 * entity + 1] = ys[entity];
+        if (known[entity] !== generations[entity]) this.#reused.add(entity);
+        known[entity] = generations[entity];
+      }
+    }
+    this.#grid?.fill(places, count);
   }
 
   #classify(): void {
@@ -128,11 +165,11 @@ export class Relevancy {
     this.#owned = owned;
   }
 
-  #relevantSet(slot: number, core: unknown): RelevantSet {
+  #relevantSet(slot: number, core: unknown, seen: readonly number[]): RelevantSet {
     const { visible, singletonOwners } = this.#rules;
     const isPlayer = slot !== SPECTATOR_SLOT;
     const owned = (isPlayer && this.#owned[slot]) || NO_ROWS;
-    let scene = this.#grid === undefined ? this.#allPublic : this.#near(slot, owned, core, this.#grid);
+    let scene = this.#grid === undefined ? this.#allPublic : this.#near(slot, owned, core, seen);
     let own = owned.filter((entity) => hasBit(this.#private, entity));
     if (visible !== undefined) {
       scene = keepVisible(scene, visible, core, slot);
@@ -148,28 +185,30 @@ export class Relevancy {
   }
 
   /** The public entities that are in a player's interest. Its own always are. */
-  #near(slot: number, owned: readonly number[], core: unknown, grid: InterestGrid): number[] {
+  #near(slot: number, owned: readonly number[], core: unknown, lastScene: readonly number[]): number[] {
+    const reused = this.#reused;
+    const seen = reused.size === 0 ? lastScene : lastScene.filter((entity) => !reused.has(entity));
     const { center } = this.#rules;
     const found = this.#found;
     found.set(this.#unplaced);
     for (const entity of owned) {
       found[entity >> 5] |= this.#public[entity >> 5] & (1 << entity);
-      if (center === undefined) this.#markAround(entity, grid);
+      if (center === undefined) this.#markAround(entity, seen);
     }
-    if (center !== undefined) this.#markAround(center(core, slot), grid);
+    if (center !== undefined) this.#markAround(center(core, slot), seen);
     return this.#listOf(found);
   }
 
-  #markAround(center: unknown, grid: InterestGrid): void {
+  #markAround(center: unknown, seen: readonly number[]): void {
     const { x, y } = this.#rules.interest as NonNullable<RelevancyRules["interest"]>;
     if (typeof center === "number") {
       if (this.#memory.has(center, x.componentId))
-        grid.mark(this.#read(x, center), this.#read(y, center), this.#found);
+        this.#grid?.mark(this.#read(x, center), this.#read(y, center), seen, this.#found);
     } else if (center !== undefined && center !== null) {
       const { x: pointX, y: pointY } = center as Record<string, unknown>;
       if (typeof pointX !== "number" || typeof pointY !== "number")
         throw badAnswer("`interest.center` must return an entity, a point `{ x, y }`, or `undefined`.");
-      grid.mark(pointX, pointY, this.#found);
+      this.#grid?.mark(pointX, pointY, seen, this.#found);
     }
   }
 

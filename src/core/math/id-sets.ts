@@ -1,4 +1,4 @@
-/* Sets of entity ids, as words of 32 bits and as ascending lists. */
+/* Sets of ids, as words of 32 bits and as ascending lists. */
 
 /** The position of the lowest set bit. */
 export function lowestBit(bits: number): number {

@@ -1,0 +1,90 @@
+import { setField } from "../../../core/codec/plain.ts";
+import { isNode, type TreeNode } from "../../../core/codec/tree.ts";
+import { TickworkError } from "../../../core/errors.ts";
+import { suggestName } from "../../../core/simulation/nearest-name.ts";
+import type { RoomState } from "../room-state.ts";
+import { Collection } from "./collection.ts";
+import type { InterestRules } from "./interest-rules.ts";
+import { describeMisplaced, readPlace } from "./place.ts";
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** For each collection, the indices of the things that one viewer has in sight. */
+export type Sight = readonly (readonly number[])[];
+
+/** Applies a room's `interest`. */
+export class RoomInterest {
+  readonly collections: readonly Collection[];
+  readonly #rules: InterestRules;
+  readonly #center = new Float64Array(2);
+  #sights = new Map<string, Sight>();
+  #oldSights = new Map<string, Sight>();
+  /** Set while the state lacks one of the collections. */
+  #missing: TickworkError | undefined;
+
+  constructor(rules: InterestRules) {
+    this.#rules = rules;
+    this.collections = rules.of.map((name) => new Collection(name, rules));
+  }
+
+  /** About a thing that is sent to nobody for want of a position, if there is one. */
+  get fault(): TickworkError | undefined {
+    return this.#missing ? undefined : this.collections.find(({ fault }) => fault)?.fault;
+  }
+
+  /** Begins an update. */
+  refresh(state: RoomState): void {
+    this.#oldSights = this.#sights;
+    this.#sights = new Map();
+    const [node] = state.root.items;
+    const names = (isNode(node) && node.shape?.keys) || [];
+    const fields = state.value as Fields;
+    this.#missing = undefined;
+    for (const collection of this.collections) {
+      const { name } = collection;
+      const at = names.indexOf(name);
+      if (at >= 0 && Collection.accepts(fields[name]))
+        collection.refresh(fields[name], (node as TreeNode).items[at] as TreeNode);
+      else this.#missing ??= missing(name, names);
+    }
+  }
+
+  /** What a viewer has in sight. `shown` is the state as game code may see it. Throws what `center` throws. */
+  sightOf(viewer: string, shown: unknown): Sight {
+    // A misspelt name must not leave the real collection unfiltered.
+    if (this.#missing) throw this.#missing;
+    const { axes, center } = this.#rules;
+    const eye = center(shown, viewer) ?? null;
+    const place = this.#center;
+    if (!readPlace(eye, axes, place, 0)) {
+      // Otherwise a later rejection would end the process.
+      if (eye instanceof Promise) eye.catch(() => {});
+      throw new TickworkError(
+        "bad-view",
+        `What \`interest.center\` returned ${describeMisplaced(eye, axes)}. ` +
+          "Return a thing with the fields of `interest.position`, or undefined for a player who is nowhere.",
+      );
+    }
+    const seen = this.#oldSights.get(viewer);
+    const sight = this.collections.map((collection, at) =>
+      collection.inSightOf(place[0], place[1], seen?.[at] ?? []),
+    );
+    this.#sights.set(viewer, sight);
+    return sight;
+  }
+
+  /** `shown` with only the things in sight. */
+  narrow(shown: unknown, sight: Sight): unknown {
+    const narrowed = { ...(shown as Fields) };
+    for (const [at, collection] of this.collections.entries())
+      setField(narrowed, collection.name, collection.pick(narrowed[collection.name], sight[at]));
+    return narrowed;
+  }
+}
+
+function missing(name: string, names: readonly string[]): TickworkError {
+  const fault = names.includes(name)
+    ? "which is not an array, a record or a Map."
+    : `which is no key of the state. ${suggestName(name, names)} If \`tick\` adds it later, have \`init\` make it empty.`;
+  return new TickworkError("bad-view", `\`interest.of\` names \`${name}\`, ${fault}`);
+}
