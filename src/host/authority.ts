@@ -154,7 +154,7 @@ export class Authority {
   }
 
   /** The usual case, a frame that runs whole. The caller guards it, so that one guard can cover many rooms. */
-  attempt(offered: Frame, selectViewers: SelectViewers): Outcome | Failure {
+  attempt(offered: Frame, selectViewers: SelectViewers, onStep?: (frame: Frame) => void): Outcome | Failure {
     let frame = offered;
     let emitted: readonly Emitted[] = [];
     try {
@@ -163,6 +163,7 @@ export class Authority {
     } catch (thrown) {
       return { thrown };
     }
+    onStep?.(frame);
     const viewers = selectViewers(frame, emitted);
     if (!viewers) return { frame, emitted, feed: undefined };
     if (!this.#feed && this.#savedBytes > LARGE_BYTES)

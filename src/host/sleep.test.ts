@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { createMatch, type LoadedGame, type MatchOptions } from "tickwork/testing";
-import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createInterpolator } from "../client/interpolation/index.ts";
 import { mayReadArgument } from "../core/simulation/parameters.ts";
 import { virtualSite } from "../runtime/fixtures/virtual-site.ts";
@@ -122,6 +122,50 @@ it("runs an event's tick at once, and pings between slow ticks", async () => {
   ann.sendEvent(["count", 1]);
   await site.run(20);
   expect([ann.state.x, statuses]).toEqual([1, []]);
+});
+
+describe("the tick after a move", () => {
+  const gameThat = (afterMove: string) =>
+    gameFrom(`export default {
+      init: () => ({ moves: 0, seen: 0, list: [1] }),
+      tick(state, inputs, ctx) {
+        if (inputs.some(({ kind }) => kind === "event")) state.moves++;
+        else if (state.moves > state.seen) { ${afterMove} }
+        return state;
+      },
+    };`);
+  const move = async (afterMove: string, options?: MatchOptions) => {
+    const { match, ann } = await start(await gameThat(afterMove), options);
+    ann.sendEvent("move");
+    await match.run(10);
+    return match;
+  };
+
+  it("costs no turn if it would do nothing", async () => {
+    const onTick = vi.fn();
+    const site = virtualSite({ games: { game: await gameThat("") }, onTick });
+    await site.start("a");
+    const ann = await site.join("ann");
+    await site.run(1000);
+    onTick.mockClear();
+    ann.sendEvent("move");
+    await site.run(1000);
+    expect([ann.state.moves, onTick.mock.calls.length]).toEqual([1, 1]);
+  });
+
+  it("does what it does once, though it was tried ahead", async () => {
+    const { state } = await move("state.seen++; state.list.push(2);");
+    expect(state).toEqual({ moves: 1, seen: 1, list: [1, 2] });
+  });
+
+  it("is not held against the move if it never returns", async () => {
+    const { state, faults } = await move("for (;;);", { stuckMs: 150 });
+    expect([state.moves, faults.at(-1)?.code, faults.some(({ sender }) => sender)]).toEqual([
+      1,
+      "room-stopped",
+      false,
+    ]);
+  });
 });
 
 it("writes nothing while it sleeps, and another node goes on from the tick that it had reached", async () => {

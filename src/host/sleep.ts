@@ -1,4 +1,4 @@
-import { type Frame, nowOf } from "../core/simulation/frame.ts";
+import { type Entry, type Frame, nowOf } from "../core/simulation/frame.ts";
 import type { TickResult } from "./authority.ts";
 import type { Broadcaster } from "./broadcaster.ts";
 import type { FactKeeper } from "./fact-keeper.ts";
@@ -29,6 +29,8 @@ export class Sleep {
   isAsleep = false;
   readonly #host: Host;
   readonly #parts: SleepParts;
+  /** `"due"` in a room that has slept since its last tick. */
+  #lookAhead: "none" | "due" | "running" | "still" | "never" = "none";
 
   constructor(host: Host, parts: SleepParts) {
     this.#host = host;
@@ -39,17 +41,52 @@ export class Sleep {
     };
   }
 
+  /**
+   * For the tick that ends a sleep: what to call after its step, to try the next tick while the room is in the CPU's
+   * caches. If that would do nothing, the room need not wake for it.
+   */
+  takeLookAhead(): ((frame: Frame) => void) | undefined {
+    if (this.#lookAhead === "still") this.#lookAhead = "none";
+    if (this.#lookAhead !== "due") return undefined;
+    this.#lookAhead = "none";
+    return ({ tick, entries, skipped, facts }) => {
+      const { simulation, replication } = this.#host.roster.authority;
+      if (skipped || replication.isPredicted || entries.some(changesPresence)) return;
+      this.#lookAhead = "running";
+      const next = {
+        tick: tick + 1,
+        entries: entries.filter(({ kind }) => kind === "input"),
+        skipped,
+        facts,
+      };
+      this.#lookAhead = simulation.wouldRest?.(next) ? "still" : "none";
+    };
+  }
+
+  /** Says whether a stop struck the look ahead. That is no fault of the tick, which runs again without it. */
+  abortLookAhead(): boolean {
+    if (this.#lookAhead !== "running") return false;
+    this.#lookAhead = "never";
+    return true;
+  }
+
   /** Call it once a tick has been sent. */
   follow({ frame, emitted, verdict }: TickResult, nowMs: number): void {
     const host = this.#host;
     const { pacer, broadcaster } = this.#parts;
-    if (!host.simulation.isAtRest || emitted.length > 0 || verdict.culprits.size > 0) return;
+    const isStill =
+      this.#lookAhead === "still"
+        ? host.peers.every(({ channel }) => channel?.isQuiet ?? true)
+        : host.simulation.isAtRest && emitted.length === 0 && (frame.entries[0]?.kind ?? "input") === "input";
+    if (!isStill || verdict.culprits.size > 0) return;
     if (!pacer || !host.isPlaying || host.brake || host.monitor || !this.#repeats(frame)) return;
     // A page hears of a rejected event once that is durable, by a receipt that only a tick sends.
     this.isAsleep =
       broadcaster.isLevel &&
       !host.peers.some(({ channel }) => channel?.needsResync || channel?.hasRejections);
-    if (this.isAsleep) broadcaster.sendSlept(nowMs);
+    if (!this.isAsleep) return;
+    if (this.#lookAhead !== "never") this.#lookAhead = "due";
+    broadcaster.sendSlept(nowMs);
   }
 
   /** The first tick from then on must be run, for a leave. */
@@ -115,15 +152,18 @@ export class Sleep {
     }
   }
 
-  /** Whether the next frame would be this one again. */
+  /** Whether the next frame would have this one's held inputs, and nothing else. */
   #repeats({ entries, skipped }: Frame): boolean {
     const { inbox } = this.#host.roster;
     return (
       !skipped &&
       !inbox.hasWaiting &&
-      (entries[0]?.kind ?? "input") === "input" &&
       this.#parts.keeper.knowsOnline(inbox.present) &&
       inbox.present.every((peer) => peer.holdsOn(entries))
     );
   }
+}
+
+function changesPresence({ kind }: Entry): boolean {
+  return kind === "join" || kind === "leave" || kind === "closing";
 }

@@ -87,9 +87,11 @@ export class TickCycle {
     const pending = this.#pending;
     if (!pending) return;
     this.#parts.options.onSimulate?.();
+    const { probation } = this.#parts.options;
+    const onStep = probation ? undefined : this.#host.sleep.takeLookAhead();
     pending.attempted =
-      this.#parts.options.probation?.withhold(pending.frame, this.#host.settings.tickRate) ??
-      this.#parts.authority.attempt(pending.frame, pending.selectViewers);
+      probation?.withhold(pending.frame, this.#host.settings.tickRate) ??
+      this.#parts.authority.attempt(pending.frame, pending.selectViewers, onStep);
   }
 
   publish(nowMs: number, hasTime: () => boolean): void {
@@ -147,6 +149,7 @@ export class TickCycle {
     if (isStoppage(cause)) {
       // The other rooms have waited long enough for this turn.
       this.#mayBlame = false;
+      if (this.#host.sleep.abortLookAhead()) return;
       if (cause.code === "interrupted" && ++this.#interruptions < MAX_INTERRUPTIONS) return;
       this.#interruptions = 0;
       if (pending?.frame.entries.length) {

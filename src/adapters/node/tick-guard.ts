@@ -73,6 +73,10 @@ class TickGuard implements RoundGuard {
     throw this.#stoppage(limitMs);
   }
 
+  get isDeferring(): boolean {
+    return this.#thread?.isReady === true;
+  }
+
   start(round: () => void, recover: (thrown: unknown) => void): void {
     if (!this.#thread && CAN_WATCH && (++this.#rounds > ROUNDS_BEFORE_THREAD || debuggerUrl()))
       this.#thread = new WatchdogThread(this.#tickMs + this.#slackMs);

@@ -25,6 +25,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
    * If it also emitted nothing, a later tick with the same entries and the same players online does nothing either.
    */
   readonly isAtRest: boolean;
+  /** Whether a step of this frame would leave it at rest, and emit nothing. The state stays as it was. */
+  wouldRest?(frame: Frame): boolean;
   /** Whether any of its ticks has asked who is online. */
   readonly readsOnline: boolean;
   /** A frame that comes to the same, whose joins hold only the data that the game uses. The state stays as it was. */

@@ -98,6 +98,18 @@ export class RoomSimulation implements Simulation {
     vet?.(frame, emitted);
   }
 
+  wouldRest(frame: Frame): boolean {
+    // A history would lack the moment at which the state stopped.
+    if (this.#history || this.#kit.viewReadsTick) return false;
+    const emitted: Emitted[] = [];
+    try {
+      const value = this.#run(frame, emitted);
+      return emitted.length === 0 && !this.#contexts.hasReadTime && this.#state.takeBack(value);
+    } catch {
+      return false;
+    }
+  }
+
   redactJoins(frame: Frame): Frame {
     const trackers = new Map<Entry, JoinParts>(
       frame.entries

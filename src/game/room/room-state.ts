@@ -66,9 +66,22 @@ export class RoomState implements Tree {
    * With `compares`, it says whether the state is as it was.
    */
   commit(value: unknown, compares = false): boolean {
+    const tree = this.#workspace.capture.adopt(value, "state", this.root);
+    const isSame = compares && areTreesEqual(this, tree);
+    this.#keep(tree);
+    return isSame;
+  }
+
+  /** Commits `value` only if it is the state as it was, which spares making the objects again. Says whether it is. */
+  takeBack(value: unknown): boolean {
+    const tree = this.#workspace.capture.adopt(value, "state", this.root);
+    const isSame = areTreesEqual(this, tree);
+    if (isSame) this.#keep(tree);
+    return isSame;
+  }
+
+  #keep({ root, numbers }: Tree): void {
     const workspace = this.#workspace;
-    const { root, numbers } = workspace.capture.adopt(value, "state", this.root);
-    const isSame = compares && areTreesEqual(this, { root, numbers });
     if (!this.#ownsNumbers) {
       this.numbers = workspace.spare ?? NO_NUMBERS;
       workspace.spare = undefined;
@@ -84,7 +97,6 @@ export class RoomState implements Tree {
       // Game code froze the holder of a list, so all the objects must be made again.
       this.#isLent = true;
     }
-    return isSame;
   }
 
   /** Gives up its own numbers for an equal array, which must stay so until the next commit. A room then holds one copy less. */

@@ -46,7 +46,7 @@ export class HostedRoom {
   readonly #firstClaim: Pick<Claimed, "id" | "epoch">;
   readonly #policy: GamePolicy;
   readonly #services: RunnerServices;
-  readonly #onGone: () => void;
+  readonly #holder: RoomParts["holder"];
   readonly #waiters = new CommitWaiters();
   #outside: RoomOutside | undefined;
   #isGone = false;
@@ -67,7 +67,7 @@ export class HostedRoom {
     | undefined;
 
   constructor(
-    { name, claimed, code, start, metadata, policy, trace, onGone }: RoomParts,
+    { name, claimed, code, start, metadata, policy, trace, holder }: RoomParts,
     services: RunnerServices,
   ) {
     const { clock, limits, lease, records, scratch, historyTicks } = services;
@@ -79,7 +79,7 @@ export class HostedRoom {
     this.#firstClaim = { id: claimed.id, epoch: claimed.epoch };
     this.#policy = policy;
     this.#services = services;
-    this.#onGone = onGone;
+    this.#holder = holder;
     this.#facts = new RoomFacts({ wakeAtMs: claimed.wakeAtMs, mailTaken: 0 });
     const { seq, bytes } = metadata.half ?? { seq: 0, bytes: 0 };
     const half = { seq, bytes: claimed.records.reduce((sum, record) => sum + record.length, bytes) };
@@ -114,6 +114,18 @@ export class HostedRoom {
   get outside(): RoomOutside {
     this.#outside ??= new RoomOutside(this, this.#policy.profile, this.#services);
     return this.#outside;
+  }
+
+  /** Whether it will have nothing to write until it is woken. */
+  get isDormant(): boolean {
+    return this.#idle !== undefined && this.#idle.tick === undefined && !this.seats && !this.#outside;
+  }
+
+  /** Whether only its players' receipts wait for its last write. They go with a later packet anyway. */
+  get isPatient(): boolean {
+    const { host } = this;
+    if (this.#parting || this.#outside || this.seats || !this.#waiters.isEmpty) return false;
+    return host.roster.draining.size === 0 && !host.peers.some(({ channel }) => channel?.hasRejections);
   }
 
   /** As it stands. If that is news, the node is told. */
@@ -201,7 +213,7 @@ export class HostedRoom {
     this.#idle = undefined;
     if (this.#isGone) return;
     this.#services.scheduler.wake(this.host, isUrgent);
-    this.#services.owner.expectWrites();
+    this.#holder.stir(this);
     this.updateStatus();
   }
 
@@ -311,7 +323,7 @@ export class HostedRoom {
     this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
     this.#services.scheduler.forget(this.host);
     this.#isGone = true;
-    this.#onGone();
+    this.#holder.remove(this);
     this.#waiters.fail(beingSaved());
     this.#notify({ kind: "gone", hasEnded });
     this.host.dispose();

@@ -18,7 +18,7 @@ import { resumeRoom } from "./resume-room.ts";
 import type { RoomCall } from "./room-call.ts";
 import { holdsNothing } from "./room-lifecycle.ts";
 import { RoomMonitor } from "./room-monitor.ts";
-import type { RoomParts } from "./room-parts.ts";
+import type { RoomHolder, RoomParts } from "./room-parts.ts";
 import type {
   Collected,
   Entrant,
@@ -38,6 +38,7 @@ import { tellNodes } from "./tell-nodes.ts";
 
 /** A longer turn is felt by the rooms that share the thread. */
 const SLOW_MS = 8;
+const LOOK_AT_ALL_MS = 700;
 
 interface RunGame {
   readonly policy: GamePolicy;
@@ -46,13 +47,18 @@ interface RunGame {
 }
 
 /** Runs rooms in this thread. */
-export class LocalRunner implements RoomRunner {
+export class LocalRunner implements RoomRunner, RoomHolder {
   readonly services: RunnerServices;
   /** By id. */
   readonly rooms = new Map<string, HostedRoom>();
   readonly #games = new Map<string, RunGame>();
   readonly #onSlowTurn = new WeakMap<Scheduled, (tookMs: number) => void>();
   #collected: HostedRoom[] = [];
+  /** The rooms that may have something to write. The others sleep, and are looked at only now and then. */
+  readonly #stirring = new Set<HostedRoom>();
+  #lookAtAllAtMs = 0;
+  /** Whether the node knows that it must collect again. */
+  #isExpected = false;
 
   constructor({ games, ...setup }: RunnerSetup, owner: RunnerOwner) {
     const scheduler = new Scheduler(setup.clock, setup.guard);
@@ -133,15 +139,24 @@ export class LocalRunner implements RoomRunner {
     const nowMs = this.services.clock.now();
     const writes: RoomWrite[] = [];
     let idleUntilMs = Number.POSITIVE_INFINITY;
+    const looksAtAll = isProof || nowMs >= this.#lookAtAllAtMs;
+    if (looksAtAll) this.#lookAtAllAtMs = nowMs + LOOK_AT_ALL_MS;
     this.#collected = [];
-    for (const room of this.rooms.values()) {
+    this.#isExpected = false;
+    for (const room of looksAtAll ? this.rooms.values() : this.#stirring) {
       const write = room.takeWrite(nowMs, isProof);
       idleUntilMs = Math.min(idleUntilMs, room.lifecycle.idleUntilMs);
+      if (room.isDormant) this.#stirring.delete(room);
+      else if (looksAtAll && this.rooms.has(room.id)) this.#stirring.add(room);
       if (!write) continue;
       writes.push(write);
       this.#collected.push(room);
     }
-    return { writes, ticks: this.#collected.map(({ host }) => host.tick), idleUntilMs };
+    // Where some rooms have written, others are likely to, and need not each say so.
+    if (writes.length > 0) idleUntilMs = 0;
+    this.#isExpected ||= idleUntilMs === 0;
+    const isPatient = this.#collected.every((room) => room.isPatient);
+    return { writes, ticks: this.#collected.map(({ host }) => host.tick), idleUntilMs, isPatient };
   }
 
   confirm(fenced: readonly string[], reclaimed: readonly Reclaimed[]): void {
@@ -180,6 +195,19 @@ export class LocalRunner implements RoomRunner {
     this.services.scheduler.stop();
   }
 
+  stir(room: HostedRoom): void {
+    // One that is still being opened must write nothing.
+    if (this.rooms.get(room.id) !== room) return;
+    this.#stirring.add(room);
+    if (!this.#isExpected) this.services.owner.expectWrites();
+    this.#isExpected = true;
+  }
+
+  remove(room: HostedRoom): void {
+    this.rooms.delete(room.id);
+    this.#stirring.delete(room);
+  }
+
   async #resume(spec: RoomSpec): Promise<OpenedRoom> {
     const { name, claimed } = spec;
     const { bundles, policy } = this.game(name.game);
@@ -216,9 +244,8 @@ export class LocalRunner implements RoomRunner {
     const { name, claimed } = spec;
     const { id } = claimed;
     const trace = traceOf(spec, this.services);
-    const onGone = (): void => void this.rooms.delete(id);
     const room = new HostedRoom(
-      { name, claimed, ...parts, trace, policy: this.game(name.game).policy, onGone },
+      { name, claimed, ...parts, trace, policy: this.game(name.game).policy, holder: this },
       this.services,
     );
     this.#onSlowTurn.set(room.host, (turnMs) => {
@@ -230,6 +257,8 @@ export class LocalRunner implements RoomRunner {
 
   #add(room: HostedRoom): OpenedRoom {
     this.rooms.set(room.id, room);
+    // A pool does not ask a worker that has no rooms.
+    this.#isExpected = false;
     room.wake();
     return { status: room.updateStatus(), metadata: room.metadata };
   }

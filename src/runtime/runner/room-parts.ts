@@ -1,6 +1,7 @@
 import type { HostOptions } from "../../host/host.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import type { Code } from "./bundle-cache.ts";
+import type { HostedRoom } from "./hosted-room.ts";
 import type { GamePolicy, RoomSpec } from "./room-runner.ts";
 import type { RoomTrace } from "./room-trace.ts";
 
@@ -11,6 +12,12 @@ export interface RoomParts extends Pick<RoomSpec, "name" | "claimed"> {
   readonly start: HostOptions["start"];
   readonly metadata: RoomMetadata;
   readonly policy: GamePolicy;
-  /** It has left the runner. */
-  onGone(): void;
+  readonly holder: RoomHolder;
+}
+
+/** The runner that has a room in its memory. */
+export interface RoomHolder {
+  /** The room may have something to write. */
+  stir(room: HostedRoom): void;
+  remove(room: HostedRoom): void;
 }

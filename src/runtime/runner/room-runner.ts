@@ -124,6 +124,8 @@ export interface Collected {
   readonly ticks: readonly number[];
   /** Until when no room will have anything to write, unless the runner calls `expectWrites`. */
   readonly idleUntilMs: number;
+  /** Nothing waits for `confirm`, and another collection will follow, so the two may come together. */
+  readonly isPatient?: boolean;
   /** If a worker is late: how many collections back lies the last that, with these writes, is complete. */
   readonly lag?: number;
 }

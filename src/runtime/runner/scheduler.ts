@@ -33,6 +33,8 @@ export type Scheduled = Pick<
 export interface RoundGuard {
   /** Calls `round` now or soon. If a stop unwinds it, `recover` is the next code that runs. */
   start(round: () => void, recover: (thrown: unknown) => void): void;
+  /** Whether `start` now leaves its round to a stack of its own. */
+  readonly isDeferring?: boolean;
   /** A `Guard` for use in a round. It may not return. */
   guard(run: () => void): void;
   close(): void;
@@ -106,7 +108,9 @@ export class Scheduler {
     if (!wasAsleep) turn.dueAtMs += tickMs * this.#ticksDue(turn);
     turn.leadMs = isUrgent ? tickMs : 0;
     this.#turns.set(room, turn);
-    this.#runAt(turn.dueAtMs - turn.leadMs);
+    // That spares a timer, and a turn of the event loop.
+    if (this.#rounds.isDeferring && !this.#current && runsAtMs(turn) <= this.#clock.now()) this.#onTimer();
+    else this.#runAt(turn.dueAtMs - turn.leadMs);
     this.#pingBetweenTicks(turn);
   }
 

@@ -42,6 +42,9 @@ export class PoolMember {
   #committedRound: number;
   /** Its lease is not extended until a request of this round or a later one has passed the store's fence. */
   #proofRound: number | undefined;
+  #isPatient = false;
+  /** Whether it has yet to be told of a commit. That goes with the next request, which spares it a wake-up. */
+  #owesConfirm = false;
   #lease: Parameters<PoolMember["extendLease"]> | undefined;
 
   constructor(kind: MemberKind, worker: Worker, round: number) {
@@ -57,6 +60,8 @@ export class PoolMember {
 
   /** Asks for its writes, unless an earlier request is still open. Resolves when they have come. */
   ask(round: number, isProof: boolean): Promise<void> | undefined {
+    if (this.#owesConfirm) this.worker.runner.confirm([], []);
+    this.#owesConfirm = false;
     if (isProof) this.#proofRound = round;
     // If that was never confirmed its commit failed, and the next answer holds it again.
     this.#takenRound = undefined;
@@ -78,6 +83,7 @@ export class PoolMember {
     if (!this.#asked?.answer) return undefined;
     const { round, gone, answer } = this.#asked;
     this.#asked = undefined;
+    this.#isPatient = answer.isPatient === true;
     const isKept = (_: unknown, index: number): boolean => !gone.has(answer.writes[index].id);
     const writes = answer.writes.filter(isKept);
     if (writes.length === 0) this.#settle(round);
@@ -87,7 +93,8 @@ export class PoolMember {
 
   confirm(fenced: readonly string[], reclaimed: readonly Reclaimed[]): void {
     if (this.#takenRound === undefined) return;
-    this.worker.runner.confirm(fenced, reclaimed);
+    this.#owesConfirm = this.#isPatient && fenced.length === 0;
+    if (!this.#owesConfirm) this.worker.runner.confirm(fenced, reclaimed);
     this.#settle(this.#takenRound);
     this.#takenRound = undefined;
   }
