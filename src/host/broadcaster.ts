@@ -323,6 +323,8 @@ export class Broadcaster implements Recipients {
           id: peer.id,
           eventsReceived: peer.acks.received,
           eventsThrough: peer.eventsSentThrough,
+          sharedTick: peer.sharedTick < peer.eventsSentThrough ? peer.sharedTick : undefined,
+          lineage: this.#roster.lineage,
           limits,
         };
     channel.needsSetup = false;

@@ -11,6 +11,7 @@ import { Broadcaster } from "./broadcaster.ts";
 import { FactKeeper } from "./fact-keeper.ts";
 import type { Inbox } from "./inbox.ts";
 import type { JournalWriter } from "./journal-writer.ts";
+import { branchFrom } from "./lineage.ts";
 import type { ClientIdentity } from "./peer.ts";
 import { Penalties } from "./penalties.ts";
 import type { Probation } from "./probation.ts";
@@ -29,6 +30,8 @@ export interface HostOptions extends RosterOptions, LogOptions {
   /** The hash of the game's bundle. */
   readonly code: string;
   readonly start: { readonly seed: Seed; readonly opening: Opening } | Resumption;
+  /** Of the claim that it runs under. */
+  readonly epoch?: number;
   readonly guard: Guard;
   readonly journal: JournalWriter;
   /** While it says no, the room stands still and keeps its links. */
@@ -63,7 +66,7 @@ export class Host {
   #phase: Host["phase"] = "running";
 
   constructor(
-    { game, code, start, guard, journal, scratch, historyTicks, ...options }: HostOptions,
+    { game, code, start, epoch = 0, guard, journal, scratch, historyTicks, ...options }: HostOptions,
     nowMs: number,
   ) {
     const snapshot = "snapshot" in start ? start.snapshot : undefined;
@@ -74,6 +77,8 @@ export class Host {
     this.#options = options;
     this.#authority = new Authority(game, first, guard, { historyTicks, journal, scratch });
     this.#roster = new Roster(this.#authority, options, nowMs);
+    const earlier = snapshot?.ledger.findLast((notes) => notes.lineage)?.lineage;
+    this.#roster.lineage = branchFrom(earlier, epoch, first.nextTick);
     this.#inbox = this.#roster.inbox;
     this.#broadcaster = new Broadcaster(this.#roster, code, snapshot?.history, nowMs, scratch?.pool);
     this.#penalties = new Penalties(this.#roster, snapshot?.shapes);

@@ -51,6 +51,8 @@ export class Peer {
   eventsAckedThrough = -1;
   /** After a resumption, until it is known to have had a welcome: whatever it has of later ticks was undone. */
   undoneAfterTick: number | undefined;
+  /** The last tick that its page had in common with this room, as of its hello. */
+  sharedTick = Infinity;
 
   #attempt = 0;
   #held: Entry | undefined;
@@ -85,7 +87,7 @@ export class Peer {
     this.acks = acks;
     this.#attempt = hello.attempt;
     const claimed = hasLostCount ? this.eventsSentThrough : hello.eventsThrough;
-    this.acknowledge(Math.min(claimed, this.undoneAfterTick ?? Infinity));
+    this.acknowledge(Math.min(claimed, this.sharedTick, this.undoneAfterTick ?? Infinity));
     this.eventsSentThrough = this.eventsAckedThrough;
   }
 

@@ -2,6 +2,7 @@ import { describeDifference } from "../core/codec/plain.ts";
 import { TickworkError } from "../core/errors.ts";
 import { FrameDecoder } from "../core/journal/frame-stream.ts";
 import type { CheckpointRecord, FramesRecord } from "../core/journal/record.ts";
+import type { Lineage } from "../core/protocol/client-message.ts";
 import { type Entry, type Frame, type LeaveReason, nowOf, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
@@ -25,6 +26,7 @@ export interface HostNotes {
   /** The `AckTable`. */
   readonly lanes?: readonly AckRow[];
   readonly forgottenTick?: number;
+  readonly lineage?: Lineage;
   readonly bans?: readonly Ban[];
   readonly mail?: number;
   /** All of them, if any has changed. */

@@ -17,6 +17,7 @@ export function snapshotRoster(roster: Roster, events: HostSnapshot["history"], 
       {
         lanes: roster.acks.rows(),
         forgottenTick: roster.acks.forgottenTick,
+        lineage: roster.lineage,
         bans: roster.bans.inForce(nowMs),
         mail: inbox.mailTaken,
         keptLeaves,

@@ -1,5 +1,5 @@
 import type { TickworkError } from "../core/errors.ts";
-import type { Hello } from "../core/protocol/client-message.ts";
+import type { Hello, Lineage } from "../core/protocol/client-message.ts";
 import type { Limits } from "../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../core/protocol/link.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
@@ -12,6 +12,7 @@ import { Channel, refuse } from "./channel.ts";
 import { DrainingLinks } from "./draining-links.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
 import { KeptPlaces } from "./kept-places.ts";
+import { lastSharedTick } from "./lineage.ts";
 import { forgiveStall, silentSinceMs } from "./liveness.ts";
 import type { HostObserver } from "./observer.ts";
 import { PacketReceiver } from "./packet-receiver.ts";
@@ -33,6 +34,7 @@ export interface RosterOptions {
 export class Roster {
   /** What the game told everyone as it ended the room. */
   announcement: unknown;
+  lineage: Lineage = [];
   readonly acks = new AckTable(() => this.authority.nextTick);
   readonly inbox = new Inbox(this.acks);
   readonly requests = new PendingRequests(this.inbox);
@@ -111,6 +113,7 @@ export class Roster {
     this.bans.check(client.id, nowMs);
     this.acks.check(client.id, hello);
     const peer = this.#reconnect(client.id, hello, nowMs) ?? this.#connect(client, hello, nowMs);
+    peer.sharedTick = lastSharedTick(this.lineage, hello.lineage);
     peer.resume(hello, peer.isSpectator ? peer.acks : this.acks.open(client.id, hello));
     peer.guestAddress = client.guestAddress;
     peer.account = client.account;

@@ -1,5 +1,5 @@
 import type { Hello } from "../../core/protocol/client-message.ts";
-import type { Control, RoomLocation } from "../../core/protocol/server-packet.ts";
+import type { Control, Welcome } from "../../core/protocol/server-packet.ts";
 
 /** More in a row than this is a loop among nodes that disagree. */
 const MAX_REDIRECTS = 4;
@@ -8,7 +8,7 @@ const MAX_REDIRECTS = 4;
 export class EndpointSelector {
   /** `undefined` is the address that the client was given. */
   url: string | undefined;
-  #known: Partial<RoomLocation> = {};
+  #known: Partial<Welcome> = {};
   #redirects = 0;
   #turn = 0;
 
@@ -23,10 +23,10 @@ export class EndpointSelector {
 
   /** The hello names the room that it was sent to. Once it has been in it, it asks for no other. */
   amend(hello: Hello): Hello {
-    const { room, roomId, game } = this.#known;
+    const { room, roomId, game, lineage } = this.#known;
     if (room === undefined) return hello;
     const [find, placed] = [roomId ? undefined : hello.find, this.#redirects > 0 && this.url !== undefined];
-    return { ...hello, game: game ?? hello.game, room, roomId, find, placed };
+    return { ...hello, game: game ?? hello.game, room, roomId, lineage, find, placed };
   }
 
   /** Says whether to go. */
@@ -36,8 +36,8 @@ export class EndpointSelector {
     return ++this.#redirects <= MAX_REDIRECTS;
   }
 
-  arrive({ room, roomId, game, nodes }: RoomLocation): void {
-    this.#known = { room, roomId, game, nodes };
+  arrive(welcome: Welcome): void {
+    this.#known = welcome;
     this.#redirects = 0;
     // If this node goes, the first try is at another.
     this.#turn = this.url === undefined ? 0 : -1;

@@ -12,22 +12,24 @@ const LAPSE_SECONDS = 10;
 export class RepeatFilter {
   #heard: TickEvent[] = [];
   #undone: TickEvent[] = [];
-  #roomId: string | undefined;
+  #resumedTick = 0;
 
-  resume({ roomId, eventsThrough }: Welcome): void {
-    if (roomId !== this.#roomId) this.#heard = this.#undone = [];
-    this.#undone = [...this.#undone, ...this.#heard.filter(({ tick }) => tick > eventsThrough)].slice(-KEPT);
-    this.#heard = this.#heard.filter(({ tick }) => tick <= eventsThrough);
-    this.#roomId = roomId;
+  resume({ eventsThrough, sharedTick = eventsThrough }: Welcome): void {
+    this.#undone = [...this.#undone, ...this.#heard.filter(({ tick }) => tick > sharedTick)].slice(-KEPT);
+    this.#heard = this.#heard.filter(({ tick }) => tick <= sharedTick);
+    this.#resumedTick = eventsThrough;
   }
 
   /** Whether a confirmed event is one that the page heard in a tick that was undone. */
   isRepeat(event: TickEvent, tickRate: number): boolean {
     const heard = this.#heard;
+    const lapse = LAPSE_SECONDS * tickRate;
     heard.push(event);
-    while (heard.length > KEPT || event.tick - heard[0].tick > LAPSE_SECONDS * tickRate) heard.shift();
+    while (heard.length > KEPT || event.tick - heard[0].tick > lapse) heard.shift();
+    // A room that was lost whole starts again far behind what the page has heard.
     const index = this.#undone.findIndex(
-      ({ tick, json }) => json === event.json && event.tick - tick <= LAPSE_SECONDS * tickRate,
+      ({ tick, json }) =>
+        json === event.json && event.tick - Math.min(tick, this.#resumedTick + lapse) <= lapse,
     );
     if (index >= 0) this.#undone.splice(index, 1);
     return index >= 0;

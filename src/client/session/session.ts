@@ -84,7 +84,7 @@ export class Session {
 
   readonly #platform: Platform;
   readonly #owner: SessionOwner;
-  readonly #repeats = new RepeatFilter();
+  #repeats = new RepeatFilter();
   /** Packets that wait for code to load. */
   #backlog: { readonly packet: ServerPacket; readonly atMs: number }[] | undefined;
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
@@ -162,6 +162,7 @@ export class Session {
       this.id = welcome.id;
       this.#wasWelcomed = true;
       this.#serverTick = welcome.eventsThrough;
+      this.eventsThrough = Math.min(this.eventsThrough, welcome.eventsThrough);
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
       this.#checkVersion(welcome);
@@ -185,6 +186,7 @@ export class Session {
     if (game !== endpoints.game) this.outbox.clearInput();
     this.movedFrom ??= endpoints.room;
     this.eventsThrough = -1;
+    this.#repeats = new RepeatFilter();
     this.#backlog = this.#version = undefined;
     this.#wasWelcomed = false;
     if (this.status === "closed") this.#hangUp();

@@ -22,6 +22,14 @@ const PROTOCOL_VERSION = 2;
 /** The journal repeats it beside each count of a client's events. */
 const MAX_INSTANCE_LENGTH = 64;
 
+export const MOST_BRANCHES = 8;
+
+/**
+ * A room's latest claims, oldest first, each with the first tick that it ran. A tick's number alone does not say what
+ * happened in it: after a crash, or a claim that the store forgot, that tick is played again.
+ */
+export type Lineage = readonly (readonly [epoch: number, firstTick: number])[];
+
 export interface Hello {
   /** Absent: the game of the page's folder, or else the server's first. */
   readonly game?: string;
@@ -51,6 +59,8 @@ export interface Hello {
   readonly watch?: unknown;
   /** The `roomId` of the last welcome, so that a room which has ended is not mistaken for a new one. */
   readonly roomId?: string;
+  /** That of the last welcome. It says whose ticks `eventsThrough` counts. */
+  readonly lineage?: Lineage;
   /** The hash of the bundle that the client is running, if it runs one. */
   readonly code?: string;
   /** Another node sent the client here, so this one does not pass it on for load. */
@@ -180,7 +190,12 @@ function readHello(reader: ByteReader): Hello {
     typeof value === "string" && value.length >= least && value.length <= most;
   const isCount = (value: unknown, least: number): boolean =>
     Number.isSafeInteger(value) && (value as number) >= least;
+  const isBranch = (branch: unknown): boolean => Array.isArray(branch) && isCount(branch[1], 0);
+  const { lineage = [] } = hello;
   const isHello =
+    Array.isArray(lineage) &&
+    lineage.length <= MOST_BRANCHES &&
+    lineage.every(isBranch) &&
     [hello.game, hello.token, hello.roomId, hello.code].every((text) => isText(text ?? "", 0)) &&
     isText(hello.room, 0) &&
     isText(hello.secret, 16) &&

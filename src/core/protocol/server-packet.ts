@@ -18,6 +18,7 @@ import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import type { FactsChange } from "../simulation/facts-change.ts";
 import type { GameSettings } from "../simulation/game.ts";
+import type { Lineage } from "./client-message.ts";
 import type { SendLimits } from "./limits.ts";
 import type { ListingUpdate, Waiting } from "./search.ts";
 
@@ -44,6 +45,10 @@ export interface Welcome extends RoomLocation {
   readonly eventsReceived: number;
   /** The game's events go on from after this tick. Any later ones that the client has, a crash has undone. */
   readonly eventsThrough: number;
+  /** If a crash has undone earlier ones too: the last tick of the client's that stands. */
+  readonly sharedTick?: number;
+  /** For the client's later hellos. */
+  readonly lineage: Lineage;
   readonly limits: SendLimits;
 }
 

@@ -88,6 +88,7 @@ export class HostedRoom {
       game: code.game,
       code: code.loaded.bundle.hash,
       start,
+      epoch: claimed.epoch,
       graceMs: policy.graceMs ?? DEFAULT_GRACE_MS,
       observer: this.#observer(),
       journal: this.journal,
