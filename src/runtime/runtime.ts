@@ -6,6 +6,7 @@ import { Deploys } from "./cluster/deploys.ts";
 import { ClusterNode, COMMIT_MS, LEASE_MS, type NodeOwner } from "./cluster/node.ts";
 import { OutboxDispatcher } from "./cluster/outbox-dispatcher.ts";
 import { eligibleNodes } from "./cluster/placement.ts";
+import { RecentPartings } from "./cluster/recent-partings.ts";
 import { reclaimRooms } from "./cluster/reclaim.ts";
 import { Sweeper } from "./cluster/sweeper.ts";
 import { type Config, gamesOf } from "./config.ts";
@@ -107,6 +108,7 @@ export class Runtime {
       },
       reclaim: (fenced) => this.#reclaim(fenced),
       committed: (write, tick) => this.#committed(write, tick),
+      repeatPartings: () => this.services.partings.repeat(node.id),
       deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
       attend: (swept) => this.#attend(swept),
     };
@@ -128,6 +130,7 @@ export class Runtime {
       node,
       deploys,
       outbox,
+      partings: new RecentPartings(ports, outbox),
       runner,
       calls,
       server,
@@ -245,6 +248,7 @@ export class Runtime {
       room.tick = Math.max(room.tick, tick);
       room.isWritten = true;
     }
+    if (write.parting) this.services.partings.add(room?.name, write);
     if (!write.reports) return;
     const markSaves = markingSaves(write, store, limits);
     const onDelivered = (report: StoredReport): void => {

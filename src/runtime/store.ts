@@ -100,6 +100,9 @@ export interface Mail extends RoomName {
   readonly json: string;
 }
 
+/** `unwritten` is the id of a room that has the mail and no log yet. If it is never made, the mail goes with it. */
+export type Posted = "posted" | "no-such-room" | "full" | { readonly unwritten: string };
+
 export interface Committed {
   /**
    * The ids of rooms of which nothing was written: the store has another claim or owner, lacks records before the
@@ -175,7 +178,7 @@ export interface Store {
   /** Whether the room with this id had this name, and has ended. */
   hasEnded(roomId: string, name: RoomName): Promise<boolean>;
   commit(nodeId: string, writes: readonly RoomWrite[]): Promise<Committed>;
-  post(name: RoomName, json: string, maxWaiting: number): Promise<"posted" | "no-such-room" | "full">;
+  post(name: RoomName, json: string, maxWaiting: number): Promise<Posted>;
   /** Also deletes rooms that ended `keepMs` ago or are over the budget, and bundles that nothing has named for as long. */
   sweep(nodeId: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<SweepResult>;
   finishReport(id: string): Promise<void>;

@@ -294,6 +294,7 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
     const { a } = await start();
     const stillborn = { game: "g", key: "stillborn" };
     const { epoch } = (await a.claim(stillborn, "a", "x")) as Claimed;
+    expect(await a.post(stillborn, "1", 9)).toEqual({ unwritten: "x" });
     await a.commit("a", [{ id: "x", epoch, firstSeq: 0, records: [], parting: "release" }]);
     expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
   });

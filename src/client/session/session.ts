@@ -84,6 +84,7 @@ export class Session {
 
   readonly #platform: Platform;
   readonly #owner: SessionOwner;
+  readonly #askedRoom: string;
   #repeats = new RepeatFilter();
   /** Packets that wait for code to load. */
   #backlog: { readonly packet: ServerPacket; readonly atMs: number }[] | undefined;
@@ -104,6 +105,7 @@ export class Session {
   constructor(platform: Platform, identity: Identity, owner: SessionOwner) {
     this.#platform = platform;
     this.#owner = owner;
+    this.#askedRoom = identity.room;
     this.eventsThrough = identity.eventsThrough;
     this.connection = new Connection(platform, {
       token: identity.token,
@@ -184,7 +186,7 @@ export class Session {
     // What it has sent since an earlier move has reached no room yet.
     if (this.#wasWelcomed) this.outbox.abandon(moved?.settled);
     if (game !== endpoints.game) this.outbox.clearInput();
-    this.movedFrom ??= endpoints.room;
+    this.movedFrom ??= endpoints.room ?? this.#askedRoom;
     this.eventsThrough = -1;
     this.#repeats = new RepeatFilter();
     this.#backlog = this.#version = undefined;

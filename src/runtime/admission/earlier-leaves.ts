@@ -89,7 +89,7 @@ export class EarlierLeaves {
     const { node, calls } = this.#services;
     const { game, key }: Seat = JSON.parse(entry.json);
     const found = this.#games.get(game)?.rooms.get(key) ?? (await node.store.locate({ game, key }));
-    if (found?.id === entry.id && node.nodes.some(({ codes }) => game in codes))
+    if (found?.id === entry.id && node.games.includes(game))
       return calls.ask({ game, key }, { kind: "seat", account, ...check }, 0).catch(() => ({}));
     // The room was ended without being run, or its game is gone: no leave will come.
     await node.store.compareAndSet([[{ namespace: namespaceOf(account), id: entry.id, was: entry.json }]]);

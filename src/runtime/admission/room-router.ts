@@ -13,7 +13,8 @@ import type { OwnedRoom } from "../rooms/owned-room.ts";
 import { checkKey } from "../rooms/room-key.ts";
 import type { Services } from "../rooms/services.ts";
 import type { Located, NodeInfo } from "../store.ts";
-import { followMoves } from "../transfers/transfers.ts";
+import { lastForwardId } from "../transfers/transfer-entries.ts";
+import { followForward, followMoves, isReturning } from "../transfers/transfers.ts";
 import type { AddressLimiter } from "./address-limiter.ts";
 import type { EarlierLeaves } from "./earlier-leaves.ts";
 import type { Forwarder } from "./forwarder.ts";
@@ -91,7 +92,7 @@ export class RoomRouter {
     const { node } = this.#services;
     // A pasted code may end in a line break.
     checkKey((!mayMake && codeIn(asked)) || asked);
-    if (hello.roomId !== undefined && !hello.spectate && (await followMoves(request, this.#services))) return;
+    if (isReturning(hello) && (await followMoves(request, asked, this.#services))) return;
     const { key, found, reservation } = await this.#resolve(request, asked, mayMake);
     if (!found && (hello.spectate || !(reservation || mayMake))) {
       throw new Refusal("no-such-room", "There is no such room: it has ended, or its key is mistyped.");
@@ -113,6 +114,7 @@ export class RoomRouter {
     let room = found && (await open());
     if (found && !room) return;
     if (!isSeated(request, room)) {
+      if (await this.#followLateMove(request, key, room)) return;
       this.#checkOverruns(request);
       await this.leaves.refresh(request);
     }
@@ -139,6 +141,20 @@ export class RoomRouter {
     const limit = this.#addresses.makeRoom(address, this.#services.clock.now());
     if (limit)
       throw new Refusal("too-many-rooms", `This address is making rooms too fast (limits.${limit}).`, 500);
+  }
+
+  /** A move may have begun since the first look. As a new player, the page would put its own arrival out of the other room. */
+  async #followLateMove(request: JoinRequest, key: string, room: OwnedRoom | undefined): Promise<boolean> {
+    const { user, hello } = request;
+    const { instance, roomId, parting } = hello;
+    if (!isReturning(hello) || parting) return false;
+    if (room)
+      await this.#services.runner.call(room.id, {
+        kind: "return",
+        player: user.id,
+        hello: { instance, roomId },
+      });
+    return followForward(request, key, user.id, this.#services);
   }
 
   /** What a key stands for. One that only joins may be a code as somebody typed it. */
@@ -193,6 +209,7 @@ export class RoomRouter {
     if (roomId === undefined || roomId === currentId || !/^\w{1,64}$/.test(roomId)) return;
     if (!(await this.#services.store.hasEnded(roomId, { game: rooms.name, key }))) return;
     if (hello.spectate) await askPolicy(request, key, undefined, undefined);
+    else await followForward(request, key, lastForwardId(roomId, user.id), this.#services);
     const entrant = { guest: { id: user.id, location: { game: rooms.name, room: key, roomId } }, hello };
     if (!hello.parting)
       await handshake.enter((link) => this.#services.runner.attachToEnded(link, rooms.name, roomId, entrant));

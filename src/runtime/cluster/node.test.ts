@@ -18,6 +18,7 @@ function nodeOn(store: Store, clock: VirtualClock, limits: Limits, idleUntilMs =
     attend() {},
     async syncDeploys() {},
     async recordDeploys() {},
+    async repeatPartings() {},
     reclaim: async () => [],
   };
   return new ClusterNode({ ...nodePorts(store), clock }, limits, runner, owner);

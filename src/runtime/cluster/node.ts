@@ -9,7 +9,6 @@ import { MOST_DUE } from "../retention.ts";
 import type { Reclaimed, RoomRunner } from "../runner/room-runner.ts";
 import type { Mail, NodeInfo, RoomWrite, Store, SweepResult } from "../store.ts";
 import { sleep } from "../timers.ts";
-import { RecentPartings } from "./recent-partings.ts";
 import { Sweeper } from "./sweeper.ts";
 
 export const COMMIT_MS = 50;
@@ -35,6 +34,8 @@ export interface NodeOwner {
   reclaim(fenced: readonly string[]): Promise<Reclaimed[]>;
   /** `tick` is the last that its room had run. */
   committed(write: RoomWrite, tick: number): void;
+  /** Called after each heartbeat. */
+  repeatPartings(): Promise<void>;
   deliver(mail: Mail): void;
   attend(swept: SweepResult): void;
 }
@@ -59,7 +60,6 @@ export class ClusterNode {
   readonly #runner: RoomRunner;
   readonly #commitMs: number;
   readonly #unsavedBundles = new Map<string, string>();
-  readonly #partings = new RecentPartings();
   #url: string | undefined;
   #relay: RelayInfo | undefined;
   #isUrlNew = false;
@@ -114,6 +114,11 @@ export class ClusterNode {
   get fallbackUrls(): string[] {
     const others = this.nodes.filter(({ id, isDraining }) => id !== this.id && !isDraining);
     return others.flatMap(({ url, relay }) => (url && !relay?.isHidden ? url : [])).slice(0, FALLBACK_NODES);
+  }
+
+  /** The names of the games that it or another live node runs. */
+  get games(): string[] {
+    return [...new Set([this.#owner.describe(), ...this.nodes].flatMap(({ codes }) => Object.keys(codes)))];
   }
 
   /** Whether a round of heartbeat, commit and sweep is under way. */
@@ -223,7 +228,7 @@ export class ClusterNode {
     this.#heartbeatAtMs = startedAtMs;
     this.#leaseUntilMs = startedAtMs + LEASE_MS - LEASE_MARGIN_MS;
     this.#runner.extendLease(this.#leaseUntilMs, this.fallbackUrls);
-    await this.#partings.repeat(this.store, this.id, startedAtMs);
+    await this.#owner.repeatPartings();
     if (!this.isDraining) await this.#sweep(startedAtMs);
   }
 
@@ -275,7 +280,6 @@ export class ClusterNode {
     this.#proofsAsked -= proofsAsked;
     for (const [index, write] of writes.entries()) {
       if (fenced.includes(write.id)) continue;
-      if (write.parting) this.#partings.add(write, this.#clock.now());
       this.#owner.committed(write, ticks[index]);
     }
     this.#runner.confirm(fenced, reclaimed);

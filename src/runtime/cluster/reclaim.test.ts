@@ -3,6 +3,7 @@ import { TickworkError } from "../../core/errors.ts";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 import { virtualCluster } from "../fixtures/virtual-cluster.ts";
 import { roomHandle } from "../rooms/room-handle.ts";
+import type { Claimed } from "../store.ts";
 
 /** Two nodes. The first has an idle room whose sum is 5. Each event has it report its sum. */
 async function start(options = {}) {
@@ -75,3 +76,52 @@ it("takes up a room whose claim the store made and did not answer, though nobody
   // The second is from its closing tick.
   expect(sums).toEqual([5, 5]);
 });
+
+it("keeps a room ended though the store forgot its end twice, and saves its undelivered result again", async () => {
+  let isDown = true;
+  const results: unknown[] = [];
+  const onMatchEnd = ({ key }) => (isDown ? Promise.reject(new Error("Down.")) : results.push(key));
+  const { store, loop, finish, a, onB } = await start({ hooks: { onMatchEnd } });
+  const earlier = store.snapshot();
+  const { id, name } = a.runtime.rooms()[0];
+  await finish(roomHandle(a.runtime, "game", "main").end());
+  for (const _ of [1, 2]) {
+    store.restore(earlier);
+    for (let left = 40; left > 0 && !(await store.hasEnded(id, name)); left--) await loop.run(100);
+  }
+  await expect(finish(onB.send(1))).rejects.toMatchObject({ code: "no-such-room" });
+  await a.kill();
+  isDown = false;
+  await loop.run(6000);
+  expect(results).toEqual(["main"]);
+});
+
+it("does not call a room damaged when the store is emptied as it is taken up", async () => {
+  const { store, finish, a, b, log, ...cluster } = await start();
+  await Promise.all([a.stop(), b.stop()]);
+  const game = await gameFrom("export default { tick: (sum = 0) => sum };");
+  const { runtime } = await cluster.start("c", { games: { game } });
+  vi.spyOn(store, "loadBundle").mockImplementationOnce(async () => void store.restore());
+  const state = roomHandle(runtime, "game", "main").state();
+  await expect(finish(state)).rejects.toMatchObject({ code: "no-such-room" });
+  expect(log.join()).not.toContain("stays as it was saved");
+});
+
+it.each([
+  ["release", "no-such-room"],
+  [undefined, "unavailable"],
+] as const)(
+  "does not take an event for a room that is claimed and never made (%s)",
+  async (parting, code) => {
+    const { store, loop, finish, a, b } = await start();
+    const { id: nodeId } = a.runtime.services.node;
+    await a.kill();
+    const { id, epoch } = (await store.claim({ game: "game", key: "new" }, nodeId, "fresh")) as Claimed;
+    const sent = roomHandle(b.runtime, "game", "new")
+      .send(1)
+      .catch((error) => error.code);
+    await loop.run(200);
+    await store.commit(nodeId, [{ id, epoch, firstSeq: 0, records: [], parting }]);
+    expect(await finish(sent)).toBe(code);
+  },
+);

@@ -176,7 +176,7 @@ export class GameRooms {
       if (!claimed || "owner" in claimed) return claimed;
       const end = { kind: "end", serial: "end", data: null } as const;
       const reports = reportsOf([end], name, claimed, policyOf(this.options).hooks);
-      await this.#giveUp(claimed, { parting: "end", reports });
+      await this.#giveUp(name, claimed, { parting: "end", reports });
       for (const report of reports) outbox.carry(report);
       this.#failedAtMs.delete(key);
       return undefined;
@@ -245,8 +245,10 @@ export class GameRooms {
       return this.add(spec, await runner.open(spec));
     } catch (thrown) {
       // Nothing is written, so the saved room stays as it was.
-      await this.#giveUp(claimed, { parting: "release" });
+      const wasOwn = await this.#giveUp(name, claimed, { parting: "release" });
       if (!(thrown instanceof TickworkError && thrown.code === "open-failed")) throw thrown;
+      // The store has lost the claim, and with it whatever could not be read.
+      if (!wasOwn && !isNew) throw new Refusal("unavailable", "This room was just lost or moved.", 250);
       const context = `${labelOf(name)} could not be ${isNew ? "made" : "resumed, and stays as it was saved"}`;
       this.faults.record(context, messageOf(thrown));
       this.onIncident?.(name.key, { kind: "fault", text: `${context}: ${messageOf(thrown)}` });
@@ -270,10 +272,18 @@ export class GameRooms {
     return nowMs - (this.#failedAtMs.get(key) ?? -Infinity) <= withinMs;
   }
 
-  async #giveUp(claimed: Claimed, last: Pick<RoomWrite, "parting" | "reports">): Promise<void> {
+  /** Says whether the claim still held. */
+  async #giveUp(
+    name: RoomName,
+    claimed: Claimed,
+    last: Pick<RoomWrite, "parting" | "reports">,
+  ): Promise<boolean> {
     const { id, epoch, nextSeq: firstSeq } = claimed;
-    const { node, store } = this.#services;
-    await store.commit(node.id, [{ id, epoch, firstSeq, records: [], ...last }]);
+    const { node, store, partings } = this.#services;
+    const write = { id, epoch, firstSeq, records: [], ...last };
+    const { fenced } = await store.commit(node.id, [write]);
+    if (fenced.length === 0) partings.add(name, write);
+    return fenced.length === 0;
   }
 
   #record(name: RoomName, incident: Incident): void {

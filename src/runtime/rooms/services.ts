@@ -2,6 +2,7 @@ import type { Limits } from "../../core/protocol/limits.ts";
 import type { Deploys } from "../cluster/deploys.ts";
 import type { ClusterNode } from "../cluster/node.ts";
 import type { OutboxDispatcher } from "../cluster/outbox-dispatcher.ts";
+import type { RecentPartings } from "../cluster/recent-partings.ts";
 import type { Ports } from "../ports.ts";
 import type { Profiles } from "../profiles/profiles.ts";
 import type { RoomRunner } from "../runner/room-runner.ts";
@@ -15,6 +16,7 @@ export interface Services extends Ports {
   readonly node: ClusterNode;
   readonly deploys: Deploys;
   readonly outbox: OutboxDispatcher;
+  readonly partings: RecentPartings;
   readonly runner: RoomRunner;
   readonly calls: RoomCalls;
   readonly profiles: Profiles;

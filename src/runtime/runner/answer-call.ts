@@ -23,6 +23,8 @@ export async function answerCall(room: HostedRoom, call: RoomCall, nowMs: number
         call.version,
         call.force,
       );
+    case "return":
+      return room.outside.transfers.checkReturn(call.player, call.hello);
     case "reserve":
       host.roster.bans.check(call.arrival.player, nowMs);
       room.keepPlace(call.arrival.player);

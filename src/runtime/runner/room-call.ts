@@ -1,6 +1,6 @@
 import type { KickOptions } from "../../core/simulation/effect.ts";
 import type { Force, ProfileKey } from "../profiles/profile-entry.ts";
-import type { Arrival } from "../transfers/transfer-entries.ts";
+import type { Arrival, ReturningHello } from "../transfers/transfer-entries.ts";
 
 /** How far the question "is this account still playing here?" has got. */
 export interface SeatCheck {
@@ -17,6 +17,8 @@ interface Calls {
   seat: { given: SeatCheck & { readonly account: string }; answer: SeatCheck };
   /** The answer says whether the room keeps the profile, since its player is there. */
   release: { given: ProfileKey & { readonly version: number; readonly force: Force }; answer: boolean };
+  /** It throws if the page's player is on the way out, as the store may not have its forward yet. */
+  return: { given: { readonly player: string; readonly hello: ReturningHello }; answer: undefined };
   /** These two make the room if there is none. */
   reserve: { given: { readonly arrival: Arrival }; answer: undefined };
   arrive: { given: { readonly arrival: Arrival }; answer: undefined };

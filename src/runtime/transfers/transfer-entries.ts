@@ -23,11 +23,13 @@ export interface Arrival {
   readonly isReserved?: boolean;
 }
 
+export type ReturningHello = Pick<Hello, "instance" | "roomId" | "parting">;
+
 interface Forward {
   /** The page that it is for. */
   readonly instance: string;
-  /** What that page may give as its `roomId`. With any other it has been here since, or is on a later move. */
-  readonly roomIds: readonly (string | undefined)[];
+  /** What that page may give as its `roomId`, with `null` for none. With any other it has been here since, or is on a later move. */
+  readonly roomIds: readonly (string | null)[];
   readonly redirect: Control["redirect"];
 }
 
@@ -37,11 +39,16 @@ export function forwardEntry({ game, key }: RoomName, player: string, forward?: 
   return { namespace: `forwards/${game}/${key}`, id: player, json, forMs: forward ? LINGER_MS : 0 };
 }
 
+/** An ended room's forward has a copy under this id, since the player may be in a later room with the same key. */
+export function lastForwardId(roomId: string, player: string): string {
+  return `${roomId} ${player}`;
+}
+
 /** Where the page that says this hello has been sent, if anywhere. */
-export function forwardIn(json: string | undefined, hello: Hello): Control["redirect"] {
+export function forwardIn(json: string | undefined, hello: ReturningHello): Control["redirect"] {
   const [, forward] = JSON.parse(json ?? "[]") as [number?, Forward?];
   const isFor =
-    forward?.instance === hello.instance && forward.roomIds.includes(hello.roomId) && !hello.parting;
+    forward?.instance === hello.instance && forward.roomIds.includes(hello.roomId ?? null) && !hello.parting;
   return isFor ? forward.redirect : undefined;
 }
 

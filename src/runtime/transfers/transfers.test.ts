@@ -163,6 +163,82 @@ describe("a transfer", () => {
     expect(ann.error?.code).toBe("room-full");
   });
 
+  it("sends on a page that was away as its room ended and gave way to another under the same key", async () => {
+    const { join, run } = await realmSite();
+    const ann = await join("ann", "town");
+    ann.sendEvent({ drop: 1, ...go("town"), end: true });
+    await run(5);
+    ann.route.drop();
+    await run(1000);
+    ann.route.restore();
+    await run(2000);
+    expect([ann.status, ann.state.story]).toEqual(["connected", ["join ANN 99 north"]]);
+  });
+
+  it("sends on a page that is moved while its hello is under way", async () => {
+    const { join, run, a, store } = await realmSite();
+    const ann = await join("ann", "town");
+    // The store takes the move late, and answers the page's look for a forward later still.
+    const { commit, readEntries } = store;
+    const [looked, moved] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+    store.commit = async (node, writes) => {
+      if (JSON.stringify(writes.map(({ revisions }) => revisions)).includes("redirect")) {
+        ann.route.drop();
+        ann.route.restore();
+        await looked.promise;
+      }
+      return commit(node, writes);
+    };
+    store.readEntries = async (namespace, id) => {
+      const entries = await readEntries(namespace, id);
+      if (!namespace.startsWith("forwards/")) return entries;
+      looked.resolve();
+      return moved.promise.then(() => entries);
+    };
+    ann.sendEvent(go("cave"));
+    await run(1000);
+    a.runtime.game("realm").rooms.get("town")?.release();
+    await run(200);
+    moved.resolve();
+    await run(2000);
+    expect([ann.error?.code, ann.room, ann.state.story]).toEqual([undefined, "cave", ["join ANN 100 north"]]);
+  });
+
+  it("tells a page of a move that comes before its first welcome", async () => {
+    const reserved = Promise.withResolvers<boolean>();
+    const admit = ({ key }) => key === "town" || reserved.promise;
+    const { join, open, run } = await realmSite({ hooks: { admit } });
+    const ann = await join("ann", "town");
+    ann.sendEvent(go("cave"));
+    await run(100);
+    const reloaded = open("ann", "town");
+    const rooms: string[] = [];
+    reloaded.on("room", (key) => rooms.push(key));
+    // The new page has taken the seat, and its own link is cut before the welcome crosses it.
+    reloaded.route.conditions = { latencyMs: 30 };
+    while (reloaded.route.received.length === 0) await run(1);
+    reloaded.route.drop();
+    reloaded.route.restore();
+    reloaded.route.stall();
+    reserved.resolve(true);
+    await run(1000);
+    reloaded.route.restore();
+    await run(1000);
+    expect([reloaded.room, rooms]).toEqual(["cave", ["cave"]]);
+  });
+
+  it("reaches another game of its own node, though the store does not list that node", async () => {
+    const { join, run, store, b } = await realmSite();
+    await b.stop();
+    const ann = await join("ann", "town");
+    const { heartbeat } = store;
+    store.heartbeat = (...given) => heartbeat(...given).then(() => []);
+    await run(1000);
+    ann.sendEvent({ go: { key: "cave", game: "other" } });
+    await run(1000);
+    expect([ann.room, ann.state.story]).toEqual(["cave", ["join ANN 100"]]);
+  });
+
   it("is given up if it comes so late that its place is taken, and never takes the player from a later room", async () => {
     const { join, run, a, log, storyOf } = await realmSite();
     const ann = await join("ann", "town");

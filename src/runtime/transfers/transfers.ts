@@ -1,3 +1,4 @@
+import type { Hello } from "../../core/protocol/client-message.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { JoinRequest } from "../admission/room-router.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
@@ -23,10 +24,10 @@ export async function reservePlace(
   services: Services,
 ): Promise<void> {
   const { game, key } = arrival.to;
-  const games = new Set([rooms.name, ...services.node.nodes.flatMap(({ codes }) => Object.keys(codes))]);
+  const { games } = services.node;
   try {
     checkKey(key);
-    if (!games.has(game)) throw unknownGame(game, [...games]);
+    if (!games.includes(game)) throw unknownGame(game, games);
   } catch (thrown) {
     rooms.faults.record(`${labelOf(from)}: a transfer failed`, (thrown as Error).message);
     throw thrown;
@@ -67,11 +68,14 @@ export function expireReceipt({ json }: StoredReport, store: Store): void {
   store.compareAndSet([[{ ...receiptEntry(id, true), was: receiptEntry(id).json }]]).catch(() => {});
 }
 
+/** Whether a page may have had a seat, though perhaps never its welcome. */
+export function isReturning({ roomId, attempt, spectate }: Hello): boolean {
+  return !spectate && (roomId !== undefined || attempt > 0);
+}
+
 /** For a page that comes back: waits until its move has brought it here, and sends it on if another has taken it away. */
-export async function followMoves(
-  { rooms, user, hello, handshake }: JoinRequest,
-  services: Services,
-): Promise<boolean> {
+export async function followMoves(request: JoinRequest, key: string, services: Services): Promise<boolean> {
+  const { rooms, user, hello, handshake } = request;
   const { store, clock } = services;
   const untilMs = clock.now() + MOST_WAIT_MS;
   const move = hello.roomId ?? "";
@@ -81,8 +85,18 @@ export async function followMoves(
     handshake.signal.throwIfAborted();
     pollMs = Math.min(1.5 * pollMs, LAST_POLL_MS);
   }
-  if (rooms.rooms.get(hello.room)?.status.players.includes(user.id)) return false;
-  const { namespace, id } = forwardEntry({ game: rooms.name, key: hello.room }, user.id);
+  if (rooms.rooms.get(key)?.status.players.includes(user.id)) return false;
+  return followForward(request, key, user.id, services);
+}
+
+/** Sends a page on if the forward with this id is for it, and says whether it was. */
+export async function followForward(
+  { rooms, hello, handshake }: JoinRequest,
+  key: string,
+  id: string,
+  { store }: Services,
+): Promise<boolean> {
+  const { namespace } = forwardEntry({ game: rooms.name, key }, id);
   const redirect = forwardIn((await store.readEntries(namespace, id)).at(0)?.json, hello);
   if (redirect) handshake.redirect(redirect);
   return redirect !== undefined;

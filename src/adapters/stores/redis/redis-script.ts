@@ -247,7 +247,7 @@ function operations.post()
   set(id, 'posted', serial)
   call('ZADD', 'mail:' .. id, serial, serial .. ' ' .. request.json)
   call('SADD', 'mailed', id)
-  return 'posted'
+  return nextSeq(id) == 0 and { id } or 'posted'
 end
 
 local function bundleStates()

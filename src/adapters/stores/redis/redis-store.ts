@@ -7,6 +7,7 @@ import type {
   Held,
   Located,
   NodeInfo,
+  Posted,
   RoomName,
   RoomWrite,
   Store,
@@ -115,10 +116,9 @@ class RedisStore implements Store {
     return { fenced: fenced.map(String), mail };
   }
 
-  async post(name: RoomName, json: string, maxWaiting: number): ReturnType<Store["post"]> {
-    return String(await this.#redis.ask("post", { name, json, maxWaiting })) as Awaited<
-      ReturnType<Store["post"]>
-    >;
+  async post(name: RoomName, json: string, maxWaiting: number): Promise<Posted> {
+    const outcome = await this.#redis.ask("post", { name, json, maxWaiting });
+    return Array.isArray(outcome) ? { unwritten: String(outcome[0]) } : (String(outcome) as Posted);
   }
 
   async sweep(node: string, games: readonly string[], keepMs: number, budget?: Budget): Promise<SweepResult> {

@@ -10,6 +10,7 @@ import type {
   Located,
   Mail,
   NodeInfo,
+  Posted,
   RoomName,
   RoomWrite,
   Store,
@@ -150,8 +151,8 @@ export class TableStore implements Synchronous {
     }));
   }
 
-  post(name: RoomName, json: string, maxWaiting: number): "posted" | "no-such-room" | "full" {
-    const { mail, counters, atomically } = this.#tables;
+  post(name: RoomName, json: string, maxWaiting: number): Posted {
+    const { mail, logs, counters, atomically } = this.#tables;
     return atomically(() => {
       const room = this.#current(name);
       if (!room || !this.#exists(room)) return "no-such-room";
@@ -159,7 +160,7 @@ export class TableStore implements Synchronous {
       const serial = Math.max((counter(this.#tables, "mail") ?? 0) + 1, 1000 * Math.floor(this.#now()));
       counters.put({ name: "mail", value: serial });
       mail.put({ serial, room: room.n, json });
-      return "posted";
+      return logs.isEmpty(room.n) ? { unwritten: room.id } : "posted";
     });
   }
 

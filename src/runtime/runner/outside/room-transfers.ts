@@ -1,9 +1,15 @@
-import type { Hello } from "../../../core/protocol/client-message.ts";
 import { Refusal } from "../../../core/protocol/refusal.ts";
 import type { TransferOptions } from "../../../core/simulation/request.ts";
 import type { Account, Peer } from "../../../host/peer.ts";
 import type { Request } from "../../../host/pending-requests.ts";
-import { type Arrival, forwardEntry, forwardIn, receiptEntry } from "../../transfers/transfer-entries.ts";
+import {
+  type Arrival,
+  forwardEntry,
+  forwardIn,
+  lastForwardId,
+  type ReturningHello,
+  receiptEntry,
+} from "../../transfers/transfer-entries.ts";
 import type { HostedRoom } from "../hosted-room.ts";
 import type { RunnerServices } from "../runner-services.ts";
 import { movedAway, type RoomProfiles } from "./room-profiles.ts";
@@ -63,7 +69,10 @@ export class RoomTransfers {
     const settled =
       peer?.acks.instance === instance ? peer.acks.settled : host.roster.acks.settledOf(player, instance);
     const redirect = { game: to.game, room: to.key, roomId: via, moved: { settled } };
-    this.#revisions.add(forwardEntry(name, player, { instance, roomIds: [roomId, account.via], redirect }));
+    const forward = { instance, roomIds: [roomId, account.via ?? null], redirect };
+    this.#revisions.add(forwardEntry(name, player, forward));
+    if (host.phase === "ended")
+      this.#revisions.add(forwardEntry(name, lastForwardId(roomId, player), forward));
     journal.whenDurable(() => {
       if (peer) peer.redirect = redirect;
     });
@@ -71,7 +80,7 @@ export class RoomTransfers {
   }
 
   /** Throws for a page that has lost its link as it was moved, and would be taken for a new player. Its next try is sent on. */
-  checkReturn(player: string, hello: Hello): void {
+  checkReturn(player: string, hello: ReturningHello): void {
     const { roster } = this.#room.host;
     const isLeaving = roster.requests.transferOf(player)?.departing && !roster.inbox.keptLeaves.has(player);
     const forward = this.#revisions.recent(forwardEntry(this.#room.name, player));
