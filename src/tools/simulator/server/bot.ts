@@ -6,6 +6,7 @@ import { followWorld } from "../../../client/timeline/follow-world.ts";
 import { runGameAhead } from "../../../client/timeline/run-ahead.ts";
 import { resolveLimits } from "../../../core/protocol/limits.ts";
 import type { Search } from "../../../core/protocol/search.ts";
+import { ServerPacketReader } from "../../../core/protocol/server-packet.ts";
 import { Draws } from "../draws.ts";
 import type { Cluster } from "./cluster.ts";
 import { GO, NOTHING, TICK_RATE } from "./rules.ts";
@@ -168,12 +169,18 @@ export class Bot {
     });
     client.on("room", (key, to) => {
       const { number, ownCode } = this.trace;
-      this.trace.left = { atMs: clock.now(), isSilent: true };
+      this.trace.left = { atMs: clock.now(), isSilent: true, isMove: true };
       this.trace = Object.assign(this.#beginStay(number, to), { key, ownCode });
     });
     client.on("desync", () => this.trace.desyncs++);
     client.on("status", () => {
-      if (!this.isOpen && client.error) this.trace.error = { atMs: clock.now(), code: client.error.code };
+      if (this.isOpen || !client.error) return;
+      const reader = new ServerPacketReader();
+      for (const packet of this.#route.received) {
+        const { welcome, redirect } = reader.read(packet)?.control ?? {};
+        this.trace.roomId = (welcome ?? redirect)?.roomId ?? this.trace.roomId;
+      }
+      this.trace.error = { atMs: clock.now(), code: client.error.code };
     });
   }
 }

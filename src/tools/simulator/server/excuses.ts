@@ -1,7 +1,7 @@
 // When a promise does not hold. Every checker that makes an exception makes it by one of these.
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
 import { MAY_FORGET_MS } from "../../../runtime/store.ts";
-import { GO, NOTED } from "./rules.ts";
+import { MOVED } from "./rules.ts";
 import type { BotTrace, Fault, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
@@ -48,26 +48,14 @@ export function mayBeReplaced({ bots }: Trace, bot: BotTrace, fromMs: number, un
   );
 }
 
-/** Whether a transfer, or another page that needs its profile, may have taken a bot out of its room by a given time. */
-export function mayBeMoved({ bots, changes, settings }: Trace, bot: BotTrace, byMs: number): boolean {
-  const isRival = (other: BotTrace): boolean =>
-    other.account === bot.account &&
-    other.number !== bot.number &&
-    other.bornAtMs <= byMs &&
-    (other.left?.atMs ?? Infinity) >= bot.bornAtMs;
-  // What a page sends on its way between rooms is listed with the stay before, and reaches this room.
-  const cameHere = (note: number): boolean =>
-    changes.some(
-      ({ name, atMs, entries }) =>
-        name === `${bot.game}/${bot.key}` &&
-        atMs <= byMs &&
-        entries.some(({ kind, value }) => kind === NOTED && value === note),
-    );
-  const before = bots.slice(0, bots.indexOf(bot)).findLast(({ number }) => number === bot.number);
-  return (
-    bot.notes.some(({ action, atMs }) => action === GO && atMs <= byMs) ||
-    (before?.notes ?? []).some(({ action, value }) => action === GO && cameHere(value)) ||
-    (settings.hasProfiles && bots.some(isRival))
+/** Whether a transfer, or another page that needs its profile, took a bot out of its room by a given time. */
+export function wasMoved({ changes }: Trace, bot: BotTrace, byMs: number): boolean {
+  return changes.some(
+    ({ name, atMs, entries }) =>
+      name === `${bot.game}/${bot.key}` &&
+      atMs >= bot.bornAtMs &&
+      atMs <= byMs &&
+      entries.some(({ kind, account }) => kind === MOVED && account === bot.account),
   );
 }
 

@@ -88,12 +88,17 @@ async function recover({ loop, clock, trace }: Cluster, operator: Operator, play
 }
 
 /** Everyone goes, and the nodes get the time to run the last leaves and timers, and deliver the last reports. */
-async function wrapUp({ loop, store }: Cluster, players: Players, { pick }: Draws): Promise<void> {
+async function wrapUp(cluster: Cluster, players: Players, { pick }: Draws): Promise<void> {
+  const { loop, store } = cluster;
   for (const bot of players.open) bot.leave(pick([false, false, false, true]));
   await loop.runUntil(() => {
     const { rooms, reports, mail } = store.memory.snapshot().tables;
     const isPlaying = [...rooms.rows.values()].some(({ wake_at }) => Number(wake_at ?? NEVER_MS) < NEVER_MS);
-    return !isPlaying && reports.rows.size + mail.rows.size === 0;
+    // An emptied store knows nothing of the rooms that are yet to be written back.
+    const hasPlayers = cluster.runtimes.some((runtime) =>
+      runtime.rooms().some(({ status }) => status.isActive),
+    );
+    return !isPlaying && !hasPlayers && reports.rows.size + mail.rows.size === 0;
   }, 2 * RECOVERY_MS);
   // The store may have forgotten reports that are still on their way.
   await loop.run(1000);

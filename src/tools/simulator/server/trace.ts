@@ -130,6 +130,8 @@ export interface BotTrace {
   /** Every packet that it was sent. */
   readonly packets: readonly Uint8Array[];
   key?: string;
+  /** Of the last welcome or move that it was sent before it was closed. */
+  roomId?: string;
   firstTick?: number;
   /** Its latest confirmed state: the tick, the length of the log, and the code that it runs itself. */
   last?: { readonly tick: number; readonly count: number };
@@ -138,8 +140,8 @@ export interface BotTrace {
   /** The notes that it was told came too late for a room that it had left. */
   readonly lateNotes: number[];
   desyncs: number;
-  /** When it called `leave`, and whether its link was cut first. */
-  left?: { readonly atMs: number; readonly isSilent: boolean };
+  /** When it called `leave` or came into its next room, and whether its link was cut first. */
+  left?: { readonly atMs: number; readonly isSilent: boolean; readonly isMove?: true };
   /** What the server closed it with. */
   error?: { readonly atMs: number; readonly code: string };
   /** How it stood once the faults had been over for a while, if it was still open. */

@@ -3,10 +3,10 @@ import {
   isBeyondRecovery,
   isCalm,
   isSteady,
-  mayBeMoved,
   mayBeReplaced,
   mayHaveDiedOnEcho,
   wasForgotten,
+  wasMoved,
 } from "../excuses.ts";
 import { JOINED, type LogEntry, NOTED, PRESSED, TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
@@ -53,8 +53,9 @@ export function eachEventAtLeastOnce(trace: Trace): void {
   const written = new Set(
     trace.changes.flatMap(({ entries }) => entries.filter(isNote).map(({ value }) => value)),
   );
+  const standing = new Set(trace.rooms.flatMap(({ log }) => log.filter(isNote).map(({ value }) => value)));
   for (const note of trace.bots.flatMap(({ lateNotes }) => lateNotes))
-    assert.ok(!written.has(note), `Note ${note} was rejected, and reached the game.`);
+    assert.ok(!standing.has(note), `Note ${note} was rejected, and reached the game.`);
   const endsAfter = (name: string, atMs: number): boolean =>
     trace.changes.some((change) => change.name === name && change.parting === "end" && change.atMs >= atMs);
   for (const bot of trace.bots) {
@@ -70,7 +71,7 @@ export function eachEventAtLeastOnce(trace: Trace): void {
         endsAfter(`${game}/${key}`, atMs - DELIVERY_MS) ||
         mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS) ||
         mayHaveDiedOnEcho(trace, bot) ||
-        (!settled && mayBeMoved(trace, bot, atMs + DELIVERY_MS)),
+        (!settled && wasMoved(trace, bot, atMs + DELIVERY_MS)),
       `Note ${value} never became durable.`,
     );
   }
@@ -84,23 +85,14 @@ export function eachEventAtLeastOnce(trace: Trace): void {
 }
 
 /** A page hears each note of its stay once. A crash may have it hear one again, but only much later. */
-export function pagesHearEachEventOnce({ bots, rooms, changes }: Trace): void {
-  const joins = new Map<string, { readonly account: number; readonly atMs: number }>();
-  for (const { roomId, entries, atMs } of changes.toReversed())
-    for (const { kind, account, tick } of entries)
-      if (kind === JOINED) joins.set(`${roomId} ${account} ${tick}`, { account, atMs });
+export function pagesHearEachEventOnce({ bots, rooms }: Trace): void {
   for (const { number, account, heard, firstTick = Infinity, last, notes, settled } of bots) {
     const heardAt = new Map<number, (typeof heard)[number]>();
     for (const hearing of heard) {
       const { note, tick } = hearing;
       const earlier = heardAt.get(note);
       heardAt.set(note, hearing);
-      if (!earlier || tick - earlier.tick > REPEAT_TICKS) continue;
-      // If a crash or a loss undid even its join, it comes back as a new player, whose past the room does not know.
-      const isNewPlayer = [...joins.values()].some(
-        (join) => join.account === account && join.atMs > earlier.atMs,
-      );
-      assert.ok(isNewPlayer, `Bot ${number} heard note ${note} twice.`);
+      assert.ok(!earlier || tick - earlier.tick > REPEAT_TICKS, `Bot ${number} heard note ${note} twice.`);
     }
     const room = rooms.find(({ log }) =>
       log.some((entry) => isNote(entry) && entry.value === notes.at(-1)?.value),

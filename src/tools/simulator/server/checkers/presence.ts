@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { wasForgotten } from "../excuses.ts";
+import { isServersKey } from "../../../../runtime/matchmaking/keys.ts";
 import { JOINED, LEAVES, LEFT, MAX_PLAYERS, MOVED, NOTED, TIMED_OUT, WHISPER } from "../rules.ts";
 import type { BotTrace, Trace } from "../trace.ts";
 
@@ -51,56 +51,39 @@ export function leavesHaveReasons({ changes, bots, settings, faults }: Trace): v
           (heardAtMs, index, all) =>
             Math.min(all[index + 1] ?? Infinity, atMs) - heardAtMs >= settings.graceMs - SLACK_MS,
         );
-      // One who misses too much of what is for itself is out, and so is one whose account joins elsewhere.
+      // One who misses too much of what is for itself is out.
       const hasCause = (bot: BotTrace): boolean =>
-        (bot.left?.atMs ?? Infinity) <= atMs ||
+        (bot.left !== undefined && !bot.left.isMove && bot.left.atMs <= atMs) ||
         (kind === TIMED_OUT && (wasAway(bot) || bot.notes.some(({ action }) => action === WHISPER)));
-      // The store forgot its move, so it is back in a room that its page has left.
+      // The store forgot its move or the room's end, so it is back in a room that its page has left.
       const isUndone =
         kind === TIMED_OUT &&
         changes.some(
           (write) =>
             write.roomId === roomId &&
             write.forgottenAtMs !== undefined &&
-            write.entries.some((entry) => entry.kind === MOVED && entry.account === account),
+            (write.parting === "end" ||
+              write.entries.some((entry) => entry.kind === MOVED && entry.account === account)),
         );
-      assert.ok(isUndone || own.some(hasCause), `Account ${account} was put out of ${name} at tick ${tick}.`);
+      // A search whose page gave its link up before the welcome goes on, and the join elsewhere puts this one out.
+      const isPassedOver =
+        kind === TIMED_OUT &&
+        isServersKey(name.split("/")[1]) &&
+        own.some(({ find, game, key, bornAtMs }) => find && bornAtMs <= atMs && `${game}/${key}` !== name);
+      assert.ok(
+        isUndone || isPassedOver || own.some(hasCause),
+        `Account ${account} was put out of ${name} at tick ${tick}.`,
+      );
     }
   }
 }
 
 /** A page that is told that its room has ended has the room's last state, even if it was away at the time. */
 export function theEndIsSeen(trace: Trace): void {
-  // A node writes each end a second time, by when the key may be another room's.
-  const ends = trace.changes
-    .filter(({ parting }) => parting === "end")
-    .filter(
-      ({ roomId }, index, all) =>
-        !all.slice(0, index).some((end) => end.roomId === roomId && !end.forgottenAtMs),
-    );
-  for (const {
-    number,
-    account,
-    game,
-    key,
-    error,
-    last,
-    ownCode,
-    heard,
-    firstTick = 0,
-    bornAtMs,
-  } of trace.bots) {
-    if (error?.code !== "ended" || !last) continue;
-    const end = ends.findLast(
-      ({ name, atMs, roomId }) =>
-        name === `${game}/${key}` &&
-        atMs <= error.atMs &&
-        trace.changes.some(
-          (write) => write.roomId === roomId && write.entries.some((entry) => entry.account === account),
-        ),
-    );
-    const room = trace.rooms.find(({ id }) => id === end?.roomId);
-    if (!end || !room || end.atMs < bornAtMs || wasForgotten(trace, end.atMs, end.atMs)) continue;
+  for (const { number, account, roomId, error, last, ownCode, heard, firstTick = 0 } of trace.bots) {
+    const room = trace.rooms.find(({ id }) => id === roomId);
+    const end = trace.changes.find((write) => write.roomId === roomId && write.parting === "end");
+    if (error?.code !== "ended" || !last || !end || !room || end.forgottenAtMs !== undefined) continue;
     const stay = room.log.findLast(
       (entry) => entry.account === account && [JOINED, ...LEAVES].includes(entry.kind),
     );

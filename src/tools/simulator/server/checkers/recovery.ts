@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { isCalm } from "../excuses.ts";
 import { ARRIVED, JOINED, LEAVES } from "../rules.ts";
-import type { BotTrace, Trace } from "../trace.ts";
+import type { BotTrace, StoreChange, Trace } from "../trace.ts";
 
 /** Ample for a hello to cross a link and be admitted. */
 const HELLO_MS = 1000;
@@ -60,14 +60,16 @@ export function nothingElseFails(trace: Trace): void {
     assert.ok(level === "info" || EXPECTED_LOG.test(text) || isNodeAway, text);
   }
   for (const bot of trace.bots) {
-    const { number, account, error, desyncs, key, game, bornAtMs } = bot;
+    const { number, account, error, desyncs, key, bornAtMs } = bot;
     assert.equal(desyncs, 0, `Bot ${number} desynced.`);
     // One that timed out may find its place taken.
     if (!error || ["ended", "outdated", "room-full"].includes(error.code)) continue;
     if (
       /moved|replaced/.test(error.code) &&
       trace.settings.hasProfiles &&
-      trace.bots.some((other) => other.number !== number && other.account === account)
+      trace.bots.some(
+        (other) => other.number !== number && other.account === account && other.bornAtMs <= error.atMs,
+      )
     )
       continue;
     if (error.code === "moved" && wasOvertaken(trace, bot, error.atMs)) continue;
@@ -77,14 +79,22 @@ export function nothingElseFails(trace: Trace): void {
     // A first connection gives up in the end, and a friend's room may have ended.
     const isFirstTry =
       key === undefined && (error.code === "no-such-room" || !isCalm(trace, number, bornAtMs, error.atMs));
-    const isRoomGone =
-      error.code === "no-such-room" &&
-      !trace.changes.some(
-        ({ name, codes, atMs, forgottenAtMs = Infinity }) =>
-          name === `${game}/${key}` && codes.length > 0 && atMs < error.atMs && forgottenAtMs > error.atMs,
-      );
+    const isRoomGone = error.code === "no-such-room" && !wasThere(trace, bot, error.atMs);
     assert.ok(isFirstTry || isRoomGone, `Bot ${number} was closed with "${error.code}".`);
   }
+}
+
+/** Whether a bot's key had a room all through the try that was refused at a given time. */
+function wasThere({ changes }: Trace, { game, key, roomId: ownId }: BotTrace, refusedAtMs: number): boolean {
+  const stands = ({ name, atMs, forgottenAtMs = Infinity }: StoreChange): boolean =>
+    name === `${game}/${key}` && atMs < refusedAtMs && forgottenAtMs > refusedAtMs;
+  const own = changes.filter(stands);
+  // A page whose own room has ended is to be told that.
+  const hasEnded = (id: string): boolean =>
+    id !== ownId && own.some(({ roomId, parting }) => roomId === id && parting === "end");
+  return own.some(
+    ({ roomId, codes, atMs }) => codes.length > 0 && atMs < refusedAtMs - HELLO_MS && !hasEnded(roomId),
+  );
 }
 
 /** Whether a transfer that another page of a bot's account had asked for by then arrived in the bot's room. */
