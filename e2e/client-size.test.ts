@@ -4,3 +4,8 @@ import { clientGzipBytes } from "../bench/waits/client-size.js";
 it("keeps the client of a state-synced room, with its interpolator, within 18 kB gzipped", async () => {
   expect(await clientGzipBytes(["connect", "createInterpolator"])).toBeLessThanOrEqual(18_000);
 });
+
+// The target is 50 kB, and is missed. This only keeps it from growing unnoticed.
+it("keeps `tickwork/local` within 190 kB gzipped", async () => {
+  expect(await clientGzipBytes(["openLocal"], "adapters/page")).toBeLessThanOrEqual(190_000);
+});

@@ -16,3 +16,8 @@ export function blocksOf(page: string) {
     name: /^ *(?:\/\/|#|<!--) ([\w./-]+\.(?:tsx?|yaml|json|html))(?: -->)?\n/.exec(code)?.[1],
   }));
 }
+
+/** The files of a page's recipes, by name. */
+export function filesOf(page: string) {
+  return Object.fromEntries(blocksOf(page).flatMap(({ name, code }) => (name ? [[name, code]] : [])));
+}

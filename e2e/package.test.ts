@@ -193,7 +193,9 @@ describe("the tarball", () => {
       external,
     });
     await build.generate().finally(() => build.close());
-    expect([...imported].filter((name) => !(name in manifest.peerDependencies))).toEqual([]);
+    // The runtime, which `tickwork/local` holds, uses two packages that run anywhere.
+    const others = [...imported].filter((name) => !/^(zod|@noble\/hashes)\//.test(name));
+    expect(others.filter((name) => !(name in manifest.peerDependencies))).toEqual([]);
     expect(imported).toContain("react");
   });
 

@@ -24,6 +24,7 @@ const LAYERS = [
   "adapters/simulated",
   "adapters/stores/tables",
   "adapters/stores/memory",
+  "adapters/page",
   "adapters/stores",
   "adapters/node",
   "tools",

@@ -2,9 +2,9 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "rolldown";
 
-/** What a page that uses these exports of `tickwork/client` loads for a state-synced room, minified as `tickwork build` does. */
-export async function clientGzipBytes(names) {
-  const client = fileURLToPath(new URL("../../dist/client/index.js", import.meta.url));
+/** What a page that uses these exports of `tickwork/client`, or of another folder, loads for a state-synced room, minified as `tickwork build` does. */
+export async function clientGzipBytes(names, folder = "client") {
+  const client = fileURLToPath(new URL(`../../dist/${folder}/index.js`, import.meta.url));
   const page = `import { ${names} } from ${JSON.stringify(client)}; console.log(${names});`;
   const { output } = await build({
     input: "page",

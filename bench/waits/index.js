@@ -21,6 +21,8 @@ export default async function* ({ wanted }) {
     const size = `tickwork/client, gzipped: ${names.join(", ")}`;
     if (wanted(size)) yield within(size, "B", await clientGzipBytes(names), budget);
   }
+  const local = "tickwork/local, gzipped";
+  if (wanted(local)) yield within(local, "B", await clientGzipBytes(["openLocal"], "adapters/page"), 50_000);
   const save = "saving room.ts to new code running";
   if (wanted(save)) yield within(save, "ms", await inProject("tower-defense", saveToRunningMs), 400);
   const [joining, joiningLarge] = [

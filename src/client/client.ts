@@ -39,7 +39,7 @@ export interface ClientStats {
   /** Times that this client's hash differed from the server's, and it was healed. */
   readonly desyncs: number;
   /** `"webtransport"` while updates and inputs go by datagram. It may change at any time, unseen by the game. */
-  readonly transport: "websocket" | "webtransport" | "simulated";
+  readonly transport: "websocket" | "webtransport" | "local" | "simulated";
 }
 
 /** What proves an account to the server, or the function that gets it. */

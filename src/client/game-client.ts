@@ -136,6 +136,11 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     return this.#session.eventsThrough;
   }
 
+  /** For a local game, which waits for its last events. */
+  get outbox(): Session["outbox"] {
+    return this.#session.outbox;
+  }
+
   now(): number {
     return this.#platform.now();
   }

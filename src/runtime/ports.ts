@@ -18,6 +18,8 @@ export interface Ports {
   readonly logger: Logger;
   /** Absent where there is never another node. */
   readonly dial?: Dial;
+  /** What counts as one address in the limits. Default: each address by itself. */
+  networkOf?(address: string): string;
   /** Evaluates code that the store has kept. */
   loadBundle(bundle: GameBundle): Promise<LoadedGame>;
 }

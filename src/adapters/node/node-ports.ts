@@ -6,6 +6,7 @@ import { Runtime, type RuntimeOptions } from "../../runtime/runtime.ts";
 import type { Store } from "../../runtime/store.ts";
 import { DEFAULT_DATA, openSqliteStore } from "../stores/sqlite/sqlite-store.ts";
 import { openBundle } from "./loader/open-bundle.ts";
+import { networkOf } from "./network-of.ts";
 import { realClock } from "./real-clock.ts";
 import { dialRelay } from "./relay-sockets.ts";
 import { createGuard } from "./tick-guard.ts";
@@ -26,6 +27,7 @@ export function nodePorts(
     guard: createGuard(resolveLimits(limits).tickMs, BATCH_MS),
     logger,
     dial: dialRelay,
+    networkOf,
     loadBundle: openBundle,
   };
 }

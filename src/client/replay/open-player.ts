@@ -8,6 +8,7 @@ import { type ModuleLoader, prepareModule } from "../../game/game-module.ts";
 import { openGame } from "../../game/open-game.ts";
 import { RAPIER_PACKAGES, rapierModuleName } from "../../game/physics/packages.ts";
 import { endpointOf } from "../connect.ts";
+import { importText } from "../import-text.ts";
 import { serverCode } from "../load-timeline.ts";
 import { overridesOf } from "../timeline/run-ahead.ts";
 import { Player } from "./player.ts";
@@ -77,14 +78,6 @@ function fileCode({ bundle: { code, hash, engine } }: RecordedCode, { rapier }: 
           engine: engine && { type: engine, module: rapierModuleName(engine) },
         }
       : rapier;
-}
-
-async function importText(text: string): Promise<object> {
-  // Node cannot import a blob, and a page's policy more often allows one than data.
-  const url = globalThis.process?.versions?.node
-    ? `data:text/javascript,${encodeURIComponent(text)}`
-    : URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
-  return import(/* @vite-ignore */ /* webpackIgnore: true */ url).finally(() => URL.revokeObjectURL(url));
 }
 
 function unloadable(hash: string, server: ReplayOptions["server"], cause: unknown): TickworkError {

@@ -62,6 +62,11 @@ export class Outbox {
     return this.#events.length > 0;
   }
 
+  /** Whether any event has yet to reach a tick. */
+  get hasUnsettled(): boolean {
+    return this.#settled < this.#durable + this.#events.length;
+  }
+
   get hasUnsent(): boolean {
     return !this.#unsentInputs.isEmpty || this.hasUnsentEvents;
   }

@@ -37,8 +37,10 @@ export class Acceptor {
     this.#games = games;
     this.#services = services;
     this.#warnings = new FaultLog(services.clock, (message) => services.logger.warn(message));
-    this.#addresses = new AddressLimiter(services.limits, (context, text) =>
-      this.#warnings.record(context, text),
+    this.#addresses = new AddressLimiter(
+      services.limits,
+      (context, text) => this.#warnings.record(context, text),
+      services.networkOf,
     );
     const leaves = new EarlierLeaves(games, services, this.#warnings);
     this.relays = new OutboundRelays(services);

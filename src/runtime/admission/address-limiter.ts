@@ -1,4 +1,3 @@
-import ipaddr from "ipaddr.js";
 import type { Limits } from "../../core/protocol/limits.ts";
 import { TokenBucket } from "../../core/protocol/token-bucket.ts";
 import { printable } from "../logger.ts";
@@ -24,9 +23,15 @@ export class AddressLimiter {
   readonly #limits: Limits;
   readonly #accounts = new Map<string, Account>();
   readonly #warn: (context: string, message: string) => void;
+  readonly #networkOf: (address: string) => string;
   #sweptAtMs = 0;
 
-  constructor(limits: Limits, warn: (context: string, message: string) => void) {
+  constructor(
+    limits: Limits,
+    warn: (context: string, message: string) => void,
+    networkOf = (address: string) => address,
+  ) {
+    this.#networkOf = networkOf;
     this.#limits = limits;
     this.#warn = warn;
   }
@@ -86,17 +91,9 @@ export class AddressLimiter {
           this.#accounts.delete(other);
       }
     }
-    const network = networkOf(address);
+    const network = this.#networkOf(address);
     const account = this.#accounts.get(network) ?? { connections: 0, buckets: {} };
     this.#accounts.set(network, account);
     return account;
   }
-}
-
-/** One IPv6 subscriber has a whole /64 to choose from, so that counts as one address. */
-function networkOf(address: string): string {
-  if (!ipaddr.IPv6.isValid(address)) return address;
-  // An IPv4 client of a dual-stack socket is written as an IPv6 address.
-  const parsed = ipaddr.process(address);
-  return parsed instanceof ipaddr.IPv6 ? parsed.parts.slice(0, 4).join(":") : String(parsed);
 }

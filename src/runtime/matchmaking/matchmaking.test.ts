@@ -15,6 +15,7 @@ import { redisPath, startRedis, temporaryFolder } from "../../adapters/node/fixt
 import type { State } from "../../adapters/node/fixtures/tally.ts";
 import { tallySource } from "../../adapters/node/fixtures/tally-source.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
+import { networkOf } from "../../adapters/node/network-of.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
 import { gameFrom, range } from "../../host/fixtures/matches.ts";
 import { AddressLimiter } from "../admission/address-limiter.ts";
@@ -216,7 +217,7 @@ describe("a private code", () => {
   });
 
   it("counts one IPv6 network as one address", () => {
-    const book = new AddressLimiter(resolveLimits({ wrongCodesPerAddressPerMinute: 1 }), () => {});
+    const book = new AddressLimiter(resolveLimits({ wrongCodesPerAddressPerMinute: 1 }), () => {}, networkOf);
     const addresses = [
       "2001:db8::1",
       "2001:0DB8:0:0:ffff::2",

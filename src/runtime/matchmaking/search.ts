@@ -1,4 +1,7 @@
-import { z } from "zod";
+// The small build, as a page with no server runs this too.
+
+import * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Filter, ListedRoom, RoomQuery, Search } from "../../core/protocol/search.ts";
 
@@ -7,24 +10,31 @@ const STATUS = "status.";
 const FILTER_RULE = `Expected up to ${MOST_CONDITIONS} options, each with a value, a list of values, or { min, max }`;
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
-const range = z.strictObject({ min: z.number(), max: z.number() }).partial();
-const conditions = z.array(z.union([scalar, z.array(scalar).max(64), range])).max(MOST_CONDITIONS);
+const range = z.partial(z.strictObject({ min: z.number(), max: z.number() }));
+const conditions = z
+  .array(z.union([scalar, z.array(scalar).check(z.maxLength(64)), range]))
+  .check(z.maxLength(MOST_CONDITIONS));
 // Not z.record, which would drop a condition on `__proto__` and so widen the filter.
 const filter = z.custom<Filter>(
   (value) => isRecord(value) && conditions.safeParse(Object.values(value)).success,
   FILTER_RULE,
 );
-const party = z.strictObject({ key: z.string().min(8).max(128), size: z.int().min(1) });
+const party = z.strictObject({
+  key: z.string().check(z.minLength(8), z.maxLength(128)),
+  size: z.int().check(z.minimum(1)),
+});
 const search = z.discriminatedUnion(
   "kind",
   [
     z.strictObject({ kind: z.enum(["private", "listed"]) }),
-    z.strictObject({ kind: z.literal("quick"), where: filter.optional() }),
-    z.strictObject({ kind: z.literal("queue"), party: party.optional() }),
+    z.strictObject({ kind: z.literal("quick"), where: z.optional(filter) }),
+    z.strictObject({ kind: z.literal("queue"), party: z.optional(party) }),
   ],
   'Expected { kind: "private" | "listed" | "quick" | "queue" }',
 );
-const query = z.strictObject({ where: filter, open: z.boolean(), limit: z.int().min(1).max(500) }).partial();
+const query = z.partial(
+  z.strictObject({ where: filter, open: z.boolean(), limit: z.int().check(z.minimum(1), z.maximum(500)) }),
+);
 
 export function readSearch(sent: unknown): Search {
   return read(search, sent, "find");
@@ -74,8 +84,8 @@ export function poolOf(options: unknown): string {
   );
 }
 
-function read<Value>(schema: z.ZodType<Value>, sent: unknown, label: string): Value {
-  const result = schema.safeParse(sent);
+function read<Value>(schema: z.ZodMiniType<Value>, sent: unknown, label: string): Value {
+  const result = schema.safeParse(sent, { error: en().localeError });
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
   throw badSearch(`${[label, ...path].join(".")}: ${message.slice(0, 200)}.`);

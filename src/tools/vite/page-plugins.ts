@@ -6,6 +6,7 @@ import { dataFilesPlugin } from "../bundle/data-files.ts";
 import { ownEntries } from "../bundle/own-entries.ts";
 import { OWN_FOLDER } from "../own-package.ts";
 import { classNamesPlugin } from "./class-names.ts";
+import { gameImportPlugin } from "./game-import.ts";
 import { hashedFilesPlugin } from "./hashed-files.ts";
 import { serverFlagPlugin } from "./server-flag.ts";
 
@@ -16,6 +17,7 @@ export function pagePlugins(): Plugin[] {
     { ...ownEntries(), apply: ({ root = "." }) => !isInstalledIn(root) },
     classNamesPlugin(),
     dataFilesPlugin(),
+    gameImportPlugin(),
     hashedFilesPlugin(),
     serverFlagPlugin(),
     {
