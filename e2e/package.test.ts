@@ -174,7 +174,8 @@ describe("the tarball", () => {
         (entry, index) => `import * as entry${index} from "${entry}"; void entry${index};`,
       );
       const misuse = 'import { connect } from "tickwork/client";\n// @ts-expect-error\nconnect(5);';
-      writeFileSync(join(folder, "entries.mts"), [...checks, misuse].join("\n"));
+      const local = 'import game from "./room.ts?game";\n// @ts-expect-error\ngame.tick;';
+      writeFileSync(join(folder, "entries.mts"), [...checks, misuse, local].join("\n"));
       const module = moduleResolution === "bundler" ? "preserve" : moduleResolution;
       const compilerOptions = { module, moduleResolution, strict: true, noEmit: true, skipLibCheck: true };
       writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));

@@ -1,7 +1,7 @@
 // Builds dist/ beside the old one and swaps it in, so a failed build leaves a working package.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, copyFileSync, existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { bundleDevtools } from "./bundle-devtools.js";
 import { bundleMath } from "./bundle-math.js";
 import { unwrapImports } from "./unwrap-imports.js";
@@ -12,8 +12,6 @@ try {
   const compiled = once(tsc, "close");
   await bundleDevtools(staging).finally(() => compiled);
   if (tsc.exitCode !== 0) throw new Error("tsc failed.");
-  // tsc leaves declaration files where they are.
-  copyFileSync("src/adapters/page/game-import.d.ts", `${staging}/adapters/page/game-import.d.ts`);
   await bundleMath(staging);
   unwrapImports(staging);
   if (existsSync(`${staging}/cli/main.js`)) chmodSync(`${staging}/cli/main.js`, 0o755);

@@ -1,4 +1,4 @@
-/// <reference path="./game-import.d.ts" preserve="true" />
+/// <reference path="../../../local.d.ts" preserve="true" />
 export type { LocalGame } from "./local-game.ts";
 export {
   deleteSave,

@@ -1,5 +1,5 @@
 /** A room or a world, bundled for `openLocal`. */
 declare module "*?game" {
-  const game: import("./local-game.js").BundledGame;
+  const game: import("tickwork/local").LocalGame;
   export default game;
 }
