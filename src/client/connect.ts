@@ -1,3 +1,4 @@
+import type { Classes } from "../core/codec/kinds.ts";
 import { TickworkError } from "../core/errors.ts";
 import type { Search } from "../core/protocol/search.ts";
 import type { Client, Token } from "./client.ts";
@@ -22,6 +23,8 @@ export interface ConnectOptions {
   readonly create?: boolean;
   /** For the game's `init`, if this makes the room. The server's `options` check must accept them. */
   readonly options?: unknown;
+  /** The room's `classes`. Without them, a client that does not run the game gets their instances as plain objects. */
+  readonly classes?: Classes;
   /** For the server's `authenticate`. A function, async or not, is asked before each connection, for a fresh one. */
   readonly token?: Token;
   /**
@@ -66,6 +69,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     spectate,
     create,
     options,
+    classes,
   }: ConnectOptions = {},
 ): Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>> {
   if (secret !== undefined && !(secret.length >= 16)) {
@@ -79,7 +83,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   }
   signal?.throwIfAborted();
   const endpoint = endpointOf(url);
-  const platform = platformFor(endpoint, transport, trustServerCode);
+  const platform = platformFor(endpoint, transport, trustServerCode, classes);
   const claimFor = (place: unknown, given?: string): Claim =>
     claimSecret(JSON.stringify([endpoint, game, place]), given);
   const claimSearch = (given?: string): Claim => claimFor([find, options], given);
@@ -141,6 +145,7 @@ export function platformFor(
   endpoint: URL,
   transport: Transport | undefined,
   trustServerCode = false,
+  classes?: Classes,
 ): Platform {
   let dialled = endpoint;
   const platform: Platform = {
@@ -158,7 +163,7 @@ export function platformFor(
       dialled = nodeUrl === undefined ? endpoint : endpointOf(nodeUrl);
       return dialServer(dialled, transport, platform, listener);
     },
-    load: (setup) => loadTimeline(setup, dialled, trustServerCode),
+    load: (setup) => loadTimeline(setup, dialled, trustServerCode, classes),
     report: throwLater,
   };
   return platform;

@@ -1,3 +1,4 @@
+import type { Classes } from "../core/codec/kinds.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
 import { followRoom } from "./timeline/follow-room.ts";
 import type { OpenTimeline } from "./timeline/timeline.ts";
@@ -7,6 +8,7 @@ export function loadTimeline(
   setup: Setup,
   endpoint: URL,
   trustServerCode: boolean,
+  classes: Classes | undefined,
 ): OpenTimeline | Promise<OpenTimeline> {
   if (setup.code !== undefined) {
     const load = serverCode(endpoint, trustServerCode);
@@ -14,7 +16,7 @@ export function loadTimeline(
       runAhead(module, setup, load),
     );
   }
-  if (setup.settings.kind === "room") return followRoom;
+  if (setup.settings.kind === "room") return (port) => followRoom(port, classes);
   return import("./timeline/follow-world.ts").then(({ followWorld }) => followWorld);
 }
 

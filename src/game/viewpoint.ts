@@ -1,4 +1,4 @@
-import type { GameSettings } from "../core/simulation/game.ts";
+import type { Game } from "../core/simulation/game.ts";
 import type { Replica, Simulation, StateFeed } from "../core/simulation/simulation.ts";
 import { RoomReplica } from "./room/room-replica.ts";
 import { WorldReplica } from "./world/feed/world-replica.ts";
@@ -12,9 +12,9 @@ export class Viewpoint {
   /** It takes the simulation's one feed. */
   constructor(
     readonly simulation: Simulation,
-    kind: GameSettings["kind"],
+    { settings, classes }: Game,
   ) {
-    this.replica = kind === "room" ? new RoomReplica() : new WorldReplica();
+    this.replica = settings.kind === "room" ? new RoomReplica(classes) : new WorldReplica();
     this.#feed = simulation.openFeed();
   }
 

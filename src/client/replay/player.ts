@@ -249,8 +249,7 @@ export class Player implements Replay {
       this.#viewpoint = undefined;
       return;
     }
-    if (this.#viewpoint?.simulation !== simulation)
-      this.#viewpoint = new Viewpoint(simulation, game.settings.kind);
+    if (this.#viewpoint?.simulation !== simulation) this.#viewpoint = new Viewpoint(simulation, game);
     this.#viewpoint.update(tick, present.has(this.#viewer) ? this.#viewer : SPECTATOR_ID);
   }
 

@@ -1,3 +1,4 @@
+import type { Classes } from "../../core/codec/kinds.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
 import { RoomReplica } from "../../game/room/room-replica.ts";
@@ -9,6 +10,6 @@ export function retainPlain({ state }: StateSource): StateSource {
   return { state, hash: () => hashPlain(state) };
 }
 
-export function followRoom(port: TimelinePort): Timeline {
-  return new SnapshotTimeline(new RoomReplica(), retainPlain, port);
+export function followRoom(port: TimelinePort, classes?: Classes): Timeline {
+  return new SnapshotTimeline(new RoomReplica(classes), retainPlain, port);
 }

@@ -24,7 +24,7 @@ export function runGameAhead(game: Game, setup: Setup): OpenTimeline {
         setup,
         port,
         retain: isRoom ? retainPlain : retainWorld,
-        openReplica: () => (isRoom ? new RoomReplica() : new WorldReplica()),
+        openReplica: () => (isRoom ? new RoomReplica(game.classes) : new WorldReplica()),
       }),
       isRoom ? {} : { WorldInputs },
     );

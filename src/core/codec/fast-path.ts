@@ -1,8 +1,9 @@
 // The fast path of a walk: most of a state has the structure that it had a tick ago, and only its
 // numbers need copying. Each function gives up at the first sign of anything else.
 import { isPlainArray, isPlainObject } from "./plain-rules.ts";
+import { isUnchanged, MIN_RESTING_LENGTH, WALKS_BETWEEN_LOOKS } from "./resting-list.ts";
 import type { FastPath, Progress, Shape } from "./shape.ts";
-import { type Item, isNode, type TreeNode } from "./tree.ts";
+import { type Item, isNode, type TreeNode, type TypedArray } from "./tree.ts";
 
 /** The largest node that is tried as a whole. A try that fails is wasted, so it must be short. */
 export const MAX_FAST_PATH_BYTES = 2048;
@@ -14,6 +15,11 @@ const MAX_BUSIEST_KEYS = 10;
 /** Whether a list's items are taken to keep their places. */
 export function isTuple({ isFlat, items }: TreeNode): boolean {
   return isFlat && items.length < MIN_SHIFTING_LENGTH;
+}
+
+/** Whether a shape is that of a typed array. */
+export function isTyped(shape: Shape | undefined): boolean {
+  return shape?.isBuiltIn === true && shape.tag.endsWith("Array");
 }
 
 /** Whether a node is a long list of numbers and nothing else. */
@@ -69,7 +75,10 @@ export function tryReadAlike(
 export function isSameKind(value: unknown, node: TreeNode): value is object {
   if (typeof value !== "object" || value === null) return false;
   if (Array.isArray(value)) return node.shape === undefined && isTuple(node) && isPlainArray(value);
-  return node.shape !== undefined && (node.shape.code !== undefined || isPlainObject(value));
+  const { shape } = node;
+  if (shape === undefined) return false;
+  if (shape.code !== undefined) return true;
+  return shape.tag === "" ? isPlainObject(value) : Object.getPrototypeOf(value) === shape.prototype;
 }
 
 /** A `FastPath` for a value that is known to be of the node's kind, array or object. */
@@ -83,11 +92,66 @@ export function tryReadNode(
   const { shape } = node;
   if (shape === undefined) return tryReadList(value as unknown[], node, numbers, cell, child);
   if (shape.code !== undefined) return shape.code.tryRead(value, node, numbers, cell, child);
+  if (shape.isBuiltIn) return tryReadBuiltIn(value, shape, node, numbers, cell);
   shape.countUse();
   const source = value as Record<string, unknown>;
+  if (shape.prototype !== undefined) return tryReadInstance(source, shape, node, numbers, cell, child);
   return shape.isBusiest && shape.keys.length <= MAX_BUSIEST_KEYS
     ? tryReadBusiest(source, shape, node, numbers, cell, child)
     : tryReadFields(source, shape, node, numbers, cell, child);
+}
+
+/** Takes the kinds that rows often hold. A Map or a Set is left to the walk proper. */
+function tryReadBuiltIn(
+  value: object,
+  { tag }: Shape,
+  node: TreeNode,
+  numbers: Float64Array,
+  cell: number,
+): number {
+  if (node.resting !== undefined) return isUnchanged(value as unknown[], node, true) ? cell : -1;
+  // One that is not held is no object, and does not get here.
+  if (typeof value === "bigint") return cell;
+  if (tag === "Date") {
+    numbers[cell] = (value as Date).getTime();
+    return Number.isNaN(numbers[cell]) || Object.keys(value).length > 0 ? -1 : cell + 1;
+  }
+  const { count } = node;
+  if (!ArrayBuffer.isView(value) || count === 0 || count >= MIN_RESTING_LENGTH) return -1;
+  const list = value as TypedArray;
+  if (list.length !== count) return -1;
+  for (let index = 0; index < count; index++) {
+    const number = list[index];
+    if (Number.isNaN(number) || Object.is(number, -0)) return -1;
+    numbers[cell + index] = number;
+  }
+  return cell + count;
+}
+
+/** A `for…in` would also find what a class has put on its prototype. */
+function tryReadInstance(
+  source: Record<string, unknown>,
+  { keys, prototype }: Shape,
+  { items, held }: TreeNode,
+  numbers: Float64Array,
+  firstCell: number,
+  child: FastPath,
+): number {
+  const own = Object.keys(source);
+  if (own.length !== keys.length || Object.getPrototypeOf(source) !== prototype) return -1;
+  let cell = firstCell;
+  for (let index = 0; index < keys.length && cell >= 0; index++) {
+    if (own[index] !== keys[index]) return -1;
+    const field = source[keys[index]];
+    const item = items[index];
+    if (typeof item === "number") {
+      if (!isCleanNumber(field)) return -1;
+      numbers[cell++] = field;
+    } else if (field !== item) {
+      cell = child(field, item, held?.[index], numbers, cell);
+    }
+  }
+  return cell;
 }
 
 function tryReadList(
@@ -100,6 +164,8 @@ function tryReadList(
   const { items, held, head, count } = node;
   if (list.length !== items.length || headOf(list) !== head) return -1;
   let cell = firstCell;
+  // The walk proper decides whether it has come to rest.
+  if (count >= MIN_RESTING_LENGTH && node.isFlat && ++node.steadyWalks >= WALKS_BETWEEN_LOOKS) return -1;
   if (isNumberList(node)) return copyNumbers(list, count, numbers, cell) === count ? cell + count : -1;
   for (let index = 0; index < items.length && cell >= 0; index++) {
     const element = list[index];

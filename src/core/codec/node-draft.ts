@@ -1,6 +1,6 @@
 import { readScalars } from "./fast-path-run.ts";
 import type { Progress, Shape } from "./shape.ts";
-import { type Item, TreeNode } from "./tree.ts";
+import { type Item, isNode, TreeNode } from "./tree.ts";
 
 /** A node in the making, begun where a capture first finds that the old one will not do. */
 export class NodeDraft {
@@ -33,7 +33,7 @@ export class NodeDraft {
   }
 
   itemBefore(index: number): Item | undefined {
-    return index === 0 ? undefined : (this.#items ?? this.#old.items)[index - 1];
+    return index === 0 ? undefined : patternFrom((this.#items ?? this.#old.items)[index - 1]);
   }
 
   /** Adds the next item, with the array or object to hold for it, if any, and its index in the old node, or -1. */
@@ -92,6 +92,12 @@ export class NodeDraft {
     items[index] = item;
     this.#items = items;
   }
+}
+
+/** An item as a pattern for the one after it. A list at rest is none: the next would pass for its changed self. */
+export function patternFrom(item: Item | undefined): Item | undefined {
+  const inner = isNode(item) && item.shape?.isBuiltIn ? (item.items[0] ?? item) : undefined;
+  return isNode(inner) && inner.resting !== undefined ? undefined : item;
 }
 
 function holdsNode(items: readonly Item[]): boolean {

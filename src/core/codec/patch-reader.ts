@@ -3,14 +3,26 @@ import { type BitReader, unfold } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";
 import { Arrangement } from "./column.ts";
 import { readNumber } from "./column-decoder.ts";
+import { type Classes, MARK } from "./kinds.ts";
 import type { Quantizer } from "./quantizer.ts";
 import { Shape } from "./shape.ts";
-import { cellsOf, type Item, isNode, MAX_DEPTH, NUMBER, TreeNode } from "./tree.ts";
+import {
+  cellsOf,
+  type Item,
+  isNode,
+  MAX_DEPTH,
+  NUMBER,
+  narrowed,
+  RESTING,
+  stirred,
+  TreeNode,
+} from "./tree.ts";
 import {
   A_CONSTANT,
   A_NUMBER,
   A_STRING,
   AN_ARRAY,
+  AT_REST,
   CONSTANTS,
   EDIT,
   END,
@@ -35,15 +47,21 @@ export class PatchReader {
     private readonly quantizer: Quantizer,
     private readonly slots: Remembered[],
     private readonly whenBusy: (shape: Shape) => void,
+    /** The cells as they were. */
+    private readonly last: Float64Array,
+    private readonly classes: Classes,
   ) {}
 
   /** The node that the next patch makes of `old`, whose numbers start at `oldCell`. */
-  patch(old: Item, oldCell: number, depth: number): TreeNode {
-    if (!isNode(old) || depth > MAX_DEPTH) throw malformed("it edits what cannot be edited");
+  patch(edited: Item, firstOldCell: number, depth: number): TreeNode {
+    if (!isNode(edited) || depth > MAX_DEPTH) throw malformed("it edits what cannot be edited");
     const { reader, arrangement } = this;
+    const { resting } = edited;
+    const old = resting ? stirred(resting) : edited;
+    const oldCell = resting ? 0 : firstOldCell;
     let op = this.#code(SEEK);
     if (op === END) {
-      arrangement.keep(oldCell, old.count);
+      arrangement.take(oldCell, old.count, resting);
       return old;
     }
     const firstCell = arrangement.count;
@@ -66,7 +84,7 @@ export class PatchReader {
       if (op === END || op === KEEP) {
         const end = op === END ? untaken.length : cursor + reader.golomb(1) + 1;
         while (cursor < end) items.push(take());
-        arrangement.keep(oldCells[start], oldCells[cursor] - oldCells[start]);
+        arrangement.take(oldCells[start], oldCells[cursor] - oldCells[start], resting);
         if (op === END) break;
       } else if (op === EDIT) {
         items.push(this.patch(take(), oldCells[start], depth + 1));
@@ -74,17 +92,17 @@ export class PatchReader {
         cursor += unfold(reader.golomb(1) + 1);
         if (cursor < 0 || cursor > untaken.length) throw malformed("it seeks outside a list");
       } else {
-        if (op !== INSERT) take();
-        else if (oldKeys) keys.push(this.#string().text);
-        items.push(this.#value(depth + 1));
+        if (op === INSERT && oldKeys) keys.push(this.#string().text);
+        items.push(this.#value(depth + 1, op === INSERT ? null : take(), oldCells[start]));
       }
     }
     const hasOldKeys = keys.length === oldKeys?.length && keys.every((key, index) => key === oldKeys[index]);
-    const shape = hasOldKeys || !oldKeys ? old.shape : new Shape(keys, this.whenBusy);
+    const shape = hasOldKeys || !oldKeys ? old.shape : old.shape?.withKeys(keys);
     return new TreeNode(shape, items, arrangement.count - firstCell);
   }
 
-  #value(depth: number): Item {
+  /** `replaced` is the item whose place it takes, with its numbers from `oldCell`. */
+  #value(depth: number, replaced: Item = null, oldCell = 0): Item {
     const { reader, arrangement } = this;
     const kind = this.#code(AN_ARRAY);
     if (kind === A_NUMBER) {
@@ -92,7 +110,10 @@ export class PatchReader {
       return NUMBER;
     }
     if (kind === A_STRING) return this.#string().text;
-    if (kind === A_CONSTANT) return CONSTANTS[reader.bits(2)] ?? null;
+    if (kind === A_CONSTANT) {
+      const index = reader.bits(2);
+      return index === AT_REST ? this.#resting(replaced, oldCell) : CONSTANTS[index];
+    }
     if (depth > MAX_DEPTH) throw malformed("it is nested too deep");
     const shape = kind === AN_ARRAY ? undefined : this.#shape();
     const length = shape?.keys.length ?? reader.golomb(1);
@@ -102,9 +123,36 @@ export class PatchReader {
     return new TreeNode(shape, items.slice(), arrangement.count - firstCell);
   }
 
+  #resting(replaced: Item, oldCell: number): TreeNode {
+    const { reader, quantizer } = this;
+    const values: number[] = [];
+    if (reader.bits(1) === 0) {
+      for (let left = reader.golomb(1); left > 0; left--)
+        values.push(narrowed(readNumber(reader, quantizer)));
+    } else if (isNode(replaced)) {
+      const base = replaced.resting ?? this.last.subarray(oldCell, oldCell + replaced.count);
+      for (let at = 0; at < base.length; at++) values.push(narrowed(base[at]));
+      for (let at = -1, gap = reader.golomb(3); gap > 0; gap = reader.golomb(3)) {
+        at += gap;
+        if (at >= values.length) throw malformed("it seeks outside a list");
+        values[at] = narrowed(readNumber(reader, quantizer));
+      }
+    }
+    const node = new TreeNode(RESTING, [], 0);
+    node.resting = values;
+    return node;
+  }
+
   #shape(): Shape {
     const remembered = this.#string();
-    remembered.shape ??= new Shape(parseKeys(remembered.text), this.whenBusy);
+    if (remembered.shape === undefined) {
+      const { text } = remembered;
+      const tag = text.slice(0, text.indexOf("["));
+      const name = tag.slice(1);
+      const isKnown = tag[0] === MARK && Object.hasOwn(this.classes, name);
+      const kind = { tag, prototype: isKnown ? this.classes[name].prototype : undefined };
+      remembered.shape = new Shape(parseKeys(text.slice(tag.length)), this.whenBusy, kind);
+    }
     return remembered.shape;
   }
 

@@ -5,7 +5,7 @@ import { writeNumber } from "./column-encoder.ts";
 import type { Quantizer } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
 import { isRow } from "./shape-table.ts";
-import { countOf, type Item, isNode, NUMBER } from "./tree.ts";
+import { countOf, type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
 import type { Patch } from "./tree-diff.ts";
 import {
   A_CONSTANT,
@@ -13,11 +13,13 @@ import {
   A_STRING,
   AN_ARRAY,
   AN_OBJECT,
+  AT_REST,
   CONSTANTS,
   EDIT,
   END,
   INSERT,
   KEEP,
+  REPLACE,
   SEEK,
   SLOT_BITS,
 } from "./tree-format.ts";
@@ -39,23 +41,24 @@ export class PatchWriter {
     private readonly slots: StringSlots,
   ) {}
 
-  patch({ steps, oldCell, count }: Patch): void {
+  patch({ steps, oldCell, count, resting }: Patch): void {
     for (const step of steps) {
       this.#code(step.op, SEEK);
       if (step.op === KEEP) {
         this.writer.golomb(step.length - 1, 1);
-        this.arrangement.keep(step.oldCell, step.count);
+        this.arrangement.take(step.oldCell, step.count, resting);
       } else if (step.op === EDIT) {
         this.patch(step.patch);
       } else if (step.op === SEEK) {
         this.writer.golomb(fold(step.distance) - 1, 1);
       } else {
         if (step.op === INSERT && step.key !== undefined) this.#string(step.key);
-        this.#value(step.item, step.cell);
+        if (step.op === REPLACE && step.edits !== undefined) this.#resting(step.item as TreeNode, step.edits);
+        else this.#value(step.item, step.cell);
       }
     }
     this.#code(END, SEEK);
-    this.arrangement.keep(oldCell, count);
+    this.arrangement.take(oldCell, count, resting);
   }
 
   #value(item: Item, firstCell: number): void {
@@ -66,6 +69,8 @@ export class PatchWriter {
     } else if (typeof item === "string") {
       this.#code(A_STRING, AN_ARRAY);
       this.#string(item);
+    } else if (isNode(item) && item.resting !== undefined) {
+      this.#resting(item);
     } else if (isNode(item)) {
       this.#code(item.shape ? AN_OBJECT : AN_ARRAY, AN_ARRAY);
       if (item.shape) this.#shape(item.shape);
@@ -80,6 +85,26 @@ export class PatchWriter {
       this.#code(A_CONSTANT, AN_ARRAY);
       this.writer.bits(CONSTANTS.indexOf(item), 2);
     }
+  }
+
+  /** Writes a list at rest: in full, or only the places in which it differs from the item that it replaces. */
+  #resting({ resting = [] }: TreeNode, edits?: readonly number[]): void {
+    const { writer, quantizer } = this;
+    this.#code(A_CONSTANT, AN_ARRAY);
+    writer.bits(AT_REST, 2);
+    writer.bits(edits === undefined ? 0 : 1, 1);
+    if (edits === undefined) {
+      writer.golomb(resting.length, 1);
+      for (let at = 0; at < resting.length; at++) writeNumber(writer, resting[at], quantizer);
+      return;
+    }
+    let last = -1;
+    for (const at of edits) {
+      writer.golomb(at - last, 3);
+      writeNumber(writer, resting[at], quantizer);
+      last = at;
+    }
+    writer.golomb(0, 3);
   }
 
   #shape(shape: Shape): void {

@@ -1,4 +1,6 @@
-import { checkPlain, pathStep } from "./plain-rules.ts";
+import { builtIn, builtInOf } from "./kinds.ts";
+import { plainJsonOf } from "./plain-json.ts";
+import { checkPlain, childrenOf } from "./plain-rules.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -20,6 +22,21 @@ export function copyPlain<Value>(value: Value): Value {
     if (field !== undefined) setField(copy, key, copyPlain(field));
   }
   return copy as Value;
+}
+
+/** A deep copy of anything that state may hold, with its classes. */
+export function copyState<Value>(value: Value): Value {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyState) as Value;
+  const name = builtInOf(value);
+  const copy =
+    name === undefined
+      ? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, copyState(field)]))
+      : builtIn(
+          name,
+          name === "Map" || name === "Set" ? copyState([...(value as unknown as Set<unknown>)]) : value,
+        );
+  return Object.setPrototypeOf(copy, Object.getPrototypeOf(value));
 }
 
 /**
@@ -54,28 +71,33 @@ function writeJson(value: unknown): string {
 function findDifference(a: unknown, b: unknown): string | undefined {
   if (a === b) return undefined;
   const comparable = typeof a === "object" && typeof b === "object" && a !== null && b !== null;
-  if (!comparable || Array.isArray(a) !== Array.isArray(b)) return ` is ${show(a)} here and ${show(b)} there`;
-  const aKeys = Array.isArray(a) ? [...a.keys()] : keysOf(a);
-  const bKeys = Array.isArray(b) ? [...b.keys()] : keysOf(b);
-  for (const key of [...aKeys, ...bKeys.filter((key) => ownField(a, key) === undefined)]) {
-    const difference = findDifference(ownField(a, key), ownField(b, key));
-    if (difference !== undefined) return pathStep(key) + difference;
+  if (!comparable || kindOf(a) !== kindOf(b) || (kindOf(a) === "Date" && Number(a) !== Number(b)))
+    return ` is ${show(a)} here and ${show(b)} there`;
+  const [here, there] = [a, b].map(
+    (value) => new Map(Array.from(childrenOf(value), ([step, ...rest]) => [step, rest])),
+  );
+  for (const step of new Set([...here.keys(), ...there.keys()])) {
+    const difference = findDifference(here.get(step)?.[0], there.get(step)?.[0]);
+    if (difference !== undefined) return step + difference;
   }
+  const [aKeys, bKeys] = [here, there].map((children) => Array.from(children.values(), ([, key]) => key));
   const moved = aKeys.findIndex((key, index) => key !== bKeys[index]);
   if (moved < 0) return undefined;
   return ` has its keys in another order: ${show(aKeys.slice(moved))} here and ${show(bKeys.slice(moved))} there`;
+}
+
+function kindOf(value: object): string | undefined {
+  return Array.isArray(value) ? "Array" : builtInOf(value);
 }
 
 function keysOf(value: object): string[] {
   return Object.keys(value).filter((key) => (value as Fields)[key] !== undefined);
 }
 
-function ownField(value: object, key: string | number): unknown {
-  return Object.hasOwn(value, key) ? (value as Fields)[key] : undefined;
-}
-
 function show(value: unknown): string {
   if (value === undefined) return "absent";
-  const text = typeof value === "number" ? String(value) : writeJson(value);
+  const name = builtInOf(value);
+  const json = typeof value === "number" ? String(value) : JSON.stringify(plainJsonOf(value));
+  const text = typeof value === "bigint" ? `${value}n` : name === undefined ? json : `${name} ${json}`;
   return text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}...` : text;
 }

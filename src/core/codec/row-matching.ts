@@ -1,6 +1,7 @@
 import { predict } from "./column.ts";
+import { MIN_RESTING_LENGTH } from "./resting-list.ts";
 import { RowIds } from "./row-ids.ts";
-import { cellsOf, type Item, isNode, type TreeNode } from "./tree.ts";
+import { cellsOf, type Item, isNode, type NumberList, type TreeNode } from "./tree.ts";
 
 /** The numbers of a new tree, and the past of the numbers of the old one. */
 export interface Numbers {
@@ -204,6 +205,8 @@ export class RowMatching {
     const old = this.#oldItems[oldIndex];
     let distance = 0;
     if (isNode(item) && isNode(old)) {
+      if (item.resting !== undefined && old.resting !== undefined)
+        return unlikenessAtRest(item.resting, old.resting);
       if (item.items !== old.items) distance = unlikeness(item.items, old.items);
     } else if (item !== old) {
       return 1;
@@ -220,6 +223,12 @@ export class RowMatching {
     }
     return distance;
   }
+}
+
+function unlikenessAtRest(values: NumberList, old: NumberList): number {
+  let differences = 0;
+  for (let at = 0; values !== old && at < MIN_RESTING_LENGTH; at++) if (values[at] !== old[at]) differences++;
+  return differences;
 }
 
 function unlikeness(items: readonly Item[], oldItems: readonly Item[]): number {

@@ -10,30 +10,40 @@ import { narrowed } from "./tree.ts";
 export function compileShape(shape: Shape): ShapeCode | undefined {
   // In an object literal this key would set the prototype.
   if (shape.keys.includes("__proto__")) return undefined;
+  const isInstance = shape.prototype !== undefined;
   // JSON strings are valid literals, so keys that players chose stay data.
   const names = shape.keys.map((key) => JSON.stringify(key));
-  const createFields = names.map(
-    (name, index) => `
-      ${name}: typeof (item = items[${index}]) === "number" ? narrowed(numbers[cell++])
+  const values = names.map(
+    (_, index) => `typeof (item = items[${index}]) === "number" ? narrowed(numbers[cell++])
         : typeof item !== "object" || item === null ? item
         : child(item, numbers, (cell += item.count) - item.count, ${index})`,
   );
+  const literal = `{ ${names.map((name, index) => `${name}: ${values[index]}`)} }`;
+  const assignments = names.map((name, index) => `this[${name}] = ${values[index]};`).join("");
+  const created = !isInstance
+    ? literal
+    : shape.needsTemplate
+      ? `Object.setPrototypeOf(${literal}, prototype)`
+      : "new Instance(items, numbers, cell, child)";
+  // A `for…in` is faster, unless it also finds what a class has put on its prototype.
+  const keysOfSource = isInstance && hasEnumerable(shape.prototype) ? "of Object.keys(source)" : "in source";
   const readFields = (giveUp: string): string => `
     let length = 0, field, item;
-    for (const key in source) {
+    for (const key ${keysOfSource}) {
       if (key !== keys[length]) ${giveUp};
       length++;
     }
     if (length !== ${names.length}) ${giveUp};
     ${names.map((name, index) => readField(name, index, giveUp)).join("")}
     // Last, since by now the engine knows the answer.
-    if (Object.getPrototypeOf(source) !== Object.prototype) ${giveUp};`;
+    if (Object.getPrototypeOf(source) !== ${isInstance ? "prototype" : "Object.prototype"}) ${giveUp};`;
   const body = `"use strict";
-    const keys = [${names}];
+    const keys = [${names}], prototype = shape.prototype;
+    ${isInstance ? `function Instance(items, numbers, cell, child) { let item; ${assignments} } Instance.prototype = prototype;` : ""}
     return {
       create(items, numbers, cell, child) {
         let item;
-        return { ${createFields} };
+        return ${created};
       },
       tryRead(source, node, numbers, cell, child) {
         const items = node.items;
@@ -60,6 +70,11 @@ export function compileShape(shape: Shape): ShapeCode | undefined {
       },
     };`;
   return new Function("shape", "narrowed", body)(shape, narrowed);
+}
+
+function hasEnumerable(prototype: object | undefined): boolean {
+  for (const _ in prototype) return true;
+  return false;
 }
 
 function readField(name: string, index: number, giveUp: string): string {

@@ -1,4 +1,4 @@
-import { MAX_ROW_KEYS, Shape, type ShapeCode } from "./shape.ts";
+import { type Kind, MAX_ROW_KEYS, Shape, type ShapeCode } from "./shape.ts";
 
 const MAX_SHAPES = 128;
 const MAX_SIGNATURE_CHARS = 1024;
@@ -14,8 +14,8 @@ export class ShapeTable {
   readonly #busy = new Set<Shape>();
   #compile: Compile | undefined;
 
-  of(keys: readonly string[]): Shape {
-    const shape = new Shape(keys, this.#noteBusy);
+  of(keys: readonly string[], kind?: Kind): Shape {
+    const shape = new Shape(keys, this.#noteBusy, kind);
     if (!isRow(shape)) return shape;
     const known = this.#shapes.get(shape.signature);
     if (known !== undefined) return known;

@@ -1,3 +1,4 @@
+import { BUILT_IN, keyOfText } from "./kinds.ts";
 import type { Item, NodeValue, TreeNode } from "./tree.ts";
 
 /** Past this many keys an object is a record keyed by data, which other objects are unlikely to resemble. */
@@ -48,8 +49,19 @@ export interface ShapeCode {
   ): number;
 }
 
-/** The keys of an object, in order. Objects with the same keys mostly share one. */
-export class Shape {
+/** What a value is, beside its keys. */
+export interface Kind {
+  /** Empty for a plain object, the name of a built-in kind, or `MARK` and the name of a class. */
+  readonly tag: string;
+  /** A reader that does not know a class has none, and builds plain objects. */
+  readonly prototype?: object | undefined;
+}
+
+/** The kind of an object and its keys, in order. Objects that are alike in both mostly share one. */
+export class Shape implements Kind {
+  readonly tag: string;
+  readonly prototype: object | undefined;
+  readonly isBuiltIn: boolean;
   code: ShapeCode | undefined;
   /** Whether this is the one shape that `assemble` keeps assignments of its own for. */
   isBusiest = false;
@@ -57,37 +69,61 @@ export class Shape {
   lookup: number | Map<string, number> = 0;
   readonly keyChars: number;
   /** Whether adding the keys one by one would go wrong, or give a slow object. */
-  readonly #needsTemplate: boolean;
+  readonly needsTemplate: boolean;
   #usesLeft = USES_OF_BUSY_SHAPE;
   #template: object | undefined;
   #signature: string | undefined;
+  #mapKeys: readonly unknown[] | undefined;
 
   /** `whenBusy` is called once, if the shape comes into heavy use and is small enough to be a row's. */
   constructor(
     readonly keys: readonly string[],
     private readonly whenBusy?: (shape: Shape) => void,
+    { tag, prototype }: Kind = { tag: "" },
   ) {
+    this.tag = tag;
+    this.prototype = prototype;
+    this.isBuiltIn = tag !== "" && BUILT_IN.test(tag);
     this.keyChars = keys.reduce((sum, key) => sum + key.length, 0);
     const isLongRow = keys.length > MAX_ASSIGNED_KEYS && keys.length <= MAX_ROW_KEYS;
-    this.#needsTemplate = isLongRow || keys.includes("__proto__");
+    // Assigning such a key would call a setter.
+    const isInherited = prototype ? keys.some((key) => key in prototype) : keys.includes("__proto__");
+    this.needsTemplate = isLongRow || isInherited;
   }
 
-  /** The keys as JSON. */
+  /** The tag, and the keys as JSON. */
   get signature(): string {
-    this.#signature ??= JSON.stringify(this.keys);
+    this.#signature ??= this.tag + JSON.stringify(this.keys);
     return this.#signature;
+  }
+
+  /** Of a Map: the keys that its `keys` stand for. */
+  get mapKeys(): readonly unknown[] {
+    this.#mapKeys ??= this.keys.map(keyOfText);
+    return this.#mapKeys;
+  }
+
+  set mapKeys(keys: readonly unknown[]) {
+    this.#mapKeys = keys;
+  }
+
+  /** A shape of the same kind. */
+  withKeys(keys: readonly string[]): Shape {
+    return new Shape(keys, this.whenBusy, this);
   }
 
   /** Notes that an object of this shape was read or built. */
   countUse(): void {
-    if (this.#usesLeft > 0 && --this.#usesLeft === 0 && this.keys.length <= MAX_ROW_KEYS)
+    if (this.#usesLeft > 0 && --this.#usesLeft === 0 && this.keys.length <= MAX_ROW_KEYS && !this.isBuiltIn)
       this.whenBusy?.(this);
   }
 
   /** An object that is ready for each key to be assigned, in order. */
   blank(): Record<string, unknown> {
-    if (!this.#needsTemplate) return {};
+    const { prototype } = this;
+    if (!this.needsTemplate) return prototype ? Object.create(prototype) : {};
     this.#template ??= Object.fromEntries(this.keys.map((key) => [key, null]));
-    return { ...this.#template };
+    const created = { ...this.#template };
+    return prototype ? Object.setPrototypeOf(created, prototype) : created;
   }
 }

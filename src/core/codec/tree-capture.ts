@@ -3,8 +3,12 @@ import { resized } from "./column.ts";
 import { copyNumbers, headOf, isCleanNumber, isNumberList, isTuple, tryReadObject } from "./fast-path.ts";
 import { tryReadFlatRun, tryReadRecord, tryReadRun } from "./fast-path-run.ts";
 import { indexOfKey } from "./key-index.ts";
+import type { KindTable } from "./kind-table.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
+import type { Grid } from "./quantizer.ts";
+import { checksumOf, MIN_RESTING_LENGTH, restingNode, WALKS_BETWEEN_LOOKS } from "./resting-list.ts";
+import { NOT_PLAIN, NOTHING_HELD, needsMending, RichCapture, type Walk } from "./rich-capture.ts";
 import { RowFinder } from "./row-finder.ts";
 import { MAX_ROW_KEYS, type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
@@ -27,36 +31,47 @@ interface CaptureLimits {
   readonly stateDepth: number;
 }
 
+/** What a `TreeCapture` may do beyond taking plain data apart. */
+interface CaptureOptions {
+  /** The other kinds of value that it takes. */
+  readonly kinds?: KindTable;
+  /** Lets long lists rest, if their numbers lie on all these grids. */
+  readonly restsOn?: readonly Grid[];
+}
+
 type Fields = Record<string, unknown>;
 
 const VALUE_BYTES = 8;
 const STEADY_WALKS = 4;
-const NOTHING_HELD: readonly unknown[] = [];
 /** The patterns for an array and an object that resemble nothing. */
 const NO_LIST = new TreeNode(undefined, [], 0);
 const NO_OBJECT = new TreeNode(new Shape([]), [], 0);
-/** Thrown up the walk, which tracks no path: `checkPlain` then finds the place. */
-const NOT_PLAIN = Symbol();
 
 /**
- * Checks plain data and takes it apart into a `Tree`, in one walk. Its numbers are only lent: they
+ * Checks data and takes it apart into a `Tree`, in one walk. Its numbers are only lent: they
  * hold until the next call. It remembers nothing of the data, so all rooms of a game can share one.
  */
-export class TreeCapture {
+export class TreeCapture implements Walk {
   readonly shapes = new ShapeTable();
   /** Whether a row that is still in its list is always found there, whatever has happened to the others. */
   findsEveryRow = false;
+  readonly maxDepth: number;
+  readonly progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
+  isAdopting = false;
+  made: unknown;
   readonly #maxBytes: number;
-  readonly #maxDepth: number;
-  readonly #progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
-  #adopting = false;
+  readonly #options: CaptureOptions;
+  readonly #rich: RichCapture | undefined;
   #label = "";
-  /** When adopting: the array or object to hold for the node that the walk last returned. */
-  #made: unknown;
 
-  constructor(limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH }) {
+  constructor(
+    limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH },
+    options: CaptureOptions = {},
+  ) {
     this.#maxBytes = limits.stateBytes;
-    this.#maxDepth = Math.min(limits.stateDepth, MAX_DEPTH);
+    this.maxDepth = Math.min(limits.stateDepth, MAX_DEPTH);
+    this.#options = options;
+    this.#rich = options.kinds && new RichCapture(this, options.kinds);
   }
 
   /** Leaves `value` alone, and keeps no link to it. `like` is an earlier result, to borrow shapes from. */
@@ -73,81 +88,134 @@ export class TreeCapture {
   }
 
   #walk(value: unknown, label: string, previous: TreeNode | undefined, adopting: boolean): Tree {
-    this.#progress.count = 0;
-    this.#progress.bytes = 0;
-    this.#adopting = adopting;
+    this.progress.count = 0;
+    this.progress.bytes = 0;
+    this.isAdopting = adopting;
     this.#label = label;
     try {
       const root = this.#root(value, previous);
-      return { root, numbers: this.#progress.numbers };
+      return { root, numbers: this.progress.numbers };
     } catch (thrown) {
       if (thrown !== NOT_PLAIN) throw thrown;
-      checkPlain(value, label, this.#maxDepth);
+      checkPlain(value, label, this.maxDepth, this.#options.kinds);
       throw new TickworkError(
         "not-plain",
         `${label} changes as it is read. Replace its getters with values.`,
       );
     } finally {
-      this.#made = undefined;
+      this.made = undefined;
     }
   }
 
   #root(value: unknown, previous: TreeNode | undefined): TreeNode {
     if (value === undefined) return previous?.items.length === 0 ? previous : new TreeNode(undefined, [], 0);
-    const held = this.#adopting ? previous?.held?.[0] : undefined;
-    const item = this.#item(value, previous?.items[0], held, 0);
-    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
-    const made = isNode(item) ? this.#made : undefined;
+    const held = this.isAdopting ? previous?.held?.[0] : undefined;
+    const item = this.item(value, previous?.items[0], held, 0);
+    if (this.progress.bytes > this.#maxBytes) throw this.#tooLarge();
+    const made = isNode(item) ? this.made : undefined;
     if (item === previous?.items[0] && made === held) return previous;
-    const root = new TreeNode(undefined, [item], this.#progress.count);
+    const root = new TreeNode(undefined, [item], this.progress.count);
     if (made !== undefined) root.held = [made];
     return root;
   }
 
   /** `held` is what the tree held for `old` in this very place. Without it, `old` is only a likely pattern. */
-  #item(value: unknown, old: Item | undefined, held: unknown, depth: number): Item {
+  item(value: unknown, old: Item | undefined, held: unknown, depth: number): Item {
     if (typeof value === "number") {
       if (Number.isNaN(value)) throw NOT_PLAIN;
-      const progress = this.#progress;
+      const progress = this.progress;
       if (progress.count === progress.numbers.length)
         progress.numbers = resized(progress.numbers, progress.count * 2);
       progress.numbers[progress.count++] = value + 0;
       return NUMBER;
     }
-    if (typeof value === "string") this.#progress.bytes += value.length;
+    if (typeof value === "string") this.progress.bytes += value.length;
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
-    if (typeof value !== "object" || depth >= this.#maxDepth) throw NOT_PLAIN;
-    if (Array.isArray(value))
-      return this.#list(value, isNode(old) && !old.shape ? old : NO_LIST, held, depth + 1);
-    if (!isNode(old) || !old.shape) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
-    return this.#tryFastPath(value, old, held) ? old : this.#object(value as Fields, old, held, depth + 1);
+    if (depth >= this.maxDepth) throw NOT_PLAIN;
+    if (Array.isArray(value)) {
+      const isList = isNode(old) && (!old.shape || Array.isArray(old.resting));
+      return this.#list(value, isList ? old : NO_LIST, isList ? held : undefined, depth + 1);
+    }
+    if (typeof value === "object") {
+      const like = isNode(old) && old.shape ? old : undefined;
+      if (like !== undefined && this.#tryFastPath(value, like, held)) return like;
+      const isLikePlain = like?.shape?.tag === "";
+      if (isLikePlain && (value === held || isPlainObject(value)))
+        return this.#object(value as Fields, like, held, depth + 1);
+      if (isPlainObject(value)) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
+    } else if (typeof value !== "bigint") throw NOT_PLAIN;
+    if (this.#rich === undefined) throw NOT_PLAIN;
+    return this.#rich.node(value, old, held, depth + 1);
+  }
+
+  tryResting(source: ArrayLike<unknown>, old: TreeNode | undefined, isHeld: boolean): TreeNode | undefined {
+    const grids = this.#options.restsOn;
+    if (grids === undefined || source.length < MIN_RESTING_LENGTH || typeof source[0] !== "number")
+      return undefined;
+    this.#checkRoomFor(source.length);
+    const isNew = old === undefined || (old.items.length === 0 && old.resting === undefined);
+    return restingNode(
+      source,
+      isNew ? undefined : old,
+      isHeld,
+      !isNew && old.checksum > 0 && this.#isDue(old),
+      grids,
+    );
+  }
+
+  watch(source: ArrayLike<unknown>, node: TreeNode, old: TreeNode | undefined): void {
+    if (
+      node.count < MIN_RESTING_LENGTH ||
+      !node.isFlat ||
+      node.count !== old?.count ||
+      node.head !== old.head
+    )
+      return;
+    const isDue = this.#isDue(old);
+    node.checksum = !isDue ? old.checksum : this.#options.restsOn ? checksumOf(source) : 0;
+    node.steadyWalks = isDue ? 0 : old.steadyWalks + 1;
+  }
+
+  /** A view's lists are looked at in every walk, so that nothing but its last values decides its bytes. */
+  #isDue(list: TreeNode): boolean {
+    return !this.isAdopting || list.steadyWalks >= WALKS_BETWEEN_LOOKS;
+  }
+
+  reserve(length: number): void {
+    this.#checkRoomFor(length);
+    const { progress } = this;
+    if (progress.count + length > progress.numbers.length)
+      progress.numbers = resized(progress.numbers, progress.count + length);
+  }
+
+  #checkRoomFor(length: number): void {
+    if (this.progress.bytes + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
   }
 
   /** The fast path for an object that differs from `old` in its numbers alone. */
   #tryFastPath(source: object, old: TreeNode, held: unknown): boolean {
-    const progress = this.#progress;
+    const progress = this.progress;
     const firstCell = progress.count;
-    const needsCopy = this.#adopting && source !== held;
+    const needsCopy = this.isAdopting && source !== held;
     if ((needsCopy && !old.isFlat) || !tryReadObject(source, old, source === held, progress)) return false;
     this.#addBytes(old.bytes);
-    if (this.#adopting) this.#made = needsCopy ? copyNode(old, progress.numbers, firstCell) : source;
+    if (this.isAdopting) this.made = needsCopy ? copyNode(old, progress.numbers, firstCell) : source;
     return true;
   }
 
   #object(source: Fields, old: TreeNode, held: unknown, depth: number): TreeNode {
     let isKept = source === held;
-    if (!isKept && !isPlainObject(source)) throw NOT_PLAIN;
-    const progress = this.#progress;
+    const progress = this.progress;
     const { count: firstCell, bytes: bytesBefore } = progress;
     const oldShape = old.shape as Shape;
     const { keys: oldKeys } = oldShape;
     const oldHeld = held === undefined ? undefined : old.held;
-    const mayRun = old.steadyWalks >= STEADY_WALKS && (isKept || !this.#adopting);
+    const mayRun = old.steadyWalks >= STEADY_WALKS && (isKept || !this.isAdopting);
     if (
       mayRun &&
-      tryReadRecord(source, old, this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined, progress)
+      tryReadRecord(source, old, this.isAdopting ? (oldHeld ?? NOTHING_HELD) : undefined, progress)
     )
-      return this.#finish(old, firstCell, bytesBefore, source);
+      return this.finish(old, firstCell, bytesBefore, source);
     // These stay undefined for as long as the old ones will do.
     let keys: string[] | undefined;
     let draft: NodeDraft | undefined;
@@ -180,8 +248,8 @@ export class TreeCapture {
       // A new entry of a record is likely to resemble the one before it.
       const pattern = at >= 0 ? old.items[at] : draft?.itemBefore(length);
       const wasHeld = at >= 0 ? oldHeld?.[at] : undefined;
-      const item = this.#item(value, pattern, wasHeld, depth);
-      const made = isNode(item) ? this.#made : undefined;
+      const item = this.item(value, pattern, wasHeld, depth);
+      const made = isNode(item) ? this.made : undefined;
       if (isKept && needsMending(value, made)) isKept = mend(source, key, made);
       if (item !== pattern || made !== wasHeld) draft ??= new NodeDraft(old, oldHeld, length, 0);
       keys?.push(key);
@@ -197,20 +265,29 @@ export class TreeCapture {
     const node = draft?.finish(shape, progress.count - firstCell) ?? old;
     // A run that fails is wasted, so a record must first stay the same for a while.
     old.steadyWalks = node === old && !mayRun && length > MAX_ROW_KEYS ? old.steadyWalks + 1 : 0;
-    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
+    return this.finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
   #list(source: unknown[], old: TreeNode, held: unknown, depth: number): TreeNode {
+    const isHeld = source === held;
+    if (!isHeld && !isPlainArray(source)) throw NOT_PLAIN;
+    const resting = this.tryResting(source, old, isHeld);
+    if (resting !== undefined)
+      return this.finish(resting, 0, this.progress.bytes, isHeld && resting === old ? source : undefined);
+    if (old.resting === undefined) return this.#elements(source, old, held, depth);
+    return this.#elements(source, NO_LIST, undefined, depth);
+  }
+
+  #elements(source: unknown[], old: TreeNode, held: unknown, depth: number): TreeNode {
     let isKept = source === held;
-    if (!isKept && !isPlainArray(source)) throw NOT_PLAIN;
     const { length } = source;
-    const progress = this.#progress;
+    const progress = this.progress;
     const { count: firstCell, bytes: bytesBefore } = progress;
-    if (bytesBefore + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
+    this.#checkRoomFor(length);
     const oldItems = old.items;
     const oldHeld = held === undefined ? undefined : old.held;
     // When adopting, a run takes only the rows that the tree holds.
-    const runHeld = this.#adopting ? (oldHeld ?? NOTHING_HELD) : undefined;
+    const runHeld = this.isAdopting ? (oldHeld ?? NOTHING_HELD) : undefined;
     let draft: NodeDraft | undefined;
     let finder: RowFinder | undefined;
     if (isNumberList(old)) {
@@ -242,8 +319,8 @@ export class TreeCapture {
       }
       const same = index < oldItems.length ? oldItems[index] : undefined;
       const pattern = at >= 0 ? oldItems[at] : (same ?? draft?.itemBefore(index));
-      const item = this.#item(value, pattern, at >= 0 ? value : undefined, depth);
-      const made = isNode(item) ? this.#made : undefined;
+      const item = this.item(value, pattern, at >= 0 ? value : undefined, depth);
+      const made = isNode(item) ? this.made : undefined;
       if (isKept && needsMending(value, made)) isKept = mend(source, index, made);
       if (item !== same || (made !== undefined && made !== oldHeld?.[index]))
         draft ??= new NodeDraft(old, oldHeld, index, length);
@@ -255,12 +332,13 @@ export class TreeCapture {
     if (!isAsItWas) draft ??= new NodeDraft(old, oldHeld, length, length);
     const node = draft?.finish(undefined, progress.count - firstCell) ?? old;
     node.head = head;
-    return this.#finish(node, firstCell, bytesBefore, isKept ? source : undefined);
+    this.watch(source, node, old);
+    return this.finish(node, firstCell, bytesBefore, isKept ? source : undefined);
   }
 
   /** The short cut for a list whose rows were all replaced by like ones. Returns how many it copied. */
   #copyRun(source: unknown[], start: number, oldItems: readonly Item[], draft: NodeDraft): number {
-    const progress = this.#progress;
+    const progress = this.progress;
     let cell = progress.count;
     const run = tryReadFlatRun(source, start, oldItems, progress);
     for (let index = start; index < start + run; index++) {
@@ -272,18 +350,18 @@ export class TreeCapture {
   }
 
   /** Counts a node's bytes, and when adopting, settles on the object to hold for it. */
-  #finish(node: TreeNode, firstCell: number, bytesBefore: number, kept: object | undefined): TreeNode {
+  finish(node: TreeNode, firstCell: number, bytesBefore: number, kept: unknown): TreeNode {
     const { items, shape, held } = node;
-    this.#addBytes(items.length * VALUE_BYTES + (shape?.keyChars ?? 0));
-    node.bytes = this.#progress.bytes - bytesBefore;
-    if (this.#adopting)
-      this.#made = kept ?? assemble(node, this.#progress.numbers, firstCell, (_, __, ___, at) => held?.[at]);
+    this.#addBytes((node.resting ?? items).length * VALUE_BYTES + (shape?.keyChars ?? 0));
+    node.bytes = this.progress.bytes - bytesBefore;
+    if (this.isAdopting)
+      this.made = kept ?? assemble(node, this.progress.numbers, firstCell, (_, __, ___, at) => held?.[at]);
     return node;
   }
 
   #addBytes(bytes: number): void {
-    this.#progress.bytes += bytes;
-    if (this.#progress.bytes > this.#maxBytes) throw this.#tooLarge();
+    this.progress.bytes += bytes;
+    if (this.progress.bytes > this.#maxBytes) throw this.#tooLarge();
   }
 
   #tooLarge(): TickworkError {
@@ -293,11 +371,6 @@ export class TreeCapture {
         "Look for a list that only ever grows, or raise the `stateBytes` limit.",
     );
   }
-}
-
-/** Whether a kept array or object holds something other than what the tree says it does. */
-function needsMending(value: unknown, made: unknown): boolean {
-  return made === undefined ? Object.is(value, -0) : made !== value;
 }
 
 /** Returns false if the holder has been frozen or sealed, so that it must be copied. */

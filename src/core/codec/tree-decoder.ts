@@ -4,6 +4,7 @@ import { BitReader } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";
 import { Column } from "./column.ts";
 import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
+import type { Classes } from "./kinds.ts";
 import { PatchReader, type Remembered } from "./patch-reader.ts";
 import { MAX_STEPS, Quantizer } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
@@ -20,6 +21,9 @@ export class TreeDecoder {
   /** No cell from the node being refreshed up to this one has changed. */
   #changedCell = 0;
   #busiestSignature: string | undefined;
+
+  /** An instance of a class that is not among `classes` becomes a plain object. */
+  constructor(private readonly classes: Classes = {}) {}
 
   /**
    * The value as of the last update; `undefined` before the first. Later updates never change it, and
@@ -51,14 +55,26 @@ export class TreeDecoder {
       this.#slots = [];
     }
     if (old === undefined) throw malformed("a delta came where a snapshot was needed");
-    const patchReader = new PatchReader(reader, this.#quantizer, this.#slots, this.#noteBusy);
+    const { last } = this.#column;
+    const patchReader = new PatchReader(
+      reader,
+      this.#quantizer,
+      this.#slots,
+      this.#noteBusy,
+      last,
+      this.classes,
+    );
     const root = patchReader.patch(old, 0, 0);
     this.#column.rearrange(patchReader.arrangement);
     (isSnapshot ? decodeMotion : decodeColumn)(reader, this.#column, this.#quantizer);
     reader.end();
-    this.#root = root;
     this.#changedCell = -1;
-    this.#value = (this.#refresh(root, this.#column.last, 0, 0) as unknown[])[0];
+    try {
+      this.#value = (this.#refresh(root, this.#column.last, 0, 0) as unknown[])[0];
+    } catch {
+      throw malformed("a value is not of its kind");
+    }
+    this.#root = root;
   }
 
   readonly #refresh: NodeValue = (node, numbers, cell) => {

@@ -1,4 +1,5 @@
 import { WordHasher } from "../math/word-hasher.ts";
+import { areEqualFrom } from "./resting-list.ts";
 import { type Item, isNode, type Tree } from "./tree.ts";
 
 /** Whether two trees hold the same data. */
@@ -13,6 +14,8 @@ export function isSameStructure(a: Item | undefined, b: Item | undefined): boole
   if (a === b) return true;
   if (!isNode(a) || !isNode(b) || a.items.length !== b.items.length) return false;
   if (a.shape !== b.shape && a.shape?.signature !== b.shape?.signature) return false;
+  if (a.resting !== undefined && b.resting !== undefined && a.resting !== b.resting)
+    return a.resting.length === b.resting.length && areEqualFrom(0, a.resting, b.resting);
   return a.items === b.items || a.items.every((item, index) => isSameStructure(item, b.items[index]));
 }
 

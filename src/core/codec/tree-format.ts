@@ -16,6 +16,8 @@ export const A_CONSTANT = 3;
 export const AN_ARRAY = 4;
 
 export const CONSTANTS: readonly (boolean | null)[] = [false, true, null];
+/** In place of a constant's index: a list at rest. */
+export const AT_REST = 3;
 
 /** The size of an index into the table of remembered strings. */
 export const SLOT_BITS = 7;

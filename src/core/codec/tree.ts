@@ -1,9 +1,17 @@
-import type { Shape } from "./shape.ts";
+import { builtIn } from "./kinds.ts";
+import { Shape } from "./shape.ts";
 
 /** Stands in a node for a number, whose value is in the tree's column. Hot loops test for it by `typeof`. */
 export const NUMBER = 0;
 /** No stream nests deeper, whatever a game's limits say, so that reading one cannot overflow the stack. */
 export const MAX_DEPTH = 500;
+
+/** The shape of a list at rest. */
+export const RESTING: Shape = new Shape([], undefined, { tag: "Resting" });
+
+/** A typed array of numbers, of whichever kind. */
+export type TypedArray = Float64Array;
+export type NumberList = readonly number[] | TypedArray;
 
 /** An element of an array, or the value of a property. */
 export type Item = TreeNode | typeof NUMBER | string | boolean | null;
@@ -15,6 +23,8 @@ export type Item = TreeNode | typeof NUMBER | string | boolean | null;
 export class TreeNode {
   /** In a decoder: the array or object that was last built for this node. */
   value: unknown;
+  /** Of a list at rest, which has no items and no cells: its numbers. They never change. */
+  resting: NumberList | undefined;
 
   // A capture fills in the rest.
   /** Roughly the size of the data. */
@@ -25,8 +35,10 @@ export class TreeNode {
   mayHoldLists = true;
   /** Stands for the first number of a long list of them: if that changes, the list may have shifted. */
   head = 0;
-  /** For a record: how many walks in a row have found it as it was, but for its numbers. */
+  /** For a record or a long list: how many walks in a row have found it as it was, but for its numbers. */
   steadyWalks = 0;
+  /** For a long list of numbers: what they came to when they were last looked at, or 0. */
+  checksum = 0;
   /** In an adopted tree: the array or object of each item that is a node. Such a node is in one place only. */
   held: unknown[] | undefined;
   /** For a list with `held`: where each row was when the list was last sent, or -1. Absent if none has moved. */
@@ -55,6 +67,13 @@ export function isNode(item: Item | undefined): item is TreeNode {
   return typeof item === "object" && item !== null;
 }
 
+/** The node that a list at rest would have if its numbers were in cells. */
+export function stirred({ length }: NumberList): TreeNode {
+  const node = new TreeNode(undefined, new Array(length).fill(NUMBER), length);
+  node.isFlat = true;
+  return node;
+}
+
 /** How many numbers an item holds. */
 export function countOf(item: Item): number {
   if (typeof item === "number") return 1;
@@ -81,10 +100,25 @@ export function assemble(node: TreeNode, numbers: Float64Array, cell: number, ch
   if (shape?.isBusiest) return assembleBusiest(shape, items, numbers, cell, child);
   const values = assembleList(items, numbers, cell, child);
   if (shape === undefined) return values;
+  if (shape.isBuiltIn) return node.resting?.slice() ?? assembleBuiltIn(shape, values);
   const { keys } = shape;
   const created = shape.blank();
   for (let index = 0; index < keys.length; index++) created[keys[index]] = values[index];
   return created;
+}
+
+/** A value of a built-in kind, given those of its node's items. */
+export function assembleBuiltIn(shape: Shape, values: readonly unknown[]): unknown {
+  const { tag, prototype } = shape;
+  if (tag === "Map") {
+    const map = new Map();
+    const keys = shape.mapKeys;
+    for (let index = 0; index < keys.length; index++) map.set(keys[index], values[index]);
+    return map;
+  }
+  const created = builtIn(tag, values[0]);
+  // Game code has a `Date` of its own.
+  return tag === "Date" && prototype ? Object.setPrototypeOf(created, prototype) : created;
 }
 
 function assembleList(

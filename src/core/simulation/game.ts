@@ -1,3 +1,4 @@
+import type { Classes } from "../codec/kinds.ts";
 import type { Simulation } from "./simulation.ts";
 
 /** How players are kept in step: by streaming state, or by streaming inputs. */
@@ -58,6 +59,8 @@ export interface Game<State = unknown> {
   readonly settings: GameSettings;
   /** Things to tell the author once. */
   readonly notices: readonly string[];
+  /** Of a room: the classes whose instances its state may hold. */
+  readonly classes?: Classes;
   /** A new game, before its first tick. */
   create(seed: Seed, opening?: Opening): Simulation<State>;
   /** A simulation that is only fit to be overwritten. Unlike `create`, it runs no game code. */

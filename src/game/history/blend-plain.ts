@@ -1,18 +1,21 @@
-import { copyPlain, setField } from "../../core/codec/plain.ts";
+import { builtIn, builtInOf } from "../../core/codec/kinds.ts";
+import { copyState, setField } from "../../core/codec/plain.ts";
 import type { Span } from "./history.ts";
 import { blendList, blendVector, type Samples, vectorOf } from "./motion.ts";
 
 type Fields = Record<string, unknown>;
 
-/** Plain data as a screen showed it: what `from` holds, with each number on its way to `to`. Nothing else holds the result. */
+/** Data as a screen showed it: what `from` holds, with each number on its way to `to`. Nothing else holds the result. */
 export function blendPlain({ before, from, to, after, share }: Span<unknown>): unknown {
   return blend(before, from, to, after, share);
 }
 
 function blend(before: unknown, from: unknown, to: unknown, after: unknown, share: number): unknown {
-  if (from === to || share === 0) return copyPlain(from);
+  if (from === to || share === 0) return copyState(from);
   if (typeof from === "number") return blendVector([samplesOf(before, from, to, after)], share)[0];
-  if (!isHolder(from) || !isHolder(to) || idOf(from) !== idOf(to)) return copyPlain(from);
+  if (!isHolder(from) || !isHolder(to) || idOf(from) !== idOf(to)) return copyState(from);
+  const name = builtInOf(from);
+  if (name !== undefined) return blendBuiltIn(name, [before, from, to, after], share);
   if (Array.isArray(from)) {
     const [earlier, next, later] = [before, to, after].map(finderIn);
     const steps = from.map((item, at) => [earlier(item, at), item, next(item, at), later(item, at)] as const);
@@ -39,7 +42,23 @@ function blend(before: unknown, from: unknown, to: unknown, after: unknown, shar
     );
     for (const [part, value] of blendVector(parts, share).entries()) setField(blended, keys[part], value);
   }
-  return blended;
+  return Object.setPrototypeOf(blended, Object.getPrototypeOf(from));
+}
+
+/** A Map's values are paired by key, and a Set's members as a list's are. What cannot hold a fraction stays as it was. */
+function blendBuiltIn(name: string, moments: readonly unknown[], share: number): unknown {
+  const alike = moments.map((value) =>
+    builtInOf(value) === name ? (value as Map<unknown, unknown>) : undefined,
+  );
+  const [before, from, to, after] = alike;
+  if (name === "Map") {
+    const blendAt = (key: unknown): unknown =>
+      blend(before?.get(key), from?.get(key), to?.get(key), after?.get(key), share);
+    return new Map(Array.from(from?.keys() ?? [], (key) => [key, blendAt(key)]));
+  }
+  const lists = alike.map((value) => (name === "Date" ? [] : value && [...value]));
+  const mayBlend = name === "Set" ? lists[1]?.every(isHolder) : name.startsWith("Float");
+  return mayBlend ? builtIn(name, blend(lists[0], lists[1], lists[2], lists[3], share)) : copyState(from);
 }
 
 /** Where a number is absent, it stood still. */

@@ -51,6 +51,7 @@ export function openRealm(
 
   return {
     exports,
+    date: globalObject.Date as DateConstructor,
     duringInit(random, init) {
       permit = { random, realClock: true };
       try {

@@ -2,6 +2,8 @@
 export interface Realm {
   /** What the game's entry module exports. */
   readonly exports: Readonly<Record<string, unknown>>;
+  /** The `Date` that its code knows. Default: the host's. */
+  readonly date?: DateConstructor;
   /** Calls `init` with the clock working and `Math.random` drawing from `random`. */
   duringInit<Result>(random: () => number, init: () => Result): Result;
 }

@@ -1,3 +1,4 @@
+import type { Classes } from "../../core/codec/kinds.ts";
 import type { EndOptions, KickOptions, LockOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
 import type { Opening, SyncMode } from "../../core/simulation/game.ts";
@@ -113,7 +114,7 @@ export interface RoomInterest<State> {
 }
 
 /**
- * A game whose state is plain data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
+ * A game whose state is ordinary data: the default export of `room.ts`. `Cmd` is what clients `send`, and `Action`
  * what they `sendEvent`. Nothing checks either at run time.
  */
 export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outside = Outside> {
@@ -121,6 +122,11 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   tick(state: State, inputs: Input<Cmd, Action, Types>[], ctx: Ctx<Types>): State;
   /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
   init?(opening: Opening): State;
+  /**
+   * The classes whose instances may be state. Their own enumerable fields are kept, under the name given here.
+   * @example classes: { Player, Vector3 }
+   */
+  classes?: Classes;
   /** Ticks a second. Default 60. */
   tickRate?: number;
   /** `"state"`, the default, streams the state; `"rollback"` streams inputs, and every client simulates. */
@@ -137,7 +143,7 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
    * @example listing: (state) => ({ phase: state.phase })
    */
   listing?(state: State): unknown;
-  /** What to remember of each tick, for `ctx.seenBy`: plain data, such as the things that shots can hit. */
+  /** What to remember of each tick, for `ctx.seenBy`, such as the things that shots can hit. */
   history?(state: State): unknown;
   /** How far back `ctx.seenBy` may look. Default 500. */
   maxRewindMs?: number;

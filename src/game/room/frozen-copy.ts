@@ -1,5 +1,9 @@
 import { resized } from "../../core/codec/column.ts";
+import { isTyped } from "../../core/codec/fast-path.ts";
 import { indexOfKey } from "../../core/codec/key-index.ts";
+import { builtInOf } from "../../core/codec/kinds.ts";
+import { COPY_OF } from "../../core/codec/resting-list.ts";
+import type { Shape } from "../../core/codec/shape.ts";
 import {
   assemble,
   cellsOf,
@@ -11,6 +15,8 @@ import {
   type Tree,
   TreeNode,
 } from "../../core/codec/tree.ts";
+import { partOf } from "./part-of.ts";
+import { TypedWatch } from "./typed-watch.ts";
 
 type Fields = Readonly<Record<string | number, unknown>>;
 type Visitor = (this: unknown, item: unknown, index: number, list: readonly unknown[]) => unknown;
@@ -21,12 +27,22 @@ const MIN_LONG_LIST = 32;
 /** V8's own `filter` and `map` take a path for any object when a list is frozen, at several times the cost of these. */
 const LONG_LIST_METHODS = { filter: { value: Object.freeze(filter) }, map: { value: Object.freeze(map) } };
 
+/** The methods that freezing does not stop. */
+const WRITERS = new Map([
+  ["Map", ["set", "delete", "clear", "getOrInsert", "getOrInsertComputed"]],
+  ["Set", ["add", "delete", "clear"]],
+  ["Date", Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith("set"))],
+]);
+Object.freeze(refuseWrite);
+
 /** Frozen copies of a state as it changes. Each shares with the one before the parts that have not. */
 export class FrozenCopy {
   /** The tree that `#value` is a copy of. Nothing can change that, so trees are compared, and no objects. */
   #root = new TreeNode(undefined, [], 0);
   #numbers: Float64Array = new Float64Array(0);
   #value: unknown = [];
+  #hasTyped = false;
+  readonly #typed = new TypedWatch();
 
   of({ root, numbers }: Tree): unknown {
     const [oldRoot, oldValue] = [this.#root, this.#value];
@@ -37,7 +53,17 @@ export class FrozenCopy {
     this.#numbers.set(numbers.subarray(0, root.count));
     this.#value = value;
     this.#root = root;
+    if (this.#hasTyped) this.#typed.watch(root, this.#numbers, value);
     return (value as unknown[])[0];
+  }
+
+  /** Runs game code that reads the last copy. A typed array cannot be frozen, so a write to one is undone, and throws here. */
+  guard<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } finally {
+      this.#typed.check();
+    }
   }
 
   /** `earlier` is the copy that was made of `old`. */
@@ -50,8 +76,9 @@ export class FrozenCopy {
     earlier: unknown,
   ): unknown {
     if (node === old && this.#areUnchanged(numbers, cell, oldCell, node.count)) return earlier;
-    if (node.isFlat) return freeze(copyNode(node, numbers, cell), node);
-    const like = isNode(old) && !old.shape === !node.shape ? old : undefined;
+    if (isTyped(node.shape)) this.#hasTyped = true;
+    if (node.isFlat || isTyped(node.shape)) return freeze(copyNode(node, numbers, cell), node);
+    const like = isNode(old) && old.shape?.tag === node.shape?.tag ? old : undefined;
     const copy =
       node.shape === undefined
         ? this.#shareRows(node, numbers, cell, like, oldCell, earlier as Fields)
@@ -106,7 +133,14 @@ export class FrozenCopy {
       if (at < 0) return this.#share(item, numbers, cell, undefined, 0, undefined);
       next = at + 1;
       const start = oldCells === undefined ? oldCell + cell - firstCell : oldCells[at];
-      return this.#share(item, numbers, cell, old?.items[at], start, earlier[keys[index]]);
+      return this.#share(
+        item,
+        numbers,
+        cell,
+        old?.items[at],
+        start,
+        partOf(earlier, node.shape as Shape, index),
+      );
     });
   }
 
@@ -117,9 +151,18 @@ export class FrozenCopy {
   }
 }
 
-function freeze(copy: unknown, { shape, items }: TreeNode): unknown {
-  if (shape === undefined && items.length >= MIN_LONG_LIST) Object.defineProperties(copy, LONG_LIST_METHODS);
-  return Object.freeze(copy);
+function freeze(copy: unknown, { shape, items, resting }: TreeNode): unknown {
+  if (shape === undefined ? items.length >= MIN_LONG_LIST : resting)
+    Object.defineProperties(copy, LONG_LIST_METHODS);
+  if (!shape?.isBuiltIn) return Object.freeze(copy);
+  const values = resting ?? (isTyped(shape) ? (items[0] as TreeNode).resting : undefined);
+  if (values !== undefined) Object.defineProperty(copy, COPY_OF, { value: values });
+  for (const name of WRITERS.get(shape.tag) ?? []) Object.defineProperty(copy, name, { value: refuseWrite });
+  return isTyped(shape) ? Object.preventExtensions(copy) : Object.freeze(copy);
+}
+
+function refuseWrite(this: object): never {
+  throw new TypeError(`Cannot change a read-only ${builtInOf(this)}`);
 }
 
 function filter(this: readonly unknown[], test: Visitor, self?: unknown): unknown[] {

@@ -41,7 +41,10 @@ class Rule {
   /** The rule for each of an object's keys. Rows share a shape, so those for the last shape are kept. */
   forKeys(shape: Shape): readonly (Rule | undefined)[] {
     if (shape !== this.#lastShape) {
-      this.#lastRules = shape.keys.map((key) => this.#named.get(key) ?? this.#others);
+      const keys = shape.tag === "Map" ? shape.mapKeys : shape.keys;
+      // The list within a Set or a typed array takes no step of a path.
+      const isBox = shape.isBuiltIn && shape.tag !== "Map";
+      this.#lastRules = keys.map((key) => (isBox ? this : (this.#named.get(String(key)) ?? this.#others)));
       this.#lastShape = shape;
     }
     return this.#lastRules;
@@ -60,6 +63,8 @@ class Rule {
 /** A room's `precision` hints. A path is keys or indices joined by dots, with `*` for any one. */
 export class Precision {
   readonly quantizer: Quantizer;
+  /** Those that the hints name. */
+  readonly grids: readonly Grid[];
   readonly #rule: Rule;
   #rounded: Float64Array = new Float64Array(0);
 
@@ -75,6 +80,7 @@ export class Precision {
       throw badGame(`\`precision\` has ${steps.size} different steps. Use at most ${MAX_STEPS}.`);
     }
     this.quantizer = new Quantizer(steps);
+    this.grids = [...steps].map((step) => new Grid(step));
     this.#rule = new Rule(hints.map(([path, step]) => [path.split("."), new Grid(step)]));
   }
 

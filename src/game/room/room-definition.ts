@@ -1,3 +1,4 @@
+import type { Classes } from "../../core/codec/kinds.ts";
 import type { GameOverrides, GameSettings } from "../../core/simulation/game.ts";
 import {
   badGame,
@@ -12,6 +13,7 @@ import {
 import type { Room } from "./contract.ts";
 import { type InterestRules, readInterestRules } from "./interest/interest-rules.ts";
 import { Precision } from "./precision.ts";
+import { readClasses } from "./state-classes.ts";
 
 const FUNCTION_MEMBERS = ["tick", "init", "view", "history", "listing", "migrate"];
 const SILT_MEMBERS = ["wire", "delivery", "snapshotEvery"];
@@ -25,6 +27,7 @@ export interface RoomDefinition {
   readonly settings: GameSettings;
   readonly notices: readonly string[];
   readonly precision: Precision;
+  readonly classes: Classes;
   readonly interest: InterestRules | undefined;
 }
 
@@ -42,7 +45,7 @@ export function checkRoom(definition: unknown, overrides?: GameOverrides): RoomD
       `A room has no \`${callback}\`. Joins, leaves and messages reach \`tick\` in its \`inputs\`.`,
     );
   }
-  const known = [...FUNCTION_MEMBERS, ...SHARED_MEMBERS, "maxPeers", "interest"];
+  const known = [...FUNCTION_MEMBERS, ...SHARED_MEMBERS, "maxPeers", "interest", "classes"];
   const unused = SILT_MEMBERS.filter((name) => name in members);
   refuseUnknownMembers(members, [...known, ...unused], "room");
   if (members.tick === undefined) throw badGame("A room needs a `tick(state, inputs, ctx)` function.");
@@ -59,6 +62,7 @@ export function checkRoom(definition: unknown, overrides?: GameOverrides): RoomD
       (name) => `\`${name}\` is not needed: Tickwork sends only what changed. You can remove it.`,
     ),
     precision: new Precision(readPrecision(members)),
+    classes: readClasses(members.classes),
     interest: members.interest === undefined ? undefined : readInterestRules(members.interest),
   };
 }

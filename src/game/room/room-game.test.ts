@@ -52,7 +52,7 @@ describe("loading a room", () => {
 
   it("checks what init returns", () => {
     expect(() => runRoom({ tick, init() {} })).toThrow(withCode("no-return", "`init`"));
-    expect(() => runRoom({ tick, init: () => ({ at: new Date(0) }) })).toThrow("state.at is a Date");
+    expect(() => runRoom({ tick, init: () => ({ at: new Date(Number.NaN) }) })).toThrow("state.at is an invalid Date");
   });
 });
 

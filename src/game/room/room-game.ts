@@ -1,5 +1,7 @@
 import { BitWriter } from "../../core/codec/bit-writer.ts";
+import { KindTable } from "../../core/codec/kind-table.ts";
 import { copyPlain } from "../../core/codec/plain.ts";
+import { fromSavedText } from "../../core/codec/saved-text.ts";
 import { compileShape } from "../../core/codec/shape-compiler.ts";
 import { TreeCapture } from "../../core/codec/tree-capture.ts";
 import { TreeChain } from "../../core/codec/tree-chain.ts";
@@ -16,6 +18,7 @@ import {
 import { mayReadArgument } from "../../core/simulation/parameters.ts";
 import type { Realm } from "../realm/realm.ts";
 import { checkReturned } from "./check-returned.ts";
+import { literalOf } from "./renew-lists.ts";
 import { checkRoom, type RoomDefinition } from "./room-definition.ts";
 import { HistoryRecorder, type SavedMoment } from "./room-history.ts";
 import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
@@ -29,8 +32,8 @@ const INIT_TICK = -1;
 export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
   const definition = checkRoom(exported, overrides);
   const { room, settings, notices } = definition;
-  const kit = createKit(definition, overrides);
-  const { recorder } = kit;
+  const kit = createKit(definition, new KindTable(definition.classes, realm.date), overrides);
+  const { recorder, kinds } = kit;
 
   function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
     if (room.init === undefined) return undefined;
@@ -44,22 +47,33 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
     return checkReturned(first, "init", "Return the first state.");
   }
 
-  function migrated(seed: Seed, old: unknown): unknown {
+  function migrated(seed: Seed, saved: Uint8Array): unknown {
+    const gone = new Set<string>();
+    const [old] = parseSaved(saved, kinds, gone);
     if (old === undefined) return firstState(seed);
+    const [name] = gone;
+    if (name !== undefined && !room.migrate) {
+      throw new TickworkError(
+        "bad-save",
+        `The saved state has instances of ${name}, which \`classes\` no longer lists. If it was renamed, keep its old name ` +
+          `too, as in \`classes: { NewName, ${name}: NewName }\`. Or write \`migrate(state)\`, which gets them as plain objects.`,
+      );
+    }
     return room.migrate ? checkReturned(room.migrate(old), "migrate", "Return the reshaped state.") : old;
   }
 
   return {
     settings,
     notices,
+    classes: definition.classes,
     create: (seed, opening) => new RoomSimulation(kit, seed, firstState(seed, opening)),
     createBlank: (seed) => new RoomSimulation(kit, seed, undefined),
     restore: (seed, saved) => {
-      const [state, ...moments] = parseSaved(saved);
+      const [state, ...moments] = parseSaved(saved, kinds);
       return new RoomSimulation(kit, seed, state, recorder?.restore(moments));
     },
     // Other code may remember other things, so the history starts again.
-    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, parseSaved(saved)[0])),
+    migrate: (seed, saved) => new RoomSimulation(kit, seed, migrated(seed, saved)),
     validateInput: (_lane, _id, data) => data,
     paceKind: () => undefined,
   };
@@ -67,16 +81,18 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
 
 function createKit(
   definition: RoomDefinition,
+  kinds: KindTable,
   { mayGenerateCode = true, limits = DEFAULT_STATE_LIMITS }: GameOverrides,
 ): RoomKit {
   const { room, precision } = definition;
-  const capture = new TreeCapture(limits);
+  const capture = new TreeCapture(limits, { kinds, restsOn: precision.grids });
   capture.findsEveryRow = definition.interest !== undefined;
-  const recorder = room.history && new HistoryRecorder(definition, limits);
+  const recorder = room.history && new HistoryRecorder(definition, limits, kinds);
   const writer = new BitWriter();
   const newChain = (): TreeChain => new TreeChain(writer, precision.quantizer);
-  return {
+  const kit: RoomKit = {
     definition,
+    kinds,
     capture,
     recorder,
     viewReadsTick: room.view !== undefined && mayReadArgument(room.view, 2),
@@ -84,18 +100,25 @@ function createKit(
       // No client opens a feed, so no browser is ever asked to generate code.
       for (const each of mayGenerateCode ? [capture, recorder?.capture] : [])
         each?.shapes.compileWith(compileShape);
+      if (mayGenerateCode) kit.literalOf = literalOf;
       return room.view || definition.interest
         ? new ViewFeed(state, definition, capture, newChain)
         : new SharedFeed(state, precision, newChain());
     },
   };
+  return kit;
 }
 
-function parseSaved(saved: Uint8Array): [state?: unknown, ...moments: SavedMoment[]] {
+/** Instances of classes that `kinds` lacks come back as plain objects, and the names of those are added to `gone`. */
+function parseSaved(
+  saved: Uint8Array,
+  kinds: KindTable,
+  gone = new Set<string>(),
+): [state?: unknown, ...moments: SavedMoment[]] {
   try {
     const lines =
       saved.length === 0 ? [] : new TextDecoder("utf-8", { fatal: true }).decode(saved).split("\n");
-    return lines.map((line) => JSON.parse(line)) as [unknown, ...SavedMoment[]];
+    return lines.map((line) => fromSavedText(line, kinds, gone)) as [unknown, ...SavedMoment[]];
   } catch (cause) {
     const message = "The saved state is not a room's: it is damaged, or a world saved it. Start a new room.";
     throw new TickworkError("bad-save", message, { cause });

@@ -1,4 +1,5 @@
-import { toJson } from "../../core/codec/plain.ts";
+import type { KindTable } from "../../core/codec/kind-table.ts";
+import { toSavedText, withNumber } from "../../core/codec/saved-text.ts";
 import { copyOf, type Tree } from "../../core/codec/tree.ts";
 import { TreeCapture } from "../../core/codec/tree-capture.ts";
 import { areTreesEqual } from "../../core/codec/tree-equality.ts";
@@ -22,10 +23,10 @@ export class HistoryRecorder {
   /** A tick's shots mostly look at the same few moments. */
   readonly #values = new WeakMap<Tree, unknown>();
 
-  constructor({ room, settings }: RoomDefinition, { stateBytes, stateDepth }: StateLimits) {
+  constructor({ room, settings }: RoomDefinition, { stateBytes, stateDepth }: StateLimits, kinds: KindTable) {
     this.empty = new History(settings);
     this.#tickBytes = Math.floor(stateBytes / keptTicks(settings));
-    this.capture = new TreeCapture({ stateBytes: this.#tickBytes, stateDepth });
+    this.capture = new TreeCapture({ stateBytes: this.#tickBytes, stateDepth }, { kinds });
     this.#room = room;
   }
 
@@ -46,7 +47,7 @@ export class HistoryRecorder {
 
   /** One line for each moment. */
   save({ moments }: History<Tree>): string[] {
-    return moments.map(({ tick, value }) => `[${tick},${toJson(copyOf(value), LABEL)}]`);
+    return moments.map(({ tick, value }) => withNumber(tick, toSavedText(value, LABEL)));
   }
 
   restore(saved: readonly SavedMoment[]): History<Tree> {

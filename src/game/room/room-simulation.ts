@@ -1,5 +1,7 @@
-import { describeDifference, toJson } from "../../core/codec/plain.ts";
+import type { KindTable } from "../../core/codec/kind-table.ts";
+import { describeDifference } from "../../core/codec/plain.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
+import { toSavedText } from "../../core/codec/saved-text.ts";
 import type { Tree } from "../../core/codec/tree.ts";
 import {
   type Emitted,
@@ -27,6 +29,7 @@ import { TickContexts, toInput } from "./tick-context.ts";
 /** What all the rooms of one game share. */
 export interface RoomKit extends Workspace {
   readonly definition: RoomDefinition;
+  readonly kinds: KindTable;
   readonly recorder: HistoryRecorder | undefined;
   readonly viewReadsTick: boolean;
   openFeed(state: RoomState): StateFeed;
@@ -131,12 +134,12 @@ export class RoomSimulation implements Simulation {
     return { ...frame, entries: frame.entries.map(redact) };
   }
 
-  /** Lines of UTF-8 JSON: the state, and then its history. Empty for a room that has no state yet. */
+  /** Lines of UTF-8: the state, and then its history. Empty for a room that has no state yet. */
   save(): Uint8Array {
     const { value } = this.#state;
     const moments = (this.#history && this.#kit.recorder?.save(this.#history)) ?? [];
     return new TextEncoder().encode(
-      value === undefined ? "" : [toJson(value, "state"), ...moments].join("\n"),
+      value === undefined ? "" : [toSavedText(this.#state, "state", value), ...moments].join("\n"),
     );
   }
 
@@ -172,10 +175,11 @@ export class RoomSimulation implements Simulation {
 
   #openListing(): () => string | undefined {
     const copy = new FrozenCopy();
+    const { room } = this.#kit.definition;
     return () => {
       const state = copy.of(this.#state);
       // Without `init` there is no state until a tick has worked.
-      return state === undefined ? undefined : listingJson(this.#kit.definition.room.listing?.(state));
+      return state === undefined ? undefined : listingJson(copy.guard(() => room.listing?.(state)));
     };
   }
 

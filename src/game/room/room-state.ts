@@ -2,6 +2,7 @@ import { resized } from "../../core/codec/column.ts";
 import { assemble, copyNode, isNode, type Tree, TreeNode } from "../../core/codec/tree.ts";
 import type { TreeCapture } from "../../core/codec/tree-capture.ts";
 import { areTreesEqual } from "../../core/codec/tree-equality.ts";
+import { type LiteralOf, renewLists } from "./renew-lists.ts";
 
 const NO_NUMBERS = new Float64Array(0);
 
@@ -10,6 +11,8 @@ export interface Workspace {
   readonly capture: TreeCapture;
   /** An array for numbers that no room is using. */
   spare?: Float64Array | undefined;
+  /** Set where code may be generated. */
+  literalOf?: LiteralOf;
 }
 
 /**
@@ -52,7 +55,10 @@ export class RoomState implements Tree {
   /** Whether game code has frozen or sealed any of the objects, which a true copy would undo. */
   hasFrozenParts({ items, held }: TreeNode = this.root): boolean {
     return items.some(
-      (item, index) => isNode(item) && (!Object.isExtensible(held?.[index]) || this.hasFrozenParts(item)),
+      (item, index) =>
+        isNode(item) &&
+        ((typeof held?.[index] === "object" && !Object.isExtensible(held[index])) ||
+          this.hasFrozenParts(item)),
     );
   }
 
@@ -62,7 +68,7 @@ export class RoomState implements Tree {
   }
 
   /**
-   * Makes `value` the state, if it is plain data within the limits. Only lent objects are kept; others are copied.
+   * Makes `value` the state, if it is fit to be one and within the limits. Only lent objects are kept; others are copied.
    * With `compares`, it says whether the state is as it was.
    */
   commit(value: unknown, compares = false): boolean {
@@ -91,7 +97,7 @@ export class RoomState implements Tree {
     this.numbers.set(numbers.subarray(0, root.count));
     this.root = root;
     try {
-      if (root.held !== undefined) renewLists(root, root.held);
+      if (root.held !== undefined) renewLists(root, root.held, workspace.literalOf);
       this.#isLent = false;
     } catch {
       // Game code froze the holder of a list, so all the objects must be made again.
@@ -115,25 +121,4 @@ function remake(node: TreeNode, numbers: Float64Array, firstCell: number): unkno
     held[index] = remake(item, numbers, cell);
     return held[index];
   });
-}
-
-/**
- * Swaps each array within `holder` for a copy. `board[-1] = x` gives an array a property that is no part
- * of the state, and copying is far cheaper than looking for one. Throws if a holder is frozen.
- */
-function renewLists(node: TreeNode, holder: unknown): void {
-  const { shape, items, held } = node;
-  let holdsLists = false;
-  for (let index = 0; held !== undefined && index < items.length; index++) {
-    const item = items[index];
-    if (!isNode(item)) continue;
-    if (item.shape === undefined) {
-      held[index] = [...(held[index] as unknown[])];
-      if (shape === undefined) (holder as unknown[])[index] = held[index];
-      else (holder as Record<string, unknown>)[shape.keys[index]] = held[index];
-    }
-    if (item.mayHoldLists) renewLists(item, held[index]);
-    holdsLists ||= item.shape === undefined || item.mayHoldLists;
-  }
-  node.mayHoldLists = holdsLists;
 }

@@ -1,4 +1,9 @@
+import { isTyped } from "../../core/codec/fast-path.ts";
+import { builtInOf, partsOf } from "../../core/codec/kinds.ts";
+import { isUnchanged as isAsAtRest } from "../../core/codec/resting-list.ts";
+import type { Shape } from "../../core/codec/shape.ts";
 import { assemble, copyNode, type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
+import { partOf } from "./part-of.ts";
 
 type Fields = Record<string | number, unknown>;
 
@@ -11,13 +16,46 @@ export function sharedCopy({ root, numbers }: Tree, earlier: unknown): unknown {
 }
 
 function share(node: TreeNode, numbers: Float64Array, cell: number, earlier: unknown): unknown {
+  const { shape } = node;
+  if (shape?.isBuiltIn) return shareBuiltIn(node, shape, numbers, cell, earlier);
   const isComparable =
-    typeof earlier === "object" && earlier !== null && Array.isArray(earlier) === !node.shape;
+    typeof earlier === "object" &&
+    earlier !== null &&
+    (shape
+      ? Object.getPrototypeOf(earlier) === (shape.prototype ?? Object.prototype)
+      : Array.isArray(earlier));
   const old = isComparable ? (earlier as Fields) : undefined;
   // What lies within must be shared first. A flat node is compared with no copy made.
   const copy = node.isFlat ? undefined : assembleSharing(node, numbers, cell, old);
   if (old !== undefined && isUnchanged(old, node, numbers, cell, copy)) return old;
   return copy ?? copyNode(node, numbers, cell);
+}
+
+function shareBuiltIn(
+  node: TreeNode,
+  shape: Shape,
+  numbers: Float64Array,
+  cell: number,
+  earlier: unknown,
+): unknown {
+  const isComparable = node.resting ? Array.isArray(earlier) : builtInOf(earlier) === shape.tag;
+  const list = isTyped(shape) ? (node.items[0] as TreeNode) : node;
+  if (list.resting !== undefined)
+    return isComparable && isAsAtRest(earlier as unknown[], list, false)
+      ? earlier
+      : copyNode(node, numbers, cell);
+  // A page's dates tell the local time, which those of game code refuse to.
+  const copy =
+    shape.tag === "Date"
+      ? new Date(numbers[cell])
+      : assembleSharing(node, numbers, cell, isComparable ? (earlier as Fields) : undefined);
+  if (!isComparable) return copy;
+  const [parts, oldParts] = [copy, earlier].map((value) =>
+    shape.tag === "Map" ? partsOf(value).flat() : partsOf(value),
+  );
+  return parts.length === oldParts.length && parts.every((part, at) => part === oldParts[at])
+    ? earlier
+    : copy;
 }
 
 function assembleSharing(
@@ -26,10 +64,9 @@ function assembleSharing(
   firstCell: number,
   old: Fields | undefined,
 ): Fields {
-  const keys = node.shape?.keys;
+  const { shape } = node;
   return assemble(node, numbers, firstCell, (item, _, cell, index) => {
-    const earlier =
-      keys === undefined ? old?.[index] : old && Object.hasOwn(old, keys[index]) && old[keys[index]];
+    const earlier = old && (shape === undefined ? old[index] : partOf(old, shape, index));
     return share(item, numbers, cell, earlier);
   }) as Fields;
 }
@@ -51,7 +88,9 @@ function isUnchanged(
     return cell >= 0;
   }
   for (const key in old) {
-    if (index === items.length || key !== shape.keys[index]) return false;
+    // After its own keys come those that a class has put on its prototype.
+    if (index === items.length) return !Object.hasOwn(old, key);
+    if (key !== shape.keys[index]) return false;
     cell = compare(old[key], items[index++], numbers, cell, copy, key);
     if (cell < 0) return false;
   }

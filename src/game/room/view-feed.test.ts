@@ -107,7 +107,7 @@ describe("views", () => {
 
   it.each<[string, (state: any) => unknown, string]>([
     ["throws", () => JSON.parse("{"), "JSON"],
-    ["is not plain", () => ({ seen: new Set() }), "view.seen is a Set"],
+    ["is not plain", () => ({ seen: new WeakSet() }), "view.seen is an instance of WeakSet"],
     ["returns nothing", () => undefined, "`view` returned nothing"],
     ["sorts the state", (state) => state.table.pile.reverse(), "`view` may not change the state"],
     ["deletes from the state", (state) => delete state.hands.ann, "`view` may not change the state"],

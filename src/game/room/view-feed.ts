@@ -72,9 +72,11 @@ export class ViewFeed implements StateFeed {
     let view = this.#frozenState;
     // Without `init` there is no state until a tick has worked, and `view` is not written for that.
     if (view !== undefined) {
-      if (interest) view = interest.narrow(view, interest.sightOf(viewer, view));
-      if (room.view)
-        view = checkReturned(room.view(view, viewer, tick), "view", "Return null to show nothing.");
+      this.#frozenCopy.guard(() => {
+        if (interest) view = interest.narrow(view, interest.sightOf(viewer, view));
+        if (room.view)
+          view = checkReturned(room.view(view, viewer, tick), "view", "Return null to show nothing.");
+      });
     }
     return precision.round(this.capture.read(view, "view", chain.root));
   }

@@ -26,8 +26,8 @@ type Leaves = Map<string, unknown[]>;
  * is the codec's own. It packs all paths together, so each path's share is estimated: by encoding it alone.
  */
 export async function measurePaths(cursor: ReplayCursor, lastTick: number): Promise<BytesView> {
-  const { kind, tickRate, sendRate } = cursor.game.settings;
-  const viewpoint = new Viewpoint(cursor.simulation, kind);
+  const { tickRate, sendRate } = cursor.game.settings;
+  const viewpoint = new Viewpoint(cursor.simulation, cursor.game);
   const [player = SPECTATOR_ID] = cursor.present;
   const update = (): number =>
     viewpoint.update(cursor.tick, cursor.present.has(player) ? player : SPECTATOR_ID);
