@@ -39,10 +39,16 @@ it.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
 );
 
 it("reads and builds instances and Maps by generated code as by the walk", () => {
-  const { room, viewer, play } = scripted(() => new Map(Array.from({ length: 2100 }, (_, id) => [id, new Bag(new Point())])));
+  const { room, viewer, play } = scripted(
+    () => new Map(Array.from({ length: 2100 }, (_, id) => [id, new Bag(new Point())])),
+  );
   for (let ticks = 0; ticks < 3; ticks++) play((bags) => bags.get(7).item.x++);
   play((bags) => bags.delete(8) && Object.setPrototypeOf(bags.get(9), Point.prototype));
-  expect([room.state.get(7).item.sum, room.state.get(7).kind(), room.state.get(9) instanceof Point]).toEqual([3, "bag", true]);
+  expect([room.state.get(7).item.sum, room.state.get(7).kind(), room.state.get(9) instanceof Point]).toEqual([
+    3,
+    "bag",
+    true,
+  ]);
   expect(viewer.replica.hash()).toBe(room.simulation.hash());
 });
 
@@ -70,26 +76,56 @@ it("sends a few bytes for a small change to any kind", () => {
 });
 
 it("tells every kind from the others by its hash, and leaves the save of plain data as JSON", () => {
-  const states = [[1], new Set([1]), Uint8Array.of(1), Int8Array.of(1), new Date(1), 1n, "1", ["1"], [[1, 1]], { 1: 1 }];
+  const states = [
+    [1],
+    new Set([1]),
+    Uint8Array.of(1),
+    Int8Array.of(1),
+    new Date(1),
+    1n,
+    "1",
+    ["1"],
+    [[1, 1]],
+    { 1: 1 },
+  ];
   const maps = [new Map([[1, 1]]), new Map([["1", 1]]), new Map([[1n, 1]])];
-  const hashes = [...states, ...maps].map((state) => gameOf({ init: () => state }).create(SEED).hash());
+  const hashes = [...states, ...maps].map((state) =>
+    gameOf({ init: () => state })
+      .create(SEED)
+      .hash(),
+  );
   expect(new Set(hashes).size).toBe(hashes.length);
   const plain = { tiles: Array(100).fill(2), "~": ["Map", "", 1] };
-  expect(new TextDecoder().decode(gameOf({ init: () => plain }).create(SEED).save())).toBe(JSON.stringify(plain));
+  expect(
+    new TextDecoder().decode(
+      gameOf({ init: () => plain })
+        .create(SEED)
+        .save(),
+    ),
+  ).toBe(JSON.stringify(plain));
 });
 
 it.each<[() => unknown, string]>([
   [() => new Map([["ann", { hp: Number.NaN }]]), 'state.it.get("ann").hp is NaN'],
   [() => new Map([[5, undefined]]), "state.it.get(5) is undefined"],
-  [() => Object.assign(new Map(), { ann: 1 }), 'a Map with the property "ann", which is no part of it. Use set('],
+  [
+    () => Object.assign(new Map(), { ann: 1 }),
+    'a Map with the property "ann", which is no part of it. Use set(',
+  ],
   [() => new Set([1, () => {}]), "state.it[1] is a function"],
-  [() => new Bag(new (class Stranger {})()), "state.it.item is an instance of Stranger. List its class in the room, as in `classes: { Stranger }`"],
+  [
+    () => new Bag(new (class Stranger {})()),
+    "state.it.item is an instance of Stranger. List its class in the room, as in `classes: { Stranger }`",
+  ],
   [() => new (class Heir extends Point {})(), "is an instance of Heir. List its class"],
   [() => new (class Index extends Map {})(), "Index, which extends Map. Keep the Map in a field"],
   [() => new ArrayBuffer(8), "ArrayBuffer, which cannot be state. Use a typed array"],
   [() => Object(1n), "state.it is an instance of BigInt"],
   [() => /a/, "state.it is an instance of RegExp"],
-  [() => ((map) => map.set(1, new Set([map])))(new Map()), "state.it.get(1)[0] is a cycle: it leads back to state.it"],
+  [
+    () => ((map) => map.set(1, new Set([map])))(new Map()),
+    "state.it.get(1)[0] is a cycle: it leads back to state.it",
+  ],
 ])("refuses what cannot be state, with its path and the fix (%#)", (make, message) => {
   expect(() => scripted(() => ({})).play((state) => (state.it = make()))).toThrow(message);
 });
@@ -108,7 +144,9 @@ it("refuses a class whose instances could not be copied", () => {
 });
 
 it("carries instances over to new code, through a new name or `migrate`", () => {
-  const saved = gameOf({ classes, init: () => new Map([["ann", new Bag(5n)]]) }).create(SEED).save();
+  const saved = gameOf({ classes, init: () => new Map([["ann", new Bag(5n)]]) })
+    .create(SEED)
+    .save();
   class Sack {}
   const carried = (room: object) => (gameOf(room).migrate(SEED, saved).state as any).get("ann");
   expect(() => carried({ classes: { Sack } })).toThrow("instances of Bag, which `classes` no longer lists");
@@ -143,14 +181,19 @@ it.each<(state: any) => unknown>([
 });
 
 it("rounds for `precision` within each kind", () => {
-  const first = () => ({ map: new Map([[1, new Bag(0.3)]]), at: Float64Array.of(0.3, 0.3), long: Array(99).fill(0.3) });
+  const first = () => ({
+    map: new Map([[1, new Bag(0.3)]]),
+    at: Float64Array.of(0.3, 0.3),
+    long: Array(99).fill(0.3),
+  });
   const { viewer } = scripted(first, { precision: { "map.*.item": 0.25, "at.1": 0.25, long: 0.25 } });
   const { map, at, long } = viewer.replica.state;
   expect([map.get(1).item, ...at, long[98]]).toEqual([0.25, 0.3, 0.25, 0.25]);
 });
 
 it("blends and saves a history of Maps, instances and typed arrays", () => {
-  const at = (x: number) => new Map([["ann", new Bag([Object.assign(new Point(), { x }), Float32Array.of(x), 2n])]]);
+  const at = (x: number) =>
+    new Map([["ann", new Bag([Object.assign(new Point(), { x }), Float32Array.of(x), 2n])]]);
   let seen: unknown;
   const game = gameOf({
     classes,
@@ -187,7 +230,9 @@ it("answers damaged updates with `malformed` or a wrong state, and nothing worse
 
 it("gives any state as plain JSON", () => {
   const state = [new Map([["__proto__", new Bag(1n)]]), new Set([Uint8Array.of(1)]), new Date(0), Number.NaN];
-  expect(JSON.stringify(plainJsonOf(state))).toBe('[{"__proto__":{"item":"1"}},[[1]],"1970-01-01T00:00:00.000Z","NaN"]');
+  expect(JSON.stringify(plainJsonOf(state))).toBe(
+    '[{"__proto__":{"item":"1"}},[[1]],"1970-01-01T00:00:00.000Z","NaN"]',
+  );
 });
 
 describe.each<[string, (tiles: number[]) => any, (map: any) => any]>([

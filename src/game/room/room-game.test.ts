@@ -52,7 +52,9 @@ describe("loading a room", () => {
 
   it("checks what init returns", () => {
     expect(() => runRoom({ tick, init() {} })).toThrow(withCode("no-return", "`init`"));
-    expect(() => runRoom({ tick, init: () => ({ at: new Date(Number.NaN) }) })).toThrow("state.at is an invalid Date");
+    expect(() => runRoom({ tick, init: () => ({ at: new Date(Number.NaN) }) })).toThrow(
+      "state.at is an invalid Date",
+    );
   });
 });
 
