@@ -45,7 +45,8 @@ export function watchOn(
   const dial = (): void => {
     const connection = new Connection(platform, {
       token,
-      hello: (attempt) => ({ ...watcher, attempt, firstEvent: 0, eventsThrough: -1 }),
+      // A `roomId` says that it is reconnecting, so an `authenticate` that throws does not end it.
+      hello: (attempt) => ({ ...watcher, roomId: rooms && "", attempt, firstEvent: 0, eventsThrough: -1 }),
       eventsThrough: () => -1,
       depthTicks: () => 0,
       receive({ control }) {

@@ -219,6 +219,22 @@ describe("a watcher", () => {
     expect(open.seen[1]).toMatchObject([{ key: bob.room }]);
   });
 
+  it("goes on though `authenticate` throws as it reconnects", async () => {
+    const authenticate = vi.fn(({ token }) => ({ id: token }));
+    const site = await openSite({ hooks: { authenticate } });
+    const { seen, route } = site.watch();
+    await site.run(500);
+    authenticate.mockImplementationOnce(() => {
+      throw new Error("The database is down.");
+    });
+    route.drop();
+    route.restore();
+    await site.run(3000);
+    await site.join("ann", "", LISTED);
+    await site.run(600);
+    expect(seen.at(-1)).toMatchObject([{ peers: 1 }]);
+  });
+
   it("on a slow link skips to the latest listing", async () => {
     const site = await openSite();
     const ann = await site.join("ann", "", LISTED);

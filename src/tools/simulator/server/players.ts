@@ -8,10 +8,12 @@ import {
   END,
   FLOOD,
   GO,
+  LOCK,
   MAIN_GAME,
   NOTHING,
   SIDE_GAME,
   TICK_RATE,
+  UNLOCK,
   WHISPER,
   WHISPER_TICKS,
 } from "./rules.ts";
@@ -60,6 +62,8 @@ export class Players {
       [1, (bot) => [bot.note(ASK), bot.note(GO), bot.note(END)]],
       [8, (bot) => bot.note(GO)],
       [2, (bot) => [bot.note(GO), bot.cut("drop", pick([300, 2000, 7000]))]],
+      [2, (bot) => bot.note(LOCK)],
+      [3, (bot) => bot.note(UNLOCK)],
       [3, (bot) => this.#joinElsewhere(bot)],
     ];
   }

@@ -17,6 +17,7 @@ export function timerDelayOf(note: number): number | undefined {
 
 /** A leave for another room; a request or a transfer, and a reply, with their ids as numbers; a transfer's note, arriving. */
 export const [MOVED, ASKED, SENT_ON, REPLIED, ARRIVED] = [30, 31, 32, 33, 34];
+export const [LOCKED, UNLOCKED] = [40, 41];
 /** By a world's `reason`. */
 export const LEAVES = [LEFT, TIMED_OUT, MOVED];
 
@@ -31,7 +32,7 @@ export interface LogEntry {
 }
 
 /** What a note asks of the game, beside logging, emitting and reporting it. */
-export const [NOTHING, END, WHISPER, FLOOD, ASK, GO] = [0, 1, 2, 3, 4, 5];
+export const [NOTHING, END, WHISPER, FLOOD, ASK, GO, LOCK, UNLOCK] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /** The game whose hooks fail. The other's always work. */
 export const [MAIN_GAME, SIDE_GAME] = ["main", "side"];

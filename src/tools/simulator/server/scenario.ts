@@ -4,6 +4,7 @@ import { Cluster } from "./cluster.ts";
 import { faultsOf } from "./faults.ts";
 import type { Sabotage } from "./faulty-store.ts";
 import type { SampleGame } from "./games.ts";
+import { Lobby } from "./lobby.ts";
 import { Operator } from "./operator.ts";
 import { Players } from "./players.ts";
 import type { Settings, Trace } from "./trace.ts";
@@ -51,6 +52,7 @@ export async function playScenario(
 
   await operator.install();
   await loop.runUntil(() => operator.isDone, RECOVERY_MS);
+  const lobby = pick([true, false, false, false]) ? new Lobby(cluster) : undefined;
   for (let step = 0; step < STEPS; step++) {
     players.reloadOutdated();
     while (players.open.length < 2) players.join();
@@ -61,6 +63,7 @@ export async function playScenario(
     await loop.run(pick([0, 30, 100, 200, 400, 800]));
   }
   await recover(cluster, operator, players);
+  await lobby?.settle(RECOVERY_MS);
   await wrapUp(cluster, players, draws);
   return cluster.finish();
 }

@@ -65,6 +65,8 @@ it("reaches in those seeds the faults that it is meant to", () => {
     request: ({ rooms }: Trace) => rooms.some(({ log }) => log.some(({ kind }) => kind === ASKED)),
     transferWithGold: ({ settings, rooms }: Trace) =>
       settings.hasProfiles && rooms.some(({ log }) => log.some(({ kind }) => kind === ARRIVED)),
+    lockedOut: ({ bots }: Trace) => bots.some(({ error }) => error?.code === "room-locked"),
+    watchedRoom: ({ lobby }: Trace) => lobby?.shown,
     // So a search of the packets can find a secret.
     ownSecretInBytes: ({ bots }: Trace) =>
       bots.some(

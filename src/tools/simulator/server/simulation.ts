@@ -1,6 +1,7 @@
 import type { SeededSimulation } from "../check-seed.ts";
 import * as deploys from "./checkers/deploys.ts";
 import * as events from "./checkers/events.ts";
+import * as lobbies from "./checkers/lobbies.ts";
 import * as outside from "./checkers/outside.ts";
 import * as ownership from "./checkers/ownership.ts";
 import * as presence from "./checkers/presence.ts";
@@ -31,6 +32,7 @@ export async function loadServerSimulation(
       ...recovery,
       ...outside,
       ...timers,
+      ...lobbies,
     },
     play: (seed) => playScenario(seed, games, sabotage),
     describe(seed) {

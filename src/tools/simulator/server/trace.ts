@@ -177,6 +177,8 @@ export interface Trace {
   /** What a listener or a clean stop threw, and why a process could not start on a store that worked. */
   readonly surprises: string[];
   readonly rooms: StoredRoom[];
+  /** If a page watched the listing: what it showed once the faults were over, and what the nodes had. */
+  lobby?: { readonly shown: string; readonly listed: string };
   /** Of every packet, store change, hook call and log line. */
   digest: string;
 }

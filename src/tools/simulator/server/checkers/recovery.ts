@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { isCalm } from "../excuses.ts";
-import { ARRIVED, JOINED, LEAVES } from "../rules.ts";
+import { ARRIVED, JOINED, LEAVES, LOCK } from "../rules.ts";
 import type { BotTrace, StoreChange, Trace } from "../trace.ts";
 
 /** Ample for a hello to cross a link and be admitted. */
@@ -64,6 +64,10 @@ export function nothingElseFails(trace: Trace): void {
     assert.equal(desyncs, 0, `Bot ${number} desynced.`);
     // One that timed out may find its place taken.
     if (!error || ["ended", "outdated", "room-full"].includes(error.code)) continue;
+    const mayBeLocked = trace.bots.some(({ notes }) =>
+      notes.some(({ action, atMs }) => action === LOCK && atMs < error.atMs),
+    );
+    if (error.code === "room-locked" && mayBeLocked) continue;
     if (
       /moved|replaced/.test(error.code) &&
       trace.settings.hasProfiles &&
