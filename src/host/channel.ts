@@ -1,14 +1,13 @@
 import { type ClientMessage, decodeClientMessage } from "../core/protocol/client-message.ts";
-import { BURST_SECONDS, type Limits } from "../core/protocol/limits.ts";
+import type { Limits } from "../core/protocol/limits.ts";
 import type { Link } from "../core/protocol/link.ts";
-import { Refusal } from "../core/protocol/refusal.ts";
+import { Meter } from "../core/protocol/meter.ts";
 import {
   type Control,
   encodeServerPacket,
   type Receipt,
   type RoomLocation,
 } from "../core/protocol/server-packet.ts";
-import { TokenBucket } from "../core/protocol/token-bucket.ts";
 import type { Facts } from "../core/simulation/frame.ts";
 
 const RTT_SAMPLES = 32;
@@ -64,9 +63,8 @@ export class Channel {
   bytesIn = 0;
   bytesOut = 0;
 
+  readonly meter: Meter;
   readonly #limits: Limits;
-  readonly #messages: TokenBucket;
-  readonly #bytes: TokenBucket;
   readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
   readonly #pongs: { readonly atMs: number; readonly rttMs: number; wasHeld: boolean }[] = [];
   #streamedBytes = 0;
@@ -79,35 +77,15 @@ export class Channel {
     nowMs: number,
   ) {
     this.#limits = limits;
-    this.#messages = new TokenBucket(
-      limits.messagesPerSecond,
-      limits.messagesPerSecond * BURST_SECONDS,
-      nowMs,
-    );
-    this.#bytes = new TokenBucket(
-      limits.bytesPerSecond,
-      limits.bytesPerSecond * BURST_SECONDS + limits.messageBytes,
-      nowMs,
-    );
+    this.meter = new Meter(limits, nowMs);
     this.heardAtMs = nowMs;
-  }
-
-  /** Counts a packet, and says whether it is within the limits. */
-  meter(packet: Uint8Array, nowMs: number): boolean {
-    return this.#messages.take(1, nowMs) && this.#bytes.take(packet.length, nowMs);
   }
 
   /** Meters and decodes a packet. */
   read(packet: Uint8Array, nowMs: number): ClientMessage {
     this.heardAtMs = nowMs;
     this.bytesIn += packet.length;
-    if (!this.meter(packet, nowMs)) {
-      const { messagesPerSecond, bytesPerSecond } = this.#limits;
-      throw new Refusal(
-        "rate-limit",
-        `This client sent more than ${messagesPerSecond} messages or ${bytesPerSecond} bytes a second. Send less, or raise limits.messagesPerSecond and limits.bytesPerSecond.`,
-      );
-    }
+    this.meter.check(packet.length, nowMs);
     const message = decodeClientMessage(packet);
     if (message.kind === "pong") this.#endPing(message.depthTicks, nowMs);
     return message;

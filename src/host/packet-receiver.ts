@@ -32,7 +32,7 @@ export class PacketReceiver implements LinkListener {
     const { peer, channel, roster } = this;
     if (peer.channel !== channel) {
       // A link may say no more after its goodbye. One that is being moved goes on sending, and is not heard.
-      if (!(roster.draining.isMoving(channel.link) && channel.meter(packet, nowMs)))
+      if (!(roster.draining.isMoving(channel.link) && channel.meter.take(packet.length, nowMs)))
         roster.draining.close(channel.link);
       return;
     }

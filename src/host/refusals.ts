@@ -19,3 +19,10 @@ export const joinFailed = (): Refusal =>
 export function beingSaved(): Refusal {
   return new Refusal("unavailable", "This room was just being saved.", 0);
 }
+
+export function needsStateSync(): Refusal {
+  return new Refusal(
+    "needs-state-sync",
+    'This game uses rollback, so each client must run its code. To play it over JSON, give it `sync: "state"`.',
+  );
+}

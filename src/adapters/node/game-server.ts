@@ -16,6 +16,7 @@ import { DatagramLink } from "../../host/datagram-link.ts";
 import { createAddressReader } from "../../runtime/admission/client-address.ts";
 import type { Arrival } from "../../runtime/admission/identify.ts";
 import type { Config } from "../../runtime/config.ts";
+import { JsonGateway } from "../../runtime/json/json-gateway.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import { wakeOldRooms } from "../../runtime/rooms/wake-old-rooms.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
@@ -24,6 +25,7 @@ import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-r
 import { AdminToken } from "./admin/admin-token.ts";
 import { moduleFor } from "./client-code.ts";
 import { createRoutes, isCodeUrl } from "./http-routes.ts";
+import { asksForJson, JsonSockets } from "./json-sockets.ts";
 import { createListingRoute, isListingUrl } from "./listing-route.ts";
 import { type NodeOptions, startRuntime } from "./node-ports.ts";
 import { Figures } from "./operations/figures.ts";
@@ -79,6 +81,8 @@ export class GameServer implements Server {
   readonly #probes: Probes;
   readonly #traffic: Traffic | undefined;
   readonly #transport: WebSocketTransport;
+  readonly #jsonSockets: JsonSockets;
+  readonly #jsonGateway: JsonGateway;
   readonly #webTransport: WebTransportGateway;
   readonly #routes: RequestListener;
   readonly #listening: HttpServer[] = [];
@@ -129,6 +133,8 @@ export class GameServer implements Server {
     this.#traffic = traffic;
     this.workers = workers;
     this.#transport = new WebSocketTransport(services.clock, services.limits);
+    this.#jsonSockets = new JsonSockets(services.clock, this.#transport.maxPayload);
+    this.#jsonGateway = new JsonGateway(runtime);
     this.#webTransport = new WebTransportGateway(options.webTransport, services);
     const routes = createRoutes((hash) => moduleFor(runtime, hash), options.pages);
     const listing = createListingRoute(runtime.acceptor, (request) => this.#arrivalOf(request));
@@ -204,6 +210,7 @@ export class GameServer implements Server {
     // First, as the last packets of some links come through this process.
     await this.workers?.close();
     this.#transport.close();
+    this.#jsonGateway.close();
     await this.#webTransport.close();
     await Promise.all(
       this.#listening.splice(0).map((http) => {
@@ -216,6 +223,13 @@ export class GameServer implements Server {
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const arrival = this.#arrivalOf(request);
+    if (asksForJson(request)) {
+      const accept = (inner: Link, from: Arrival): LinkListener => this.#accept(inner, from);
+      this.#jsonSockets.upgrade(request, socket, head, (link) =>
+        this.#jsonGateway.open(link, arrival, accept),
+      );
+      return;
+    }
     const { clock, limits } = this.runtime.services;
     const { offerTo } = this.#webTransport;
     this.#transport.upgrade(request, socket, head, (stream) => {

@@ -1,17 +1,17 @@
 import type { Duplex } from "node:stream";
 import { WebSocket } from "ws";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
-import { Refusal } from "../../core/protocol/refusal.ts";
-import { TokenBucket } from "../../core/protocol/token-bucket.ts";
+import { controlFrameBudget, tooManyPings } from "../../core/protocol/meter.ts";
+import type { TokenBucket } from "../../core/protocol/token-bucket.ts";
 import { refuse } from "../../host/channel.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { FrameSink } from "./frame-splitter.ts";
 import { type Framer, sizeOfFrame } from "./framer.ts";
 
 /** How long a closed link's last packet, its reason, has to get out. */
-const LINGER_MS = 1000;
+export const LINGER_MS = 1000;
 /** A closed link is read only this far, to see its close frame. Whoever goes on sending is no longer read. */
-const LINGER_PACKETS = 16;
+export const LINGER_PACKETS = 16;
 
 /** What the links of a process share. */
 export interface SocketServices {
@@ -106,13 +106,11 @@ export class SocketLink implements Link, FrameSink {
     webSocket.on("close", () => this.#end());
   }
 
-  /** Our clients send none, but a proxy may send a few. */
   #countControlFrame(): void {
     const nowMs = this.#services.clock.now();
-    this.#controlFrames ??= new TokenBucket(5, 20, nowMs);
+    this.#controlFrames ??= controlFrameBudget(nowMs);
     if (this.#controlFrames.take(1, nowMs)) return;
-    if (!this.#cancelLinger)
-      refuse(this, new Refusal("rate-limit", "This client sent too many WebSocket pings."));
+    if (!this.#cancelLinger) refuse(this, tooManyPings());
     this.#webSocket?.pause();
   }
 

@@ -3,10 +3,11 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { malformed } from "../../core/codec/byte-reader.ts";
+import type { TickworkError } from "../../core/errors.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
-import { refuse } from "../../host/channel.ts";
+import { encodeServerPacket } from "../../core/protocol/server-packet.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import { openDirectly } from "./direct-socket.ts";
 import { FrameSplitter } from "./frame-splitter.ts";
@@ -26,26 +27,28 @@ const HANDSHAKE = {
   },
 } as Partial<IncomingMessage> as IncomingMessage;
 
-/** On a frame that it will not read, `ws` closes with a bare number before it reports an error. This says why first. */
-class ExplainingWebSocket extends WebSocket {
-  override close(code?: number, data?: string | Buffer): void {
-    const close = (): void => super.close(code, data);
-    if (this.readyState !== this.OPEN || !Object.values(CLOSE_CODES).includes(code ?? 0)) {
-      close();
-      return;
+/** On a frame that it will not read, `ws` closes with a bare number before it reports an error. This class says why first. */
+export function explaining(
+  encode: (error: TickworkError) => readonly (string | Uint8Array)[],
+): typeof WebSocket {
+  return class extends WebSocket {
+    override close(code?: number, data?: string | Buffer): void {
+      if (this.readyState === this.OPEN && Object.values(CLOSE_CODES).includes(code ?? 0)) {
+        const error =
+          code === CLOSE_CODES.tooBig
+            ? new Refusal("message-too-large", "A message is far over limits.messageBytes. Send less.")
+            : malformed("an invalid WebSocket frame");
+        for (const message of encode(error)) this.send(message);
+      }
+      super.close(code, data);
     }
-    const refusal =
-      code === CLOSE_CODES.tooBig
-        ? new Refusal("message-too-large", "A message is far over limits.messageBytes. Send less.")
-        : malformed("an invalid WebSocket frame");
-    refuse({ send: (packet) => this.send(packet), close, bufferedBytes: 0 }, refusal);
-  }
+  } as typeof WebSocket;
 }
 
 /** Turns HTTP upgrades into links. */
 export class WebSocketTransport {
   readonly #server: WebSocketServer;
-  readonly #maxPayload: number;
+  readonly maxPayload: number;
   readonly #services: SocketServices;
   /** Every adopted socket reads into it. */
   readonly #incoming = new Uint8Array(READ_BYTES);
@@ -53,12 +56,14 @@ export class WebSocketTransport {
   constructor(clock: Clock, limits: Limits) {
     this.#services = { clock, framer: new Framer(), links: new Set(), wrap: (socket) => this.#wrap(socket) };
     // Somewhat oversize messages are read, so that the refusal can name the limit; `ws` closes on larger ones.
-    this.#maxPayload = Math.max(4096, limits.messageBytes * 4);
+    this.maxPayload = Math.max(4096, limits.messageBytes * 4);
     this.#server = new WebSocketServer({
       noServer: true,
       clientTracking: false,
-      maxPayload: this.#maxPayload,
-      WebSocket: ExplainingWebSocket,
+      maxPayload: this.maxPayload,
+      WebSocket: explaining(({ code, message }) =>
+        encodeServerPacket({ control: { refusal: { code, message } } }),
+      ),
     });
   }
 
@@ -79,7 +84,7 @@ export class WebSocketTransport {
     const direct = openDirectly(received, this.#incoming, (count) => splitter.read(this.#incoming, count));
     if (!direct) return;
     const link = new SocketLink(direct.socket, direct.fd, undefined, this.#services);
-    splitter = new FrameSplitter(link, this.#maxPayload);
+    splitter = new FrameSplitter(link, this.maxPayload);
     link.start(accept);
   }
 

@@ -8,36 +8,42 @@ const MAX_REDIRECTS = 4;
 export class EndpointSelector {
   /** `undefined` is the address that the client was given. */
   url: string | undefined;
-  #known: Partial<Welcome> = {};
+  /** What the server has said of its room. */
+  known: Partial<Welcome> = {};
   #redirects = 0;
   #turn = 0;
 
   /** The key of its room, once the server has named one. */
   get room(): string | undefined {
-    return this.#known.room;
+    return this.known.room;
   }
 
   get game(): string | undefined {
-    return this.#known.game;
+    return this.known.game;
+  }
+
+  /** Whether `url` is where a node has sent it. */
+  get isRedirected(): boolean {
+    return this.#redirects > 0 && this.url !== undefined;
   }
 
   /** The hello names the room that it was sent to. Once it has been in it, it asks for no other. */
   amend(hello: Hello): Hello {
-    const { room, roomId, game, lineage } = this.#known;
+    const { room, roomId, game, lineage } = this.known;
     if (room === undefined) return hello;
-    const [find, placed] = [roomId ? undefined : hello.find, this.#redirects > 0 && this.url !== undefined];
+    const [find, placed] = [roomId ? undefined : hello.find, this.isRedirected];
     return { ...hello, game: game ?? hello.game, room, roomId, lineage, find, placed };
   }
 
   /** Says whether to go. */
   follow({ url = this.url, ...known }: NonNullable<Control["redirect"]>): boolean {
-    this.#known = { ...this.#known, ...known };
+    this.known = { ...this.known, ...known };
     this.url = url;
     return ++this.#redirects <= MAX_REDIRECTS;
   }
 
   arrive(welcome: Welcome): void {
-    this.#known = welcome;
+    this.known = welcome;
     this.#redirects = 0;
     // If this node goes, the first try is at another.
     this.#turn = this.url === undefined ? 0 : -1;
@@ -45,13 +51,13 @@ export class EndpointSelector {
 
   /** The nodes to try if this one goes. */
   learn(nodes: readonly string[]): void {
-    this.#known = { ...this.#known, nodes };
+    this.known = { ...this.known, nodes };
     this.#turn = 0;
   }
 
   /** After a failure: the given address and each other known node, in turn. */
   moveOn(): void {
-    const choices = [undefined, ...(this.#known.nodes ?? [])];
+    const choices = [undefined, ...(this.known.nodes ?? [])];
     this.url = choices[++this.#turn % choices.length];
     this.#redirects = 0;
   }

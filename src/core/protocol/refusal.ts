@@ -30,6 +30,7 @@ export type RefusalCode =
   | "too-many-guesses"
   | "no-such-room"
   | "moved"
+  | "needs-state-sync"
   | "kicked"
   | "banned"
   | "ended"

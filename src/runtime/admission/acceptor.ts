@@ -4,6 +4,7 @@ import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { ListedRoom } from "../../core/protocol/search.ts";
 import { refuse } from "../../host/channel.ts";
+import { needsStateSync } from "../../host/refusals.ts";
 import { FaultLog } from "../fault-log.ts";
 import type { User } from "../hooks.ts";
 import { Matchmaker } from "../matchmaking/matchmaker.ts";
@@ -83,9 +84,10 @@ export class Acceptor {
   /** The listener's `closed` must be called once, whichever end closes. */
   accept(link: Link, arrival: Arrival): LinkListener {
     const { address } = arrival;
+    if (arrival.isJson) return this.#handshake(link, arrival);
     if (!this.#connect(link, address)) return DEAF;
     const handshake = this.#handshake(link, arrival);
-    handshake.onClosed = (nowMs) => this.#addresses.disconnect(address, nowMs);
+    handshake.onClosed = () => this.disconnect(address);
     return handshake;
   }
 
@@ -95,18 +97,28 @@ export class Acceptor {
     const { clock, random, limits, node } = this.#services;
     return new InboundRelay(link, {
       ...{ clock, random, limits, key: node.relayKey },
-      onSettled: (nowMs) => this.#addresses.disconnect(address, nowMs),
+      onSettled: () => this.disconnect(address),
       accept: (player, arrival) => this.accept(player, arrival),
     });
   }
 
+  /** Counts a socket against its address until `disconnect`, or else says why not. */
+  connect(address: string): Refusal | undefined {
+    const { clock, limits } = this.#services;
+    if (this.#addresses.connect(address, clock.now())) return undefined;
+    const message = `This address already has ${limits.connectionsPerAddress} connections (limits.connectionsPerAddress).`;
+    return new Refusal("too-many-connections", message, 500);
+  }
+
+  disconnect(address: string): void {
+    this.#addresses.disconnect(address, this.#services.clock.now());
+  }
+
   /** Counts a link, or refuses it. */
   #connect(link: Link, address: string): boolean {
-    const { clock, limits } = this.#services;
-    if (this.#addresses.connect(address, clock.now())) return true;
-    const message = `This address already has ${limits.connectionsPerAddress} connections (limits.connectionsPerAddress).`;
-    refuse(link, new Refusal("too-many-connections", message, 500));
-    return false;
+    const refusal = this.connect(address);
+    if (refusal) refuse(link, refusal);
+    return !refusal;
   }
 
   /** Apart from `accept`, so that what lasts as long as the link does not keep the request's headers alive. */
@@ -121,6 +133,7 @@ export class Acceptor {
 
   async #lead(hello: Hello, handshake: Handshake, arrival: Arrival): Promise<void> {
     const rooms = this.#gameFor(hello.game, arrival.path);
+    if (arrival.isJson && rooms.loaded.game.settings.sync === "rollback") throw needsStateSync();
     const ask = (): Promise<User> => identify(rooms, hello, arrival, this.#services.limits, this.#warnings);
     const request = {
       rooms,

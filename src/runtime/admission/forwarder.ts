@@ -22,7 +22,7 @@ export class Forwarder {
     const { rooms, hello, handshake, arrival } = request;
     if (url === undefined) throw unavailable();
     const location = { game: rooms.name, room: key };
-    if (!relay || (!relay.isHidden && isDirect(arrival, this.#services.node.url)))
+    if (!relay || (!relay.isHidden && !arrival.isJson && isDirect(arrival, this.#services.node.url)))
       return void handshake.redirect({ url, ...location });
     // The room has moved since the first node looked. The client asks again, so that no chain of relays forms.
     if (arrival.isRelayed) return void handshake.redirect(location);

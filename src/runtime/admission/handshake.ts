@@ -10,7 +10,7 @@ import type { Clock } from "../clock.ts";
 
 const MOST_EARLY_PACKETS = 256;
 /** A hello is copied to other processes, and some thousands of levels would overflow the stack. */
-const MOST_HELLO_DEPTH = 256;
+export const MOST_DEPTH = 256;
 
 /** A link from its opening until it is in a room, sent elsewhere, refused or closed. After that its calls do nothing. */
 export class Handshake implements LinkListener {
@@ -133,8 +133,8 @@ export class Handshake implements LinkListener {
     const onHello = this.#onHello;
     if (onHello) {
       if (message.kind !== "hello") throw malformed("a first message that is no hello");
-      if (isDeeperThan(message.hello, MOST_HELLO_DEPTH))
-        throw malformed(`a hello nested more than ${MOST_HELLO_DEPTH} deep`);
+      if (isDeeperThan(message.hello, MOST_DEPTH))
+        throw malformed(`a hello nested more than ${MOST_DEPTH} deep`);
       this.#onHello = undefined;
       onHello(message.hello, this);
     } else if (message.kind === "leave") {
@@ -158,7 +158,7 @@ export class Handshake implements LinkListener {
   }
 }
 
-function isDeeperThan(value: unknown, depth: number): boolean {
+export function isDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return depth === 0 || Object.values(value).some((part) => isDeeperThan(part, depth - 1));
 }

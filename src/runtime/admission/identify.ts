@@ -17,6 +17,8 @@ export interface Arrival {
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   /** Whether another node has passed it on. */
   readonly isRelayed?: boolean;
+  /** It is the inner link of a JSON client, whose socket has been counted, and which is relayed wherever it can be. */
+  readonly isJson?: boolean;
   /** Given where whoever made the link knows who it is, so that `authenticate` is not asked. */
   readonly user?: User;
 }

@@ -1,0 +1,224 @@
+import type { Platform } from "../../client/platform.ts";
+import { Session } from "../../client/session/session.ts";
+import { malformed } from "../../core/codec/byte-reader.ts";
+import type { TickworkError } from "../../core/errors.ts";
+import type { ClientMessage } from "../../core/protocol/client-message.ts";
+import type { Setup, TickEvent } from "../../core/protocol/server-packet.ts";
+import { needsStateSync } from "../../host/refusals.ts";
+import type { Clock } from "../clock.ts";
+import { type RandomBytes, randomId } from "../random.ts";
+import { EventIds } from "./event-ids.ts";
+import { InnerLink, type Outside } from "./inner-link.ts";
+import { JsonState } from "./json-state.ts";
+import type { JsonClientMessage, JsonHello, JsonServerMessage } from "./messages.ts";
+
+export interface JsonSessionPorts extends Pick<Outside, "accept" | "wake" | "whenHeard"> {
+  readonly clock: Clock;
+  readonly random: RandomBytes;
+  bufferedBytes(): number;
+  tell(message: JsonServerMessage): void;
+  /** It is over: with an error, or because the player's leave is durable. */
+  end(error?: TickworkError, result?: unknown): void;
+}
+
+/** Plays for a JSON client with the same `Session` that a page has, so moves, retries and receipts are written once. */
+export class JsonSession {
+  readonly #hello: JsonHello;
+  readonly #ports: JsonSessionPorts;
+  readonly #session: Session;
+  readonly #state = new JsonState();
+  #eventIds: EventIds;
+  #link: InnerLink | undefined;
+  #events: TickEvent[] = [];
+  #news: JsonServerMessage[] = [];
+  #isWelcomeDue = true;
+  #nextSeq: number;
+  #ackedSeq: number;
+  #isDropped = false;
+
+  constructor(hello: JsonHello, ports: JsonSessionPorts) {
+    const { type, seq = 0, lastEventId, ...given } = hello;
+    this.#hello = hello;
+    this.#ports = ports;
+    this.#eventIds = new EventIds(lastEventId);
+    this.#nextSeq = this.#ackedSeq = seq;
+    const identity = {
+      room: hello.find === undefined ? "main" : "",
+      secret: randomId(ports.random),
+      instance: randomId(ports.random),
+      ...given,
+      eventsThrough: this.#eventIds.eventsThrough,
+    };
+    const ignore = (): void => {};
+    this.#session = new Session(this.#platform(), identity, {
+      ...{ configured: ignore, drain: ignore, stateChanged: ignore, outdated: ignore, healed: ignore },
+      ...{ settled: ignore, statusChanged: ports.wake, isDraining: () => false },
+      event: (phase, event) => phase === "confirmed" && this.#events.push(event),
+      rejected: (data) => this.#news.push({ type: "rejected", data }),
+      waiting: ({ waitedMs, players, missing }) =>
+        this.#news.push({ type: "waiting", waitedMs, players, missing }),
+      moved: () => {
+        this.#isWelcomeDue = true;
+        this.#eventIds = new EventIds();
+      },
+    });
+    this.#session.outbox.settle({ settled: seq, durable: seq });
+    this.#session.connection.dial();
+  }
+
+  /** Whether the player has left, and the session is only handing over its last events. */
+  get isLeaving(): boolean {
+    return this.#session.status === "closed" && !this.#session.error;
+  }
+
+  receive(message: JsonClientMessage): void {
+    const session = this.#session;
+    if (message.type === "hello") throw malformed("a second hello");
+    if (session.status === "closed") return;
+    if (message.type === "leave") {
+      void session.leave().then(() => this.#finish());
+      return;
+    }
+    session.drawnTick = message.seenTick && Math.min(message.seenTick, session.timeline?.tick ?? 0);
+    if (message.type === "input")
+      session.outbox.setInput(message.data, this.#ports.clock.now(), session.setup?.settings.tickRate ?? 60);
+    else if (this.#isNext(message.seq)) session.outbox.addEvent(message.data);
+    session.wake();
+  }
+
+  /** Reads what the node has sent, and tells the client. */
+  translate(): void {
+    this.#link?.deliver();
+    if (this.#isDropped) return;
+    const { error, status, connection } = this.#session;
+    this.#tellNews();
+    if (error && status !== "stopped") this.#ports.end(error, connection.result);
+  }
+
+  #tellNews(): void {
+    const session = this.#session;
+    const { tell } = this.#ports;
+    if (!session.movedFrom) this.#tellState();
+    for (const { tick, id, json } of this.#eventIds.name(this.#events.splice(0)))
+      tell({ type: "event", tick, id, data: JSON.parse(json) });
+    for (const message of this.#news.splice(0)) tell(message);
+    const durable = session.outbox.firstEvent;
+    if (durable > this.#ackedSeq && this.#hello.instance !== undefined)
+      tell({ type: "ack", seq: durable - 1 });
+    this.#ackedSeq = durable;
+  }
+
+  /** Goes without a goodbye, so the player has the grace time to return. */
+  drop(): void {
+    this.#isDropped = true;
+    this.#session.connection.end();
+  }
+
+  /** Has the game see a leave at once. */
+  expel(): void {
+    this.#session.connection.send({ kind: "leave" });
+    this.drop();
+  }
+
+  #finish(): void {
+    this.translate();
+    this.#ports.end();
+  }
+
+  /** An event that a client sends again after a reconnect may be durable already. */
+  #isNext(seq: number | undefined): boolean {
+    const next = Math.max(this.#nextSeq, this.#session.outbox.firstEvent);
+    if ((seq === undefined) !== (this.#hello.instance === undefined))
+      throw malformed("an event has a `seq` if the hello has an `instance`, and only then");
+    if (seq !== undefined && seq > next)
+      throw malformed(`an event with the \`seq\` ${seq}, where ${next} is next`);
+    if (seq !== undefined && seq < next) return false;
+    this.#nextSeq = next + 1;
+    return true;
+  }
+
+  #tellState(): void {
+    const { id, setup, timeline, connection } = this.#session;
+    if (!setup || !timeline || timeline.confirmedTick < 0) return;
+    const tick = timeline.confirmedTick;
+    if (this.#isWelcomeDue) {
+      this.#isWelcomeDue = false;
+      const { game, room, roomId, lineage } = connection.endpoints.known;
+      const [{ slot, settings }, state] = [setup, this.#state.takeWhole()];
+      this.#ports.tell({
+        type: "welcome",
+        id,
+        game,
+        room,
+        roomId,
+        lineage,
+        slot,
+        tickRate: settings.tickRate,
+        tick,
+        state,
+      });
+      return;
+    }
+    const ops = this.#state.takePatch();
+    if (ops.length > 0) this.#ports.tell({ type: "patch", tick, ops });
+  }
+
+  #platform(): Platform {
+    const ports = this.#ports;
+    const now = (): number => ports.clock.now();
+    const outside: Outside = {
+      ...ports,
+      now,
+      amend: (message) => this.#amend(message),
+      get bufferedBytes() {
+        return ports.bufferedBytes();
+      },
+    };
+    return {
+      address: "this node",
+      transport: () => "websocket",
+      now,
+      random: () => ports.random(1)[0] / 256,
+      setTimer: (delayMs, run) => ports.clock.setTimer(delayMs, () => this.#isDropped || run()),
+      report: () => {},
+      load: (setup) => this.#load(setup),
+      dial: (listener, url) => {
+        const link = new InnerLink(listener, outside);
+        if (url !== undefined && this.#session.connection.endpoints.isRedirected) this.#sendOn(url);
+        else if (this.#link) ports.whenHeard(() => link.open());
+        else ports.clock.setTimer(0, () => link.open());
+        this.#link = link;
+        return link;
+      },
+    };
+  }
+
+  /** A node that cannot be relayed to has an address of its own, which the client must dial itself. */
+  #sendOn(url: string): void {
+    const { game, room, roomId } = this.#session.connection.endpoints.known;
+    this.#tellNews();
+    this.#ports.tell({ type: "redirect", url, game, room, roomId });
+    this.#ports.end();
+  }
+
+  #load(setup: Setup): ReturnType<Platform["load"]> {
+    if (setup.settings.sync !== "rollback") return (port) => this.#state.open(setup, port);
+    return Promise.reject(needsStateSync());
+  }
+
+  /** Says to the room what a client without the game's code, and with no memory of its earlier links, would. */
+  #amend(message: ClientMessage): ClientMessage {
+    if (message.kind === "hello") {
+      const { instance, roomId } = this.#hello;
+      // It cannot say when it sent the events that it has yet to send again.
+      const mayResend = instance !== undefined && roomId !== undefined && this.#session.id === "";
+      const sentTick = mayResend ? -1 : message.hello.sentTick;
+      return { kind: "hello", hello: { ...message.hello, attempt: 0, code: undefined, sentTick } };
+    }
+    const { setup, timeline } = this.#session;
+    // A game that predicts takes a stamp for the first tick that may run the input.
+    if ("tick" in message && setup?.settings.predict && timeline)
+      return { ...message, tick: Math.min(message.tick, Math.max(0, timeline.confirmedTick)) };
+    return message;
+  }
+}
