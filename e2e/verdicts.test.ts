@@ -6,10 +6,10 @@ it("builds nothing that the doctor rejects, however late in play", async () => {
   const { cwd } = makeProject({
     "room.ts": `import { roll } from "dice";
       export default { init: () => ({ n: 0 }), tick: (state, _, ctx) => (ctx.tick === 4900 ? { n: roll() } : state) };`,
-    "node_modules/dice/index.js": "exports.roll = () => Math.random();",
+    "node_modules/dice/index.js": "exports.roll = () => fetch();",
   });
   for (const result of await Promise.all([runCli(["doctor"], { cwd }), runCli(["build"], { cwd })]))
-    expect(result).toMatchObject({ code: 1, output: expect.stringMatching(/room\.ts:2:.*Math\.random/) });
+    expect(result).toMatchObject({ code: 1, output: expect.stringMatching(/room\.ts:2:.*fetch/) });
 });
 
 it("builds a game that needs an account's data only if the config has accounts", async () => {

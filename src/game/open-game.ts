@@ -42,7 +42,13 @@ export function gameIn<State = unknown>(
     );
   }
   const game: Game = isWorldDefinition(definition)
-    ? createWorldGame(definition, overrides, engine, Number(realm.exports[REVISION_EXPORT] ?? 1))
+    ? createWorldGame(
+        definition,
+        overrides,
+        engine,
+        Number(realm.exports[REVISION_EXPORT] ?? 1),
+        realm.packages,
+      )
     : createRoomGame(definition, realm, overrides);
   return game as Game<State>;
 }

@@ -29,10 +29,10 @@ export class KeyedRandom {
     for (let word = 0; word < 8; word++) this.#input[4 + word] = key.getInt32((word * 4) % SEED_BYTES, true);
   }
 
-  /** Goes to the first draw of a tick; -1 stands for `init`. No work is done until a draw. */
-  seek(tick: number): void {
+  /** Goes to the first draw of one of a tick's streams; tick -1 stands for `init`. No work is done until a draw. */
+  seek(tick: number, stream = 0): void {
     this.#tick = tick;
-    this.#nextBlock = 0;
+    this.#nextBlock = stream * TWO_TO_32;
     this.#usedWords = BLOCK_WORDS;
   }
 

@@ -1,6 +1,7 @@
 import { CALL_FORBIDDEN_GLOBALS, READ_FORBIDDEN_GLOBALS } from "./forbidden.ts";
 import { INTRINSICS } from "./intrinsics.ts";
 import { KEY_GUARD_NAMES } from "./key-guards.ts";
+import { PACKAGE_HOOK_NAMES } from "./package-globals.ts";
 
 /** Globals that behave alike on every engine, which game code takes straight from its host. */
 export const STANDARD_GLOBALS: readonly string[] = `
@@ -37,10 +38,10 @@ export const SHADOWED_GLOBALS: readonly string[] = [
   "require",
   "define",
   "importScripts",
-  "__tickworkPackage",
   ...GLOBAL_OBJECT_NAMES,
   ...CALL_FORBIDDEN_GLOBALS,
   ...READ_FORBIDDEN_GLOBALS,
   ...Object.keys(INTRINSICS),
   ...KEY_GUARD_NAMES,
+  ...PACKAGE_HOOK_NAMES,
 ];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { deterministicMath } from "../../core/math/deterministic-math.ts";
+import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import { evaluate } from "../../tools/bundle/fixtures/project.ts";
 import { openRealm } from "./open-realm.ts";
 
@@ -89,20 +90,27 @@ test("Math is shadowed from the first line of every module", async () => {
   expect(exports.cos).toBe(deterministicMath.cos);
 });
 
-test("a package that notes the time and draws an id as it loads gets the same in every realm, and none later", async () => {
-  const files = {
-    "room.ts": 'export { id, draw } from "lib";',
+test("a package that notes the time and draws an id as the modules load gets the same in every realm", async () => {
+  const { exports, program } = await evaluate({
+    "room.ts": 'import { draw } from "lib"; export { id, draw } from "lib"; export const mine = draw();',
     "node_modules/lib/index.js":
       '#!/usr/bin/env node\nimport { draw, now } from "./a.js"; export const id = [now(), draw()]; export { draw } // end',
     "node_modules/lib/a.js": "export const draw = () => Math.random(), now = () => +new Date();",
-  };
-  const { exports, program } = await evaluate(files);
+  });
   expect(exports.id).toEqual([0, expect.any(Number)]);
-  expect(openRealm(program, {}).exports.id).toEqual(exports.id);
+  expect(openRealm(program, {}).exports).toMatchObject({ id: exports.id, mine: exports.mine });
+  expect(exports.draw).toThrow("outside a tick");
+});
+
+test("a stored bundle of revision 1 loads its packages as it did", () => {
+  const { exports } = openRealm((globals: any) => {
+    globals.__tickworkPackage(1);
+    const loaded = [globals.Date.now(), globals.Math.random()];
+    globals.__tickworkPackage(-1);
+    return { loaded, draw: globals.Math.random };
+  }, {});
+  expect(exports.loaded).toEqual([0, new KeyedRandom(new Uint8Array(16)).next()]);
   expect(exports.draw).toThrow("ctx.random()");
-  await expect(evaluate({ ...files, "room.ts": 'import { draw } from "lib"; draw();' })).rejects.toThrow(
-    "ctx.random()",
-  );
 });
 
 test("realms share no module state and no globals, with each other or the host", async () => {

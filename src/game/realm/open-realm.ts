@@ -8,6 +8,8 @@ import { guardedDate } from "./guarded-date.ts";
 import { guardedIntl, guardedPerformance, uncallable, unreadable } from "./guards.ts";
 import { INTRINSICS } from "./intrinsics.ts";
 import { keyGuards } from "./key-guards.ts";
+import { packageHooks } from "./package-globals.ts";
+import { PackageScope } from "./package-scope.ts";
 import type { CurrentPermit, Permit } from "./permit.ts";
 import type { Program, Realm } from "./realm.ts";
 
@@ -28,17 +30,19 @@ export function openRealm(
   const packagePermit = fixedPermit();
   let loadingPackages = 0;
   let isLoaded = false;
+  const packages = new PackageScope();
 
   const exports = program({
     ...globalObject,
     ...Object.fromEntries(READ_FORBIDDEN_GLOBALS.map((name) => [name, unreadable(name)])),
     ...INTRINSICS,
     ...keyGuards(() => isLoaded),
+    ...packageHooks(globalObject, packages),
     require(name: string): object {
       if (Object.hasOwn(modules, name)) return modules[name];
       throw new TickworkError("forbidden-api", `Game code cannot load "${name}": it also runs in browsers.`);
     },
-    // Many packages note the time or draw an id as they load. They get the same ones in every realm.
+    // Stored bundles of revision 1 call this around each module of a package, which may note the time or draw an id.
     __tickworkPackage(step: 1 | -1): void {
       loadingPackages += step;
       if (!permit?.realClock) permit = loadingPackages > 0 ? packagePermit : undefined;
@@ -48,10 +52,12 @@ export function openRealm(
   loadingPackages = 0;
   permit = undefined;
   isLoaded = true;
+  packages.leave();
 
   return {
     exports,
     date: globalObject.Date as DateConstructor,
+    packages,
     duringInit(random, init) {
       permit = { random, realClock: true };
       try {

@@ -6,6 +6,7 @@ import { compileShape } from "../../core/codec/shape-compiler.ts";
 import { TreeCapture } from "../../core/codec/tree-capture.ts";
 import { TreeChain } from "../../core/codec/tree-chain.ts";
 import { TickworkError } from "../../core/errors.ts";
+import { Hasher } from "../../core/math/hash.ts";
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import {
   DEFAULT_OPENING,
@@ -16,6 +17,7 @@ import {
   type Seed,
 } from "../../core/simulation/game.ts";
 import { mayReadArgument } from "../../core/simulation/parameters.ts";
+import { PackageScope } from "../realm/package-scope.ts";
 import type { Realm } from "../realm/realm.ts";
 import { checkReturned } from "./check-returned.ts";
 import { literalOf } from "./renew-lists.ts";
@@ -27,22 +29,25 @@ import { ViewFeed } from "./view-feed.ts";
 
 /** `init` draws from a tick that no game runs, so its draws tell nothing of theirs. */
 const INIT_TICK = -1;
+const MIGRATE_TICK = -2;
 
 /** The game that a room's default export describes. Throws `"bad-game"` if it cannot work. */
 export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
   const definition = checkRoom(exported, overrides);
   const { room, settings, notices } = definition;
-  const kit = createKit(definition, new KindTable(definition.classes, realm.date), overrides);
+  const packages = realm.packages ?? new PackageScope();
+  const kit = createKit(definition, new KindTable(definition.classes, realm.date), packages, overrides);
   const { recorder, kinds } = kit;
 
   function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
     if (room.init === undefined) return undefined;
     const random = new KeyedRandom(seed);
     random.seek(INIT_TICK);
+    const init = (): unknown =>
+      room.init?.({ ...opening, options: copyPlain(opening.options), roster: copyPlain(opening.roster) });
     const first = realm.duringInit(
       () => random.next(),
-      () =>
-        room.init?.({ ...opening, options: copyPlain(opening.options), roster: copyPlain(opening.roster) }),
+      () => packages.during(seed, INIT_TICK, Date.now, init),
     );
     return checkReturned(first, "init", "Return the first state.");
   }
@@ -59,7 +64,11 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
           `too, as in \`classes: { NewName, ${name}: NewName }\`. Or write \`migrate(state)\`, which gets them as plain objects.`,
       );
     }
-    return room.migrate ? checkReturned(room.migrate(old), "migrate", "Return the reshaped state.") : old;
+    if (!room.migrate) return old;
+    // Each migration of a room has draws of its own, so that it repeats no id of an earlier one.
+    const digest = saved.reduce((hasher, byte) => hasher.word(byte), new Hasher()).digest();
+    const next = packages.during(seed, MIGRATE_TICK - digest, undefined, () => room.migrate?.(old));
+    return checkReturned(next, "migrate", "Return the reshaped state.");
   }
 
   return {
@@ -82,6 +91,7 @@ export function createRoomGame(exported: unknown, realm: Realm, overrides: GameO
 function createKit(
   definition: RoomDefinition,
   kinds: KindTable,
+  packages: PackageScope,
   { mayGenerateCode = true, limits = DEFAULT_STATE_LIMITS }: GameOverrides,
 ): RoomKit {
   const { room, precision } = definition;
@@ -93,6 +103,7 @@ function createKit(
   const kit: RoomKit = {
     definition,
     kinds,
+    packages,
     capture,
     recorder,
     viewReadsTick: room.view !== undefined && mayReadArgument(room.view, 2),

@@ -15,6 +15,7 @@ import type { Seed } from "../../core/simulation/game.ts";
 import { listingJson } from "../../core/simulation/listing.ts";
 import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
 import type { History } from "../history/history.ts";
+import type { PackageScope } from "../realm/package-scope.ts";
 import { checkReturned } from "./check-returned.ts";
 import type { Input } from "./contract.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
@@ -31,6 +32,7 @@ export interface RoomKit extends Workspace {
   readonly definition: RoomDefinition;
   readonly kinds: KindTable;
   readonly recorder: HistoryRecorder | undefined;
+  readonly packages: PackageScope;
   readonly viewReadsTick: boolean;
   openFeed(state: RoomState): StateFeed;
 }
@@ -54,7 +56,7 @@ export class RoomSimulation implements Simulation {
   constructor(kit: RoomKit, seed: Seed, first: unknown, history = kit.recorder?.empty) {
     this.#kit = kit;
     this.#state = new RoomState(kit);
-    this.#contexts = new TickContexts(seed, kit.definition.settings);
+    this.#contexts = new TickContexts(seed, kit.definition.settings, kit.packages);
     if (kit.definition.room.listing) this.listing = this.#openListing();
     this.#history = history;
     this.#isRemembered = history?.newest !== undefined;

@@ -20,6 +20,7 @@ import {
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import { RequestMaker } from "../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../core/simulation/timer.ts";
+import type { PackageScope } from "../realm/package-scope.ts";
 import type { Ctx, Input } from "./contract.ts";
 import { type Times, withTimes } from "./tick-times.ts";
 
@@ -30,13 +31,17 @@ export class TickContexts {
   hasReadTime = false;
   /** Set in a room that has a `history`. */
   seenAt: ((tick: number, behind: number | undefined) => unknown) | undefined;
+  readonly #seed: Seed;
+  readonly #packages: PackageScope | undefined;
   readonly #random: KeyedRandom;
   readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
   /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
   #emitted: Emitted[] | undefined;
 
-  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">) {
+  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">, packages?: PackageScope) {
+    this.#seed = seed;
+    this.#packages = packages;
     this.#random = new KeyedRandom(seed);
     this.#requests = new RequestMaker(seed);
     this.#settings = settings;
@@ -49,6 +54,7 @@ export class TickContexts {
     this.#emitted = emitted;
     this.#random.seek(tick);
     this.#requests.beginTick(tick);
+    this.#packages?.enter(this.#seed, tick, frame, this.#settings.tickRate);
     this.hasReadTime = false;
     const ctx: Omit<Ctx, keyof Times> = {
       dt,
@@ -88,6 +94,8 @@ export class TickContexts {
 
   close(): void {
     this.#emitted = undefined;
+    if (this.#packages?.wasRead) this.hasReadTime = true;
+    this.#packages?.leave();
   }
 
   #seenBy(emitted: Emitted[], tick: number, entry: Parameters<Ctx["seenBy"]>[0]): unknown {

@@ -14,6 +14,7 @@ import {
   refuseUnknownMembers,
   SHARED_MEMBERS,
 } from "../../core/simulation/settings.ts";
+import type { PackageScope } from "../realm/package-scope.ts";
 import type { WorldDefinition } from "./define-world.ts";
 import { HIDING_MEMBERS, planFeed } from "./feed/feed-plan.ts";
 import type { InputRegistry } from "./inputs/input-registry.ts";
@@ -52,6 +53,7 @@ export function createWorldGame<Core>(
   overrides: GameOverrides = {},
   engine?: PhysicsEngine,
   revision?: number,
+  packages?: PackageScope,
 ): WorldGame<Core> {
   const members: Members = { ...definition };
   for (const name of CONFIG_MEMBERS) {
@@ -65,7 +67,10 @@ export function createWorldGame<Core>(
     throw badGame("`runner` must be the class that `tickwork codegen` wrote to runner.ts, without `new`.");
   }
   const { stateBytes } = overrides.limits ?? DEFAULT_STATE_LIMITS;
-  const blueprint = readBlueprint(definition.runner, definition, engine, stateBytes, revision);
+  const blueprint = {
+    ...readBlueprint(definition.runner, definition, engine, stateBytes, revision),
+    packages,
+  };
   const { layout, registry, config, classes } = blueprint;
   const { components, singletons, playerResources } = layout.shape.schema;
   const visibility = [...components, ...singletons, ...playerResources].find((struct) => struct.visibility);

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import type { Plugin } from "rolldown";
 import { isPackagePath, SOURCE_FILE } from "../../game/bundle.ts";
 import { guardKeys } from "./guard-keys.ts";
+import { streamOf, withoutMemory } from "./lend-globals.ts";
 import { rewrite } from "./rewrite.ts";
 
 /** The entries that the realm supplies. */
@@ -48,14 +49,15 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
         // Editors do not count a byte order mark as a column.
         const code = saved.replace(/^\uFEFF/, "");
         if (id.endsWith(".json")) return { code, map: null };
-        const text = rewrite(id, code);
-        if (!isPackage(id)) {
-          const map = text?.generateMap({ hires: "boundary" }) ?? null;
-          // Whatever package.json says, an import of one of the author's files runs that file.
-          return { code: text?.toString() ?? code, map, moduleSideEffects: true };
+        if (isPackage(id)) {
+          const forgetful = withoutMemory(id, code);
+          // Lines stay put, and no column in a package is ever shown.
+          return { code: rewrite(id, forgetful, streamOf(id))?.toString() ?? forgetful, map: null };
         }
-        // Lines stay put, and no column in a package is ever shown.
-        return { code: permitLoading(text?.toString() ?? code), map: null };
+        const text = rewrite(id, code);
+        const map = text?.generateMap({ hires: "boundary" }) ?? null;
+        // Whatever package.json says, an import of one of the author's files runs that file.
+        return { code: text?.toString() ?? code, map, moduleSideEffects: true };
       },
     },
     // Last, so that it reads plain JavaScript, and covers the bundler's own helpers.
@@ -70,9 +72,4 @@ export function gamePlugin(folder: string, refuse: (specifier: string, importer:
 
 function isRapier(specifier: string): boolean {
   return specifier.startsWith("@dimforge/rapier");
-}
-
-/** Tells the realm when a package's module is loading. */
-function permitLoading(code: string): string {
-  return `__tickworkPackage(1);${code.replace(/^#!.*/, "")}\n;__tickworkPackage(-1);`;
 }

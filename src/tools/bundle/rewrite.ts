@@ -1,5 +1,6 @@
 import MagicString from "magic-string";
 import { type ESTree, parseSync, Visitor } from "rolldown/utils";
+import { lendGlobals, MAY_BORROW } from "./lend-globals.ts";
 
 /** Spares most files a parse. `**` is looked for outside the marks that open and close a comment. */
 const MAY_NEED_REWRITE =
@@ -18,9 +19,11 @@ const FIXED_LOCALE = '"en-US"';
 /**
  * Routes what differs between engines, and cannot be shadowed, to the realm's intrinsics: `**`, sorts with
  * a comparator, and the default locale. Every line stays where it was. Returns nothing if nothing changes.
+ * A package's file comes with its `stream`, and is also lent the room's clock and randomness.
  */
-export function rewrite(file: string, code: string): MagicString | undefined {
-  if (!MAY_NEED_REWRITE.test(code)) return undefined;
+export function rewrite(file: string, code: string, stream?: number): MagicString | undefined {
+  const borrows = stream !== undefined && MAY_BORROW.test(code);
+  if (!borrows && !MAY_NEED_REWRITE.test(code)) return undefined;
   const parsed = parseSync(file, code, { preserveParens: true });
   // The bundler reports syntax errors.
   if (parsed.errors.length > 0) return undefined;
@@ -28,6 +31,7 @@ export function rewrite(file: string, code: string): MagicString | undefined {
   let inEnum = false;
   // On exit, so that an outer rewrite wraps an inner one that starts or ends at the same place.
   new Visitor({
+    ...(borrows && lendGlobals(text, stream)),
     TSEnumDeclaration() {
       inEnum = true;
     },

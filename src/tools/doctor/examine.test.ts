@@ -86,10 +86,16 @@ describe("a room", () => {
       /only the loaded game threw.*room\.ts:3/,
     ],
     [
-      "randomness",
-      "if (ctx.tick === 200) state.n = f();",
-      "exports.f = () => Math.random();",
-      /^Math\.random\(\) is forbidden/,
+      "a timer",
+      "if (ctx.tick === 200) f();",
+      "exports.f = () => setTimeout(() => {});",
+      /^setTimeout\(\) is forbidden/,
+    ],
+    [
+      "a pool of draws",
+      "state.n = f();",
+      "let pool = []; exports.f = () => (pool.length || (pool = [Math.random(), Math.random()]), pool.pop());",
+      /At tick 1,.*state\.n/,
     ],
   ])("whose package has %s is rejected", async (_, body, lib, message) => {
     const { problems } = await verdictOn(withLib(room('import { f } from "lib";', body), lib));
@@ -228,14 +234,14 @@ describe("a room", () => {
 
   test("gets the same short examination however fast time passes, and it lasts over 10 s of play", async () => {
     const source = room('import { f } from "lib";', "if (ctx.tick % 600 === 599) state.n = f();");
-    const late = await loadGame(writeProject(withLib(source, "exports.f = () => Math.random();")));
+    const late = await loadGame(writeProject(withLib(source, "exports.f = () => fetch();")));
     const honest = await loadGame(writeProject(room("", "for (let i = 0; i < 1e5; i++) state.n++;")));
     const ticks = () => /over (\d+) ticks/.exec(assertHealthy(honest))![1];
     const usual = ticks();
     let nowMs = 0;
     const clock = vi.spyOn(performance, "now").mockImplementation(() => (nowMs += 30));
     onTestFinished(() => clock.mockRestore());
-    expect(() => assertHealthy(late)).toThrow("Math.random()");
+    expect(() => assertHealthy(late)).toThrow("fetch()");
     expect(ticks()).toBe(usual);
     // The game's own loops count as work.
     expect(Number(usual)).toBeLessThan(60);

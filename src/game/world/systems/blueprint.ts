@@ -1,5 +1,6 @@
 import { REVISION } from "../../../core/simulation/revision.ts";
 import { badGame } from "../../../core/simulation/settings.ts";
+import type { PackageScope } from "../../realm/package-scope.ts";
 import type { ComponentClass } from "../entities/structs.ts";
 import { InputRegistry } from "../inputs/input-registry.ts";
 import { checkSize, Layout } from "../memory/layout.ts";
@@ -42,6 +43,8 @@ export interface Blueprint {
   readonly attachPhysics: AttachPhysics | undefined;
   readonly history: HistoryPlan | undefined;
   readonly spare: SpareCheckpoint;
+  /** A runner has no realm, and so none. */
+  readonly packages?: PackageScope;
 }
 
 /** Checks the parts of a world, whose buffer may take up to `maxBytes`. */

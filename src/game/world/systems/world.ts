@@ -36,6 +36,8 @@ export class World<Core> {
   /** Called before the first system, and then after each with its name. */
   stopwatch: ((system?: string) => void) | undefined;
   readonly #ticksPerNaNCheck: number;
+  readonly #seed: Seed;
+  readonly #blueprint: Blueprint;
   readonly #requests: RequestMaker;
   #emitted: Emitted[] | undefined;
   #running = false;
@@ -45,6 +47,8 @@ export class World<Core> {
     this.state = new WorldState(blueprint.layout, blueprint.classes);
     this.state.physics = blueprint.attachPhysics?.(this.state, isPredicted);
     this.inputs = new InputProvider(blueprint.registry);
+    this.#seed = seed;
+    this.#blueprint = blueprint;
     this.#requests = new RequestMaker(seed);
     this.random = new KeyedRandom(seed);
     this.random.seek(BEFORE_FIRST_TICK);
@@ -52,22 +56,27 @@ export class World<Core> {
     this.signals = new Map(blueprint.signals.map((type) => [type.name, this.#makeSignal(type)]));
     const injections = this.#findInjections(blueprint);
     this.injected = injections.flat();
-    this.systems = blueprint.systems.map((System, at) => {
-      const system = new System(...(injections[at] as never[]));
-      if (typeof system.update !== "function")
-        throw badGame(`The system \`${System.name}\` has no \`update(tick)\`.`);
-      return system;
-    });
+    const makeSystems = (): IECSSystem[] =>
+      blueprint.systems.map((System, at) => {
+        const system = new System(...(injections[at] as never[]));
+        if (typeof system.update !== "function")
+          throw badGame(`The system \`${System.name}\` has no \`update(tick)\`.`);
+        return system;
+      });
+    // Each replica makes the systems at a time of its own, so for them the clock stands at zero.
+    this.systems = blueprint.packages?.during(seed, BEFORE_FIRST_TICK, () => 0, makeSystems) ?? makeSystems();
   }
 
   /** Runs the systems on the inputs that have been delivered. If it throws, the tick is half done. */
   run(tick: number, afterEach?: (system: IECSSystem) => void): readonly Emitted[] {
     const { systems, stopwatch } = this;
     const { physics } = this.state;
+    const { packages, config } = this.#blueprint;
     this.random.seek(tick);
     this.#requests.beginTick(tick);
     this.#emitted = undefined;
     this.#running = true;
+    packages?.enter(this.#seed, tick, this.surroundings.frame, config.tickRate);
     try {
       physics?.beginTick();
       stopwatch?.();
@@ -79,6 +88,7 @@ export class World<Core> {
       physics?.endTick();
     } finally {
       this.#running = false;
+      packages?.leave();
     }
     if ((tick + 1) % this.#ticksPerNaNCheck === 0) refuseNaN(this.state.memory);
     return this.#emitted ?? NOTHING;
