@@ -26,9 +26,18 @@ export class MigrationError extends TickworkError<"migration-failed"> {
 
 /** A running room, to be tried. Without `recent`, its past is what its log has in memory. */
 export function trialRoomOf(host: Host, recent: Iterable<RecentPlay> = recentPlayOf(host.log)): TrialRoom {
-  const { log, seed, simulation, peers } = host;
+  const { log, seed, simulation, peers, roster } = host;
   const present = peers.filter(({ hasJoined, isSpectator }) => hasJoined && !isSpectator).map(({ id }) => id);
-  return { game: log.game, seed, saved: simulation.save(), nextTick: log.nextTick, present, recent };
+  const pending = { timers: roster.inbox.timers.rows ?? [], requests: roster.requests.all };
+  return {
+    game: log.game,
+    seed,
+    saved: simulation.save(),
+    nextTick: log.nextTick,
+    present,
+    recent,
+    ...pending,
+  };
 }
 
 /** Throws a `MigrationError` if new code fails on a copy of a room where the old does not. `label` names the room. */

@@ -30,7 +30,7 @@ const room = (first: object, handlers: any = {}, members = {}) =>
   );
 
 /** Plays the entries, one a tick, under the old code. Gives why the new code is refused, if it is. */
-function refusal(game: Game, next: Game, entries: Entry[] = [], guard = unguarded) {
+function refusal(game: Game, next: Game, entries: Entry[] = [], guard = unguarded, pending = {}) {
   const simulation = game.create(SEED);
   const play = { saved: simulation.save(), frames: entries.map((entry, tick) => frame(tick, entry)) };
   const present = new Set<string>();
@@ -43,7 +43,7 @@ function refusal(game: Game, next: Game, entries: Entry[] = [], guard = unguarde
   try {
     runWhole(
       checkMigration(
-        { ...snapshot, present: [...present], recent: [play] },
+        { ...snapshot, timers: [], requests: [], ...pending, present: [...present], recent: [play] },
         { game: next, describe: messageOf },
         guard,
       ),
@@ -81,6 +81,21 @@ describe("new code is refused", () => {
     const each = (state) => (state.purse ??= { gold: state.gold });
     expect(refusal(old, room(first, { ...earning, each }))).toBeUndefined();
     expect(refusal(room({ turn: null }), room({ turn: "ann" }))).toBeUndefined();
+  });
+
+  it("for a timer or a reply that the room is waiting for", () => {
+    const pending = { timers: [["flag", 9000]], requests: [{ id: "1", name: "rank" }] };
+    const refusalOf = (old: object, next: object, entries: Entry[] = []) =>
+      refusal(room({}, old), room({}, next), entries, unguarded, pending);
+    const [timer, reply] = [() => fail("no flag"), () => fail("no rank")];
+    expect(refusalOf({}, { timer })).toMatch(/^entry: .*the timer "flag".*no flag/);
+    expect(refusalOf({}, { reply })).toMatch(/^entry: .*a reply to "rank".*no rank/);
+    expect(refusalOf({ timer, reply }, { timer, reply })).toBeUndefined();
+    // The last answer to such a request stands for the one to come.
+    const earlier: Entry = { kind: "reply", id: "@server", request: "0", name: "rank", data: 7 };
+    const counting = (state) => (state.n = (state.n ?? 0) + 1);
+    const second = (state, data) => counting(state) > 1 && data && reply();
+    expect(refusalOf({ reply: counting }, { reply: second }, [earlier])).toMatch(/no rank/);
   });
 
   it("for what it does only now and then", () => {

@@ -2,11 +2,14 @@ import { TickworkError } from "../core/errors.ts";
 import { type Entry, type Frame, SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import { type Guard, isStoppage } from "./authority.ts";
+import { awaitedTicks } from "./awaited-entries.ts";
 import type { Failure } from "./blame.ts";
 import { compareInits, keysLacking } from "./init-changes.ts";
+import type { Request } from "./pending-requests.ts";
 import { labelEntry, type RecentPlay, type Sample, sampleEntries } from "./recent-play.ts";
 import { replicationFor } from "./replication.ts";
 import type { Sliced } from "./sliced.ts";
+import type { TimerRow } from "./timers.ts";
 import { frameOf, isStall, TrialCopy, type TrialStep } from "./trial-copy.ts";
 
 /** Each part of a trial handles about this much state, so a large room is given fewer ticks than a small one. */
@@ -25,6 +28,9 @@ export interface TrialRoom {
   readonly nextTick: number;
   /** The players that the game has. */
   readonly present: readonly string[];
+  readonly timers: readonly TimerRow[];
+  /** Those whose reply no tick has taken. */
+  readonly requests: readonly Request[];
   /** Newest first. */
   readonly recent: Iterable<RecentPlay>;
 }
@@ -42,7 +48,8 @@ type Attempt = Sliced<TrialFailure | undefined>;
 
 /**
  * Plays new code on copies of a room, which stays untouched. It is given the room as it stands, with empty ticks,
- * views, joins and recent entries; and then those entries in the states in which the room took them.
+ * views, joins, recent entries, and the timers and replies that it waits for; and then the recent entries
+ * in the states in which the room took them.
  */
 export function* tryMigration(room: TrialRoom, next: Game, guard: Guard): Attempt {
   const { seed, saved } = room;
@@ -99,7 +106,27 @@ class Trial {
       if (this.#copy.isLost) return undefined;
     }
     const doubted = samples.filter((sample) => !this.#cleared.has(sample));
-    return (yield* this.#playBack(doubted.slice(0, this.#afford(0, 16)))) ?? this.#checkShape();
+    return (
+      (yield* this.#tryAwaited(samples)) ??
+      (yield* this.#playBack(doubted.slice(0, this.#afford(0, 16)))) ??
+      this.#checkShape()
+    );
+  }
+
+  /** Each on a copy of its own, as one may well end the game or clear the others. */
+  *#tryAwaited(samples: readonly Sample[]): Attempt {
+    const { game, seed, saved } = this.#room;
+    for (const { frame, given } of awaitedTicks(this.#room, samples).slice(0, this.#afford(2, 32))) {
+      const failure = yield* playOnce(
+        () => this.#next.migrate(seed, saved),
+        saved.length,
+        [frame],
+        this.#guard,
+      );
+      if (failure && !(yield* playOnce(() => game.restore(seed, saved), saved.length, [frame], this.#guard)))
+        return { stage: "entry", thrown: failure.thrown, entries: frame.entries, given };
+    }
+    return undefined;
   }
 
   /** No sample can show what an event that the room has not had will need. */

@@ -57,6 +57,8 @@ export function sampleEntries(newestFirst: Iterable<RecentPlay>): Sample[] {
 
 /** The sort of an entry, such as `the event { type: "buy", item }`. It gives no value but the first word and flags. */
 export function labelEntry(entry: Entry): string {
+  if (entry.kind === "reply")
+    return `a reply to ${JSON.stringify(entry.name)}${entry.error === undefined ? "" : " with an error"}`;
   if (entry.kind !== "event" && entry.kind !== "input") return `a ${entry.kind}`;
   const { kind, data } = entry;
   const isWord = (value: unknown): boolean => typeof value === "string" && WORD.test(value);

@@ -1,3 +1,4 @@
+import { TickworkError } from "../core/errors.ts";
 import { exportLive } from "./maintenance/recordings.ts";
 import { type ProfileHandle, profileHandle } from "./profiles/profile-handle.ts";
 import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
@@ -30,7 +31,30 @@ export interface ServerHandle {
   recording(roomId: string): Promise<Uint8Array>;
 }
 
+/** For whatever is asked of a server that has stopped. */
+export function serverClosed(): TickworkError {
+  return new TickworkError(
+    "server-closed",
+    "This server has been closed. Await your calls before server.close(), or make a new one with createServer.",
+  );
+}
+
 export function serverHandle(runtime: Runtime): ServerHandle {
+  // Hooks still use it while the server drains, so it works until the store is closed.
+  const whileOpen = async (call: () => Promise<unknown>): Promise<unknown> => {
+    const { node } = runtime.services;
+    if (node.isStopped) throw serverClosed();
+    return call().catch((thrown) =>
+      Promise.reject(node.isStopped && thrown instanceof TickworkError ? serverClosed() : thrown),
+    );
+  };
+  const guarded = <Handle extends object>(handle: Handle): Handle =>
+    Object.fromEntries(
+      Object.entries(handle).map(([name, method]) => [
+        name,
+        (...given: unknown[]) => whileOpen(() => method(...given)),
+      ]),
+    ) as Handle;
   return {
     rooms: () =>
       runtime.rooms().map(({ name, tick, status }) => ({
@@ -39,9 +63,9 @@ export function serverHandle(runtime: Runtime): ServerHandle {
         peers: status.players.length,
         status: status.state,
       })),
-    room: (game, key) => roomHandle(runtime, game, key),
-    profile: (name, id) => profileHandle(runtime.services, name, id),
-    recording: (roomId) => exportLive(runtime.services.node, String(roomId)),
+    room: (game, key) => guarded(roomHandle(runtime, game, key)),
+    profile: (name, id) => guarded(profileHandle(runtime.services, name, id)),
+    ...guarded({ recording: (roomId: string) => exportLive(runtime.services.node, String(roomId)) }),
   };
 }
 

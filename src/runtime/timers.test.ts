@@ -184,6 +184,17 @@ describe("with nobody connected", () => {
     expect(Math.max(heard[0].lateMs, heard[1].lateMs)).toBeLessThan(100);
   });
 
+  it("keeps a room on its old code, if the new code would fail on it", async () => {
+    const { site, first, names } = await leaveWith({ a: 10_000 });
+    await first.stop();
+    const broken = await gameFrom(
+      `export default { tick: (state, inputs) => (inputs[0]?.kind === "timer" ? state.no.such : state) };`,
+    );
+    await site.start("b", { games: { game: broken } });
+    await site.run(12_000);
+    expect([names(), site.log.join()]).toEqual([["a"], expect.stringContaining('fails on the timer "a"')]);
+  });
+
   it.each(["kill", "stop"] as const)(
     "fires once on another node after a %s, even one that throws",
     async (how) => {

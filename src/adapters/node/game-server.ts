@@ -20,7 +20,7 @@ import { JsonGateway } from "../../runtime/json/json-gateway.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import { wakeOldRooms } from "../../runtime/rooms/wake-old-rooms.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import type { ServerHandle } from "../../runtime/server-handle.ts";
+import { type ServerHandle, serverClosed } from "../../runtime/server-handle.ts";
 import { createAdminRoutes, isAdminRequest, requireToken } from "./admin/admin-routes.ts";
 import { AdminToken } from "./admin/admin-token.ts";
 import { moduleFor } from "./client-code.ts";
@@ -150,6 +150,7 @@ export class GameServer implements Server {
   }
 
   async listen({ port = 3000, host = "127.0.0.1" } = {}): Promise<string> {
+    if (this.#closed) throw serverClosed();
     const routes: RequestListener = (request, response) => {
       if (!this.#probes.answer(request, response, true)) this.#routes(request, response);
     };

@@ -1,5 +1,5 @@
 import { parseJson } from "../codec/byte-reader.ts";
-import { eventJson } from "../simulation/event-json.ts";
+import { wholeJson } from "../simulation/event-json.ts";
 import type { SendLimits } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -25,7 +25,7 @@ export function decodePayload(json: Uint8Array, limits: SendLimits): unknown {
 
 /** What a value would be if a client had sent it: plain, and within the limits. Errors call it `label`. */
 export function asPayload(value: unknown, label: string, limits: SendLimits): unknown {
-  return decodePayload(encoder.encode(eventJson(value, label, untyped)), limits);
+  return decodePayload(encoder.encode(wholeJson(value, label, untyped)), limits);
 }
 
 function untyped(part: unknown): unknown {

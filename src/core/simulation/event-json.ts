@@ -3,12 +3,44 @@ import { MAX_DEPTH } from "../codec/tree.ts";
 import { TickworkError } from "../errors.ts";
 
 const BOXES = ["[object Number]", "[object String]", "[object Boolean]", "[object BigInt]"];
+const FIXES: ReadonlyMap<string, string> = new Map([
+  ["Map", "Use Object.fromEntries(map), or [...map]."],
+  ["Set", "Use [...set]."],
+  ["Promise", "Await it first."],
+]);
+
+type Replace = (value: object) => unknown;
 
 /**
  * What `JSON.stringify` makes of an event, a report or a result, but for two things: infinities are kept, as they are
  * in state, and what has no JSON at all is `null`. Its errors name the path, and are the same on every engine.
  */
-export function eventJson(root: unknown, label: string, replace?: (value: object) => unknown): string {
+export function eventJson(root: unknown, label: string, replace?: Replace): string {
+  return writeJson(root, label, replace);
+}
+
+/** The same, but an object whose contents JSON cannot see, such as a Map, is an error and not `{}`. */
+export function wholeJson(root: unknown, label: string, replace?: Replace): string {
+  return writeJson(root, label, replace, refuseHidden);
+}
+
+function refuseHidden(value: object, path: string): void {
+  if (isPlainObject(value)) return;
+  const prototype = Object.getPrototypeOf(value);
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  const hasGetters = Object.values(Object.getOwnPropertyDescriptors(prototype)).some(({ get }) => get);
+  if (tag === "Object" && !hasGetters) return;
+  const kind = tag === "Object" ? prototype.constructor.name : tag;
+  const fix = FIXES.get(tag) ?? "Copy what is needed into a plain object.";
+  throw new TickworkError("not-plain", `${path} is a ${kind}, which JSON would turn into {}. ${fix}`);
+}
+
+function writeJson(
+  root: unknown,
+  label: string,
+  replace?: Replace,
+  checkEmpty?: (value: object, path: string) => void,
+): string {
   const ancestors: object[] = [];
   const keys: (string | number)[] = [];
   const pathTo = (depth: number): string => label + keys.slice(0, depth).map(pathStep).join("");
@@ -25,6 +57,7 @@ export function eventJson(root: unknown, label: string, replace?: (value: object
     enter(value);
     const json = Array.isArray(value) ? writeList(value) : writeFields(value as Record<string, unknown>);
     ancestors.pop();
+    if (json === "{}") checkEmpty?.(value, pathTo(ancestors.length));
     return json;
   };
   const enter = (value: object): void => {
@@ -59,7 +92,7 @@ export function eventJson(root: unknown, label: string, replace?: (value: object
 }
 
 /** The value that stands for another, by the steps that `JSON.stringify` takes. */
-function resolve(given: unknown, key: string | number, replace?: (value: object) => unknown): unknown {
+function resolve(given: unknown, key: string | number, replace?: Replace): unknown {
   if (Object(given) !== given) return given;
   const { toJSON } = given as { toJSON?: unknown };
   let value: unknown = typeof toJSON === "function" ? toJSON.call(given, String(key)) : given;

@@ -1,12 +1,12 @@
 import { TickworkError } from "../errors.ts";
-import { eventJson } from "./event-json.ts";
+import { wholeJson } from "./event-json.ts";
 
 const MAX_LISTING_BYTES = 1024;
 
 /** A room's status as it is listed. Throws if it is too large. */
 export function listingJson(status: unknown, replace?: (value: object) => unknown): string | undefined {
   if (status === undefined) return undefined;
-  const json = eventJson(status, "listing", replace);
+  const json = wholeJson(status, "listing", replace);
   const bytes = new TextEncoder().encode(json).length;
   if (bytes <= MAX_LISTING_BYTES) return json;
   throw new TickworkError(

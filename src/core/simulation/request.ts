@@ -1,7 +1,7 @@
 import { TickworkError } from "../errors.ts";
 import { Hasher } from "../math/hash.ts";
 import { KeyedRandom } from "../math/keyed-random.ts";
-import { eventJson } from "./event-json.ts";
+import { wholeJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
 import type { Seed } from "./game.ts";
 
@@ -56,7 +56,7 @@ export class RequestMaker {
       throw badRequest(
         `request needs the name of one of the config's \`requests\` first, and not "${TRANSFER}".`,
       );
-    return this.#make(`"name":${JSON.stringify(name)},"data":${eventJson(data, "request", replace)}`);
+    return this.#make(`"name":${JSON.stringify(name)},"data":${wholeJson(data, "request", replace)}`);
   }
 
   transfer(peer: string | number, to: TransferOptions, replace?: Replace): [id: string, effect: Emitted] {
@@ -64,7 +64,7 @@ export class RequestMaker {
     const isPlayer = typeof peer === "string" || Number.isInteger(peer);
     if (!isPlayer || typeof key !== "string" || typeof (game ?? "") !== "string")
       throw badRequest("transfer needs a player, and { key } with the other room's key as text.");
-    const json = eventJson({ key, game, data }, "transfer", replace);
+    const json = wholeJson({ key, game, data }, "transfer", replace);
     return this.#make(`"name":"${TRANSFER}","peer":${JSON.stringify(peer)},"data":${json}`);
   }
 

@@ -10,8 +10,15 @@ export interface TimerEffect {
   readonly atMs?: number;
 }
 
-export function setTimerEffect(name: string, atMs: number): Emitted {
+export function setTimerEffect(name: string, atMs: number, nowMs: number): Emitted {
   checkName("setTimer", name);
+  // No deadline is decades past. 0 means "at once" either way.
+  if (typeof atMs === "number" && atMs > 0 && atMs < nowMs / 10) {
+    throw new TickworkError(
+      "bad-timer",
+      `setTimer(${JSON.stringify(name)}, ${atMs}) would fire at once: it takes a moment in milliseconds since 1970, and not a delay or a count of seconds. For a delay, pass now + ${atMs}, with ctx.now or match.now.`,
+    );
+  }
   if (Number.isFinite(atMs)) return { to: SERVER_ID, json: JSON.stringify({ kind: "timer", name, atMs }) };
   throw new TickworkError(
     "bad-timer",

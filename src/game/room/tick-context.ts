@@ -15,6 +15,7 @@ import {
   type Entry,
   type Frame,
   mapJoinParts,
+  nowOf,
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
@@ -58,7 +59,7 @@ export class TickContexts {
     this.hasReadTime = false;
     const ctx: Omit<Ctx, keyof Times> = {
       dt,
-      setTimer: (name, atMs) => this.#effect(emitted, "setTimer", setTimerEffect(name, atMs)),
+      setTimer: (name, atMs) => this.#effect(emitted, "setTimer", setTimerEffect(name, atMs, nowOf(frame))),
       clearTimer: (name) => this.#effect(emitted, "clearTimer", clearTimerEffect(name)),
       isOnline: (id) => {
         this.#checkOpen(emitted, "isOnline");

@@ -7,8 +7,10 @@ const SOURCE = `export default {
   init: () => ({ errors: [] }),
   tick(state, inputs, ctx) {
     for (const { kind, data, error } of inputs) {
-      if (kind === "reply") state.errors.push(error);
+      if (kind === "reply") state.errors.push(error ?? null);
       if (kind === "event" && data === "date") ctx.setTimer("bell", new Date(5));
+      else if (kind === "event" && data === "map") ctx.request("row", { by: new Map([[1, 2]]) });
+      else if (kind === "event" && typeof data === "number") ctx.setTimer("bell", data);
       else if (kind === "event") ctx.request(data);
     }
     return state;
@@ -35,6 +37,64 @@ it("tells a room where its handler's answer is not JSON, and the message of a pl
     errors: [expect.stringMatching(/^answer\.rows\[0\]\.id is a bigint/), "No such table"],
   });
   match.close();
+});
+
+it("refuses what JSON would turn into {}, in an answer and in a request", async () => {
+  class Purse {
+    #gold = 5;
+    get gold() {
+      return this.#gold;
+    }
+  }
+  const requests = {
+    scores: () => ({ scores: new Map([["ann", 1]]) }),
+    response: () => new Response("{}"),
+    purse: () => [new Purse()],
+    fine: () => [{}, new Date(0), new (class Ping {})(), new Uint8Array(0)],
+  };
+  const match = createMatch(game, { requests });
+  const ann = await match.join();
+  for (const name of [...Object.keys(requests), "map"]) {
+    ann.sendEvent(name);
+    await match.run(10);
+  }
+  expect(match.state).toEqual({
+    errors: [
+      expect.stringMatching(/^answer\.scores is a Map.*Object\.fromEntries/),
+      expect.stringMatching(/^answer is a Response/),
+      expect.stringMatching(/^answer\[0\] is a Purse/),
+      null,
+    ],
+  });
+  expect(match.faults.at(-1)?.message).toContain("request.by is a Map");
+  match.close();
+});
+
+it.each([
+  [5000, /now \+ 5000/],
+  [1_700_000_000, /seconds/],
+  [0, undefined],
+  [1_500_000_000_000, undefined],
+])("tells a delay or a count of seconds from a timer's moment: %d", async (atMs, error) => {
+  const match = createMatch(game);
+  (await match.join()).sendEvent(atMs);
+  await match.run(10);
+  expect(match.faults).toMatchObject(
+    error ? [{ code: "bad-timer", message: expect.stringMatching(error) }] : [],
+  );
+  match.close();
+});
+
+it("says that the server is closed, whatever is asked of it", async () => {
+  const { server } = await startServer({ games: { game }, workers: 0 });
+  const [room, profile] = [server.room("game", "final"), server.profile("hero", "ann")];
+  await server.close();
+  const calls = [
+    ...[room.create, room.state, room.end, room.recording, profile.get, profile.delete],
+    ...[() => room.send(1), () => room.kick("ann"), () => profile.update(() => 1)],
+    ...[() => server.recording("id"), () => server.listen({ port: 0 })],
+  ];
+  for (const call of calls) await expect(call()).rejects.toMatchObject({ code: "server-closed" });
 });
 
 it("says that a timer was given a Date", async () => {

@@ -2,6 +2,7 @@ import { TickworkError } from "../../core/errors.ts";
 import type { CheckpointRecord, FramesRecord, RecordCodec } from "../../core/journal/record.ts";
 import { isStoppage } from "../../host/authority.ts";
 import { checkMigration, MigrationError } from "../../host/migration-check.ts";
+import { requestsIn } from "../../host/pending-requests.ts";
 import { type Resumption, resume } from "../../host/resumption.ts";
 import { backupEntries } from "../rooms/backups.ts";
 import type { FailedTrial, RoomMetadata } from "../rooms/metadata.ts";
@@ -77,7 +78,7 @@ export async function resumeRoom(
   if (metadata.undoneCode === hash) return stay();
   if (failedTrial?.code === hash && failedTrial.isFinal) return stay({ failedTrial });
 
-  const { present } = resumption.snapshot;
+  const { present, timers = [], ledger } = resumption.snapshot;
   const policy = options.onDeploy ?? (code.game.settings.sync === "rollback" ? "finish" : "migrate");
   const finishByMs = deadlineMs ?? clock.now() + (options.finishMs ?? DEFAULT_FINISH_MS);
   const isFinishing = policy === "finish" && present.length > 0 && failedTrial?.code !== hash;
@@ -86,7 +87,17 @@ export async function resumeRoom(
   // After a clean stop no frames follow the last checkpoint.
   const recent = storedPlay((await owner.readLog(claimed.id, RECENT_RECORDS)) ?? [], start.code, records);
   const { seed, firstTick: nextTick, checkpoint } = latest;
-  const room = { game: code.game, seed, saved: checkpoint.saved, nextTick, present, recent };
+  const requests = requestsIn(ledger);
+  const room = {
+    game: code.game,
+    seed,
+    saved: checkpoint.saved,
+    nextTick,
+    present,
+    recent,
+    timers,
+    requests,
+  };
   try {
     await slicer.run(checkMigration(room, { game: next.game, describe: next.loaded.describe }, guard));
   } catch (thrown) {

@@ -51,7 +51,7 @@ export class Match {
    * @example match.setTimer(Respawn, match.now + 5000, { slot });
    */
   setTimer<Data>(input: InputClass<Data> | string, atMs: number, data?: Partial<Data>): void {
-    this.#send(setTimerEffect(timerName(this.#registry, input, data), atMs));
+    this.#send(setTimerEffect(timerName(this.#registry, input, data), atMs, this.now));
   }
 
   /** @example match.clearTimer(Respawn, { slot }); */
