@@ -9,6 +9,9 @@ export const WORD = 0x1_0000_0000;
 /** Longer spans are faster to copy in bulk. */
 const MAX_LOOPED_CELLS = 64;
 const MAX_SLID_CELLS = 32;
+/** Even an empty typed array takes 200 bytes. */
+const NO_NUMBERS = new Float64Array(0);
+const NO_WIDTHS = new Uint8Array(0);
 
 /** Predicts that the last step repeats. Written so that a resting -0 or infinity predicts itself. */
 export function predict(last: number, before: number): number {
@@ -81,9 +84,10 @@ export class Column {
 
   /** Cells at rest at these values. */
   constructor(values: ArrayLike<number> = []) {
-    this.last = new Float64Array(values);
-    this.before = this.last.slice();
-    this.widths = new Uint8Array(values.length);
+    const isEmpty = values.length === 0;
+    this.last = isEmpty ? NO_NUMBERS : new Float64Array(values);
+    this.before = isEmpty ? NO_NUMBERS : this.last.slice();
+    this.widths = isEmpty ? NO_WIDTHS : new Uint8Array(values.length);
     this.count = values.length;
   }
 

@@ -1,5 +1,6 @@
 import { BitWriter } from "./bit-writer.ts";
 import { BytePool } from "./byte-pool.ts";
+import { ByteWriter } from "./byte-writer.ts";
 import { TreeCapture } from "./tree-capture.ts";
 import { TreeChain } from "./tree-chain.ts";
 
@@ -7,6 +8,7 @@ import { TreeChain } from "./tree-chain.ts";
 export class EncoderScratch {
   readonly capture = new TreeCapture();
   readonly writer = new BitWriter();
+  readonly byteWriter = new ByteWriter();
   /** For the packets that carry what has been encoded. */
   readonly pool = new BytePool();
 }

@@ -58,7 +58,7 @@ export function withRejected(bytes: Uint8Array, { rejected }: Frame): Uint8Array
 }
 
 export class FrameEncoder {
-  readonly #writer = new ByteWriter();
+  readonly #writer: ByteWriter;
   readonly #happenings: TreeEncoder;
   readonly #held: TreeEncoder;
   #facts: Facts | undefined;
@@ -67,6 +67,7 @@ export class FrameEncoder {
   #heldById: Record<string, unknown> = {};
 
   constructor(scratch = new EncoderScratch()) {
+    this.#writer = scratch.byteWriter;
     this.#happenings = new TreeEncoder(scratch);
     this.#held = new TreeEncoder(scratch);
     this.#happenings.advance([]);

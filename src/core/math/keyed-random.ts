@@ -2,6 +2,9 @@ import { TickworkError } from "../errors.ts";
 
 const SEED_BYTES = 16;
 const BLOCK_WORDS = 16;
+const NO_WORDS = new Int32Array(0);
+/** "expand 32-byte k" */
+const SIGMA = [0x61707865, 0x3320646e, 0x79622d32, 0x6b206574];
 const DOUBLE_ROUNDS = 10;
 const TWO_TO_32 = 0x1_0000_0000;
 const TWO_TO_26 = 0x400_0000;
@@ -13,8 +16,10 @@ const TWO_TO_53 = 0x20_0000_0000_0000;
  * as a 64-bit nonce, so draws that a player has seen say nothing of those to come.
  */
 export class KeyedRandom {
-  readonly #input = new Int32Array(BLOCK_WORDS);
-  readonly #block = new Int32Array(BLOCK_WORDS);
+  readonly #key: readonly number[];
+  /** Both are made for the first draw, as many rooms never make one. */
+  #input = NO_WORDS;
+  #block = NO_WORDS;
   #tick = 0;
   #nextBlock = 0;
   #usedWords = BLOCK_WORDS;
@@ -23,10 +28,9 @@ export class KeyedRandom {
     if (seed.length !== SEED_BYTES) {
       throw new TickworkError("bad-seed", `A seed is ${SEED_BYTES} bytes, and this one is ${seed.length}.`);
     }
-    // "expand 32-byte k"
-    this.#input.set([0x61707865, 0x3320646e, 0x79622d32, 0x6b206574]);
-    const key = new DataView(seed.buffer, seed.byteOffset, SEED_BYTES);
-    for (let word = 0; word < 8; word++) this.#input[4 + word] = key.getInt32((word * 4) % SEED_BYTES, true);
+    this.#key = [0, 4, 8, 12].map(
+      (at) => seed[at] | (seed[at + 1] << 8) | (seed[at + 2] << 16) | (seed[at + 3] << 24),
+    );
   }
 
   /** Goes to the first draw of one of a tick's streams; tick -1 stands for `init`. No work is done until a draw. */
@@ -46,6 +50,10 @@ export class KeyedRandom {
   }
 
   #refill(): void {
+    if (this.#input === NO_WORDS) {
+      this.#input = Int32Array.of(...SIGMA, ...this.#key, ...this.#key, 0, 0, 0, 0);
+      this.#block = new Int32Array(BLOCK_WORDS);
+    }
     const input = this.#input;
     const block = this.#block;
     input[12] = this.#nextBlock;
