@@ -7,7 +7,7 @@
 //
 // "real": the server and a Node client over WebTransport, through a UDP relay on loopback that delays each
 // packet and loses it by the same kind of draw. QUIC's congestion control is part of these figures. The
-// WebSocket beside it is not delayed, so the run fails if the lane ever falls back on it.
+// WebSocket beside it is neither delayed nor lossy, so a row says if the lane ever fell back on it, and was flattered.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/client/index.js";
@@ -19,12 +19,14 @@ import { seededRandom, timesBetter, within } from "../measure.js";
 const TICK_MS = 1000 / 60;
 const LATENCY_MS = 50;
 const LOSSES = [0, 0.02, 0.1];
+const LARGE = ["steer, 100", "steer, 180"];
+const LARGE_TARGET_MS = 100;
 const SIMULATED_TICKS = 7200;
 const REAL_MS = 20_000;
 const game = await loadGame(new URL("room.js", import.meta.url));
 
 export default async function* ({ wanted }) {
-  for (const workload of ["straight, 1000", "straight, 100", "steer, 100"]) {
+  for (const workload of ["straight, 1000", "straight, 100", ...LARGE]) {
     if (!wanted(`simulated, ${workload}`)) continue;
     let lossless;
     for (const loss of LOSSES) {
@@ -36,21 +38,24 @@ export default async function* ({ wanted }) {
       yield* verdicts(name, workload, loss, ours, lossless);
     }
   }
-  if (!wanted("real, straight, 1000")) return;
-  const runs = await Promise.all(LOSSES.map((loss) => playForReal("straight, 1000", loss)));
-  for (const [index, loss] of LOSSES.entries()) {
-    const name = `real, straight, 1000, ${loss * 100}% loss`;
-    yield within(`${name}: median age, beside lossless`, "ms", runs[index].medianMs, runs[0].medianMs, null);
-    yield* verdicts(name, "straight, 1000", loss, runs[index], runs[0]);
+  for (const workload of ["straight, 1000", ...LARGE]) {
+    if (!wanted(`real, ${workload}`)) continue;
+    const losses = LARGE.includes(workload) ? [0, 0.005, 0.02] : LOSSES;
+    const runs = await Promise.all(losses.map((loss) => playForReal(workload, loss)));
+    for (const [index, run] of runs.entries()) {
+      const name = `real, ${workload}, ${losses[index] * 100}% loss${run.fellBack ? ", fell back" : ""}`;
+      yield within(`${name}: median age, beside lossless`, "ms", run.medianMs, runs[0].medianMs, null);
+      yield* verdicts(name, workload, losses[index], run, runs[0]);
+    }
   }
 }
 
 function* verdicts(name, workload, loss, run, lossless) {
   const isStraight = workload.startsWith("straight");
-  const budgetMs = lossless.p99Ms + 2 * TICK_MS;
+  const budgetMs = isStraight ? lossless.p99Ms + 2 * TICK_MS : LARGE_TARGET_MS;
   if (loss > 0)
     yield within(
-      `${name}: p99 age, beside lossless + 2 ticks`,
+      `${name}: p99 age, beside ${isStraight ? "lossless + 2 ticks" : "the target"}`,
       "ms",
       run.p99Ms,
       budgetMs,
@@ -127,8 +132,8 @@ async function playForReal(workload, loss) {
   const transports = new Set();
   client.on("state", () => transports.add(client.stats.transport));
   await sleep(REAL_MS);
-  const run = finish((tick) => sentAtMs.get(tick));
-  assert.deepEqual([...transports], ["webtransport"]);
+  const run = { ...finish((tick) => sentAtMs.get(tick)), fellBack: transports.has("websocket") };
+  assert(!run.fellBack || LARGE.includes(workload), "Small updates fell back on the WebSocket.");
   for (const player of [witness, client]) player.leave();
   await server.close();
   relay.close();

@@ -5,6 +5,7 @@ const WORKLOADS = {
   "straight, 100": workload("straight", 100),
   "straight, 1000": workload("straight", 1000),
   "steer, 100": workload("steer", 100),
+  "steer, 180": workload("steer", 180),
 };
 
 /** The codec suite's moving entities. An event names the workload. */

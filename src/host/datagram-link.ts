@@ -117,6 +117,7 @@ export class DatagramLink implements Link, LinkListener {
   #startChannel(): ReliableChannel {
     const { clock } = this.#parts;
     this.#channel ??= new ReliableChannel(clock, {
+      isServer: true,
       sendStream: (message) => this.#stream.send(message),
       deliver: (packet) => this.#listener.receive(packet, clock.now()),
     });

@@ -41,10 +41,11 @@ export class Receiver {
       copiesFor(this.#loss - this.#lateness),
       Math.min(MAX_COPIES_FOR_LATENESS, copiesFor(this.#loss)),
     );
-    return { ack: this.#ack, held: [...this.#held.keys()], copies };
+    return { ack: this.ack, held: [...this.#held.keys()], copies };
   }
 
-  get #ack(): number {
+  /** The first segment that it lacks. */
+  get ack(): number {
     return this.#start + this.#parts.length;
   }
 
@@ -63,7 +64,7 @@ export class Receiver {
 
   /** Returns the packets that are now whole. */
   takeSegments(segments: readonly Segment[]): Uint8Array[] {
-    const ack = this.#ack;
+    const ack = this.ack;
     for (const segment of segments) {
       if (segment.number >= ack + WINDOW_SEGMENTS) throw malformed("a segment beyond the window");
       if (segment.number >= ack) this.#held.set(segment.number, segment);
@@ -89,13 +90,13 @@ export class Receiver {
   }
 
   #assemble(packets: Uint8Array[]): Uint8Array[] {
-    for (let next = this.#held.get(this.#ack); next; next = this.#held.get(this.#ack)) {
+    for (let next = this.#held.get(this.ack); next; next = this.#held.get(this.ack)) {
       this.#held.delete(next.number);
       if (this.#parts.push(next.bytes) > MAX_PACKET_SEGMENTS)
         throw malformed("a packet of too many segments");
       if (next.continues) continue;
       packets.push(this.#parts.length === 1 ? next.bytes : join(this.#parts));
-      this.#start = this.#ack;
+      this.#start = this.ack;
       this.#parts = [];
     }
     return packets;

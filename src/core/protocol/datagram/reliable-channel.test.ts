@@ -5,13 +5,14 @@ import { VirtualClock } from "../../../adapters/simulated/virtual-clock.ts";
 import { KeyedRandom } from "../../math/keyed-random.ts";
 import { type Datagram, decodeDatagram, encodeDatagram, SEGMENT_BYTES, WINDOW_SEGMENTS } from "./datagram.ts";
 import { encodeFrame, FrameReader } from "./frames.ts";
+import { ParityDecoder, parityOf } from "./parity.ts";
 import { ReliableChannel } from "./reliable-channel.ts";
 import { POSITION } from "./signals.ts";
 
 const LATENCY_MS = 50;
 const TICK_MS = 16;
 
-/** Two channels, 50 ms apart. Each end's `delays` says when the copies of a datagram that it sends arrive. */
+/** Two channels, 50 ms apart, of which `a` is the server's. Each end's `delays` says when the copies of a datagram that it sends arrive. */
 function connectChannels() {
   const clock = new VirtualClock();
   const ends = [0, 1].map((index) => {
@@ -31,6 +32,7 @@ function connectChannels() {
         }),
     };
     end.channel = new ReliableChannel(clock, {
+      isServer: index === 0,
       sendStream: (message) => {
         if (message[0] !== POSITION) end.streamed.push(message);
         clock.setTimer(LATENCY_MS, () => far().receiveStream(message));
@@ -127,7 +129,8 @@ test("copies grow with loss while the path has room for them, and shrink when it
   };
   expect([cost(200), cost(700), cost(5000)]).toEqual([2, 1, 1]);
   a.delays = losing((_, index) => index % 12 === 0);
-  expect([cost(60), cost(200), cost(700), cost(5000)]).toEqual([4, 2, 1, 1]);
+  // 700 bytes have no room for copies, and get a parity every second tick.
+  expect([cost(60), cost(200), cost(700), cost(5000)]).toEqual([4, 2, 2, 1]);
   a.delays = losing((_, index) => index % 200 === 0);
   stream(1500, 200);
   // Two do not fit one datagram, so the copy takes its own.
@@ -136,6 +139,54 @@ test("copies grow with loss while the path has room for them, and shrink when it
   stream(1500, 200);
   expect([cost(200), cost(500)]).toEqual([2, 1]);
   expect(a.streamed).toEqual([]);
+});
+
+test.each([2200, 4000])("at 2%% loss, parities make up for the lost segments of %i bytes a tick", (bytes) => {
+  const { a, stream } = connectChannels();
+  const draws = new KeyedRandom(deriveSeed(1, "loss"));
+  a.delays = losing(() => draws.next() < 0.02);
+  stream(100, bytes);
+  a.datagrams.length = 0;
+  const delaysMs = stream(1000, bytes).sort((x, y) => x - y);
+  expect(delaysMs[990]).toBeLessThanOrEqual(LATENCY_MS + 2 * TICK_MS);
+  expect(bytesOf(a.datagrams) / 1000 / bytes).toBeLessThan(1.3);
+  expect(a.streamed).toEqual([]);
+});
+
+test("a clean path gets no parity, and nor does one on which datagrams queue", () => {
+  const { a, stream } = connectChannels();
+  const parities = () => {
+    stream(100, 3000);
+    a.datagrams.length = 0;
+    stream(100, 3000);
+    return a.datagrams.filter((bytes) => decodeDatagram(bytes).parity).length;
+  };
+  expect(parities()).toBe(0);
+  a.delays = losing((_, index) => index % 50 === 0);
+  expect(parities()).toBeGreaterThanOrEqual(50);
+  let index = 0;
+  a.delays = () => (index++ % 50 === 0 ? [] : [LATENCY_MS + 150]);
+  expect(parities()).toBe(0);
+});
+
+test("as many lost segments as there are parities are rebuilt, in whatever order the rest come", () => {
+  const contents = fc.array(fc.uint8Array({ maxLength: 30 }), { minLength: 8, maxLength: 32 });
+  fc.assert(
+    fc.property(contents, fc.uniqueArray(fc.nat(7), { minLength: 1 }), fc.nat(999), (all, lost, first) => {
+      const segments = all.map((bytes, at) => ({ number: first + at, bytes, continues: at % 2 === 0 }));
+      const decoder = new ParityDecoder();
+      const rest = segments.filter((_, at) => !lost.includes(at));
+      const repaired = [
+        ...decoder.repair(rest.slice(first % 4), undefined, first),
+        ...lost.flatMap((_, row) => decoder.repair([], parityOf(segments, (first + row) % 128), first)),
+        ...decoder.repair(rest.slice(0, first % 4), undefined, first),
+      ];
+      expect(repaired.sort((x, y) => x.number - y.number)).toEqual(
+        segments.filter((_, at) => lost.includes(at)),
+      );
+    }),
+    { seed: 1 },
+  );
 });
 
 test("only the lost segment of a large packet goes again", () => {
@@ -205,6 +256,7 @@ test("a peer cannot make a lane hold more than its window", () => {
   expect(feed(...Array.from({ length: 17 }, (_, number) => ({ segments: [full(number)] })))).toThrow(
     "too many",
   );
+  expect(feed({ parity: parityOf([full(0)], 0) })).toThrow("a parity from a client");
   expect(feed({ ack: 1 })).toThrow("never sent");
   expect(() => connectChannels().a.channel.receiveStream(Uint8Array.of(POSITION, 1))).toThrow("out of order");
 

@@ -1,6 +1,7 @@
-import { ByteReader } from "../../codec/byte-reader.ts";
+import { ByteReader, malformed } from "../../codec/byte-reader.ts";
 import { ByteWriter } from "../../codec/byte-writer.ts";
-import { decodeDatagram, encodeDatagram, type Segment } from "./datagram.ts";
+import { decodeDatagram, encodeDatagram, type Parity, type Segment } from "./datagram.ts";
+import { ParityDecoder } from "./parity.ts";
 import { PathHealth } from "./path-health.ts";
 import { Receiver } from "./receiver.ts";
 import { ACK_DELAY_MS, type Numbered, Sender } from "./sender.ts";
@@ -19,6 +20,8 @@ export interface ChannelClock {
 }
 
 export interface ChannelOwner {
+  /** A server sends parities and takes none, so that no client can have it solve equations. */
+  readonly isServer?: boolean;
   /** Puts a message on the reliable, ordered stream. */
   sendStream(message: Uint8Array): void;
   /** The peer's packets: each once, and in order. */
@@ -47,7 +50,8 @@ export class ReliableChannel implements ChannelStats {
 
   readonly #clock: ChannelClock;
   readonly #owner: ChannelOwner;
-  readonly #sender = new Sender();
+  readonly #sender: Sender;
+  readonly #decoder: ParityDecoder | undefined;
   readonly #receiver = new Receiver();
   readonly #writer = new ByteWriter();
   #health = new PathHealth();
@@ -67,6 +71,8 @@ export class ReliableChannel implements ChannelStats {
   constructor(clock: ChannelClock, owner: ChannelOwner) {
     this.#clock = clock;
     this.#owner = owner;
+    this.#sender = new Sender(owner.isServer ?? false);
+    this.#decoder = owner.isServer ? undefined : new ParityDecoder();
     this.#sendPosition(0);
   }
 
@@ -125,6 +131,7 @@ export class ReliableChannel implements ChannelStats {
     if (!this.#sendDatagram || !this.#hasPeerStarted) return;
     const nowMs = this.#clock.now();
     const datagram = decodeDatagram(bytes);
+    if (datagram.parity && !this.#decoder) throw malformed("a parity from a client");
     this.extraBytesIn += bytes.length;
     this.#isPeerUp = datagram.isUp;
     this.#owesAnswer ||= datagram.isProbe;
@@ -134,7 +141,10 @@ export class ReliableChannel implements ChannelStats {
     this.#receiver.countDatagram(datagram.serial);
     this.#sender.acknowledge(datagram, nowMs);
     const packets = this.#receiver.takeSegments(datagram.segments);
-    if (datagram.segments.length > 0) this.#oweAck(this.#receiver.hasGap ? 0 : ACK_DELAY_MS);
+    const repaired = this.#decoder?.repair(datagram.segments, datagram.parity, this.#receiver.ack) ?? [];
+    if (repaired.length > 0) packets.push(...this.#receiver.takeSegments(repaired));
+    if (datagram.segments.length + repaired.length > 0)
+      this.#oweAck(this.#receiver.hasGap ? 0 : ACK_DELAY_MS);
     this.#deliver(packets);
   }
 
@@ -166,6 +176,7 @@ export class ReliableChannel implements ChannelStats {
     const loads = this.#sender.pack(nowMs);
     if (loads.length === 0 && (isProbe || this.#owesAnswer || nowMs >= this.#ackDueAtMs)) loads.push([]);
     for (const segments of loads) this.#emit(segments, isProbe && segments === loads[0]);
+    for (const parity of this.#sender.parities(nowMs)) this.#emit([], false, parity);
     if (nowMs - this.#streamedAtMs >= STREAM_KEEPALIVE_MS) this.#sendPosition(this.#streamPosition);
     const stallsAtMs = this.#secondLookAtMs === NEVER ? this.#sender.stallsAtMs : this.#secondLookAtMs;
     this.#wakeAt(Math.min(health.probeDueAtMs, this.#ackDueAtMs, this.#sender.dueAtMs, stallsAtMs), nowMs);
@@ -178,12 +189,12 @@ export class ReliableChannel implements ChannelStats {
     return nowMs >= this.#secondLookAtMs;
   }
 
-  #emit(segments: readonly Segment[], isProbe: boolean): void {
+  #emit(segments: readonly Segment[], isProbe: boolean, parity?: Parity): void {
     const { ack, held, copies } = this.#receiver.receipt;
     const serial = this.#serial++ & 0xff;
     const { isUp } = this.#health;
     const datagram = encodeDatagram(
-      { serial, isProbe, isAnswer: this.#owesAnswer, isUp, ack, held, copies, segments },
+      { serial, isProbe, isAnswer: this.#owesAnswer, isUp, ack, held, copies, segments, parity },
       this.#writer,
     );
     this.#owesAnswer = false;

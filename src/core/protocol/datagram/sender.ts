@@ -1,7 +1,9 @@
 import { malformed } from "../../codec/byte-reader.ts";
 import {
   MAX_PACKET_SEGMENTS,
+  MAX_PARITY_SEGMENTS,
   PAYLOAD_BYTES,
+  type Parity,
   type Receipt,
   SEGMENT_BYTES,
   SEGMENT_HEADER_BYTES,
@@ -9,6 +11,8 @@ import {
   segmentCount,
   WINDOW_SEGMENTS,
 } from "./datagram.ts";
+import { parityOf } from "./parity.ts";
+import { QueueGauge } from "./queue-gauge.ts";
 
 /** The longest that a receiver waits for a datagram of its own to carry an ack. */
 export const ACK_DELAY_MS = 50;
@@ -27,6 +31,12 @@ const MAX_RESENDS = 4;
  * window shrinks as loss grows, and copies that overfill it would delay the very packets that they are to speed.
  */
 const COPY_BUDGET_BYTES = [32_000, 8000, 5000, 3000];
+/** On a lossy path, segments that get no copy get a parity for each so many, by the copies that the peer wants. */
+const SEGMENTS_PER_PARITY = [Number.POSITIVE_INFINITY, 12, 6, 3];
+/** However few they are, they wait no longer for it than this: at 60 ticks a second, every second tick has one. */
+const PARITY_INTERVAL_MS = 25;
+/** A parity leaves out older segments, which are about to be sent again if they were lost. */
+const PARITY_REACH_MS = 90;
 
 /** A segment that has not been acknowledged. */
 interface Flight extends Segment {
@@ -60,6 +70,16 @@ export class Sender {
   #sentAtMs = 0;
   /** With the peer's ack delay in it. */
   #rttMs = 200;
+  readonly #sendsParity: boolean;
+  readonly #queue = new QueueGauge();
+  /** How many segments have gone with no copy since the last parity. */
+  #uncovered = 0;
+  #paritySentAtMs = Number.NEGATIVE_INFINITY;
+  #parityRow = 0;
+
+  constructor(sendsParity: boolean) {
+    this.#sendsParity = sendsParity;
+  }
 
   /** When the oldest segment will have been out so long that the path must be dead or choked. */
   get stallsAtMs(): number {
@@ -67,8 +87,13 @@ export class Sender {
     return oldest ? oldest.firstSentAtMs + Math.min(1000, 3 * this.#rttMs + 250) : Number.POSITIVE_INFINITY;
   }
 
-  /** When `pack` will have something to send, if no packet comes first. */
+  /** When there will be something to send, if no packet comes first. */
   get dueAtMs(): number {
+    const parityAtMs = this.#uncovered > 0 ? this.#sentAtMs + PARITY_INTERVAL_MS : Number.POSITIVE_INFINITY;
+    return Math.min(parityAtMs, this.#packDueAtMs);
+  }
+
+  get #packDueAtMs(): number {
     let waitMs = Number.POSITIVE_INFINITY;
     for (const { hasArrived, copiesLeft, resends } of this.#flights) {
       if (hasArrived) continue;
@@ -96,6 +121,7 @@ export class Sender {
   add(packet: Uint8Array, nowMs: number): void {
     const whole = this.number(packet);
     const count = whole.end - whole.number;
+    if (count > MAX_COPIED_SEGMENTS) this.#uncovered += count;
     for (let index = 0; index < count; index++) {
       this.#flights.push({
         number: whole.number + index,
@@ -142,7 +168,10 @@ export class Sender {
     }
     this.#flights = this.#flights.filter(({ whole }) => whole.end > ack);
     if (!newest) return;
-    if (newest.resends === 0) this.#rttMs += (nowMs - newest.firstSentAtMs - this.#rttMs) / 8;
+    if (newest.resends === 0) {
+      this.#rttMs += (nowMs - newest.firstSentAtMs - this.#rttMs) / 8;
+      this.#queue.observe(this.#rttMs, nowMs);
+    }
     // A later segment has arrived, though it left no sooner than the last copy of these.
     for (const flight of this.#flights)
       if (flight.number < newest.number && flight.sentAtMs <= newest.firstSentAtMs) this.#resend(flight);
@@ -181,9 +210,33 @@ export class Sender {
     for (const flight of waiting.reverse()) {
       if (nowMs - flight.sentAtMs < SAME_BURST_MS) continue;
       if (flight.bytes.length <= budgetBytes) board(flight, mostLoads);
-      else flight.copiesLeft = 0;
+      else this.#forgoCopies(flight);
     }
     return loads.map(({ flights }) => flights.sort((a, b) => a.number - b.number));
+  }
+
+  /** The parities that should go now. Call it after `pack`. */
+  parities(nowMs: number): Parity[] {
+    // Where QUIC's window is what holds packets up, a parity would only add to the queue.
+    if (!this.#sendsParity || this.#copies === 1 || !this.#queue.hasRoom(nowMs)) this.#uncovered = 0;
+    if (this.#uncovered === 0) return [];
+    const share = SEGMENTS_PER_PARITY[Math.min(this.#copies, SEGMENTS_PER_PARITY.length) - 1];
+    const isOverdue = nowMs >= this.#paritySentAtMs + PARITY_INTERVAL_MS;
+    const count = Math.max(Math.floor(this.#uncovered / share), Number(isOverdue));
+    if (count === 0) return [];
+    this.#uncovered = Math.max(0, this.#uncovered - count * share);
+    this.#paritySentAtMs = nowMs;
+    const recent = this.#flights.slice(-MAX_PARITY_SEGMENTS);
+    const first = recent.findIndex(
+      ({ hasArrived, firstSentAtMs }) => !hasArrived && nowMs - firstSentAtMs <= PARITY_REACH_MS,
+    );
+    if (first < 0) return [];
+    return Array.from({ length: count }, () => parityOf(recent.slice(first), this.#parityRow++ % 128));
+  }
+
+  #forgoCopies(flight: Flight): void {
+    flight.copiesLeft = 0;
+    if (flight.sentAtMs === flight.firstSentAtMs) this.#uncovered++;
   }
 
   #resend(flight: Flight): void {
