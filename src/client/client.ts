@@ -67,8 +67,10 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
   readonly id: string;
   /** The room's key. With `find`, it is known once the client is connected. A transfer changes it. */
   readonly room: string;
-  /** Its player slot, in a world. */
+  /** Its player slot in a world, or that of the player whom it follows. */
   readonly slot: number | undefined;
+  /** Whose view a spectator's `state` is, as given to `follow`. It ends when that player leaves, or the game stops allowing it. */
+  readonly following: string | number | undefined;
   readonly status: Status;
   readonly mode: Mode;
   /** Whether the game has been deployed anew since this page was loaded. See `onOutdated`. */
@@ -98,6 +100,12 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
   sendEvent(event: Action): void;
   /** A held input stays until it is replaced; any other arrives exactly once. */
   readonly addRPC: AddRPC;
+  /**
+   * Has a spectator see what a player sees, given its id or a world's slot; with nobody, what all spectators see. Resolves
+   * with `true` once `state` shows that, and with `false` if the game's `mayFollow` says no, or there is no such player.
+   * @example if (!(await client.follow(playerId))) showNotice("You cannot watch that player.");
+   */
+  follow(player?: string | number): Promise<boolean>;
   /** Calls `drain` once a tick, to read the controls. `tick` is the one that the inputs are meant for. */
   drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe;
   /** A world's signal, by its class or its name. */

@@ -30,6 +30,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   #news: (() => void)[] = [];
   #events: { readonly phase: EventPhase; readonly event: TickEvent }[] = [];
   #isStateNew = false;
+  #toldUpdate: Session["lastUpdate"];
   #eventGate: "shut" | "opening" | "open" = "shut";
 
   constructor(platform: Platform, identity: Identity) {
@@ -78,6 +79,10 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
 
   get slot(): number | undefined {
     return this.#session.setup?.slot;
+  }
+
+  get following(): string | number | undefined {
+    return this.#session.setup?.following;
   }
 
   get status(): Status {
@@ -150,6 +155,11 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     return (this.#session.setup?.settings.maxRewindMs ?? Infinity) - this.#session.connection.rttMs;
   }
 
+  /** For the interpolator. */
+  onUpdate(listener: () => void): Unsubscribe {
+    return this.#listeners.update.add(listener);
+  }
+
   /** An interpolator says what is on the screen, or that it draws no more. */
   noteDrawn(remoteTick: number | undefined): void {
     this.#session.drawnTick = remoteTick;
@@ -169,6 +179,17 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     }
     const { lane, payload } = this.#worldInputs.route(input, data);
     this.#enqueue(lane, payload);
+  };
+
+  readonly follow = async (player?: string | number): Promise<boolean> => {
+    const { follows, connection, setup } = this.#session;
+    if (!this.#identity.spectate || (setup && !setup.settings.isFollowable))
+      throw new TickworkError(
+        "cannot-follow",
+        "`follow` needs `spectate: true`, and a game with `mayFollow`.",
+      );
+    if (this.status === "closed" || this.status === "outdated") return false;
+    return follows.ask(player ?? null, connection);
   };
 
   drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe {
@@ -210,6 +231,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
       // Checked first, as reading a predicted room's state copies it.
       if (!this.#listeners.state.isEmpty) this.#listeners.state.call(this.state, this.tick);
     }
+    if (this.#toldUpdate !== this.lastUpdate) this.#listeners.update.call();
+    this.#toldUpdate = this.lastUpdate;
     if (this.#eventGate === "open") this.#tellEvents();
     else if (this.#eventGate === "shut" && this.status === "connected") {
       // Events of the join's own tick arrive with the welcome, before `await connect()` has let anyone listen.

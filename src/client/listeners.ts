@@ -56,6 +56,7 @@ export class PageListeners<State> {
   readonly room: Listeners<[string, string]>;
   readonly waiting: Listeners<[Waiting]>;
   readonly outdated: Listeners<[]>;
+  readonly update: Listeners<[]>;
   readonly drain: Listeners<[number, AddRPC]>;
   readonly predicted: Listeners<[unknown, EventInfo]>;
   readonly confirmed: Listeners<[unknown, EventInfo]>;
@@ -69,6 +70,7 @@ export class PageListeners<State> {
     this.room = new Listeners(report);
     this.waiting = new Listeners(report);
     this.outdated = new Listeners(report);
+    this.update = new Listeners(report);
     this.drain = new Listeners(report);
     this.predicted = new Listeners(report);
     this.confirmed = new Listeners(report);

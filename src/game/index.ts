@@ -1,5 +1,5 @@
 export { SPECTATOR_ID } from "../core/simulation/frame.ts";
-export type { Opening } from "../core/simulation/game.ts";
+export type { Opening, Spectator } from "../core/simulation/game.ts";
 export type { Ctx, Input, Room, RoomInterest } from "./room/contract.ts";
 export type { Outside } from "./room/outside.ts";
 export * from "./world/index.ts";

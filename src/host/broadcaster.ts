@@ -12,12 +12,13 @@ import {
 } from "../core/protocol/server-packet.ts";
 import { TokenBucket } from "../core/protocol/token-bucket.ts";
 import { changeOf } from "../core/simulation/facts-change.ts";
-import { type Facts, SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
+import { type Entry, type Facts, SERVER_ID, SPECTATOR_ID } from "../core/simulation/frame.ts";
 import { NO_CHANGE } from "../core/simulation/simulation.ts";
 import { addressToPeers } from "../core/simulation/slot-address.ts";
 import type { Authority, TickResult } from "./authority.ts";
 import type { Channel } from "./channel.ts";
 import { EventBuffer, type EventBufferNotes } from "./event-buffer.ts";
+import { Followers } from "./followers.ts";
 import { assert } from "./invariant.ts";
 import type { Peer } from "./peer.ts";
 import { joinFailed } from "./refusals.ts";
@@ -53,6 +54,7 @@ export class Broadcaster implements Recipients {
   readonly events: EventBuffer;
   readonly #roster: Roster;
   readonly #authority: Authority;
+  readonly #followers: Followers;
   readonly #snapshotBudget: TokenBucket;
   readonly #pool: BytePool | undefined;
   /** The last that links have been served for. */
@@ -66,20 +68,32 @@ export class Broadcaster implements Recipients {
     events: EventBufferNotes | undefined,
     nowMs: number,
     pool?: BytePool,
+    playersAfter = (entries: readonly Entry[]): string[] => roster.inbox.presentIds(entries),
   ) {
     this.code = code;
     this.#pool = pool;
     this.events = new EventBuffer(roster.options.limits.sendQueueBytes, events);
     this.#roster = roster;
     this.#authority = roster.authority;
+    this.#followers = new Followers(roster, playersAfter);
     this.#snapshotBudget = new TokenBucket(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BYTES_PER_SECOND * 4, nowMs);
   }
 
   readonly viewersAfter: SelectViewers = ({ entries }) => {
     const viewers = this.#roster.inbox.presentIds(entries);
-    if (this.#roster.spectatorCount > 0) viewers.push(SPECTATOR_ID);
-    return viewers;
+    if (this.#roster.spectators.size === 0) return viewers;
+    return [...new Set([...viewers, SPECTATOR_ID, ...this.#followers.players])];
   };
+
+  /** For the frame of `tick`, which is `undefined` when the game stands still. */
+  selectViewers(tick: number | undefined, nowMs: number): SelectViewers {
+    const select = this.#authority.replication.selectViewers(tick, this, nowMs);
+    if (this.#roster.spectators.size === 0) return select;
+    return (frame, emitted) => {
+      this.#followers.decide(frame, nowMs);
+      return select(frame, emitted);
+    };
+  }
 
   isAnyAwaitingSnapshot(isTicking: boolean, nowMs: number): boolean {
     return this.#roster.everyone.some(
@@ -91,6 +105,7 @@ export class Broadcaster implements Recipients {
   /** Without `updates` the game stands still, and a peer may yet need a snapshot or a ping. */
   broadcast(result: TickResult, nowMs: number, updates?: Updates): void {
     const { frame, feed } = result;
+    this.#followers.apply(frame.tick, nowMs);
     if (feed && feed.faults.size > 0) this.#reportViewFaults(frame.tick, feed.faults);
     if (frame.facts && this.#authority.game.settings.predict) this.#noteFacts(frame.facts);
     const { everyone, inbox } = this.#roster;
@@ -107,6 +122,7 @@ export class Broadcaster implements Recipients {
     this.#tick = frame.tick;
     this.events.add(frame.tick, emitted);
     for (const peer of everyone) if (peer.channel) this.#serve(peer, peer.channel, round);
+    this.#followers.answer(nowMs);
     this.events.trim(everyone);
   }
 
@@ -119,7 +135,9 @@ export class Broadcaster implements Recipients {
   /** Whether every link has the state of the last tick, or has been told that there is nothing new. */
   get isLevel(): boolean {
     return this.#roster.everyone.every(
-      ({ channel }) => !channel || (channel.levelTick === this.#tick && channel.updatedTick !== undefined),
+      ({ channel, asksToFollow }) =>
+        !channel ||
+        (channel.levelTick === this.#tick && channel.updatedTick !== undefined && asksToFollow === undefined),
     );
   }
 
@@ -128,7 +146,7 @@ export class Broadcaster implements Recipients {
     this.#tick = this.#authority.nextTick - 1;
     for (const peer of this.#roster.everyone) {
       const { channel } = peer;
-      if (!channel || (channel.isQuiet && nowMs < this.pingAtMs(channel))) continue;
+      if (channel?.updatedTick === undefined || (channel.isQuiet && nowMs < this.pingAtMs(channel))) continue;
       this.#sendUnchanged(peer, channel, this.#startPing(channel, nowMs), nowMs);
     }
   }
@@ -152,7 +170,7 @@ export class Broadcaster implements Recipients {
         sender: viewer === SPECTATOR_ID || viewer === SERVER_ID ? undefined : viewer,
       });
       for (const peer of this.#roster.everyone)
-        if (peer.viewer === viewer && peer.channel?.isWelcomed === false)
+        if (peer.viewpoint === viewer && peer.channel?.isWelcomed === false)
           this.#roster.expel(peer, joinFailed());
     }
   }
@@ -187,7 +205,7 @@ export class Broadcaster implements Recipients {
   #sendStep(peer: Peer, channel: Channel, fromTick: number, round: Round): void {
     const { nowMs } = round;
     const { frame, emitted } = round.result;
-    const bytes = round.updates?.delta(peer.viewer);
+    const bytes = round.updates?.delta(peer.viewpoint);
     const ticks = frame.tick - fromTick;
     assert(ticks >= 0, "a link's updates never go back in time");
     const hasEvents = emitted.length > 0 && this.#authority.replication.sendsState;
@@ -282,7 +300,7 @@ export class Broadcaster implements Recipients {
       this.#roster.expel(peer, refusal, "timeout");
       return;
     }
-    const bytes = round.updates?.snapshot(peer.viewer);
+    const bytes = round.updates?.snapshot(peer.viewpoint);
     if (!bytes) {
       this.#send(channel, { pingRttMs }, round.nowMs);
       return;
@@ -312,8 +330,8 @@ export class Broadcaster implements Recipients {
   #controlFor(peer: Peer, channel: Channel): Control | undefined {
     if (!channel.needsSetup) return undefined;
     const { game, seed, simulation, replication } = this.#authority;
-    const slot = simulation.slotOf(peer.viewer);
-    const setup: Setup = { settings: game.settings, slot, ...replication.setup(this.code, seed) };
+    const [slot, following] = [simulation.slotOf(peer.viewpoint), peer.followed?.target];
+    const setup: Setup = { settings: game.settings, slot, following, ...replication.setup(this.code, seed) };
     const { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond } = this.#roster.options.limits;
     const limits = { messageBytes, messageDepth, messagesPerSecond, bytesPerSecond };
     const welcome = channel.isWelcomed

@@ -55,6 +55,7 @@ export class Channel {
   /** The stamps of its held inputs that were refused since its last update. */
   refusedInputs: number[] | undefined;
   droppedInput: Control["droppedInput"];
+  followAnswer: Control["followAnswer"];
   heardAtMs: number;
   /** 0 until it has been measured. */
   rttMs = 0;
@@ -97,10 +98,14 @@ export class Channel {
     return oldest && Math.max(oldest.atMs, this.heardAtMs);
   }
 
-  /** The longest of its recent round trips, with any that is under way. It shows how the link stalls too. */
-  worstRttMs(nowMs: number): number {
+  /**
+   * The most time that it explains between an update and the answer to it. Its longest recent round trip, with any that is
+   * under way, shows one stall. A shot can meet that both ways, and wait as long again for a tick that a page stamped far ahead.
+   */
+  worstDelayMs(nowMs: number): number {
     const underWayMs = nowMs - (this.#pings.at(0)?.atMs ?? nowMs);
-    return this.#pongs.reduce((worstMs, { rttMs }) => Math.max(worstMs, rttMs), underWayMs);
+    const worstMs = this.#pongs.reduce((most, { rttMs }) => Math.max(most, rttMs), underWayMs);
+    return worstMs + 2 * Math.max(0, worstMs - (this.rttMs || worstMs));
   }
 
   /** Whether a ping is due. If so, the caller sends one now. */

@@ -21,6 +21,7 @@ import { Roster, type RosterOptions } from "./roster.ts";
 import { restoreRoster, snapshotRoster, takeRosterChanges } from "./roster-notes.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
 import { type Pacer, Sleep } from "./sleep.ts";
+import { type DelayParts, delayRestarts, SpectatorDelay } from "./spectator-delay.ts";
 import { TickCycle } from "./tick-cycle.ts";
 
 export const DEFAULT_GRACE_MS = 10_000;
@@ -37,6 +38,8 @@ export interface HostOptions extends RosterOptions, LogOptions {
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
   readonly pacer?: Pacer;
+  /** For delayed spectators. Absent for a room that has ended, whose caller keeps them from coming too soon. */
+  readonly clock?: DelayParts["clock"];
   /** Called under the caller's guard, before the game's code runs. */
   onSimulate?(): void;
   /** For a room that has ended a process. */
@@ -56,6 +59,7 @@ export class Host {
   readonly sleep: Sleep;
   readonly #keeper: FactKeeper;
   readonly #options: Pick<HostOptions, "observer" | "limits">;
+  readonly #delayParts: DelayParts | undefined;
   readonly #authority: Authority;
   readonly #roster: Roster;
   readonly #inbox: Inbox;
@@ -64,6 +68,7 @@ export class Host {
   readonly #journal: JournalWriter;
   readonly #cycle: TickCycle;
   #phase: Host["phase"] = "running";
+  #peers: Record<"live" | "delayed" | "all", Roster["everyone"]> | undefined;
 
   constructor(
     { game, code, start, epoch = 0, guard, journal, scratch, historyTicks, ...options }: HostOptions,
@@ -75,6 +80,7 @@ export class Host {
         ? { seed: start.seed, simulation: guard(() => game.create(start.seed, start.opening)), nextTick: 0 }
         : start;
     this.#options = options;
+    this.#delayParts = options.clock && { guard, scratch, pacer: options.pacer, clock: options.clock };
     this.#authority = new Authority(game, first, guard, { historyTicks, journal, scratch });
     this.#roster = new Roster(this.#authority, options, nowMs);
     const earlier = snapshot?.ledger.findLast((notes) => notes.lineage)?.lineage;
@@ -112,6 +118,7 @@ export class Host {
       if (event !== undefined) this.sendServerEvent(event);
     }
     this.#noteCheckpoint(nowMs);
+    this.#startDelay();
   }
 
   /** The last tick run; -1 before the first. */
@@ -150,7 +157,17 @@ export class Host {
 
   /** Players and spectators. */
   get peers(): Roster["everyone"] {
-    return this.#roster.everyone;
+    const [live, delayed] = [this.#roster.everyone, this.#roster.delay?.roster?.everyone];
+    if (!delayed?.length) return live;
+    // Callers tell by the list's identity whether anyone has come or gone.
+    if (this.#peers?.live !== live || this.#peers.delayed !== delayed)
+      this.#peers = { live, delayed, all: [...live, ...delayed] };
+    return this.#peers.all;
+  }
+
+  /** The wall clock's time at its last tick. */
+  get lastTickAtMs(): number {
+    return this.#keeper.lastNowMs;
   }
 
   get peerCount(): number {
@@ -177,7 +194,7 @@ export class Host {
 
   /** Whether it needs to be called each tick, which spectators of a paused room do too. */
   get isActive(): boolean {
-    return this.isPlaying || (this.#phase === "running" && this.#roster.spectatorCount > 0);
+    return this.isPlaying || (this.#phase === "running" && this.peers.length > this.peerCount);
   }
 
   /** Whether its tick has failed, and waits for more turns to find out why. */
@@ -206,12 +223,15 @@ export class Host {
   /** Takes a link that has said hello, or throws a `Refusal`. */
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
     if (this.#phase === "stopped") throw roomStopped();
+    const { delay } = this.#roster;
+    if (hello.spectate && delay && this.#phase !== "running") throw delayRestarts(0);
+    if (hello.spectate && delay) return delay.admit(link, client, hello, nowMs);
     if (this.#phase === "running") return this.#roster.admit(link, client, hello, nowMs);
     // Whoever was in a room as it ended, and was away, is still owed its last state and events.
     const isOwed = hello.spectate ? hello.roomId !== undefined : this.#roster.players.has(client.id);
     if (this.#phase !== "ended" || !isOwed) throw roomEnded();
     const listener = this.#roster.admit(link, client, hello, nowMs);
-    const viewers = this.#authority.replication.selectViewers(undefined, this.#broadcaster, nowMs);
+    const viewers = this.#broadcaster.selectViewers(undefined, nowMs);
     this.#broadcaster.broadcast(this.#authority.skip(this.tick, viewers), nowMs);
     this.disconnect(nowMs);
     return listener;
@@ -279,6 +299,7 @@ export class Host {
       this.#noteCheckpoint(nowMs);
       if (this.#phase === "stopped") this.#phase = "running";
       this.#roster.requireSnapshots(true);
+      this.#startDelay();
     };
   }
 
@@ -312,6 +333,17 @@ export class Host {
   disconnect(nowMs: number, refusal: Refusal = roomEnded(this.#roster.announcement)): void {
     if (this.#phase === "running") this.#phase = "closed";
     this.#roster.disconnectAll(refusal, nowMs);
+    this.#roster.delay?.end(refusal, nowMs);
+  }
+
+  /** New code starts it anew, as a spectator's page could not go back to the old. */
+  #startDelay(): void {
+    const roster = this.#roster;
+    roster.delay?.close();
+    roster.delay = undefined;
+    if (!this.#delayParts || !this.settings.spectatorDelayMs) return;
+    for (const peer of roster.spectators.values()) roster.expel(peer, delayRestarts(0));
+    roster.delay = new SpectatorDelay(roster, this.code, this.#delayParts);
   }
 
   #endFrames(mustHash: boolean): void {

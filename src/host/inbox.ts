@@ -1,4 +1,10 @@
-import { type Entry, type JoinParts, type LeaveReason, mapJoinParts } from "../core/simulation/frame.ts";
+import {
+  type Entry,
+  type JoinParts,
+  type LeaveReason,
+  mapJoinParts,
+  presentAfter,
+} from "../core/simulation/frame.ts";
 import type { GameSettings } from "../core/simulation/game.ts";
 import type { Acks, AckTable } from "./ack-table.ts";
 import type { Verdict } from "./blame.ts";
@@ -170,13 +176,10 @@ export class Inbox {
 
   /** The ids that are present, or will be once these entries have run. */
   presentIds(after: readonly Entry[] = []): string[] {
-    let ids = this.#present.map((peer) => peer.id);
-    for (const { kind, id } of after) {
-      if (kind === "join") ids.push(id);
-      else if (kind === "leave") ids = ids.filter((other) => other !== id);
-      else if (kind !== "timer") break;
-    }
-    return ids;
+    return presentAfter(
+      this.#present.map((peer) => peer.id),
+      after,
+    );
   }
 
   /** Removes and returns what a tick has dealt with. */

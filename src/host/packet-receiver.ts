@@ -1,6 +1,6 @@
 import { malformed } from "../core/codec/byte-reader.ts";
 import { TickworkError } from "../core/errors.ts";
-import type { InputNumbers, PayloadMessage } from "../core/protocol/client-message.ts";
+import type { FollowTarget, InputNumbers, PayloadMessage } from "../core/protocol/client-message.ts";
 import { InputUnpacker } from "../core/protocol/input-numbers.ts";
 import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
@@ -43,6 +43,7 @@ export class PacketReceiver implements LinkListener {
       else if (message.kind === "pong" || message.kind === "alive")
         roster.acknowledge(peer, message.eventsThrough);
       else if (message.kind === "resync") this.#resync();
+      else if (message.kind === "follow") this.#follow(message.target);
       else if (message.kind === "leave") roster.leave(peer, channel.link);
       else if (message.kind !== "desync") throw malformed("a second hello");
       else roster.options.observer.desync(peer.id, message.report.slice(0, MAX_REPORT_LENGTH));
@@ -54,6 +55,12 @@ export class PacketReceiver implements LinkListener {
 
   closed(nowMs: number): void {
     if (this.peer.channel === this.channel) this.roster.drop(this.peer, nowMs);
+  }
+
+  #follow(target: FollowTarget): void {
+    if (!this.peer.isSpectator) throw malformed("a player's request to follow another");
+    this.roster.wake();
+    this.peer.asksToFollow = target;
   }
 
   #resync(): void {
@@ -79,7 +86,7 @@ export class PacketReceiver implements LinkListener {
     const sighting =
       message.seenTick === undefined
         ? undefined
-        : sightingOf(message.seenTick, game.settings, channel.worstRttMs(channel.heardAtMs));
+        : sightingOf(message.seenTick, game.settings, channel.worstDelayMs(channel.heardAtMs));
     if (kind === "input") {
       // The stamp of a client that only follows is by its own clock.
       if (valid)

@@ -1,4 +1,4 @@
-import type { Hello } from "../core/protocol/client-message.ts";
+import type { FollowTarget, Hello } from "../core/protocol/client-message.ts";
 import { InputQueue, STAMP_PERIOD } from "../core/protocol/input-queue.ts";
 import type { Control, RoomLocation } from "../core/protocol/server-packet.ts";
 import { type Sighting, stampBehind } from "../core/protocol/sighting.ts";
@@ -29,6 +29,12 @@ export interface ClientIdentity extends JoinParts {
   readonly guestAddress?: string;
 }
 
+/** The player whom a spectator follows, and what the spectator called it. */
+export interface Followed {
+  readonly id: string;
+  readonly target: string | number;
+}
+
 /** One player or spectator, from admission to leaving, across any number of links. */
 export class Peer {
   channel: Channel | undefined;
@@ -53,6 +59,10 @@ export class Peer {
   undoneAfterTick: number | undefined;
   /** The last tick that its page had in common with this room, as of its hello. */
   sharedTick = Infinity;
+  followed: Followed | undefined;
+  /** A spectator's request that has yet to be decided, and when its last one was. */
+  asksToFollow: FollowTarget | undefined;
+  switchedAtMs = Number.NEGATIVE_INFINITY;
 
   #attempt = 0;
   #held: Entry | undefined;
@@ -70,9 +80,14 @@ export class Peer {
     this.acks = createAcks(id);
   }
 
-  /** Whose share of the state and events it is sent. */
+  /** Whose share of the events it is sent. */
   get viewer(): string {
     return this.isSpectator ? SPECTATOR_ID : this.id;
+  }
+
+  /** Whose share of the state it is sent. */
+  get viewpoint(): string {
+    return this.followed?.id ?? this.viewer;
   }
 
   /** Whether this hello comes from a socket that the client has since given up. */
@@ -86,6 +101,9 @@ export class Peer {
     const hasLostCount = acks !== this.acks && hello.eventsThrough < 0;
     this.acks = acks;
     this.#attempt = hello.attempt;
+    this.followed = undefined;
+    this.asksToFollow = this.isSpectator ? hello.follow : undefined;
+    this.switchedAtMs = Number.NEGATIVE_INFINITY;
     const claimed = hasLostCount ? this.eventsSentThrough : hello.eventsThrough;
     this.acknowledge(Math.min(claimed, this.sharedTick, this.undoneAfterTick ?? Infinity));
     this.eventsSentThrough = this.eventsAckedThrough;

@@ -20,6 +20,7 @@ import { type ClientIdentity, Peer } from "./peer.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
 import { RoomLock } from "./room-lock.ts";
+import type { SpectatorDelay } from "./spectator-delay.ts";
 
 /** What a player who comes from another room has, beyond the grace time, to link. */
 const ARRIVAL_MS = 5000;
@@ -45,6 +46,8 @@ export class Roster {
   readonly #players = new Map<string, Peer>();
   readonly #spectators = new Map<string, Peer>();
   #everyone: readonly Peer[] = [];
+  /** In a game that delays its spectators. They are in its roster, and not in this one. */
+  delay: SpectatorDelay | undefined;
   /** When `expire` is next to be called. */
   expectedAtMs: number;
   /** Call it before anything that a sleeping room must tick for. */
@@ -66,8 +69,8 @@ export class Roster {
     return this.#players;
   }
 
-  get spectatorCount(): number {
-    return this.#spectators.size;
+  get spectators(): ReadonlyMap<string, Peer> {
+    return this.#spectators;
   }
 
   /** Players and spectators. */
@@ -218,6 +221,7 @@ export class Roster {
 
   /** For the test kit: grace times, bans and reservations have run for this much longer. */
   age(ms: number): void {
+    this.delay?.age(ms);
     for (const peer of this.#everyone) peer.droppedAtMs -= ms;
     for (const [id, untilMs] of this.bans.inForce(-Infinity)) this.bans.add(id, untilMs - ms);
     this.places.restore(this.places.inForce(-Infinity).map(([id, untilMs]) => [id, untilMs - ms]));
@@ -259,6 +263,7 @@ export class Roster {
     if (banMs > 0) this.bans.add(id, nowMs + banMs);
     const kicked = new Refusal("kicked", reason || "The game removed this player from the room.");
     for (const peer of this.#everyone) if (peer.id === id) this.expel(peer, kicked);
+    this.delay?.roster?.kick(id, { reason }, nowMs);
   }
 
   #reconnect(id: string, hello: Hello, nowMs: number): Peer | undefined {

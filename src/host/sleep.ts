@@ -11,6 +11,8 @@ export interface Pacer {
   date(): number;
   /** The room has a tick to run. `isUrgent`: it need not wait for that tick's time. */
   wake(isUrgent: boolean): void;
+  /** Has a sleeping room count its ticks up to the present. */
+  catchUp(): void;
 }
 
 interface SleepParts {

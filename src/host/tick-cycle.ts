@@ -50,7 +50,7 @@ export class TickCycle {
   }
 
   prepare(nowMs: number): void {
-    const { nextTick, game, replication } = this.#parts.authority;
+    const { nextTick, game } = this.#parts.authority;
     const mayTick =
       (this.#parts.options.mayTick?.(nowMs) ?? true) && (this.isBlaming || !this.#host.brake?.());
     if (mayTick) this.#parts.roster.expire(nowMs);
@@ -68,7 +68,7 @@ export class TickCycle {
     this.#pending = {
       batch,
       frame: { tick: batch ? nextTick : nextTick - 1, entries: batch?.entries ?? [], skipped: !batch, facts },
-      selectViewers: replication.selectViewers(batch && nextTick, this.#parts.broadcaster, nowMs),
+      selectViewers: this.#parts.broadcaster.selectViewers(batch && nextTick, nowMs),
     };
   }
 
@@ -127,6 +127,7 @@ export class TickCycle {
     if (failure) this.#parts.options.observer.fault({ tick: frame.tick, thrown: failure.thrown });
     roster.applyJoinsAndLeaves(taken, result);
     penalties.apply(taken, result, stalls, nowMs);
+    roster.delay?.record(frame, nowMs);
     // Send each peer its update, and only then kick, report or end as the game asked.
     broadcaster.broadcast(result, nowMs, updates);
     if (emitted.length > 0) applyEffects(this.#host, this.#host.journal, result, taken, nowMs);

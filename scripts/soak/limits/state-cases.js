@@ -1,5 +1,6 @@
 // How large one room's state may be.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { until } from "../until.js";
 import { QUICK_MS, range } from "./trial.js";
 
@@ -41,6 +42,34 @@ export default {
   "stateBytes: 16 MiB, of numbers": (trial) => tryBytes(trial, "numbers", 8),
   // Each value counts 8 bytes, and each key its letters.
   "stateBytes: 16 MiB, of entities": (trial) => tryBytes(trial, "entities", 5 * 8 + 6),
+  // 32 ticks are kept. New numbers in each make them all different.
+  "stateBytes: 16 MiB, of history": async (trial) => {
+    const { client, order } = await trial.connect({ game: "late" });
+    const count = (16 * MIB) / 32 / 8;
+    await order({ noise: Math.floor(0.99 * count) });
+    const { tick } = client;
+    await until(() => client.tick > tick + 40, "the history is full");
+    await order({ noise: 0 });
+    client.sendEvent({ numbers: Math.ceil(0.02 * count) });
+    await trial.logged(/history\(state\) is larger than 524288 bytes/, 2 * QUICK_MS);
+    await order({});
+    assert.equal(client.state.load.length, Math.floor(0.99 * count));
+  },
+  "logBytes: 16 MiB, of inputs that wait for delayed spectators": async (trial) => {
+    const { order } = await trial.connect({ game: "late" });
+    const { client: spectator } = await trial.connect({ game: "late", spectate: true });
+    const send = (mib) => {
+      const events = range(mib * 64).map((n) => ({ padding: randomBytes(8000).toString("hex"), n }));
+      return trial.server.call("mail", "late", trial.room, events);
+    };
+    await send(15);
+    await until(() => spectator.state.mail === 15 * 64, "the spectator has seen it all");
+    assert.deepEqual([spectator.status, await trial.readLog()], ["connected", []]);
+    for (const mib of [9, 9]) await send(mib);
+    await trial.logged(/spectators skip them/, 2 * QUICK_MS);
+    await until(() => spectator.state.mail === 33 * 64, "the spectator has skipped ahead");
+    await order({});
+  },
   // The state's root is its first level.
   "stateDepth: 64": (trial) =>
     tryState(trial, {

@@ -26,6 +26,8 @@ export interface InterpolatorSource<State> {
   readonly spareRewindMs?: number;
   /** A live client stamps what it sends with this tick. */
   noteDrawn?(remoteTick: number | undefined): void;
+  /** Fires for each update from the server. A prediction's `"state"` fires once for all that a stall held up. */
+  onUpdate?(listener: () => void): () => void;
   on(name: "state", listener: () => void): () => void;
 }
 
@@ -124,12 +126,17 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     }
     advance(LATEST, (mode === "follow" ? client.lastUpdate?.tick : undefined) ?? client.tick, targets);
     rollbacks = client.stats.rollbacks;
-    if (mode !== "predict") return;
+    observeConfirmed(targets);
+  }
+
+  function observeConfirmed(targets: Follower<State>[]): void {
+    if (client.mode !== "predict" || clocks.length === 0) return;
     const { tick } = client.confirmed;
     if (tick !== lastTicks[CONFIRMED] || targets !== followers) advance(CONFIRMED, tick, targets);
   }
 
   const unsubscribe = client.on("state", () => observe(followers));
+  const stopUpdates = client.onUpdate?.(() => observeConfirmed(followers));
   return {
     get remoteTick() {
       return remoteTick;
@@ -164,6 +171,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     },
     close() {
       unsubscribe();
+      stopUpdates?.();
       client.noteDrawn?.(undefined);
     },
   };

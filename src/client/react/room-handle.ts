@@ -12,6 +12,8 @@ export interface RoomSnapshot<State, Cmd, Action = unknown> {
   readonly status: Status;
   readonly error: TickworkError | undefined;
   readonly state: State | undefined;
+  /** Whose view a spectator's `state` is. */
+  readonly following: string | number | undefined;
 }
 
 /** One player's place in one room, shared by the components that use it. */
@@ -24,6 +26,11 @@ export interface RoomHandle<State = unknown, Cmd = unknown, Action = unknown> {
   send(cmd: Cmd): void;
   /** As on a client. With no subscriber there is no connection, and it does nothing. */
   sendEvent(event: Action): void;
+  /**
+   * As on a client. With no subscriber there is no connection, and it resolves with `false`.
+   * @example <button onClick={() => follow(player.id)}>Watch</button>
+   */
+  follow(player?: string | number): Promise<boolean>;
 }
 
 /** Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render. */
@@ -38,13 +45,14 @@ export function createRoomHandle<Game = unknown>(
     status: "connecting",
     error: undefined,
     state: undefined,
+    following: undefined,
   };
   const subscriptions = new Set<{ listener: () => void }>();
   let snapshot = idle;
 
   function publish(client: Client<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>>): void {
-    const { id, status, error, state } = client;
-    snapshot = { client, id: id || undefined, status, error, state };
+    const { id, status, error, state, following } = client;
+    snapshot = { client, id: id || undefined, status, error, state, following };
     for (const { listener } of subscriptions) listener();
   }
 
@@ -79,5 +87,6 @@ export function createRoomHandle<Game = unknown>(
     getSnapshot: () => snapshot,
     send: (cmd) => snapshot.client?.send(cmd),
     sendEvent: (event) => snapshot.client?.sendEvent(event),
+    follow: async (player) => snapshot.client?.follow(player) ?? false,
   };
 }

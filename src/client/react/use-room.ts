@@ -5,10 +5,10 @@ import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
 import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
 import { sameData } from "./same-data.ts";
 
-/** What `useRoom` returns. `send` and `sendEvent` keep their identity for as long as the room is the same. */
+/** What `useRoom` returns. `send`, `sendEvent` and `follow` keep their identity for as long as the room is the same. */
 export interface RoomView<State, Cmd, Selected = State, Action = unknown>
   extends Omit<RoomSnapshot<State, Cmd, Action>, "state">,
-    Pick<RoomHandle<State, Cmd, Action>, "send" | "sendEvent"> {
+    Pick<RoomHandle<State, Cmd, Action>, "send" | "sendEvent" | "follow"> {
   /** The state, or what the selector took from it. `undefined` until the player is admitted. */
   readonly state: Selected | undefined;
   /** Lets other components use this same connection. */
@@ -59,11 +59,11 @@ export function useRoom(
     const cached = last.current;
     if (cached?.snapshot === snapshot && cached.select === select) return cached.view;
     const { client, state } = snapshot;
-    const { send, sendEvent } = handle;
+    const { send, sendEvent, follow } = handle;
     const selected = select && client && state !== undefined ? select(state, client) : state;
     // A world changes in place, so a whole state that looks the same may not be.
     const kept = select && cached && sameData(cached.view.state, selected) ? cached.view : undefined;
-    const fresh = { ...snapshot, state: kept ? kept.state : selected, handle, send, sendEvent };
+    const fresh = { ...snapshot, state: kept ? kept.state : selected, handle, send, sendEvent, follow };
     const view = kept && sameData(kept, fresh) ? kept : fresh;
     last.current = { snapshot, select, view };
     return view;

@@ -34,6 +34,8 @@ export class Player implements Replay {
   readonly send = ignore;
   readonly sendEvent = ignore;
   readonly addRPC = ignore;
+  readonly following = undefined;
+  readonly follow = async (): Promise<boolean> => false;
   readonly drainInputs = (): Unsubscribe => ignore;
 
   readonly #cursor: ReplayCursor;

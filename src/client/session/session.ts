@@ -1,14 +1,7 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Waiting } from "../../core/protocol/search.ts";
-import type {
-  Control,
-  ServerPacket,
-  Setup,
-  TickEvent,
-  Update,
-  Welcome,
-} from "../../core/protocol/server-packet.ts";
+import type { Control, ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 import { roundSeenTick } from "../../core/protocol/sighting.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
@@ -21,6 +14,8 @@ import type {
   TimelinePort,
 } from "../timeline/timeline.ts";
 import { Connection } from "./connection.ts";
+import { FollowRequests } from "./follow-requests.ts";
+import { lastUpdateAfter } from "./last-update.ts";
 import { Outbox } from "./outbox.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
@@ -66,6 +61,7 @@ export class Session {
     (event) => this.#owner.rejected(event),
     () => this.#seenTick(),
   );
+  readonly follows = new FollowRequests();
   id = "";
   status: Status = "connecting";
   error: TickworkError | undefined;
@@ -113,6 +109,7 @@ export class Session {
         ...identity,
         code: this.movedFrom ? undefined : this.setup?.code,
         attempt,
+        follow: this.setup?.following,
         firstEvent: this.outbox.firstEvent,
         sentTick: this.outbox.sentTick,
         eventsThrough: this.eventsThrough,
@@ -168,6 +165,7 @@ export class Session {
       this.outbox.resume(welcome, nowMs);
       this.#repeats.resume(welcome);
       this.#checkVersion(welcome);
+      this.follows.send(this.connection);
     }
     if (rejectedEvents) this.outbox.reject(rejectedEvents);
     if (packet.receipt) this.outbox.settle(packet.receipt);
@@ -205,11 +203,20 @@ export class Session {
     ) {
       this.#backlog = [{ packet, atMs }];
       this.#load(setup);
+    } else if (packet.control?.followAnswer) {
+      this.follows.settle(packet.control.followAnswer);
     } else if (this.timeline && (packet.update || packet.events)) {
       this.timeline.receive(packet, atMs);
       this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
       this.#serverTick = this.eventsThrough;
-      if (packet.update) this.#noteUpdate(packet.update, this.timeline.confirmedTick, atMs);
+      if (packet.update && this.setup)
+        this.lastUpdate = lastUpdateAfter(
+          this.lastUpdate,
+          packet.update,
+          this.eventsThrough,
+          atMs,
+          this.setup,
+        );
       this.#stateDueAtMs = atMs + QUIET_STATE_MS;
       if (this.timeline.isQuiet && !this.timeline.advance) this.#runIn(QUIET_STATE_MS);
       if (!setup) return;
@@ -219,15 +226,6 @@ export class Session {
       this.movedFrom = undefined;
       this.#runIn(0);
     }
-  }
-
-  #noteUpdate(update: Update, tick: number, atMs: number): void {
-    const { tickRate = 1, sendRate = 1 } = this.setup?.settings ?? {};
-    const sendTicks = Math.ceil(tickRate / sendRate);
-    const step = update.kind === "step" ? update : undefined;
-    const earlier = step ? this.lastUpdate?.heldTick : undefined;
-    const heldTick = step && step.ticks > sendTicks ? tick - sendTicks : earlier;
-    this.lastUpdate = { tick, heldTick, quietSinceMs: step?.isQuiet ? atMs : undefined };
   }
 
   #load(setup: Setup): void {
@@ -380,6 +378,7 @@ export class Session {
   }
 
   #hangUp(): void {
+    this.follows.settle();
     this.#stopTimer();
     this.#stopParting();
     this.#backlog = undefined;

@@ -49,6 +49,8 @@ export interface Hello {
   /** For the server's `authenticate`. */
   readonly token?: string;
   readonly spectate?: boolean;
+  /** Whom a spectator was following on its last link. */
+  readonly follow?: FollowTarget;
   /** `false`: refuse rather than make the room. */
   readonly create?: boolean;
   /** For the room, if this hello makes it. */
@@ -68,6 +70,9 @@ export interface Hello {
   /** The page has left, and the client is back only to hand over its last events. It neither joins nor replaces. */
   readonly parting?: boolean;
 }
+
+/** A player's id, or a world's slot. `null` is nobody. */
+export type FollowTarget = string | number | null;
 
 /** An input or event. `tick` is the first in which it may be run; 0 means at once. */
 export interface PayloadMessage {
@@ -92,9 +97,21 @@ export type ClientMessage =
   | { readonly kind: "pong"; readonly eventsThrough: number; readonly depthTicks?: number }
   | { readonly kind: "alive"; readonly eventsThrough: number }
   | { readonly kind: "leave" | "resync" }
+  | { readonly kind: "follow"; readonly target: FollowTarget }
   | { readonly kind: "desync"; readonly report: string };
 
-const KINDS = ["hello", "input", "event", "pong", "alive", "leave", "resync", "desync", "numbers"] as const;
+const KINDS = [
+  "hello",
+  "input",
+  "event",
+  "pong",
+  "alive",
+  "leave",
+  "resync",
+  "desync",
+  "numbers",
+  "follow",
+] as const;
 const SEEN = 0x80;
 /** What a number starts with. From `FIRST_INTEGER` on, that is all of it. */
 const [FLOAT64, FLOAT32, FIRST_INTEGER] = [0, 1, 2];
@@ -110,6 +127,7 @@ export function encodeClientMessage(message: ClientMessage): Uint8Array {
   if ("numbers" in message) writeNumbers(writer.uint(message.tick), message.numbers);
   if ("eventsThrough" in message) writer.int(message.eventsThrough);
   if (message.kind === "pong" && message.depthTicks) writer.uint(message.depthTicks);
+  if ("target" in message) writer.string(JSON.stringify(message.target));
   if ("report" in message) writer.string(message.report);
   return writer.take();
 }
@@ -140,11 +158,18 @@ function readMessage(kind: ClientMessage["kind"] | undefined, reader: ByteReader
     case "leave":
     case "resync":
       return { kind };
+    case "follow":
+      return { kind, target: asFollowTarget(parseJson(reader.string())) };
     case "desync":
       return { kind, report: reader.string() };
     default:
       throw malformed("a message of no known kind");
   }
+}
+
+function asFollowTarget(value: unknown): FollowTarget {
+  if (value === null || typeof value === "string" || Number.isFinite(value)) return value as FollowTarget;
+  throw malformed("a player to follow that is no id or slot");
 }
 
 function writeNumbers(writer: ByteWriter, numbers: readonly number[]): void {
@@ -205,5 +230,6 @@ function readHello(reader: ByteReader): Hello {
     isCount(hello.sentTick ?? 0, -1) &&
     isCount(hello.eventsThrough, -1);
   if (!isHello) throw malformed("a hello with a field missing or of the wrong type");
+  asFollowTarget(hello.follow ?? null);
   return hello as Hello;
 }

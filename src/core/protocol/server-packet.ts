@@ -18,7 +18,7 @@ import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import type { FactsChange } from "../simulation/facts-change.ts";
 import type { GameSettings } from "../simulation/game.ts";
-import type { Lineage } from "./client-message.ts";
+import type { FollowTarget, Lineage } from "./client-message.ts";
 import type { SendLimits } from "./limits.ts";
 import type { ListingUpdate, Waiting } from "./search.ts";
 
@@ -56,10 +56,17 @@ export interface Welcome extends RoomLocation {
 export interface Setup {
   readonly settings: GameSettings;
   readonly slot?: number;
+  /** The player whose view a spectator is sent, as it named that player. */
+  readonly following?: string | number;
   /** The hash of the game's bundle, for a client that has to run it. */
   readonly code?: string;
   /** Only under rollback, where every client draws the same random numbers. */
   readonly seed?: readonly number[];
+}
+
+export interface FollowAnswer {
+  readonly target: FollowTarget;
+  readonly isGranted: boolean;
 }
 
 export interface Control {
@@ -73,6 +80,8 @@ export interface Control {
   readonly droppedInput?: { readonly tick: number; readonly data: unknown };
   /** The serials of the client's events that were settled without reaching the game. A new link repeats them. */
   readonly rejectedEvents?: readonly number[];
+  /** In a packet of its own, after any snapshot that it caused. */
+  readonly followAnswer?: FollowAnswer;
   /** The link closes after it. */
   readonly refusal?: {
     readonly code: string;

@@ -103,3 +103,14 @@ export interface Emitted {
   /** The only peer that may see it; everyone when absent. For `SERVER_ID` it is an `Effect`. */
   readonly to?: string;
 }
+
+/** Who is in the game once these entries have run. */
+export function presentAfter(before: readonly string[], entries: readonly Entry[]): string[] {
+  let ids = [...before];
+  for (const { kind, id } of entries) {
+    if (kind === "join") ids.push(id);
+    else if (kind === "leave") ids = ids.filter((other) => other !== id);
+    else if (kind !== "timer") break;
+  }
+  return ids;
+}

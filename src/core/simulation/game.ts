@@ -20,6 +20,10 @@ export interface GameSettings {
   readonly inputDelayTicks?: number;
   /** Set if the game has a `history`. Its clients then say which tick they were looking at. */
   readonly maxRewindMs?: number;
+  /** Set if spectators see the game late. */
+  readonly spectatorDelayMs?: number;
+  /** Set if the game has a `mayFollow`. */
+  readonly isFollowable?: true;
   /** A world's inputs by name: which lane each rides, or that only the server may emit it. */
   readonly inputs?: Readonly<Record<string, "held" | "discrete" | "server">>;
 }
@@ -34,6 +38,13 @@ export interface Opening<Options = unknown> {
 }
 
 export const DEFAULT_OPENING: Opening = { key: "main", options: undefined, roster: [] };
+
+/** Somebody who watches a room. */
+export interface Spectator {
+  readonly id: string;
+  /** What the server's `authenticate` gave. */
+  readonly data: unknown;
+}
 
 /** Caps on what game code may build. Passing one fails the tick. */
 export interface StateLimits {

@@ -15,6 +15,8 @@ export const SHARED_MEMBERS: readonly string[] = [
   "precision",
   "history",
   "maxRewindMs",
+  "spectatorDelayMs",
+  "mayFollow",
 ];
 
 /** What differs between the kinds of game. */
@@ -28,6 +30,7 @@ interface KindOfGame {
 
 const MAX_TICK_RATE = 1000;
 const MAX_INPUT_DELAY_TICKS = 60;
+const MAX_SPECTATOR_DELAY_MS = 600_000;
 const REWIND_MS = { usual: 500, most: 2000 };
 
 /** What is thrown for a definition that cannot be loaded. */
@@ -79,6 +82,8 @@ export function readSettings(
   const sendRate = readRate(members, "sendRate", tickRate, `\`tickRate\` (${tickRate})`) ?? tickRate;
   const inputDelayTicks = readInteger(members, "inputDelayTicks", 0, MAX_INPUT_DELAY_TICKS);
   const maxRewindMs = readInteger(members, "maxRewindMs", 0, REWIND_MS.most) ?? REWIND_MS.usual;
+  const spectatorDelayMs = readInteger(members, "spectatorDelayMs", 0, MAX_SPECTATOR_DELAY_MS) ?? 0;
+  checkFunction(members, "mayFollow");
   return {
     kind: game.kind,
     sync,
@@ -89,6 +94,8 @@ export function readSettings(
     predict: predict && sync === "state",
     ...(inputDelayTicks !== undefined && { inputDelayTicks }),
     ...(members.history !== undefined && { maxRewindMs }),
+    ...(spectatorDelayMs > 0 && { spectatorDelayMs }),
+    ...(members.mayFollow !== undefined && { isFollowable: true }),
   };
 }
 

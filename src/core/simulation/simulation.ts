@@ -1,4 +1,5 @@
 import type { Emitted, Frame } from "./frame.ts";
+import type { Spectator } from "./game.ts";
 
 /** State that can be read and compared: a simulation, or a client's replica of one. */
 export interface StateSource<State = unknown> {
@@ -10,6 +11,9 @@ export interface StateSource<State = unknown> {
 
 /** Judges what a tick has emitted, if anything. If it throws, the tick has failed. */
 export type Vet = (frame: Frame, emitted: readonly Emitted[]) => void;
+
+/** Whether a spectator may be sent the view of the player with this id. */
+export type MayFollow = (spectator: Spectator, player: string) => boolean;
 
 /** One running game, room or world. Nothing above this interface knows which. */
 export interface Simulation<State = unknown> extends StateSource<State> {
@@ -39,6 +43,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   openFeed(): StateFeed;
   /** In a game that has a `listing`: the JSON of what that returns now. The state stays as it was, even if it throws. */
   readonly listing?: () => string | undefined;
+  /** In a game that has a `mayFollow`: that rule on the state as it stands, which it cannot change. */
+  readonly openFollowRule?: () => MayFollow;
   /** The player slot that a peer holds, in a game that has slots. */
   slotOf(id: string): number | undefined;
   /** The first place where another state of this game differs, with both values, in the author's names. */

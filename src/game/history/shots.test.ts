@@ -79,6 +79,26 @@ describe.each(["room", "world"])("perfectly aimed shots in a %s", (kind) => {
 });
 
 describe("in a room, they also hit", () => {
+  const links = [
+    { rttMs: 40, members: "" },
+    { rttMs: 120, members: "" },
+    { rttMs: 300, members: "maxRewindMs: 1500" },
+  ].flatMap((link) => [false, true].map((predict) => ({ ...link, predict })));
+
+  it.each(process.env.TICKWORK_FULL ? links : links.slice(3, 4))(
+    "over a WebSocket alone that stalls, at a round trip of $rttMs ms; predict: $predict",
+    async ({ rttMs, members, predict }) => {
+      const game = await loadRoom(members);
+      const seeds = process.env.TICKWORK_FULL ? SEEDS : [5];
+      let hits = 0;
+      for (const seed of seeds) {
+        const network = { ...linkOf(rttMs), datagrams: false };
+        hits += (await (await start(game, { seed, predict, network })).fire(100)).hits;
+      }
+      expect(hits / seeds.length).toBeGreaterThanOrEqual(99);
+    },
+  );
+
   it("when updates are rarer than ticks, and cut the corners of a curve", async () => {
     const { fire } = await start(await loadRoom("sendRate: 5"), { network: { latencyMs: 30 } });
     expect(await fire(30)).toEqual({ shots: 30, hits: 30 });

@@ -1,7 +1,7 @@
 import type { Classes } from "../../core/codec/kinds.ts";
 import type { EndOptions, KickOptions, LockOptions } from "../../core/simulation/effect.ts";
 import type { LeaveReason } from "../../core/simulation/frame.ts";
-import type { Opening, SyncMode } from "../../core/simulation/game.ts";
+import type { Opening, Spectator, SyncMode } from "../../core/simulation/game.ts";
 import type { TransferOptions } from "../../core/simulation/request.ts";
 import type { CallOf, Declared, Outside, ReplyInput } from "./outside.ts";
 
@@ -147,6 +147,13 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   history?(state: State): unknown;
   /** How far back `ctx.seenBy` may look. Default 500. */
   maxRewindMs?: number;
+  /** Spectators see the game this much later than players do. Default 0, and at most 600,000. */
+  spectatorDelayMs?: number;
+  /**
+   * Whether a spectator may be sent a player's view. It is asked again at each tick. `state` is frozen. Default: no.
+   * @example mayFollow: (state, spectator, playerId) => state.players[playerId].coach === spectator.id
+   */
+  mayFollow?(state: State, spectator: Spectator, playerId: string): boolean;
   /** Clients run `tick` ahead for their own inputs. With `view`, a view must be a `State` with parts left out. */
   predict?: boolean;
   /** Fixes the input delay of clients that predict. By default it adapts to their latency. */

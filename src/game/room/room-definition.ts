@@ -15,7 +15,7 @@ import { type InterestRules, readInterestRules } from "./interest/interest-rules
 import { Precision } from "./precision.ts";
 import { readClasses } from "./state-classes.ts";
 
-const FUNCTION_MEMBERS = ["tick", "init", "view", "history", "listing", "migrate"];
+const FUNCTION_MEMBERS = ["tick", "init", "view", "history", "listing", "mayFollow", "migrate"];
 const SILT_MEMBERS = ["wire", "delivery", "snapshotEvery"];
 const CALLBACK_NAME = /^on(Join|Leave|Message|Event|Input|Connect|Disconnect)$/;
 const DEFAULT_MAX_PEERS = 64;

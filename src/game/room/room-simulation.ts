@@ -3,6 +3,7 @@ import { describeDifference } from "../../core/codec/plain.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
 import { toSavedText } from "../../core/codec/saved-text.ts";
 import type { Tree } from "../../core/codec/tree.ts";
+import { askFollowRule } from "../../core/simulation/follow-rule.ts";
 import {
   type Emitted,
   type Entry,
@@ -40,6 +41,7 @@ export interface RoomKit extends Workspace {
 /** One running room. */
 export class RoomSimulation implements Simulation {
   readonly listing: Simulation["listing"];
+  readonly openFollowRule: Simulation["openFollowRule"];
   isAtRest = false;
   readonly #kit: RoomKit;
   readonly #state: RoomState;
@@ -58,6 +60,7 @@ export class RoomSimulation implements Simulation {
     this.#state = new RoomState(kit);
     this.#contexts = new TickContexts(seed, kit.definition.settings, kit.packages);
     if (kit.definition.room.listing) this.listing = this.#openListing();
+    if (kit.definition.room.mayFollow) this.openFollowRule = this.#followRule();
     this.#history = history;
     this.#isRemembered = history?.newest !== undefined;
     if (kit.recorder) this.#contexts.seenAt = (tick, behind) => this.#seenAt(tick, behind);
@@ -182,6 +185,15 @@ export class RoomSimulation implements Simulation {
       const state = copy.of(this.#state);
       // Without `init` there is no state until a tick has worked.
       return state === undefined ? undefined : listingJson(copy.guard(() => room.listing?.(state)));
+    };
+  }
+
+  #followRule(): Simulation["openFollowRule"] {
+    const copy = new FrozenCopy();
+    const { room } = this.#kit.definition;
+    return () => {
+      const state = copy.of(this.#state);
+      return (spectator, id) => askFollowRule((...given) => room.mayFollow?.(...given), state, spectator, id);
     };
   }
 

@@ -1,4 +1,4 @@
-import type { SyncMode } from "../../core/simulation/game.ts";
+import type { Spectator, SyncMode } from "../../core/simulation/game.ts";
 import type { RelevancyOptions } from "./feed/relevancy/relevancy-rules.ts";
 import type { ECSRunner } from "./runner.ts";
 import type { WorldCore } from "./state/world-state.ts";
@@ -30,6 +30,13 @@ export interface WorldOptions<Core = WorldCore, Status = unknown>
   listing?(core: NoInfer<Core>): Status;
   /** How far back `match.seenBy` may look. Default 500. */
   readonly maxRewindMs?: number;
+  /** Spectators see the game this much later than players do. Default 0, and at most 600,000. */
+  readonly spectatorDelayMs?: number;
+  /**
+   * Whether a spectator may be sent what the player in a slot is. It is asked again at each tick, and may only read `core`. Default: no.
+   * @example mayFollow: (core, spectator, slot) => core.Round.isOver === 1
+   */
+  mayFollow?(core: NoInfer<Core>, spectator: Spectator, slot: number): boolean;
 }
 
 /** A world, ready to be a game's default export. */

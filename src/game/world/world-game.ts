@@ -79,7 +79,8 @@ export function createWorldGame<Core>(
   blueprint.history?.checkSize(layout, settings, stateBytes);
   checkFunction(members, "listing");
   const listing = members.listing as ServeOptions["listing"];
-  const served: ServeOptions = { ...settings, listing, openFeed: planFeed(all, layout, classes) };
+  const mayFollow = members.mayFollow as ServeOptions["mayFollow"];
+  const served: ServeOptions = { ...settings, listing, mayFollow, openFeed: planFeed(all, layout, classes) };
   const create = (seed: Seed): WorldSimulation<Core> => new WorldSimulation(blueprint, seed, served);
   return {
     settings,

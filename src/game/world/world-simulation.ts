@@ -1,3 +1,4 @@
+import { askFollowRule, type FollowRule } from "../../core/simulation/follow-rule.ts";
 import {
   type Emitted,
   type Entry,
@@ -41,6 +42,7 @@ const LEAVE_REASONS = { left: 0, timeout: 1, moved: 2 };
 export interface ServeOptions extends GameSettings {
   readonly openFeed: FeedOpener;
   readonly listing?: (core: unknown) => unknown;
+  readonly mayFollow?: FollowRule<unknown, number>;
 }
 
 /** What one tick is given. A runner has no peers, and gives inputs by slot. */
@@ -63,6 +65,7 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   readonly isAtRest = false;
   readonly world: World<Core>;
   readonly listing: Simulation["listing"];
+  readonly openFollowRule: Simulation["openFollowRule"];
   readonly #blueprint: Blueprint;
   readonly #openFeed: FeedOpener | undefined;
   readonly #seedText: string;
@@ -74,10 +77,11 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
   #isMidTick = false;
   /** The first tick that has not succeeded. */
   #tick = 0;
+  #copy: WorldState | undefined;
 
   /** Starts from `saved`, if given, or else from whatever the systems' constructors set up. */
   constructor(blueprint: Blueprint, seed: Seed, served?: ServeOptions, saved?: SavedWorld) {
-    const { sync, predict = false, openFeed, listing } = served ?? {};
+    const { sync, predict = false, openFeed, listing, mayFollow } = served ?? {};
     this.#openFeed = openFeed;
     this.#blueprint = blueprint;
     this.#seedText = seed.join();
@@ -86,7 +90,13 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     this.world.runsEverywhere = sync === "rollback";
     this.state = this.world.state.core;
     this.memory = this.world.state.memory;
-    this.listing = listing && this.#openListing(listing);
+    this.listing = listing && (() => listingJson(listing(this.#copyOfCore()), plainOf));
+    if (mayFollow) {
+      this.openFollowRule = () => {
+        const core = this.#copyOfCore();
+        return (spectator, id) => askFollowRule(mayFollow, core, spectator, this.slotOf(id) as number);
+      };
+    }
     this.#slots = new PlayerSlots(this.memory);
     this.world.surroundings.slotOf = (id) => this.#slots.slotOf(id);
     if (blueprint.history) {
@@ -234,15 +244,12 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
     return #slots in source ? source.world.state.physics : undefined;
   }
 
-  /** A typed array cannot be frozen, so `listing` is given a copy, made only if the room is listed. */
-  #openListing(listing: (core: unknown) => unknown): () => string | undefined {
-    let copy: WorldState | undefined;
-    return () => {
-      this.#undoUnfinishedTick();
-      copy ??= new WorldState(this.memory.layout, this.#blueprint.classes);
-      copy.copyFrom(this.memory);
-      return listingJson(listing(copy.core), plainOf);
-    };
+  /** A typed array cannot be frozen, so code that may only read is given a copy. */
+  #copyOfCore(): unknown {
+    this.#undoUnfinishedTick();
+    this.#copy ??= new WorldState(this.memory.layout, this.#blueprint.classes);
+    this.#copy.copyFrom(this.memory);
+    return this.#copy.core;
   }
 
   #beginTick(): void {

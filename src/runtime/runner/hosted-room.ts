@@ -94,6 +94,7 @@ export class HostedRoom {
       journal: this.journal,
       mayTick: (nowMs) => nowMs < lease.untilMs,
       pacer: this,
+      clock,
       scratch,
       historyTicks,
       ...trace,

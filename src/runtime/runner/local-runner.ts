@@ -5,6 +5,7 @@ import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import { isStoppage } from "../../host/authority.ts";
 import { beingSaved, roomEnded } from "../../host/refusals.ts";
+import { delayRestarts } from "../../host/spectator-delay.ts";
 import { causeOfOldCode } from "../rooms/metadata.ts";
 import { storedBundleOf } from "../rooms/stored-bundle.ts";
 import type { RoomName, RoomWrite } from "../store.ts";
@@ -39,6 +40,9 @@ import { tellNodes } from "./tell-nodes.ts";
 /** A longer turn is felt by the rooms that share the thread. */
 const SLOW_MS = 8;
 const LOOK_AT_ALL_MS = 700;
+
+/** When a delayed spectator tries again that has come for the end of a room too soon. */
+const EARLY_RETRY_MS = 1000;
 
 interface RunGame {
   readonly policy: GamePolicy;
@@ -122,7 +126,15 @@ export class LocalRunner implements RoomRunner, RoomHolder {
     const host = await this.game(game).ended.open(roomId);
     try {
       if (!host || (hello.code ?? host.code) !== host.code) throw roomEnded();
-      return host.admit(link, guest, hello, this.services.clock.now());
+      const { clock } = this.services;
+      const { spectatorDelayMs } = host.settings;
+      if (
+        hello.spectate &&
+        spectatorDelayMs &&
+        (clock.date?.() ?? clock.now()) < host.lastTickAtMs + spectatorDelayMs
+      )
+        throw delayRestarts(EARLY_RETRY_MS);
+      return host.admit(link, guest, hello, clock.now());
     } finally {
       host?.dispose();
     }
@@ -193,6 +205,7 @@ export class LocalRunner implements RoomRunner, RoomHolder {
 
   stop(): void {
     this.services.scheduler.stop();
+    for (const { host } of this.rooms.values()) host.roster.delay?.close();
   }
 
   stir(room: HostedRoom): void {

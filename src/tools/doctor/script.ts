@@ -1,4 +1,5 @@
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
+import { roundSeenTick } from "../../core/protocol/sighting.ts";
 import {
   type Emitted,
   type Entry,
@@ -7,6 +8,7 @@ import {
   nowOf,
   SERVER_ID,
 } from "../../core/simulation/frame.ts";
+import type { GameSettings } from "../../core/simulation/game.ts";
 import { Timers } from "../../host/timers.ts";
 import { type MessageSource, pick } from "./messages.ts";
 
@@ -35,15 +37,18 @@ export class Script {
   facts: Facts;
   readonly #cast: Cast;
   readonly #tickRate: number;
+  /** Set if the game has a history, so that its entries are stamped. */
+  readonly #rewindTicks: number | undefined;
   readonly #timers = new Timers();
   readonly #draws = new KeyedRandom(new Uint8Array(16));
   readonly #present = new Set<string>();
   #players = 0;
-  #held = new Map<string, unknown>();
+  #held = new Map<string, Entry>();
 
-  constructor(cast: Cast, tickRate: number) {
+  constructor(cast: Cast, { tickRate, maxRewindMs }: GameSettings) {
     this.#cast = cast;
     this.#tickRate = tickRate;
+    this.#rewindTicks = maxRewindMs && (maxRewindMs * tickRate) / 1000;
     this.facts = { clock: [0, START_DATE_MS, tickRate] };
   }
 
@@ -71,8 +76,10 @@ export class Script {
     for (let sent = 0; sent < MESSAGES_A_TICK && tick >= CALM_TICKS && senders.length > 0; sent++) {
       const id = pick(senders, random);
       const message = random() < 0.5 ? messages(random) : undefined;
-      if (message?.lane === "event") events.push({ kind: "event", id, data: message.data });
-      else if (message) held.set(id, message.data);
+      if (!message) continue;
+      const stamp = this.#rewindTicks ? { behind: roundSeenTick(random() * this.#rewindTicks) } : undefined;
+      if (message.lane === "event") events.push({ kind: "event", id, data: message.data, ...stamp });
+      else held.set(id, { kind: "input", id, data: message.data, ...stamp });
     }
     const { nextAtMs } = this.#timers;
     if (nextAtMs < Infinity && nextAtMs > nowOf({ tick, facts: this.facts }) && random() < JUMP_CHANCE)
@@ -85,7 +92,7 @@ export class Script {
       ...joining.map((id): Entry => ({ kind: "join", id })),
       ...leaving.map((id): Entry => ({ kind: "leave", id, reason: random() < 0.5 ? "left" : "timeout" })),
       ...events,
-      ...[...held.keys()].sort().map((id): Entry => ({ kind: "input", id, data: held.get(id) })),
+      ...[...held.keys()].sort().map((id) => held.get(id) as Entry),
     ];
   }
 
@@ -97,9 +104,7 @@ export class Script {
     this.#timers.follow(frame, emitted);
     for (const { id } of entries) if (id !== SERVER_ID) this.#present.add(id);
     for (const { id, kind } of entries) if (kind === "leave") this.#present.delete(id);
-    this.#held = new Map(
-      entries.flatMap((entry) => (entry.kind === "input" ? [[entry.id, entry.data]] : [])),
-    );
+    this.#held = new Map(entries.flatMap((entry) => (entry.kind === "input" ? [[entry.id, entry]] : [])));
   }
 }
 

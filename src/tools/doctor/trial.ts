@@ -115,7 +115,7 @@ class Trial {
     const first = plan.start(this.#game);
     this.#constants = this.#game.settings.kind === "room" ? new Constants(subject, realm) : undefined;
     this.#syncTest = new SyncTest(subject, plan.seed, first);
-    this.#script = new Script(plan.cast(this.#game, first), this.#game.settings.tickRate);
+    this.#script = new Script(plan.cast(this.#game, first), this.#game.settings);
     this.#feed = first.openFeed();
     this.#playedSteps = subject.counter.steps - firstStep;
   }

@@ -142,18 +142,36 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
       eventsThrough,
     });
     // Time passes only in `run`, so a test that waited for the server's answer would never go on.
-    const { leave } = client;
-    Object.assign(client, { leave: async () => void leave() });
+    const { leave, follow } = client;
+    Object.assign(client, {
+      leave: async () => void leave(),
+      follow: (player?: string | number) => this.#inTurn(() => this.#awaitAnswer(follow(player))),
+    });
     this.#players.set(client, { device, secret, client });
     const admission = admitted<Client<View, Cmd, Action>>(client);
+    const delayMs = spectate ? (this.#server.room.settings.spectatorDelayMs ?? 0) : 0;
     const isAnswered = (): boolean => client.status !== "connecting";
     // It is answered while time passes, before anyone listens.
     admission.catch(() => {});
-    await this.#server.runUntil(clock.now() + JOIN_TIMEOUT_MS, isAnswered);
+    await this.#server.runUntil(clock.now() + JOIN_TIMEOUT_MS + delayMs, isAnswered);
     if (!isAnswered()) client.leave();
     return admission.catch((refusal: TickworkError) => {
       throw this.#explained(refusal, this.#guests.get(secret)?.id);
     });
+  }
+
+  /** Lets time pass until the server has answered, or would have. */
+  async #awaitAnswer(answer: Promise<boolean>): Promise<boolean> {
+    const { clock, room } = this.#server;
+    const untilMs = clock.now() + JOIN_TIMEOUT_MS;
+    let isAnswered = false;
+    const note = (): void => {
+      isAnswered = true;
+    };
+    answer.then(note, note);
+    while (!isAnswered && clock.now() < untilMs)
+      await this.#server.runUntil(clock.now() + Math.min(50, 1000 / room.settings.tickRate));
+    return isAnswered && answer;
   }
 
   async run(ticks = 1): Promise<void> {

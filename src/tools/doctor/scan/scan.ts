@@ -60,7 +60,7 @@ function walkGame(walk: Walk, outline: Outline, payload: Payload): void {
 
   walk.run("play", () => {
     callMember(games, "tick", [ANYTHING, inputsOf(walk, payload), contextOf(walk)]);
-    for (const name of ["view", "history", "migrate", "visible", "listing"])
+    for (const name of ["view", "history", "migrate", "visible", "listing", "mayFollow"])
       callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
     callMember(read(walk, games, "interest", site), "center", [ANYTHING, SOME_SCALAR]);
     callMember(systemsOf(walk, games, site), "update", [SOME_SCALAR]);

@@ -1,0 +1,191 @@
+import { FrameDecoder, FrameEncoder } from "../core/journal/frame-stream.ts";
+import type { Refusal } from "../core/protocol/refusal.ts";
+import { type Frame, presentAfter } from "../core/simulation/frame.ts";
+import { Authority, type Guard, type Outcome } from "./authority.ts";
+import { Broadcaster } from "./broadcaster.ts";
+import type { HostOptions } from "./host.ts";
+import type { SelectViewers } from "./replication.ts";
+import { Roster } from "./roster.ts";
+
+/** What a waiting frame takes in memory beside its bytes. */
+const FRAME_OVERHEAD_BYTES = 200;
+/** The most frames that one turn runs. With nobody watching they share a guard, which costs more than most ticks. */
+const FRAMES_AT_ONCE = 8;
+/** With no frame due, links are looked after this often. */
+const IDLE_TURN_MS = 100;
+const NOBODY: SelectViewers = () => undefined;
+
+interface WaitingFrame {
+  readonly tick: number;
+  readonly dueAtMs: number;
+  readonly bytes: Uint8Array;
+}
+
+/**
+ * A second simulation of a room, which runs each frame once it is `spectatorDelayMs` old. Spectators are served from it
+ * alone, so nothing that they are sent can depend on a later tick.
+ */
+export class DelayedCopy {
+  readonly roster: Roster;
+  /** What its waiting frames take. */
+  bytes = 0;
+  readonly #live: Authority;
+  readonly #authority: Authority;
+  readonly #broadcaster: Broadcaster;
+  readonly #guard: Guard;
+  readonly #delayMs: number;
+  readonly #encoder: FrameEncoder;
+  readonly #decoder: FrameDecoder;
+  #waiting: WaitingFrame[] = [];
+  #players: readonly string[];
+  /** The last tick that it ran, or started from, and when that was due. */
+  #last: { readonly tick: number; readonly dueAtMs: number };
+  #turnedAtMs = Number.NEGATIVE_INFINITY;
+  /** Whether links have been brought level since the last frame. */
+  #isSettled = false;
+  #ending: { readonly refusal: Refusal; readonly dueAtMs: number } | undefined;
+
+  /** Starts from the room as it stands. */
+  constructor(
+    live: Roster,
+    code: string,
+    { guard, scratch }: Pick<HostOptions, "guard" | "scratch">,
+    nowMs: number,
+  ) {
+    const { game, seed, nextTick } = live.authority;
+    const saved = live.authority.simulation.save();
+    const simulation = guard(() => game.restore(seed, saved), { savedBytes: saved.length });
+    this.#live = live.authority;
+    this.#guard = guard;
+    this.#delayMs = game.settings.spectatorDelayMs ?? 0;
+    this.#players = [...live.inbox.presentIds(), ...live.inbox.keptLeaves.keys()];
+    this.#last = { tick: nextTick - 1, dueAtMs: nowMs + this.#delayMs };
+    this.#encoder = new FrameEncoder(scratch);
+    this.#decoder = new FrameDecoder(this.#encoder.snapshot(), nextTick);
+    this.#authority = new Authority(game, { seed, simulation, nextTick }, guard, { scratch });
+    this.roster = new Roster(this.#authority, live.options, nowMs);
+    this.roster.lineage = live.lineage;
+    this.#broadcaster = new Broadcaster(this.roster, code, undefined, nowMs, scratch?.pool, () => [
+      ...this.#players,
+    ]);
+  }
+
+  /** When `advance` is next to be called. */
+  get dueAtMs(): number {
+    const frameAtMs = this.#waiting.at(0)?.dueAtMs ?? Infinity;
+    if (this.roster.everyone.length > 0) return Math.min(frameAtMs, this.#turnedAtMs + IDLE_TURN_MS);
+    return this.#waiting.at(FRAMES_AT_ONCE - 1)?.dueAtMs ?? frameAtMs + IDLE_TURN_MS;
+  }
+
+  /** Whether the room is gone, and nobody is left to see the rest. */
+  get isOver(): boolean {
+    return this.#ending !== undefined && this.roster.everyone.length === 0;
+  }
+
+  /** Takes a frame that has just entered the room's log. */
+  record(frame: Frame, nowMs: number): void {
+    const bytes = this.#encoder.encode(frame);
+    this.#waiting.push({ tick: frame.tick, dueAtMs: nowMs + this.#delayMs, bytes });
+    this.bytes += bytes.length + FRAME_OVERHEAD_BYTES;
+  }
+
+  /** The room has closed its links. Its spectators are told so in their own time. */
+  end(refusal: Refusal, nowMs: number): void {
+    this.#ending ??= { refusal, dueAtMs: nowMs + this.#delayMs };
+  }
+
+  /** For the test kit: all that waits has waited this much longer. */
+  age(ms: number): void {
+    this.#waiting = this.#waiting.map((frame) => ({ ...frame, dueAtMs: frame.dueAtMs - ms }));
+    this.#last = { ...this.#last, dueAtMs: this.#last.dueAtMs - ms };
+  }
+
+  /** Runs what is due, and serves the links. After a throw it cannot go on. */
+  advance(nowMs: number): void {
+    this.#turnedAtMs = nowMs;
+    this.roster.expire(nowMs);
+    const due = this.#waiting.slice(0, FRAMES_AT_ONCE).filter(({ dueAtMs }) => dueAtMs <= nowMs);
+    this.#waiting.splice(0, due.length);
+    const isShown = this.roster.everyone.some(({ channel }) => channel?.isWelcomed);
+    if (isShown) for (const frame of due) this.#show(frame, nowMs);
+    else if (due.length > 0) this.#runUnseen(due);
+    const { log, game, simulation } = this.#authority;
+    if (log.isFull) log.startSegment(game, simulation);
+    if (this.roster.everyone.length === 0 || (this.#waiting.at(0)?.dueAtMs ?? Infinity) <= nowMs) return;
+    if (nowMs < this.#last.dueAtMs) this.#broadcaster.ping(nowMs);
+    else if (this.#ending && nowMs >= this.#ending.dueAtMs) this.#conclude(this.#ending.refusal, nowMs);
+    else if (due.length === 0 || !isShown) this.#idle(nowMs);
+  }
+
+  dispose(): void {
+    this.#authority.dispose();
+  }
+
+  #runUnseen(due: readonly WaitingFrame[]): void {
+    const frames = due.map((waiting) => this.#take(waiting));
+    const run = (): void => {
+      for (const frame of frames) this.#run(frame, NOBODY);
+    };
+    this.#guard(run, { ticks: frames.length });
+    for (const frame of frames) this.#log(frame);
+  }
+
+  #show(waiting: WaitingFrame, nowMs: number): void {
+    const authority = this.#authority;
+    const frame = this.#take(waiting);
+    const viewers = this.#broadcaster.selectViewers(frame.tick, nowMs);
+    const result = authority.resolve(this.#guard(() => this.#run(frame, viewers), { ticks: 2 }));
+    this.#log(frame);
+    this.#broadcaster.broadcast(result, nowMs, authority.replication.encode(result, true, authority));
+  }
+
+  #take({ tick, dueAtMs, bytes }: WaitingFrame): Frame {
+    const frame = { ...this.#decoder.decode(bytes), tick };
+    this.bytes -= bytes.length + FRAME_OVERHEAD_BYTES;
+    this.#players = presentAfter(this.#players, frame.entries);
+    this.#last = { tick, dueAtMs };
+    this.#isSettled = false;
+    return frame;
+  }
+
+  #run(frame: Frame, viewers: SelectViewers): Outcome {
+    const attempted = this.#authority.attempt(frame, viewers);
+    if ("thrown" in attempted) throw attempted.thrown;
+    return attempted;
+  }
+
+  #log(frame: Frame): void {
+    const { log } = this.#authority;
+    log.sleep(frame.tick - log.nextTick);
+    log.append(frame);
+  }
+
+  /** Between frames the room was asleep, or paused, or is just slow. */
+  #idle(nowMs: number): void {
+    const { log, game } = this.#authority;
+    const passedTicks = Math.floor(((nowMs - this.#last.dueAtMs) * game.settings.tickRate) / 1000);
+    const isOwed = this.roster.everyone.some(
+      ({ channel, asksToFollow }) =>
+        channel?.updatedTick === undefined || channel.needsResync || asksToFollow !== undefined,
+    );
+    if (isOwed || (passedTicks > 1 && !this.#isSettled)) this.#standStill(nowMs);
+    const nextFrameTick = this.#waiting.at(0)?.tick ?? this.#live.nextTick;
+    const sleptTicks = Math.min(nextFrameTick, this.#last.tick + 1 + passedTicks) - log.nextTick;
+    if (sleptTicks > 0 && this.#isSettled) {
+      log.sleep(sleptTicks);
+      this.#broadcaster.sendSlept(nowMs);
+    } else this.#broadcaster.ping(nowMs);
+  }
+
+  #standStill(nowMs: number): void {
+    const authority = this.#authority;
+    const result = authority.skip(authority.nextTick - 1, this.#broadcaster.selectViewers(undefined, nowMs));
+    this.#broadcaster.broadcast({ ...result, frame: { ...result.frame, facts: this.#decoder.facts } }, nowMs);
+    this.#isSettled = true;
+  }
+
+  #conclude(refusal: Refusal, nowMs: number): void {
+    this.#standStill(nowMs);
+    this.roster.disconnectAll(refusal, nowMs);
+  }
+}
