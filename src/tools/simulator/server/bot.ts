@@ -5,6 +5,7 @@ import { followRoom } from "../../../client/timeline/follow-room.ts";
 import { followWorld } from "../../../client/timeline/follow-world.ts";
 import { runGameAhead } from "../../../client/timeline/run-ahead.ts";
 import { resolveLimits } from "../../../core/protocol/limits.ts";
+import type { Link } from "../../../core/protocol/link.ts";
 import type { Search } from "../../../core/protocol/search.ts";
 import { ServerPacketReader } from "../../../core/protocol/server-packet.ts";
 import { Draws } from "../draws.ts";
@@ -33,6 +34,7 @@ export class Bot {
   readonly client: GameClient<unknown, unknown>;
   readonly #cluster: Cluster;
   readonly #route: Route;
+  #roomId: string | undefined;
   #values = 0;
   #mayPressAtMs = 0;
   /** Some page of its account has asked to be moved. */
@@ -50,7 +52,7 @@ export class Bot {
       clock,
       network,
       random,
-      (link, url) => cluster.accept(link, url, address),
+      (link, url) => cluster.accept(this.#tap(link), url, address),
       resolveLimits(),
     );
     this.trace = this.#beginStay(number, game, find?.kind);
@@ -132,6 +134,28 @@ export class Bot {
     return stay;
   }
 
+  /** A client does not say which life of a room it is in, nor under which claim. */
+  #tap(link: Link): Link {
+    const reader = new ServerPacketReader();
+    return {
+      send: (packet) => {
+        const { welcome, redirect } = reader.read(packet)?.control ?? {};
+        this.#roomId = (welcome ?? redirect)?.roomId ?? this.#roomId;
+        if (welcome)
+          this.#cluster.trace.welcomes.push({
+            account: this.options.account,
+            roomId: welcome.roomId,
+            epoch: welcome.lineage.at(-1)?.[0],
+          });
+        link.send(packet);
+      },
+      close: () => link.close(),
+      get bufferedBytes() {
+        return link.bufferedBytes;
+      },
+    };
+  }
+
   #nextValue(): number {
     return this.trace.number * VALUES_PER_BOT + ++this.#values;
   }
@@ -175,11 +199,7 @@ export class Bot {
     client.on("desync", () => this.trace.desyncs++);
     client.on("status", () => {
       if (this.isOpen || !client.error) return;
-      const reader = new ServerPacketReader();
-      for (const packet of this.#route.received) {
-        const { welcome, redirect } = reader.read(packet)?.control ?? {};
-        this.trace.roomId = (welcome ?? redirect)?.roomId ?? this.trace.roomId;
-      }
+      this.trace.roomId = this.#roomId;
       this.trace.error = { atMs: clock.now(), code: client.error.code };
     });
   }

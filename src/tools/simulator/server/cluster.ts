@@ -71,6 +71,7 @@ export class Cluster {
       audits: [],
       mail: [],
       bots: [],
+      welcomes: [],
       logs: [],
       surprises: [],
       rooms: [],

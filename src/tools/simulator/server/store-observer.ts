@@ -39,9 +39,9 @@ export class StoreObserver {
       for (const write of parameters[1] as RoomWrite[])
         if (!(result as Committed).fenced.includes(write.id)) this.#noteWrite(process, write);
     } else if (method.endsWith("claim") && result && "epoch" in (result as Claimed)) {
-      const [{ game, key }, { id, nextSeq }] = [parameters[0] as RoomName, result as Claimed];
+      const [{ game, key }, { id, epoch, nextSeq }] = [parameters[0] as RoomName, result as Claimed];
       this.#names.set(id, `${game}/${key}`);
-      this.#add({ kind: "claim", process, roomId: id, isReclaim: method === "reclaim" });
+      this.#add({ kind: "claim", process, roomId: id, epoch, isReclaim: method === "reclaim" });
       const writer = this.#writers.get(`${process} ${id}`);
       if (writer) Object.assign(writer, { nextSeq, count: 0 });
     }

@@ -73,6 +73,7 @@ export interface StoreChange {
   readonly name: string;
   /** A claim's: whether it is for a room that the node has in memory. */
   readonly isReclaim?: boolean;
+  readonly epoch?: number;
   /** A write's: what the room's log gained by it, and the code of each of its checkpoints. */
   readonly entries: readonly LogEntry[];
   readonly codes: readonly string[];
@@ -130,7 +131,7 @@ export interface BotTrace {
   /** Every packet that it was sent. */
   readonly packets: readonly Uint8Array[];
   key?: string;
-  /** Of the last welcome or move that it was sent before it was closed. */
+  /** Of the last welcome or move that its page had been sent when it was closed. */
   roomId?: string;
   firstTick?: number;
   /** Its latest confirmed state: the tick, the length of the log, and the code that it runs itself. */
@@ -173,6 +174,8 @@ export interface Trace {
     doneAtMs?: number;
   }[];
   readonly bots: BotTrace[];
+  /** Each that was sent, with the epoch of the claim that its room was taken up under. */
+  readonly welcomes: { readonly account: number; readonly roomId?: string; readonly epoch?: number }[];
   readonly logs: { readonly atMs: number; readonly level: string; readonly text: string }[];
   /** What a listener or a clean stop threw, and why a process could not start on a store that worked. */
   readonly surprises: string[];

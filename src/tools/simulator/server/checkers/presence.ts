@@ -25,22 +25,17 @@ export function joinsAndLeavesAlternate({ rooms }: Trace): void {
 }
 
 /** Nobody is said to have left who did not, or times out within the grace time, whatever is sent to others. */
-export function leavesHaveReasons({ changes, bots, settings, faults }: Trace): void {
-  // What a stalled link hands over at last may be from a node that has died since, and is no sign of contact.
-  const outlived = faults.filter(
-    ({ kind, fromMs, untilMs }) =>
-      kind === "link" &&
-      faults.some((kill) => kill.kind === "kill" && kill.fromMs >= fromMs && kill.fromMs <= untilMs),
-  );
+export function leavesHaveReasons({ changes, bots, settings, faults, welcomes }: Trace): void {
+  // What a stalled link hands over at last was sent long before, and is no sign of contact.
   const contactsOf = ({ number, bornAtMs, updatesAtMs }: BotTrace): number[] => [
     bornAtMs,
     ...updatesAtMs.filter(
       (atMs) =>
-        !outlived.some(({ bot, untilMs }) => bot === number && atMs >= untilMs && atMs < untilMs + SLACK_MS),
+        !faults.some(({ bot, untilMs }) => bot === number && atMs >= untilMs && atMs < untilMs + SLACK_MS),
     ),
   ];
   const judged = new Set<string>();
-  for (const { roomId, name, entries, atMs } of changes) {
+  for (const { roomId, name, entries, atMs, process } of changes) {
     for (const { kind, account, tick } of entries) {
       const key = `${roomId} ${account} ${tick}`;
       if ((kind !== LEFT && kind !== TIMED_OUT) || judged.has(key)) continue;
@@ -55,6 +50,21 @@ export function leavesHaveReasons({ changes, bots, settings, faults }: Trace): v
       const hasCause = (bot: BotTrace): boolean =>
         (bot.left !== undefined && !bot.left.isMove && bot.left.atMs <= atMs) ||
         (kind === TIMED_OUT && (wasAway(bot) || bot.notes.some(({ action }) => action === WHISPER)));
+      // Grace time counts from a resumption, whatever the page still hears from the room's earlier node.
+      const claim = changes.findLast(
+        (each) =>
+          each.kind === "claim" &&
+          !each.isReclaim &&
+          each.roomId === roomId &&
+          each.process === process &&
+          each.atMs <= atMs,
+      );
+      const isNotBack =
+        kind === TIMED_OUT &&
+        atMs - (claim?.atMs ?? atMs) >= settings.graceMs - SLACK_MS &&
+        !welcomes.some(
+          (each) => each.account === account && each.roomId === roomId && each.epoch === claim?.epoch,
+        );
       // The store forgot its move or the room's end, so it is back in a room that its page has left.
       const isUndone =
         kind === TIMED_OUT &&
@@ -71,7 +81,7 @@ export function leavesHaveReasons({ changes, bots, settings, faults }: Trace): v
         isServersKey(name.split("/")[1]) &&
         own.some(({ find, game, key, bornAtMs }) => find && bornAtMs <= atMs && `${game}/${key}` !== name);
       assert.ok(
-        isUndone || isPassedOver || own.some(hasCause),
+        isNotBack || isUndone || isPassedOver || own.some(hasCause),
         `Account ${account} was put out of ${name} at tick ${tick}.`,
       );
     }

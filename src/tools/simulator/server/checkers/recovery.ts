@@ -53,10 +53,9 @@ export function everyoneLeaves({ rooms }: Trace): void {
 export function nothingElseFails(trace: Trace): void {
   assert.equal(trace.surprises.length, 0, trace.surprises[0]);
   for (const { level, text, atMs } of trace.logs) {
-    // Its count of repeats comes later, and without these words.
-    const isNodeAway = /this one cannot reach/.test(text)
-      ? !isCalm(trace, -1, atMs, atMs)
-      : /--private-url/.test(text);
+    // A count of repeats lacks the context that the first line was judged by.
+    if (/\(\d+ more times?\)$/.test(text)) continue;
+    const isNodeAway = /this one cannot reach/.test(text) && !isCalm(trace, -1, atMs, atMs);
     assert.ok(level === "info" || EXPECTED_LOG.test(text) || isNodeAway, text);
   }
   for (const bot of trace.bots) {
