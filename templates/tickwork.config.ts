@@ -10,6 +10,7 @@ export default defineConfig({
     chess: { ...chess, entry: "./chess/room.ts" },
     "chess-inbox": { ...inbox, entry: "./chess/inbox.ts" },
     arena: "./arena/game.ts",
+    shooter: "./shooter/room.ts",
     football: "./football/game.ts",
     playground: "./playground/game.ts",
     minimal: "./minimal/room.ts",

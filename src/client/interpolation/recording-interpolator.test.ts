@@ -25,7 +25,11 @@ const MODES = [{ sync: "state" }, { sync: "state", predict: true }, { sync: "rol
 
 async function start(kind: string, mode: object = {}, keepMs = 1000) {
   const { game, entities, key, x, move } = GAMES[kind];
-  const match = createMatch<any, unknown, any>(game, { network: { latencyMs: 40 }, ...mode });
+  const match = createMatch<any, unknown, any>(game, {
+    network: { latencyMs: 40 },
+    stuckMs: Infinity,
+    ...mode,
+  });
   onTestFinished(() => match.close());
   const client = await match.join();
   const view = createRecordingInterpolator(client, { keepMs });
