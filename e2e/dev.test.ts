@@ -279,7 +279,7 @@ it("follows saves as editors make them, and files that are new or outside the pr
   }
 });
 
-it("refuses other origins, and serves neither the config nor the data folder", async () => {
+it("lets pages of this machine play, refuses other sites, and serves neither the config nor the data folder", async () => {
   const project = makeProject({
     ...PAGE,
     "room.ts": room(),
@@ -295,8 +295,14 @@ it("refuses other origins, and serves neither the config nor the data folder", a
       socket.on("open", () => resolve(socket.close() ?? 101));
       socket.on("unexpected-response", (_, response) => resolve(response.statusCode));
     });
-  expect(await statusFor({ origin: `http://${host}` })).toBe(101);
-  for (const origin of ["http://evil.example", "http://127.0.0.1:1", "null"])
+  for (const origin of [`http://${host}`, "http://127.0.0.1:1", "http://localhost:1"])
+    expect(await statusFor({ origin }), origin).toBe(101);
+  for (const origin of [
+    "http://evil.example",
+    `http://localhost.evil.example:${port}`,
+    "http://192.0.2.1",
+    "null",
+  ])
     expect(await statusFor({ origin }), origin).toBe(403);
   const rebound = `evil.example:${port}`;
   expect(await statusFor({ origin: `http://${rebound}`, host: rebound })).toBe(403);

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { bundleDevtools } from "./bundle-devtools.js";
 import { bundleMath } from "./bundle-math.js";
+import { bundleTimelines } from "./bundle-timelines.js";
 import { unwrapImports } from "./unwrap-imports.js";
 
 const staging = `dist.${process.pid}`;
@@ -14,6 +15,7 @@ try {
   if (tsc.exitCode !== 0) throw new Error("tsc failed.");
   await bundleMath(staging);
   unwrapImports(staging);
+  await bundleTimelines(staging);
   if (existsSync(`${staging}/cli/main.js`)) chmodSync(`${staging}/cli/main.js`, 0o755);
   rmSync("dist", { recursive: true, force: true });
   renameSync(staging, "dist");

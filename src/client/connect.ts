@@ -8,6 +8,7 @@ import { type Claim, claimForSearch, claimSecret, randomToken } from "./identity
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
 import type { Platform } from "./platform.ts";
+import { proxySafe } from "./proxy-safe.ts";
 import { dialServer, type Transport } from "./transport/dual-socket.ts";
 
 export interface ConnectOptions {
@@ -138,7 +139,7 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
     signal?.removeEventListener("abort", client.leave);
     note(false);
   });
-  return client;
+  return proxySafe(client);
 }
 
 export function platformFor(
@@ -173,14 +174,17 @@ export function platformFor(
 export function endpointOf(url: string | URL | undefined): URL {
   const page = (url === undefined ? firstAddress() : undefined) ?? globalThis.location?.href;
   const address = String(url ?? ".").replace(/^ws(?=s?:)/i, "http");
-  const endpoint = URL.canParse(address, page) ? new URL(address, page) : undefined;
-  if (!endpoint || !/^https?:$/.test(endpoint.protocol)) {
-    throw new TickworkError(
-      "bad-url",
-      `"${url ?? ""}" is no server address. Give one such as http://localhost:3000.`,
-    );
+  try {
+    const endpoint = new URL(address, page);
+    if (/^https?:$/.test(endpoint.protocol))
+      return new URL(endpoint.pathname.replace(/\/*$/, "/tickwork"), endpoint);
+  } catch {
+    // It is no URL at all.
   }
-  return new URL(endpoint.pathname.replace(/\/*$/, "/tickwork"), endpoint);
+  throw new TickworkError(
+    "bad-url",
+    `"${url ?? ""}" is no server address. Give one such as http://localhost:3000.`,
+  );
 }
 
 /** A page that moves on to a path such as `/game/K7QM`, or is reloaded there, keeps its server and so its identity. */

@@ -1,6 +1,10 @@
 import type { Classes } from "../core/codec/kinds.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
+import type { ModuleLoader } from "../game/game-module.ts";
+import { importUrl, retrying } from "./download.ts";
 import { followRoom } from "./timeline/follow-room.ts";
+import type * as Served from "./timeline/served.ts";
+import { SERVED_TIMELINES } from "./timeline/served-name.ts";
 import type { OpenTimeline } from "./timeline/timeline.ts";
 
 /** Gets the code that a setup calls for. A state-synced room needs none, and no page pays for more than it uses. */
@@ -10,29 +14,29 @@ export function loadTimeline(
   trustServerCode: boolean,
   classes: Classes | undefined,
 ): OpenTimeline | Promise<OpenTimeline> {
-  if (setup.code !== undefined) {
-    const load = serverCode(endpoint, trustServerCode);
-    return Promise.all([import("./timeline/run-ahead.ts"), load(setup.code)]).then(([{ runAhead }, module]) =>
-      runAhead(module, setup, load),
+  const { code } = setup;
+  if (!code && setup.settings.kind === "room") return (port) => followRoom(port, classes);
+  return retrying((fragment) => {
+    const load = serverCode(endpoint, trustServerCode, fragment);
+    const open = async (chunk: Promise<unknown>): Promise<OpenTimeline> => {
+      const [timelines, module] = await Promise.all([chunk as Promise<typeof Served>, code && load(code)]);
+      return code ? timelines.runAhead(module, setup, load) : timelines.followWorld;
+    };
+    // Only the bundler knows a chunk's URL, so a browser that remembers its failure can never be asked for it again.
+    return open(code ? import("./timeline/run-ahead.ts") : import("./timeline/follow-world.ts")).catch(
+      (thrown) => open(load(SERVED_TIMELINES)).catch(() => Promise.reject(thrown)),
     );
-  }
-  if (setup.settings.kind === "room") return (port) => followRoom(port, classes);
-  return import("./timeline/follow-world.ts").then(({ followWorld }) => followWorld);
+  });
 }
 
 /** Imports the modules that a server gives out, by name. */
-export function serverCode(endpoint: URL, trustServerCode: boolean): (name: string) => Promise<unknown> {
-  return (name) =>
-    importCode(
-      new URL(`${endpoint.pathname}/code/${encodeURIComponent(name)}.js`, endpoint),
-      trustServerCode,
+export function serverCode(endpoint: URL, trustServerCode: boolean, fragment = ""): ModuleLoader {
+  return async (name) => {
+    const url = new URL(`${endpoint.pathname}/code/${encodeURIComponent(name)}.js${fragment}`, endpoint);
+    return importUrl(
+      globalThis.process?.versions?.node
+        ? await (await import("./node-code.ts")).downloadCode(url, trustServerCode)
+        : url.href,
     );
-}
-
-async function importCode(url: URL, trustServerCode: boolean): Promise<unknown> {
-  // Two statements, as Vite cannot rewrite an `import()` that a bundler has inlined into another's argument.
-  let source = url.href;
-  if (globalThis.process?.versions?.node)
-    source = await (await import("./node-code.ts")).downloadCode(url, trustServerCode);
-  return import(/* @vite-ignore */ /* webpackIgnore: true */ source);
+  };
 }

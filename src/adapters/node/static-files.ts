@@ -46,6 +46,8 @@ export function createFileServer(folder: string): FileServer {
     send(request, path, { root, dotfiles: WELL_KNOWN.test(path) ? "allow" : "ignore" })
       .on("headers", (_: unknown, file: string, stats: Stats) => {
         response.setHeader("Cache-Control", hashed.has(file) ? FOREVER : "no-cache");
+        // A page in a sandboxed frame has no origin, so even its own scripts are another origin's.
+        if (hashed.has(file)) response.setHeader("Access-Control-Allow-Origin", "*");
         // Not the time of modification: a reproducible image fixes that, and a new index.html keeps its size.
         response.setHeader("ETag", `W/"${stats.size}-${stats.ctimeMs}"`);
       })

@@ -3,6 +3,7 @@ import type { ConnectOptions } from "../../client/connect.ts";
 import { admitted, GameClient } from "../../client/game-client.ts";
 import type { ActionOf, CmdOf, ResultOf, ViewOf } from "../../client/game-types.ts";
 import { randomToken } from "../../client/identity.ts";
+import { proxySafe } from "../../client/proxy-safe.ts";
 import { TickworkError } from "../../core/errors.ts";
 import type { Config } from "../../runtime/config.ts";
 import { sleep } from "../../runtime/timers.ts";
@@ -66,7 +67,7 @@ export async function openLocal<Game = unknown>(
     const identity = { ...options, room: String(room), secret, instance: randomToken(), eventsThrough: -1 };
     const client = new GameClient(runtime.platform, identity);
     if (!options.spectate) players[index] = client;
-    return admitted(client);
+    return admitted(proxySafe(client));
   }
 
   async function close(): Promise<void> {

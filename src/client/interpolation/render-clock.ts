@@ -1,3 +1,5 @@
+import { proxySafe } from "../proxy-safe.ts";
+
 /** The delay covers the latest update of the last one to two such windows. */
 const WINDOW_MS = 1000;
 const MARGIN_MS = 2;
@@ -31,6 +33,7 @@ export class RenderClock {
   constructor(tickRate: number, maxJitterMs = MAX_JITTER_MS) {
     this.#tickMs = 1000 / tickRate;
     this.maxJitterMs = maxJitterMs;
+    proxySafe(this);
   }
 
   /** `tickAt` will not return less than this, unless ticks restart: older states can be let go. */

@@ -1,3 +1,4 @@
+import { proxySafe } from "../proxy-safe.ts";
 import type { Output } from "./snapshot-buffer.ts";
 
 /** The entities of a track in one frame. Who came and went is worked out only for renderers that ask. */
@@ -6,6 +7,10 @@ export class TrackedEntities {
   #before = this.entities;
   #added: readonly Output[] | undefined;
   #removed: readonly Output[] | undefined;
+
+  constructor() {
+    proxySafe(this);
+  }
 
   get added(): readonly Output[] {
     this.#added ??= without(this.entities, this.#before);

@@ -10,6 +10,7 @@ import { RAPIER_PACKAGES, rapierModuleName } from "../../game/physics/packages.t
 import { endpointOf } from "../connect.ts";
 import { importText } from "../import-text.ts";
 import { serverCode } from "../load-timeline.ts";
+import { proxySafe } from "../proxy-safe.ts";
 import { overridesOf } from "../timeline/run-ahead.ts";
 import { Player } from "./player.ts";
 import type { Replay, ReplayOptions, ReplaySource } from "./replay.ts";
@@ -46,7 +47,7 @@ export async function openPlayer(source: ReplaySource, options: ReplayOptions): 
     );
     games.set(hash, openGame(program, { ...overridesOf(code), mayGenerateCode: false }, engine));
   }
-  return new Player(new ReplayCursor(recording.segments, games), info, viewer);
+  return proxySafe(new Player(new ReplayCursor(recording.segments, games), info, viewer));
 }
 
 async function read(source: ReplaySource): Promise<Recording> {

@@ -19,7 +19,7 @@ import { assertHealthy } from "../doctor/assert-healthy.ts";
 import { isWithin, type Project, pagePaths } from "../project/project.ts";
 import { generateAll } from "../project/schemas.ts";
 import { REJECTION_EVENT } from "./banner.ts";
-import { isOwnPage, isOwnRequest } from "./own-origin.ts";
+import { isOwnRequest, mayPlay } from "./own-origin.ts";
 import { Reloader } from "./reloader.ts";
 
 /** A project's games, running beside Vite's dev server and following its watcher. They outlive its restarts. */
@@ -85,7 +85,7 @@ export class DevGames {
       this.#server.listenWebTransport(vite.httpServer?.address() as AddressInfo);
     vite.middlewares.use((request, response, next) => {
       if (isOfferRequest(request)) {
-        if (!isOwnPage(request, vite.config.server.allowedHosts)) return void response.writeHead(403).end();
+        if (!mayPlay(request, vite.config.server.allowedHosts)) return void response.writeHead(403).end();
         startWebTransport();
       }
       if (isAdminRequest(request)) this.#devtools.routes(request, response);
@@ -94,7 +94,7 @@ export class DevGames {
     vite.ws.on(REJECTION_EVENT, (_, page) => page.send(REJECTION_EVENT, { text: this.#rejection() }));
     vite.httpServer?.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
       if (request.headers["sec-websocket-protocol"]?.startsWith("vite-")) return;
-      if (isOwnPage(request, vite.config.server.allowedHosts)) {
+      if (mayPlay(request, vite.config.server.allowedHosts)) {
         startWebTransport();
         this.#server.handleUpgrade(request, socket, head);
       } else socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n");

@@ -1,0 +1,3 @@
+// The build makes one file of this, which a server gives to pages whose own chunks do not load.
+export { followWorld } from "./follow-world.ts";
+export { runAhead } from "./run-ahead.ts";
