@@ -10,7 +10,8 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 
 /** What plays in browsers or on several processes. It takes minutes, so `npm run test:played` has it, one file at a time. */
 const GAMES = "arena,cards,chess,gallery,physics,tower-defense,tutorial";
-const BROWSERS = "dev,dev-access,devtools,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
+const BROWSERS =
+  "dev,dev-access,devtools,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
 const PROCESSES = "cluster,deployment,operations,portals,time,watchdog,workers";
 const PLAYED = `e2e/{${GAMES},${BROWSERS},${PROCESSES}}.test.ts`;
 
@@ -28,7 +29,7 @@ export default defineConfig({
         test: {
           name: "suite",
           include: ["{src,templates,e2e}/**/*.test.{ts,tsx}"],
-          exclude: [...defaultExclude, "e2e/package.test.ts", PLAYED],
+          exclude: [...defaultExclude, "e2e/package*.test.ts", PLAYED],
         },
       },
       {

@@ -2,5 +2,10 @@ import { defineConfig } from "vitest/config";
 
 // Real installs take minutes and need the registry, so they stay out of `npm test`.
 export default defineConfig({
-  test: { include: ["e2e/package.test.ts"], testTimeout: 300_000, hookTimeout: 300_000 },
+  test: {
+    include: ["e2e/package*.test.ts"],
+    fileParallelism: false,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+  },
 });

@@ -1,5 +1,4 @@
 // Tickwork as users get it: packed from a copy of the working tree, and installed by the system's own Node and npm.
-import { execFile } from "node:child_process";
 import {
   cpSync,
   existsSync,
@@ -11,9 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, delimiter, join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
 import { publint } from "publint";
 import { formatMessage } from "publint/utils";
@@ -23,17 +21,8 @@ import manifest from "../package.json" with { type: "json" };
 import { listTemplates } from "../src/tools/create/templates.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { room } from "./project.ts";
-import { repository, startCli } from "./serve.ts";
-
-// `npm run` puts this repository's newer Node on the PATH, and its own settings in the environment.
-process.env.PATH = process.env
-  .PATH!.split(delimiter)
-  .filter((folder) => !folder.includes("node_modules"))
-  .join(delimiter);
-for (const name of Object.keys(process.env))
-  if (/^(npm_(?!config_(registry|cache|userconfig|.*proxy|cafile))|NODE$|NODE_ENV|VITEST)/.test(name))
-    delete process.env[name];
-Object.assign(process.env, { npm_config_prefer_offline: "true", npm_config_audit: "false", NO_COLOR: "1" });
+import { repository } from "./serve.ts";
+import { run, start } from "./system-npm.ts";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tickwork-package-")));
 const [source, clone] = [join(scratch, "source"), join(scratch, "clone")];
@@ -43,20 +32,6 @@ const entries = Object.keys(manifest.exports)
   .filter((path) => manifest.exports[path].endsWith(".js"))
   .map((path) => `tickwork${path.slice(1)}`);
 const NODE_ENTRIES = ["tickwork/server", "tickwork/testing", "tickwork/vite"];
-
-async function run(cwd: string, command: string, ...rest: string[]) {
-  const [program, ...args] = [...command.split(" "), ...rest];
-  const { stdout, stderr } = await promisify(execFile)(program, args, { cwd }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
-  return stdout + stderr;
-}
-
-async function start(cwd: string, command: string) {
-  const server = await startCli([], { cwd, command: command.split(" ") });
-  onTestFinished(async () => void (await server.stop()));
-  return server;
-}
 
 const installs = new Map<string, Promise<string>>();
 

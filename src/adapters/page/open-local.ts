@@ -8,7 +8,7 @@ import { TickworkError } from "../../core/errors.ts";
 import type { Config } from "../../runtime/config.ts";
 import { sleep } from "../../runtime/timers.ts";
 import { checkGame, type LocalGame, loadLocalGame } from "./local-game.ts";
-import { PageRuntime } from "./page-runtime.ts";
+import { PageRuntime, pageClock } from "./page-runtime.ts";
 import { SaveDatabase } from "./save-database.ts";
 
 /** How long `close` waits for a room to take the events that were sent to it, and how often it looks. */
@@ -25,7 +25,10 @@ export interface LocalOptions<Game = unknown>
   readonly save?: string;
 }
 
-export type LocalConnectOptions = Pick<ConnectOptions, "room" | "create" | "options" | "spectate" | "token">;
+export type LocalConnectOptions = Pick<
+  ConnectOptions,
+  "room" | "create" | "options" | "spectate" | "token" | "classes"
+>;
 
 /** A game that runs in this page. */
 export interface Local<Game = unknown> {
@@ -59,20 +62,20 @@ export async function openLocal<Game = unknown>(
   const isWaiting = (client: GameClient<unknown, unknown>): boolean =>
     client.outbox.hasUnsettled && client.status !== "closed";
 
-  async function connect({ room = "main", ...options }: LocalConnectOptions = {}): Promise<Client> {
+  async function connect({ room = "main", classes, ...options }: LocalConnectOptions = {}): Promise<Client> {
     if (runtime.ending) throw runtime.ending;
     const free = players.findIndex(({ status }) => status === "closed");
     const index = free < 0 ? players.length : free;
     const secret = options.spectate ? randomToken() : `local player number ${index}`;
     const identity = { ...options, room: String(room), secret, instance: randomToken(), eventsThrough: -1 };
-    const client = new GameClient(runtime.platform, identity);
+    const client = new GameClient(runtime.platformFor(classes), identity);
     if (!options.spectate) players[index] = client;
     return admitted(proxySafe(client));
   }
 
   async function close(): Promise<void> {
     for (let leftMs = LAST_EVENTS_MS; leftMs > 0 && players.some(isWaiting); leftMs -= LOOK_MS)
-      await sleep(runtime.platform, LOOK_MS);
+      await sleep(pageClock, LOOK_MS);
     await runtime.stop(new TickworkError("local-closed", "This game has been closed."));
   }
 

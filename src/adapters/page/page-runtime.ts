@@ -3,6 +3,7 @@ import type { Platform } from "../../client/platform.ts";
 import { followRoom } from "../../client/timeline/follow-room.ts";
 import { followWorld } from "../../client/timeline/follow-world.ts";
 import { overridesOf, runGameAhead } from "../../client/timeline/run-ahead.ts";
+import type { Classes } from "../../core/codec/kinds.ts";
 import type { TickworkError } from "../../core/errors.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Clock } from "../../runtime/clock.ts";
@@ -18,7 +19,7 @@ import type { SaveDatabase } from "./save-database.ts";
 /** A save is read whole as it opens, so it keeps little of the past. */
 const LIMITS = { logBytes: 256 * 1024, replayBytes: 1024 * 1024, unusedRoomBytes: 256 * 1024 };
 
-const clock: Clock = {
+export const pageClock: Clock = {
   now: () => performance.timeOrigin + performance.now(),
   date: () => Date.now(),
   setTimer(delayMs, run) {
@@ -38,26 +39,9 @@ class SoleRunner extends LocalRunner {
 export class PageRuntime {
   /** Why it is over, once it is. */
   ending: TickworkError | undefined;
-  readonly platform: Platform = {
-    transport: () => "local",
-    address: "this page",
-    now: () => performance.now(),
-    setTimer: clock.setTimer,
-    random: Math.random,
-    dial: (listener) => {
-      this.#hasClients = true;
-      return this.#links.dial(listener);
-    },
-    load: (setup) => {
-      const loaded = this.#codes.get(setup.code ?? "");
-      if (loaded) return runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup);
-      return setup.settings.kind === "room" ? followRoom : followWorld;
-    },
-    report: throwLater,
-  };
   readonly #links = new PageLinks(
     (link) => (this.#runtime as Runtime).acceptor.accept(link, { address: "local", path: "", headers: {} }),
-    clock,
+    pageClock,
   );
   /** By hash. A saved room that cannot be migrated plays on with its old code. */
   readonly #codes = new Map<string, LoadedGame>();
@@ -73,7 +57,7 @@ export class PageRuntime {
     const log = (level: "info" | "warn" | "error") => (message: string) =>
       this.#lost ?? console[level](message);
     const ports: Ports = {
-      clock,
+      clock: pageClock,
       random: (count) => crypto.getRandomValues(new Uint8Array(count)),
       store: {
         ...store,
@@ -104,6 +88,26 @@ export class PageRuntime {
       Promise.reject(this.#lost ?? thrown),
     );
     if (this.#lost) await this.stop(this.#lost).then(() => Promise.reject(this.#lost));
+  }
+
+  platformFor(classes: Classes | undefined): Platform {
+    return {
+      transport: () => "local",
+      address: "this page",
+      now: () => performance.now(),
+      setTimer: pageClock.setTimer,
+      random: Math.random,
+      dial: (listener) => {
+        this.#hasClients = true;
+        return this.#links.dial(listener);
+      },
+      load: (setup) => {
+        const loaded = this.#codes.get(setup.code ?? "");
+        if (loaded) return runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup);
+        return setup.settings.kind === "room" ? (port) => followRoom(port, classes) : followWorld;
+      },
+      report: throwLater,
+    };
   }
 
   /** Closes its clients with `reason`, and saves its rooms. Rejects if they cannot be saved. */
