@@ -62,10 +62,10 @@ it("so do games' bundles, whatever syntax their authors write", async () => {
   const modern = writeProject(`class Timer { static { Timer.made = 0; } #ticks = 0; }
     export default { tick(state) { using nothing = null; return state ?? { made: Timer.made }; } };`);
   const templates = ["minimal/room.ts", "chess/room.ts", "football/game.ts"];
-  // The check would take `ctx.lock()` for the screen's.
+  // `ctx.lock` and `MathOps.clamp` have the names of newer built-ins.
   for (const entry of [modern, ...templates.map((file) => join(repository, "templates", file))])
     expect(
-      requiredBy((await buildBundle(entry)).code.replaceAll("ctx.lock()", ""), OPTIONAL.disposal),
+      requiredBy((await buildBundle(entry)).code, [...OPTIONAL.disposal, ".lock()", ".clamp()"]),
       entry,
     ).toEqual([]);
 });
