@@ -32,6 +32,7 @@ export async function tryLimits(wanted) {
   const games = await buildGames({
     puppet: { entry: puppet, queue: { teams: 2 } },
     reloaded: { entry: puppet },
+    rewinding: { entry: new URL("./rewinding-puppet.js", import.meta.url) },
     late: { entry: new URL("./late-puppet.js", import.meta.url) },
     slow: { entry: new URL("./slow-puppet.js", import.meta.url), graceMs: 10 * CASE_MS },
   });

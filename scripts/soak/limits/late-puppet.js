@@ -1,3 +1,3 @@
 import puppet from "./puppet.js";
 
-export default { ...puppet, history: (state) => state.load, spectatorDelayMs: 5000 };
+export default { ...puppet, spectatorDelayMs: 5000 };

@@ -44,7 +44,7 @@ export default {
   "stateBytes: 16 MiB, of entities": (trial) => tryBytes(trial, "entities", 5 * 8 + 6),
   // 32 ticks are kept. New numbers in each make them all different.
   "stateBytes: 16 MiB, of history": async (trial) => {
-    const { client, order } = await trial.connect({ game: "late" });
+    const { client, order } = await trial.connect({ game: "rewinding" });
     const count = (16 * MIB) / 32 / 8;
     await order({ noise: Math.floor(0.99 * count) });
     const { tick } = client;

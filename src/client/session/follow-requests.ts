@@ -2,13 +2,16 @@ import type { FollowTarget } from "../../core/protocol/client-message.ts";
 import type { FollowAnswer } from "../../core/protocol/server-packet.ts";
 import type { Connection } from "./connection.ts";
 
+/** A server holds these for a JSON client, which may ask on and on before it has a welcome. */
+const MOST_WAITING = 64;
+
 /** A spectator's requests to follow a player that the server has yet to answer. */
 export class FollowRequests {
   readonly #waiting: { readonly target: FollowTarget; readonly resolve: (isGranted: boolean) => void }[] = [];
 
   ask(target: FollowTarget, connection: Connection): Promise<boolean> {
     return new Promise((resolve) => {
-      this.#waiting.push({ target, resolve });
+      if (this.#waiting.push({ target, resolve }) > MOST_WAITING) this.#waiting.shift()?.resolve(false);
       this.send(connection);
     });
   }

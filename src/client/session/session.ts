@@ -109,7 +109,7 @@ export class Session {
         ...identity,
         code: this.movedFrom ? undefined : this.setup?.code,
         attempt,
-        follow: this.setup?.following,
+        follow: this.setup ? this.setup.following : identity.follow,
         firstEvent: this.outbox.firstEvent,
         sentTick: this.outbox.sentTick,
         eventsThrough: this.eventsThrough,

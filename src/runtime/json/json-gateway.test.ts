@@ -93,6 +93,24 @@ describe("a JSON client", () => {
     expect([bob.state.story.at(-1), ann.isClosed, ann.error]).toEqual(["left", true, undefined]);
   });
 
+  it("watches late, and follows the players whom the game allows", async () => {
+    const members = `${VIEW}, spectatorDelayMs: 200, mayFollow: (state, spectator, id) => id !== "cy"`;
+    const { site, join, run } = await gateway({ games: { game: await gameFrom(source(members)) } });
+    const [ann] = [await site.join("ann"), await site.join("bob"), await site.join("cy")];
+    await run(300);
+    const fan = await join("fan", { spectate: true, follow: "bob" });
+    expect([fan.welcome.following, fan.state.hands]).toEqual(["bob", { bob: "the hand of bob" }]);
+    for (const player of ["ann", "cy"]) {
+      fan.send({ type: "follow", player });
+      await run(400);
+      expect(fan.messages.at(-1)).toEqual({ type: "follow", player, isGranted: player === "ann" });
+      expect([fan.welcome.following, fan.state.hands]).toEqual(["ann", { ann: "the hand of ann" }]);
+    }
+    void ann.leave();
+    await run(500);
+    expect([fan.welcome.following, fan.state.hands]).toEqual([undefined, { "@spectator": null }]);
+  });
+
   it("follows a game that predicts, and its inputs wait for no stamp", async () => {
     const { join, run } = await gateway({ games: { game: await gameFrom(source("predict: true")) } });
     const ann = await join("ann");

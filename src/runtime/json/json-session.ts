@@ -2,7 +2,7 @@ import type { Platform } from "../../client/platform.ts";
 import { Session } from "../../client/session/session.ts";
 import { malformed } from "../../core/codec/byte-reader.ts";
 import type { TickworkError } from "../../core/errors.ts";
-import type { ClientMessage } from "../../core/protocol/client-message.ts";
+import type { ClientMessage, FollowTarget } from "../../core/protocol/client-message.ts";
 import type { Setup, TickEvent } from "../../core/protocol/server-packet.ts";
 import { needsStateSync } from "../../host/refusals.ts";
 import type { Clock } from "../clock.ts";
@@ -32,6 +32,7 @@ export class JsonSession {
   #events: TickEvent[] = [];
   #news: JsonServerMessage[] = [];
   #isWelcomeDue = true;
+  #following: Setup["following"];
   #nextSeq: number;
   #ackedSeq: number;
   #isDropped = false;
@@ -79,6 +80,10 @@ export class JsonSession {
       void session.leave().then(() => this.#finish());
       return;
     }
+    if (message.type === "follow") {
+      this.#follow(message.player);
+      return;
+    }
     session.drawnTick = message.seenTick && Math.min(message.seenTick, session.timeline?.tick ?? 0);
     if (message.type === "input")
       session.outbox.setInput(message.data, this.#ports.clock.now(), session.setup?.settings.tickRate ?? 60);
@@ -120,6 +125,14 @@ export class JsonSession {
     this.drop();
   }
 
+  #follow(player: FollowTarget): void {
+    const { follows, connection } = this.#session;
+    void follows.ask(player, connection).then((isGranted) => {
+      this.#news.push({ type: "follow", player, isGranted });
+      this.#ports.wake();
+    });
+  }
+
   #finish(): void {
     this.translate();
     this.#ports.end();
@@ -141,8 +154,9 @@ export class JsonSession {
     const { id, setup, timeline, connection } = this.#session;
     if (!setup || !timeline || timeline.confirmedTick < 0) return;
     const tick = timeline.confirmedTick;
-    if (this.#isWelcomeDue) {
+    if (this.#isWelcomeDue || setup.following !== this.#following) {
       this.#isWelcomeDue = false;
+      this.#following = setup.following;
       const { game, room, roomId, lineage } = connection.endpoints.known;
       const [{ slot, settings }, state] = [setup, this.#state.takeWhole()];
       this.#ports.tell({
@@ -153,6 +167,7 @@ export class JsonSession {
         roomId,
         lineage,
         slot,
+        following: setup.following,
         tickRate: settings.tickRate,
         tick,
         state,

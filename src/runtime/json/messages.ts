@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { malformed, parseJson } from "../../core/codec/byte-reader.ts";
-import type { Hello } from "../../core/protocol/client-message.ts";
+import type { FollowTarget, Hello } from "../../core/protocol/client-message.ts";
 import { isDeeperThan, MOST_DEPTH } from "../admission/handshake.ts";
 import type { Operation } from "./json-patch.ts";
 
 const count = z.int().min(0);
+
+const player = z.union([z.string(), z.number(), z.null()]);
 
 const hello = z.strictObject({
   type: z.literal("hello"),
@@ -14,6 +16,7 @@ const hello = z.strictObject({
   create: z.boolean().optional(),
   options: z.unknown().optional(),
   spectate: z.boolean().optional(),
+  follow: player.optional(),
   token: z.string().optional(),
   secret: z.string().min(16).optional(),
   roomId: z.string().optional(),
@@ -40,6 +43,7 @@ const clientMessage = z.discriminatedUnion("type", [
     seenTick: z.number().min(0).optional(),
     seq: count.optional(),
   }),
+  z.strictObject({ type: z.literal("follow"), player }),
   z.strictObject({ type: z.literal("leave") }),
 ]);
 
@@ -55,6 +59,7 @@ export type JsonServerMessage =
       readonly roomId?: string;
       readonly lineage?: Hello["lineage"];
       readonly slot?: number;
+      readonly following?: string | number;
       readonly tickRate: number;
       readonly tick: number;
       readonly state: unknown;
@@ -68,6 +73,7 @@ export type JsonServerMessage =
       readonly room?: string;
       readonly roomId?: string;
     }
+  | { readonly type: "follow"; readonly player: FollowTarget; readonly isGranted: boolean }
   | { readonly type: "ack"; readonly seq: number }
   | { readonly type: "rejected"; readonly data: unknown }
   | {

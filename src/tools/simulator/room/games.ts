@@ -32,11 +32,11 @@ interface WorldState {
   readonly Walker: { readonly x: Int32Array; readonly dx: Int32Array };
 }
 
-/** Builds the room and the world from the sources in `fixtures`. */
+/** Builds the room and the world from the sources in `fixtures`, and each again with a history, which a reload takes away. */
 export async function loadSampleGames(fixtures: URL): Promise<SampleGame[]> {
   const versionsOf = (name: string): Promise<LoadedGame[]> =>
     Promise.all([`${name}.ts`, `${name}-edited.ts`].map((file) => loadGame(new URL(file, fixtures))));
-  return [
+  const games: SampleGame[] = [
     {
       kind: "room",
       versions: await versionsOf("room"),
@@ -60,4 +60,9 @@ export async function loadSampleGames(fixtures: URL): Promise<SampleGame[]> {
       walkerOf: ({ Walker }: WorldState, { slot = -1 }) => ({ x: Walker.x[slot], dx: Walker.dx[slot] }),
     },
   ];
+  const rewinding = games.map(async (game) => ({
+    ...game,
+    versions: [await loadGame(new URL(`${game.kind}-rewinding.ts`, fixtures)), ...game.versions.slice(1)],
+  }));
+  return [...games, ...(await Promise.all(rewinding))];
 }

@@ -11,7 +11,7 @@ const ACTS = 90;
 const CALM: NetworkConditions = { latencyMs: 40 };
 const CALM_TICKS = 5 * TICK_RATE;
 
-/** Which game and sync a seed plays. Any six seeds in a row cover them all. */
+/** Which game and sync a seed plays. Any twelve seeds in a row cover them all. */
 export function settingsOf(
   seed: number,
   games: readonly SampleGame[],

@@ -1,0 +1,3 @@
+import puppet from "./puppet.js";
+
+export default { ...puppet, history: (state) => state.load };
