@@ -9,8 +9,10 @@ import { Roster } from "./roster.ts";
 
 /** What a waiting frame takes in memory beside its bytes. */
 const FRAME_OVERHEAD_BYTES = 200;
-/** The most frames that one turn runs. With nobody watching they share a guard, which costs more than most ticks. */
-const FRAMES_AT_ONCE = 8;
+/** With nobody watching, up to this many frames share a turn and its guard, which costs more than a light tick. */
+const MOST_AT_ONCE = 8;
+/** A turn holds up every room of its thread, so one that takes longer has fewer frames the next time. */
+const TURN_MS = 2;
 /** With no frame due, links are looked after this often. */
 const IDLE_TURN_MS = 100;
 const NOBODY: SelectViewers = () => undefined;
@@ -40,6 +42,7 @@ export class DelayedCopy {
   #players: readonly string[];
   /** The last tick that it ran, or started from, and when that was due. */
   #last: { readonly tick: number; readonly dueAtMs: number };
+  #atOnce = 1;
   #turnedAtMs = Number.NEGATIVE_INFINITY;
   /** Whether links have been brought level since the last frame. */
   #isSettled = false;
@@ -74,7 +77,7 @@ export class DelayedCopy {
   get dueAtMs(): number {
     const frameAtMs = this.#waiting.at(0)?.dueAtMs ?? Infinity;
     if (this.roster.everyone.length > 0) return Math.min(frameAtMs, this.#turnedAtMs + IDLE_TURN_MS);
-    return this.#waiting.at(FRAMES_AT_ONCE - 1)?.dueAtMs ?? frameAtMs + IDLE_TURN_MS;
+    return this.#waiting.at(this.#atOnce - 1)?.dueAtMs ?? frameAtMs + IDLE_TURN_MS;
   }
 
   /** Whether the room is gone, and nobody is left to see the rest. */
@@ -87,6 +90,9 @@ export class DelayedCopy {
     const bytes = this.#encoder.encode(frame);
     this.#waiting.push({ tick: frame.tick, dueAtMs: nowMs + this.#delayMs, bytes });
     this.bytes += bytes.length + FRAME_OVERHEAD_BYTES;
+    // A room without `init` has no state to show before its first tick.
+    if (frame.tick === 0 && nowMs < this.#last.dueAtMs)
+      this.#last = { tick: -1, dueAtMs: nowMs + this.#delayMs };
   }
 
   /** The room has closed its links. Its spectators are told so in their own time. */
@@ -104,7 +110,7 @@ export class DelayedCopy {
   advance(nowMs: number): void {
     this.#turnedAtMs = nowMs;
     this.roster.expire(nowMs);
-    const due = this.#waiting.slice(0, FRAMES_AT_ONCE).filter(({ dueAtMs }) => dueAtMs <= nowMs);
+    const due = this.#waiting.slice(0, this.#atOnce).filter(({ dueAtMs }) => dueAtMs <= nowMs);
     this.#waiting.splice(0, due.length);
     const isShown = this.roster.everyone.some(({ channel }) => channel?.isWelcomed);
     if (isShown) for (const frame of due) this.#show(frame, nowMs);
@@ -115,6 +121,11 @@ export class DelayedCopy {
     if (nowMs < this.#last.dueAtMs) this.#broadcaster.ping(nowMs);
     else if (this.#ending && nowMs >= this.#ending.dueAtMs) this.#conclude(this.#ending.refusal, nowMs);
     else if (due.length === 0 || !isShown) this.#idle(nowMs);
+  }
+
+  /** Tells it how long `advance` took. */
+  pace(tookMs: number): void {
+    this.#atOnce = Math.max(1, Math.min(MOST_AT_ONCE, this.#atOnce + (tookMs < TURN_MS ? 1 : -2)));
   }
 
   dispose(): void {

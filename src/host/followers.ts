@@ -40,7 +40,9 @@ export class Followers {
     this.#faults = [];
     const judge = (peer: Peer, target: FollowTarget, id = target): Followed | undefined => {
       players ??= this.#playersAfter(entries);
-      const player = players.find((other) => other === id || simulation.slotOf(other) === id);
+      const player = players.find(
+        (other) => (typeof id === "number" ? simulation.slotOf(other) : other) === id,
+      );
       if (player === undefined || target === null) return undefined;
       try {
         mayFollow ??= simulation.openFollowRule?.();

@@ -87,7 +87,9 @@ export class SpectatorDelay {
     this.#timer = undefined;
     this.#parts.pacer?.catchUp();
     try {
-      this.#copy?.advance(this.#parts.clock.now());
+      const nowMs = this.#parts.clock.now();
+      this.#copy?.advance(nowMs);
+      this.#copy?.pace(this.#parts.clock.now() - nowMs);
     } catch (thrown) {
       this.#live.options.observer.fault({ tick: this.roster?.authority.nextTick ?? 0, thrown });
       this.close(RETRY_AFTER_FAULT_MS);

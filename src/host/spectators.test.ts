@@ -156,6 +156,13 @@ describe("a delay", () => {
     expect(match.tick - tick).toBeLessThan(60);
   });
 
+  it("ends with the first tick's state in a room that has none before", async () => {
+    const match = await start("export default { spectatorDelayMs: 1000, tick: (state = 0) => state + 1 };");
+    await match.run(20);
+    await match.join();
+    expect((await match.join({ spectate: true })).state).toBeGreaterThan(0);
+  });
+
   it("is checked", async () => {
     await expect(gameFrom(diary("spectatorDelayMs: 600_001"))).rejects.toThrow("from 0 to 600000");
     await expect(gameFrom(diary("mayFollow: true"))).rejects.toThrow("must be a function");
@@ -219,6 +226,38 @@ describe("following", () => {
     for (const client of [await match.join(), await match.join({ spectate: true })])
       await expect(client.follow("ann")).rejects.toMatchObject({ code: "cannot-follow" });
   });
+
+  it.each(MODES.slice(1))("goes on through a switch under $mode", async ({ sync, predict }) => {
+    const match = await start(diary("mayFollow: () => true, spectatorDelayMs: 200"), { sync, predict });
+    const [player, spectator] = [await match.join(), await match.join({ spectate: true })];
+    const events = eventsOf(spectator);
+    player.sendEvent("count");
+    expect([await spectator.follow(player.id), spectator.following]).toEqual([true, player.id]);
+    await match.run(70);
+    expect(spectator.confirmed.state).toEqual(match.stateAt(spectator.confirmed.tick));
+    expect([events, spectator.stats.desyncs]).toEqual([["count"], 0]);
+  });
+
+  it.each([0, 500])(
+    "in a room with interest, delayed by %i ms, gives what is near that player",
+    async (delayMs) => {
+      const match = await start(`export default {
+      init: () => ({ things: [{ id: "ann", x: 0, y: 0 }, { id: "bob", x: 900, y: 0 }] }),
+      tick: ({ things }) => ({ things: things.map((thing) => ({ ...thing, y: thing.y + 1 })) }),
+      interest: { of: ["things"], position: ["x", "y"], radius: 100, center: ({ things }, id) => things.find((thing) => thing.id === id) },
+      mayFollow: () => true, spectatorDelayMs: ${delayMs},
+    };`);
+      for (const id of ["ann", "bob"]) await match.join({ id });
+      await match.run(40);
+      const spectator = await match.join({ spectate: true });
+      for (const id of ["ann", "bob", undefined]) {
+        await spectator.follow(id);
+        await match.run(5);
+        const { things } = match.stateAt(spectator.confirmed.tick);
+        expect(spectator.state.things).toEqual(things.filter((thing) => thing.id === id));
+      }
+    },
+  );
 
   it("costs four snapshots a second at most, however often a spectator switches", async () => {
     const match = await start(cards(0));

@@ -197,3 +197,24 @@ it("renders on a server without connecting", () => {
   expect(renderToString(<Game room="a" />)).toBe("connecting");
   expect(clients).toEqual([]);
 });
+
+it("lets a spectator follow, and renders when that ends though the selected data is the same", async () => {
+  const handle = createRoomHandle<any>(undefined, { spectate: true });
+  function Watcher() {
+    const { following, follow } = useRoom(handle, () => 0);
+    return (
+      <button type="button" onClick={() => follow("bob")}>
+        {following ?? "nobody"}
+      </button>
+    );
+  }
+  await show(<Watcher />);
+  const [client] = clients;
+  client.follow = vi.fn();
+  page.querySelector("button")?.click();
+  expect(client.follow).toHaveBeenCalledWith("bob");
+  for (const following of ["bob", undefined]) {
+    Object.assign(client, { following }).push({});
+    expect(page.textContent).toBe(following ?? "nobody");
+  }
+});
