@@ -4,7 +4,7 @@ import { WebSocket, WebSocketServer } from "ws";
 import { GAMES } from "./games/rules.js";
 import { startTicker } from "./ticker.js";
 
-const UPDATE_BYTES = { table: 8, action: 2200 };
+const UPDATE_BYTES = { table: 8, action: 2200, crowd: 4000 };
 
 export async function serve({ game }) {
   const { tickRate } = GAMES[game];

@@ -1,9 +1,11 @@
 // Whether a real client sees the game that was asked for.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { GAMES, isInSight, MAX_SPEED, SIGHT } from "./games/rules.js";
+import { GAMES, isInSight, MAX_SPEED } from "./games/rules.js";
 
 const PATIENCE_MS = 5000;
+/** Of the 200 that a player sees on average. */
+const FEWEST_IN_SIGHT = 30;
 
 async function eventually(check) {
   for (const endMs = performance.now() + PATIENCE_MS; ; ) {
@@ -42,10 +44,11 @@ export async function checkEntities(witness, game) {
     const kept = [...entities].filter(([id]) => id >= GAMES[game].players && before.has(id));
     const moved = kept.filter(([id, { x, vx }]) => x !== before.get(id).x && vx !== before.get(id).vx);
     assert(moved.length > 0.9 * kept.length, "the entities stand still");
-    if (game !== "crowd") return assert.equal(entities.size, GAMES.action.count);
+    const { count, sight } = GAMES[game];
+    if (!sight) return assert.equal(entities.size, count);
     // From a corner it sees a quarter as much. An interest area keeps what has only just left it.
-    const near = [...entities.values()].filter((entity) => isInSight(entity, own.x, own.y));
-    assert(near.length > 0.015 * GAMES.crowd.count, `it sees only ${near.length} entities`);
-    for (const { x, y } of entities.values()) assert(Math.hypot(x - own.x, y - own.y) < 1.5 * SIGHT);
+    const near = [...entities.values()].filter((entity) => isInSight(entity, own.x, own.y, sight));
+    assert(near.length > FEWEST_IN_SIGHT, `it sees only ${near.length} entities`);
+    for (const { x, y } of entities.values()) assert(Math.hypot(x - own.x, y - own.y) < 1.5 * sight);
   });
 }

@@ -1,7 +1,7 @@
 import { Room, Server } from "@colyseus/core";
 import { Encoder, StateView, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { CELLS, GAMES, isInSight, move, spawn, steer } from "./games/rules.js";
+import { CELLS, GAMES, isInSight, move, sideOf, spawn, steer } from "./games/rules.js";
 import { startTicker } from "./ticker.js";
 
 const Stick = schema({ x: t.float32(), y: t.float32() });
@@ -30,13 +30,16 @@ class RealTime extends Room {
   inputs = this.defineInput(Stick);
 
   /** Returns the entities in a plain array, which spares Colyseus the proxy around its own. */
-  play({ count, tickRate }, afterStep) {
-    const entities = Array.from({ length: count }, () => new Entity(spawn(Math.random)));
+  play({ count, tickRate, cornered }, afterStep) {
+    const entities = Array.from(
+      { length: count },
+      (_, id) => new Entity(spawn(Math.random, sideOf(id, cornered))),
+    );
     this.step = () => {
       for (let seat = 0; seat < this.clients.length; seat++) {
         for (const stick of this.inputs.get(this.clients[seat].sessionId)) steer(entities[seat], stick);
       }
-      for (const entity of entities) move(entity, 1 / tickRate);
+      for (let id = 0; id < count; id++) move(entities[id], 1 / tickRate, sideOf(id, cornered));
       afterStep?.();
       this.broadcastPatch();
     };
@@ -62,8 +65,9 @@ class Action extends RealTime {
 class Crowd extends RealTime {
   state = new CrowdState();
 
-  onCreate() {
-    this.entities = this.play(GAMES.crowd, () => this.updateViews());
+  onCreate({ rules }) {
+    this.sight = rules.sight;
+    this.entities = this.play(rules, () => this.updateViews());
     for (const [id, entity] of this.entities.entries()) this.state.entities.set(`${id}`, entity);
   }
 
@@ -74,12 +78,13 @@ class Crowd extends RealTime {
 
   /** Places are read through the getters once, and a view is touched only for what enters or leaves it. */
   updateViews() {
+    const { sight } = this;
     const places = this.entities.map(({ x, y }) => ({ x, y }));
     for (let seat = 0; seat < this.clients.length; seat++) {
       const { view, userData: seen } = this.clients[seat];
       const { x, y } = places[seat];
       for (let id = 0; view && id < places.length; id++) {
-        const isSeen = isInSight(places[id], x, y) ? 1 : 0;
+        const isSeen = isInSight(places[id], x, y, sight) ? 1 : 0;
         if (isSeen === seen[id]) continue;
         seen[id] = isSeen;
         if (isSeen) view.add(this.entities[id]);
@@ -91,10 +96,12 @@ class Crowd extends RealTime {
 
 export async function serve({ game }) {
   // Each room has buffers of this size. Crowd's must hold all the views of a tick.
-  Encoder.BUFFER_SIZE = { table: 1024, action: 8192, crowd: 2 ** 21 }[game];
+  Encoder.BUFFER_SIZE = { table: 1024, action: 8192, crowd: 2 ** 21, corner: 2 ** 22 }[game];
   const transport = new WebSocketTransport();
   const server = new Server({ transport, greet: false, gracefullyShutdown: false });
-  server.define("game", { table: Table, action: Action, crowd: Crowd }[game]).filterBy(["room"]);
+  server
+    .define("game", { table: Table, action: Action }[game] ?? Crowd, { rules: GAMES[game] })
+    .filterBy(["room"]);
   if (GAMES[game].tickRate)
     startTicker(GAMES[game].tickRate, () => {
       for (const step of steps) step();
@@ -122,7 +129,7 @@ export async function joinAndDecode(url, key, { game }) {
   const { room, ...bot } = await enter(url, key, game);
   const read = () => {
     const state = room.state.toJSON();
-    if (game !== "crowd") return state;
+    if (!GAMES[game].sight) return state;
     return { entities: Object.entries(state.entities).map(([id, entity]) => ({ id: +id, ...entity })) };
   };
   return { ...bot, read };

@@ -12,8 +12,12 @@ const CASES = [
   { name: "table", game: "table", cpuTarget: 2 },
   { name: "action as a room", game: "action", cpuTarget: 2.5 },
   { name: "action as a world", game: "action", isWorld: true, cpuTarget: 2.5 },
-  { name: "crowd with a view", game: "crowd", cpuTarget: 4 },
-  { name: "crowd with interest", game: "crowd", isWorld: true, cpuTarget: 8 },
+  { name: "crowd with a view", game: "crowd", hidesBy: "view", cpuTarget: 4 },
+  { name: "crowd with interest, as a room", game: "crowd", hidesBy: "interest", cpuTarget: 8 },
+  { name: "crowd with interest, as a world", game: "crowd", isWorld: true, cpuTarget: 8 },
+  { name: "corner with a view", game: "corner", hidesBy: "view" },
+  { name: "corner with interest, as a room", game: "corner", hidesBy: "interest" },
+  { name: "corner with interest, as a world", game: "corner", isWorld: true },
 ];
 const MEMORY_TARGET = 2;
 const CORES_TARGET = 1.7;
@@ -115,6 +119,13 @@ async function* rowsOfCores() {
   yield { ...row, ours: all.rooms, peer: one.rooms };
 }
 
+/** No peer takes part: the target is that one core is enough, and that every update arrives. */
+async function* rowsOfThrong(isBrief) {
+  const [ours] = await compare("throng", [{ contender: "tickwork", hidesBy: "interest" }], isBrief);
+  yield within("throng of 500: CPU a second", "ms", ours.cpuMs, 1000, 1);
+  yield within("throng of 500: packets a client-second", "", ours.updates, GAMES.throng.tickRate, null);
+}
+
 export default async function* ({ wanted, isBrief }) {
   if (process.platform !== "linux") throw new Error("The server suite reads /proc, and so needs Linux.");
   for (const game of Object.keys(GAMES)) {
@@ -122,11 +133,12 @@ export default async function* ({ wanted, isBrief }) {
     if (cases.length === 0) continue;
     const scenarios = [
       { contender: "colyseus" },
-      ...cases.map(({ isWorld }) => ({ contender: "tickwork", isWorld })),
-      ...(isBrief || game === "crowd" ? [] : [{ contender: "bare" }]),
+      ...cases.map(({ isWorld, hidesBy }) => ({ contender: "tickwork", isWorld, hidesBy })),
+      ...(isBrief || game === "corner" ? [] : [{ contender: "bare" }]),
     ];
     const [theirs, ...others] = await compare(game, scenarios, isBrief);
     for (const [at, known] of cases.entries()) yield* rowsOf(known, others[at], theirs, others[cases.length]);
   }
+  if (wanted("throng")) yield* rowsOfThrong(isBrief);
   if (wanted("cores")) yield* rowsOfCores();
 }

@@ -21,8 +21,17 @@ const SCHEMA = {
 const CONTROL_OR_PING = 0x60;
 const gameFile = (file) => join(import.meta.dirname, "games", file);
 
-async function load({ game, isWorld }) {
+async function load({ game, isWorld, hidesBy, folder }) {
   const { loadGame } = await import("../../dist/tools/testing/index.js");
+  if (hidesBy) {
+    const entry = join(dirname(folder), "room.js");
+    const source = JSON.stringify(gameFile("crowd.js"));
+    writeFileSync(
+      entry,
+      `import { crowdRoom } from ${source}; export default crowdRoom("${game}", "${hidesBy}");`,
+    );
+    return loadGame(entry);
+  }
   if (!isWorld) return loadGame(gameFile(`${game}.js`));
   const { generate } = await import("../../dist/tools/codegen/generate.js");
   const { withSchemaFile } = await import("../ecs/generated.js");

@@ -1,17 +1,32 @@
-import action from "./action.js";
-import { GAMES, isInSight, spawn } from "./rules.js";
+import { obey } from "./action.js";
+import { GAMES, isInSight, move, sideOf, spawn } from "./rules.js";
 
-const { count, tickRate } = GAMES.crowd;
-
-export default {
-  tickRate,
-  init: () => ({
-    players: [],
-    entities: Array.from({ length: count }, (_, id) => ({ id, ...spawn(Math.random) })),
-  }),
-  tick: action.tick,
-  view({ players, entities }, id) {
-    const { x, y } = entities[players.indexOf(id)];
-    return { entities: entities.filter((entity) => isInSight(entity, x, y)) };
-  },
-};
+/** One of the games with a `sight`, as a room that hides what is far away by `view` or by `interest`. */
+export function crowdRoom(game, hidesBy) {
+  const { count, players, tickRate, sight, cornered } = GAMES[game];
+  const center = ({ players, entities }, id) => entities[players.indexOf(id)];
+  const hiding = {
+    view(state, id) {
+      const { x, y } = center(state, id);
+      return { entities: state.entities.filter((entity) => isInSight(entity, x, y, sight)) };
+    },
+    interest: { of: ["entities"], position: ["x", "y"], radius: sight, center },
+  };
+  return {
+    tickRate,
+    maxPeers: players,
+    init: () => ({
+      players: [],
+      entities: Array.from({ length: count }, (_, id) => ({
+        id,
+        ...spawn(Math.random, sideOf(id, cornered)),
+      })),
+    }),
+    tick(state, inputs, { dt }) {
+      obey(state, inputs);
+      for (const entity of state.entities) move(entity, dt, sideOf(entity.id, cornered));
+      return state;
+    },
+    [hidesBy]: hiding[hidesBy],
+  };
+}

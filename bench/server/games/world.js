@@ -3,16 +3,16 @@ import { AbstractInputProvider, defineWorld, ECSSystem, EntitiesManager, PRNG, P
 import { Bodies, Body, Move, Pilot } from "./code-gen/core.ts";
 import { GameRunner } from "./code-gen/runner.ts";
 import name from "./name.js";
-import { COS, FIELD, GAMES, SIGHT, SIN, spawn, steer } from "./rules.js";
+import { COS, GAMES, SIN, sideOf, spawn, steer } from "./rules.js";
 
-const { count, players, tickRate } = GAMES[name];
+const { count, players, tickRate, sight, cornered } = GAMES[name];
 
 class Simulate {
   constructor(inputs, entities, random, bodies, body) {
     Object.assign(this, { inputs, bodies, body });
     const draw = () => random.getFloat();
     for (let made = 0; made < count; made++) {
-      const prefab = Prefab.create(entities).with(Body, spawn(draw));
+      const prefab = Prefab.create(entities).with(Body, spawn(draw, sideOf(made, cornered)));
       (made < players ? prefab.with(Pilot, { slot: made }) : prefab).build();
     }
   }
@@ -27,8 +27,9 @@ class Simulate {
       const speedY = vx[entity] * SIN + vy[entity] * COS;
       const nextX = x[entity] + speedX * dt;
       const nextY = y[entity] + speedY * dt;
-      const isInsideX = nextX >= 0 && nextX <= FIELD;
-      const isInsideY = nextY >= 0 && nextY <= FIELD;
+      const side = sideOf(entity, cornered);
+      const isInsideX = nextX >= 0 && nextX <= side;
+      const isInsideY = nextY >= 0 && nextY <= side;
       vx[entity] = isInsideX ? speedX : -speedX;
       vy[entity] = isInsideY ? speedY : -speedY;
       if (isInsideX) x[entity] = nextX;
@@ -43,8 +44,8 @@ export default defineWorld({
   systems: [Simulate],
   sync: "state",
   config: { maxEntities: count, maxPlayers: players, tickRate },
-  ...(name === "crowd" && {
+  ...(sight && {
     owner: "Pilot.slot",
-    interest: { position: ["Body.x", "Body.y"], radius: SIGHT },
+    interest: { position: ["Body.x", "Body.y"], radius: sight },
   }),
 });

@@ -50,6 +50,26 @@ export class BitWriter {
     this.#offset = offset;
   }
 
+  /** Writes a 1 in `flagBits` bits, if any, and then `count` bits from the top of `source[start]`, which end in zeros. */
+  segment(flagBits: number, source: Int32Array, start: number, count: number): void {
+    this.bits(1, flagBits);
+    while (this.#offset + (count >> 3) + 8 > this.#lastOffset) this.#grow();
+    const view = this.#view;
+    const free = this.#freeBits;
+    let pending = this.#pending;
+    let offset = this.#offset;
+    let at = start;
+    for (let left = (count + 32 - free) >> 5; left > 0; left--) {
+      const word = source[at++];
+      view.setInt32(offset, pending | (word >>> (32 - free)));
+      pending = (word << (free - 1)) << 1;
+      offset = (offset + 4) | 0;
+    }
+    this.#pending = (at - start) << 5 < count ? pending | (source[at] >>> (32 - free)) : pending;
+    this.#freeBits = 32 - ((count - free) & 31);
+    this.#offset = offset;
+  }
+
   /** Writes `leadingZeros`, then an integer below 2^30 in the Exp-Golomb code: `order + 1` bits for the smallest. */
   golomb(value: number, order: number, leadingZeros = 0): void {
     const shifted = value + (1 << order);

@@ -20,7 +20,7 @@ const words = new Int32Array(float64s.buffer);
 
 /** Reads what `encodeColumn` wrote. The new values are then in `column.last`. */
 export function decodeColumn(reader: BitReader, column: Column, quantizer: Quantizer): void {
-  const { last, before, widths, count } = column;
+  const { last, before, widths, count, dipLimit } = column;
   let order = FIRST_RUN_ORDER;
   let run = 1;
   // One long loop, since this runs for every number of every tick and a call would box its floats.
@@ -51,7 +51,7 @@ export function decodeColumn(reader: BitReader, column: Column, quantizer: Quant
     const width = (guess + ((change >> 1) ^ -(change & 1))) | 0;
     if (codeBits > 16 || width < LITERAL || width > 64) throw malformed("a number has an impossible width");
     reader.skip(flagBits + codeBits);
-    widths[cell] = nextGuess(guess, width);
+    widths[cell] = nextGuess(guess, width, dipLimit);
     const latest = last[cell];
     if (width < 0) {
       before[cell] = width === HELD ? latest : readNumber(reader, quantizer);

@@ -10,9 +10,12 @@ const FIELDS_END = 1024;
 const MIN_SKIP = 32;
 const MIN_SPAN = 8;
 
+/** In place of a count in `fields`: a run lies between the cell before this and the cell after it. */
+export const RUN_MARK = -1;
+
 // An import is looked up and checked at each use, and a constant of this module is not.
 const [held, literal, offGrid, gridResiduals] = [HELD, LITERAL, OFF_GRID, GRID_RESIDUALS];
-const [guessAfter, predictFrom] = [nextGuess, predict];
+const [guessAfter, predictFrom, runMark] = [nextGuess, predict, RUN_MARK];
 
 // These hold nothing between calls.
 /** What is to be written, as `BitWriter.fields` takes it. */
@@ -31,6 +34,8 @@ interface Cursor extends GridBatch {
   runStart: number;
   lastRun: number;
   order: number;
+  /** Whether runs are left to the writer. */
+  readonly marksRuns: boolean;
 }
 
 /**
@@ -46,6 +51,29 @@ export function encodeColumn(
   quantizer: Quantizer,
   hasNegativeZeros = true,
 ): void {
+  const { runStart, order } = encodeMisses(writer, column, values, quantizer, hasNegativeZeros, false);
+  if (runStart < column.count) writer.golomb(0, order, 2);
+}
+
+/** As `encodeColumn`, with a `RUN_MARK` in place of each run. Returns the cell after the last miss. */
+export function encodeSegments(
+  writer: BitWriter,
+  column: Column,
+  values: Float64Array,
+  quantizer: Quantizer,
+  hasNegativeZeros: boolean,
+): number {
+  return encodeMisses(writer, column, values, quantizer, hasNegativeZeros, true).runStart;
+}
+
+function encodeMisses(
+  writer: BitWriter,
+  column: Column,
+  values: Float64Array,
+  quantizer: Quantizer,
+  hasNegativeZeros: boolean,
+  marksRuns: boolean,
+): Cursor {
   const { count } = column;
   const cursor = {
     cell: 0,
@@ -55,6 +83,7 @@ export function encodeColumn(
     order: FIRST_RUN_ORDER,
     batchStart: 0,
     batchEnd: 0,
+    marksRuns,
   };
   const hasSteps = quantizer.grids.length > 1;
   for (let span = MIN_SPAN; cursor.cell < count; ) {
@@ -69,8 +98,8 @@ export function encodeColumn(
     if (need === "number") writeNumber(writer, values[cursor.cell - 1], quantizer);
     else if (need === "grids") measureOnGrids(column, values, quantizer, cursor.cell, cursor);
   }
-  if (cursor.runStart < count) writer.golomb(0, cursor.order, 2);
   column.turn();
+  return cursor;
 }
 
 /** The first cell from `start` that is not at rest, or one of the three before it. Such cells have nothing to note. */
@@ -95,7 +124,7 @@ function nextMoving({ last, before, count }: Column, values: Float64Array, start
  */
 function encodeCells(
   writer: BitWriter,
-  { last, before, widths }: Column,
+  { last, before, widths, dipLimit }: Column,
   values: Float64Array,
   hasSteps: boolean,
   cursor: Cursor,
@@ -164,7 +193,13 @@ function encodeCells(
     if (cell !== runStart) {
       const run = (cell - runStart) | 0;
       flagBits = 2;
-      if (run !== cursor.lastRun) {
+      if (cursor.marksRuns) {
+        fields[end] = runStart;
+        fields[(end + 1) | 0] = runMark;
+        fields[(end + 2) | 0] = cell;
+        end = (end + 4) | 0;
+        flagBits = 0;
+      } else if (run !== cursor.lastRun) {
         // Two zeros, and the length in the Exp-Golomb code.
         const shifted = (run + (1 << cursor.order)) | 0;
         const shiftedBits = (32 - Math.clz32(shifted)) | 0;
@@ -183,7 +218,7 @@ function encodeCells(
 
     // A 1 in `flagBits` bits, the change in width, and the residual below its top bit. They nearly always fit in a word.
     const guess = widths[cell];
-    widths[cell] = guessAfter(guess, width);
+    widths[cell] = guessAfter(guess, width, dipLimit);
     const change = (width - guess) | 0;
     const code = (((change << 1) ^ (change >> 31)) + 2) | 0;
     const codeBits = (62 - (Math.clz32(code) << 1)) | 0;

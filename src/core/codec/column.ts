@@ -24,12 +24,12 @@ export function nextRunOrder(order: number, run: number): number {
   return (order + 33 - Math.clz32(run)) >> 1;
 }
 
-/** The width to expect of a cell's next residual. Widths of noise often dip by chance, so a dip is ignored. */
-export function nextGuess(guess: number, width: number): number {
+/** The width to expect of a cell's next residual. Widths of noise often dip by chance, so a dip of under `dipLimit` is ignored. */
+export function nextGuess(guess: number, width: number, dipLimit: number): number {
   if (width <= 0) return 0;
   const dip = (guess - width) | 0;
-  // All ones for a dip of 0 to 2 bits: which it is cannot be foreseen, so a mask is faster than a branch.
-  return (width + (dip & ~(dip >> 31) & ((dip - 3) >> 31))) | 0;
+  // All ones for such a dip: which it is cannot be foreseen, so a mask is faster than a branch.
+  return (width + (dip & ~(dip >> 31) & ((dip - dipLimit) >> 31))) | 0;
 }
 
 /** A new order for the cells of a `Column`, listed from the first. Cells that it does not keep are dropped. */
@@ -81,6 +81,8 @@ export class Column {
   /** The guess at the width, in bits, of each cell's next residual. 0 for a cell at rest. */
   widths: Uint8Array;
   count: number;
+  /** For `nextGuess`. With 0, all that is remembered of a cell follows from its last three values. */
+  dipLimit = 3;
 
   /** Cells at rest at these values. */
   constructor(values: ArrayLike<number> = []) {

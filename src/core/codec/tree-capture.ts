@@ -63,6 +63,7 @@ export class TreeCapture implements Walk {
   readonly #options: CaptureOptions;
   readonly #rich: RichCapture | undefined;
   #label = "";
+  #looksForRest = true;
 
   constructor(
     limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH },
@@ -87,7 +88,19 @@ export class TreeCapture implements Walk {
     return this.#walk(value, label, previous, true);
   }
 
-  #walk(value: unknown, label: string, previous: TreeNode | undefined, adopting: boolean): Tree {
+  /** As `adopt`, but no list comes to rest, so data that is as it was gives an equal tree. */
+  readopt(value: unknown, label: string, previous: TreeNode): Tree {
+    return this.#walk(value, label, previous, true, false);
+  }
+
+  #walk(
+    value: unknown,
+    label: string,
+    previous: TreeNode | undefined,
+    adopting: boolean,
+    looksForRest = true,
+  ): Tree {
+    this.#looksForRest = looksForRest;
     this.progress.count = 0;
     this.progress.bytes = 0;
     this.isAdopting = adopting;
@@ -178,7 +191,7 @@ export class TreeCapture implements Walk {
 
   /** A view's lists are looked at in every walk, so that nothing but its last values decides its bytes. */
   #isDue(list: TreeNode): boolean {
-    return !this.isAdopting || list.steadyWalks >= WALKS_BETWEEN_LOOKS;
+    return !this.isAdopting || (this.#looksForRest && list.steadyWalks >= WALKS_BETWEEN_LOOKS);
   }
 
   reserve(length: number): void {

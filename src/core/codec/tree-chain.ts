@@ -8,6 +8,7 @@ import { Quantizer } from "./quantizer.ts";
 import { type Tree, TreeNode } from "./tree.ts";
 import { diffNodes, type Patch } from "./tree-diff.ts";
 import { areTreesEqual, fingerprintOf, isSameStructure } from "./tree-equality.ts";
+import { NO_DIPS } from "./tree-format.ts";
 
 const EMPTY_ROOT = new TreeNode(undefined, [], 0);
 const EXACT = new Quantizer();
@@ -67,20 +68,9 @@ export class TreeChain {
 
   /** The delta from nothing to the last advance, which later deltas follow on from. */
   snapshot(): Uint8Array {
-    const writer = this.#writer;
-    const { last, before } = this.#column;
-    writer.clear();
-    writer.bits(1, 1);
-    const steps = this.#quantizer.grids.map(({ step }) => step).filter((step) => step !== 1);
-    writer.golomb(steps.length, 0);
-    for (const step of steps) writeNumber(writer, step, EXACT);
-    const patch = diffNodes(this.#root ?? EMPTY_ROOT, 0, EMPTY_ROOT, 0, { current: last, last, before });
-    const nothing: Patch = { steps: [], oldCell: 0, count: 0 };
-    new PatchWriter(writer, last, this.#quantizer, new Map()).patch(patch ?? nothing);
-    encodeMotion(writer, this.#column, this.#quantizer);
     // So the snapshot need not carry strings that are no longer in the data.
     this.forgetStrings();
-    return writer.take();
+    return writeSnapshot(this.#writer, this.#root ?? EMPTY_ROOT, this.#column, this.#quantizer);
   }
 
   /** Later updates refer to no string that earlier ones sent. Readers need not be told. */
@@ -106,4 +96,24 @@ export class TreeChain {
   isLevelWith(other: TreeChain): boolean {
     return areColumnsEqual(this.#column, other.#column) && isSameStructure(this.#root, other.#root);
   }
+}
+
+/** The delta from nothing to a tree whose numbers, with their pasts, are in `column`. */
+export function writeSnapshot(
+  writer: BitWriter,
+  root: TreeNode,
+  column: Column,
+  quantizer: Quantizer,
+): Uint8Array {
+  const { last, before } = column;
+  writer.clear();
+  writer.bits(1, 1);
+  const steps = quantizer.grids.map(({ step }) => step).filter((step) => step !== 1);
+  writer.golomb(steps.length + (column.dipLimit === 0 ? NO_DIPS : 0), 0);
+  for (const step of steps) writeNumber(writer, step, EXACT);
+  const patch = diffNodes(root, 0, EMPTY_ROOT, 0, { current: last, last, before });
+  const nothing: Patch = { steps: [], oldCell: 0, count: 0 };
+  new PatchWriter(writer, last, quantizer, new Map()).patch(patch ?? nothing);
+  encodeMotion(writer, column, quantizer);
+  return writer.take();
 }

@@ -9,6 +9,7 @@ import { PatchReader, type Remembered } from "./patch-reader.ts";
 import { MAX_STEPS, Quantizer } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
 import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
+import { NO_DIPS } from "./tree-format.ts";
 
 /** Follows a chain of updates from a `TreeEncoder`. */
 export class TreeDecoder {
@@ -51,7 +52,10 @@ export class TreeDecoder {
     const isSnapshot = reader.bits(1) === 1;
     if (isSnapshot) {
       old = new TreeNode(undefined, [], 0);
-      this.#quantizer = readQuantizer(reader);
+      const terms = reader.golomb(0);
+      this.#column = new Column();
+      if (terms >= NO_DIPS) this.#column.dipLimit = 0;
+      this.#quantizer = readQuantizer(reader, terms & ~NO_DIPS);
       this.#slots = [];
     }
     if (old === undefined) throw malformed("a delta came where a snapshot was needed");
@@ -100,9 +104,8 @@ function firstChange({ last, before, count }: Column, start: number): number {
   return cell;
 }
 
-function readQuantizer(reader: BitReader): Quantizer {
+function readQuantizer(reader: BitReader, count: number): Quantizer {
   const plain = new Quantizer();
-  const count = reader.golomb(0);
   if (count > MAX_STEPS) throw malformed("it has too many grids");
   return new Quantizer(Array.from({ length: count }, () => readNumber(reader, plain)));
 }

@@ -21,3 +21,6 @@ export const AT_REST = 3;
 
 /** The size of an index into the table of remembered strings. */
 export const SLOT_BITS = 7;
+
+/** Added to a snapshot's count of steps, if the stream's guesses follow every dip in width. */
+export const NO_DIPS = 32;

@@ -1,6 +1,9 @@
 /** How often chains that have come to agree are merged. */
 const MERGE_PERIOD_TICKS = 128;
 
+/** In place of a view: the viewer is sent its updates in another way, and loses its chain. */
+export const LEFT = Symbol();
+
 /** A chain of updates that several viewers can follow at once. */
 export interface SharedChain<Chain> {
   /** A chain that the same readers can follow from here, and that goes its own way. */
@@ -50,7 +53,7 @@ export class ChainPool<Chain extends SharedChain<Chain>, View> {
   regroup(
     tick: number,
     viewers: readonly string[],
-    viewOf: (viewer: string, chain: Chain) => View | undefined,
+    viewOf: (viewer: string, chain: Chain) => View | undefined | typeof LEFT,
   ): Branch<Chain, View>[] {
     const period = Math.floor(tick / MERGE_PERIOD_TICKS);
     if (period !== this.#period) this.#merge();
@@ -63,9 +66,11 @@ export class ChainPool<Chain extends SharedChain<Chain>, View> {
         newcomers ??= this.#kind.newChain();
         chain = newcomers;
       }
+      const view = viewOf(viewer, chain);
+      if (view === LEFT) continue;
       const family = families.get(chain) ?? [];
       families.set(chain, family);
-      this.#branchFor(viewOf(viewer, chain), chain, family).viewers.push(viewer);
+      this.#branchFor(view, chain, family).viewers.push(viewer);
     }
     const branches: Branch<Chain, View>[] = [];
     this.#chains = new Map();

@@ -1,7 +1,7 @@
 import { resized } from "../../core/codec/column.ts";
 import { Grid, MAX_STEPS, Quantizer } from "../../core/codec/quantizer.ts";
 import type { Shape } from "../../core/codec/shape.ts";
-import { isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
+import { type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
 import { badGame } from "../../core/simulation/settings.ts";
 
 /** Few enough rows to stay in the cache while each of their fields is rounded in turn. */
@@ -10,7 +10,7 @@ const MAX_BATCH_ROWS = 128;
 type Hint = readonly [path: readonly string[], grid: Grid];
 
 /** What the hints say of one place in the state, and of the places within it. */
-class Rule {
+export class Rule {
   /** For a number here, or within here if no deeper hint reaches it. */
   readonly grid: Grid | undefined;
   readonly isLeaf: boolean;
@@ -55,6 +55,12 @@ class Rule {
     return this.#named.size === 0;
   }
 
+  /** The rule for a key, or for any element. */
+  within(key: string | undefined): Rule | undefined {
+    if (this.isLeaf) return this;
+    return (key === undefined ? undefined : this.#named.get(key)) ?? this.#others;
+  }
+
   forElement(index: number): Rule | undefined {
     return this.treatsAllAlike ? this.#others : (this.#named.get(String(index)) ?? this.#others);
   }
@@ -84,6 +90,11 @@ export class Precision {
     this.#rule = new Rule(hints.map(([path, step]) => [path.split("."), new Grid(step)]));
   }
 
+  /** For the whole state. Absent if there are no hints. */
+  get rule(): Rule | undefined {
+    return this.#rule.isLeaf ? undefined : this.#rule;
+  }
+
   /** The tree as clients are sent it. Rounded numbers are lent until the next call. */
   round(tree: Tree): Tree {
     const { root, numbers } = tree;
@@ -94,6 +105,12 @@ export class Precision {
     roundNode(state, this.#rule, this.#rounded, 0);
     return { root, numbers: this.#rounded };
   }
+}
+
+/** Rounds the numbers of the item at a rule's place. */
+export function roundItem(item: Item, rule: Rule, numbers: Float64Array, firstCell: number): void {
+  if (isNode(item)) roundNode(item, rule, numbers, firstCell);
+  else if (typeof item === "number" && rule.grid) numbers[firstCell] = rule.grid.round(numbers[firstCell]);
 }
 
 function roundNode(node: TreeNode, rule: Rule, numbers: Float64Array, firstCell: number): void {

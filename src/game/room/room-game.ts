@@ -99,7 +99,6 @@ function createKit(
   capture.findsEveryRow = definition.interest !== undefined;
   const recorder = room.history && new HistoryRecorder(definition, limits, kinds);
   const writer = new BitWriter();
-  const newChain = (): TreeChain => new TreeChain(writer, precision.quantizer);
   const kit: RoomKit = {
     definition,
     kinds,
@@ -113,8 +112,8 @@ function createKit(
         each?.shapes.compileWith(compileShape);
       if (mayGenerateCode) kit.literalOf = literalOf;
       return room.view || definition.interest
-        ? new ViewFeed(state, definition, capture, newChain)
-        : new SharedFeed(state, precision, newChain());
+        ? new ViewFeed(state, definition, capture, writer)
+        : new SharedFeed(state, precision, new TreeChain(writer, precision.quantizer));
     },
   };
   return kit;

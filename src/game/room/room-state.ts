@@ -80,7 +80,7 @@ export class RoomState implements Tree {
 
   /** Commits `value` only if it is the state as it was, which spares making the objects again. Says whether it is. */
   takeBack(value: unknown): boolean {
-    const tree = this.#workspace.capture.adopt(value, "state", this.root);
+    const tree = this.#workspace.capture.readopt(value, "state", this.root);
     const isSame = areTreesEqual(this, tree);
     if (isSame) this.#keep(tree);
     return isSame;

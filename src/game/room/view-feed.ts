@@ -1,12 +1,16 @@
-import type { Tree } from "../../core/codec/tree.ts";
+import type { BitWriter } from "../../core/codec/bit-writer.ts";
+import { isNode, type Tree } from "../../core/codec/tree.ts";
 import type { TreeCapture } from "../../core/codec/tree-capture.ts";
-import type { TreeChain } from "../../core/codec/tree-chain.ts";
+import { TreeChain } from "../../core/codec/tree-chain.ts";
 import { areTreesEqual, fingerprintOf } from "../../core/codec/tree-equality.ts";
 import { TickworkError } from "../../core/errors.ts";
-import { ChainPool } from "../../core/simulation/chain-pool.ts";
+import { type Branch, ChainPool, LEFT } from "../../core/simulation/chain-pool.ts";
 import { SERVER_ID } from "../../core/simulation/reserved-ids.ts";
 import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../core/simulation/simulation.ts";
 import { checkReturned } from "./check-returned.ts";
+import { RowChain, RowKit } from "./crowd/row-chain.ts";
+import { RowPool } from "./crowd/row-pool.ts";
+import { Table, tableOfView } from "./crowd/table.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
 import { RoomInterest } from "./interest/room-interest.ts";
 import type { RoomDefinition } from "./room-definition.ts";
@@ -14,22 +18,38 @@ import type { RoomState } from "./room-state.ts";
 
 const WRITE_TO_FROZEN = /read.only|not extensible|Cannot (delete|remove)/;
 
-/** The feed of a room with `view` or `interest`. Each viewer's bytes are written from the values of its own views. */
+/** A smaller state is always shown as a frozen copy, which stops a write where it happens. */
+const MIN_LENT_BYTES = 16_384;
+
+/** Where each viewer stands once its view has been read. */
+interface Reading {
+  readonly branches: readonly Branch<TreeChain, Tree>[];
+  readonly rowChains: Map<string, RowChain>;
+  readonly faults: Map<string, unknown>;
+}
+
+/**
+ * The feed of a room with `view` or `interest`. Each viewer's bytes are written from the values of its own views: by
+ * a `RowChain` if they hold many things, and otherwise by a chain that equal views share.
+ */
 export class ViewFeed implements StateFeed {
   readonly #pool: ChainPool<TreeChain, Tree>;
   readonly #frozenCopy = new FrozenCopy();
   readonly #interest: RoomInterest | undefined;
-  #frozenState: unknown;
+  /** Made for the first view that needs it. */
+  #rowKit: RowKit | undefined;
+  #rowChains = new Map<string, RowChain>();
+  #hasBeenWrittenTo = false;
 
   constructor(
     private readonly state: RoomState,
     private readonly definition: RoomDefinition,
     private readonly capture: TreeCapture,
-    newChain: () => TreeChain,
+    private readonly writer: BitWriter,
   ) {
     this.#interest = definition.interest && new RoomInterest(definition.interest);
     this.#pool = new ChainPool({
-      newChain,
+      newChain: () => new TreeChain(writer, definition.precision.quantizer),
       areEqual: areTreesEqual,
       fingerprintOf,
       // The capture only lends its numbers.
@@ -39,46 +59,99 @@ export class ViewFeed implements StateFeed {
   }
 
   advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
-    // Frozen, so that no view can change the game or what another viewer sees.
-    this.#frozenState = this.#frozenCopy.of(this.state);
-    const faults = new Map<string, unknown>();
     this.#interest?.refresh(this.state);
+    this.#rowKit?.pool.turn();
+    const { branches, rowChains, faults } =
+      this.#tryReadLent(tick, viewers) ??
+      this.#read(this.#frozenCopy.of(this.state), tick, viewers, this.#frozenCopy);
     if (this.#interest?.fault) faults.set(SERVER_ID, this.#interest.fault);
     const deltas = new Map<string, Uint8Array>();
-    const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
-      try {
-        return this.#view(viewer, tick, chain);
-      } catch (thrown) {
-        faults.set(viewer, explained(thrown));
-        return undefined;
-      }
-    });
     for (const { chain, view, viewers: members } of branches) {
       if (view === undefined) continue;
       const delta = mayOmit && chain.isAt(view) ? NO_CHANGE : chain.advance(view);
       for (const viewer of members) deltas.set(viewer, delta);
     }
+    this.#rowChains = rowChains;
+    this.#rowKit?.pool.encode();
+    for (const [viewer, chain] of rowChains) deltas.set(viewer, chain.write(mayOmit));
     return {
       delta: (viewer) => deltas.get(viewer),
       // A snapshot makes a chain forget its strings.
-      snapshot: (viewer) => (deltas.has(viewer) ? this.#pool.detach(viewer)?.snapshot() : undefined),
+      snapshot: (viewer) =>
+        deltas.has(viewer) ? (rowChains.get(viewer) ?? this.#pool.detach(viewer))?.snapshot() : undefined,
       faults,
     };
   }
 
-  #view(viewer: string, tick: number, chain: TreeChain): Tree {
-    const { room, precision } = this.definition;
-    const interest = this.#interest;
-    let view = this.#frozenState;
-    // Without `init` there is no state until a tick has worked, and `view` is not written for that.
-    if (view !== undefined) {
-      this.#frozenCopy.guard(() => {
-        if (interest) view = interest.narrow(view, interest.sightOf(viewer, view));
-        if (room.view)
-          view = checkReturned(room.view(view, viewer, tick), "view", "Return null to show nothing.");
-      });
+  /**
+   * To check a large state afterwards costs far less than to freeze a copy. If game code has changed it, all that was
+   * read is dropped, and this room's is frozen from then on.
+   */
+  #tryReadLent(tick: number, viewers: readonly string[]): Reading | undefined {
+    const { state } = this;
+    const [node] = state.root.items;
+    if (this.#hasBeenWrittenTo || !isNode(node) || node.bytes < MIN_LENT_BYTES) return undefined;
+    const lent = state.lend();
+    const reading = this.#read(lent, tick, viewers);
+    try {
+      if (state.takeBack(lent)) return reading;
+    } catch {
+      // It is no longer plain data.
     }
-    return precision.round(this.capture.read(view, "view", chain.root));
+    this.#hasBeenWrittenTo = true;
+    this.#rowKit?.pool.clear();
+    return undefined;
+  }
+
+  /** `copy` is what made `shown`, if that is a copy. */
+  #read(shown: unknown, tick: number, viewers: readonly string[], copy?: FrozenCopy): Reading {
+    const rowChains = new Map<string, RowChain>();
+    const faults = new Map<string, unknown>();
+    this.#interest?.show(shown);
+    const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
+      try {
+        const view = copy
+          ? copy.guard(() => this.#view(shown, viewer, tick))
+          : this.#view(shown, viewer, tick);
+        const rowChain = this.#planRows(viewer, view);
+        if (rowChain === undefined)
+          return this.definition.precision.round(this.capture.read(view, "view", chain.root));
+        rowChains.set(viewer, rowChain);
+        return LEFT;
+      } catch (thrown) {
+        faults.set(viewer, explained(thrown));
+        return undefined;
+      }
+    });
+    return { branches, rowChains, faults };
+  }
+
+  #view(shown: unknown, viewer: string, tick: number): unknown {
+    // Without `init` there is no state until a tick has worked, and `view` is not written for that.
+    if (shown === undefined) return undefined;
+    const { room } = this.definition;
+    const interest = this.#interest;
+    if (room.view === undefined) return interest?.tableFor(viewer);
+    const view = room.view(interest ? interest.stateFor(viewer) : shown, viewer, tick);
+    return checkReturned(view, "view", "Return null to show nothing.");
+  }
+
+  /** The chain for a view that holds many things. */
+  #planRows(viewer: string, view: unknown): RowChain | undefined {
+    const known = this.#rowChains.get(viewer);
+    const table = view instanceof Table ? view : tableOfView(view, known?.sent);
+    if (table === undefined) return undefined;
+    const { quantizer, rule } = this.definition.precision;
+    this.#rowKit ??= new RowKit(new RowPool(this.capture, quantizer), this.writer, rule);
+    const chain = known ?? new RowChain(this.#rowKit);
+    try {
+      chain.plan(table);
+    } catch (thrown) {
+      // This throws it again, with the whole path.
+      if (table !== view) this.capture.read(view, "view");
+      throw thrown;
+    }
+    return chain;
   }
 }
 

@@ -1,11 +1,14 @@
 import { resized } from "../../../core/codec/column.ts";
-import { KeyPairing } from "../../../core/codec/key-pairing.ts";
+import { builtInOf } from "../../../core/codec/kinds.ts";
 import { setField } from "../../../core/codec/plain.ts";
-import { isPlainObject, pathStep } from "../../../core/codec/plain-rules.ts";
+import { isPlainObject, mapStep, pathStep } from "../../../core/codec/plain-rules.ts";
+import { KeyPairing } from "../../../core/codec/rows/key-pairing.ts";
+import type { Shape } from "../../../core/codec/shape.ts";
 import type { TreeNode } from "../../../core/codec/tree.ts";
 import { TickworkError } from "../../../core/errors.ts";
 import { listBits } from "../../../core/math/id-sets.ts";
 import { InterestGrid } from "../../interest/interest-grid.ts";
+import { Table } from "../crowd/table.ts";
 import type { InterestRules } from "./interest-rules.ts";
 import { describeMisplaced, readPlace } from "./place.ts";
 
@@ -13,7 +16,11 @@ type Fields = Readonly<Record<string, unknown>>;
 
 /** The key of an array's item that has no `id`, for as long as it is the same object. */
 class Anonymous {
-  constructor(readonly serial: number) {}
+  constructor(private readonly serial: number) {}
+
+  valueOf(): number {
+    return this.serial;
+  }
 }
 
 /** One of the arrays, records or Maps that `interest` filters, as of the last update. */
@@ -34,6 +41,8 @@ export class Collection {
   #found = new Int32Array(0);
   readonly #spareIndices: number[] = [];
   #serial = 0;
+  #shape: Shape | undefined;
+  #shown: unknown;
 
   constructor(
     readonly name: string,
@@ -48,7 +57,7 @@ export class Collection {
     return (
       value === null ||
       Array.isArray(value) ||
-      isMap(value) ||
+      builtInOf(value) === "Map" ||
       (typeof value === "object" && isPlainObject(value))
     );
   }
@@ -83,36 +92,51 @@ export class Collection {
     return this.#spareIndices.slice(0, listBits(found, 0, found.length - 1, this.#spareIndices, 0));
   }
 
-  /** Some of the things in `whole`, which is the collection or a copy of it, in a new one of its kind. */
-  pick(whole: unknown, indices: readonly number[]): unknown {
-    const { kind, keys } = this;
+  /** Takes the things from the collection itself, or from a copy of it. */
+  show(value: unknown): void {
+    if (value === this.#shown) return;
+    this.#shown = value;
+    if (this.kind === "map") this.things = [...(value as Map<unknown, unknown>).values()];
+    else if (this.kind === "record") this.things = this.keys.map((key) => (value as Fields)[key as string]);
+    else this.things = (value as unknown[] | null) ?? [];
+  }
+
+  /** Some of the things, in a new collection of this kind. */
+  pick(indices: readonly number[]): unknown {
+    const { kind, keys, things } = this;
     if (kind === null) return null;
-    if (kind === "array") return indices.map((at) => (whole as unknown[])[at]);
-    if (kind === "map")
-      return new Map(indices.map((at) => [keys[at], (whole as Map<unknown, unknown>).get(keys[at])]));
+    if (kind === "array") return indices.map((at) => things[at]);
+    if (kind === "map") return new Map(indices.map((at) => [this.#shape?.mapKeys[at], things[at]]));
     const record = {};
-    for (const at of indices) setField(record, keys[at] as string, (whole as Fields)[keys[at] as string]);
+    for (const at of indices) setField(record, keys[at] as string, things[at]);
     return record;
   }
 
+  tableOf(indices: readonly number[]): Table | null {
+    if (this.kind === null) return null;
+    const keys = new Array<unknown>(indices.length);
+    const values = new Array<unknown>(indices.length);
+    for (let index = 0; index < indices.length; index++) {
+      keys[index] = this.keys[indices[index]];
+      values[index] = this.things[indices[index]];
+    }
+    return new Table(this.#shape, keys, values);
+  }
+
   #list(value: unknown, node: TreeNode | undefined): void {
+    this.#shape = Array.isArray(value) ? undefined : node?.shape;
+    this.#shown = undefined;
     if (value === null) {
       this.kind = null;
-      this.things = this.keys = [];
+      this.keys = [];
     } else if (Array.isArray(value)) {
       this.kind = "array";
-      this.things = value;
       this.keys = this.#keysOfItems(value, node as TreeNode);
-    } else if (isMap(value)) {
-      this.kind = "map";
-      this.things = [...value.values()];
-      this.keys = [...value.keys()];
     } else {
-      const keys = Object.keys(value as Fields);
-      this.kind = "record";
-      this.things = keys.map((key) => (value as Fields)[key]);
-      this.keys = keys;
+      this.kind = builtInOf(value) === "Map" ? "map" : "record";
+      this.keys = (this.#shape as Shape).keys;
     }
+    this.show(value);
   }
 
   /** The old keys themselves, if they are still right. */
@@ -136,17 +160,12 @@ export class Collection {
   }
 
   #misplaced(at: number): TickworkError {
-    const key = this.kind === "array" ? at : String(this.keys[at]);
-    const step = this.kind === "map" ? `.get(${JSON.stringify(key)})` : pathStep(key);
+    const step =
+      this.kind === "map" ? mapStep(this.#shape?.mapKeys[at]) : pathStep(this.#shape?.keys[at] ?? at);
     return new TickworkError(
       "bad-view",
       `state${pathStep(this.name)}${step} ${describeMisplaced(this.things[at], this.#axes)}, so \`interest\` sends it to nobody. ` +
         "Give it two numbers for `interest.position`, or null while it is nowhere.",
     );
   }
-}
-
-/** `instanceof` fails for a Map of another realm. */
-function isMap(value: unknown): value is Map<unknown, unknown> {
-  return Object.prototype.toString.call(value) === "[object Map]";
 }

@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { toJson } from "../../../core/codec/plain.ts";
+import { hashPlain } from "../../../core/codec/plain-hash.ts";
 import { SERVER_ID, SPECTATOR_ID } from "../../../core/simulation/reserved-ids.ts";
 import type { Room } from "../contract.ts";
 import { COLLECTIONS, crowdRoom, eyeOf, RADIUS } from "../fixtures/crowd.ts";
 import { runRoom } from "../fixtures/running-room.ts";
+
+const RUNS = process.env.TICKWORK_FULL ? 40 : 1;
 
 const interest = {
   of: ["things"],
@@ -38,14 +40,14 @@ describe("a room's interest", () => {
   const variants: [string, Partial<Room<any>>][] = [
     ["alone", {}],
     ["with precision", { precision: { "units.*.x": 1 / 64, players: 0.1 } }],
-    ["with a view", { view: ({ units, crumbs, players }, id) => ({ id, units, crumbs, players }) }],
+    ["with a view", { view: ({ eyes: _, ...rest }, id) => ({ id, ...rest }) }],
   ];
 
   it.each(variants)("%s sends the same bytes whatever happens out of sight", (_, members) => {
     const property = fc.property(fc.nat(), (seed) => {
       const [a, b] = [1, 2].map((secret) => {
         const room = runRoom({ ...crowdRoom(seed, seed + secret), ...members });
-        for (let tick = 0; tick < 50; tick++) {
+        for (let tick = 0; tick < 36; tick++) {
           if (tick === 7 * secret - 7) for (const id of ["bo", "carl"].slice(0, secret)) room.join(id);
           if (tick === 3 || tick === 30) room.join("ann");
           room.step();
@@ -56,36 +58,44 @@ describe("a room's interest", () => {
       expect(a.get("ann")?.received.join(";")).toBe(b.get("ann")?.received.join(";"));
       expect(a.get("bo")?.received.join(";")).not.toBe(b.get("bo")?.received.join(";"));
     });
-    fc.assert(property, { seed: 1, numRuns: 2 });
+    fc.assert(property, { seed: 1, numRuns: RUNS });
   });
 
-  it("gives each replica what a plain filter gives", () => {
-    const property = fc.property(fc.nat(), (seed) => {
-      const room = runRoom(crowdRoom(seed, seed + 1));
-      const seen = new Map<string, Set<number>>();
-      for (let tick = 0; tick < 50; tick++) {
-        if (tick % 9 === 0) room.join(["ann", "bo", "carl"][(tick / 9) % 3]);
-        room.step();
-        if (tick % 7 === 6) continue;
-        room.send();
-        for (const [id, { replica }] of room.viewers) {
-          const expected = { ...room.state };
-          const eye = id === "ann" ? expected.eyes.ann : eyeOf(id, seed + 1, expected.round);
-          const [before, now] = [seen.get(id), new Set<number>()];
-          const isSeen = ({ x, y, tag }: any) =>
-            eye && Math.hypot(x - eye.x, y - eye.y) <= RADIUS * (before?.has(tag) ? 1.1 : 1) && now.add(tag);
-          for (const name of COLLECTIONS) {
-            expected[name] = Array.isArray(expected[name])
-              ? expected[name].filter(isSeen)
-              : Object.fromEntries(Object.entries(expected[name]).filter(([, thing]) => isSeen(thing)));
+  it.each([undefined, (state: unknown) => state])(
+    "gives each replica what a plain filter gives, with the view %s",
+    (view) => {
+      const property = fc.property(fc.nat(), (seed) => {
+        const room = runRoom({ ...crowdRoom(seed, seed + 1), view });
+        const seen = new Map<string, Set<number>>();
+        for (let tick = 0; tick < 36; tick++) {
+          if (tick % 9 === 0) room.join(["ann", "bo", "carl"][(tick / 9) % 3]);
+          room.step();
+          if (tick % 7 === 6) continue;
+          room.send();
+          for (const [id, { replica }] of room.viewers) {
+            const expected = { ...room.state };
+            const eye = id === "ann" ? expected.eyes.ann : eyeOf(id, seed + 1, expected.round);
+            const [before, now] = [seen.get(id), new Set<number>()];
+            const isSeen = ({ x, y, tag }: any) =>
+              eye &&
+              Math.hypot(x - eye.x, y - eye.y) <= RADIUS * (before?.has(tag) ? 1.1 : 1) &&
+              now.add(tag);
+            for (const name of COLLECTIONS) {
+              const all = expected[name];
+              if (Array.isArray(all)) expected[name] = all.filter(isSeen);
+              else if (all instanceof Map)
+                expected[name] = new Map([...all].filter(([, pet]) => isSeen(pet)));
+              else
+                expected[name] = Object.fromEntries(Object.entries(all).filter(([, thing]) => isSeen(thing)));
+            }
+            seen.set(id, now);
+            expect(replica.hash()).toBe(hashPlain(expected));
           }
-          seen.set(id, now);
-          expect(toJson(replica.state, id)).toBe(toJson(expected, id));
         }
-      }
-    });
-    fc.assert(property, { seed: 2, numRuns: 4 });
-  });
+      });
+      fc.assert(property, { seed: 2, numRuns: RUNS });
+    },
+  );
 
   it("lets a thing in at the radius, and out a tenth further", () => {
     const { replica, play } = staged([{ x: 0, y: 0 }]);

@@ -1,7 +1,9 @@
 import { setField } from "../../../core/codec/plain.ts";
+import type { Shape } from "../../../core/codec/shape.ts";
 import { isNode, type TreeNode } from "../../../core/codec/tree.ts";
 import { TickworkError } from "../../../core/errors.ts";
 import { suggestName } from "../../../core/simulation/nearest-name.ts";
+import { Table } from "../crowd/table.ts";
 import type { RoomState } from "../room-state.ts";
 import { Collection } from "./collection.ts";
 import type { InterestRules } from "./interest-rules.ts";
@@ -10,13 +12,15 @@ import { describeMisplaced, readPlace } from "./place.ts";
 type Fields = Readonly<Record<string, unknown>>;
 
 /** For each collection, the indices of the things that one viewer has in sight. */
-export type Sight = readonly (readonly number[])[];
+type Sight = readonly (readonly number[])[];
 
 /** Applies a room's `interest`. */
 export class RoomInterest {
-  readonly collections: readonly Collection[];
+  readonly #collections: readonly Collection[];
   readonly #rules: InterestRules;
   readonly #center = new Float64Array(2);
+  #shape: Shape | undefined;
+  #shown: Fields = {};
   #sights = new Map<string, Sight>();
   #oldSights = new Map<string, Sight>();
   /** Set while the state lacks one of the collections. */
@@ -24,23 +28,23 @@ export class RoomInterest {
 
   constructor(rules: InterestRules) {
     this.#rules = rules;
-    this.collections = rules.of.map((name) => new Collection(name, rules));
+    this.#collections = rules.of.map((name) => new Collection(name, rules));
   }
 
   /** About a thing that is sent to nobody for want of a position, if there is one. */
   get fault(): TickworkError | undefined {
-    return this.#missing ? undefined : this.collections.find(({ fault }) => fault)?.fault;
+    return this.#missing ? undefined : this.#collections.find(({ fault }) => fault)?.fault;
   }
 
   /** Begins an update. */
   refresh(state: RoomState): void {
     this.#oldSights = this.#sights;
-    this.#sights = new Map();
     const [node] = state.root.items;
-    const names = (isNode(node) && node.shape?.keys) || [];
+    this.#shape = isNode(node) && !node.shape?.isBuiltIn ? node.shape : undefined;
+    const names = this.#shape?.keys ?? [];
     const fields = state.value as Fields;
     this.#missing = undefined;
-    for (const collection of this.collections) {
+    for (const collection of this.#collections) {
       const { name } = collection;
       const at = names.indexOf(name);
       if (at >= 0 && Collection.accepts(fields[name]))
@@ -49,12 +53,40 @@ export class RoomInterest {
     }
   }
 
-  /** What a viewer has in sight. `shown` is the state as game code may see it. Throws what `center` throws. */
-  sightOf(viewer: string, shown: unknown): Sight {
+  /** Takes the state as game code may see it: the objects themselves, or a copy. No viewer has looked at it yet. */
+  show(shown: unknown): void {
+    this.#shown = shown as Fields;
+    this.#sights = new Map();
+    if (this.#missing) return;
+    for (const collection of this.#collections) collection.show(this.#shown[collection.name]);
+  }
+
+  /** The state with only the things that a viewer has in sight. Throws what `center` throws. */
+  stateFor(viewer: string): unknown {
+    const sight = this.#sightOf(viewer);
+    const narrowed = { ...this.#shown };
+    for (const [at, collection] of this.#collections.entries())
+      setField(narrowed, collection.name, collection.pick(sight[at]));
+    const prototype = this.#shape?.prototype;
+    return prototype ? Object.setPrototypeOf(narrowed, prototype) : narrowed;
+  }
+
+  /** The same as a table, which spares building it. */
+  tableFor(viewer: string): Table {
+    const sight = this.#sightOf(viewer);
+    const shape = this.#shape as Shape;
+    const values = shape.keys.map((key) => {
+      const at = this.#rules.of.indexOf(key);
+      return at < 0 ? this.#shown[key] : this.#collections[at].tableOf(sight[at]);
+    });
+    return new Table(shape, shape.keys, values, true);
+  }
+
+  #sightOf(viewer: string): Sight {
     // A misspelt name must not leave the real collection unfiltered.
     if (this.#missing) throw this.#missing;
     const { axes, center } = this.#rules;
-    const eye = center(shown, viewer) ?? null;
+    const eye = center(this.#shown, viewer) ?? null;
     const place = this.#center;
     if (!readPlace(eye, axes, place, 0)) {
       // Otherwise a later rejection would end the process.
@@ -66,19 +98,11 @@ export class RoomInterest {
       );
     }
     const seen = this.#oldSights.get(viewer);
-    const sight = this.collections.map((collection, at) =>
+    const sight = this.#collections.map((collection, at) =>
       collection.inSightOf(place[0], place[1], seen?.[at] ?? []),
     );
     this.#sights.set(viewer, sight);
     return sight;
-  }
-
-  /** `shown` with only the things in sight. */
-  narrow(shown: unknown, sight: Sight): unknown {
-    const narrowed = { ...(shown as Fields) };
-    for (const [at, collection] of this.collections.entries())
-      setField(narrowed, collection.name, collection.pick(narrowed[collection.name], sight[at]));
-    return narrowed;
   }
 }
 
