@@ -104,9 +104,10 @@ async function play(scenario, stopwatch) {
 function checkView({ state, slot }, server, { radius, precision }) {
   const { x, y } = server.Body.unsafe;
   const ship = server.Player.ship[slot];
-  const near = server.Bodies.entities.filter(
-    (id) => (x[id] - x[ship]) ** 2 + (y[id] - y[ship]) ** 2 <= radius ** 2,
-  );
-  assert.deepEqual(state.Bodies.entities, near);
+  const nearer = (reach) =>
+    server.Bodies.entities.filter((id) => (x[id] - x[ship]) ** 2 + (y[id] - y[ship]) ** 2 <= reach ** 2);
+  const near = new Set(state.Bodies.entities);
+  assert(nearer(radius).every((id) => near.has(id)));
+  assert.equal(nearer(1.1 * radius).filter((id) => near.has(id)).length, near.size);
   for (const id of near) assert.ok(Math.abs(state.Body.unsafe.x[id] - x[id]) <= (precision ? 1 / 128 : 0));
 }

@@ -1,4 +1,5 @@
 import { BitWriter } from "../../../core/codec/bit-writer.ts";
+import { BytePool } from "../../../core/codec/byte-pool.ts";
 import { resized } from "../../../core/codec/column.ts";
 import type { Layout } from "../memory/layout.ts";
 import { type FeedFormat, type FeedPart, partsOf, snapshotHeader } from "./feed-format.ts";
@@ -10,12 +11,16 @@ export class FeedContext {
   readonly parts: readonly FeedPart[];
   /** Every slot. */
   readonly slotRows: readonly number[];
+  readonly pool = new BytePool();
+  /** Whether a `SceneWriter` writes the second part. */
+  readonly hasInterest: boolean;
   readonly #writer = new BitWriter();
   #cells = new Float64Array(0);
   #entityRows: readonly number[] = [];
 
   constructor(layout: Layout, format: FeedFormat) {
     this.header = snapshotHeader(layout, format);
+    this.hasInterest = format.hasInterest === true;
     this.parts = partsOf(layout, format);
     this.slotRows = firstRows(layout.shape.maxPlayers);
   }

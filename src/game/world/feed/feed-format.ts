@@ -10,6 +10,8 @@ export const SNAPSHOT = 0x81;
 export interface FeedFormat {
   /** Whether anything is hidden from anyone. */
   readonly isPartial: boolean;
+  /** Whether the entities in sight are sent one by one, and not column by column. */
+  readonly hasInterest?: true | undefined;
   /** The `precision` of each column that has one, by its path. */
   readonly steps: Readonly<Record<string, number>>;
 }
@@ -62,11 +64,14 @@ function splitParts(
 }
 
 /** What a snapshot starts with. */
-export function snapshotHeader({ signature }: Layout, { isPartial, steps }: FeedFormat): Uint8Array {
+export function snapshotHeader(
+  { signature }: Layout,
+  { isPartial, hasInterest, steps }: FeedFormat,
+): Uint8Array {
   return new ByteWriter()
     .byte(SNAPSHOT)
     .string(signature)
-    .string(JSON.stringify({ isPartial, steps }))
+    .string(JSON.stringify({ isPartial, hasInterest, steps }))
     .take();
 }
 
@@ -74,9 +79,9 @@ export function snapshotHeader({ signature }: Layout, { isPartial, steps }: Feed
 export function readFormat(reader: ByteReader): FeedFormat {
   const json = reader.string();
   try {
-    const { isPartial, steps } = JSON.parse(json);
+    const { isPartial, hasInterest, steps } = JSON.parse(json);
     const isSound = Object.values(steps).every((step) => typeof step === "number" && step > 0);
-    if (isSound && typeof isPartial === "boolean") return { isPartial, steps };
+    if (isSound && typeof isPartial === "boolean") return { isPartial, hasInterest, steps };
   } catch {
     // Whatever was wrong with it, no encoder of ours wrote it.
   }

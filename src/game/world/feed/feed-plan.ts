@@ -19,7 +19,11 @@ export const HIDING_MEMBERS: readonly string[] = ["interest", "visible", "visibi
 export function planFeed(members: Members, layout: Layout, classes: CoreClasses): FeedOpener {
   const rules = readRelevancyRules(members, layout);
   const isPartial = HIDING_MEMBERS.some((name) => members[name] !== undefined);
-  const context = new FeedContext(layout, { isPartial, steps: readWorldPrecision(members, layout) });
+  const context = new FeedContext(layout, {
+    isPartial,
+    hasInterest: rules.interest && true,
+    steps: readWorldPrecision(members, layout),
+  });
   return (state) =>
     isPartial
       ? new HidingFeed(state, context, new Relevancy(state, rules, classes))

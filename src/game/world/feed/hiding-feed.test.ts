@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SPECTATOR_ID } from "../../../core/simulation/frame.ts";
 import {
+  CLASSES,
   COMPONENTS,
   drawer,
   gameWith,
@@ -28,6 +29,8 @@ const SETTINGS: Record<string, Settings> = {
   visible: { visible },
   "interest and visible": { interest: { position, radius: RADIUS }, visible },
 };
+
+const ALL_IN_SIGHT: Settings = { interest: { position, radius: 1e6, center: () => ({ x: 0, y: 0 }) } };
 
 const fieldsOf = (core: any, name: string, entity: number) =>
   Object.values<any>(core[name].unsafe).map((array) => String(array[entity] ?? "0,0,0"));
@@ -146,7 +149,10 @@ describe.each(Object.entries(SETTINGS))("with %s", (_, settings) => {
     (viewer) => {
       const play = (seed: Uint8Array) => {
         const draw = drawer(seed);
-        const [full, bare] = [game.create(seed), gameWith({}).createBlank(SEED)];
+        const [full, bare] = [
+          game.create(seed),
+          gameWith(settings.interest ? ALL_IN_SIGHT : {}).createBlank(SEED),
+        ];
         const [fullFeed, bareFeed] = [full.openFeed(), bare.openFeed()];
         const replica = new WorldReplica<any>();
         full.step(frame(0, join("ann"), join("bob"), join("cy")));
@@ -165,6 +171,20 @@ describe.each(Object.entries(SETTINGS))("with %s", (_, settings) => {
       fc.assert(fc.property(seeds, play), { seed: 2, numRuns: 2 });
     },
   );
+});
+
+test("under interest, nothing is sent while nothing changes, and rounded values go on from there", () => {
+  const simulation = gameWith({ ...ALL_IN_SIGHT, precision: { Place: 1 / 8 } }).create(SEED);
+  const { entities, Place } = simulation.state;
+  const [feed, replica] = [simulation.openFeed(), new WorldReplica<any>()];
+  entities.addComponent(entities.createEntity(), CLASSES.Place);
+  const sent = [0, 1.1, 2.2, 2.2, 2.21, 3.3, 4.4].map((x, tick) => {
+    Place.unsafe.x[0] = x;
+    const delta = feed.advance(tick, ["ann"], true).delta("ann")!;
+    if (delta.length > 0) replica.apply(delta);
+    return delta.length > 0 && replica.state.Place.unsafe.x[0];
+  });
+  expect(sent).toEqual([0, 1.125, 2.25, false, false, 3.25, 4.375]);
 });
 
 describe("sharing", () => {
@@ -193,25 +213,28 @@ describe("sharing", () => {
   });
 });
 
-test("damaged bytes are refused as malformed or read, and a snapshot heals either", () => {
-  const { core, send } = table({ visible, precision: { Place: 1 / 8 } });
-  const draw = drawer(SEED);
-  const sent = Array.from({ length: 6 }, () => {
-    meddle(core, draw);
-    return send().deltas[0]!;
-  });
-  const healthy = new WorldReplica();
-  healthy.apply(sent[0]);
-  const replica = new WorldReplica();
-  const damage = (index: number, fromEnd: number, byte: number) => {
-    for (const update of sent.slice(0, index)) replica.apply(update);
-    try {
-      replica.apply(sent[index].with(-1 - (fromEnd % sent[index].length), byte));
-    } catch (error) {
-      expect(error).toMatchObject({ code: "malformed" });
-    }
-    replica.apply(sent[0]);
-    expect(replica.hash()).toBe(healthy.hash());
-  };
-  fc.assert(fc.property(fc.nat(5), fc.nat(400), fc.nat(255), damage), { seed: 4, numRuns: 300 });
-});
+test.each([{ visible }, ALL_IN_SIGHT])(
+  "damaged bytes are refused as malformed or read, and a snapshot heals either",
+  (settings) => {
+    const { core, send } = table({ ...settings, precision: { Place: 1 / 8 } });
+    const draw = drawer(SEED);
+    const sent = Array.from({ length: 6 }, () => {
+      meddle(core, draw);
+      return send().deltas[0]!;
+    });
+    const healthy = new WorldReplica();
+    healthy.apply(sent[0]);
+    const replica = new WorldReplica();
+    const damage = (index: number, fromEnd: number, byte: number) => {
+      for (const update of sent.slice(0, index)) replica.apply(update);
+      try {
+        replica.apply(sent[index].with(-1 - (fromEnd % sent[index].length), byte));
+      } catch (error) {
+        expect(error).toMatchObject({ code: "malformed" });
+      }
+      replica.apply(sent[0]);
+      expect(replica.hash()).toBe(healthy.hash());
+    };
+    fc.assert(fc.property(fc.nat(5), fc.nat(400), fc.nat(255), damage), { seed: 4, numRuns: 300 });
+  },
+);

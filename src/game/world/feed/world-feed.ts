@@ -31,7 +31,7 @@ export class WorldFeed implements StateFeed {
     return {
       delta: () => (mayOmit && update.isEmpty ? NO_CHANGE : update.delta),
       snapshot: () => {
-        snapshot ??= joinBytes([context.header, update.snapshot]);
+        snapshot ??= joinBytes([context.header, update.snapshot()]);
         return snapshot;
       },
       faults: NO_FAULTS,

@@ -10,6 +10,9 @@ import { type WorldCore, WorldState } from "../state/world-state.ts";
 import { FeedChain } from "./feed-chain.ts";
 import { partsOf, readFormat, SNAPSHOT } from "./feed-format.ts";
 import { ReplicaEntities } from "./replica-entities.ts";
+import { SceneReader } from "./scene/scene-reader.ts";
+
+type PartReader = FeedChain | SceneReader;
 
 /**
  * The generation of the ids that a client cannot see. Its prediction reuses them, and with a count of lives
@@ -21,7 +24,7 @@ const UNSEEN_GENERATION = 8_200_000;
 export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSource<Core> {
   #world: { readonly state: WorldState<Core>; readonly slots: PlayerSlots } | undefined;
   /** Absent until a snapshot, and again after bytes that could not be read. */
-  #chains: readonly FeedChain[] | undefined;
+  #chains: readonly PartReader[] | undefined;
 
   /** The same `Core` from one update to the next, until a snapshot brings another schema. */
   get state(): Core {
@@ -47,7 +50,7 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
     this.#chains = update[0] === SNAPSHOT ? this.#applySnapshot(update) : this.#applyDelta(chains, update);
   }
 
-  #applySnapshot(snapshot: Uint8Array): readonly FeedChain[] {
+  #applySnapshot(snapshot: Uint8Array): readonly PartReader[] {
     const bytes = new ByteReader(snapshot.subarray(1));
     const layout = readLayout(bytes, this.#world?.state.memory.layout);
     const format = readFormat(bytes);
@@ -55,13 +58,15 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
       layout === this.#world?.state.memory.layout ? this.#world.state : new WorldState<Core>(layout);
     state.memory.blankGeneration = format.isPartial ? UNSEEN_GENERATION : 0;
     state.clear();
-    const chains = partsOf(layout, format).map((part) => new FeedChain(state, part));
+    const chains = partsOf(layout, format).map((part, at) =>
+      at === 1 && format.hasInterest ? new SceneReader(state.memory, part) : new FeedChain(state, part),
+    );
     readParts(state, chains, new BitReader(bytes.rest()), "readSnapshot");
     if (state !== this.#world?.state) this.#world = { state, slots: new PlayerSlots(state.memory) };
     return chains;
   }
 
-  #applyDelta(chains: readonly FeedChain[] | undefined, delta: Uint8Array): readonly FeedChain[] {
+  #applyDelta(chains: readonly PartReader[] | undefined, delta: Uint8Array): readonly PartReader[] {
     const bits = new BitReader(delta);
     if (bits.bits(1) !== 0) throw malformed("it is not an update of a world");
     if (chains === undefined) throw malformed("a delta has no snapshot to follow");
@@ -78,7 +83,7 @@ export class WorldReplica<Core = WorldCore> implements Replica<Core>, WorldSourc
 
 function readParts(
   state: WorldState<unknown>,
-  chains: readonly FeedChain[],
+  chains: readonly PartReader[],
   bits: BitReader,
   method: "read" | "readSnapshot",
 ): void {
