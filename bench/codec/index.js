@@ -1,5 +1,6 @@
 import { entityRows } from "./entities.js";
 import { shapeRows } from "./shapes.js";
+import { tileMapRows } from "./tile-map.js";
 import { towerDefenseRows } from "./tower-defense.js";
 import { worldRows } from "./world-entities.js";
 
@@ -8,4 +9,5 @@ export default async function* ({ wanted }) {
   yield* worldRows(wanted);
   yield* towerDefenseRows(wanted);
   yield* shapeRows(wanted);
+  yield* tileMapRows(wanted);
 }

@@ -23,6 +23,16 @@ function move(list) {
   }
 }
 
+class Body {
+  constructor(id) {
+    Object.assign(this, body(id));
+  }
+}
+
+/** JSON has no Map, so its pairs are sent. That is faster than making an object of it, or a replacer. */
+const withPairs = ({ next, byId }) => ({ next, byId: [...byId] });
+const mapOf = (count) => ({ next: count, byId: new Map(listOf(count, (id) => [`p${id}`, body(id)])) });
+
 function treeOf(leafCount) {
   if (leafCount === 1) return { size: random() };
   const half = leafCount >> 1;
@@ -44,7 +54,10 @@ function turnOver(state, count, keyOf) {
   move(Object.values(state.byId));
 }
 
-/** `init(count)` makes about `count` things; `tick(state, count)` changes them; `view` is the room's. `target` is for the time. */
+/**
+ * `init(count)` makes about `count` things; `tick(state, count)` changes them; `view` and `classes` are the room's. `forJson` gives what
+ * JSON can hold. `target` is for the time.
+ */
 const SHAPES = {
   "plain list": {
     init: bodies,
@@ -61,6 +74,28 @@ const SHAPES = {
   "integer keys, one in and one out": {
     init: (count) => recordOf(count, String),
     tick: (state, count) => turnOver(state, count, String),
+  },
+  "Map by id": {
+    target: 2,
+    init: mapOf,
+    tick: ({ byId }) => move(byId.values()),
+    forJson: withPairs,
+  },
+  "Map, one in and one out": {
+    target: 2,
+    init: mapOf,
+    tick(state, count) {
+      state.byId.delete(`p${state.next - count}`);
+      state.byId.set(`p${state.next}`, body(state.next++));
+      move(state.byId.values());
+    },
+    forJson: withPairs,
+  },
+  "class instances": {
+    target: 2,
+    classes: { Body },
+    init: (count) => listOf(count, (id) => new Body(id)),
+    tick: move,
   },
   "map and filter": {
     init: bodies,
@@ -162,7 +197,7 @@ export function* shapeRows(wanted) {
       large: large.encode,
       json() {
         shape.tick(plain, COUNT);
-        json = JSON.stringify(shape.view?.(plain) ?? plain);
+        json = JSON.stringify((shape.view ?? shape.forJson)?.(plain) ?? plain);
       },
     });
     const [bareSmall, bareLarge] = [shape.init(COUNT), shape.init(COUNT * 10)];
@@ -188,11 +223,12 @@ export function* shapeRows(wanted) {
     yield within("memory of a room of 100 entities", "B", roomBytes(), MEMORY_BUDGET_BYTES);
 }
 
-function stream({ init, tick, view }, count) {
+function stream({ init, tick, view, classes, forJson = (state) => state }, count) {
   const room = streamRoom(
     gameOf({
       init: () => init(count),
       view,
+      classes,
       tick(state) {
         tick(state, count);
         return state;
@@ -207,7 +243,7 @@ function stream({ init, tick, view }, count) {
       for (const update of updates) room.replica.apply(update);
       const decodeUs = ((performance.now() - start) * 1000) / updates.length;
       const { state } = room.simulation;
-      assert.equal(JSON.stringify(room.replica.state), JSON.stringify(view?.(state) ?? state));
+      assert.equal(JSON.stringify(forJson(room.replica.state)), JSON.stringify(forJson(view?.(state) ?? state)));
       return { bytes: updates.reduce((sum, update) => sum + update.length, 0) / updates.length, decodeUs };
     },
   };

@@ -8,6 +8,7 @@ import {
   tryReadNode,
 } from "./fast-path.ts";
 import { isPlainObject } from "./plain-rules.ts";
+import { isUnchanged } from "./resting-list.ts";
 import type { FastPath, Progress, Shape } from "./shape.ts";
 import { type Item, isNode, NUMBER, type TreeNode } from "./tree.ts";
 
@@ -41,6 +42,9 @@ export function tryReadRun(
       if (typeof item === "string") progress.bytes += item.length;
     } else if (held !== undefined && (value !== held[at + length] || value === undefined)) {
       break;
+    } else if (item.resting !== undefined && held !== undefined) {
+      if (!isUnchanged(value as unknown[], item, true)) break;
+      progress.bytes += item.bytes;
     } else if (item.shape?.code !== undefined) {
       const rows = item.shape.code.tryReadRows(
         list,

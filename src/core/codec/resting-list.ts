@@ -2,7 +2,7 @@
 // The walk still compares every element, and so no write is missed.
 import type { Grid } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
-import { type NumberList, RESTING, TreeNode, type TypedArray } from "./tree.ts";
+import { type Item, type NumberList, narrowed, RESTING, TreeNode, type TypedArray } from "./tree.ts";
 
 export const MIN_RESTING_LENGTH = 64;
 /** A list stays at rest through this many changes in one walk, if they are to integers. Fractions tend to move on. */
@@ -15,6 +15,8 @@ export const COPY_OF: unique symbol = Symbol("copy of");
 
 /** In place of `RESTING`, for an array that holds only small integers. */
 export const RESTING_INTEGERS: Shape = RESTING.withKeys([]);
+
+const NO_ITEMS: readonly Item[] = [];
 
 type Source = ArrayLike<unknown> & { readonly [COPY_OF]?: NumberList };
 
@@ -29,23 +31,44 @@ export function restingNode(
   isDue: boolean,
   grids: readonly Grid[],
 ): TreeNode | undefined {
-  const was = old?.resting;
-  if (was !== undefined) {
-    if (was.length !== source.length || ArrayBuffer.isView(was) !== ArrayBuffer.isView(source))
-      return undefined;
-    const copyOf = source[COPY_OF];
-    if (copyOf === undefined ? isUnchanged(source, old as TreeNode, isHeld) : copyOf === was) return old;
-    if (!hasFewEdits(source, was)) return undefined;
-  } else if (old !== undefined) {
-    if (!isDue || old.count !== source.length || old.checksum !== checksumOf(source)) return undefined;
+  const copyOf = source[COPY_OF];
+  if (old?.resting !== undefined) {
+    const was = old.resting;
+    if (was.length !== source.length || ArrayBuffer.isView(was) !== ArrayBuffer.isView(source)) return undefined;
+    if (copyOf === undefined ? isUnchanged(source, old, isHeld) : copyOf === was) return old;
+    return withFewEdits(source, old, grids);
   }
-  if (!canRest(source, grids)) return undefined;
-  const values = source[COPY_OF] ?? copyOfList(source as NumberList);
-  const isIntegral = Array.isArray(values) && values.every((value) => (value << 1) >> 1 === value);
-  const node = new TreeNode(isIntegral ? RESTING_INTEGERS : RESTING, [], 0);
+  const isSteady = old === undefined || (isDue && old.count === source.length && old.checksum === checksumOf(source));
+  if (!isSteady) return undefined;
+  for (let at = 0; at < source.length; at++) if (!canRest(source[at], grids)) return undefined;
+  const values = copyOf ?? copyOfList(source as NumberList);
+  return nodeOf(values, Array.isArray(values) && values.every(isSmallInteger));
+}
+
+function withFewEdits(source: Source, old: TreeNode, grids: readonly Grid[]): TreeNode | undefined {
+  const was = old.resting as NumberList;
+  const values = was.slice();
+  let isIntegral = old.shape === RESTING_INTEGERS;
+  for (let at = 0, edits = 0; at < was.length; at++) {
+    const value = source[at] as number;
+    if (value === was[at]) continue;
+    if (++edits > MAX_EDITS || !Number.isInteger(value) || !canRest(value, grids)) return undefined;
+    isIntegral &&= isSmallInteger(value);
+    values[at] = narrowed(value);
+  }
+  return nodeOf(source[COPY_OF] ?? values, isIntegral);
+}
+
+function nodeOf(values: NumberList, isIntegral: boolean): TreeNode {
+  const node = new TreeNode(isIntegral ? RESTING_INTEGERS : RESTING, NO_ITEMS, 0);
   node.resting = values;
   node.isFlat = true;
+  node.mayHoldLists = false;
   return node;
+}
+
+function isSmallInteger(value: number): boolean {
+  return (value << 1) >> 1 === value;
 }
 
 /** Never 0, which stands for none. A wrong guess from it costs a few bytes. */
@@ -93,15 +116,18 @@ function areIntegersEqual(a: ArrayLike<unknown>, b: ArrayLike<number>): boolean 
   return true;
 }
 
+/** The same loop again, as each must see one kind of array. */
 function areWordsEqual(a: Int32Array, b: Int32Array): boolean {
-  let at = b.length - 1;
-  let difference = 0;
-  for (; at >= 3; at = (at - 4) | 0) {
-    difference |= (a[at] ^ b[at]) | (a[(at - 1) | 0] ^ b[(at - 1) | 0]);
-    difference |= (a[(at - 2) | 0] ^ b[(at - 2) | 0]) | (a[(at - 3) | 0] ^ b[(at - 3) | 0]);
+  let i = b.length - 1;
+  void a.length;
+  for (; i >= 7; i = (i - 8) | 0) {
+    if (a[i] !== b[i] || a[(i - 1) | 0] !== b[(i - 1) | 0] || a[(i - 2) | 0] !== b[(i - 2) | 0]) return false;
+    if (a[(i - 3) | 0] !== b[(i - 3) | 0] || a[(i - 4) | 0] !== b[(i - 4) | 0]) return false;
+    if (a[(i - 5) | 0] !== b[(i - 5) | 0] || a[(i - 6) | 0] !== b[(i - 6) | 0]) return false;
+    if (a[(i - 7) | 0] !== b[(i - 7) | 0]) return false;
   }
-  for (; at >= 0; at--) difference |= a[at] ^ b[at];
-  return difference === 0;
+  while (i >= 0 && a[i] === b[i]) i--;
+  return i < 0;
 }
 
 /** Whether two lists are equal from `start` to the end of the second. */
@@ -110,20 +136,10 @@ export function areEqualFrom(start: number, a: ArrayLike<unknown>, b: ArrayLike<
   return true;
 }
 
-function hasFewEdits(list: ArrayLike<unknown>, was: NumberList): boolean {
-  let edits = 0;
-  for (let at = 0; at < was.length; at++)
-    if (list[at] !== was[at] && (++edits > MAX_EDITS || !Number.isInteger(list[at]))) return false;
-  return true;
-}
-
 /** Rounding for `precision` is done in the column, so a list at rest must need none. */
-function canRest(list: ArrayLike<unknown>, grids: readonly Grid[]): boolean {
-  for (let at = 0; at < list.length; at++) {
-    const value = list[at];
-    if (typeof value !== "number" || Number.isNaN(value)) return false;
-    for (let index = 0; index < grids.length; index++) if (grids[index].round(value) !== value) return false;
-  }
+function canRest(value: unknown, grids: readonly Grid[]): boolean {
+  if (typeof value !== "number" || Number.isNaN(value)) return false;
+  for (let index = 0; index < grids.length; index++) if (grids[index].round(value) !== value) return false;
   return true;
 }
 
@@ -131,7 +147,7 @@ function canRest(list: ArrayLike<unknown>, grids: readonly Grid[]): boolean {
 function copyOfList(list: NumberList): NumberList {
   if (ArrayBuffer.isView(list)) return withoutNegativeZeros(list);
   const copy: number[] = [];
-  for (let at = 0; at < list.length; at++) copy.push((list[at] | 0) === list[at] ? list[at] | 0 : list[at]);
+  for (let at = 0; at < list.length; at++) copy.push(narrowed(list[at]));
   return copy.slice();
 }
 

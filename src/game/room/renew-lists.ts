@@ -1,10 +1,10 @@
 import { isTyped } from "../../core/codec/fast-path.ts";
 import { RESTING_INTEGERS } from "../../core/codec/resting-list.ts";
 import type { Shape } from "../../core/codec/shape.ts";
-import { isNode, type NumberList, type TreeNode, type TypedArray } from "../../core/codec/tree.ts";
+import { isNode, type TreeNode, type TypedArray } from "../../core/codec/tree.ts";
 
-/** Making a list's literal costs as much as this many copies of it. */
-const COPIES_BEFORE_LITERAL = 32;
+/** Making a list's literal costs as much as 32 copies of it, and of this many elements more. */
+const LITERAL_ELEMENTS = 8192;
 /** A longer literal would hold up its tick. */
 const MAX_LITERAL_LENGTH = 2 ** 18;
 /** V8 keeps a shorter typed array with no buffer, until it is asked for one. */
@@ -28,13 +28,14 @@ export function renewLists(node: TreeNode, holder: unknown, literal: LiteralOf |
     if (!isNode(item)) continue;
     const isList = item.shape === undefined || item.resting !== undefined || isTyped(item.shape);
     if (isList) {
-      held[index] =
-        item.shape === undefined ? [...(held[index] as unknown[])] : renewed(item, held[index], literal);
+      if (item.shape === undefined) held[index] = [...(held[index] as unknown[])];
+      else if (item.resting !== undefined) held[index] = copyAtRest(item, literal);
+      else held[index] = renewedTyped(item.shape, held[index] as TypedArray);
       if (shape === undefined) (holder as unknown[])[index] = held[index];
       else if (!shape.isBuiltIn) (holder as Record<string, unknown>)[shape.keys[index]] = held[index];
       else if (shape.tag === "Map") (holder as Map<unknown, unknown>).set(shape.mapKeys[index], held[index]);
     }
-    if (item.mayHoldLists && !isTyped(item.shape)) renewLists(item, held[index], literal);
+    if (item.mayHoldLists) renewLists(item, held[index], literal);
     holdsLists ||= isList || item.mayHoldLists;
   }
   if (shape?.tag === "Set") {
@@ -45,16 +46,17 @@ export function renewLists(node: TreeNode, holder: unknown, literal: LiteralOf |
   node.mayHoldLists = holdsLists;
 }
 
-function renewed(node: TreeNode, held: unknown, literal: LiteralOf | undefined): unknown {
-  if (node.resting === undefined) {
-    const Typed = (node.shape as Shape).prototype?.constructor as new (from: unknown) => TypedArray;
-    const list = held as TypedArray;
-    return new Typed(list.byteLength > MAX_UNBUFFERED_BYTES ? list.buffer : list);
-  }
-  const isDue = node.shape === RESTING_INTEGERS && ++node.steadyWalks === COPIES_BEFORE_LITERAL;
-  if (isDue && literal && node.resting.length <= MAX_LITERAL_LENGTH)
-    node.resting = literal(node.resting as number[]);
-  return (node.resting as NumberList).slice();
+function renewedTyped({ prototype }: Shape, list: TypedArray): TypedArray {
+  const Typed = prototype?.constructor as new (from: unknown) => TypedArray;
+  return new Typed(list.byteLength > MAX_UNBUFFERED_BYTES ? list.buffer : list);
+}
+
+function copyAtRest(node: TreeNode, literal: LiteralOf | undefined): number[] {
+  const values = node.resting as readonly number[];
+  const isDue = ++node.steadyWalks === 32 + ((LITERAL_ELEMENTS / values.length) | 0);
+  if (isDue && literal && node.shape === RESTING_INTEGERS && values.length <= MAX_LITERAL_LENGTH)
+    node.resting = literal(values);
+  return values.slice();
 }
 
 function refill(set: Set<unknown>, members: readonly unknown[]): void {
