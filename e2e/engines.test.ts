@@ -45,13 +45,17 @@ function inputLog(kind: string): Frame[] {
   });
 }
 
-/** One script, the same for every engine, that leaves its findings in `hashes`. */
-async function scriptFor(kind: string) {
-  const build = await rolldown({ input: fixture("replay.ts"), transform: { target: "es2022" } });
+async function harnessOf(name: string) {
+  const build = await rolldown({ input: fixture(name), transform: { target: "es2022" } });
   const { output } = await build.generate({ format: "iife", name: "harness", minify: false });
   await build.close();
+  return `${SHELL_SHIMS}\n${output[0].code}`;
+}
+
+/** One script, the same for every engine, that leaves its findings in `hashes`. */
+async function scriptFor(kind: string) {
   const { code } = await buildBundle(fixture(`${kind}.ts`));
-  return `${SHELL_SHIMS}\n${output[0].code}\nvar hashes = JSON.stringify(harness.replay(${code}, ${JSON.stringify(inputLog(kind))}));`;
+  return `${await harnessOf("replay.ts")}\nvar hashes = JSON.stringify(harness.replay(${code}, ${JSON.stringify(inputLog(kind))}));`;
 }
 
 async function runInShell(shell: string, script: string) {
@@ -96,3 +100,16 @@ describe.each(["room", "world"])("one input log for a %s", (kind) => {
     });
   }
 });
+
+test.skipIf(!chromiumPath || !spiderMonkey || !javaScriptCore)(
+  "random edits of every kind of state give the same hashes and updates on all four engines",
+  async () => {
+    const [seeds, ticks] = process.env.TICKWORK_FULL ? [[10, 11, 12, 13, 14, 15, 16, 17], 200] : [[10], 50];
+    const script = `${await harnessOf("rich.ts")}\nvar hashes = JSON.stringify(harness.play([${seeds}], ${ticks}));`;
+    const onNode = await runInShell(process.execPath, script);
+    expect(new Set(onNode).size).toBeGreaterThan(ticks / 2);
+    for (const shell of [spiderMonkey, javaScriptCore])
+      expect(await runInShell(shell!, script)).toEqual(onNode);
+    expect(await runInChromium(script)).toEqual(onNode);
+  },
+);

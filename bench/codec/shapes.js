@@ -243,7 +243,10 @@ function stream({ init, tick, view, classes, forJson = (state) => state }, count
       for (const update of updates) room.replica.apply(update);
       const decodeUs = ((performance.now() - start) * 1000) / updates.length;
       const { state } = room.simulation;
-      assert.equal(JSON.stringify(forJson(room.replica.state)), JSON.stringify(forJson(view?.(state) ?? state)));
+      assert.equal(
+        JSON.stringify(forJson(room.replica.state)),
+        JSON.stringify(forJson(view?.(state) ?? state)),
+      );
       return { bytes: updates.reduce((sum, update) => sum + update.length, 0) / updates.length, decodeUs };
     },
   };

@@ -1,4 +1,5 @@
 import type { RecordedGames } from "../adapters/node/loader/recorded-games.ts";
+import { plainJsonOf } from "../core/codec/plain-json.ts";
 import { TickworkError } from "../core/errors.ts";
 import type { Recording } from "../core/journal/recording.ts";
 import { ReplayCursor } from "../core/journal/replay-cursor.ts";
@@ -63,13 +64,9 @@ export function formatState({ segments }: Recording, code: RecordedGames, tick: 
   cursor.seek(tick);
   const memory = worldMemoryOf(cursor.simulation);
   const state = memory ? new WorldReader(memory).whole() : (cursor.simulation.state ?? null);
-  const json = JSON.stringify(state, (_, value) => (isUnwritable(value) ? String(value) : value), 2);
+  const json = JSON.stringify(plainJsonOf(state), null, 2);
   // JSON leaves these control characters as they are, and a terminal obeys them.
   return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
-}
-
-function isUnwritable(value: unknown): boolean {
-  return typeof value === "number" && !Number.isFinite(value);
 }
 
 function diverged(divergence: Divergence, { describe }: RecordedGames): TickworkError {

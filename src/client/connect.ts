@@ -3,7 +3,7 @@ import { TickworkError } from "../core/errors.ts";
 import type { Search } from "../core/protocol/search.ts";
 import type { Client, Token } from "./client.ts";
 import { admitted, GameClient } from "./game-client.ts";
-import type { ActionOf, CmdOf, ResultOf, ViewOf } from "./game-types.ts";
+import type { ActionOf, BareViewOf, CmdOf, ResultOf, ViewOf } from "./game-types.ts";
 import { type Claim, claimForSearch, claimSecret, randomToken } from "./identity.ts";
 import { throwLater } from "./listeners.ts";
 import { loadTimeline } from "./load-timeline.ts";
@@ -43,18 +43,35 @@ export interface ConnectOptions {
   readonly transport?: Transport;
 }
 
+export type OptionsWithClasses = ConnectOptions & { readonly classes: Classes };
+
+/** Joins a room with its `classes`, so that the instances in `state` have their methods. */
+export function connect<Game = unknown, Cmd = CmdOf<Game>>(
+  url: string | URL | undefined,
+  options: OptionsWithClasses,
+): Promise<Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>>;
 /**
  * Joins a room, and resolves once there is state to show. Rejects with a `TickworkError` if refused.
  * `url` is the server's address, `http` or `ws`; in a page it defaults to the page's own.
  */
-export async function connect<Game = unknown, Cmd = CmdOf<Game>>(
+export function connect<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   options?: ConnectOptions,
-): Promise<Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>> {
-  return admitted(createClient<Game, Cmd>(url, options));
+): Promise<Client<BareViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>>;
+export async function connect(url?: string | URL, options?: ConnectOptions): Promise<Client> {
+  return admitted(createClient(url, options));
 }
 
+/** `connect` without the wait, with the room's `classes`. */
+export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
+  url: string | URL | undefined,
+  options: OptionsWithClasses,
+): Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>;
 /** `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted. */
+export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
+  url?: string | URL,
+  options?: ConnectOptions,
+): Client<BareViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>;
 export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   {

@@ -93,3 +93,24 @@ it("types requests and results, which flow from the room to the config and the p
   defineConfig<typeof room>({ requests: {} });
   defineConfig({ requests: { any: ({ item }: { item: string }, { key }) => item + key } });
 });
+
+it("gives a follower's instances their methods only if it passes the classes", () => {
+  class Hero {
+    hp = 1;
+    at = new Float32Array(2);
+    hurt() {}
+  }
+  const room = {
+    classes: { Hero },
+    tick: (heroes) => heroes,
+  } satisfies Room<Map<string, Hero[]>>;
+  const predicted = { ...room, predict: true } satisfies Room<Map<string, Hero[]>>;
+  async function page(join: typeof connect) {
+    const bare = await join<typeof room>();
+    expectTypeOf(bare.state).toEqualTypeOf<Map<string, { hp: number; at: Float32Array<ArrayBuffer> }[]>>();
+    const whole = await join<typeof room>(undefined, { classes: { Hero } });
+    expectTypeOf(whole.state).toEqualTypeOf<Map<string, Hero[]>>();
+    expectTypeOf((await join<typeof predicted>()).state).toEqualTypeOf<Map<string, Hero[]>>();
+  }
+  expectTypeOf(page).toBeFunction();
+});

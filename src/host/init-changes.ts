@@ -1,3 +1,4 @@
+import { builtInOf } from "../core/codec/kinds.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { Guard } from "./authority.ts";
 import { isStall } from "./trial-copy.ts";
@@ -40,5 +41,5 @@ export function keysLacking(state: unknown, members: readonly Member[]): Member[
 }
 
 function typeOf(value: unknown): string {
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  return value === null ? "null" : Array.isArray(value) ? "array" : (builtInOf(value) ?? typeof value);
 }

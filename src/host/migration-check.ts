@@ -1,3 +1,5 @@
+import { builtInOf, partsOf } from "../core/codec/kinds.ts";
+import { toJson } from "../core/codec/plain.ts";
 import { TickworkError } from "../core/errors.ts";
 import type { Game } from "../core/simulation/game.ts";
 import { type Guard, isStoppage } from "./authority.ts";
@@ -95,6 +97,14 @@ function* adviseOn(
 }
 
 function brief(value: unknown): string {
-  const json = JSON.stringify(value);
-  return json.length <= 40 ? json : "…";
+  const name = builtInOf(value);
+  if (name === "BigInt") return `${value}n`;
+  if (name !== undefined) return `new ${name}(${partsOf(value).length === 0 ? "" : "…"})`;
+  try {
+    const json = toJson(value, "value");
+    return json.length <= 40 ? json : "…";
+  } catch {
+    // It holds something that JSON would misstate.
+    return "…";
+  }
 }

@@ -1,7 +1,7 @@
 import type { TickworkError } from "../../core/errors.ts";
 import type { Client, Status, Unsubscribe } from "../client.ts";
-import { type ConnectOptions, createClient } from "../connect.ts";
-import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
+import { type ConnectOptions, createClient, type OptionsWithClasses } from "../connect.ts";
+import type { ActionOf, BareViewOf, CmdOf, ViewOf } from "../game-types.ts";
 
 /** A connection at one moment. */
 export interface RoomSnapshot<State, Cmd, Action = unknown> {
@@ -33,7 +33,16 @@ export interface RoomHandle<State = unknown, Cmd = unknown, Action = unknown> {
   follow(player?: string | number): Promise<boolean>;
 }
 
+/** A handle with the room's `classes`. */
+export function createRoomHandle<Game = unknown>(
+  url: string | URL | undefined,
+  options: OptionsWithClasses,
+): RoomHandle<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>>;
 /** Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render. */
+export function createRoomHandle<Game = unknown>(
+  url?: string | URL,
+  options?: ConnectOptions,
+): RoomHandle<BareViewOf<Game>, CmdOf<Game>, ActionOf<Game>>;
 export function createRoomHandle<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
@@ -57,7 +66,7 @@ export function createRoomHandle<Game = unknown>(
   }
 
   function join(): void {
-    const client = createClient<Game>(url, options);
+    const client = createClient<Game>(url, options as OptionsWithClasses);
     const onChange = (): void => {
       if (snapshot.client === client) publish(client);
     };

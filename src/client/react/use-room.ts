@@ -1,7 +1,7 @@
 import { useInsertionEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import type { Client, Token } from "../client.ts";
-import type { ConnectOptions } from "../connect.ts";
-import type { ActionOf, CmdOf, ViewOf } from "../game-types.ts";
+import type { ConnectOptions, OptionsWithClasses } from "../connect.ts";
+import type { ActionOf, BareViewOf, CmdOf, ViewOf } from "../game-types.ts";
 import { createRoomHandle, type RoomHandle, type RoomSnapshot } from "./room-handle.ts";
 import { sameData } from "./same-data.ts";
 
@@ -26,11 +26,16 @@ export function useRoom<State, Cmd, Selected = State, Action = unknown>(
   handle: RoomHandle<State, Cmd, Action>,
   select?: Selector<State, Cmd, Selected>,
 ): RoomView<State, Cmd, Selected, Action>;
+/** Joins as a player of this component's own, with the room's `classes`. */
+export function useRoom<Game = unknown>(
+  url: string | URL | undefined,
+  options: OptionsWithClasses,
+): RoomView<ViewOf<Game>, CmdOf<Game>, ViewOf<Game>, ActionOf<Game>>;
 /** Joins as a player of this component's own, with the arguments of `connect`. When they change, so does the room. */
 export function useRoom<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,
-): RoomView<ViewOf<Game>, CmdOf<Game>, ViewOf<Game>, ActionOf<Game>>;
+): RoomView<BareViewOf<Game>, CmdOf<Game>, BareViewOf<Game>, ActionOf<Game>>;
 export function useRoom(
   target?: RoomHandle | string | URL,
   detail?: Selector<unknown, unknown, unknown> | ConnectOptions,

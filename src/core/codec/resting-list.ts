@@ -34,11 +34,13 @@ export function restingNode(
   const copyOf = source[COPY_OF];
   if (old?.resting !== undefined) {
     const was = old.resting;
-    if (was.length !== source.length || ArrayBuffer.isView(was) !== ArrayBuffer.isView(source)) return undefined;
+    if (was.length !== source.length || ArrayBuffer.isView(was) !== ArrayBuffer.isView(source))
+      return undefined;
     if (copyOf === undefined ? isUnchanged(source, old, isHeld) : copyOf === was) return old;
     return withFewEdits(source, old, grids);
   }
-  const isSteady = old === undefined || (isDue && old.count === source.length && old.checksum === checksumOf(source));
+  const isSteady =
+    old === undefined || (isDue && old.count === source.length && old.checksum === checksumOf(source));
   if (!isSteady) return undefined;
   for (let at = 0; at < source.length; at++) if (!canRest(source[at], grids)) return undefined;
   const values = copyOf ?? copyOfList(source as NumberList);

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { plainJsonOf } from "../../core/codec/plain-json.ts";
 import { TreeEncoder } from "../../core/codec/tree-encoder.ts";
 import type { ReplayCursor } from "../../core/journal/replay-cursor.ts";
 import { SPECTATOR_ID } from "../../core/simulation/frame.ts";
@@ -94,7 +95,8 @@ function leavesOf(source: StateSource, playerIds: ReadonlySet<string>): Leaves {
       visit(value[key], path === "" ? step : `${path}.${step}`);
     }
   };
-  visit(source.state, isBranch(source.state) ? "" : "state");
+  const state = plainJsonOf(source.state);
+  visit(state, isBranch(state) ? "" : "state");
   return leaves;
 }
 

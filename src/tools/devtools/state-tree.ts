@@ -1,3 +1,5 @@
+import { builtInOf } from "../../core/codec/kinds.ts";
+import { isPlainObject } from "../../core/codec/plain-rules.ts";
 import type { TreeRow } from "./api.ts";
 
 const PREVIEW_LENGTH = 100;
@@ -18,9 +20,10 @@ export function treeRows(
   const rows: TreeRow[] = [];
   const addChildren = (branch: Branch, other: unknown, keys: readonly string[], count: number): void => {
     // What only the recording has is shown too, as absent.
-    const names = [...new Set([...Object.keys(branch), ...(isBranch(other) ? Object.keys(other) : [])])];
+    const [children, others] = [branch, other].map((value) => new Map(entriesOf(value)));
+    const names = [...new Set([...children.keys(), ...others.keys()])];
     for (const name of names.slice(0, count))
-      if (rows.length < MOST_ROWS) addRow(childOf(branch, name), childOf(other, name), [...keys, name]);
+      if (rows.length < MOST_ROWS) addRow(children.get(name), others.get(name), [...keys, name]);
     if (names.length <= count) return;
     const text = `${names.length - count} more`;
     rows.push({ path: JSON.stringify(keys), depth: keys.length, key: "", type: "more", text, shown: count });
@@ -28,14 +31,15 @@ export function treeRows(
   const addRow = (value: unknown, other: unknown, keys: readonly string[]): void => {
     const place = { path: JSON.stringify(keys), depth: keys.length - 1, key: keys[keys.length - 1] };
     const recorded = compared && !areEqual(value, other) ? textOf(other) : undefined;
-    const size = isBranch(value) ? Object.keys(value).length : 0;
+    const size = sizeOf(value);
     if (size === 0) {
       const type = typeof value === "string" ? "string" : typeof value === "number" ? "number" : "constant";
       rows.push({ ...place, type, text: textOf(value), recorded });
       return;
     }
     const count = shown.get(place.path) ?? (keys.length === 1 && size <= SMALL_BRANCH ? SMALL_BRANCH * 4 : 0);
-    const text = count === 0 ? textOf(value) : Array.isArray(value) ? `[${size}]` : `{${size}}`;
+    const text =
+      count === 0 ? textOf(value) : labelOf(value as Branch) + (isList(value) ? `[${size}]` : `{${size}}`);
     rows.push({ ...place, type: "branch", text, shown: count, recorded: count === 0 ? recorded : undefined });
     if (count > 0) addChildren(value as Branch, other, keys, count);
   };
@@ -47,8 +51,8 @@ export function treeRows(
 /** A value in one line: a number exactly, and anything larger cut short. */
 export function textOf(value: unknown): string {
   if (typeof value === "string") return quoted(value, MAX_STRING_LENGTH);
-  if (!isBranch(value)) return value === undefined ? "absent" : String(value);
-  return `${Array.isArray(value) && value.length > 0 ? `(${value.length}) ` : ""}${preview(value, PREVIEW_LENGTH)}`;
+  if (!isBranch(value)) return value === undefined ? "absent" : leafText(value);
+  return `${isList(value) && sizeOf(value) > 0 ? `(${sizeOf(value)}) ` : ""}${preview(value, PREVIEW_LENGTH)}`;
 }
 
 /** Enough digits to watch a number by. */
@@ -59,34 +63,67 @@ export function roughly(value: number): string {
 }
 
 export function isBranch(value: unknown): value is Branch {
-  return typeof value === "object" && value !== null;
+  return typeof value === "object" && value !== null && builtInOf(value) !== "Date";
 }
 
 export function areEqual(a: unknown, b: unknown): boolean {
-  if (!isBranch(a) || !isBranch(b)) return Object.is(a, b);
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => areEqual(a[key], childOf(b, key)));
+  if (builtInOf(a) !== builtInOf(b)) return false;
+  if (!isBranch(a) || !isBranch(b))
+    return builtInOf(a) === "Date" ? Number(a) === Number(b) : Object.is(a, b);
+  const others = new Map(entriesOf(b));
+  return (
+    sizeOf(a) === others.size && [...entriesOf(a)].every(([key, value]) => areEqual(value, others.get(key)))
+  );
 }
 
-function childOf(value: unknown, key: string): unknown {
-  return isBranch(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+function isList(value: unknown): boolean {
+  return Array.isArray(value) || ArrayBuffer.isView(value) || builtInOf(value) === "Set";
+}
+
+function sizeOf(value: unknown): number {
+  if (!isBranch(value)) return 0;
+  return Array.isArray(value) || builtInOf(value)
+    ? Number(value.length ?? value.size)
+    : Object.keys(value).length;
+}
+
+/** A Map's keys are shown as they would be typed, so that 1 and "1" differ. */
+function* entriesOf(value: unknown): Generator<[string, unknown]> {
+  if (isList(value)) {
+    let index = 0;
+    for (const item of value as Iterable<unknown>) yield [String(index++), item];
+  } else if (builtInOf(value) === "Map") {
+    for (const [key, item] of value as Map<unknown, unknown>)
+      yield [typeof key === "string" ? JSON.stringify(key) : leafText(key), item];
+  } else if (isBranch(value)) yield* Object.entries(value);
+}
+
+/** The name of a value's kind or class and a space, unless it is plain. */
+function labelOf(value: Branch): string {
+  return Array.isArray(value) || isPlainObject(value)
+    ? ""
+    : `${Object.getPrototypeOf(value).constructor.name} `;
+}
+
+function leafText(value: unknown): string {
+  if (builtInOf(value) === "Date") return (value as Date).toISOString();
+  return typeof value === "bigint" ? `${value}n` : String(value);
 }
 
 function preview(value: unknown, room: number): string {
   if (typeof value === "number") return roughly(value);
   if (typeof value === "string") return quoted(value, Math.max(room, 12));
-  if (!isBranch(value)) return String(value);
-  const isList = Array.isArray(value);
+  if (!isBranch(value)) return leafText(value);
   const parts: string[] = [];
   let left = room;
-  for (const key of isList ? value.keys() : Object.keys(value)) {
-    const label = isList ? "" : `${String(key).slice(0, PREVIEW_LENGTH)}: `;
-    const part = left > 0 ? label + preview((value as Branch)[key], left - label.length - 4) : "…";
+  for (const [key, item] of entriesOf(value)) {
+    const label = isList(value) ? "" : `${key.slice(0, PREVIEW_LENGTH)}: `;
+    const part = left > 0 ? label + preview(item, left - label.length - 4) : "…";
     parts.push(part);
     if (left <= 0) break;
     left -= part.length + 2;
   }
-  return isList ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
+  return labelOf(value) + (isList(value) ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`);
 }
 
 function quoted(text: string, length: number): string {

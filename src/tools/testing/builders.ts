@@ -1,4 +1,5 @@
 import { deriveSeed } from "../../adapters/simulated/seed.ts";
+import { copyState } from "../../core/codec/plain.ts";
 import { type Emitted, type LeaveReason, SERVER_ID } from "../../core/simulation/frame.ts";
 import type { Ctx, Input } from "../../game/room/contract.ts";
 import { TickContexts } from "../../game/room/tick-context.ts";
@@ -29,7 +30,7 @@ export function createCtx({
   readonly seen?: unknown;
 } = {}): TestCtx {
   const contexts = new TickContexts(deriveSeed(seed, "room"), { tickRate, sync: "state" });
-  if (seen !== undefined) contexts.seenAt = () => structuredClone(seen);
+  if (seen !== undefined) contexts.seenAt = () => copyState(seen);
   const sent: Emitted[] = [];
   return {
     ...contexts.open(

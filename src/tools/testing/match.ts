@@ -1,5 +1,6 @@
 import type { NetworkConditions } from "../../adapters/simulated/route.ts";
 import type { Client } from "../../client/client.ts";
+import type { Classes } from "../../core/codec/kinds.ts";
 import { TickworkError } from "../../core/errors.ts";
 import type { Limits } from "../../core/protocol/limits.ts";
 import type { ListedRoom } from "../../core/protocol/search.ts";
@@ -41,6 +42,8 @@ export interface JoinOptions {
   readonly network?: NetworkConditions;
   /** How fast this client's clock runs; 1.01 is 1% fast. */
   readonly clockRate?: number;
+  /** As for `connect`: without them, a client that only follows gets instances as plain objects. */
+  readonly classes?: Classes;
 }
 
 /** Something that game code threw, with its TypeScript place in the message, or the reason that the room stopped. */

@@ -103,6 +103,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     spectate,
     network,
     clockRate = 1,
+    classes,
   }: JoinOptions = {}): Promise<Client<View, Cmd, Action>> {
     if (this.end) throw roomEnded();
     const { clock, game, key } = this.#server;
@@ -121,7 +122,7 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
       ),
       clockRate,
       random,
-      load: (setup) => this.#load(setup),
+      load: (setup) => this.#load(setup, classes),
       report: (thrown) => void this.#thrownOutside.push(thrown),
     });
     const before = earlier && this.#playerOf(earlier);
@@ -276,11 +277,11 @@ export class VirtualMatch<State, Cmd, View, Action> implements Match<State, Cmd,
     return result;
   }
 
-  #load(setup: Setup): OpenTimeline {
+  #load(setup: Setup, classes: JoinOptions["classes"]): OpenTimeline {
     const loaded = this.#codes.get(setup.code ?? "");
     // Each client has a realm of its own, as each browser would.
     if (loaded) return runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup);
-    return setup.settings.kind === "room" ? followRoom : followWorld;
+    return setup.settings.kind === "room" ? (port) => followRoom(port, classes) : followWorld;
   }
 
   #playerOf(client: Client<unknown, never>): Player {
