@@ -108,7 +108,10 @@ export class Runtime {
       },
       reclaim: (fenced) => this.#reclaim(fenced),
       committed: (write, tick) => this.#committed(write, tick),
-      repeatPartings: () => this.services.partings.repeat(node.id),
+      repeatPartings: async () => {
+        for (const { game, key } of await this.services.partings.repeat(node.id))
+          this.game(game).recover(key);
+      },
       deliver: (mail) => this.games.get(mail.game)?.deliver(mail),
       attend: (swept) => this.#attend(swept),
     };

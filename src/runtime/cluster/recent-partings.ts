@@ -31,7 +31,8 @@ export class RecentPartings {
     this.#waiting.push({ name, write, dueAtMs: this.#ports.clock.now() + MAY_FORGET_MS });
   }
 
-  async repeat(nodeId: string): Promise<void> {
+  /** Returns the rooms that the store has down as this node's under another claim, which may be an earlier one. */
+  async repeat(nodeId: string): Promise<RoomName[]> {
     const { store, clock } = this.#ports;
     const due = this.#waiting.filter(({ dueAtMs }) => dueAtMs <= clock.now());
     const found = await Promise.all(due.map(({ name }) => name && store.locate(name)));
@@ -43,5 +44,6 @@ export class RecentPartings {
     const fenced = writes.length > 0 ? (await store.commit(nodeId, writes)).fenced : [];
     this.#waiting.splice(0, due.length);
     for (const { name, write } of undone) if (name && !fenced.includes(write.id)) this.add(name, write);
+    return undone.flatMap(({ name, write }) => (name && fenced.includes(write.id) ? name : []));
   }
 }

@@ -125,3 +125,17 @@ it.each([
     expect(await finish(sent)).toBe(code);
   },
 );
+
+it("closes a room in time though the store forgot its node's second claim of it, and the release after that", async () => {
+  const { store, loop, finish, a, sums } = await start({ emptyTimeoutMs: 10_000 });
+  const earlier = store.snapshot();
+  // The first leaves memory without a write, as when a worker dies.
+  for (const kind of ["drop", "release"] as const) {
+    await finish(roomHandle(a.runtime, "game", "main").state());
+    a.runtime.rooms()[0].command({ kind });
+    await loop.run(200);
+  }
+  store.restore(earlier);
+  await loop.run(15_000);
+  expect(sums).toEqual([5, 5]);
+});

@@ -144,7 +144,7 @@ export class GameRooms {
       this.#rooms.delete(name.key);
       this.#services.owned.delete(id);
       room.leave(event.hasEnded);
-      if (event.isLost) this.#recover(name.key);
+      if (event.isLost) this.recover(name.key);
     } else if (room && event.kind !== "gone" && event.kind !== "slow") {
       room.tick = event.kind === "status" ? event.status.tick : event.tick;
       if (event.kind === "status") room.status = event.status;
@@ -189,7 +189,8 @@ export class GameRooms {
   }
 
   /** No other node would take up a room that the store says is this one's. */
-  #recover(key: string): void {
+  recover(key: string): void {
+    if (this.#rooms.has(key)) return;
     this.#inDoubt.add(key);
     this.wake(key);
   }
