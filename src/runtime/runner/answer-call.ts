@@ -24,7 +24,7 @@ export async function answerCall(room: HostedRoom, call: RoomCall, nowMs: number
         call.force,
       );
     case "return":
-      return room.outside.transfers.checkReturn(call.player, call.hello);
+      return room.transfers?.checkReturn(call.player, call.hello);
     case "reserve":
       host.roster.bans.check(call.arrival.player, nowMs);
       room.keepPlace(call.arrival.player);

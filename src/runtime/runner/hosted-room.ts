@@ -7,7 +7,7 @@ import type { Fault, HostObserver } from "../../host/observer.ts";
 import type { Peer } from "../../host/peer.ts";
 import { beingSaved, roomStopped } from "../../host/refusals.ts";
 import { codeIn } from "../matchmaking/keys.ts";
-import { codeHoldersEntry } from "../matchmaking/private-room-members.ts";
+import { CodeHolders } from "../matchmaking/private-room-members.ts";
 import type { RoomMetadata } from "../rooms/metadata.ts";
 import { reportsOf } from "../rooms/report.ts";
 import { savesAccounts } from "../rooms/seat-entries.ts";
@@ -57,8 +57,8 @@ export class HostedRoom {
   #parting: RoomWrite["parting"];
   /** When it writes though it has nothing, to find out whether the store has forgotten its last records. */
   #proveAtMs = Number.POSITIVE_INFINITY;
-  /** In a private room: who the store has been told is in it. */
-  #codeHolders: Host["peers"] | undefined;
+  /** Only in a private room. */
+  #codeHolders: CodeHolders | undefined;
   /** What the node was last told. */
   #told: { readonly status: RoomStatus; readonly peers: Host["peers"] } | undefined;
   /** How it stood at the last look that found nothing to write. Asleep it has no `tick`: only `wake` changes it. */
@@ -110,7 +110,7 @@ export class HostedRoom {
       this.listing = new RoomListing(this.host, metadata.options, services.guard, (fault) =>
         this.#fault(fault),
       );
-    this.#codeHolders = codeIn(name.key) === name.key ? [] : undefined;
+    this.#codeHolders = codeIn(name.key) === name.key ? new CodeHolders() : undefined;
   }
 
   get outside(): RoomOutside {
@@ -128,6 +128,11 @@ export class HostedRoom {
     const { host } = this;
     if (this.#parting || this.#outside || this.seats || !this.#waiters.isEmpty) return false;
     return host.roster.draining.size === 0 && !host.peers.some(({ channel }) => channel?.hasRejections);
+  }
+
+  /** Nothing in a room that has never had any. */
+  get transfers(): RoomOutside["transfers"] | undefined {
+    return this.#outside || this.host.roster.requests.size > 0 ? this.outside.transfers : undefined;
   }
 
   /** As it stands. If that is news, the node is told. */
@@ -160,8 +165,7 @@ export class HostedRoom {
       !this.updateStatus().players.includes(guest.id) &&
       !host.keptLeavers.includes(guest.id);
     if (isNew && !mayJoin) return undefined;
-    if (isNew && (this.#outside || host.roster.requests.size > 0))
-      this.outside.transfers.checkReturn(guest.id, hello);
+    if (isNew) this.transfers?.checkReturn(guest.id, hello);
     const admit = (profile?: unknown): LinkListener => {
       if (this.lifecycle.isParting) throw beingSaved();
       if (hello.code !== undefined && hello.code !== host.code && guest.location.version !== undefined)
@@ -271,7 +275,7 @@ export class HostedRoom {
     this.#facts.note("mailTaken", host.mailTaken);
     if (this.listing && host.phase === "running") this.#facts.note("listing", this.listing.read(nowMs));
     if (seats) this.#facts.noteEntries(seats.takeEntryWrites(reports ?? []));
-    if (this.#codeHolders) this.#noteCodeHolders();
+    if (this.#codeHolders) this.#facts.noteEntries(this.#codeHolders.takeEntryWrites(this.name, host));
     if (this.#outside) this.#facts.note("revisions", this.#outside.revisions.take());
     const parting = lifecycle.parting;
     this.#parting = parting;
@@ -306,7 +310,7 @@ export class HostedRoom {
     this.#lostReports = reports;
     this.#facts.forget();
     this.#idle = undefined;
-    this.#codeHolders &&= [];
+    this.#codeHolders &&= new CodeHolders();
     this.seats?.renew();
     this.#outside?.renew();
     this.journal.restartAt(nextSeq);
@@ -348,15 +352,6 @@ export class HostedRoom {
     } catch (thrown) {
       this.#fault({ tick: host.tick + 1, thrown });
     }
-  }
-
-  #noteCodeHolders(): void {
-    const { peers, phase } = this.host;
-    if (peers === this.#codeHolders && phase !== "ended") return;
-    this.#codeHolders = peers;
-    this.#facts.noteEntries([
-      codeHoldersEntry(this.name, phase === "ended" ? [] : peers.map(({ id }) => id)),
-    ]);
   }
 
   #observer(): HostObserver {
