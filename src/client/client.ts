@@ -94,6 +94,12 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
   readonly stats: ClientStats;
   /** The time, in milliseconds, on the clock that this client runs by. */
   now(): number;
+  /**
+   * The server's wall clock, which `ctx.now` follows, however wrong the device's is. Until the client has connected it
+   * is the device's.
+   * @example const secondsLeft = Math.ceil((client.state.fallsAtMs - client.serverNow()) / 1000);
+   */
+  serverNow(): number;
   /** The held lane: the room sees `cmd` every tick until it is replaced. */
   send(cmd: Cmd): void;
   /** The reliable lane: the room sees `event` exactly once, in order. */

@@ -168,6 +168,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   // Arrow functions, so that pages can pass them around as handlers.
   readonly send = (cmd: Cmd): void => this.#enqueue("input", cmd);
 
+  readonly serverNow = (): number => this.#session.connection.serverNow();
+
   readonly sendEvent = (event: unknown): void => this.#enqueue("event", event);
 
   readonly addRPC: AddRPC = (input: InputClass | string, data: object = {}): void => {

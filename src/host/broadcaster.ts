@@ -391,7 +391,7 @@ export class Broadcaster implements Recipients {
 
   #send(channel: Channel, packet: ServerPacket, nowMs: number): readonly Uint8Array[] {
     if (!packet.update && !packet.events?.length && packet.pingRttMs === undefined) return [];
-    const parts = encodeServerPacket(packet, this.#pool);
+    const parts = encodeServerPacket(channel.withDate(packet, this.#roster.options.pacer, nowMs), this.#pool);
     channel.send(parts, packet.update?.kind === "snapshot", nowMs);
     return parts;
   }

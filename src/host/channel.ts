@@ -7,14 +7,14 @@ import {
   encodeServerPacket,
   type Receipt,
   type RoomLocation,
+  type ServerPacket,
 } from "../core/protocol/server-packet.ts";
 import type { Facts } from "../core/simulation/frame.ts";
+import { RoundTrips } from "./round-trips.ts";
+import type { Pacer } from "./sleep.ts";
 
-const RTT_SAMPLES = 32;
-/** The median is of this many samples, or of this long if that holds more. */
-const MEDIAN = { samples: 5, ms: 1000 };
-/** Two answers came together if the time between them is under this share of that between their pings. */
-const BUNCHED_SHARE = 0.25;
+/** A client is told the wall clock again when that has been moved by this much, or after so long that its own may have drifted. */
+const DATE = { movedMs: 100, everyMs: 10 * 60_000 };
 /** A ping unanswered for this long means that what is sent now would be stale on arrival. */
 const STALE_MS = 2000;
 
@@ -67,8 +67,11 @@ export class Channel {
   readonly meter: Meter;
   readonly #limits: Limits;
   readonly #pings: { readonly atMs: number; readonly streamedBytes: number }[] = [];
-  readonly #pongs: { readonly atMs: number; readonly rttMs: number; wasHeld: boolean }[] = [];
+  readonly #roundTrips = new RoundTrips();
   #streamedBytes = 0;
+  /** When it was last told the wall clock, and what that read. */
+  #datedAtMs = Number.NEGATIVE_INFINITY;
+  #dateMs = 0;
   #snapshotBytes = 0;
 
   constructor(
@@ -104,7 +107,7 @@ export class Channel {
    */
   worstDelayMs(nowMs: number): number {
     const underWayMs = nowMs - (this.#pings.at(0)?.atMs ?? nowMs);
-    const worstMs = this.#pongs.reduce((most, { rttMs }) => Math.max(most, rttMs), underWayMs);
+    const worstMs = Math.max(this.#roundTrips.worstMs, underWayMs);
     return worstMs + 2 * Math.max(0, worstMs - (this.rttMs || worstMs));
   }
 
@@ -120,20 +123,7 @@ export class Channel {
   #endPing(depthTicks: number | undefined, nowMs: number): void {
     this.depthTicks = depthTicks ?? 0;
     const ping = this.#pings.shift();
-    if (!ping) return;
-    const pongs = this.#pongs;
-    const last = pongs.at(-1);
-    // The answers that a stall held up arrive together. However many they are, only the newest counts.
-    if (last) last.wasHeld = nowMs - last.atMs < BUNCHED_SHARE * (ping.atMs - (last.atMs - last.rttMs));
-    if (pongs.push({ atMs: nowMs, rttMs: nowMs - ping.atMs, wasHeld: false }) > RTT_SAMPLES) pongs.shift();
-    // The median, since a stall makes a sample say nothing about the path.
-    const latest = pongs
-      .filter(({ wasHeld }) => !wasHeld)
-      .filter(({ atMs }, at, { length }) => at >= length - MEDIAN.samples || nowMs - atMs < MEDIAN.ms)
-      .map(({ rttMs }) => rttMs)
-      .sort((a, b) => a - b);
-    const medianMs = latest[(latest.length - 1) >> 1];
-    this.rttMs = Math.max(1, Math.round(medianMs));
+    if (ping) this.rttMs = Math.max(1, Math.round(this.#roundTrips.add(ping.atMs, nowMs)));
   }
 
   /** Whether the client has fallen so far behind that a later snapshot serves it better than more steps. */
@@ -149,6 +139,17 @@ export class Channel {
     if (this.updatedTick !== undefined) return false;
     const oldest = this.#pings.at(0);
     return this.link.bufferedBytes < 1024 && (!oldest || nowMs - oldest.atMs < STALE_MS);
+  }
+
+  /** Adds the wall clock to a welcome, and to a ping if that is due. */
+  withDate(packet: ServerPacket, pacer: Pacer | undefined, nowMs: number): ServerPacket {
+    const isWelcome = packet.control?.welcome !== undefined;
+    if (!isWelcome && (packet.pingRttMs === undefined || !this.isWelcomed)) return packet;
+    const dateMs = Math.round(pacer?.date() ?? nowMs);
+    const sinceMs = nowMs - this.#datedAtMs;
+    if (sinceMs < DATE.everyMs && Math.abs(dateMs - this.#dateMs - sinceMs) < DATE.movedMs) return packet;
+    [this.#datedAtMs, this.#dateMs] = [nowMs, dateMs];
+    return { ...packet, control: { ...packet.control, dateMs } };
   }
 
   send(parts: readonly Uint8Array[], isSnapshot: boolean, nowMs: number): void {

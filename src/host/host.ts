@@ -20,7 +20,7 @@ import type { Resumption } from "./resumption.ts";
 import { Roster, type RosterOptions } from "./roster.ts";
 import { restoreRoster, snapshotRoster, takeRosterChanges } from "./roster-notes.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
-import { type Pacer, Sleep } from "./sleep.ts";
+import { Sleep } from "./sleep.ts";
 import { type DelayParts, delayRestarts, SpectatorDelay } from "./spectator-delay.ts";
 import { TickCycle } from "./tick-cycle.ts";
 
@@ -37,7 +37,6 @@ export interface HostOptions extends RosterOptions, LogOptions {
   readonly journal: JournalWriter;
   /** While it says no, the room stands still and keeps its links. */
   mayTick?(nowMs: number): boolean;
-  readonly pacer?: Pacer;
   /** For delayed spectators. Absent for a room that has ended, whose caller keeps them from coming too soon. */
   readonly clock?: DelayParts["clock"];
   /** Called under the caller's guard, before the game's code runs. */

@@ -20,6 +20,7 @@ import { type ClientIdentity, Peer } from "./peer.ts";
 import { PendingRequests } from "./pending-requests.ts";
 import { roomFull } from "./refusals.ts";
 import { RoomLock } from "./room-lock.ts";
+import type { Pacer } from "./sleep.ts";
 import type { SpectatorDelay } from "./spectator-delay.ts";
 
 /** What a player who comes from another room has, beyond the grace time, to link. */
@@ -29,6 +30,7 @@ export interface RosterOptions {
   readonly limits: Limits;
   readonly observer: HostObserver;
   readonly graceMs: number;
+  readonly pacer?: Pacer;
 }
 
 /** A room's peers and their links: who comes, and when they are gone. */

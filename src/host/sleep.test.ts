@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { openReplay } from "tickwork/client";
 import { createMatch, type LoadedGame, type MatchOptions } from "tickwork/testing";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createInterpolator } from "../client/interpolation/index.ts";
@@ -108,6 +109,34 @@ describe.each(MODES)("under $mode", ({ sync, predict, mode }) => {
     await match.run(20 * 5);
     expect(ann.state.story.at(-1).slice(1)).toEqual(["leave", "bob"]);
   });
+});
+
+const STAMPING = `export default { tick: (state = 0, [input], ctx) => (input?.kind === "event" ? ctx.now : state) };`;
+
+it("gives a replay the server's clock of the tick that it shows", async () => {
+  const site = virtualSite({ games: { game: await gameFrom(STAMPING) } });
+  const { server } = await site.start("a");
+  const ann = await site.join("ann");
+  await site.run(500);
+  ann.sendEvent("when");
+  await site.run(500);
+  const replay = await openReplay(await site.finish(server.room("game", "main").recording()), {
+    trust: true,
+  });
+  for (let left = 100; replay.state === 0 && left > 0; left--) replay.step();
+  expect([replay.serverNow(), replay.state]).toEqual([ann.state, ann.state]);
+});
+
+it("tells a page the server's clock, and again when that has been moved", async () => {
+  const { match, ann } = await start(await gameFrom(STAMPING), { network: { latencyMs: 200 } });
+  await match.skip(3_600_000);
+  const late = await match.join();
+  await match.run(120);
+  const [sentAtMs, lateAtMs] = [ann.serverNow(), late.serverNow()];
+  ann.sendEvent("when");
+  await match.run(60);
+  expect(Math.abs(match.state - (sentAtMs + ann.stats.rttMs / 2))).toBeLessThan(40);
+  expect(Math.abs(lateAtMs - sentAtMs)).toBeLessThan(20);
 });
 
 it("runs an event's tick at once, and pings between slow ticks", async () => {

@@ -33,7 +33,6 @@ export default {
     }
     // Timers come first, so a move that is too late finds the game over.
     for (const input of inputs) {
-      state.nowMs = ctx.now;
       if (input.kind === "timer") ring(state, input.name, ctx);
       if (input.kind === "join" && colorOf(state.seats, input.id) === null)
         sit(state, newSeat(state, input.id, input.data as Account | undefined), ctx);

@@ -139,6 +139,8 @@ export class Player implements Replay {
     this.#restartClock();
   };
 
+  readonly serverNow = (): number => this.#cursor.nowMs;
+
   readonly pause = (): void => {
     this.isPlaying = false;
     clearTimeout(this.#timer);

@@ -33,6 +33,8 @@ export interface ConnectionOwner {
 /** Keeps one link to the server up: dials, answers pings, notices silence, and tries again. */
 export class Connection {
   rttMs = 0;
+  /** The server's last word of its wall clock, less the time here when that came. */
+  #dateOffsetMs: number | undefined;
   /** What the game announced as it ended. */
   result: unknown;
   readonly endpoints = new EndpointSelector();
@@ -58,6 +60,12 @@ export class Connection {
   constructor(platform: Platform, owner: ConnectionOwner) {
     this.#platform = platform;
     this.#owner = owner;
+  }
+
+  serverNow(): number {
+    return this.#dateOffsetMs === undefined
+      ? Date.now()
+      : this.#platform.now() + this.#dateOffsetMs + this.rttMs / 2;
   }
 
   get isWelcomed(): boolean {
@@ -190,6 +198,7 @@ export class Connection {
         eventsThrough: this.#owner.eventsThrough(),
         depthTicks: this.#owner.depthTicks(),
       });
+    if (control?.dateMs) this.#dateOffsetMs = control.dateMs - this.#heardAtMs;
     if (control?.welcome) {
       this.#phase = "welcomed";
       this.#wasWelcomed = true;

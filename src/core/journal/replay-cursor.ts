@@ -1,5 +1,5 @@
 import { messageOf, TickworkError } from "../errors.ts";
-import type { Emitted, Frame } from "../simulation/frame.ts";
+import { type Emitted, type Frame, nowOf } from "../simulation/frame.ts";
 import type { Game } from "../simulation/game.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import { addressToPeers } from "../simulation/slot-address.ts";
@@ -83,6 +83,12 @@ export class ReplayCursor {
     return last?.tick === this.#tick && !last.slept
       ? last
       : { ...(last?.tick === this.#tick ? last : frames[this.#next]), tick: this.#tick, slept: 1 };
+  }
+
+  /** The wall clock of this tick. One that was skipped, or is before the first, goes by another's of its segment. */
+  get nowMs(): number {
+    const facts = this.frame?.facts ?? this.#open.frames.find((frame) => frame.facts)?.facts;
+    return nowOf({ tick: this.#tick, facts });
   }
 
   /** If the next ticks were slept through, goes at once to the last but one of them, no further than `lastTick`. */

@@ -72,6 +72,8 @@ export interface FollowAnswer {
 export interface Control {
   readonly welcome?: Welcome;
   readonly setup?: Setup;
+  /** The server's wall clock as it sent this. With the welcome, and again when the client's reckoning may be out. */
+  readonly dateMs?: number;
   /** Under `predict`. Beside a snapshot it is a change from no facts at all. */
   readonly facts?: FactsChange;
   /** Under `predict`, the stamps of held inputs that were kept out of the game, so that the client stops guessing with them. */

@@ -41,8 +41,6 @@ export interface State {
   /** Those since the last capture or pawn move, which are all that can come again. */
   positions: string[];
   turnStartedAtMs: number;
-  /** The server's clock when something last happened. Pages set theirs by it. */
-  nowMs: number;
   drawOffer: Color | null;
   result: Result | null;
 }
@@ -82,7 +80,6 @@ export function initialState({ options }: Opening<Options>): State {
     moves: [],
     positions: [positionIn(DEFAULT_POSITION)],
     turnStartedAtMs: 0,
-    nowMs: 0,
     drawOffer: null,
     result: null,
   };

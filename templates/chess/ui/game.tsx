@@ -50,8 +50,16 @@ export function Game({ gameKey }: { gameKey: string }): ReactNode {
     if (key && status === "connected") history.replaceState(null, "", linkTo(key));
   }, [mustWatch, key, status]);
 
-  if (state && key && status !== "closed")
-    return <Table view={state} link={linkTo(key)} isConnected={status === "connected"} send={sendEvent} />;
+  if (client && state && key && status !== "closed")
+    return (
+      <Table
+        view={state}
+        link={linkTo(key)}
+        isConnected={status === "connected"}
+        send={sendEvent}
+        serverNow={client.serverNow}
+      />
+    );
   const problem = status === "closed" && !mustWatch && (PROBLEMS[error?.code ?? ""] ?? error?.message);
   return (
     <main className="notice" data-phase={problem ? "closed" : undefined}>

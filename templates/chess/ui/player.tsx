@@ -21,7 +21,7 @@ export function Player({ view, color, place, serverNow }: Props): ReactNode {
     const timer = setInterval(() => setNowMs(serverNow()), 100);
     return () => clearInterval(timer);
   }, [isRunning, serverNow]);
-  const usedMs = isRunning ? Math.max(nowMs, view.nowMs) - view.turnStartedAtMs : 0;
+  const usedMs = isRunning ? Math.max(0, nowMs - view.turnStartedAtMs) : 0;
   const leftMs = Math.max(0, (seat?.leftMs ?? 0) - usedMs);
   const whiteGain = view.result?.whiteGain ?? null;
 

@@ -8,7 +8,6 @@ import { Brand } from "./brand.tsx";
 import { Invitation } from "./invitation.tsx";
 import { Moves } from "./moves.tsx";
 import { Player } from "./player.tsx";
-import { useServerClock } from "./server-clock.ts";
 import { headlineOf } from "./words.ts";
 
 const UNCONFIRMED_MS = 3000;
@@ -18,11 +17,11 @@ interface Props {
   link: string;
   isConnected: boolean;
   send(action: Action): void;
+  serverNow(): number;
 }
 
-export function Table({ view, link, isConnected, send }: Props): ReactNode {
+export function Table({ view, link, isConnected, send, serverNow }: Props): ReactNode {
   const { phase, you, moves } = view;
-  const serverNow = useServerClock(view.nowMs);
   const played = useMemo(() => {
     const chess = new Chess();
     return moves.map((san) => chess.move(san));
