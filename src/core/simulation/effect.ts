@@ -1,6 +1,5 @@
 import { toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
-import { eventJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
 import type { RequestEffect } from "./request.ts";
 import type { TimerEffect } from "./timer.ts";
@@ -38,16 +37,16 @@ export interface EndOptions<Announce = unknown> {
   readonly announce?: Announce;
 }
 
-type Replace = (value: object) => unknown;
+type WriteJson = (value: unknown, label: string) => string;
 
-export function reportEffect(data: unknown, replace?: Replace): Emitted {
-  return { to: SERVER_ID, json: `{"kind":"report","data":${eventJson(data, "report", replace)}}` };
+export function reportEffect(data: unknown, write: WriteJson): Emitted {
+  return { to: SERVER_ID, json: `{"kind":"report","data":${write(data, "report")}}` };
 }
 
-export function endEffect(result: unknown, options?: EndOptions, replace?: Replace): Emitted {
+export function endEffect(result: unknown, options: EndOptions | undefined, write: WriteJson): Emitted {
   const announce = options?.announce;
-  const told = announce === undefined ? "" : `,"announce":${eventJson(announce, "announce", replace)}`;
-  return { to: SERVER_ID, json: `{"kind":"end","data":${eventJson(result, "result", replace)}${told}}` };
+  const told = announce === undefined ? "" : `,"announce":${write(announce, "announce")}`;
+  return { to: SERVER_ID, json: `{"kind":"end","data":${write(result, "result")}${told}}` };
 }
 
 export function lockEffect(options?: LockOptions): Emitted {

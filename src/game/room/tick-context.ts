@@ -9,7 +9,7 @@ import {
   reportEffect,
   unlockEffect,
 } from "../../core/simulation/effect.ts";
-import { eventJson } from "../../core/simulation/event-json.ts";
+import { wholeJson } from "../../core/simulation/event-json.ts";
 import {
   type Emitted,
   type Entry,
@@ -34,13 +34,20 @@ export class TickContexts {
   seenAt: ((tick: number, behind: number | undefined) => unknown) | undefined;
   readonly #seed: Seed;
   readonly #packages: PackageScope | undefined;
+  readonly #writeJson: typeof wholeJson;
   readonly #random: KeyedRandom;
   readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
   /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
   #emitted: Emitted[] | undefined;
 
-  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">, packages?: PackageScope) {
+  constructor(
+    seed: Seed,
+    settings: Pick<GameSettings, "tickRate" | "sync">,
+    packages?: PackageScope,
+    writeJson = wholeJson,
+  ) {
+    this.#writeJson = writeJson;
     this.#seed = seed;
     this.#packages = packages;
     this.#random = new KeyedRandom(seed);
@@ -74,15 +81,15 @@ export class TickContexts {
       },
       emit: (event) => {
         this.#checkOpen(emitted, "emit");
-        emitted.push({ json: eventJson(event, "event") });
+        emitted.push({ json: this.#writeJson(event, "event") });
       },
       emitTo: (to, event) => {
         this.#checkOpen(emitted, "emitTo");
         this.#checkRecipient(to);
-        emitted.push({ json: eventJson(event, "event"), to });
+        emitted.push({ json: this.#writeJson(event, "event"), to });
       },
-      report: (data) => this.#effect(emitted, "report", reportEffect(data)),
-      end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
+      report: (data) => this.#effect(emitted, "report", reportEffect(data, this.#writeJson)),
+      end: (result, options) => this.#effect(emitted, "end", endEffect(result, options, this.#writeJson)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
       lock: (options) => this.#effect(emitted, "lock", lockEffect(options)),
       unlock: () => this.#effect(emitted, "unlock", unlockEffect()),

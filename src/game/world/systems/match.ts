@@ -89,12 +89,12 @@ export class Match {
 
   /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */
   report(data: unknown): void {
-    this.#send(reportEffect(data, plainOf));
+    this.#send(reportEffect(data, writeJson));
   }
 
   /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. Pages get only `announce`. */
   end(result?: unknown, options?: EndOptions): void {
-    this.#send(endEffect(result, options, plainOf));
+    this.#send(endEffect(result, options, writeJson));
   }
 
   /** Removes the player in a slot. Systems see it leave. */
@@ -149,4 +149,8 @@ export class Match {
     this.#send(effect);
     return requestNumber(id);
   }
+}
+
+function writeJson(value: unknown, label: string): string {
+  return eventJson(value, label, plainOf);
 }
