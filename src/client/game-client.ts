@@ -17,6 +17,7 @@ import type {
 import { PageListeners } from "./listeners.ts";
 import type { Platform } from "./platform.ts";
 import { type Identity, Session } from "./session/session.ts";
+import type { Timeline } from "./timeline/timeline.ts";
 import type { WorldInputs } from "./world-inputs.ts";
 
 /** The page's side of a session: typed state, the two lanes, and listeners. */
@@ -37,7 +38,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     this.#platform = platform;
     this.#identity = identity;
     this.#listeners = new PageListeners(platform.report);
-    if (identity.onOutdated) this.#listeners.outdated.add(identity.onOutdated);
+    if (identity.onOutdated) this.#listeners.add("outdated", identity.onOutdated);
     this.#session = new Session(platform, identity, {
       configured: ({ settings }) => {
         const Inputs = this.#session.timeline?.WorldInputs;
@@ -45,25 +46,25 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
         const held = this.#worldInputs?.adopt(settings);
         if (held) this.#session.outbox.setInput(held, this.now(), settings.tickRate);
       },
-      isDraining: () => !this.#listeners.drain.isEmpty,
-      drain: (tick) => this.#listeners.drain.call(tick, this.addRPC),
+      isDraining: () => this.#listeners.has("drain"),
+      drain: (tick) => this.#listeners.call("drain", tick, this.addRPC),
       stateChanged: () => {
         this.#isStateNew = true;
       },
       event: (phase, event) => this.#events.push({ phase, event }),
-      rejected: (event) => this.#news.push(() => this.#listeners.rejected.call(event)),
+      rejected: (event) => this.#news.push(() => this.#listeners.call("rejected", event)),
       statusChanged: () => {
         const { status, error } = this.#session;
-        this.#news.push(() => this.#listeners.status.call(status, error));
+        this.#news.push(() => this.#listeners.call("status", status, error));
       },
-      outdated: () => this.#news.push(() => this.#listeners.outdated.call()),
+      outdated: () => this.#news.push(() => this.#listeners.call("outdated")),
       moved: () =>
         this.#news.push(() =>
-          this.#listeners.room.call(this.room, this.#session.connection.endpoints.game as string),
+          this.#listeners.call("room", this.room, this.#session.connection.endpoints.game as string),
         ),
-      healed: (report) => this.#news.push(() => this.#listeners.desync.call(report)),
+      healed: (report) => this.#news.push(() => this.#listeners.call("desync", report)),
       waiting: ({ waitedMs, players, missing }) =>
-        this.#news.push(() => this.#listeners.waiting.call({ waitedMs, players, missing })),
+        this.#news.push(() => this.#listeners.call("waiting", { waitedMs, players, missing })),
       settled: () => this.#notify(),
     });
     this.#session.connection.dial();
@@ -115,6 +116,11 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   }
 
   /** For the interpolator. */
+  get Correction(): Timeline["Correction"] {
+    return this.#session.timeline?.Correction;
+  }
+
+  /** For the interpolator. */
   get lastUpdate(): Session["lastUpdate"] {
     return this.#session.lastUpdate;
   }
@@ -157,7 +163,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
 
   /** For the interpolator. */
   onUpdate(listener: () => void): Unsubscribe {
-    return this.#listeners.update.add(listener);
+    return this.#listeners.add("update", listener);
   }
 
   /** An interpolator says what is on the screen, or that it draws no more. */
@@ -195,7 +201,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   };
 
   drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe {
-    const unsubscribe = this.#listeners.drain.add(drain);
+    const unsubscribe = this.#listeners.add("drain", drain);
     this.#session.wake();
     return unsubscribe;
   }
@@ -231,9 +237,9 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
     if (this.#isStateNew) {
       this.#isStateNew = false;
       // Checked first, as reading a predicted room's state copies it.
-      if (!this.#listeners.state.isEmpty) this.#listeners.state.call(this.state, this.tick);
+      if (this.#listeners.has("state")) this.#listeners.call("state", this.state, this.tick);
     }
-    if (this.#toldUpdate !== this.lastUpdate) this.#listeners.update.call();
+    if (this.#toldUpdate !== this.lastUpdate) this.#listeners.call("update");
     this.#toldUpdate = this.lastUpdate;
     if (this.#eventGate === "open") this.#tellEvents();
     else if (this.#eventGate === "shut" && this.status === "connected") {
@@ -249,8 +255,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   #tellEvents(): void {
     if (this.#events.length === 0) return;
     for (const { phase, event } of this.#events.splice(0)) {
-      const listeners = this.#listeners[phase];
-      if (!listeners.isEmpty) listeners.call(JSON.parse(event.json), { tick: event.tick, from: SERVER_ID });
+      if (this.#listeners.has(phase))
+        this.#listeners.call(phase, JSON.parse(event.json), { tick: event.tick, from: SERVER_ID });
     }
   }
 }

@@ -13,68 +13,56 @@ export function throwLater(thrown: unknown): void {
   });
 }
 
-/** A list of the page's callbacks. One that throws is reported, and harms neither the others nor the client. */
-class Listeners<Parameters extends readonly unknown[]> {
+/** What each kind of listener is given. */
+interface Heard<State> {
+  state: [State, number];
+  status: [Status, TickworkError | undefined];
+  desync: [string];
+  rejected: [unknown];
+  room: [string, string];
+  waiting: [Waiting];
+  outdated: [];
+  update: [];
+  drain: [number, AddRPC];
+  predicted: [unknown, EventInfo];
+  confirmed: [unknown, EventInfo];
+  cancelled: [unknown, EventInfo];
+}
+
+/** All that a page may listen to, on a client or a replay. One that throws is reported, and harms neither the others nor the client. */
+export class PageListeners<State> {
   readonly #report: (thrown: unknown) => void;
   /** Replaced, never changed, so that a call in progress is not disturbed. */
-  #subscriptions: readonly { listener?: (...parameters: Parameters) => void }[] = [];
+  #subscriptions: readonly { name?: string; readonly listener: (...parameters: never) => void }[] = [];
 
   constructor(report: (thrown: unknown) => void) {
     this.#report = report;
   }
 
-  get isEmpty(): boolean {
-    return this.#subscriptions.length === 0;
+  has(name: keyof Heard<State>): boolean {
+    return this.#subscriptions.some((subscription) => subscription.name === name);
   }
 
-  add(listener: (...parameters: Parameters) => void): Unsubscribe {
-    const subscription: { listener?: typeof listener } = { listener };
+  add<Name extends keyof Heard<State>>(
+    name: Name,
+    listener: (...parameters: Heard<State>[Name]) => void,
+  ): Unsubscribe {
+    const subscription: { name?: string; listener: typeof listener } = { name, listener };
     this.#subscriptions = [...this.#subscriptions, subscription];
     return () => {
-      subscription.listener = undefined;
+      subscription.name = undefined;
       this.#subscriptions = this.#subscriptions.filter((other) => other !== subscription);
     };
   }
 
-  call(...parameters: Parameters): void {
-    for (const { listener } of this.#subscriptions) {
+  call<Name extends keyof Heard<State>>(name: Name, ...parameters: Heard<State>[Name]): void {
+    for (const { name: wanted, listener } of this.#subscriptions) {
       try {
-        listener?.(...parameters);
+        if (wanted === name) listener(...(parameters as never));
       } catch (thrown) {
         this.#report(thrown);
       }
     }
-  }
-}
-
-/** All that a page may listen to, on a client or a replay. */
-export class PageListeners<State> {
-  readonly state: Listeners<[State, number]>;
-  readonly status: Listeners<[Status, TickworkError | undefined]>;
-  readonly desync: Listeners<[string]>;
-  readonly rejected: Listeners<[unknown]>;
-  readonly room: Listeners<[string, string]>;
-  readonly waiting: Listeners<[Waiting]>;
-  readonly outdated: Listeners<[]>;
-  readonly update: Listeners<[]>;
-  readonly drain: Listeners<[number, AddRPC]>;
-  readonly predicted: Listeners<[unknown, EventInfo]>;
-  readonly confirmed: Listeners<[unknown, EventInfo]>;
-  readonly cancelled: Listeners<[unknown, EventInfo]>;
-
-  constructor(report: (thrown: unknown) => void) {
-    this.state = new Listeners(report);
-    this.status = new Listeners(report);
-    this.desync = new Listeners(report);
-    this.rejected = new Listeners(report);
-    this.room = new Listeners(report);
-    this.waiting = new Listeners(report);
-    this.outdated = new Listeners(report);
-    this.update = new Listeners(report);
-    this.drain = new Listeners(report);
-    this.predicted = new Listeners(report);
-    this.confirmed = new Listeners(report);
-    this.cancelled = new Listeners(report);
   }
 
   on(
@@ -87,14 +75,14 @@ export class PageListeners<State> {
       const advice = `Pass one of ${known.join(", ")}; and a function.`;
       throw new TickworkError("bad-listener", `Cannot listen to "${key}". ${advice}`);
     }
-    return this[key as EventPhase].add(listener as () => void);
+    return this.add(key as EventPhase, listener as () => void);
   }
 
   signal<Data>(signal: (new () => Signal<Data>) | string): SignalStages<Data> {
     const name = typeof signal === "string" ? signal : signal.name;
     const stage = (phase: EventPhase): SignalStages<Data>["Verified"] => ({
       subscribe: (listener) =>
-        this[phase].add((event, { tick }) => {
+        this.add(phase, (event, { tick }) => {
           const firing = event as { signal?: string; data: Data } | null;
           if (firing?.signal === name) listener({ tick, data: firing.data });
         }),

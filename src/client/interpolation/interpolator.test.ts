@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { Correction } from "./correction.ts";
 import { createInterpolator } from "./interpolator.ts";
 
 const TICK_MS = 1000 / 60;
@@ -21,6 +22,7 @@ function scene(mode = "follow", extra = {}) {
     state: undefined as any,
     confirmed: undefined as any,
     stats: { rollbacks: 0 },
+    Correction,
     now: () => nowMs,
     on(_: "state", listener: () => void) {
       listeners.add(listener);

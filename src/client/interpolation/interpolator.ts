@@ -1,8 +1,8 @@
-import { DRAWING_MS } from "../../core/protocol/sighting.ts";
+import { DRAWING_MS } from "../../core/protocol/seen-tick.ts";
 import type { LastUpdate } from "../timeline/timeline.ts";
-import { fadeOver } from "./correction.ts";
+import type { Correction } from "./correction.ts";
 import { MAX_JITTER_MS, RenderClock } from "./render-clock.ts";
-import { type Prediction, SnapshotBuffer } from "./snapshot-buffer.ts";
+import { SnapshotBuffer } from "./snapshot-buffer.ts";
 import type { Track, TrackOptions } from "./track.ts";
 import { TrackedEntities } from "./tracked-entities.ts";
 
@@ -21,6 +21,8 @@ export interface InterpolatorSource<State> {
   readonly room?: string;
   /** Of a live client. */
   readonly lastUpdate?: LastUpdate;
+  /** Of a client that predicts. It comes with that code, so that other pages do not load it. */
+  readonly Correction?: typeof Correction;
   now(): number;
   /** In a game with a history: how much longer than its round trip the server will still go back. */
   readonly spareRewindMs?: number;
@@ -75,7 +77,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     { options, histories }: Follower<State>,
     timeline: number,
     tick: number,
-    prediction?: Prediction,
+    correction?: Correction,
   ): void {
     const { state } = timeline === LATEST ? client : client.confirmed;
     const remote = client.mode === "predict" ? options.remote : undefined;
@@ -83,20 +85,16 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     let entities = [...options.entities(state)];
     if (remote)
       entities = entities.filter((entity) => (remote(entity, state) ? CONFIRMED : LATEST) === timeline);
-    histories[timeline].capture(state, entities, tick, clocks[timeline].earliestTick, prediction);
+    histories[timeline].capture(state, entities, tick, clocks[timeline].earliestTick, correction);
   }
 
   function advance(timeline: number, tick: number, targets: Follower<State>[]): void {
     const ticks = tick - lastTicks[timeline];
     const predicted = timeline === LATEST && client.mode !== "follow";
-    const corrected = client.stats.rollbacks !== rollbacks;
-    const prediction = predicted
-      ? {
-          corrected,
-          fade: fadeOver((ticks * 1000) / client.tickRate),
-          depthTicks: tick - client.confirmed.tick,
-        }
-      : undefined;
+    const correction =
+      predicted && client.Correction
+        ? new client.Correction(client, ticks, client.stats.rollbacks !== rollbacks)
+        : undefined;
     lastTicks[timeline] = tick;
     const { heldTick = -Infinity, quietSinceMs } = (predicted ? undefined : client.lastUpdate) ?? {};
     // A screen that trailed by more than the server goes back would be smooth, and every shot at it would miss.
@@ -106,7 +104,7 @@ export function createInterpolator<State>(client: InterpolatorSource<State>): In
     for (const follower of targets) {
       if (ticks < 0) follower.histories[timeline].clear();
       follower.histories[timeline].hold(heldTick);
-      capture(follower, timeline, tick, prediction);
+      capture(follower, timeline, tick, correction);
     }
   }
 

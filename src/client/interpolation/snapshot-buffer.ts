@@ -1,10 +1,10 @@
 import { TickworkError } from "../../core/errors.ts";
-import { absorbCorrection, CORRECTION_SLOTS, exactValue, resetCorrection } from "./correction.ts";
+import { changeOf } from "./angle.ts";
+import type { Correction } from "./correction.ts";
 import type { Reader, TrackOptions } from "./track.ts";
 
 /** How many times the top speed makes a teleport. */
 const TELEPORT_RATIO = 8;
-const TURN = 2 * Math.PI;
 
 export type Output = Record<string, unknown>;
 
@@ -17,7 +17,8 @@ interface Row {
   index: number;
   /** Over its last step; negative before its first. */
   speed: number;
-  readonly correction: number[];
+  /** For a `Correction`. */
+  readonly record: number[];
 }
 
 interface Snapshot<Entity> {
@@ -26,15 +27,6 @@ interface Snapshot<Entity> {
   readonly entities: Entity[];
   /** For each row and field: the number, then its change by the next snapshot. */
   readonly numbers: Float64Array;
-}
-
-/** How one capture of predicted state relates to the one before. */
-export interface Prediction {
-  readonly corrected: boolean;
-  /** The share of earlier errors that is left. */
-  readonly fade: number;
-  /** How far the prediction is ahead of what is confirmed. */
-  readonly depthTicks: number;
 }
 
 /** The recent past of one track on one timeline: numbers are copied out of each state, then blended. */
@@ -83,7 +75,7 @@ export class SnapshotBuffer<State, Entity> {
     entities: Entity[],
     tick: number,
     earliestTick: number,
-    prediction?: Prediction,
+    correction?: Correction,
   ): void {
     const snapshots = this.#snapshots;
     while (snapshots.length > 1 && snapshots[1].tick <= earliestTick)
@@ -95,7 +87,7 @@ export class SnapshotBuffer<State, Entity> {
     const last = snapshots.at(-1);
     try {
       this.#read(state, next);
-      this.#link(state, last, next, prediction);
+      this.#link(state, last, next, correction);
     } catch (error) {
       this.clear();
       throw error;
@@ -159,7 +151,7 @@ export class SnapshotBuffer<State, Entity> {
     state: State,
     last: Snapshot<Entity> | undefined,
     next: Snapshot<Entity>,
-    prediction?: Prediction,
+    correction?: Correction,
   ): void {
     const serial = ++this.#serial;
     const stride = this.#names.length * 2;
@@ -178,14 +170,12 @@ export class SnapshotBuffer<State, Entity> {
       let follows = false;
       if (row && last) {
         expected = row.index + 1;
-        follows = this.#follow(row, last, next, index * stride, prediction);
+        follows = this.#follow(row, last, next, index * stride, correction);
       } else {
-        row = { key, output: { key, entity: undefined }, serial, index, speed: -1, correction: [] };
+        row = { key, output: { key, entity: undefined }, serial, index, speed: -1, record: [] };
         this.#rows.set(key, row);
       }
-      for (let field = 0; prediction && !follows && field < this.#anglesEnd; field++) {
-        resetCorrection(row.correction, field * CORRECTION_SLOTS, next.numbers[index * stride + field * 2]);
-      }
+      if (!follows) correction?.reset(row.record, next.numbers, index * stride, this.#anglesEnd);
       row.serial = serial;
       row.index = index;
       next.rows.push(row);
@@ -200,35 +190,28 @@ export class SnapshotBuffer<State, Entity> {
     last: Snapshot<Entity>,
     next: Snapshot<Entity>,
     cell: number,
-    prediction?: Prediction,
+    correction?: Correction,
   ): boolean {
-    const { correction } = row;
     const [from, to] = [last.numbers, next.numbers];
     const lastCell = row.index * this.#names.length * 2;
     const ticks = next.tick - last.tick;
     let squared = 0;
     for (let field = 0; field < this.#valuesEnd; field++) {
-      const before = prediction
-        ? exactValue(correction, field * CORRECTION_SLOTS)
-        : from[lastCell + field * 2];
+      const before = correction ? correction.exact(row.record, field) : from[lastCell + field * 2];
       squared += (to[cell + field * 2] - before) ** 2;
     }
-    if (this.#isTeleport(row, Math.sqrt(squared), ticks, prediction)) return false;
+    if (this.#isTeleport(row, Math.sqrt(squared), ticks, correction)) return false;
     for (let field = 0; field < this.#anglesEnd; field++) {
       const isAngle = field >= this.#valuesEnd;
       const here = cell + field * 2;
       const there = lastCell + field * 2;
-      if (prediction) {
-        const at = field * CORRECTION_SLOTS;
-        const change = changeOf(exactValue(correction, at), to[here], isAngle);
-        to[here] += absorbCorrection(correction, at, change, ticks, prediction.corrected, prediction.fade);
-      }
+      if (correction) to[here] += correction.absorb(row.record, field, to[here], isAngle, ticks);
       from[there + 1] = changeOf(from[there], to[here], isAngle) || 0;
     }
     return true;
   }
 
-  #isTeleport(row: Row, distance: number, ticks: number, prediction?: Prediction): boolean {
+  #isTeleport(row: Row, distance: number, ticks: number, correction?: Correction): boolean {
     if (!Number.isFinite(distance)) return true;
     const { teleportDistance } = this.#options;
     if (teleportDistance !== undefined) return distance > teleportDistance;
@@ -239,13 +222,6 @@ export class SnapshotBuffer<State, Entity> {
       this.#topSpeed = Math.max(this.#topSpeed, Math.min(speed, earlier));
       row.speed = speed;
     }
-    // At worst a guess ran at top speed the wrong way for its whole depth.
-    const ratio = TELEPORT_RATIO + (prediction?.corrected ? 2 * prediction.depthTicks : 0);
-    return speed > this.#topSpeed * ratio;
+    return speed > this.#topSpeed * (TELEPORT_RATIO + (correction?.extraTicks ?? 0));
   }
-}
-
-function changeOf(from: number, to: number, isAngle: boolean): number {
-  const change = to - from;
-  return isAngle ? change - TURN * Math.round(change / TURN) : change;
 }

@@ -210,7 +210,7 @@ export class Player implements Replay {
       for (const json of events) {
         // Both, so that a view written for prediction works unchanged.
         for (const phase of ["predicted", "confirmed"] as const)
-          this.#listeners[phase].call(JSON.parse(json), { tick, from: SERVER_ID });
+          this.#listeners.call(phase, JSON.parse(json), { tick, from: SERVER_ID });
       }
     }
     if (cursor.tick === cursor.lastTick) this.pause();
@@ -220,7 +220,7 @@ export class Player implements Replay {
     const { emitted, matches } = this.#cursor.step();
     if (matches === false) {
       this.#desyncs++;
-      this.#listeners.desync.call(`The hash of tick ${this.tick} differs from the recording's.`);
+      this.#listeners.call("desync", `The hash of tick ${this.tick} differs from the recording's.`);
     }
     return emitted.filter(({ to }) => to === undefined || to === this.#viewer).map(({ json }) => json);
   }
@@ -242,7 +242,7 @@ export class Player implements Replay {
     }
     if (this.tick === this.#cursor.lastTick) this.pause();
     if (this.status === "stopped") this.#become("connected", undefined);
-    if (!this.#listeners.state.isEmpty) this.#listeners.state.call(this.state, this.tick);
+    if (this.#listeners.has("state")) this.#listeners.call("state", this.state, this.tick);
     return true;
   }
 
@@ -261,7 +261,7 @@ export class Player implements Replay {
     if (status !== "connected") this.pause();
     this.status = status;
     this.error = error;
-    this.#listeners.status.call(status, error);
+    this.#listeners.call("status", status, error);
   }
 }
 

@@ -1,8 +1,8 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
 import type { Waiting } from "../../core/protocol/search.ts";
+import { roundSeenTick } from "../../core/protocol/seen-tick.ts";
 import type { Control, ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
-import { roundSeenTick } from "../../core/protocol/sighting.ts";
 import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import type {

@@ -1,5 +1,6 @@
 import type { ServerPacket, TickEvent } from "../../core/protocol/server-packet.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
+import type { Correction } from "../interpolation/correction.ts";
 import type { WorldInputs } from "../world-inputs.ts";
 
 /** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
@@ -56,6 +57,8 @@ export interface Timeline {
   readonly isQuiet: boolean;
   /** A world brings this along, so that a room's page does not load it. */
   readonly WorldInputs?: typeof WorldInputs;
+  /** A prediction brings this along, for the interpolator. */
+  readonly Correction?: typeof Correction;
   receive(packet: ServerPacket, nowMs: number): void;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;

@@ -16,7 +16,7 @@
 import { ByteReader, malformed, parseJson } from "../codec/byte-reader.ts";
 import { ByteWriter } from "../codec/byte-writer.ts";
 import { Refusal } from "./refusal.ts";
-import { PARTS_OF_TICK } from "./sighting.ts";
+import { PARTS_OF_TICK } from "./seen-tick.ts";
 
 const PROTOCOL_VERSION = 2;
 /** The journal repeats it beside each count of a client's events. */

@@ -1,19 +1,10 @@
 import type { GameSettings } from "../simulation/game.ts";
-
-/** A screen's tick travels in this many parts. */
-export const PARTS_OF_TICK = 256;
-/** What an honest page adds to its link's delay: a frame, and the wait for updates that come late or are lost. */
-export const DRAWING_MS = 100;
+import { DRAWING_MS, roundSeenTick } from "./seen-tick.ts";
 
 /** The tick that a sender says it was looking at, and how many ticks behind it is believed to be at most. */
 export interface Sighting {
   readonly seenTick: number;
   readonly mostTicks: number;
-}
-
-/** A tick as it travels. */
-export function roundSeenTick(tick: number): number {
-  return Math.round(Math.max(0, tick) * PARTS_OF_TICK) / PARTS_OF_TICK;
 }
 
 /** `undefined` if the game has no history, or the sender no screen. */

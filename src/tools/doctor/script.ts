@@ -1,5 +1,5 @@
 import { KeyedRandom } from "../../core/math/keyed-random.ts";
-import { roundSeenTick } from "../../core/protocol/sighting.ts";
+import { roundSeenTick } from "../../core/protocol/seen-tick.ts";
 import {
   type Emitted,
   type Entry,
