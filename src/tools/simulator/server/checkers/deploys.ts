@@ -36,12 +36,10 @@ export function incompatibleCodeTakesNoRoom(trace: Trace): void {
     if (codes.length > 0) madeFit[isIncompatible(codes[0]) ? "add" : "delete"](roomId);
   }
   for (const { write, to } of migrationsIn(trace)) {
+    if (!isIncompatible(to)) continue;
     // A world sets itself up in its first tick, under whichever code runs that.
-    const hasRun = write.entries.length > 0;
-    assert.ok(
-      !isIncompatible(to) || madeFit.has(write.roomId) || !hasRun,
-      `${write.name} went to code that cannot run it.`,
-    );
+    if (write.entries.length === 0) madeFit.add(write.roomId);
+    assert.ok(madeFit.has(write.roomId), `${write.name} went to code that cannot run it.`);
   }
   for (const { number, rejections } of trace.bots)
     assert.equal(rejections, 0, `Bot ${number} had an event rejected.`);
