@@ -9,7 +9,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 }));
 
 /** What plays in browsers or on several processes. It takes minutes, so `npm run test:played` has it, one file at a time. */
-const GAMES = "arena,cards,chess,gallery,physics,tower-defense,tutorial";
+const GAMES = "arena,cards,chess,gallery,physics,shooter,tower-defense,tutorial";
 const BROWSERS =
   "dev,dev-access,devtools,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
 const PROCESSES = "cluster,deployment,operations,portals,time,watchdog,workers";

@@ -40,12 +40,12 @@ export async function serveSlowly(template: string, probe: Probe, edits: Edits =
   onTestFinished(() => browser.close());
   const complaints: string[] = [];
 
-  async function visit(device: BrowserContextOptions) {
+  async function visit(device: BrowserContextOptions, script = "") {
     const page = await browser.newPage(device);
     page.on("pageerror", (error) => complaints.push(String(error)));
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     // Datagrams would go round the relay.
-    await page.addInitScript("delete window.WebTransport");
+    await page.addInitScript(`delete window.WebTransport;${script}`);
     await page.goto(relay.url);
     await page.locator("main[data-phase] canvas").first().waitFor();
     return page;
@@ -74,7 +74,7 @@ export async function serveSlowly(template: string, probe: Probe, edits: Edits =
     }
     expect(complaints).toEqual([]);
   }
-  return { visit, expectInStep };
+  return { visit, expectInStep, complaints };
 }
 
 export const read = (page: Page, expression: string) => page.evaluate<any>(expression);
