@@ -96,6 +96,25 @@ it("records while nothing is drawn, and keeps only `keepMs`", async () => {
   expect(view.isReplaying).toBe(false);
 });
 
+it("keeps each update that a stall held up, and so cuts no corner", async () => {
+  const { match, client, view, track, draw } = await start("room", { predict: true });
+  const bob = await match.join();
+  bob.send(1);
+  await draw(20);
+  match.stall(client);
+  for (const speed of [1, -1]) {
+    bob.send(speed);
+    await match.run(10);
+  }
+  match.restore(client);
+  await draw(10);
+  view.replay({ fromTick: client.confirmed.tick - 25 });
+  for (let frame = 0; frame < 25; frame++) {
+    const [{ tick }] = await draw(1);
+    expect(track.entities[1].x).toBeCloseTo(match.stateAt(Math.round(tick))[1].x);
+  }
+});
+
 it("lets go of old samples", () => {
   const tape = new Tape<number, number>({ entities: (x) => [x], key: () => 0, values: { x: (x) => x } });
   for (let tick = 0; tick <= 100; tick++) tape.record(tick, tick, -Infinity, tick - 10);

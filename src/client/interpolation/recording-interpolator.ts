@@ -97,6 +97,7 @@ export function createRecordingInterpolator<State>(
 
   const subscriptions = [
     client.on("state", () => record(tracks)),
+    client.onUpdate?.(() => record(tracks)),
     client.on("event", (event, info) => events.push([event, info])),
   ];
   return {
@@ -156,7 +157,7 @@ export function createRecordingInterpolator<State>(
       return tick;
     },
     close() {
-      for (const unsubscribe of subscriptions) unsubscribe();
+      for (const unsubscribe of subscriptions) unsubscribe?.();
       for (const { tape } of tracks) tape.clear();
       [lastTick, events.length, clip] = [Infinity, 0, undefined];
       view.close();
