@@ -1,7 +1,7 @@
 import { FrameDecoder, FrameEncoder } from "../core/journal/frame-stream.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
 import { type Frame, presentAfter } from "../core/simulation/frame.ts";
-import { Authority, type Guard, type Outcome } from "./authority.ts";
+import { Authority, type Guard, isStoppage, type Outcome } from "./authority.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import type { HostOptions } from "./host.ts";
 import type { SelectViewers } from "./replication.ts";
@@ -15,6 +15,7 @@ const MOST_AT_ONCE = 8;
 const TURN_MS = 2;
 /** With no frame due, links are looked after this often. */
 const IDLE_TURN_MS = 100;
+const MAX_INTERRUPTIONS = 3;
 const NOBODY: SelectViewers = () => undefined;
 
 interface WaitingFrame {
@@ -137,7 +138,7 @@ export class DelayedCopy {
     const run = (): void => {
       for (const frame of frames) this.#run(frame, NOBODY);
     };
-    this.#guard(run, { ticks: frames.length });
+    this.#outlastStalls(() => this.#guard(run, { ticks: frames.length }));
     for (const frame of frames) this.#log(frame);
   }
 
@@ -145,9 +146,25 @@ export class DelayedCopy {
     const authority = this.#authority;
     const frame = this.#take(waiting);
     const viewers = this.#broadcaster.selectViewers(frame.tick, nowMs);
-    const result = authority.resolve(this.#guard(() => this.#run(frame, viewers), { ticks: 2 }));
+    const result = this.#outlastStalls(() =>
+      authority.resolve(this.#guard(() => this.#run(frame, viewers), { ticks: 2 })),
+    );
     this.#log(frame);
     this.#broadcaster.broadcast(result, nowMs, authority.replication.encode(result, true, authority));
+  }
+
+  /** Game code that a stall of the machine cut short runs again, on a simulation rebuilt from the log. */
+  #outlastStalls<Result>(run: () => Result): Result {
+    for (let tries = 1; ; tries++) {
+      try {
+        this.#authority.rebuild();
+        return run();
+      } catch (thrown) {
+        if (!(isStoppage(thrown) && thrown.code === "interrupted" && tries < MAX_INTERRUPTIONS)) throw thrown;
+        this.#authority.discard();
+        this.roster.requireSnapshots(false);
+      }
+    }
   }
 
   #take({ tick, dueAtMs, bytes }: WaitingFrame): Frame {
@@ -190,7 +207,8 @@ export class DelayedCopy {
 
   #standStill(nowMs: number): void {
     const authority = this.#authority;
-    const result = authority.skip(authority.nextTick - 1, this.#broadcaster.selectViewers(undefined, nowMs));
+    const viewers = this.#broadcaster.selectViewers(undefined, nowMs);
+    const result = this.#outlastStalls(() => authority.skip(authority.nextTick - 1, viewers));
     this.#broadcaster.broadcast({ ...result, frame: { ...result.frame, facts: this.#decoder.facts } }, nowMs);
     this.#isSettled = true;
   }

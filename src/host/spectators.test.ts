@@ -1,5 +1,7 @@
 import { createMatch, type MatchOptions } from "tickwork/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { TickworkError } from "../core/errors.ts";
+import { VirtualMatch } from "../tools/testing/virtual-match.ts";
 import { eventsOf, gameFrom, MODES } from "./fixtures/matches.ts";
 
 /** It rests unless it is told to count. Each event is logged and emitted. */
@@ -144,6 +146,34 @@ describe("a delay", () => {
     expect([match.faults.map(({ code }) => code), spectator.state.log]).toEqual([["delay-too-large"], []]);
     await match.run(90);
     expect([spectator.status, spectator.state.log.length]).toEqual(["connected", 3]);
+  });
+
+  it("loses nothing when the machine stalls in a tick", async () => {
+    let stalls = 0;
+    const meter = {
+      startTurn: () => () => true,
+      guard<Result>(run: () => Result) {
+        const result = run();
+        if (stalls-- > 0) throw new TickworkError("interrupted", "The machine stalled.");
+        return result;
+      },
+    };
+    const match = new VirtualMatch<any, unknown, any>(await load(DELAYED), {}, meter);
+    onTestFinished(() => match.close());
+    const [player, spectator] = [await match.join(), await match.join({ spectate: true })];
+    const events = eventsOf(spectator);
+    player.sendEvent("once");
+    await match.run(55);
+    // The room sleeps, so the next code to run is the copy's.
+    stalls = 1;
+    await match.run(20);
+    expect([stalls < 0, spectator.status, spectator.state.log, events]).toEqual([
+      true,
+      "connected",
+      ["once"],
+      ["once"],
+    ]);
+    expect(match.faults).toEqual([]);
   });
 
   it("passes with match.skip", async () => {
