@@ -27,7 +27,7 @@ export function gameImportPlugin(): Plugin {
         const entry = (await this.resolve(specifier.replace(QUERY, ""), importer, options))?.id;
         if (entry === undefined) return undefined;
         // With no extension at its end, so that no compiler takes it for source.
-        const id = `${PREFIX}${encodeURIComponent(relative(this.environment.config.root, entry)).replace(/\W/g, "-")}`;
+        const id = PREFIX + Buffer.from(relative(this.environment.config.root, entry)).toString("base64url");
         entries.set(id, entry);
         return id;
       },
