@@ -1,7 +1,7 @@
 import type { ESTree } from "rolldown/utils";
 import { callCollectionMethod, isCollectionMethod } from "./collections.ts";
 import { callGlobal, constructGlobal } from "./globals.ts";
-import { type Key, read, store } from "./members.ts";
+import { read, store } from "./members.ts";
 import {
   ANY_ARGUMENTS,
   ANYTHING,
@@ -10,6 +10,7 @@ import {
   Global,
   isCallable,
   isPrimitive,
+  type Key,
   NOTHING,
   Payload,
   SCALAR,
@@ -20,15 +21,19 @@ import {
   type Values,
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
+import { noteHandedOver, noteLent } from "./writes.ts";
 
 /** Walks a call to each of `callees`, and gives what it might return. */
 export function invoke(walk: Walk, callees: Values, call: Call): Values {
-  return each(callees, (callee) => {
-    if (callee instanceof Global) return callGlobal(walk, callee.path, call);
-    if (callee instanceof Thing && callee.invoke) return callee.invoke(call);
-    if (callee == null) return NOTHING;
-    return isPrimitive(callee) ? [] : callUnseen(walk, call, callee instanceof Thing);
-  });
+  const results = walk.memory.either(
+    callees.filter((callee) => !isPrimitive(callee)),
+    (callee) => {
+      if (callee instanceof Global) return callGlobal(walk, callee.path, call);
+      if (callee instanceof Thing && callee.invoke) return callee.invoke(call);
+      return callUnseen(walk, call, callee instanceof Thing ? "package" : "unknown");
+    },
+  );
+  return unionOf(callees.some((callee) => callee == null) ? [...results, NOTHING] : results);
 }
 
 /** Walks `receiver[key](...args)`. */
@@ -59,7 +64,7 @@ export function construct(walk: Walk, classes: Values, site: ESTree.Span, args: 
     if (made instanceof Global) return constructGlobal(walk, made.path, { site, self: NOTHING, args });
     if (isPrimitive(made)) return [];
     if (!(made instanceof Thing) || made.kind === "foreign")
-      return callUnseen(walk, { site, self: NOTHING, args }, true);
+      return callUnseen(walk, { site, self: NOTHING, args }, "package");
     const instance = walk.make("object");
     instance.prototype = read(walk, [made], "prototype", site);
     (made.construct ?? made.invoke)?.({ site, self: [instance], args });
@@ -71,8 +76,15 @@ export function construct(walk: Walk, classes: Values, site: ESTree.Span, args: 
  * A call into code that the scan does not read. It may call what it is handed, and change the objects;
  * a package may also call the functions in an object of options, or hand back a wrapper for them.
  */
-export function callUnseen(walk: Walk, { site, args }: Call, isPackage = false): Values {
+export function callUnseen(
+  walk: Walk,
+  { site, self, args }: Call,
+  whose: "author" | "package" | "unknown" = "unknown",
+): Values {
+  const isPackage = whose === "package";
   const handed = unionOf(args);
+  if (isPackage) noteLent(walk, union(handed, self));
+  if (whose !== "author") noteHandedOver(walk, site, isPackage ? union(handed, self) : handed);
   const objects = handed.filter((value): value is Thing => value instanceof Thing && !value.shared);
   const options = isPackage
     ? each(objects, (object) => unionOf([...(object as Thing).members.values()]))
@@ -85,7 +97,7 @@ export function callUnseen(walk: Walk, { site, args }: Call, isPackage = false):
   if (callbacks.length > 0) {
     result.invoke = (call) => {
       walk.guess(() => invoke(walk, callbacks, { ...call, args: ANY_ARGUMENTS }));
-      return callUnseen(walk, call, true);
+      return callUnseen(walk, call, "package");
     };
   }
   return [result, SCALAR, undefined];
@@ -107,6 +119,7 @@ function invokeIndirectly(walk: Walk, callee: Value, key: string, { site, args }
 function invokeOwnMethod(walk: Walk, receiver: Value, key: Key, call: Call): Values {
   const isIndirect = key === "call" || key === "apply" || key === "bind";
   if (isIndirect && isCallable(receiver)) return invokeIndirectly(walk, receiver, key, call);
+  if (receiver instanceof Thing && receiver.kind === "foreign") noteLent(walk, [receiver]);
   const methods = read(walk, [receiver], key, call.site);
   const onReceiver: Call = { ...call, self: [receiver] };
   // Only a built-in method, such as `toString`, can be missing and still be called.

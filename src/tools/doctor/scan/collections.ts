@@ -1,5 +1,6 @@
 import { invoke } from "./calls.ts";
-import { contentsOf, expectAmong, itemsOf, keysOf, pairOf, read, store } from "./members.ts";
+import { contentsOf, expectAmong, itemsOf, keysOf, noteLook, pairOf, read, store } from "./members.ts";
+import type { Write } from "./memory.ts";
 import {
   ANYTHING,
   type Call,
@@ -12,10 +13,12 @@ import {
   type Values,
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
+import { noteChange } from "./writes.ts";
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
 const MUTATES = names("push pop shift unshift splice sort reverse fill copyWithin set add delete clear next");
+const APPENDS = names("push unshift add sort reverse");
 const STORES_ARGUMENTS = names("push unshift splice fill add");
 const TAKES_CALLBACK = names(
   "forEach map flatMap filter find findLast findIndex findLastIndex some every sort toSorted reduce reduceRight",
@@ -37,8 +40,14 @@ export function callCollectionMethod(walk: Walk, key: string, call: Call, others
   const items = each(self, (one) =>
     one instanceof Thing ? contentsOf(one) : read(walk, [one], undefined, site),
   );
-  if (MUTATES.has(key)) walk.checkWrite(site, union(self, others));
-  remember(key, call);
+  if (!MUTATES.has(key) || GIVES_ITEM.has(key))
+    noteLook(
+      walk,
+      self,
+      site,
+      key === "has" ? "presence" : key === "get" || key === "at" ? "value" : "whole",
+    );
+  if (MUTATES.has(key)) mutate(walk, key, call, others);
   if (["includes", "indexOf", "has", "get"].includes(key)) expectAmong(first, union(items, keysOf(self)));
 
   const isReduce = key.startsWith("reduce");
@@ -74,10 +83,29 @@ export function storeEntry(map: Thing, keys: Values, values: Values): void {
   for (const key of keys) if (typeof key === "string" && !isCollectionMethod(key)) store(map, key, []);
 }
 
-function remember(key: string, { self, args }: Call): void {
+function mutate(walk: Walk, key: string, { site, self, args }: Call, others: Values): void {
+  const isEntry = key === "set" && self.some((one) => one instanceof Thing && one.kind === "map");
+  const empties = key === "clear" || (key === "splice" && args.length === 1 && args[0][0] === 0);
+  const given = isEntry ? (args[1] ?? []) : STORES_ARGUMENTS.has(key) ? unionOf(args) : [];
+  const targets = union(self, others);
+  const kept = noteChange(
+    walk,
+    site,
+    targets,
+    undefined,
+    isEntry ? "put" : empties ? "remove" : kindOf(key),
+    given,
+  );
   for (const receiver of self) {
     if (!(receiver instanceof Thing)) continue;
-    if (STORES_ARGUMENTS.has(key)) store(receiver, undefined, unionOf(args));
-    else if (key === "set" && receiver.kind === "map") storeEntry(receiver, args[0] ?? [], args[1] ?? []);
+    if (empties && receiver.shared) walk.memory.overwrite([walk.memory.cell(receiver)]);
+    if (isEntry) storeEntry(receiver, args[0] ?? [], kept);
+    else store(receiver, undefined, kept);
   }
+}
+
+function kindOf(key: string): Write["kind"] {
+  if (key === "fill" || key === "set") return "overwrite";
+  if (key === "delete") return "remove";
+  return APPENDS.has(key) ? "append" : "advance";
 }

@@ -2,16 +2,21 @@ import type { ESTree } from "rolldown/utils";
 import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../../game/realm/forbidden.ts";
 import { construct, invoke, invokeMethod } from "./calls.ts";
 import { constructParent, defineMember, makeClass, makeFunction } from "./functions.ts";
-import { DEFERS } from "./globals.ts";
-import { copyMembers, expectAmong, itemsOf, type Key, keysOf, read } from "./members.ts";
+import { DEFERS, makePattern } from "./globals.ts";
+import { copyMembers, expectAmong, itemsOf, keysOf, read } from "./members.ts";
 import { evaluateAssignment, evaluateBinary, evaluateLogical, evaluateUnary } from "./operators.ts";
 import { assignIn, bindPattern } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 import {
   ANY_ARGUMENTS,
   ANYTHING,
+  choiceOf,
+  FALLBACK,
   Global,
   isConstant,
+  isPrimitive,
+  isShared,
+  type Key,
   NOTHING,
   SOME_SCALAR,
   truthOf,
@@ -33,13 +38,14 @@ function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {
   const of = (part: ESTree.Node): Values => evaluate(walk, part, scope);
   switch (node.type) {
     case "Identifier":
-      return evaluateName(walk, node, scope);
+      return evaluateName(walk, node, node.name, scope);
     case "ThisExpression":
-      return scope.find("this")?.values ?? NOTHING;
+      return evaluateName(walk, node, "this", scope);
     case "Super":
       return scope.find("super")?.values ?? ANYTHING;
     case "Literal":
-      return "regex" in node || typeof node.value === "bigint" ? ANYTHING : [node.value];
+      if ("regex" in node) return makePattern(walk, [node.regex.flags]);
+      return typeof node.value === "bigint" ? ANYTHING : [node.value];
     case "TemplateLiteral":
       node.expressions.forEach(of);
       return SOME_SCALAR;
@@ -70,6 +76,7 @@ function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {
     case "AssignmentExpression":
       return evaluateAssignment(walk, node, scope);
     case "UpdateExpression":
+      of(node.argument);
       bindPattern(walk, node.argument, SOME_SCALAR, scope, assignIn(walk, scope));
       return SOME_SCALAR;
     case "UnaryExpression":
@@ -80,7 +87,9 @@ function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {
       return evaluateLogical(walk, node, scope);
     case "ConditionalExpression": {
       const truth = truthOf(of(node.test));
-      return union(truth === false ? [] : of(node.consequent), truth === true ? [] : of(node.alternate));
+      if (truth !== undefined) return of(truth ? node.consequent : node.alternate);
+      const [first, second] = walk.memory.either([node.consequent, node.alternate], of);
+      return choiceOf(first, second);
     }
     case "SequenceExpression":
       return node.expressions.map(of)[node.expressions.length - 1];
@@ -125,11 +134,19 @@ export function keyOf(walk: Walk, node: Keyed, scope: Scope, tables: Values = []
   return undefined;
 }
 
-function evaluateName(walk: Walk, node: ESTree.Span & { readonly name: string }, scope: Scope): Values {
-  const binding = scope.find(node.name);
-  if (!binding) return node.name === "undefined" ? NOTHING : [walk.global(node.name)];
-  if (binding.setByInit) walk.reportSetByInit(node, node.name);
-  return binding.values;
+function evaluateName(walk: Walk, node: ESTree.Span, name: string, scope: Scope): Values {
+  const binding = scope.find(name);
+  if (!binding) return name === "undefined" || name === "this" ? NOTHING : [walk.global(name)];
+  const { memory } = walk;
+  const { values } = binding;
+  if (binding.shared) memory.read(binding, undefined, node);
+  else {
+    const isFixed = values.some(isShared) && values.every((value) => isShared(value) || isPrimitive(value));
+    memory.locals.add(node.start);
+    if (!isFixed) memory.live.add(node.start);
+    if (values.includes(FALLBACK)) memory.fallbacks.add(node.start);
+  }
+  return values;
 }
 
 /** The object of a member expression. `globalThis.process?.env` is a test for a host, which finds none. */

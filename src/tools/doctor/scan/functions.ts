@@ -2,6 +2,7 @@ import type { ESTree } from "rolldown/utils";
 import { callUnseen } from "./calls.ts";
 import { evaluate, keyOf } from "./expressions.ts";
 import { read, store } from "./members.ts";
+import { meet, type Overwritten } from "./memory.ts";
 import { bindPattern, declareIn } from "./patterns.ts";
 import { Scope } from "./scope.ts";
 import { runBlock } from "./statements.ts";
@@ -24,8 +25,9 @@ const MAX_RECURSION = 2;
 
 /** A function that is walked whenever it is called. */
 export function makeFunction(walk: Walk, node: FunctionNode, outer: Scope): Thing {
-  const made = walk.make("object");
-  const results = new Map<string, Values>();
+  const { memory } = walk;
+  const made = Object.assign(walk.make("object"), { source: node, closure: outer });
+  const results = new Map<string, { values: Values; certain: Overwritten }>();
   const isArrow = node.type === "ArrowFunctionExpression";
   made.invoke = ({ site, self, args: exact }) => {
     const args = exact.map((values) => values.map((value) => (typeof value === "number" ? SCALAR : value)));
@@ -33,21 +35,32 @@ export function makeFunction(walk: Walk, node: FunctionNode, outer: Scope): Thin
     const key = walk.keyOf(given);
     // At load each call is walked anew, so that two constants from one factory stay two objects.
     const known = walk.phase === "load" ? undefined : results.get(key);
-    if (known) return known;
+    if (known && meet(known.certain, memory.certain).size === known.certain.size) return known.values;
 
     const usage = walk.usageOf(node);
-    if (usage.active >= MAX_RECURSION || !usage.admit(given, walk))
-      return callUnseen(walk, { site, self, args: given });
+    if (usage.active >= MAX_RECURSION || !usage.admit(given, walk)) {
+      if (usage.overwrites.size > 0) memory.overwrite(usage.overwrites);
+      return known?.values ?? callUnseen(walk, { site, self, args: given }, "author");
+    }
     usage.active++;
-    results.set(key, ANYTHING);
+    const { certain, calls, time } = memory;
+    const writes = memory.writes.length;
+    results.set(key, { values: ANYTHING, certain });
     const scope = new Scope(outer, walk.phase === "load", true);
     if (!isArrow) {
       scope.declare("this", self);
       scope.declare("arguments", ANYTHING);
     }
+    memory.calls = { site, caller: calls };
     const result = walk.descend(() => runFunction(walk, node, scope, { site, self, args }));
+    memory.calls = calls;
+    scope.isOver = true;
     usage.active--;
-    results.set(key, result);
+    for (const cell of memory.overwrittenSince(time)) usage.overwrites.add(cell);
+    // A write is judged by the way that leads to it, so each is walked.
+    if (memory.time === time && memory.writes.length === writes)
+      results.set(key, { values: result, certain });
+    else results.delete(key);
     return result;
   };
   return made;
@@ -72,7 +85,10 @@ function runFunction(walk: Walk, node: FunctionNode, scope: Scope, { args }: Cal
   });
   if (!node.body) return NOTHING;
   if (node.body.type !== "BlockStatement") return evaluate(walk, node.body, scope);
-  if (!runBlock(walk, node.body.body, scope)) scope.returned = union(scope.returned, NOTHING);
+  const leaves = runBlock(walk, node.body.body, scope);
+  if (!leaves) scope.returned = union(scope.returned, NOTHING);
+  const { memory } = walk;
+  memory.certain = leaves ? (scope.atReturn ?? memory.certain) : meet(scope.atReturn, memory.certain);
   return node.generator ? [walk.make("list", scope.returned)] : scope.returned;
 }
 

@@ -2,9 +2,20 @@ import { forbidden, objectionTo, TIME_ZONE } from "../../../game/realm/forbidden
 import { isZonedMethod } from "../../../game/realm/guarded-date.ts";
 import { callUnseen, invoke, invokeMethod } from "./calls.ts";
 import { storeEntry } from "./collections.ts";
-import { copyMembers, expectAmong, itemsOf, keysOf, pairOf, read, store, write } from "./members.ts";
+import {
+  copyMembers,
+  expectAmong,
+  itemsOf,
+  keysOf,
+  noteLook,
+  pairOf,
+  read,
+  store,
+  write,
+} from "./members.ts";
 import { ANYTHING, type Call, NOTHING, SOME_SCALAR, Thing, union, unionOf, type Values } from "./values.ts";
 import type { Walk } from "./walk.ts";
+import { noteChange, noteHandedOver } from "./writes.ts";
 
 const GIVES_SCALAR =
   /^(?:Math\.|console\.|Number|String|Boolean|BigInt|parse|is|JSON\.stringify|Array\.isArray|Date\.(?:UTC|parse)$|__tickworkPower)/;
@@ -20,6 +31,9 @@ export function callGlobal(walk: Walk, path: string, call: Call): Values {
   const { site, args } = call;
   const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
   if (reportForbidden(walk, path, call)) return ANYTHING;
+  if (/^(?:JSON\.stringify|structuredClone)$/.test(path)) noteHandedOver(walk, site, first);
+  if (/^Object\.(?:keys|values|entries)$/.test(path)) noteLook(walk, first, site, "whole");
+  if (path === "RegExp") return makePattern(walk, second);
   if (GIVES_SCALAR.test(path)) return SOME_SCALAR;
   const valuesOf = (objects: Values): Values => read(walk, objects, undefined, site);
   const borrowed = /^Array\.prototype\.(\w+)$/.exec(path);
@@ -47,7 +61,7 @@ export function callGlobal(walk: Walk, path: string, call: Call): Values {
     case "__exportAll":
       return [namespaceOf(walk, first)];
     case "__tickworkRaise":
-      walk.checkWrite(site, first);
+      noteChange(walk, site, first, undefined, "advance");
       return ANYTHING;
     case "Object.create":
       return [Object.assign(walk.make("object"), { prototype: first })];
@@ -61,12 +75,15 @@ export function callGlobal(walk: Walk, path: string, call: Call): Values {
       return [walk.make("object", read(walk, itemsOf(walk, first, site), "1", site))];
     case "Object.hasOwn":
       expectAmong(second, keysOf(first));
+      noteLook(walk, first, site, "presence");
       return SOME_SCALAR;
-    case "Object.assign":
-      walk.checkWrite(site, first);
-      for (const target of first)
-        if (target instanceof Thing) copyMembers(walk, target, unionOf(args.slice(1)), site);
+    case "Object.assign": {
+      const given = walk.make("object");
+      copyMembers(walk, given, unionOf(args.slice(1)), site);
+      for (const [key, values] of given.members) write(walk, first, key, values, site);
+      if (given.elements.length > 0) write(walk, first, undefined, given.elements, site);
       return first;
+    }
     case "Object.defineProperty":
     case "Reflect.defineProperty":
       defineProperty(walk, call);
@@ -75,7 +92,7 @@ export function callGlobal(walk: Walk, path: string, call: Call): Values {
     case "Reflect.deleteProperty":
     case "Object.defineProperties":
     case "Object.setPrototypeOf":
-      write(walk, first, undefined, args.length > 2 ? third : [], site);
+      write(walk, first, undefined, args.length > 2 ? third : [], site, "put");
       return first;
     case "JSON.parse":
     case "structuredClone":
@@ -95,12 +112,27 @@ export function constructGlobal(walk: Walk, path: string, call: Call): Values {
     return [walk.global("Date.prototype")];
   }
   if (reportForbidden(walk, path, call, "new ")) return ANYTHING;
+  if (path === "RegExp") return makePattern(walk, args[1] ?? NOTHING);
   const items = args.length > 0 ? itemsOf(walk, args[0], site) : [];
   if (IS_LIST.test(path)) return [walk.make("list", items)];
   if (path !== "Map" && path !== "WeakMap") return callUnseen(walk, call);
   const map = walk.make("map");
   storeEntry(map, read(walk, items, "0", site), read(walk, items, "1", site));
   return [map];
+}
+
+/** A regular expression. With the flag `g` or `y` it remembers where it last matched. */
+export function makePattern(walk: Walk, flags: Values): Values {
+  if (walk.phase !== "load" || !flags.some((one) => typeof one === "string" && /[gy]/.test(one)))
+    return ANYTHING;
+  const pattern = walk.make("object");
+  const match = walk.make("object");
+  match.invoke = ({ site }) => {
+    noteChange(walk, site, [pattern], "lastIndex", "match");
+    return ANYTHING;
+  };
+  pattern.members.set("test", [match]).set("exec", [match]);
+  return [pattern];
 }
 
 function reportForbidden(walk: Walk, path: string, { site }: Call, prefix = ""): boolean {
@@ -131,8 +163,8 @@ function namespaceOf(walk: Walk, tables: Values): Thing {
 
 function defineProperty(walk: Walk, { site, args }: Call): void {
   const [targets = [], keys = [], descriptors = []] = args;
-  walk.checkWrite(site, targets);
   const key = keys.length === 1 && typeof keys[0] === "string" ? keys[0] : undefined;
+  noteChange(walk, site, targets, key, "put");
   for (const target of targets) {
     if (!(target instanceof Thing)) continue;
     store(target, key, read(walk, descriptors, "value", site));

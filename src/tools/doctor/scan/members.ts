@@ -1,11 +1,14 @@
 import type { ESTree } from "rolldown/utils";
 import { forbidden, READ_FORBIDDEN_GLOBALS } from "../../../game/realm/forbidden.ts";
 import { GLOBAL_OBJECT_NAMES } from "../../../game/realm/global-names.ts";
+import type { Write } from "./memory.ts";
 import {
   ANYTHING,
   each,
+  FALLBACK,
   Global,
   isConstant,
+  type Key,
   loosen,
   Payload,
   SCALAR,
@@ -18,9 +21,7 @@ import {
   type Values,
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
-
-/** A member's name, or `undefined` for one that is worked out as the game runs. */
-export type Key = string | undefined;
+import { cellKey, noteChange } from "./writes.ts";
 
 const MAX_PAYLOAD_DEPTH = 4;
 const MAX_PROTOTYPES = 16;
@@ -32,15 +33,32 @@ export function read(walk: Walk, objects: Values, key: Key, site: ESTree.Span): 
     if (object instanceof Thing) return walk.spend(readThing(walk, object, key, site));
     if (object instanceof Global) return readGlobal(walk, object, key, site);
     if (object instanceof Payload) return readPayload(object, key);
-    if (object === UNKNOWN) return ANYTHING;
+    if (object === UNKNOWN || object === FALLBACK) return [object];
     return MAYBE_MISSING;
   });
 }
 
-/** Notes `object[key] = values`, and reports it if the object is shared. */
-export function write(walk: Walk, objects: Values, key: Key, values: Values, site: ESTree.Span): void {
-  walk.checkWrite(site, objects);
-  for (const object of objects) if (object instanceof Thing) walk.spend(store(object, key, values));
+/** Notes `object[key] = values`. */
+export function write(
+  walk: Walk,
+  objects: Values,
+  key: Key,
+  values: Values,
+  site: ESTree.Span,
+  kind: Write["kind"] = "overwrite",
+): void {
+  const kept = noteChange(walk, site, objects, key, kind, values);
+  for (const object of objects) if (object instanceof Thing) walk.spend(store(object, key, kept));
+}
+
+/** Notes a look at which entries some collections have. */
+export function noteLook(
+  walk: Walk,
+  objects: Values,
+  site: ESTree.Span,
+  kind: "presence" | "whole" | "value",
+): void {
+  for (const object of objects) if (object instanceof Thing) walk.memory.read(object, undefined, site, kind);
 }
 
 /** Adds to what a member might be, and gives all that it now might be. */
@@ -58,6 +76,7 @@ export function store(thing: Thing, key: Key, values: Values): Values {
 export function itemsOf(walk: Walk, iterables: Values, site: ESTree.Span): Values {
   return each(iterables, (iterable) => {
     if (!(iterable instanceof Thing)) return read(walk, [iterable], undefined, site);
+    noteLook(walk, [iterable], site, "whole");
     if (iterable.kind === "map") return [pairOf(walk, contentsOf(iterable))];
     return iterable.kind === "object" ? ANYTHING : contentsOf(iterable);
   });
@@ -83,6 +102,7 @@ export function copyMembers(walk: Walk, target: Thing, sources: Values, site: ES
       for (const key of [...source.members.keys(), ...source.getters.keys()]) {
         store(target, key, readThing(walk, source, key, site));
       }
+      if (source.elements.length > 0) noteLook(walk, [source], site, "whole");
       store(target, undefined, source.elements);
     } else if (!isConstant(source)) {
       // What a player sent is spread into all sorts of objects, whose other members say nothing about it.
@@ -108,6 +128,13 @@ export function keysOf(tables: Values): Values {
 
 function readThing(walk: Walk, thing: Thing, key: Key, site: ESTree.Span): Values {
   const found: Values[] = [];
+  const cell = cellKey(thing, key);
+  walk.memory.read(
+    thing,
+    cell,
+    site,
+    cell === undefined && (key === "length" || key === "size") ? "whole" : "value",
+  );
   let holders: Values = [thing];
   for (let depth = 0; depth < MAX_PROTOTYPES && holders.length > 0; depth++) {
     holders = each(holders, (holder) => {

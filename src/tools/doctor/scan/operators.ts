@@ -1,12 +1,14 @@
 import type { ESTree } from "rolldown/utils";
-import { evaluate } from "./expressions.ts";
-import { expectAmong, keysOf } from "./members.ts";
+import { evaluate, keyOf } from "./expressions.ts";
+import { expectAmong, keysOf, noteLook, write } from "./members.ts";
 import { assignIn, bindPattern } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 import {
+  choiceOf,
   isCertainObject,
   isConstant,
   isDefined,
+  isShared,
   NOTHING,
   Payload,
   SOME_SCALAR,
@@ -39,7 +41,10 @@ export function evaluateBinary(
   const operand = evaluate(walk, tested ?? node.left, scope);
   const left = tested ? typeOf(operand) : operand;
   const right = evaluate(walk, node.right, scope);
-  if (operator === "in") expectAmong(left, keysOf(right));
+  if (operator === "in") {
+    expectAmong(left, keysOf(right));
+    noteLook(walk, right, node, "presence");
+  }
   if (!/^[=!]=/.test(operator)) return SOME_SCALAR;
 
   expectAmong(left, right);
@@ -52,7 +57,15 @@ export function evaluateBinary(
 export function evaluateUnary(walk: Walk, node: ESTree.UnaryExpression, scope: Scope): Values {
   if (node.operator === "delete") {
     const target = node.argument.type === "ChainExpression" ? node.argument.expression : node.argument;
-    bindPattern(walk, target, NOTHING, scope, assignIn(walk, scope));
+    if (target.type === "MemberExpression")
+      write(
+        walk,
+        evaluate(walk, target.object, scope),
+        keyOf(walk, target, scope),
+        NOTHING,
+        target,
+        "remove",
+      );
     return SOME_SCALAR;
   }
   const operand = evaluate(walk, node.argument, scope);
@@ -67,20 +80,29 @@ export function evaluateLogical(walk: Walk, node: ESTree.LogicalExpression, scop
   const left = evaluate(walk, node.left, scope);
   const truth = truthOf(left);
   if (node.operator === "??" ? isDefined(left) : truth === (node.operator === "||")) return left;
-  const right = evaluate(walk, node.right, scope);
+  const right = walk.memory.maybe(() => evaluate(walk, node.right, scope));
   if (node.operator === "&&") return truth ? right : union(right, SOME_SCALAR, NOTHING);
-  return union(
+  return choiceOf(
     left.filter((value) => (node.operator === "??" ? value != null : !isConstant(value) || Boolean(value))),
     right,
   );
 }
 
 export function evaluateAssignment(walk: Walk, node: ESTree.AssignmentExpression, scope: Scope): Values {
-  const right = evaluate(walk, node.right, scope);
-  const keepsEither = ["??=", "||=", "&&="].includes(node.operator);
-  const assigned = node.operator === "=" || keepsEither ? right : SOME_SCALAR;
-  bindPattern(walk, node.left, assigned, scope, assignIn(walk, scope));
-  return keepsEither ? union(evaluate(walk, node.left, scope), right) : assigned;
+  const assign = (values: Values): Values => {
+    bindPattern(walk, node.left, values, scope, assignIn(walk, scope));
+    return values;
+  };
+  if (node.operator === "=") return assign(evaluate(walk, node.right, scope));
+  evaluate(walk, node.left, scope);
+  if (!["??=", "||=", "&&="].includes(node.operator)) {
+    evaluate(walk, node.right, scope);
+    return assign(SOME_SCALAR);
+  }
+  const right = walk.memory.maybe(() => assign(evaluate(walk, node.right, scope)));
+  const left = evaluate(walk, node.left, scope);
+  // A shared cell holds a copy of what it was given.
+  return left.some(isShared) ? left : choiceOf(left, right);
 }
 
 function typeOf(values: Values): Values {

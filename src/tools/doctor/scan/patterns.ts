@@ -4,6 +4,7 @@ import { copyMembers, itemsOf, read, write } from "./members.ts";
 import type { Scope } from "./scope.ts";
 import { isDefined, SOME_SCALAR, Thing, union, type Values } from "./values.ts";
 import type { Walk } from "./walk.ts";
+import { noteWrite } from "./writes.ts";
 
 /** Takes each name that a pattern binds, with what it might be bound to. */
 export type Bind = (name: ESTree.Span & { readonly name: string }, values: Values) => void;
@@ -17,16 +18,19 @@ export function declareIn(scope: Scope, isMutable = false): Bind {
   };
 }
 
-/** Binds by assigning, and reports it if the variable is shared. */
+/** Binds by assigning. */
 export function assignIn(walk: Walk, scope: Scope): Bind {
   return (target, values) => {
-    const binding = scope.find(target.name);
+    const { name } = target;
+    const binding = scope.find(name);
     if (!binding) return;
-    binding.values = union(binding.values, values, SOME_SCALAR);
-    if (!binding.shared) return;
-    claim(target.name, values, scope);
-    walk.reportVariableWrite(target, target.name);
-    if (walk.phase !== "load") binding.setByInit = walk.phase === "init";
+    if (binding.shared) claim(name, values, scope);
+    else scope.signals = true;
+    const isNoted = binding.shared && walk.phase !== "load" && !walk.isGuess;
+    const kept = isNoted
+      ? noteWrite(walk, target, walk.memory.cell(binding), { kind: "overwrite", name }, values)
+      : values;
+    binding.values = union(binding.values, kept, SOME_SCALAR);
   };
 }
 

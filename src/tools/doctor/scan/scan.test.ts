@@ -1,31 +1,5 @@
 import { expect, test } from "vitest";
-import { buildBundle } from "../../bundle/build-bundle.ts";
-import { writeProject } from "../../bundle/fixtures/project.ts";
-import { Outline } from "../outline.ts";
-import { scan } from "./scan.ts";
-
-/** Module-level code; a tick's body, in a branch that no script reaches; other members of the room; other files. */
-type Case = [top: string, tick: string, members?: string, files?: Record<string, string>];
-
-/** Stands just before whatever should be reported. */
-const MARK = "§";
-
-async function scanned([top, tick, members = "", others = {}]: Case, save = (text: string) => text) {
-  const room = `${top}\nexport default {\n${members}\ntick(state: any, inputs: any[], ctx: any) {\nif (ctx.tick > 1e9) {\n${tick}\n}\nreturn state;\n} };`;
-  const files = Object.entries({ "room.ts": room, ...others });
-  const entry = writeProject(
-    Object.fromEntries(files.map(([name, text]) => [name, save(text.replaceAll(MARK, ""))])),
-  );
-  const marked = files.flatMap(([name, text]) =>
-    text.split("\n").flatMap((line, at) => {
-      const column = line.indexOf(MARK) + 1;
-      return column ? [`${entry.replace("room.ts", name)}:${at + 1}:${column}`] : [];
-    }),
-  );
-  return { ...scan(new Outline(await buildBundle(entry))), marked };
-}
-
-const LIB = (code: string) => ({ "node_modules/lib/index.js": code });
+import { type Case, LIB, scanned } from "./fixtures/scanned.ts";
 
 test.each<Case>([
   ["", "state.t = §Date.now();"],
@@ -130,7 +104,7 @@ test.each<[string, ...Case]>([
   ["n", "var n = 2;", "state.x = §n **= 2;"],
   ["n", "let n: any;", "[state.a, §n] = [n, 1];"],
   ["n", "let n: any;", "state.x = §n ??= state.y;"],
-  ["n", "let n: any;", "for (§n of state.list) state.x = n;"],
+  ["n", "let n: any;", "for (§n of state.list); state.x = n;"],
   ["C", "const C = { n: 0 };", "state.id = §C.n++;"],
   ["C", "const C = { a: { b: [0] } };", "const { b } = C.a; §b[0] = 1;"],
   ["C", "const C: any = {};", "delete §C[state.k];"],

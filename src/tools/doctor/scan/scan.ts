@@ -2,11 +2,22 @@ import type { ESTree } from "rolldown/utils";
 import type { Outline } from "../outline.ts";
 import type { Problem } from "../verdict.ts";
 import { construct, invokeMethod } from "./calls.ts";
+import { findLeftovers } from "./leftovers.ts";
 import { itemsOf, read } from "./members.ts";
 import { Scope } from "./scope.ts";
 import { namesDeclaredBy, runBlock } from "./statements.ts";
-import { ANYTHING, isPrimitive, Payload, SOME_SCALAR, Thing, type Values } from "./values.ts";
+import {
+  ANYTHING,
+  type Call,
+  isPrimitive,
+  Payload,
+  SOME_SCALAR,
+  Thing,
+  unionOf,
+  type Values,
+} from "./values.ts";
 import { Walk } from "./walk.ts";
+import { noteHandedOver } from "./writes.ts";
 
 const MAX_INJECTED = 32;
 
@@ -19,12 +30,12 @@ export interface Scan {
 }
 
 /**
- * Finds forbidden globals and writes to module-level state in all that a tick can reach, run or not.
+ * Finds forbidden globals, and what ticks remember in their modules, in all that a tick can reach, run or not.
  *
  * It is an abstract interpreter. It walks the modules as they load, then `init`, then the code of a tick, and
  * follows each call with what its arguments might be. So it knows a function by value, under any name, and an
- * object by when it was made. It reports a write only if every object that might be written was made at load.
- * It does not read packages.
+ * object by when it was made. It notes a write only if every object that might be written was made at load,
+ * and reports it unless it is to scratch space or a cache. It does not read packages.
  */
 export function scan(outline: Outline): Scan {
   const walk = new Walk();
@@ -40,7 +51,9 @@ export function scan(outline: Outline): Scan {
         "The code was too tangled to scan to the end, so branches that no script reaches may be unchecked.",
     });
   }
-  const findings = [...walk.findings.values()].sort((a, b) => a.offset - b.offset);
+  const findings = [...walk.findings.values(), ...findLeftovers(walk.memory, outline.modules)].sort(
+    (a, b) => a.offset - b.offset,
+  );
   return {
     problems: findings.map(({ message, offset }) => ({ message, place: outline.placeAt(offset) })),
     warnings,
@@ -53,6 +66,7 @@ function walkGame(walk: Walk, outline: Outline, payload: Payload): void {
   const games = read(walk, [load(walk, outline)], "default", site);
   const callMember = (self: Values, name: string, args: readonly Values[]): void => {
     const holders = self.filter((holder) => !read(walk, [holder], name, site).every(isPrimitive));
+    walk.memory.begin();
     invokeMethod(walk, name, { site, self: holders, args });
   };
 
@@ -63,6 +77,7 @@ function walkGame(walk: Walk, outline: Outline, payload: Payload): void {
     for (const name of ["view", "history", "migrate", "visible", "listing", "mayFollow"])
       callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
     callMember(read(walk, games, "interest", site), "center", [ANYTHING, SOME_SCALAR]);
+    walk.memory.begin();
     callMember(systemsOf(walk, games, site), "update", [SOME_SCALAR]);
   });
 }
@@ -99,7 +114,11 @@ function inputsOf(walk: Walk, payload: Payload): Values {
 /** Enough of `ctx` for `shuffle(deck, ctx.random)` to be seen to pass a function. */
 function contextOf(walk: Walk): Values {
   const context = walk.make("object");
-  const method = Object.assign(walk.make("object"), { invoke: () => SOME_SCALAR });
+  const method = walk.make("object");
+  method.invoke = ({ site, args }: Call) => {
+    noteHandedOver(walk, site, unionOf(args));
+    return SOME_SCALAR;
+  };
   for (const name of ["tick", "dt", "time"]) context.members.set(name, SOME_SCALAR);
   for (const name of ["random", "emit", "emitTo"]) context.members.set(name, [method]);
   return [context];

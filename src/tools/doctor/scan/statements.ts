@@ -1,11 +1,12 @@
 import type { ESTree } from "rolldown/utils";
 import { evaluate } from "./expressions.ts";
 import { makeClass, makeFunction } from "./functions.ts";
-import { expectAmong, itemsOf, keysOf } from "./members.ts";
+import { expectAmong, itemsOf, keysOf, noteLook } from "./members.ts";
+import { meet } from "./memory.ts";
 import { areEqual } from "./operators.ts";
 import { assignIn, bindPattern, declareIn, namesIn } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
-import { ANYTHING, NOTHING, SOME_SCALAR, truthOf, union, type Values } from "./values.ts";
+import { ANYTHING, NOTHING, SOME_SCALAR, Thing, truthOf, union, type Values } from "./values.ts";
 import type { Walk } from "./walk.ts";
 
 /** Walks statements in order: both sides of a branch, and each loop once. True if control never runs off the end. */
@@ -16,7 +17,11 @@ export function runBlock(walk: Walk, statements: readonly ESTree.Node[], scope: 
       declareIn(scope)(statement.id, [makeFunction(walk, statement, scope)]);
     }
   }
-  return statements.some((statement) => run(walk, statement, scope));
+  const { memory } = walk;
+  const { time } = memory;
+  const leaves = statements.some((statement) => run(walk, statement, scope));
+  if (scope.signals) memory.signal(memory.overwrittenSince(time));
+  return leaves;
 }
 
 /** The variables, functions and classes that a statement itself declares. */
@@ -29,6 +34,8 @@ export function namesDeclaredBy(statement: ESTree.Node): string[] {
 }
 
 function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
+  const { memory } = walk;
+  const { functionScope } = scope;
   switch (node?.type) {
     case "ExpressionStatement":
       evaluate(walk, node.expression, scope);
@@ -44,7 +51,9 @@ function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
       return runBlock(walk, node.body, scope.block());
     case "ReturnStatement": {
       const returned = node.argument ? evaluate(walk, node.argument, scope) : NOTHING;
-      scope.functionScope.returned = union(scope.functionScope.returned, returned);
+      functionScope.returned = union(functionScope.returned, returned);
+      functionScope.atReturn = meet(functionScope.atReturn, memory.certain);
+      scope.signals ||= node.argument !== null;
       return true;
     }
     case "ThrowStatement":
@@ -52,15 +61,18 @@ function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
       return true;
     case "BreakStatement":
     case "ContinueStatement":
+      functionScope.atJump = meet(functionScope.atJump, memory.certain);
       return true;
     case "IfStatement": {
       const truth = truthOf(evaluate(walk, node.test, scope));
-      const leavesIfTrue = truth === false || run(walk, node.consequent, scope);
-      const leavesIfFalse = truth === true || run(walk, node.alternate, scope);
-      return leavesIfTrue && leavesIfFalse;
+      const ways =
+        truth === undefined ? [node.consequent, node.alternate] : [truth ? node.consequent : node.alternate];
+      return memory
+        .either(ways, (way) => way !== null && runBlock(walk, [way], scope.block()))
+        .every(Boolean);
     }
     case "SwitchStatement":
-      runSwitch(walk, node, scope.block());
+      joinJumps(walk, scope, () => runSwitch(walk, node, scope.block()));
       return false;
     case "TryStatement":
       runTry(walk, node, scope);
@@ -72,12 +84,27 @@ function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
     case "WhileStatement":
     case "DoWhileStatement":
     case "ForInStatement":
-    case "ForOfStatement":
-      runLoop(walk, node, scope.block());
+    case "ForOfStatement": {
+      const before = memory.certain;
+      joinJumps(walk, scope, () => runLoop(walk, node, scope.block()));
+      // A loop that fills a buffer is taken to run, since it reads as many items as it wrote. Others may not.
+      if (memory.certain !== before)
+        memory.certain = new Map(
+          [...memory.certain].filter(([cell]) => cell.holder instanceof Thing || before.has(cell)),
+        );
       return false;
+    }
     default:
       return false;
   }
+}
+
+function joinJumps({ memory }: Walk, { functionScope }: Scope, body: () => void): void {
+  const outer = functionScope.atJump;
+  functionScope.atJump = undefined;
+  body();
+  memory.certain = meet(functionScope.atJump, memory.certain);
+  functionScope.atJump = outer;
 }
 
 function homeOf(statement: ESTree.Node, scope: Scope): Scope {
@@ -104,12 +131,13 @@ type Loop =
 function runLoop(walk: Walk, node: Loop, scope: Scope): void {
   if (node.type === "ForInStatement" || node.type === "ForOfStatement") {
     const source = evaluate(walk, node.right, scope);
+    if (node.type === "ForInStatement") noteLook(walk, source, node.right, "whole");
     const items =
       node.type === "ForOfStatement" ? itemsOf(walk, source, node.right) : union(keysOf(source), SOME_SCALAR);
     if (node.left.type === "VariableDeclaration")
       declare(walk, node.left, node.left.declarations[0].id, items, scope);
     else bindPattern(walk, node.left, items, scope, assignIn(walk, scope));
-    run(walk, node.body, scope);
+    runBlock(walk, [node.body], scope.block());
     return;
   }
   if (node.type === "ForStatement" && node.init) {
@@ -117,18 +145,21 @@ function runLoop(walk: Walk, node: Loop, scope: Scope): void {
     else evaluate(walk, node.init, scope);
   }
   if (node.test) evaluate(walk, node.test, scope);
-  run(walk, node.body, scope);
+  runBlock(walk, [node.body], scope.block());
   if (node.type === "ForStatement" && node.update) evaluate(walk, node.update, scope);
 }
 
 function runSwitch(walk: Walk, node: ESTree.SwitchStatement, scope: Scope): void {
   const subject = evaluate(walk, node.discriminant, scope);
+  const before = walk.memory.certain;
   let fallsThrough = false;
   for (const { test, consequent } of node.cases) {
+    walk.memory.certain = before;
     const label = test ? evaluate(walk, test, scope) : ANYTHING;
     expectAmong(subject, label);
     if (fallsThrough || areEqual(subject, label) !== false) fallsThrough = !runBlock(walk, consequent, scope);
   }
+  if (node.cases.every(({ test }) => test)) walk.memory.certain = before;
 }
 
 function runTry(walk: Walk, node: ESTree.TryStatement, scope: Scope): void {
@@ -136,7 +167,8 @@ function runTry(walk: Walk, node: ESTree.TryStatement, scope: Scope): void {
   if (node.handler) {
     const caught = scope.block();
     if (node.handler.param) bindPattern(walk, node.handler.param, ANYTHING, caught, declareIn(caught));
-    run(walk, node.handler.body, caught);
+    const { body } = node.handler;
+    walk.memory.maybe(() => run(walk, body, caught));
   }
   run(walk, node.finalizer, scope);
 }

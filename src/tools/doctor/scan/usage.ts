@@ -1,3 +1,4 @@
+import type { Cell } from "./memory.ts";
 import { isShared, type Value, type Values } from "./values.ts";
 import type { Walk } from "./walk.ts";
 
@@ -9,6 +10,8 @@ const MOST_WALKS = 500;
 export class Usage {
   /** How many walks are under way. */
   active = 0;
+  /** What its walks have overwritten, which a call that is not walked is taken to overwrite too. */
+  readonly overwrites = new Set<Cell>();
   #walks = 0;
   /** For each shared value, the positions at which it has been passed, as bits. */
   readonly #passed = new Map<Value, number>();

@@ -1,12 +1,18 @@
 import type { ESTree } from "rolldown/utils";
+import type { Scope } from "./scope.ts";
 
 /** A primitive, other than null or undefined, whose value is not known. */
 export const SCALAR = Symbol("scalar");
 /** Anything at all: a part of the state, or what a package returned. */
 export const UNKNOWN = Symbol("unknown");
+/** The state's side of `state.hero ?? DEFAULT`, or a part of it. Unlike `UNKNOWN`, it casts no doubt on the other side. */
+export const FALLBACK = Symbol("fallback");
+
+/** A member's name, or `undefined` for one that is worked out as the game runs. */
+export type Key = string | undefined;
 
 export type Constant = string | number | boolean | null | undefined;
-export type Value = Constant | typeof SCALAR | typeof UNKNOWN | Thing | Global | Payload;
+export type Value = Constant | typeof SCALAR | typeof UNKNOWN | typeof FALLBACK | Thing | Global | Payload;
 /** All that an expression might be. */
 export type Values = readonly Value[];
 
@@ -41,6 +47,9 @@ export class Thing {
   /** The module-level variable through which it is reached. */
   owner: string | undefined;
   invoke: ((call: Call) => Values) | undefined;
+  /** Where a function is written, and the variables that it sees. */
+  source: ESTree.Span | undefined;
+  closure: Scope | undefined;
   /** Runs a class's constructor on `call.self`. */
   construct: ((call: Call) => void) | undefined;
 
@@ -125,4 +134,22 @@ export function loosen(values: Values): Values {
 /** Whether it outlives a tick without being state. */
 export function isShared(value: Value): boolean {
   return value instanceof Global || (value instanceof Thing && value.shared);
+}
+
+/** An object and all the objects within it, looking only into those that `isOpen`. */
+export function partsOf(whole: Thing, isOpen: (part: Thing) => boolean = () => true): Set<Thing> {
+  const parts = new Set([whole]);
+  for (const part of parts) {
+    for (const values of isOpen(part) ? [part.elements, ...part.members.values()] : [])
+      for (const value of values) if (value instanceof Thing) parts.add(value);
+  }
+  return parts;
+}
+
+/** What a choice between two values might be. */
+export function choiceOf(first: Values, second: Values): Values {
+  const both = union(first, second);
+  const isConstantObject = (value: Value): boolean => value instanceof Thing && value.shared && !value.invoke;
+  const fallsBack = [first, second].some((side) => side.some(isConstantObject) && !side.includes(UNKNOWN));
+  return fallsBack ? both.map((value) => (value === UNKNOWN ? FALLBACK : value)) : both;
 }

@@ -1,18 +1,7 @@
 import type { ESTree } from "rolldown/utils";
+import { Memory, type Phase } from "./memory.ts";
 import { Usage } from "./usage.ts";
-import {
-  ANYTHING,
-  Global,
-  isPrimitive,
-  isShared,
-  Thing,
-  type ThingKind,
-  type Value,
-  type Values,
-} from "./values.ts";
-
-/** When the code being walked would run. Only what is found in `play` counts against a game. */
-export type Phase = "load" | "init" | "play";
+import { ANYTHING, Global, Thing, type ThingKind, type Value, type Values } from "./values.ts";
 
 /** Something wrong, at an offset in the bundle's code. */
 export interface Finding {
@@ -25,24 +14,28 @@ const MAX_DEPTH = 40;
 const WEARY_AT_WORK = 150_000;
 const SPENT_AT_WORK = 1_500_000;
 
-const KEEP_IN_STATE =
+export const KEEP_IN_STATE =
   "It is not saved with the game and every room shares it, so replays and clients would disagree. " +
   "Keep it in state (in a world, a singleton), or make it a local variable.";
 
 /** What one scan knows, besides variables. */
 export class Walk {
   readonly findings = new Map<number, Finding>();
+  readonly memory = new Memory();
   readonly #globals = new Map<string, Global>();
   readonly #ids = new Map<Value, number>();
   #usage = new Map<ESTree.Node, Usage>();
-  #phase: Phase = "load";
   #isGuess = false;
   #depth = 0;
   #work = 0;
   readonly #postponed: (() => void)[] = [];
 
   get phase(): Phase {
-    return this.#phase;
+    return this.memory.phase;
+  }
+
+  get isGuess(): boolean {
+    return this.#isGuess;
   }
 
   /** Whether this phase has been so much work that each function now gets only one walk. */
@@ -59,7 +52,8 @@ export class Walk {
 
   /** Walks all that `start` leads to. */
   run(phase: Phase, start: () => void): void {
-    this.#phase = phase;
+    this.memory.phase = phase;
+    this.memory.begin();
     this.#usage = new Map();
     this.#work = 0;
     start();
@@ -90,7 +84,7 @@ export class Walk {
   }
 
   make(kind: ThingKind, elements: Values = []): Thing {
-    const thing = new Thing(kind, this.#phase === "load");
+    const thing = new Thing(kind, this.phase === "load");
     thing.elements = elements;
     return thing;
   }
@@ -113,36 +107,19 @@ export class Walk {
       if (!this.#ids.has(value)) this.#ids.set(value, this.#ids.size);
       return this.#ids.get(value) ?? 0;
     };
-    return this.#phase + this.#isGuess + lists.map((values) => values.map(idOf).join()).join(";");
+    return this.phase + this.#isGuess + lists.map((values) => values.map(idOf).join()).join(";");
   }
 
   report(site: ESTree.Span, message: string): void {
-    if (this.#phase === "play" && !this.findings.has(site.start)) {
+    if (this.phase === "play" && !this.findings.has(site.start)) {
       this.findings.set(site.start, { offset: site.start, message });
     }
   }
+}
 
-  reportVariableWrite(site: ESTree.Span, name: string): void {
-    if (this.#isGuess) return;
-    this.report(site, `A tick changes the module-level variable \`${authorsName(name)}\`. ${KEEP_IN_STATE}`);
-  }
-
-  reportSetByInit(site: ESTree.Span, name: string): void {
-    this.report(
-      site,
-      `A tick reads the module-level variable \`${authorsName(name)}\`, which init() sets. ${KEEP_IN_STATE}`,
-    );
-  }
-
-  /** Reports a change to one of `targets` if all of them are shared. If only some are, the scan cannot tell. */
-  checkWrite(site: ESTree.Span, targets: Values): void {
-    const objects = targets.filter((value) => !isPrimitive(value));
-    if (this.#isGuess || objects.length === 0 || !objects.every(isShared)) return;
-    const [first] = objects;
-    const name = first instanceof Global ? first.path : (first as Thing).owner;
-    const what = name ? `the module-level object \`${authorsName(name)}\`` : "a module-level object";
-    this.report(site, `A tick changes ${what}. ${KEEP_IN_STATE}`);
-  }
+/** The start of a finding about a write. */
+export function changeOf(noun: string, name: string | undefined): string {
+  return `A tick changes ${name ? `the module-level ${noun} \`${authorsName(name)}\`` : `a module-level ${noun}`}.`;
 }
 
 /** Undoes the bundler's renaming of top-level variables. */
