@@ -6,8 +6,7 @@ import { Places } from "../../adapters/node/loader/places.ts";
 import type { GameBundle } from "../../game/bundle.ts";
 import type { Program } from "../../game/realm/realm.ts";
 import type { StepCounter } from "./step-counter.ts";
-
-const STEP = "--__tickworkSteps.left<0&&__tickworkSteps.refill()";
+import type { WriteTrace } from "./write-trace.ts";
 
 /** The doctor's own copy of a bundle, which counts its steps. No server or page ever runs it. */
 export class CountedCode extends Places {
@@ -15,16 +14,22 @@ export class CountedCode extends Places {
   #shifts: TraceMap | undefined;
 
   /** `code` is the bundle's, with every position unchanged. */
-  constructor(bundle: GameBundle, code: string) {
+  constructor(
+    bundle: GameBundle,
+    code: string,
+    readonly trace?: WriteTrace,
+  ) {
     super(bundle);
     const text = new MagicString(code);
-    const count = ({ body }: { body: ESTree.Node | null }): void => {
-      if (body?.type === "BlockStatement") text.appendLeft(body.start + 1, `${STEP};`);
+    const count = ({ type, start, body }: ESTree.Node & { body: ESTree.Node | null }): void => {
+      const step = `--__tickworkSteps.left<0&&__tickworkSteps.refill(${type.includes("Function") ? "" : start})`;
+      if (body?.type === "BlockStatement") text.appendLeft(body.start + 1, `${step};`);
       else if (body?.type.endsWith("Statement"))
-        text.prependRight(body.start, `{${STEP};`).appendLeft(body.end, "}");
-      else if (body) text.prependRight(body.start, `(${STEP},`).appendLeft(body.end, ")");
+        text.prependRight(body.start, `{${step};`).appendLeft(body.end, "}");
+      else if (body) text.prependRight(body.start, `(${step},`).appendLeft(body.end, ")");
     };
     new Visitor({
+      ...trace?.visitor(text),
       "ArrowFunctionExpression:exit": count,
       "FunctionExpression:exit": count,
       "FunctionDeclaration:exit": count,
@@ -34,12 +39,12 @@ export class CountedCode extends Places {
       "WhileStatement:exit": count,
       "DoWhileStatement:exit": count,
     }).visit(parseSync("bundle.js", code, { preserveParens: true }).program);
-    this.#text = text.prepend("(__tickworkSteps) => ");
+    this.#text = text.prepend("(__tickworkSteps, __tickworkTrace) => ");
   }
 
   compile(counter: StepCounter): Program {
-    const open = compileProgram(this.#text.toString(), this) as unknown as (counter: StepCounter) => Program;
-    return open(counter);
+    const open = compileProgram(this.#text.toString(), this) as unknown as (...tools: unknown[]) => Program;
+    return open(counter, this.trace);
   }
 
   /** Takes a position in the counted code. */

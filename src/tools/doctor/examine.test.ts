@@ -61,7 +61,10 @@ describe("a room", () => {
     );
     expect(problems).toEqual([
       { place: expect.stringMatching(/room\.ts:3:40$/), message: expect.stringContaining("`n`") },
-      { message: expect.stringMatching(/At tick 4,.*state\.deep\[0\]\.id/) },
+      {
+        place: expect.stringMatching(/room\.ts:3:36$/),
+        message: expect.stringMatching(/At tick 4,.*state\.deep\[0\]\.id/),
+      },
     ]);
   });
 
@@ -158,7 +161,7 @@ describe("a room", () => {
     expect(formatVerdict(never).split("\n")).toEqual([
       "The doctor found 1 problem.",
       expect.stringMatching(
-        /^error: 60 ticks in a row threw, so a room would stop at tick 59: .*return state/,
+        /room\.ts:1:\d+: error: 60 ticks in a row threw, so a room would stop at tick 59: .*return state/,
       ),
     ]);
     expect(await verdictOn(room("", "if (ctx.tick >= 100) state.missing.n++;"))).toMatchObject({
@@ -193,7 +196,7 @@ describe("a room", () => {
     );
     const { problems } = await verdictOn(source, { work: 0 });
     expect(problems.map(({ message }) => message)).toEqual([expect.stringMatching(/^Every join throws/)]);
-    if (!body.includes("NaN")) expect(problems[0].place).toMatch(/room\.ts:3:\d+$/);
+    expect(problems[0].place).toMatch(/room\.ts:3:\d+$/);
   });
 
   test("in which every leave throws is rejected", async () => {
@@ -264,7 +267,10 @@ describe("a room", () => {
     "for (const all = []; ; ) all.push(new Array(100).fill(0));",
   ])("is rejected for the endless loop %s", async (loop) => {
     expect((await verdictOn(room("", loop))).problems).toEqual([
-      { message: expect.stringContaining("Tick 0 did not end") },
+      {
+        place: expect.stringContaining("room.ts:3:"),
+        message: expect.stringContaining("Tick 0 did not end"),
+      },
     ]);
   });
 
@@ -280,7 +286,12 @@ describe("a room", () => {
 
   test("that loops for ever by itself is rejected, and on a made-up event is warned about", async () => {
     const alone = await verdictOn(room("", "while (ctx.tick === 20);"));
-    expect(alone.problems).toEqual([{ message: expect.stringMatching(/Tick 20 did not end.*endless loop/) }]);
+    expect(alone.problems).toEqual([
+      {
+        place: expect.stringMatching(/room\.ts:3:1$/),
+        message: expect.stringMatching(/Tick 20 did not end.*endless loop/),
+      },
+    ]);
     const provoked = await verdictOn(room("", "for (const input of inputs) while (input.data === 'spin');"));
     expect(provoked).toMatchObject({ ok: true, warnings: [{ message: expect.stringContaining('"spin"') }] });
   });

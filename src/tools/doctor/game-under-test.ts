@@ -9,6 +9,7 @@ import type { Outline } from "./outline.ts";
 import { namesDeclaredBy } from "./scan/statements.ts";
 import { StepCounter } from "./step-counter.ts";
 import type { Problem } from "./verdict.ts";
+import type { WriteTrace } from "./write-trace.ts";
 
 const VARIABLES = "__tickworkVariables";
 /** Thousands of made-up ticks must not fill the author's terminal. */
@@ -24,13 +25,14 @@ export class GameUnderTest {
   constructor(
     readonly outline: Outline,
     readonly engine?: PhysicsEngine,
+    trace?: WriteTrace,
   ) {
     const { code } = outline.bundle;
     const names = outline.ownStatements().flatMap(namesDeclaredBy);
     // Added after the last module, so that every position stays where the source map has it.
     const end = outline.modules.end - 1;
     const peek = `;exports.${VARIABLES} = { ${names.join(", ")} };`;
-    this.#code = new CountedCode(outline.bundle, code.slice(0, end) + peek + code.slice(end));
+    this.#code = new CountedCode(outline.bundle, code.slice(0, end) + peek + code.slice(end), trace);
     this.#program = this.#code.compile(this.counter);
   }
 
@@ -55,6 +57,12 @@ export class GameUnderTest {
   /** The author's top-level variables in one of its realms, as they were once it had loaded. */
   variablesIn(realm: Realm): Record<string, unknown> {
     return realm.exports[VARIABLES] as Record<string, unknown>;
+  }
+
+  /** The loop in which the counter last stopped the game; for a package's, the call that led to it. */
+  placeOfHang(): string | undefined {
+    const { loop, error } = this.counter.stop ?? {};
+    return (loop !== undefined && this.outline.placeAt(loop)) || this.#code.framesOf(error)[0];
   }
 
   /** Something that the game threw, at the innermost of its own frames. */

@@ -35,6 +35,11 @@ export class Outline {
     return declarator && this.placeAt(declarator.start);
   }
 
+  /** Where the entry's default export is. */
+  placeOfGame(): string | undefined {
+    return this.placeOfVariable(/^exports\.default = ([\w$]+)/m.exec(this.bundle.code)?.[1] ?? "");
+  }
+
   /** Whose code a top-level statement is. */
   authorOf(statement: ESTree.Span): ReturnType<Places["authorOf"]> {
     return this.places.authorOf(this.#lineAt(statement.start), this.#lineAt(statement.end));

@@ -57,7 +57,11 @@ export function runTrial(subject: GameUnderTest, plan: Plan): Findings {
         trial = new Trial(subject, plan, findings, limit);
       });
       if (hasStarted) trial?.play(performance.now() - startedAtMs);
-      else findings.problems.push({ message: `${plan.starter} did not end. Look for an endless loop.` });
+      else
+        findings.problems.push({
+          message: `${plan.starter} did not end. Look for an endless loop.`,
+          place: subject.placeOfHang(),
+        });
     } catch (thrown) {
       findings.problems.push(
         subject.problemFrom(thrown, isForbiddenUse(thrown) ? "" : `${plan.starter} failed: `),
@@ -68,7 +72,7 @@ export function runTrial(subject: GameUnderTest, plan: Plan): Findings {
 }
 
 /** Calls `work`, and returns false if it had to be stopped. */
-function ends(
+export function ends(
   { counter }: GameUnderTest,
   limit: CpuLimit,
   steps: number,
@@ -184,7 +188,7 @@ class Trial {
       const startedAtMs = performance.now();
       let emitted: ReturnType<Simulation["step"]>;
       try {
-        emitted = straight.step(frame);
+        emitted = straight.step(frame, true);
       } catch (thrown) {
         if (counter.isExhausted) return;
         const cause =
@@ -269,6 +273,7 @@ class Trial {
 
   /** A hang that needs a made-up message is like a throw. One that comes again without any is the game's own. */
   #judgeHang(): void {
+    const place = this.#subject.placeOfHang();
     const frame = this.#running ?? { tick: 0, entries: [], skipped: false };
     const before = this.#syncTest.frames.filter(({ tick }) => tick < frame.tick).length;
     const isLogged = before < this.#plan.logged.length;
@@ -282,10 +287,15 @@ class Trial {
         simulation.openFeed().advance(frame.tick, [this.#viewer]).snapshot(this.#viewer);
     });
     const hang = `Tick ${frame.tick} did not end`;
-    if (!hasEnded) this.#findings.problems.push({ message: `${hang}. Look for an endless loop.` });
+    if (!hasEnded)
+      this.#findings.problems.push({
+        message: `${hang}. Look for an endless loop.`,
+        place: this.#subject.placeOfHang(),
+      });
     else
       this.#findings.warnings.push({
         message: `${hang} on this input, and the doctor stopped there: ${JSON.stringify(frame.entries).slice(0, 400)}`,
+        place,
       });
   }
 }

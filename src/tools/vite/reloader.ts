@@ -1,5 +1,4 @@
 import { relative } from "node:path";
-import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Debugger } from "../../runtime/debugger.ts";
@@ -9,6 +8,7 @@ import type { RecentLogs } from "../../runtime/runner/reload.ts";
 import { buildBundle } from "../bundle/build-bundle.ts";
 import { assertHealthy } from "../doctor/assert-healthy.ts";
 import type { ExamineOptions } from "../doctor/examine.ts";
+import { openBuilt } from "../doctor/open-built.ts";
 import { isWithin } from "../project/project.ts";
 
 /** Keeps one running game on the latest code that passes. */
@@ -56,7 +56,7 @@ export class Reloader {
       this.#files = bundle.files;
       const isSame = bundle.hash === running.hash && bundle.map === running.map;
       if (isSame && this.rejection === undefined) return;
-      const loaded = await openBundle(bundle);
+      const loaded = await openBuilt(bundle);
       const verdict = this.#adopt(loaded, await this.#debugger.readRecentLogs(this.#rooms.name));
       this.rejection = undefined;
       this.#logger.info(`Reloaded ${name} in ${Math.round(performance.now() - startedAtMs)} ms. ${verdict}`);

@@ -1,6 +1,6 @@
 import type { ESTree } from "rolldown/utils";
 import type { Binding } from "./scope.ts";
-import type { Key, Thing } from "./values.ts";
+import type { Key, Thing, Values } from "./values.ts";
 
 /** When the code being walked would run. */
 export type Phase = "load" | "init" | "play";
@@ -19,6 +19,8 @@ export interface Cell {
   readonly holder: Holder;
   readonly key: Key;
   readonly reads: Read[];
+  /** For a cache: the objects that each place in the code has put in it. */
+  kept?: Map<ESTree.Span, Values>;
 }
 
 /** Cells that have been overwritten since the tick began, with the time of the write. */

@@ -27,6 +27,10 @@ export interface Scan {
   readonly warnings: readonly Problem[];
   /** What a room's code expects of the `data` of its inputs and events. */
   readonly payload: Payload;
+  /** Whether the game has scratch space or caches in its modules. */
+  readonly writesToModules: boolean;
+  /** Where one of the game's own functions is, such as `tick`. */
+  placeOf(member: string): string | undefined;
 }
 
 /**
@@ -41,8 +45,10 @@ export function scan(outline: Outline): Scan {
   const walk = new Walk();
   const payload = new Payload();
   const warnings: Problem[] = [];
+  let games: Values = [];
   try {
-    walkGame(walk, outline, payload);
+    games = read(walk, [load(walk, outline)], "default", outline.modules);
+    walkGame(walk, games, outline.modules, payload);
   } catch (error) {
     // Out of work or out of stack. What was found stands.
     if (!(error instanceof RangeError)) throw error;
@@ -58,12 +64,16 @@ export function scan(outline: Outline): Scan {
     problems: findings.map(({ message, offset }) => ({ message, place: outline.placeAt(offset) })),
     warnings,
     payload,
+    writesToModules: walk.memory.writes.length > 0,
+    placeOf(member) {
+      const found = games.flatMap((game) => (game instanceof Thing && game.members.get(member)) || []);
+      const source = found.find((one) => one instanceof Thing)?.source;
+      return source && outline.placeAt(source.start);
+    },
   };
 }
 
-function walkGame(walk: Walk, outline: Outline, payload: Payload): void {
-  const site = outline.modules;
-  const games = read(walk, [load(walk, outline)], "default", site);
+function walkGame(walk: Walk, games: Values, site: ESTree.Span, payload: Payload): void {
   const callMember = (self: Values, name: string, args: readonly Values[]): void => {
     const holders = self.filter((holder) => !read(walk, [holder], name, site).every(isPrimitive));
     walk.memory.begin();

@@ -1,6 +1,16 @@
 import type { ESTree } from "rolldown/utils";
 import type { Cell, Write } from "./memory.ts";
-import { FALLBACK, Global, isPrimitive, isShared, type Key, partsOf, Thing, type Values } from "./values.ts";
+import {
+  FALLBACK,
+  Global,
+  isPrimitive,
+  isShared,
+  type Key,
+  partsOf,
+  Thing,
+  union,
+  type Values,
+} from "./values.ts";
 import { changeOf, KEEP_IN_STATE, type Walk } from "./walk.ts";
 
 /**
@@ -46,7 +56,13 @@ export function noteWrite(
   const lasts = !memory.certain.has(cell) && cell.reads.some(({ certain }) => !certain.has(cell));
   memory.write(cell, site, what);
   if (what.kind === "overwrite") memory.overwrite([cell]);
-  return lasts ? sharedCopies(values, what.name) : values;
+  if (!lasts) return values;
+  cell.kept ??= new Map();
+  if (!cell.kept.has(site)) cell.kept.set(site, sharedCopies(values, what.name));
+  return union(
+    cell.kept.get(site) ?? [],
+    values.filter((value) => !(value instanceof Thing) || value.shared),
+  );
 }
 
 /** A collection's entries and its length are one cell. */
