@@ -13,6 +13,9 @@ import { PackageScope } from "./package-scope.ts";
 import type { CurrentPermit, Permit } from "./permit.ts";
 import type { Program, Realm } from "./realm.ts";
 
+/** Looked up once, as that is slow and the doctor opens hundreds of realms. */
+const HOST_GLOBALS = STANDARD_GLOBALS.map((name) => [name, Reflect.get(globalThis, name)]);
+
 /** Choices for one realm. */
 export interface RealmOptions {
   /** Where game code logs. Default: the host's console. */
@@ -81,7 +84,7 @@ function makeGlobalObject(permit: CurrentPermit, options: RealmOptions): Record<
     return current.random();
   }
   const globalObject: Record<string, unknown> = Object.fromEntries([
-    ...STANDARD_GLOBALS.map((name) => [name, Reflect.get(globalThis, name)]),
+    ...HOST_GLOBALS,
     ...CALL_FORBIDDEN_GLOBALS.map((name) => [name, uncallable(name)]),
     ["structuredClone", clone],
     ["Math", { ...deterministicMath, random }],

@@ -4,7 +4,7 @@ import { buildBundle } from "../bundle/build-bundle.ts";
 import { writeProject } from "../bundle/fixtures/project.ts";
 import { loadGame } from "../bundle/load-game.ts";
 import { examine } from "./examine.ts";
-import { placeOfLoadHang } from "./open-built.ts";
+import { placeOfLoadHang } from "./load-hang.ts";
 
 const WORLD = fileURLToPath(new URL("../../game/world/fixtures/", import.meta.url)).replaceAll("\\", "/");
 const LIB = "let n = 0; exports.count = () => n++; exports.draw = () => Math.random();";

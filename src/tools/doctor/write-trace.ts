@@ -42,12 +42,12 @@ export class WriteTrace {
     const { any, nan, other } = this.#written;
     const wordsAt = (offset: number): string[] => this.#words.get(offset) ?? [];
     // The best place writes the deepest part of the path, and spells out most of the rest.
-    const fit = (offset: number): number =>
+    const scoreOf = (offset: number): number =>
       (path.lastIndexOf(wordsAt(offset).at(-1) ?? "") + 1) * 100 +
       wordsAt(offset).filter((word) => path.includes(word)).length;
-    const named = [...(/part ways/.test(message) ? any : other)].filter((offset) => fit(offset) >= 100);
+    const named = [...(/part ways/.test(message) ? any : other)].filter((offset) => scoreOf(offset) >= 100);
     const places = / is NaN/.test(message) && nan.size > 0 ? [...nan] : named;
-    const best = places.sort((a, b) => fit(a) - fit(b)).at(-1);
+    const best = places.sort((a, b) => scoreOf(a) - scoreOf(b)).at(-1);
     return best === undefined ? undefined : this.#outline.placeAt(best);
   }
 

@@ -6,9 +6,9 @@ import type { Logger } from "../../runtime/logger.ts";
 import type { GameRooms } from "../../runtime/rooms/game-rooms.ts";
 import type { RecentLogs } from "../../runtime/runner/reload.ts";
 import { buildBundle } from "../bundle/build-bundle.ts";
+import { openBuilt } from "../bundle/load-game.ts";
 import { assertHealthy } from "../doctor/assert-healthy.ts";
 import type { ExamineOptions } from "../doctor/examine.ts";
-import { openBuilt } from "../doctor/open-built.ts";
 import { isWithin } from "../project/project.ts";
 
 /** Keeps one running game on the latest code that passes. */
