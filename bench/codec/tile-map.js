@@ -5,6 +5,7 @@ import { gameOf, streamRoom } from "./streamed-room.js";
 
 const SIDE = 256;
 const BUDGET_US = 50;
+const NAMES = ["grass", "wall", "water"];
 
 const random = seededRandom(1);
 const tiles = (length) => Array.from({ length }, () => Math.floor(random() * 12));
@@ -14,6 +15,10 @@ const FORMS = {
   "nested arrays": [() => Array.from({ length: SIDE }, () => tiles(SIDE)), (map, x, y) => map[y][x]],
   "a flat array": [() => tiles(SIDE * SIDE), flatAt],
   "a Uint8Array": [() => Uint8Array.from(tiles(SIDE * SIDE)), flatAt],
+  "nested arrays of names": [
+    () => Array.from({ length: SIDE }, () => tiles(SIDE).map((tile) => NAMES[tile % NAMES.length])),
+    (map, x, y) => map[y][x],
+  ],
   "an Int32Array": [() => Int32Array.from(tiles(SIDE * SIDE)), flatAt],
 };
 

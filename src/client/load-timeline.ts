@@ -2,12 +2,12 @@ import type { Classes } from "../core/codec/kinds.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
 import type { ModuleLoader } from "../game/game-module.ts";
 import { importUrl, retrying } from "./download.ts";
-import { followRoom } from "./timeline/follow-room.ts";
+import { followPlainRoom } from "./timeline/follow-plain-room.ts";
 import type * as Served from "./timeline/served.ts";
 import { SERVED_TIMELINES } from "./timeline/served-name.ts";
 import type { OpenTimeline } from "./timeline/timeline.ts";
 
-/** Gets the code that a setup calls for. A state-synced room needs none, and no page pays for more than it uses. */
+/** Gets the code that a setup calls for. A state-synced room of plain data needs none, and no page pays for more than it uses. */
 export function loadTimeline(
   setup: Setup,
   endpoint: URL,
@@ -15,18 +15,36 @@ export function loadTimeline(
   classes: Classes | undefined,
 ): OpenTimeline | Promise<OpenTimeline> {
   const { code } = setup;
-  if (!code && setup.settings.kind === "room") return (port) => followRoom(port, classes);
-  return retrying((fragment) => {
-    const load = serverCode(endpoint, trustServerCode, fragment);
-    const open = async (chunk: Promise<unknown>): Promise<OpenTimeline> => {
-      const [timelines, module] = await Promise.all([chunk as Promise<typeof Served>, code && load(code)]);
-      return code ? timelines.runAhead(module, setup, load) : timelines.followWorld;
-    };
-    // Only the bundler knows a chunk's URL, so a browser that remembers its failure can never be asked for it again.
-    return open(code ? import("./timeline/run-ahead.ts") : import("./timeline/follow-world.ts")).catch(
-      (thrown) => open(load(SERVED_TIMELINES)).catch(() => Promise.reject(thrown)),
+  const withChunk = <Result>(
+    importChunk: () => Promise<unknown>,
+    use: (chunk: typeof Served, module: unknown, load: ModuleLoader) => Result | Promise<Result>,
+  ): Promise<Result> =>
+    retrying((fragment) => {
+      const load = serverCode(endpoint, trustServerCode, fragment);
+      const open = async (chunk: Promise<unknown>): Promise<Result> =>
+        use(...(await Promise.all([chunk as Promise<typeof Served>, code && load(code)])), load);
+      // Only the bundler knows a chunk's URL, so a browser that remembers its failure can never be asked for it again.
+      return open(importChunk()).catch((thrown) =>
+        open(load(SERVED_TIMELINES)).catch(() => Promise.reject(thrown)),
+      );
+    });
+  if (code)
+    return withChunk(
+      () => import("./timeline/run-ahead.ts"),
+      ({ runAhead }, module, load) => runAhead(module, setup, load),
     );
-  });
+  if (setup.settings.kind !== "room")
+    return withChunk(
+      () => import("./timeline/follow-world.ts"),
+      ({ followWorld }) => followWorld,
+    );
+  return (port) =>
+    followPlainRoom(port, (replica) =>
+      withChunk(
+        () => import("../game/room/room-replica.ts"),
+        ({ enrich }) => enrich(replica, classes),
+      ),
+    );
 }
 
 /** Imports the modules that a server gives out, by name. */

@@ -7,6 +7,7 @@ import type { Status, Token } from "../client.ts";
 import type { Platform } from "../platform.ts";
 import type {
   Actions,
+  Backlog,
   EventPhase,
   LastUpdate,
   OpenTimeline,
@@ -82,8 +83,7 @@ export class Session {
   readonly #owner: SessionOwner;
   readonly #askedRoom: string;
   #repeats = new RepeatFilter();
-  /** Packets that wait for code to load. */
-  #backlog: { readonly packet: ServerPacket; readonly atMs: number }[] | undefined;
+  #backlog: Backlog | undefined;
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
   #inputSentAtMs = Number.NEGATIVE_INFINITY;
   #drainDueAtMs = 0;
@@ -201,12 +201,15 @@ export class Session {
       setup !== this.setup &&
       (this.movedFrom || JSON.stringify(setup) !== JSON.stringify(this.setup))
     ) {
-      this.#backlog = [{ packet, atMs }];
-      this.#load(setup);
+      this.#load([{ packet, atMs }], setup);
     } else if (packet.control?.followAnswer) {
       this.follows.settle(packet.control.followAnswer);
     } else if (this.timeline && (packet.update || packet.events)) {
-      this.timeline.receive(packet, atMs);
+      const loading = this.timeline.receive(packet, atMs);
+      if (loading) {
+        this.#load([{ packet, atMs }], this.setup as Setup, loading);
+        return;
+      }
       this.eventsThrough = packet.update ? this.timeline.confirmedTick : (packet.events?.at(-1)?.tick ?? -1);
       this.#serverTick = this.eventsThrough;
       if (packet.update && this.setup)
@@ -228,10 +231,10 @@ export class Session {
     }
   }
 
-  #load(setup: Setup): void {
-    const backlog = this.#backlog;
+  #load(backlog: Backlog, setup: Setup, loading = this.#platform.load(setup)): void {
+    this.#backlog = backlog;
     const start = (open: OpenTimeline): void => {
-      if (!backlog || this.#backlog !== backlog) return;
+      if (this.#backlog !== backlog) return;
       this.timeline?.close?.();
       this.timeline = open(this.#port(setup));
       this.setup = setup;
@@ -239,7 +242,6 @@ export class Session {
       this.#owner.configured(setup);
       for (const { packet, atMs } of backlog) this.#apply(packet, atMs);
     };
-    const loading = this.#platform.load(setup);
     if (typeof loading === "function") {
       start(loading);
       return;

@@ -95,7 +95,7 @@ export class PredictedTimeline implements Timeline {
     return this.#base.tick;
   }
 
-  receive({ control, update, events = [], hash, receipt }: ServerPacket, nowMs: number): void {
+  receive({ control, update, events = [], hash, receipt }: ServerPacket, nowMs: number): undefined {
     if (!update) {
       if (events.length > 0) this.#events.confirm(events[events.length - 1].tick, events);
       return;

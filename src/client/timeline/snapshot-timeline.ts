@@ -51,7 +51,7 @@ export class SnapshotTimeline implements Timeline {
     return this.#base.tick;
   }
 
-  receive({ update, events = [] }: ServerPacket, nowMs: number): void {
+  receive({ update, events = [] }: ServerPacket, nowMs: number): ReturnType<Timeline["receive"]> {
     if (update) {
       this.#base.apply(update);
       this.#quietSinceMs = update.kind === "step" && update.isQuiet ? nowMs : undefined;
@@ -63,5 +63,6 @@ export class SnapshotTimeline implements Timeline {
       this.#port.event("predicted", event);
       this.#port.event("confirmed", event);
     }
+    return undefined;
   }
 }

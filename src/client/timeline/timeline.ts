@@ -28,6 +28,9 @@ export interface Actions {
   readonly events: readonly { readonly serial: number; readonly data: unknown; readonly seenTick?: number }[];
 }
 
+/** Packets that wait for code to load, and when each came. */
+export type Backlog = { readonly packet: ServerPacket; readonly atMs: number }[];
+
 /** What a timeline needs of its client. */
 export interface TimelinePort {
   readonly id: string;
@@ -59,7 +62,8 @@ export interface Timeline {
   readonly WorldInputs?: typeof WorldInputs;
   /** A prediction brings this along, for the interpolator. */
   readonly Correction?: typeof Correction;
-  receive(packet: ServerPacket, nowMs: number): void;
+  /** If it needs more code, it takes nothing of the packet, and returns the timeline that will. */
+  receive(packet: ServerPacket, nowMs: number): Promise<OpenTimeline> | undefined;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;
   /** The room has ended: what ran ahead of its last tick never happened. */

@@ -31,18 +31,18 @@ export class BitReader {
       return ((word >>> (32 - zeros - width)) | 0) - (1 << order);
     }
     this.skip(zeros);
-    if (width > 31) throw malformed("a count is too large");
+    if (width > 31) throw malformed();
     return this.bits(width) - (1 << order);
   }
 
   /** Goes on to the next whole byte. */
   align(): void {
-    if (this.bits(-this.#bit & 7) !== 0) throw malformed("its padding is not zero");
+    if (this.bits(-this.#bit & 7) !== 0) throw malformed();
   }
 
   /** Checks that nothing is left but padding. */
   end(): void {
-    if (this.#endBit - this.#bit >= 8 || this.peek() !== 0) throw malformed("it goes on past its end");
+    if (this.#endBit - this.#bit >= 8 || this.peek() !== 0) throw malformed();
   }
 
   skip(count: number): void {

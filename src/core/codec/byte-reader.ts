@@ -2,8 +2,8 @@ import { TickworkError } from "../errors.ts";
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** What every decoder throws for bytes that no encoder of ours wrote. */
-export function malformed(cause: string): TickworkError<"malformed"> {
+/** What every decoder throws for bytes that no encoder of ours wrote. Those in every page seldom give a cause: nobody could act on it. */
+export function malformed(cause = "it breaks the format"): TickworkError<"malformed"> {
   return new TickworkError("malformed", `Malformed data: ${cause}.`);
 }
 
@@ -32,7 +32,7 @@ export class ByteReader {
       value += (byte & 127) * scale;
       if (byte < 128 && value <= Number.MAX_SAFE_INTEGER) return value;
     }
-    throw malformed("an integer is too large");
+    throw malformed();
   }
 
   int(): number {

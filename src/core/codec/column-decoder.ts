@@ -36,7 +36,7 @@ export function decodeColumn(reader: BitReader, column: Column, quantizer: Quant
         ahead = reader.peek();
         flagBits = 0;
       }
-      if (cell + run >= count) throw malformed("a run passes the last number");
+      if (cell + run >= count) throw malformed();
       for (const end = run === 0 ? count : cell + run; cell < end; cell++) {
         before[cell] = predict(last[cell], before[cell]);
         widths[cell] = 0;
@@ -49,7 +49,7 @@ export function decodeColumn(reader: BitReader, column: Column, quantizer: Quant
     const change = ((ahead >>> (32 - codeBits)) - 2) | 0;
     const guess = widths[cell];
     const width = (guess + ((change >> 1) ^ -(change & 1))) | 0;
-    if (codeBits > 16 || width < LITERAL || width > 64) throw malformed("a number has an impossible width");
+    if (codeBits > 16 || width < LITERAL || width > 64) throw malformed();
     reader.skip(flagBits + codeBits);
     widths[cell] = nextGuess(guess, width, dipLimit);
     const latest = last[cell];
@@ -109,7 +109,7 @@ export function readNumber(reader: BitReader, { grids }: Quantizer): number {
 }
 
 function readUnits(reader: BitReader, width: number): number {
-  if (width > 53) throw malformed("an integer is too large");
+  if (width > 53) throw malformed();
   const top = readTop(reader, width);
   return unfold(width > 32 ? top * WORD + (reader.bits(32) >>> 0) : top >>> 0);
 }

@@ -56,12 +56,6 @@ export class Arrangement {
     this.#keptEnd = from + count;
   }
 
-  /** As `keep`; but if these numbers of a list at rest are given, `from` counts in them, and the cells are new. */
-  take(from: number, count: number, resting: ArrayLike<number> | undefined): void {
-    if (resting === undefined) this.keep(from, count);
-    else for (let at = from; at < from + count; at++) this.add(resting[at]);
-  }
-
   /** Next comes a new cell, at rest. */
   add(value: number): void {
     this.added.push(value);

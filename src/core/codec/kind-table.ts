@@ -1,3 +1,4 @@
+import { kindOf } from "./built-in-nodes.ts";
 import { builtInOf, type Classes, MARK } from "./kinds.ts";
 import type { Kind } from "./shape.ts";
 
@@ -23,7 +24,7 @@ export class KindTable {
     const tag = builtInOf(value);
     // By name, so that one of any realm will do, and one of a subclass will not.
     if (tag === undefined || prototype?.constructor?.name !== tag) return undefined;
-    const kind = { tag, prototype: (tag === "Date" ? this.date : Reflect.get(globalThis, tag)).prototype };
+    const kind = kindOf(tag, (tag === "Date" ? this.date : Reflect.get(globalThis, tag)).prototype);
     this.#byPrototype.set(prototype, kind);
     return kind;
   }

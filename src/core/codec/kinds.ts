@@ -1,4 +1,4 @@
-// The built-in kinds of value that state may hold beside plain data. Every client loads this.
+// The built-in kinds of value that state may hold beside plain data.
 
 /** Classes whose instances may be state, by the names under which they are saved and sent. */
 export type Classes = Readonly<Record<string, abstract new (...args: never) => object>>;

@@ -1,22 +1,12 @@
 // The layout of what is read here is in docs/codec.md, under "Structure".
+import { TickworkError } from "../errors.ts";
 import { type BitReader, unfold } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";
 import { Arrangement } from "./column.ts";
 import { readNumber } from "./column-decoder.ts";
-import { type Classes, MARK } from "./kinds.ts";
 import type { Quantizer } from "./quantizer.ts";
-import { Shape } from "./shape.ts";
-import {
-  cellsOf,
-  type Item,
-  isNode,
-  MAX_DEPTH,
-  NUMBER,
-  narrowed,
-  RESTING,
-  stirred,
-  TreeNode,
-} from "./tree.ts";
+import { type Kind, Shape } from "./shape.ts";
+import { cellsOf, type Item, isNode, MAX_DEPTH, NUMBER, TreeNode } from "./tree.ts";
 import {
   A_CONSTANT,
   A_NUMBER,
@@ -38,30 +28,27 @@ export interface Remembered {
   shape?: Shape;
 }
 
-/** Reads the structure of one update, and notes how it rearranges the numbers. */
+/** An update holds something that only a `RichReader` reads. */
+export class NotPlainUpdate extends TickworkError<"malformed"> {}
+
+/** Reads the structure of one update of plain data, and notes how it rearranges the numbers. */
 export class PatchReader {
   readonly arrangement = new Arrangement();
 
   constructor(
-    private readonly reader: BitReader,
-    private readonly quantizer: Quantizer,
+    protected readonly reader: BitReader,
+    protected readonly quantizer: Quantizer,
     private readonly slots: Remembered[],
     private readonly whenBusy: (shape: Shape) => void,
-    /** The cells as they were. */
-    private readonly last: Float64Array,
-    private readonly classes: Classes,
   ) {}
 
   /** The node that the next patch makes of `old`, whose numbers start at `oldCell`. */
-  patch(edited: Item, firstOldCell: number, depth: number): TreeNode {
-    if (!isNode(edited) || depth > MAX_DEPTH) throw malformed("it edits what cannot be edited");
+  patch(old: Item, oldCell: number, depth: number): TreeNode {
+    if (!isNode(old) || depth > MAX_DEPTH) throw malformed();
     const { reader, arrangement } = this;
-    const { resting } = edited;
-    const old = resting ? stirred(resting) : edited;
-    const oldCell = resting ? 0 : firstOldCell;
     let op = this.#code(SEEK);
     if (op === END) {
-      arrangement.take(oldCell, old.count, resting);
+      this.keep(oldCell, old.count);
       return old;
     }
     const firstCell = arrangement.count;
@@ -84,16 +71,16 @@ export class PatchReader {
       if (op === END || op === KEEP) {
         const end = op === END ? untaken.length : cursor + reader.golomb(1) + 1;
         while (cursor < end) items.push(take());
-        arrangement.take(oldCells[start], oldCells[cursor] - oldCells[start], resting);
+        this.keep(oldCells[start], oldCells[cursor] - oldCells[start]);
         if (op === END) break;
       } else if (op === EDIT) {
         items.push(this.patch(take(), oldCells[start], depth + 1));
       } else if (op === SEEK) {
         cursor += unfold(reader.golomb(1) + 1);
-        if (cursor < 0 || cursor > untaken.length) throw malformed("it seeks outside a list");
+        if (cursor < 0 || cursor > untaken.length) throw malformed();
       } else {
         if (op === INSERT && oldKeys) keys.push(this.#string().text);
-        items.push(this.#value(depth + 1, op === INSERT ? null : take(), oldCells[start]));
+        items.push(this.#value(depth + 1, op === INSERT ? undefined : take(), oldCells[start]));
       }
     }
     const hasOldKeys = keys.length === oldKeys?.length && keys.every((key, index) => key === oldKeys[index]);
@@ -101,8 +88,20 @@ export class PatchReader {
     return new TreeNode(shape, items, arrangement.count - firstCell);
   }
 
+  protected keep(from: number, count: number): void {
+    this.arrangement.keep(from, count);
+  }
+
+  protected kindOf(_tag: string): Kind {
+    throw new NotPlainUpdate("malformed", "An update is not plain data.");
+  }
+
+  protected resting(_replaced: Item | undefined, _oldCell: number): TreeNode {
+    throw new NotPlainUpdate("malformed", "An update is not plain data.");
+  }
+
   /** `replaced` is the item whose place it takes, with its numbers from `oldCell`. */
-  #value(depth: number, replaced: Item = null, oldCell = 0): Item {
+  #value(depth: number, replaced?: Item, oldCell = 0): Item {
     const { reader, arrangement } = this;
     const kind = this.#code(AN_ARRAY);
     if (kind === A_NUMBER) {
@@ -112,7 +111,7 @@ export class PatchReader {
     if (kind === A_STRING) return this.#string().text;
     if (kind === A_CONSTANT) {
       const index = reader.bits(2);
-      return index === AT_REST ? this.#resting(replaced, oldCell) : CONSTANTS[index];
+      return index === AT_REST ? this.resting(replaced, oldCell) : CONSTANTS[index];
     }
     if (depth > MAX_DEPTH) throw malformed("it is nested too deep");
     const shape = kind === AN_ARRAY ? undefined : this.#shape();
@@ -123,35 +122,13 @@ export class PatchReader {
     return new TreeNode(shape, items.slice(), arrangement.count - firstCell);
   }
 
-  #resting(replaced: Item, oldCell: number): TreeNode {
-    const { reader, quantizer } = this;
-    const values: number[] = [];
-    if (reader.bits(1) === 0) {
-      for (let left = reader.golomb(1); left > 0; left--)
-        values.push(narrowed(readNumber(reader, quantizer)));
-    } else if (isNode(replaced)) {
-      const base = replaced.resting ?? this.last.subarray(oldCell, oldCell + replaced.count);
-      for (let at = 0; at < base.length; at++) values.push(narrowed(base[at]));
-      for (let at = -1, gap = reader.golomb(3); gap > 0; gap = reader.golomb(3)) {
-        at += gap;
-        if (at >= values.length) throw malformed("it seeks outside a list");
-        values[at] = narrowed(readNumber(reader, quantizer));
-      }
-    }
-    const node = new TreeNode(RESTING, [], 0);
-    node.resting = values;
-    return node;
-  }
-
   #shape(): Shape {
     const remembered = this.#string();
     if (remembered.shape === undefined) {
       const { text } = remembered;
-      const tag = text.slice(0, text.indexOf("["));
-      const name = tag.slice(1);
-      const isKnown = tag[0] === MARK && Object.hasOwn(this.classes, name);
-      const kind = { tag, prototype: isKnown ? this.classes[name].prototype : undefined };
-      remembered.shape = new Shape(parseKeys(text.slice(tag.length)), this.whenBusy, kind);
+      const start = text.indexOf("[");
+      const kind = start > 0 ? this.kindOf(text.slice(0, start)) : undefined;
+      remembered.shape = new Shape(parseKeys(text.slice(start)), this.whenBusy, kind);
     }
     return remembered.shape;
   }
@@ -160,7 +137,7 @@ export class PatchReader {
     const { reader, slots } = this;
     if (reader.bits(1) === 0) {
       const known = slots[reader.bits(SLOT_BITS)];
-      if (known === undefined) throw malformed("it refers to a string that was never sent");
+      if (known === undefined) throw malformed();
       return known;
     }
     const slot = reader.bits(1) === 1 ? reader.bits(SLOT_BITS) : -1;
@@ -192,5 +169,5 @@ function parseKeys(signature: string): string[] {
   } catch {
     // Not JSON, or not an array: the same error as below.
   }
-  throw malformed("an object's keys are not a list of strings");
+  throw malformed();
 }

@@ -1,5 +1,7 @@
 // The layout of what is written here is in docs/codec.md, under "Structure".
+
 import { type BitWriter, fold } from "./bit-writer.ts";
+import { keepCells } from "./built-in-nodes.ts";
 import { Arrangement } from "./column.ts";
 import { writeNumber } from "./column-encoder.ts";
 import type { Quantizer } from "./quantizer.ts";
@@ -46,7 +48,7 @@ export class PatchWriter {
       this.#code(step.op, SEEK);
       if (step.op === KEEP) {
         this.writer.golomb(step.length - 1, 1);
-        this.arrangement.take(step.oldCell, step.count, resting);
+        keepCells(this.arrangement, step.oldCell, step.count, resting);
       } else if (step.op === EDIT) {
         this.patch(step.patch);
       } else if (step.op === SEEK) {
@@ -58,7 +60,7 @@ export class PatchWriter {
       }
     }
     this.#code(END, SEEK);
-    this.arrangement.take(oldCell, count, resting);
+    keepCells(this.arrangement, oldCell, count, resting);
   }
 
   #value(item: Item, firstCell: number): void {

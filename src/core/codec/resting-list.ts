@@ -1,8 +1,9 @@
 // A long list of numbers that is at rest is kept out of the column, so that nothing after the walk spends time on it.
 // The walk still compares every element, and so no write is missed.
+import { RESTING } from "./built-in-nodes.ts";
 import type { Grid } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
-import { type Item, type NumberList, narrowed, RESTING, TreeNode, type TypedArray } from "./tree.ts";
+import { type Item, type NumberList, narrowed, TreeNode, type TypedArray } from "./tree.ts";
 
 export const MIN_RESTING_LENGTH = 64;
 /** A list stays at rest through this many changes in one walk, if they are to integers. Fractions tend to move on. */
@@ -102,6 +103,13 @@ export function isUnchanged(
       areWordsEqual(new Int32Array(buffer, byteOffset, words), new Int32Array(was.buffer, 0, words))) &&
     areEqualFrom(Math.floor((words * 4) / was.BYTES_PER_ELEMENT), list, was)
   );
+}
+
+/** Whether a list is long, and holds just the strings and constants of a node. */
+export function hasItemsOf(list: readonly unknown[], { items }: TreeNode): boolean {
+  if (list.length !== items.length || list.length < MIN_RESTING_LENGTH) return false;
+  for (let at = 0; at < items.length; at++) if (list[at] !== items[at]) return false;
+  return true;
 }
 
 /** Unrolled, since the loop's own upkeep would take as long as the comparing. */

@@ -1,13 +1,14 @@
+import { stirred } from "./built-in-nodes.ts";
 import { tryReadRun } from "./fast-path-run.ts";
 import { indexOfKey } from "./key-index.ts";
 import { type KindTable, textOfKey } from "./kind-table.ts";
 import { MARK } from "./kinds.ts";
+import { mend, needsMending } from "./mending.ts";
 import { patternFrom } from "./node-draft.ts";
-import { setField } from "./plain.ts";
 import { MIN_RESTING_LENGTH, withoutNegativeZeros } from "./resting-list.ts";
 import { type Kind, type Progress, Shape } from "./shape.ts";
 import type { ShapeTable } from "./shape-table.ts";
-import { type Item, isNode, stirred, TreeNode, type TypedArray } from "./tree.ts";
+import { type Item, isNode, TreeNode, type TypedArray } from "./tree.ts";
 
 /** Thrown up a walk, which tracks no path: `checkPlain` then finds the place. */
 export const NOT_PLAIN: unique symbol = Symbol();
@@ -77,10 +78,9 @@ export class RichCapture {
     shape.countUse();
     const isKept = source === held && keys.length === allKeys.length;
     const values = keys.map((key) => fields[key]);
-    return this.#keyed(shape, values, old, held, depth, isKept ? source : undefined, (index, made) => {
-      if (Object.isExtensible(source)) setField(source, keys[index], made);
-      return Object.isExtensible(source);
-    });
+    return this.#keyed(shape, values, old, held, depth, isKept ? source : undefined, (index, made) =>
+      mend(source, keys[index], made),
+    );
   }
 
   #map(kind: Kind, source: Map<unknown, unknown>, old: TreeNode, held: unknown, depth: number): TreeNode {
@@ -156,7 +156,7 @@ export class RichCapture {
     held: unknown,
     depth: number,
     source: unknown,
-    mend: Mend,
+    mendAt: Mend,
   ): TreeNode {
     const { walk } = this;
     const { progress, isAdopting } = walk;
@@ -196,7 +196,7 @@ export class RichCapture {
         const wasHeld = from >= 0 ? oldHeld?.[from + offset] : undefined;
         const item = walk.item(value, pattern, wasHeld, depth);
         const made = isNode(item) ? walk.made : undefined;
-        if (isAdopting && kept !== undefined && needsMending(value, made) && !mend(index, made ?? 0))
+        if (isAdopting && kept !== undefined && needsMending(value, made) && !mendAt(index, made ?? 0))
           kept = undefined;
         isAsItWas &&= item === pattern && made === wasHeld;
         items[index] = item;
@@ -211,11 +211,6 @@ export class RichCapture {
   }
 }
 
-/** Whether a kept array or object holds something other than what the tree says it does. */
-export function needsMending(value: unknown, made: unknown): boolean {
-  return made === undefined ? Object.is(value, -0) : made !== value;
-}
-
 function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
   if (a.length !== b.length) return false;
   for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
@@ -224,7 +219,7 @@ function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
 
 /** The texts of a Map's keys. Those that follow as they did in `old` are not worked out again. */
 function textsOf(keys: readonly unknown[], old: Shape): string[] {
-  const oldKeys = old.mapKeys;
+  const oldKeys = old.isBuiltIn ? old.mapKeys : [];
   let next = 0;
   return keys.map((key) => {
     if (next < oldKeys.length && oldKeys[next] === key) return old.keys[next++];

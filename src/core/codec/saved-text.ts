@@ -1,10 +1,11 @@
 // A state as one line of a save. Plain data is its JSON. Any other is `TAGGED`, and then JSON in which each array
 // starts with a tag: "" and then the elements of a true array, or that of a shape and then its keys and values in turn.
+import { assembleBuiltIn, kindOf } from "./built-in-nodes.ts";
 import type { KindTable } from "./kind-table.ts";
 import { MARK } from "./kinds.ts";
 import { setField, toJson } from "./plain.ts";
 import { Shape } from "./shape.ts";
-import { assembleBuiltIn, copyOf, countOf, type Item, isNode, type Tree } from "./tree.ts";
+import { copyOf, countOf, type Item, isNode, type Tree } from "./tree.ts";
 
 const TAGGED = "~";
 
@@ -31,7 +32,7 @@ export function fromSavedText(text: string, kinds: KindTable, unknown: Set<strin
     const keys = parts.filter((_, at) => at % 2 === 0) as string[];
     const values = parts.filter((_, at) => at % 2 === 1);
     if (tag[0] !== MARK) {
-      const shape = new Shape(keys, undefined, { tag, prototype: kinds.date.prototype });
+      const shape = new Shape(keys, undefined, kindOf(tag, kinds.date.prototype));
       if (!shape.isBuiltIn) throw new TypeError(`No kind of value is called ${tag}.`);
       return assembleBuiltIn(shape, values);
     }

@@ -1,4 +1,3 @@
-import { BUILT_IN, keyOfText } from "./kinds.ts";
 import type { Item, NodeValue, TreeNode } from "./tree.ts";
 
 /** Past this many keys an object is a record keyed by data, which other objects are unlikely to resemble. */
@@ -55,12 +54,22 @@ export interface Kind {
   readonly tag: string;
   /** A reader that does not know a class has none, and builds plain objects. */
   readonly prototype?: object | undefined;
+  /** Set for a built-in kind. */
+  readonly builder?: Builder | undefined;
+}
+
+/** Makes values of the built-in kinds. */
+export interface Builder {
+  /** `values` are those of the node's items. */
+  build(node: TreeNode, values: readonly unknown[]): unknown;
+  keyOfText(text: string): unknown;
 }
 
 /** The kind of an object and its keys, in order. Objects that are alike in both mostly share one. */
 export class Shape implements Kind {
   readonly tag: string;
   readonly prototype: object | undefined;
+  readonly builder: Builder | undefined;
   readonly isBuiltIn: boolean;
   code: ShapeCode | undefined;
   /** Whether this is the one shape that `assemble` keeps assignments of its own for. */
@@ -79,11 +88,12 @@ export class Shape implements Kind {
   constructor(
     readonly keys: readonly string[],
     private readonly whenBusy?: (shape: Shape) => void,
-    { tag, prototype }: Kind = { tag: "" },
+    { tag, prototype, builder }: Kind = { tag: "" },
   ) {
     this.tag = tag;
     this.prototype = prototype;
-    this.isBuiltIn = tag !== "" && BUILT_IN.test(tag);
+    this.builder = builder;
+    this.isBuiltIn = builder !== undefined;
     this.keyChars = keys.reduce((sum, key) => sum + key.length, 0);
     const isLongRow = keys.length > MAX_ASSIGNED_KEYS && keys.length <= MAX_ROW_KEYS;
     // Assigning such a key would call a setter.
@@ -99,7 +109,7 @@ export class Shape implements Kind {
 
   /** Of a Map: the keys that its `keys` stand for. */
   get mapKeys(): readonly unknown[] {
-    this.#mapKeys ??= this.keys.map(keyOfText);
+    this.#mapKeys ??= this.keys.map((this.builder as Builder).keyOfText);
     return this.#mapKeys;
   }
 

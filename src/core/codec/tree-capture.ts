@@ -4,11 +4,18 @@ import { copyNumbers, headOf, isCleanNumber, isNumberList, isTuple, tryReadObjec
 import { tryReadFlatRun, tryReadRecord, tryReadRun } from "./fast-path-run.ts";
 import { indexOfKey } from "./key-index.ts";
 import type { KindTable } from "./kind-table.ts";
+import { mend, needsMending } from "./mending.ts";
 import { NodeDraft } from "./node-draft.ts";
 import { checkPlain, isPlainArray, isPlainObject } from "./plain-rules.ts";
 import type { Grid } from "./quantizer.ts";
-import { checksumOf, MIN_RESTING_LENGTH, restingNode, WALKS_BETWEEN_LOOKS } from "./resting-list.ts";
-import { NOT_PLAIN, NOTHING_HELD, needsMending, RichCapture, type Walk } from "./rich-capture.ts";
+import {
+  checksumOf,
+  hasItemsOf,
+  MIN_RESTING_LENGTH,
+  restingNode,
+  WALKS_BETWEEN_LOOKS,
+} from "./resting-list.ts";
+import { NOT_PLAIN, NOTHING_HELD, RichCapture, type Walk } from "./rich-capture.ts";
 import { RowFinder } from "./row-finder.ts";
 import { MAX_ROW_KEYS, type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
@@ -284,6 +291,12 @@ export class TreeCapture implements Walk {
   #list(source: unknown[], old: TreeNode, held: unknown, depth: number): TreeNode {
     const isHeld = source === held;
     if (!isHeld && !isPlainArray(source)) throw NOT_PLAIN;
+    // A long list of strings or constants, such as a map of named tiles, has its values in its node.
+    if (isHeld && old.isFlat && old.count === 0 && hasItemsOf(source, old)) {
+      this.#addBytes(old.bytes);
+      this.made = source;
+      return old;
+    }
     const resting = this.tryResting(source, old, isHeld);
     if (resting !== undefined)
       return this.finish(resting, 0, this.progress.bytes, isHeld && resting === old ? source : undefined);
@@ -384,11 +397,4 @@ export class TreeCapture implements Walk {
         "Look for a list that only ever grows, or raise the `stateBytes` limit.",
     );
   }
-}
-
-/** Returns false if the holder has been frozen or sealed, so that it must be copied. */
-function mend(holder: object, key: string | number, made: unknown): boolean {
-  if (!Object.isExtensible(holder)) return false;
-  (holder as Fields)[key] = made ?? 0;
-  return true;
 }

@@ -4,8 +4,7 @@ import { BitReader } from "./bit-reader.ts";
 import { malformed } from "./byte-reader.ts";
 import { Column } from "./column.ts";
 import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
-import type { Classes } from "./kinds.ts";
-import { PatchReader, type Remembered } from "./patch-reader.ts";
+import { NotPlainUpdate, PatchReader, type Remembered } from "./patch-reader.ts";
 import { MAX_STEPS, Quantizer } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
 import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
@@ -13,6 +12,9 @@ import { NO_DIPS } from "./tree-format.ts";
 
 /** Follows a chain of updates from a `TreeEncoder`. */
 export class TreeDecoder {
+  /** Makes the reader of each update's structure. `last` has the cells as they were. */
+  openReader = (_last: Float64Array, ...common: ConstructorParameters<typeof PatchReader>): PatchReader =>
+    new PatchReader(...common);
   /** Absent when no delta can be taken: before the first snapshot, and after a malformed update. */
   #root: TreeNode | undefined;
   #column = new Column();
@@ -22,9 +24,6 @@ export class TreeDecoder {
   /** No cell from the node being refreshed up to this one has changed. */
   #changedCell = 0;
   #busiestSignature: string | undefined;
-
-  /** An instance of a class that is not among `classes` becomes a plain object. */
-  constructor(private readonly classes: Classes = {}) {}
 
   /**
    * The value as of the last update; `undefined` before the first. Later updates never change it, and
@@ -43,7 +42,7 @@ export class TreeDecoder {
 
   /**
    * Takes a snapshot or the next delta. Anything else throws `"malformed"`: `value` stays as it was,
-   * and only a snapshot is accepted next.
+   * and only a snapshot is accepted next. After a `NotPlainUpdate`, though, another reader may try the same update.
    */
   apply(update: Uint8Array): void {
     const reader = new BitReader(update);
@@ -58,26 +57,22 @@ export class TreeDecoder {
       this.#quantizer = readQuantizer(reader, terms & ~NO_DIPS);
       this.#slots = [];
     }
-    if (old === undefined) throw malformed("a delta came where a snapshot was needed");
-    const { last } = this.#column;
-    const patchReader = new PatchReader(
-      reader,
-      this.#quantizer,
-      this.#slots,
-      this.#noteBusy,
-      last,
-      this.classes,
-    );
-    const root = patchReader.patch(old, 0, 0);
+    if (old === undefined) throw malformed();
+    const slots = this.#slots.slice();
+    const patchReader = this.openReader(this.#column.last, reader, this.#quantizer, slots, this.#noteBusy);
+    let root: TreeNode;
+    try {
+      root = patchReader.patch(old, 0, 0);
+    } catch (thrown) {
+      if (thrown instanceof NotPlainUpdate && !isSnapshot) this.#root = old;
+      throw thrown;
+    }
+    this.#slots = slots;
     this.#column.rearrange(patchReader.arrangement);
     (isSnapshot ? decodeMotion : decodeColumn)(reader, this.#column, this.#quantizer);
     reader.end();
     this.#changedCell = -1;
-    try {
-      this.#value = (this.#refresh(root, this.#column.last, 0, 0) as unknown[])[0];
-    } catch {
-      throw malformed("a value is not of its kind");
-    }
+    this.#value = (this.#refresh(root, this.#column.last, 0, 0) as unknown[])[0];
     this.#root = root;
   }
 
@@ -106,6 +101,6 @@ function firstChange({ last, before, count }: Column, start: number): number {
 
 function readQuantizer(reader: BitReader, count: number): Quantizer {
   const plain = new Quantizer();
-  if (count > MAX_STEPS) throw malformed("it has too many grids");
+  if (count > MAX_STEPS) throw malformed();
   return new Quantizer(Array.from({ length: count }, () => readNumber(reader, plain)));
 }

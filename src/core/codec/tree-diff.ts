@@ -1,9 +1,10 @@
+import { stirred } from "./built-in-nodes.ts";
 import { isTuple, isTyped } from "./fast-path.ts";
 import { indexOfKey } from "./key-index.ts";
 import { areRowsInPlace, diffSlide } from "./list-short-cuts.ts";
 import { type Numbers, RowMatching } from "./row-matching.ts";
 import type { Shape } from "./shape.ts";
-import { cellsOf, type Item, isNode, type NumberList, stirred, type TreeNode } from "./tree.ts";
+import { cellsOf, type Item, isNode, type NumberList, type TreeNode } from "./tree.ts";
 import { EDIT, INSERT, KEEP, REPLACE, SEEK } from "./tree-format.ts";
 
 /** One step of a patch, which reads an old node's items through a cursor. */

@@ -1,13 +1,9 @@
-import { builtIn } from "./kinds.ts";
-import { Shape } from "./shape.ts";
+import type { Shape } from "./shape.ts";
 
 /** Stands in a node for a number, whose value is in the tree's column. Hot loops test for it by `typeof`. */
 export const NUMBER = 0;
 /** No stream nests deeper, whatever a game's limits say, so that reading one cannot overflow the stack. */
 export const MAX_DEPTH = 500;
-
-/** The shape of a list at rest. */
-export const RESTING: Shape = new Shape([], undefined, { tag: "Resting" });
 
 /** A typed array of numbers, of whichever kind. */
 export type TypedArray = Float64Array;
@@ -67,13 +63,6 @@ export function isNode(item: Item | undefined): item is TreeNode {
   return typeof item === "object" && item !== null;
 }
 
-/** The node that a list at rest would have if its numbers were in cells. */
-export function stirred({ length }: NumberList): TreeNode {
-  const node = new TreeNode(undefined, new Array(length).fill(NUMBER), length);
-  node.isFlat = true;
-  return node;
-}
-
 /** How many numbers an item holds. */
 export function countOf(item: Item): number {
   if (typeof item === "number") return 1;
@@ -100,25 +89,11 @@ export function assemble(node: TreeNode, numbers: Float64Array, cell: number, ch
   if (shape?.isBusiest) return assembleBusiest(shape, items, numbers, cell, child);
   const values = assembleList(items, numbers, cell, child);
   if (shape === undefined) return values;
-  if (shape.isBuiltIn) return node.resting?.slice() ?? assembleBuiltIn(shape, values);
+  if (shape.builder) return shape.builder.build(node, values);
   const { keys } = shape;
   const created = shape.blank();
   for (let index = 0; index < keys.length; index++) created[keys[index]] = values[index];
   return created;
-}
-
-/** A value of a built-in kind, given those of its node's items. */
-export function assembleBuiltIn(shape: Shape, values: readonly unknown[]): unknown {
-  const { tag, prototype } = shape;
-  if (tag === "Map") {
-    const map = new Map();
-    const keys = shape.mapKeys;
-    for (let index = 0; index < keys.length; index++) map.set(keys[index], values[index]);
-    return map;
-  }
-  const created = builtIn(tag, values[0]);
-  // Game code has a `Date` of its own.
-  return tag === "Date" && prototype ? Object.setPrototypeOf(created, prototype) : created;
 }
 
 function assembleList(

@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 import { Quaternion, Vector3 } from "three";
 import { createMatch, loadGame } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
+import { eventually, join as joinServer, startServer } from "../../adapters/node/fixtures/loopback.ts";
 import { sameData } from "../../client/react/same-data.ts";
+import { hashPlain } from "../../core/codec/plain-hash.ts";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 import { writeProject } from "../../tools/bundle/fixtures/project.ts";
 import { treeRows } from "../../tools/devtools/state-tree.ts";
@@ -70,6 +72,30 @@ it.each([{}, { predict: true }, { sync: "rollback" as const }])("plays with them
   expect(typeof bob.state.ships.get(ann.id).at.length).toBe(follows ? "undefined" : "function");
   for (const { confirmed, stats } of [ann, bob])
     expect([confirmed.hash, stats.desyncs]).toEqual([match.hashAt(confirmed.tick), 0]);
+});
+
+it("has a page load the reader of other kinds when it first meets one, and miss nothing meanwhile", async () => {
+  const game = await gameFrom(`class Bag { item = 1n; }
+    export default {
+      classes: { Bag },
+      init: () => ({ ticks: 0, bags: null }),
+      tick(state, inputs, ctx) {
+        if (inputs.some(({ kind }) => kind === "event")) state.bags = new Map([["a", new Bag()]]);
+        ctx.emit(state.ticks++);
+        return state;
+      },
+    };`);
+  const { url } = await startServer({ games: { game } });
+  const early = await joinServer<any>(url, { classes: { Bag } });
+  const [statuses, heard]: [string[], number[]] = [[], []];
+  early.on("status", (status) => void statuses.push(status));
+  early.on("event", (ticks) => void heard.push(ticks as number));
+  early.sendEvent("pack");
+  await eventually(() => expect(early.state.bags?.get("a").kind()).toBe("bag"));
+  const late = await joinServer<any>(url);
+  expect(late.state.bags).toStrictEqual(new Map([["a", { item: 1n }]]));
+  expect([statuses, early.stats.desyncs, early.confirmed.hash]).toEqual([[], 0, hashPlain(early.state)]);
+  expect(heard).toEqual(heard.map((_, at) => heard[0] + at));
 });
 
 it("gives a tick a saved Date that cannot tell the machine's time zone", async () => {

@@ -228,6 +228,12 @@ it("answers damaged updates with `malformed` or a wrong state, and nothing worse
   expect([...codes]).toEqual(["malformed"]);
 });
 
+it("sees a write to a long list of names", () => {
+  const { viewer, play } = scripted(() => Array(300).fill("grass"));
+  for (const at of [0, 150, 299]) play((tiles) => (tiles[at] = "wall"));
+  expect(viewer.replica.state.filter((tile: string) => tile === "wall").length).toBe(3);
+});
+
 it("gives any state as plain JSON", () => {
   const state = [new Map([["__proto__", new Bag(1n)]]), new Set([Uint8Array.of(1)]), new Date(0), Number.NaN];
   expect(JSON.stringify(plainJsonOf(state))).toBe(

@@ -1,15 +1,18 @@
+import type { Classes } from "../../core/codec/kinds.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
-import { TreeDecoder } from "../../core/codec/tree-decoder.ts";
-import type { Replica } from "../../core/simulation/simulation.ts";
+import { RichReader } from "../../core/codec/rich-reader.ts";
+import { PlainReplica } from "./plain-replica.ts";
 
-/** A client's copy of a room's state, or of its view of it. */
-export class RoomReplica<State = unknown> extends TreeDecoder implements Replica<State> {
-  /** A new value after each change, which shares its unchanged parts with the one before. */
-  get state(): State {
-    return this.value as State;
+/** A replica that takes any state from the start. */
+export class RoomReplica<State = unknown> extends PlainReplica<State> {
+  constructor(classes?: Classes) {
+    super();
+    enrich(this, classes);
   }
+}
 
-  hash(): number {
-    return hashPlain(this.copy());
-  }
+/** Lets a replica take any state. An instance of a class that is not among `classes` becomes a plain object. */
+export function enrich(replica: PlainReplica, classes: Classes = {}): void {
+  replica.openReader = (...given) => new RichReader(classes, ...given);
+  replica.hashOf = hashPlain;
 }
