@@ -55,14 +55,30 @@ function guardsIn(node: Node, child: Node | undefined): Omit<Guard, "home">[] {
         ? [{ test: node.left, body: [node], givesValue: true }]
         : [];
     case "BlockStatement":
-      return node.body.flatMap((earlier, at) =>
-        earlier.end <= child.start && earlier.type === "IfStatement" && leaves(earlier.consequent)
+      return node.body.flatMap((earlier, at): Omit<Guard, "home">[] => {
+        if (node.body[at + 1] === child && earlier.type === "VariableDeclaration")
+          return putBack(earlier.declarations[0], child);
+        return earlier.end <= child.start && earlier.type === "IfStatement" && leaves(earlier.consequent)
           ? [{ test: earlier.test, body: node.body.slice(at + 1), otherwise: earlier.consequent }]
-          : [],
-      );
+          : [];
+      });
     default:
       return [];
   }
+}
+
+/** In `const value = memo.get(key) ?? make(key); memo.set(key, value)`, the write changes nothing unless the test failed. */
+function putBack({ id, init }: ESTree.VariableDeclarator, next: Node): Omit<Guard, "home">[] {
+  if (init?.type !== "LogicalExpression" || next.type !== "ExpressionStatement") return [];
+  const put = next.expression;
+  const value =
+    put.type === "CallExpression"
+      ? put.arguments[1]
+      : "right" in put && put.operator === "="
+        ? put.right
+        : undefined;
+  const isSame = value?.type === "Identifier" && id.type === "Identifier" && value.name === id.name;
+  return isSame ? [{ test: init.left, body: [init.right, next], givesValue: true }] : [];
 }
 
 function leaves(node: Node | undefined): boolean {

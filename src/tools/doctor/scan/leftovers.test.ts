@@ -91,6 +91,7 @@ test.each<Case>([
     "const k = state.k % 9; if (m.size > 99) m.clear(); if (!m.has(k)) m.set(k, Math.sqrt(k)); state.a += m.get(k);",
   ],
   ["const m: any = {};", "state.a = m[state.k] ??= state.k * 2;"],
+  ["const m = new Map();", "const v = m.get(state.k) ?? state.k * 2; m.set(state.k, v); state.a = v;"],
   ["const m: any = {}; const f = (k) => m[k] || (m[k] = k + 1);", "state.a = f(state.k);"],
   [
     "const m: any = Object.create(null); function f(k) { if (!(k in m)) m[k] = k.length; return m[k]; }",
@@ -195,6 +196,9 @@ test.each<Case>([
   ["let n = 0; const next = () => §n++;", "if (state.a) { n = 0; state.x = next(); } else state.y = next();"],
   ["const C = { n: 0 }, on = { a() { C.n = 0; }, b(s) { s.id = §C.n++; } };", "on[state.k](state);"],
   ["let n = 0;", "switch (state.k) { case 1: n = 0; break; case 2: state.id = §n++; }"],
+  ["const m = new Map();", "const v = m.get(state.k) ?? 0; §m.set(state.k, v + 1); state.a = v;"],
+  ["const m = new Map();", "const v = m.get(state.k) ?? ctx.tick; §m.set(state.k, v); state.a = v;"],
+  ["const ids = [];", "if (!ids.includes(state.k)) §ids.push(state.k); state.a = ids.indexOf(state.k);"],
   ["let n = 0;", "if (n < 5) §n++; state.n = n;"],
   ["let hard = false;", "if (state.won) §hard = true; if (hard) state.n++;"],
   ["let hard = false;", "if (state.won && !hard) §hard = true; state.n = hard;"],

@@ -97,11 +97,7 @@ class Judge {
     if (write.kind === "match") {
       // A loop that runs until there is no match leaves the expression as it found it.
       const isLoopTest = ancestorsOf(this.#modules, write.path.site).some(
-        (node) =>
-          (/^(?:While|DoWhile|For)Statement/.test(node.type) &&
-            "body" in node &&
-            !isWithin(write, node.body as ESTree.Span)) ||
-          node.type === "DoWhileStatement",
+        (node) => "body" in node && "test" in node && node.test && isWithin(write, node.test),
       );
       return (
         isLoopTest || this.#writesTo(holder).some(({ kind, phase }) => kind !== "match" && phase === "play")
@@ -127,7 +123,10 @@ class Judge {
       if (!miss.isOnce || probes.length > 0) {
         const countsOn =
           isNamed(write.cell) && carried.some((read) => isWithin(read, miss.span) && !isProbe(read));
-        if (countsOn || (this.buildsOnOld(write) && write.kind !== "append")) return false;
+        // A list may grow to a length, but not in the order in which its items are first asked for.
+        const grows =
+          miss.isOnce || (probes.length > 0 && probes.every(({ path }) => "property" in path.site));
+        if (countsOn || (this.buildsOnOld(write) && !(write.kind === "append" && grows))) return false;
       }
       // Nothing else may ask what has been filled so far.
       const isKeyed = probes.some(({ kind }) => kind !== "whole");
