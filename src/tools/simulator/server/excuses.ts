@@ -2,7 +2,7 @@
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
 import { MAY_FORGET_MS } from "../../../runtime/store.ts";
 import { MOVED } from "./rules.ts";
-import type { BotTrace, Fault, StoreChange, Trace } from "./trace.ts";
+import type { BotTrace, Deploy, Fault, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
 const WRITE_BACK_MS = MAY_FORGET_MS + 1000;
@@ -82,6 +82,24 @@ export function maySeemNew({ deploys, losses, processes }: Trace, code: string, 
       processes.some(
         (each) => each.code === code && (each.upAtMs ?? Infinity) > atMs && each.bornAtMs < byMs,
       ),
+  );
+}
+
+/** Whether by a given time the store had forgotten a deploy, and each node with its code had gone. */
+export function isDeployLost(
+  trace: Trace,
+  { code, atMs, startedAtMs = Infinity }: Deploy,
+  byMs: number,
+): boolean {
+  const hasGone = (number: number): boolean =>
+    trace.faults.some(
+      ({ kind, process, fromMs }) => process === number && /kill|stop/.test(kind) && fromMs < byMs,
+    );
+  return (
+    trace.losses.some((loss) => loss.sinceMs <= startedAtMs && loss.atMs >= atMs && loss.atMs < byMs) &&
+    trace.processes.every(
+      (each) => each.code !== code || (each.upAtMs ?? Infinity) > byMs || hasGone(each.number),
+    )
   );
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { maySeemNew } from "../excuses.ts";
+import { isDeployLost, maySeemNew } from "../excuses.ts";
 import type { StoreChange, Trace } from "../trace.ts";
 
 /** A room goes from one code to another. `claimedAtMs` is when its node can have decided so, at the earliest. */
@@ -16,7 +16,10 @@ export function noStateUnderOlderCode(trace: Trace): void {
   for (const { write, from, to, claimedAtMs } of migrationsIn(trace)) {
     // A deploy takes effect at some time between the operator's word and its first start.
     const since = deploys.findLastIndex(
-      ({ code, startedAtMs = Infinity }) => code === from && startedAtMs < claimedAtMs,
+      (deploy) =>
+        deploy.code === from &&
+        (deploy.startedAtMs ?? Infinity) < claimedAtMs &&
+        !(deploy.isRollback && isDeployLost(trace, deploy, claimedAtMs)),
     );
     const isForward = deploys.slice(since + 1).some(({ code, atMs }) => code === to && atMs <= write.atMs);
     const version = (code: string): number => deploys.findIndex((deploy) => deploy.code === code) + 1;
