@@ -95,6 +95,16 @@ export class Peer {
     return hello.instance === this.acks.instance && hello.attempt < this.#attempt;
   }
 
+  /** Whether this hello is from another page that only comes back by itself, while this one is linked. */
+  isKeptFrom({ instance, roomId }: Hello): boolean {
+    return (
+      this.channel !== undefined &&
+      !this.isSpectator &&
+      roomId !== undefined &&
+      instance !== this.acks.instance
+    );
+  }
+
   /** Picks up where the client says that it stands. */
   resume(hello: Hello, acks: Acks): void {
     // A page that crashed could not note what it had; repeating nothing is the lesser harm.

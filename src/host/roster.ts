@@ -275,7 +275,7 @@ export class Roster {
       throw new Refusal("replaced", "This player has left, or is back on another page.");
     if (!peer) return undefined;
     const replaced = new Refusal("replaced", "This player has connected again from somewhere else.");
-    if (peer.hasOutlived(hello)) throw replaced;
+    if (peer.hasOutlived(hello) || peer.isKeptFrom(hello)) throw replaced;
     if (peer.channel) refuse(peer.channel.link, replaced);
     peer.unlink();
     peer.droppedAtMs = nowMs;

@@ -1,0 +1,12 @@
+import { expect, it } from "vitest";
+import { realmSite } from "../runtime/fixtures/realm-site.ts";
+
+it("lets no page that comes back by itself replace one that is connected", async () => {
+  const { join, run } = await realmSite();
+  const older = await join("ann");
+  older.route.drop();
+  const newer = await join("ann");
+  older.route.restore();
+  await run(2000);
+  expect([older.error?.code, newer.status]).toEqual(["replaced", "connected"]);
+});
