@@ -30,16 +30,17 @@ class RealTime extends Room {
   inputs = this.defineInput(Stick);
 
   /** Returns the entities in a plain array, which spares Colyseus the proxy around its own. */
-  play({ count, tickRate, cornered }, afterStep) {
+  play(rules, afterStep) {
+    const { count, tickRate } = rules;
     const entities = Array.from(
       { length: count },
-      (_, id) => new Entity(spawn(Math.random, sideOf(id, cornered))),
+      (_, id) => new Entity(spawn(Math.random, sideOf(id, rules))),
     );
     this.step = () => {
       for (let seat = 0; seat < this.clients.length; seat++) {
         for (const stick of this.inputs.get(this.clients[seat].sessionId)) steer(entities[seat], stick);
       }
-      for (let id = 0; id < count; id++) move(entities[id], 1 / tickRate, sideOf(id, cornered));
+      for (let id = 0; id < count; id++) move(entities[id], 1 / tickRate, sideOf(id, rules));
       afterStep?.();
       this.broadcastPatch();
     };

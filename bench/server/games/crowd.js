@@ -3,7 +3,8 @@ import { GAMES, isInSight, move, sideOf, spawn } from "./rules.js";
 
 /** One of the games with a `sight`, as a room that hides what is far away by `view` or by `interest`. */
 export function crowdRoom(game, hidesBy) {
-  const { count, players, tickRate, sight, cornered } = GAMES[game];
+  const rules = GAMES[game];
+  const { count, players, tickRate, sight } = rules;
   const center = ({ players, entities }, id) => entities[players.indexOf(id)];
   const hiding = {
     view(state, id) {
@@ -19,12 +20,12 @@ export function crowdRoom(game, hidesBy) {
       players: [],
       entities: Array.from({ length: count }, (_, id) => ({
         id,
-        ...spawn(Math.random, sideOf(id, cornered)),
+        ...spawn(Math.random, sideOf(id, rules)),
       })),
     }),
     tick(state, inputs, { dt }) {
       obey(state, inputs);
-      for (const entity of state.entities) move(entity, dt, sideOf(entity.id, cornered));
+      for (const entity of state.entities) move(entity, dt, sideOf(entity.id, rules));
       return state;
     },
     [hidesBy]: hiding[hidesBy],

@@ -2,16 +2,24 @@
 export const FIELD = 1024;
 export const MAX_SPEED = 100;
 export const CELLS = 64;
-/** Circles of these radii hold a tenth and a hundredth of the field, on average over where their centres may be. */
-const [TENTH, HUNDREDTH] = [0.195 * FIELD, 0.058 * FIELD];
+/** A circle of this radius holds a tenth of the field, on average over where its centre may be. */
+const SIGHT = 0.195 * FIELD;
 
 /** `inputRate` is for each player. A game with no `tickRate` runs at each server's default rates. */
 export const GAMES = {
   table: { rooms: 300, players: 2, inputRate: 1 / 6 },
   action: { rooms: 40, players: 4, inputRate: 30, tickRate: 60, count: 100 },
-  crowd: { rooms: 1, players: 64, inputRate: 10, tickRate: 20, count: 2000, sight: TENTH },
-  corner: { rooms: 1, players: 64, inputRate: 10, tickRate: 20, count: 2000, sight: TENTH, cornered: 600 },
-  throng: { rooms: 1, players: 500, inputRate: 10, tickRate: 20, count: 20_000, sight: HUNDREDTH },
+  crowd: { rooms: 1, players: 64, inputRate: 10, tickRate: 20, count: 2000, sight: SIGHT },
+  corner: { rooms: 1, players: 64, inputRate: 10, tickRate: 20, count: 2000, sight: SIGHT, cornered: 600 },
+  throng: {
+    rooms: 1,
+    players: 500,
+    inputRate: 10,
+    tickRate: 20,
+    count: 20_000,
+    sight: SIGHT,
+    field: FIELD * Math.sqrt(10),
+  },
   heavy: { players: 2, inputRate: 10, tickRate: 20, count: 100 },
 };
 
@@ -19,8 +27,8 @@ const TURN = 0.02;
 export const [COS, SIN] = [Math.cos(TURN), Math.sin(TURN)];
 
 /** The side of the square that an entity keeps to. A game's first `cornered`, the players' among them, have a sixteenth of the field. */
-export function sideOf(id, cornered = 0) {
-  return id < cornered ? FIELD / 4 : FIELD;
+export function sideOf(id, { cornered = 0, field = FIELD }) {
+  return id < cornered ? field / 4 : field;
 }
 
 export function spawn(random, side = FIELD) {

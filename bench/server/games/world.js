@@ -5,14 +5,15 @@ import { GameRunner } from "./code-gen/runner.ts";
 import name from "./name.js";
 import { COS, GAMES, SIN, sideOf, spawn, steer } from "./rules.js";
 
-const { count, players, tickRate, sight, cornered } = GAMES[name];
+const rules = GAMES[name];
+const { count, players, tickRate, sight } = rules;
 
 class Simulate {
   constructor(inputs, entities, random, bodies, body) {
     Object.assign(this, { inputs, bodies, body });
     const draw = () => random.getFloat();
     for (let made = 0; made < count; made++) {
-      const prefab = Prefab.create(entities).with(Body, spawn(draw, sideOf(made, cornered)));
+      const prefab = Prefab.create(entities).with(Body, spawn(draw, sideOf(made, rules)));
       (made < players ? prefab.with(Pilot, { slot: made }) : prefab).build();
     }
   }
@@ -27,7 +28,7 @@ class Simulate {
       const speedY = vx[entity] * SIN + vy[entity] * COS;
       const nextX = x[entity] + speedX * dt;
       const nextY = y[entity] + speedY * dt;
-      const side = sideOf(entity, cornered);
+      const side = sideOf(entity, rules);
       const isInsideX = nextX >= 0 && nextX <= side;
       const isInsideY = nextY >= 0 && nextY <= side;
       vx[entity] = isInsideX ? speedX : -speedX;

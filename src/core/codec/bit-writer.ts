@@ -50,23 +50,31 @@ export class BitWriter {
     this.#offset = offset;
   }
 
-  /** Writes a 1 in `flagBits` bits, if any, and then `count` bits from the top of `source[start]`, which end in zeros. */
+  /** Writes the low `flagBits` bits of 1, up to 2, and then `count` bits from the top of `source[start]`, which end in zeros. */
   segment(flagBits: number, source: Int32Array, start: number, count: number): void {
-    this.bits(1, flagBits);
-    while (this.#offset + (count >> 3) + 8 > this.#lastOffset) this.#grow();
+    while (((this.#offset + (count >> 3) + 8) | 0) > this.#lastOffset) this.#grow();
     const view = this.#view;
-    const free = this.#freeBits;
+    let used = (32 - this.#freeBits + flagBits) | 0;
     let pending = this.#pending;
     let offset = this.#offset;
+    const flag = ((flagBits + 1) >> 1) << -used;
+    if (used <= 32) pending |= flag;
+    if (used >= 32) {
+      view.setInt32(offset, pending);
+      offset = (offset + 4) | 0;
+      used &= 31;
+      pending = used === 0 ? 0 : flag;
+    }
     let at = start;
-    for (let left = (count + 32 - free) >> 5; left > 0; left--) {
-      const word = source[at++];
-      view.setInt32(offset, pending | (word >>> (32 - free)));
-      pending = (word << (free - 1)) << 1;
+    for (const end = (start + ((count + used) >> 5)) | 0; at < end; at = (at + 1) | 0) {
+      const word = source[at];
+      view.setInt32(offset, pending | (word >>> used));
+      pending = (word << (31 - used)) << 1;
       offset = (offset + 4) | 0;
     }
-    this.#pending = (at - start) << 5 < count ? pending | (source[at] >>> (32 - free)) : pending;
-    this.#freeBits = 32 - ((count - free) & 31);
+    // The last word is taken only if it has not been yet. Which it is cannot be foreseen, so a mask is faster than a branch.
+    this.#pending = pending | ((source[at] >>> used) & ((((at - start) << 5) - count) >> 31));
+    this.#freeBits = (32 - ((count + used) & 31)) | 0;
     this.#offset = offset;
   }
 

@@ -10,7 +10,7 @@ import { type FeedUpdate, NO_CHANGE, type StateFeed } from "../../core/simulatio
 import { checkReturned } from "./check-returned.ts";
 import { RowChain, RowKit } from "./crowd/row-chain.ts";
 import { RowPool } from "./crowd/row-pool.ts";
-import { Table, tableOfView } from "./crowd/table.ts";
+import { Table, tableOfView, thingKeysOf } from "./crowd/table.ts";
 import { FrozenCopy } from "./frozen-copy.ts";
 import { RoomInterest } from "./interest/room-interest.ts";
 import type { RoomDefinition } from "./room-definition.ts";
@@ -25,12 +25,14 @@ const MIN_LENT_BYTES = 16_384;
 interface Reading {
   readonly branches: readonly Branch<TreeChain, Tree>[];
   readonly rowChains: Map<string, RowChain>;
+  /** Of the other views that hold many things. */
+  readonly thingKeys: Map<string, readonly unknown[]>;
   readonly faults: Map<string, unknown>;
 }
 
 /**
  * The feed of a room with `view` or `interest`. Each viewer's bytes are written from the values of its own views: by
- * a `RowChain` if they hold many things, and otherwise by a chain that equal views share.
+ * a `RowChain` if many things come and go in them, and otherwise by a chain that equal views share.
  */
 export class ViewFeed implements StateFeed {
   readonly #pool: ChainPool<TreeChain, Tree>;
@@ -39,6 +41,7 @@ export class ViewFeed implements StateFeed {
   /** Made for the first view that needs it. */
   #rowKit: RowKit | undefined;
   #rowChains = new Map<string, RowChain>();
+  #thingKeys: Reading["thingKeys"] = new Map();
   #hasBeenWrittenTo = false;
 
   constructor(
@@ -61,24 +64,26 @@ export class ViewFeed implements StateFeed {
   advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
     this.#interest?.refresh(this.state);
     this.#rowKit?.pool.turn();
-    const { branches, rowChains, faults } =
+    const { branches, rowChains, thingKeys, faults } =
       this.#tryReadLent(tick, viewers) ??
       this.#read(this.#frozenCopy.of(this.state), tick, viewers, this.#frozenCopy);
     if (this.#interest?.fault) faults.set(SERVER_ID, this.#interest.fault);
-    const deltas = new Map<string, Uint8Array>();
+    const deltas = new Map<string, Uint8Array | undefined>();
     for (const { chain, view, viewers: members } of branches) {
       if (view === undefined) continue;
       const delta = mayOmit && chain.isAt(view) ? NO_CHANGE : chain.advance(view);
       for (const viewer of members) deltas.set(viewer, delta);
     }
     this.#rowChains = rowChains;
+    this.#thingKeys = thingKeys;
     this.#rowKit?.pool.encode();
     for (const [viewer, chain] of rowChains) deltas.set(viewer, chain.write(mayOmit));
+    // A snapshot makes a chain forget its strings.
+    const snapshot = (viewer: string): Uint8Array | undefined =>
+      deltas.has(viewer) ? (rowChains.get(viewer) ?? this.#pool.detach(viewer))?.snapshot() : undefined;
     return {
-      delta: (viewer) => deltas.get(viewer),
-      // A snapshot makes a chain forget its strings.
-      snapshot: (viewer) =>
-        deltas.has(viewer) ? (rowChains.get(viewer) ?? this.#pool.detach(viewer))?.snapshot() : undefined,
+      delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer),
+      snapshot,
       faults,
     };
   }
@@ -106,24 +111,29 @@ export class ViewFeed implements StateFeed {
   /** `copy` is what made `shown`, if that is a copy. */
   #read(shown: unknown, tick: number, viewers: readonly string[], copy?: FrozenCopy): Reading {
     const rowChains = new Map<string, RowChain>();
+    const thingKeys: Reading["thingKeys"] = new Map();
     const faults = new Map<string, unknown>();
     this.#interest?.show(shown);
-    const branches = this.#pool.regroup(tick, viewers, (viewer, chain) => {
-      try {
-        const view = copy
-          ? copy.guard(() => this.#view(shown, viewer, tick))
-          : this.#view(shown, viewer, tick);
-        const rowChain = this.#planRows(viewer, view);
-        if (rowChain === undefined)
-          return this.definition.precision.round(this.capture.read(view, "view", chain.root));
-        rowChains.set(viewer, rowChain);
-        return LEFT;
-      } catch (thrown) {
-        faults.set(viewer, explained(thrown));
-        return undefined;
-      }
-    });
-    return { branches, rowChains, faults };
+    const branches = this.#pool.regroup(
+      tick,
+      this.#interest?.inOrderOfPlace(viewers) ?? viewers,
+      (viewer, chain) => {
+        try {
+          const view = copy
+            ? copy.guard(() => this.#view(shown, viewer, tick))
+            : this.#view(shown, viewer, tick);
+          const rowChain = this.#planRows(viewer, view, thingKeys);
+          if (rowChain === undefined)
+            return this.definition.precision.round(this.capture.read(view, "view", chain.root));
+          rowChains.set(viewer, rowChain);
+          return LEFT;
+        } catch (thrown) {
+          faults.set(viewer, explained(thrown));
+          return undefined;
+        }
+      },
+    );
+    return { branches, rowChains, thingKeys, faults };
   }
 
   #view(shown: unknown, viewer: string, tick: number): unknown {
@@ -136,11 +146,17 @@ export class ViewFeed implements StateFeed {
     return checkReturned(view, "view", "Return null to show nothing.");
   }
 
-  /** The chain for a view that holds many things. */
-  #planRows(viewer: string, view: unknown): RowChain | undefined {
+  /** The chain for a view of many things, once any has come or gone. Until then others are likely to have the same view. */
+  #planRows(viewer: string, view: unknown, thingKeys: Reading["thingKeys"]): RowChain | undefined {
     const known = this.#rowChains.get(viewer);
     const table = view instanceof Table ? view : tableOfView(view, known?.sent);
     if (table === undefined) return undefined;
+    if (known === undefined && table !== view) {
+      const keys = thingKeysOf(table);
+      const old = this.#thingKeys.get(viewer) ?? keys;
+      thingKeys.set(viewer, keys);
+      if (keys.length === old.length && keys.every((key, index) => key === old[index])) return undefined;
+    }
     const { quantizer, rule } = this.definition.precision;
     this.#rowKit ??= new RowKit(new RowPool(this.capture, quantizer), this.writer, rule);
     const chain = known ?? new RowChain(this.#rowKit);

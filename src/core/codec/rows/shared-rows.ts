@@ -5,7 +5,15 @@ import type { Quantizer } from "../quantizer.ts";
 import { HEADER, Segments } from "./segments.ts";
 
 // A row's record. What `splice` needs comes first.
-const [START, END, SEGMENT, TWIN, SOURCE, FAMILY, SIBLING, CARRIED, STRIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+const START = 0;
+const END = 1;
+const SEGMENT = 2;
+const TWIN = 3;
+const SOURCE = 4;
+const FAMILY = 5;
+const SIBLING = 6;
+const CARRIED = 7;
+const STRIDE = 8;
 /** A row is compared with no more than this many others, in case each viewer has its own version. */
 const MOST_SIBLINGS = 8;
 const header = HEADER;
@@ -156,10 +164,10 @@ export class SharedRows {
     let order = FIRST_RUN_ORDER;
     for (let index = 0; index < length; index++) {
       const at = (rows[index] * STRIDE) | 0;
-      const end = records[at + END];
-      let cell = records[at + START];
-      rows[index] = records[at + TWIN];
-      for (let segment = records[at + SEGMENT]; words[segment] < end; ) {
+      const end = records[(at + END) | 0];
+      let cell = records[(at + START) | 0];
+      rows[index] = records[(at + TWIN) | 0];
+      for (let segment = records[(at + SEGMENT) | 0]; words[segment] < end; ) {
         run = (run + words[segment] - cell) | 0;
         let flagBits = run === 0 ? 1 : 2;
         if (run !== 0 && run !== lastRun) {
@@ -168,10 +176,10 @@ export class SharedRows {
           lastRun = run;
           flagBits = 0;
         }
-        const bitCount = words[segment + 2];
-        writer.segment(flagBits, words, segment + header, bitCount);
+        const bitCount = words[(segment + 2) | 0];
+        writer.segment(flagBits, words, (segment + header) | 0, bitCount);
         run = 0;
-        cell = words[segment + 1];
+        cell = words[(segment + 1) | 0];
         segment = (segment + header + ((bitCount + 31) >> 5)) | 0;
       }
       run = (run + end - cell) | 0;

@@ -12,6 +12,7 @@ function herd(view: Room<any>["view"], moves = (_tick: number) => true, members:
   const room = runRoom({
     init: () => ({ rows: Array.from({ length: 500 }, (_, id) => ({ id, x: id, tags: ["a"] })) }),
     tick(state, _inputs, { tick }) {
+      if (tick === 1) state.rows.pop();
       if (moves(tick)) for (const row of state.rows) row.x += 0.3;
       return state;
     },

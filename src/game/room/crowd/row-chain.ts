@@ -67,15 +67,15 @@ export class RowChain {
     this.#next = this.#plan(view, this.sent, this.#kit.rule);
   }
 
-  /** The delta to what was planned, once the pool has encoded. It is a snapshot if the view has a new table. */
-  write(mayOmit: boolean): Uint8Array {
+  /** The delta to what was planned, once the pool has encoded. If the view has a new table there is none, and only a snapshot will do. */
+  write(mayOmit: boolean): Uint8Array | undefined {
     const { pool, writer } = this.#kit;
     const list = this.#nextList;
     const patch = this.#patch;
     this.#nextList = this.#list;
     this.#list = list;
     this.sent = this.#next;
-    if (this.#needsSnapshot) return this.snapshot();
+    if (this.#needsSnapshot) return undefined;
     if (mayOmit && patch === undefined && pool.cells.areStill(list)) {
       pool.carry(list);
       return NO_CHANGE;
@@ -152,10 +152,18 @@ export class RowChain {
   ): void {
     const list = this.#nextList;
     const oldRows = this.#list.rows;
-    list.reserve(values.length);
+    const { followers } = this.#kit.pool;
+    const rows = list.reserve(values.length);
+    const first = list.length;
     for (let index = 0; index < values.length; index++) {
-      const source = sources[index];
-      if (source >= 0) this.#follow(oldRows[oldFirst + source], values[index], index, changes);
+      const source = sources[index] < 0 ? -1 : oldRows[(oldFirst + sources[index]) | 0];
+      // Most rows have been seen by another viewer already, as the very same object.
+      if (source >= 0 && followers[2 * source] === values[index]) {
+        rows[(first + index) | 0] = followers[2 * source + 1] as number;
+        continue;
+      }
+      list.length = first + index;
+      if (source >= 0) this.#follow(source, values[index], index, changes);
       else {
         const inner = rule?.within(
           kind && String(kind.tag === "Map" ? keyOfText(keys[index] as string) : keys[index]),
@@ -166,13 +174,13 @@ export class RowChain {
         );
       }
     }
+    list.length = first + values.length;
   }
 
   #follow(source: number, value: unknown, index: number, changes: Changes): void {
     const { pool } = this.#kit;
     const list = this.#nextList;
-    // Most rows have been seen by another viewer already, as the very same object.
-    const row = pool.followers[source] === value ? pool.successors[source] : pool.follow(source, value);
+    const row = pool.follow(source, value);
     list.rows[list.length++] = row;
     const step = pool.current.steps[row];
     if (step !== undefined) changes.push(index, step);

@@ -26,11 +26,17 @@ class Generation {
 export class RowPool {
   readonly cells = new SharedRows();
   current = new Generation();
-  /** By old row: the first value that followed it in this update, and the row that it became. */
+  /**
+   * A pair for each old row: the first value that followed it in this update, if it took no step, and the row that the
+   * first became. They lie side by side since to fetch them from memory is most of what a shared row costs.
+   */
   readonly followers: unknown[] = [];
-  successors = new Int32Array(0);
   #old = new Generation();
   #oldCount = 0;
+  /** By old row: the first value that followed it, if it took a step. */
+  readonly #reshapers = new Map<number, unknown>();
+  /** The values that have entered a view in this update. After a reload, all enter every view at once. */
+  readonly #entries = new Map<unknown, { row: number; step: Step & { op: typeof INSERT } }>();
   readonly #progress: Progress = { numbers: this.cells.values, count: 0, bytes: 0 };
   /** For patches that are written only to learn how they move cells. */
   readonly #scrap = new BitWriter();
@@ -45,7 +51,6 @@ export class RowPool {
     this.#oldCount = this.cells.count;
     this.cells.turn();
     [this.#old, this.current] = [this.current, this.#old];
-    if (this.successors.length < this.#oldCount) this.successors = new Int32Array(2 * this.#oldCount);
     this.clear();
   }
 
@@ -53,38 +58,46 @@ export class RowPool {
   clear(): void {
     const { followers } = this;
     this.cells.clear();
-    while (followers.length < this.#oldCount) followers.push(undefined);
+    while (followers.length < 2 * this.#oldCount) followers.push(undefined);
     followers.fill(undefined);
+    this.#reshapers.clear();
+    this.#entries.clear();
   }
 
   /** Adds to `list` a row for a value that its reader lacks, and returns the step that inserts it. */
   enter(list: RowList, value: unknown, key: unknown, isKeySent: boolean, rule: Rule | undefined): Step {
-    const like = list.length > 0 ? this.current.items[list.rows[list.length - 1]] : undefined;
-    const item = this.#read(value, like, undefined, rule);
-    const cell = this.cells.reserve(0);
-    const row = this.cells.enter(countOf(item), familyOf(key));
-    this.#describe(row, item, rule, undefined);
-    list.rows[list.length++] = row;
-    return { op: INSERT, item, cell, key: isKeySent ? (key as string) : undefined };
+    const sentKey = isKeySent ? (key as string) : undefined;
+    let entry = this.#entries.get(value);
+    if (entry === undefined || entry.step.key !== sentKey || this.current.rules[entry.row] !== rule) {
+      const like = list.length > 0 ? this.current.items[list.rows[list.length - 1]] : undefined;
+      const item = this.#read(value, like, undefined, rule);
+      const cell = this.cells.reserve(0);
+      entry = {
+        row: this.cells.enter(countOf(item), familyOf(key)),
+        step: { op: INSERT, item, cell, key: sentKey },
+      };
+      this.#describe(entry.row, item, rule, undefined);
+      this.#entries.set(value, entry);
+    }
+    list.rows[list.length++] = entry.row;
+    return entry.step;
   }
 
   /** The row for a value that takes the place of an old row. */
   follow(source: number, value: unknown): number {
-    const { cells, current } = this;
+    const { cells, current, followers } = this;
+    const known = (followers[2 * source + 1] as number | undefined) ?? -1;
+    if (known >= 0 && (followers[2 * source] ?? this.#reshapers.get(source)) === value) return known;
     const old = this.#old.items[source];
     const rule = this.#old.rules[source];
     const item = this.#read(value, old, old, rule);
-    const isFirst = this.followers[source] === undefined;
-    if (!isFirst) {
-      const known = this.successors[source];
-      if (isSameStructure(item, current.items[known]) && cells.hasReserved(known)) return known;
-    }
+    if (known >= 0 && isSameStructure(item, current.items[known]) && cells.hasReserved(known)) return known;
     const row = item === old ? cells.follow(source) : this.#reshape(source, item);
     if (item === old) this.#describe(row, item, rule, undefined);
-    if (isFirst) {
-      this.followers[source] = value;
-      this.successors[source] = row;
-    }
+    if (known >= 0) return row;
+    followers[2 * source + 1] = row;
+    if (current.steps[row] === undefined) followers[2 * source] = value;
+    else this.#reshapers.set(source, value);
     return row;
   }
 

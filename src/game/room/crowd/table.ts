@@ -43,6 +43,12 @@ export function tableOfView(view: unknown, sent: SentTable | undefined): Table |
     : undefined;
 }
 
+/** The keys of the things in a view's table. */
+export function thingKeysOf({ keys, values, holdsTables }: Table): readonly unknown[] {
+  if (!holdsTables) return keys;
+  return ([] as unknown[]).concat(...values.map((value) => (value instanceof Table ? value.keys : [])));
+}
+
 function tableOf(value: unknown, wasTable: boolean): Table | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   const least = wasTable ? 0 : MIN_ROWS;

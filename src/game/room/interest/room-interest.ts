@@ -12,7 +12,15 @@ import { describeMisplaced, readPlace } from "./place.ts";
 type Fields = Readonly<Record<string, unknown>>;
 
 /** For each collection, the indices of the things that one viewer has in sight. */
-type Sight = readonly (readonly number[])[];
+type Seen = readonly (readonly number[])[];
+
+interface Sight {
+  readonly seen: Seen;
+  readonly strip: number;
+  readonly x: number;
+}
+
+const NOWHERE: Sight = { seen: [], strip: 0, x: 0 };
 
 /** Applies a room's `interest`. */
 export class RoomInterest {
@@ -53,6 +61,13 @@ export class RoomInterest {
     }
   }
 
+  /** The viewers in strips across the map, by where they last were. Neighbours see the same things, which are then in the cache. */
+  inOrderOfPlace(viewers: readonly string[]): string[] {
+    const placed = viewers.map((viewer) => ({ viewer, sight: this.#oldSights.get(viewer) ?? NOWHERE }));
+    placed.sort((a, b) => a.sight.strip - b.sight.strip || a.sight.x - b.sight.x || 0);
+    return placed.map(({ viewer }) => viewer);
+  }
+
   /** Takes the state as game code may see it: the objects themselves, or a copy. No viewer has looked at it yet. */
   show(shown: unknown): void {
     this.#shown = shown as Fields;
@@ -82,10 +97,10 @@ export class RoomInterest {
     return new Table(shape, shape.keys, values, true);
   }
 
-  #sightOf(viewer: string): Sight {
+  #sightOf(viewer: string): Seen {
     // A misspelt name must not leave the real collection unfiltered.
     if (this.#missing) throw this.#missing;
-    const { axes, center } = this.#rules;
+    const { axes, center, radius } = this.#rules;
     const eye = center(this.#shown, viewer) ?? null;
     const place = this.#center;
     if (!readPlace(eye, axes, place, 0)) {
@@ -97,11 +112,15 @@ export class RoomInterest {
           "Return a thing with the fields of `interest.position`, or undefined for a player who is nowhere.",
       );
     }
-    const seen = this.#oldSights.get(viewer);
+    const { seen } = this.#oldSights.get(viewer) ?? NOWHERE;
     const sight = this.#collections.map((collection, at) =>
-      collection.inSightOf(place[0], place[1], seen?.[at] ?? []),
+      collection.inSightOf(place[0], place[1], seen[at] ?? []),
     );
-    this.#sights.set(viewer, sight);
+    this.#sights.set(viewer, {
+      seen: sight,
+      strip: Math.floor(place[1] / radius / 2) || 0,
+      x: place[0] || 0,
+    });
     return sight;
   }
 }

@@ -116,7 +116,8 @@ export class Bot {
 
   #observe(): void {
     const { tick, confirmed } = this.client;
-    this.trace.observations.push({ tick, confirmedTick: confirmed.tick, hash: confirmed.hash });
+    const seen = this.#game.hashFor && confirmed.state;
+    this.trace.observations.push({ tick, confirmedTick: confirmed.tick, hash: confirmed.hash, seen });
   }
 
   #endStall(): void {

@@ -1,5 +1,6 @@
+import { hashPlain } from "../../../core/codec/plain-hash.ts";
 import { type Client, type LoadedGame, loadGame } from "../../testing/index.ts";
-import { LOG_LENGTH, type LogEntry } from "./rules.ts";
+import { LOG_LENGTH, type LogEntry, MOTES, SIGHT } from "./rules.ts";
 
 /** One player's place in a state. */
 export interface Walker {
@@ -19,6 +20,8 @@ export interface SampleGame {
   /** The records after the first `from`. */
   readLog(state: unknown, from: number): LogEntry[];
   walkerOf(state: unknown, client: Client): Walker;
+  /** In a game with `interest`: the hash of the server's state as it should be for a player who holds `seen`. */
+  hashFor?(state: unknown, id: string, seen: unknown): number;
 }
 
 interface RoomState {
@@ -27,12 +30,16 @@ interface RoomState {
   readonly walkers: Record<string, Walker>;
 }
 
+interface CrowdedState extends RoomState {
+  readonly motes: readonly { readonly id: number; readonly x: number; readonly y: number }[];
+}
+
 interface WorldState {
   readonly Log: { readonly count: number; readonly cells: Uint32Array };
   readonly Walker: { readonly x: Int32Array; readonly dx: Int32Array };
 }
 
-/** Builds the room and the world from the sources in `fixtures`, and each again with a history, which a reload takes away. */
+/** Builds the room and the world from the sources in `fixtures`, and each again with a history, which a reload takes away. The last is the room with `interest`. */
 export async function loadSampleGames(fixtures: URL): Promise<SampleGame[]> {
   const versionsOf = (name: string): Promise<LoadedGame[]> =>
     Promise.all([`${name}.ts`, `${name}-edited.ts`].map((file) => loadGame(new URL(file, fixtures))));
@@ -64,5 +71,15 @@ export async function loadSampleGames(fixtures: URL): Promise<SampleGame[]> {
     ...game,
     versions: [await loadGame(new URL(`${game.kind}-rewinding.ts`, fixtures)), ...game.versions.slice(1)],
   }));
-  return [...games, ...(await Promise.all(rewinding))];
+  const crowded = { ...games[0], versions: await versionsOf("room-crowded"), hashFor: crowdedHashFor };
+  return [...games, ...(await Promise.all(rewinding)), crowded];
+}
+
+/** Whether a thing in the outer tenth is in sight depends on which ticks were sent, so there the client is believed. */
+function crowdedHashFor(state: CrowdedState, id: string, seen: CrowdedState): number {
+  const x = Math.abs(state.walkers[id]?.x) % MOTES;
+  const reachOf = (moteId: number): number =>
+    SIGHT * (seen.motes.some((mote) => mote.id === moteId) ? 1.1 : 1);
+  const motes = state.motes.filter((mote) => (mote.x - x) ** 2 + mote.y ** 2 <= reachOf(mote.id) ** 2);
+  return hashPlain({ ...state, motes });
 }

@@ -18,6 +18,8 @@ export class ObservedMatch {
   readonly #seatings: { readonly tick: number; readonly id: string; readonly slot: number | undefined }[] =
     [];
   readonly #versions: readonly LoadedGame[];
+  /** In a game with `interest`: the state after each tick. */
+  readonly #states: unknown[] = [];
   #version = 0;
 
   constructor(game: SampleGame, mode: Mode, seed: number, graceMs: number, blameStepsPerTurn: number) {
@@ -89,7 +91,10 @@ export class ObservedMatch {
     const { match } = this;
     const { hashes, log, healthyTicks } = this.#trace;
     await match.run(ticks);
-    while (hashes.length <= match.tick) hashes.push(match.hashAt(hashes.length));
+    while (hashes.length <= match.tick) {
+      if (this.#game.hashFor) this.#states.push(match.stateAt(hashes.length));
+      hashes.push(match.hashAt(hashes.length));
+    }
     for (const record of this.#game.readLog(match.state, log.length)) {
       const seating = this.#seatings.findLast(({ tick, slot }) => slot === record.who && tick <= record.tick);
       log.push({ ...record, id: seating?.id ?? String(record.who) });
@@ -120,7 +125,11 @@ export class ObservedMatch {
       ending: {
         status: client.status,
         // Ticks that change nothing are not sent.
-        lagTicks: client.confirmed.hash === match.hashAt(match.tick) ? 0 : match.tick - client.confirmed.tick,
+        lagTicks:
+          client.confirmed.hash ===
+          (game.hashFor?.(match.state, client.id, client.confirmed.state) ?? match.hashAt(match.tick))
+            ? 0
+            : match.tick - client.confirmed.tick,
         wantedDx,
         shown: game.walkerOf(client.state, client),
       },
@@ -131,6 +140,10 @@ export class ObservedMatch {
         ...ending,
         actual: game.walkerOf(match.stateAt(Math.min(tick, match.tick)), client),
       };
+    }
+    for (const { id, observations } of this.#trace.bots) {
+      for (const each of observations)
+        each.expectedHash = game.hashFor?.(this.#states[each.confirmedTick], id, each.seen);
     }
     const digest = createHash("sha256");
     for (const { client } of this.#bots) digest.update(Buffer.concat(match.received(client)));

@@ -29,6 +29,9 @@ export const STICKY = -444;
 export const TICK_RATE = 20;
 export const MAX_PLAYERS = 4;
 
+/** How many things the crowded room has, on a line of that length, and how far along it a walker sees. */
+export const [MOTES, SIGHT] = [40, 8];
+
 /** Equal for equal records. */
 export function keyOf({ tick, kind, who, note }: LogEntry): string {
   return `tick ${tick}: ${["join", "left", "timeout", `note ${note}`][kind]} of ${who}`;

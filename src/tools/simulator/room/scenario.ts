@@ -11,12 +11,15 @@ const ACTS = 90;
 const CALM: NetworkConditions = { latencyMs: 40 };
 const CALM_TICKS = 5 * TICK_RATE;
 
-/** Which game and sync a seed plays. Any twelve seeds in a row cover them all. */
+/** Which game and sync a seed plays. Any fifteen seeds in a row cover them all. */
 export function settingsOf(
   seed: number,
   games: readonly SampleGame[],
 ): { game: SampleGame; mode: (typeof MODES)[number] } {
-  return { game: games[seed % games.length], mode: MODES[seed % MODES.length] };
+  const game = games[seed % games.length];
+  const mode = MODES[seed % MODES.length];
+  // Rollback cannot hide anything.
+  return { game, mode: game.hashFor && mode === "rollback" ? "predict" : mode };
 }
 
 /** Plays the random troubles that a seed stands for, and then a calm. */

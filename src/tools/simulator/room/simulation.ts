@@ -16,7 +16,7 @@ export async function loadRoomSimulation(source: URL): Promise<SeededSimulation<
     play: (seed) => playScenario(seed, games),
     describe(seed) {
       const { game, mode } = settingsOf(seed, games);
-      return `${game.kind}${game.versions[0].game.settings.maxRewindMs ? " with a history" : ""}, ${mode}`;
+      return `${game.kind}${game.versions[0].game.settings.maxRewindMs ? " with a history" : ""}${game.hashFor ? " with interest" : ""}, ${mode}`;
     },
   };
 }

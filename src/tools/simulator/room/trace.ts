@@ -7,6 +7,9 @@ export interface Observation {
   readonly tick: number;
   readonly confirmedTick: number;
   readonly hash: number;
+  /** In a game with `interest`: the confirmed state, and then the hash that it should have had. */
+  readonly seen?: unknown;
+  expectedHash?: number;
 }
 
 /** A client as it stood once the network had been calm for a while. */
