@@ -131,7 +131,7 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   tickRate?: number;
   /** `"state"`, the default, streams the state; `"rollback"` streams inputs, and every client simulates. */
   sync?: SyncMode;
-  /** What a peer may know; nothing else is sent to it. `state` is frozen. Needs `sync: "state"`. */
+  /** What a peer may know; nothing else is sent to it. It may only read `state`. Needs `sync: "state"`. */
   view?(state: State, peerId: string, tick: number): unknown;
   /**
    * Sends each peer only the things near it. `view`, if there is one, is given that smaller state. Needs `sync: "state"`.
