@@ -1,4 +1,5 @@
-import { isPlainObject, pathStep } from "../../core/codec/plain-rules.ts";
+import { builtInOf, partsOf } from "../../core/codec/kinds.ts";
+import { childrenOf } from "../../core/codec/plain-rules.ts";
 import type { Realm } from "../../game/realm/realm.ts";
 import type { GameUnderTest } from "./game-under-test.ts";
 import { authorsName } from "./scan/walk.ts";
@@ -64,36 +65,36 @@ function note(variables: Record<string, unknown>): Noted[] {
     [...objectsIn(root, "", seen)].map(([object]) => ({
       object,
       variable,
-      keys: Array.isArray(object) ? [] : Object.keys(object),
-      values: Object.values(object),
+      keys: Array.isArray(object) || builtInOf(object) ? [] : Object.keys(object),
+      values: valuesOf(object),
     })),
   );
 }
 
 function hasChanged({ object, keys, values }: Noted): boolean {
-  const now = Object.values(object);
+  const now = valuesOf(object);
   if (now.length !== values.length || now.some((value, at) => !Object.is(value, values[at]))) return true;
   return keys.length > 0 && Object.keys(object).some((key, at) => key !== keys[at]);
 }
 
-/** The plain objects and arrays in a value, nearest first, with their paths. Maps are looked through. */
+function valuesOf(object: object): unknown[] {
+  const name = builtInOf(object);
+  if (name === undefined) return Object.values(object);
+  return name === "Map" ? partsOf(object).flat() : partsOf(object);
+}
+
+/** The objects in a value, nearest first, with their paths. */
 function* objectsIn(root: unknown, rootPath: string, seen: Set<object>): Generator<[object, string]> {
   const queue: [unknown, string][] = [[root, rootPath]];
   for (const [value, path] of queue) {
     if (typeof value !== "object" || value === null || seen.has(value)) continue;
     seen.add(value);
-    if (value instanceof Map) {
-      for (const item of value.values()) queue.push([item, path]);
-    } else if (Array.isArray(value)) {
-      yield [value, path];
-      for (let at = 0; at < value.length; at++) {
-        if (typeof value[at] === "object") queue.push([value[at], path + pathStep(at)]);
-      }
-    } else if (isPlainObject(value) && !hasGetter(value)) {
-      yield [value, path];
-      for (const [key, item] of Object.entries(value))
-        if (typeof item === "object") queue.push([item, path + pathStep(key)]);
-    }
+    const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+    if (!isList && hasGetter(value)) continue;
+    yield [value, path];
+    if (isList && !(Array.isArray(value) && value.some((item) => typeof item === "object"))) continue;
+    for (const [step, item] of childrenOf(value))
+      if (typeof item === "object") queue.push([item, path + step]);
   }
 }
 

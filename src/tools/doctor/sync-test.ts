@@ -25,10 +25,12 @@ export class SyncTest {
   readonly straight: Simulation;
   /** Every frame that has run. */
   readonly frames: Frame[] = [];
+  /** What each frame came to in the straight run, as `outcomeOf` gives it. */
+  readonly outcomes = new Map<Frame, string>();
+  readonly seed: Seed;
   /** The size of the largest save so far. */
   stateBytes: number;
   readonly #subject: GameUnderTest;
-  readonly #seed: Seed;
   readonly #firstSave: Uint8Array;
   readonly #firstStep: number;
   readonly #replays: Simulation[] = [];
@@ -42,7 +44,7 @@ export class SyncTest {
   constructor(subject: GameUnderTest, seed: Seed, straight: Simulation) {
     this.straight = straight;
     this.#subject = subject;
-    this.#seed = seed;
+    this.seed = seed;
     this.#firstStep = subject.counter.steps;
     this.#firstSave = straight.save();
     this.stateBytes = this.#firstSave.length;
@@ -89,8 +91,9 @@ export class SyncTest {
       const { message, place } = this.#subject.problemFrom(thrown);
       return `only the loaded game threw (${message}${place ? `, at ${place}` : ""})`;
     }
-    if (this.straight.hash() !== this.#twin.hash())
-      return this.straight.describeDifference(this.#twin) ?? "its hash differs";
+    const hash = this.straight.hash();
+    this.outcomes.set(frame, outcomeOf(emitted, hash));
+    if (hash !== this.#twin.hash()) return this.straight.describeDifference(this.#twin) ?? "its hash differs";
     if (isDeepStrictEqual(emitted, twinEmitted)) return undefined;
     const show = (events: readonly Emitted[]): string =>
       `[${events
@@ -104,7 +107,7 @@ export class SyncTest {
     const before = this.work;
     const saved = this.#twin.save();
     this.#twin.dispose();
-    this.#twin = this.#subject.open().restore(this.#seed, saved);
+    this.#twin = this.#subject.open().restore(this.seed, saved);
     this.#lastLoad = { saved, framesRun: this.frames.length };
     this.stateBytes = Math.max(this.stateBytes, saved.length);
     this.#reloads++;
@@ -113,7 +116,7 @@ export class SyncTest {
   }
 
   #replayFrom(game: Game, saved: Uint8Array, frames: readonly Frame[]): Simulation {
-    const simulation = game.restore(this.#seed, saved);
+    const simulation = game.restore(this.seed, saved);
     this.#replays.push(simulation);
     for (const frame of frames) simulation.step(frame);
     return simulation;
@@ -151,6 +154,11 @@ export class SyncTest {
       fields: differing.filter((name) => system === undefined || name.startsWith(`${system}.`)),
     };
   }
+}
+
+/** Equal for two ticks that emitted the same and left the same state. */
+export function outcomeOf(emitted: readonly Emitted[], hash: number): string {
+  return JSON.stringify([hash, emitted]);
 }
 
 /** Empty if the tick throws. */

@@ -4,6 +4,7 @@ import { type Entry, type Frame, SERVER_ID } from "../../core/simulation/frame.t
 import type { Game, Seed } from "../../core/simulation/game.ts";
 import type { Simulation, StateFeed } from "../../core/simulation/simulation.ts";
 import { isForbiddenUse } from "../../game/realm/forbidden.ts";
+import { Aliases } from "./aliases.ts";
 import { Constants } from "./constants.ts";
 import type { GameUnderTest } from "./game-under-test.ts";
 import { type Cast, Script, withoutMessages } from "./script.ts";
@@ -97,6 +98,7 @@ class Trial {
   readonly #syncTest: SyncTest;
   readonly #script: Script;
   readonly #feed: StateFeed;
+  readonly #aliases: Aliases;
   readonly #constants: Constants | undefined;
   /** The frame being run, for when it never ends. */
   #running: Frame | undefined;
@@ -115,7 +117,8 @@ class Trial {
     this.#findings = findings;
     const firstStep = subject.counter.steps;
     const realm = subject.openRealm();
-    this.#game = subject.open(realm);
+    this.#aliases = new Aliases(subject);
+    this.#game = subject.open(this.#aliases.watching(realm));
     const first = plan.start(this.#game);
     this.#constants = this.#game.settings.kind === "room" ? new Constants(subject, realm) : undefined;
     this.#syncTest = new SyncTest(subject, plan.seed, first);
@@ -267,7 +270,7 @@ class Trial {
       const bytesPerTick = this.#sentBytes / ticks;
       this.#findings.budget = { ticks, stateBytes, bytesPerTick, msPerTick: this.#steppingMs / ticks };
     }
-    const problem = this.#constants?.check(this.#syncTest);
+    const problem = this.#constants?.check(this.#syncTest) ?? this.#aliases.check(this.#syncTest);
     if (problem) this.#findings.problems.unshift(problem);
   }
 
