@@ -3,13 +3,12 @@ import { expect, it, onTestFinished } from "vitest";
 import { eventually, startServer } from "../src/adapters/node/fixtures/loopback.ts";
 import { virtualSite } from "../src/runtime/fixtures/virtual-site.ts";
 import { loadGame } from "../src/tools/testing/index.ts";
-import { blocksOf } from "./doc-pages.ts";
+import { filesOf } from "./doc-pages.ts";
 import { makeProject } from "./project.ts";
 
 /** Gives the path of each of the page's files. */
 function saveRecipes() {
-  const files = blocksOf("docs/lobbies.md").flatMap(({ name, code }) => (name ? [[name, code]] : []));
-  const { cwd } = makeProject(Object.fromEntries(files));
+  const { cwd } = makeProject(filesOf("docs/lobbies.md"));
   return (name: string) => join(cwd, name);
 }
 

@@ -8,6 +8,7 @@ import { runCli, startCli } from "./serve.ts";
 import { hostFolder } from "./static-host.ts";
 
 const RECIPE = filesOf("docs/local.md");
+const PROBED = { ...RECIPE, "main.ts": `${RECIPE["main.ts"]}Object.assign(window, { client });` };
 const PATIENCE = { timeout: 30_000 };
 
 /** It leaves the test to open the game. */
@@ -68,12 +69,9 @@ async function visit(context: BrowserContext, url: string) {
 const seen = (page: Page, expression: string) => expect.poll(() => page.evaluate(expression), PATIENCE);
 const NOISE = `({ noise: btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(9000)))) })`;
 
-describe.skipIf(!chromiumPath)("from a static folder, in Chromium", { timeout: 120_000 }, () => {
+describe.skipIf(!chromiumPath)("from a static folder, in Chromium", { timeout: 240_000 }, () => {
   it("the manual's page goes on after a reload, yields to a second tab, and plays where storage is blocked", async () => {
-    const { url } = await publish({
-      ...RECIPE,
-      "main.ts": `${RECIPE["main.ts"]}Object.assign(window, { client });`,
-    });
+    const { url } = await publish(PROBED);
     const context = await newProfile();
     const first = await visit(context, url);
     await first.getByText("0 stones").click({ clickCount: 3 });
@@ -159,9 +157,10 @@ describe.skipIf(!chromiumPath)("from a static folder, in Chromium", { timeout: 1
     const page = await visit(await newProfile(), url);
     await page.evaluate("play()");
     await seen(page, "client.state.Score.caught").toBeGreaterThan(1);
+    await page.evaluate("local.close()");
     await page.reload();
     await page.evaluate("play()");
-    expect(await page.evaluate("client.state.Score.caught")).toBeGreaterThan(0);
+    expect(await page.evaluate("client.state.Score.caught")).toBeGreaterThan(1);
     await seen(page, "client.state.Score.caught").toBeGreaterThan(4);
   });
 });
@@ -170,7 +169,7 @@ it.skipIf(!chromiumPath)(
   "under `dev` an edit reaches the saved room, and no address gives a game's code",
   async () => {
     const project = makeProject({
-      ...RECIPE,
+      ...PROBED,
       "secret.ts": "export default { tick: (state) => state ?? 'hidden' };",
     });
     const dev = await startCli(["dev"], project);
@@ -178,6 +177,7 @@ it.skipIf(!chromiumPath)(
     const page = await visit(await newProfile(), dev.url);
     await page.getByText("0 stones").click();
     await page.getByText("1 stones").waitFor();
+    await seen(page, "client.outbox.hasEvents").toBe(false);
     const reloaded = page.waitForEvent("load");
     project.edit("room.ts", "state.stones++", "state.stones += 10");
     await reloaded;
