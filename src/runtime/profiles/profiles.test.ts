@@ -22,6 +22,23 @@ describe("a profile", () => {
     },
   );
 
+  it("is saved by a resumed room, however long after the others it is read", async () => {
+    const { join, run, a, store, goldOf } = await realmSite({ graceMs: 500 });
+    const pages = [await join("ann"), await join("bob")];
+    pages[0].sendEvent({ spend: 30 });
+    await run(200);
+    const { readEntries } = store;
+    const read = Promise.withResolvers<void>();
+    store.readEntries = (namespace, id) =>
+      id === "ann" ? read.promise.then(() => readEntries(namespace, id)) : readEntries(namespace, id);
+    await a.kill();
+    for (const { route } of pages) route.drop();
+    await run(6000);
+    read.resolve();
+    await run(2000);
+    expect(await goldOf("ann")).toBe(70);
+  });
+
   it("comes back to the room that its player has only just left", async () => {
     const { join } = await realmSite();
     let ann = await join("ann");

@@ -49,7 +49,6 @@ export class HostedRoom {
   readonly #holder: RoomParts["holder"];
   readonly #waiters = new CommitWaiters();
   #outside: RoomOutside | undefined;
-  #isGone = false;
   #epoch: number;
   readonly #facts: RoomFacts;
   /** What the next write gives again to a store that has lost it. */
@@ -217,7 +216,8 @@ export class HostedRoom {
   /** Call it after anything that may have given the room something to do. */
   wake(isUrgent = false): void {
     this.#idle = undefined;
-    if (this.#isGone) return;
+    // It has left memory, or is still being opened: a tick would then save profiles that it does not yet hold.
+    if (this.#holder.rooms.get(this.id) !== this) return;
     this.#services.scheduler.wake(this.host, isUrgent);
     this.#holder.stir(this);
     this.updateStatus();
@@ -328,7 +328,6 @@ export class HostedRoom {
     );
     this.host.disconnect(clock.now(), hasEnded ? undefined : moved);
     this.#services.scheduler.forget(this.host);
-    this.#isGone = true;
     this.#holder.remove(this);
     this.#waiters.fail(beingSaved());
     this.#notify({ kind: "gone", hasEnded });

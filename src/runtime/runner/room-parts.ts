@@ -17,6 +17,8 @@ export interface RoomParts extends Pick<RoomSpec, "name" | "claimed"> {
 
 /** The runner that has a room in its memory. */
 export interface RoomHolder {
+  /** By id. */
+  readonly rooms: ReadonlyMap<string, HostedRoom>;
   /** The room may have something to write. */
   stir(room: HostedRoom): void;
   remove(room: HostedRoom): void;
