@@ -1,5 +1,6 @@
 import { createMatch } from "tickwork/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { AckTable } from "./ack-table.ts";
 import { gameFrom, range } from "./fixtures/matches.ts";
 
 const SOURCE = `export default {
@@ -55,4 +56,17 @@ describe("a page that returns with an event in doubt", () => {
     for (const _ of range(pages)) await visit("ann");
     expect(await comeBack()).toEqual([1, outcome]);
   });
+});
+
+test("a page is not forgotten while its event waits for a tick, or for the journal", () => {
+  const table = new AckTable(() => 100);
+  const present = new Map();
+  const crowd = range(70).map((n) => table.open(`player ${n}`, { instance: "one", firstEvent: 0 }));
+  for (const acks of crowd) acks.received++;
+  for (const { id } of crowd) table.depart(id, present);
+  for (const acks of crowd) table.settle(acks, 0, false);
+  table.depart("another", present);
+  expect(table.takeChanges()).toHaveLength(70);
+  table.depart("another", present);
+  expect([table.rows().length, table.forgottenTick]).toEqual([64, 100]);
 });

@@ -103,8 +103,10 @@ export class AckTable {
     if (kept?.length) this.#players.set(id, kept);
     const departed = [...this.#players.keys()].filter((other) => !present.has(other));
     for (const other of departed.slice(0, -DEPARTED_PLAYERS)) {
-      for (const { tick } of this.#players.get(other) ?? [])
-        this.forgottenTick = Math.max(this.forgottenTick, tick);
+      const pages = this.#players.get(other) ?? [];
+      // `forgottenTick` would miss an event that is settled later, and the journal would miss its row.
+      if (pages.some((acks) => acks.received > acks.settled || this.#changed.has(acks))) continue;
+      for (const { tick } of pages) this.forgottenTick = Math.max(this.forgottenTick, tick);
       this.#players.delete(other);
     }
   }
