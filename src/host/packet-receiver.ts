@@ -5,10 +5,10 @@ import { InputUnpacker } from "../core/protocol/input-numbers.ts";
 import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
 import { decodePayload } from "../core/protocol/payload.ts";
-import { Refusal } from "../core/protocol/refusal.ts";
 import { sightingOf, stampBehind } from "../core/protocol/sighting.ts";
 import type { Channel } from "./channel.ts";
 import type { Peer } from "./peer.ts";
+import { eventsTooFast } from "./refusals.ts";
 import type { Roster } from "./roster.ts";
 
 /** A stamp further ahead than this is brought back, so that nothing waits long. */
@@ -99,7 +99,7 @@ export class PacketReceiver implements LinkListener {
     const { acks } = peer;
     const window = eventWindow(options.limits);
     if (acks.received - acks.settled >= window.count || acks.unsettledBytes >= window.bytes)
-      throw new Refusal("rate-limit", "This client sent events faster than the game takes them.");
+      throw eventsTooFast();
     acks.received++;
     acks.unsettledBytes += bytes;
     const notBeforeTick = peer.scheduleEvent(tick, valid && game.paceKind(valid.data));

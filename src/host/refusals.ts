@@ -26,3 +26,7 @@ export function needsStateSync(): Refusal {
     'This game uses rollback, so each client must run its code. To play it over JSON, give it `sync: "state"`.',
   );
 }
+
+export function eventsTooFast(): Refusal {
+  return new Refusal("rate-limit", "This client sent events faster than the game takes them.");
+}

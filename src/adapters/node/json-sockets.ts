@@ -46,7 +46,7 @@ export class JsonSockets {
     };
     const listener = accept({
       send: (text) => webSocket.send(text),
-      ping: () => webSocket.ping(),
+      ping: (text) => webSocket.ping(text),
       close,
       get bufferedBytes() {
         return socket.writableLength;
@@ -66,7 +66,7 @@ export class JsonSockets {
     );
     webSocket.on(
       "pong",
-      hear(() => listener.pong()),
+      hear((data) => listener.pong(data)),
     );
     webSocket.on("error", () => {
       close();

@@ -53,6 +53,10 @@ export class Outbox {
     return this.#durable;
   }
 
+  get queuedBytes(): number {
+    return this.#queuedBytes;
+  }
+
   get sentTick(): number | undefined {
     return this.#events[0]?.sentTick;
   }
@@ -100,7 +104,7 @@ export class Outbox {
   }
 
   /** Starts on a new link, from the first event that the server does not have. */
-  resume({ limits, eventsReceived }: Welcome, nowMs: number): void {
+  resume({ limits, eventsReceived }: Pick<Welcome, "limits" | "eventsReceived">, nowMs: number): void {
     this.#limits = limits;
     const bucket = (rate: number): TokenBucket =>
       new TokenBucket(rate * RATE_SHARE, Math.max(1, rate), nowMs);

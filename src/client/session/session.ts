@@ -49,6 +49,8 @@ export interface SessionOwner {
   statusChanged(): void;
   outdated(): void;
   moved(): void;
+  /** Decides what becomes of the events that it holds as it is moved. By default they are rejected. */
+  readonly leftRoom?: ((settled: number | undefined) => void) | undefined;
   healed(report: string): void;
   waiting(waiting: Waiting): void;
   /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
@@ -181,8 +183,9 @@ export class Session {
 
   #move({ game, moved }: NonNullable<Control["redirect"]>): void {
     const { endpoints } = this.connection;
+    if (this.#owner.leftRoom) this.#owner.leftRoom(moved?.settled);
     // What it has sent since an earlier move has reached no room yet.
-    if (this.#wasWelcomed) this.outbox.abandon(moved?.settled);
+    else if (this.#wasWelcomed) this.outbox.abandon(moved?.settled);
     if (game !== endpoints.game) this.outbox.clearInput();
     this.movedFrom ??= endpoints.room ?? this.#askedRoom;
     this.eventsThrough = -1;

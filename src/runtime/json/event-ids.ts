@@ -1,15 +1,22 @@
+import type { Lineage } from "../../core/protocol/client-message.ts";
 import type { TickEvent } from "../../core/protocol/server-packet.ts";
+import { lastSharedTick } from "../../host/lineage.ts";
 
 /**
- * Names the game's events as `tick.later`, where `later` counts the tick's events after this one. So the last id that
- * a client has had tells whether it has all of that tick.
+ * Names the game's events as `epoch.tick.later`. The epoch is of the claim that sent the event, and `later` counts the
+ * tick's events after it. So the last id that a client has had tells whether a crash has undone that tick, and whether
+ * the client has all of it.
  */
 export class EventIds {
+  /** As much of the client's lineage as the id tells. With no id, it shares no tick with the room. */
+  readonly lineage: Lineage;
   readonly #tick: number;
   readonly #later: number;
 
-  constructor(lastEventId = "-1.0") {
-    [this.#tick, this.#later] = lastEventId.split(".").map(Number);
+  constructor(lastEventId?: string) {
+    const [epoch, tick = -1, later = 0] = lastEventId?.split(".").map(Number) ?? [];
+    this.lineage = lastEventId === undefined ? [] : [[epoch, 0]];
+    [this.#tick, this.#later] = [tick, later];
   }
 
   /** The tick through which the client has every event. */
@@ -17,14 +24,16 @@ export class EventIds {
     return this.#later === 0 ? this.#tick : this.#tick - 1;
   }
 
-  /** Leaves out those that the client has had. `events` are of whole ticks. */
-  name(events: readonly TickEvent[]): (TickEvent & { readonly id: string })[] {
+  /** Leaves out those that the client has had. `events` are of whole ticks, from a room of this lineage. */
+  name(events: readonly TickEvent[], lineage: Lineage = []): (TickEvent & { readonly id: string })[] {
     const named: (TickEvent & { readonly id: string })[] = [];
+    const epoch = lineage.at(-1)?.[0] ?? 0;
+    const hasPart = this.#later > 0 && this.#tick <= lastSharedTick(lineage, this.lineage);
     for (let at = events.length - 1, later = 0; at >= 0; at--) {
       const { tick } = events[at];
       later = events[at + 1]?.tick === tick ? later + 1 : 0;
-      const isHad = this.#later > 0 && tick === this.#tick && later >= this.#later;
-      if (!isHad) named.push({ ...events[at], id: `${tick}.${later}` });
+      const isHad = hasPart && tick === this.#tick && later >= this.#later;
+      if (!isHad) named.push({ ...events[at], id: `${epoch}.${tick}.${later}` });
     }
     return named.reverse();
   }

@@ -4,6 +4,7 @@ import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import { controlFrameBudget, Meter, tooManyPings } from "../../core/protocol/meter.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { TokenBucket } from "../../core/protocol/token-bucket.ts";
+import type { Clock } from "../clock.ts";
 import type { Services } from "../rooms/services.ts";
 import { type JsonLink, type JsonListener, Pinger } from "./json-link.ts";
 import { JsonSession } from "./json-session.ts";
@@ -36,7 +37,7 @@ export class JsonClient implements JsonListener {
     this.#options = options;
     this.#meter = new Meter(limits, clock.now());
     this.#controlFrames = controlFrameBudget(clock.now());
-    this.#pinger = new Pinger(link, clock, () =>
+    this.#pinger = new Pinger(link, clock, options.random, () =>
       this.refuse(new Refusal("too-slow", "This client answered no WebSocket ping for too long.", 0)),
     );
     this.#cancelHandshake = clock.setTimer(limits.handshakeMs, () =>
@@ -54,9 +55,9 @@ export class JsonClient implements JsonListener {
     });
   }
 
-  pong(): void {
+  pong(data: Uint8Array): void {
     this.#guard(() => {
-      if (this.#pinger.answer()) this.#wake();
+      if (this.#pinger.answer(decoder.decode(data))) this.#wake();
       else this.ping();
     });
   }
@@ -78,10 +79,15 @@ export class JsonClient implements JsonListener {
   }
 
   #greet(hello: JsonHello): void {
-    const { clock, random, accept } = this.#options;
+    const { random, limits, accept } = this.#options;
+    // A throw in one of the session's timers would end the process.
+    const clock: Clock = {
+      now: () => this.#options.clock.now(),
+      setTimer: (delayMs, run) => this.#options.clock.setTimer(delayMs, () => this.#guard(run)),
+    };
     this.#cancelHandshake();
     this.#session = new JsonSession(hello, {
-      ...{ clock, random, accept, wake: () => this.#wake() },
+      ...{ clock, random, limits, accept, wake: () => this.#wake() },
       bufferedBytes: () => this.#link.bufferedBytes,
       tell: (message) => this.#tell(message),
       end: (error, result) => (error ? this.refuse(error, result) : this.#close()),

@@ -1,78 +1,8 @@
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { gameFrom, range } from "../../host/fixtures/matches.ts";
-import { virtualSite } from "../fixtures/virtual-site.ts";
-import type { RuntimeOptions } from "../runtime.ts";
-import { JsonPlayer } from "./fixtures/json-player.ts";
-import { JsonGateway } from "./json-gateway.ts";
-
-const source = (members = "") => `export default {
-  init: () => ({ hands: {}, taken: [], story: [], held: null }),
-  tick(state, inputs, ctx) {
-    for (const input of inputs) {
-      if (input.kind === "join") state.hands[input.id] = "the hand of " + input.id;
-      if (input.kind === "join" || input.kind === "leave") state.story.push(input.reason ?? "join");
-      if (input.kind === "input") state.held = input.data;
-      if (input.kind !== "event") continue;
-      if (input.data.key) ctx.transfer(input.from, input.data);
-      else if (input.data.end) ctx.end("private", { announce: "over" });
-      else state.taken.push(input.data.toFixed() * 1);
-      if (typeof input.data === "number") for (const part of "abc") ctx.emit(part + input.data);
-    }
-    return state;
-  },
-  ${members}
-};`;
-const VIEW = "view: (state, id) => ({ ...state, hands: { [id]: state.hands[id] ?? null } })";
-let loading: ReturnType<typeof gameFrom> | undefined;
-const LATENCY_MS = 20;
-
-async function gateway(options: RuntimeOptions = {}, own: RuntimeOptions = {}) {
-  loading ??= gameFrom(source(VIEW));
-  const site = virtualSite({ games: { game: await loading }, ...options });
-  const node = await site.start("a", own);
-  const { clock } = site.loop;
-  const served = new JsonGateway(node.runtime);
-  /** `cut` loses what is on its way, and `stall` does that without either end hearing of it. */
-  const dial = (player = new JsonPlayer()) => {
-    let isUp = true;
-    let lettingThrough = Infinity;
-    const later = (run: () => void) => void clock.setTimer(LATENCY_MS, () => isUp && run());
-    const close = () => {
-      if (!player.isClosed) listener.closed();
-      [isUp, player.isClosed] = [false, true];
-    };
-    const listener = served.open(
-      {
-        send: (text) => later(() => (lettingThrough-- > 0 ? player.read(text) : close())),
-        ping: () => later(() => later(() => listener.pong())),
-        close: () => later(close),
-        bufferedBytes: 0,
-      },
-      { address: "198.51.100.2", path: "/tickwork", headers: {} },
-      (link, arrival) => node.runtime.acceptor.accept(link, arrival),
-    );
-    player.isClosed = false;
-    player.write = (text) => later(() => listener.receive(new TextEncoder().encode(text)));
-    return Object.assign(player, {
-      cut: close,
-      cutAfter: (messages: number) => {
-        lettingThrough = messages;
-      },
-      stall: () => {
-        isUp = false;
-      },
-    });
-  };
-  const join = async (token: string, hello = {}) => {
-    const player = dial();
-    player.send({ type: "hello", token, ...hello });
-    await site.run(400);
-    return player;
-  };
-  return { site, dial, join, run: site.run };
-}
+import { gateway, source, VIEW } from "./fixtures/virtual-gateway.ts";
 
 describe("a JSON client", () => {
   it("plays beside a page, and is sent its own view and nothing else", async () => {
@@ -206,6 +136,71 @@ describe("a JSON client", () => {
       }),
       { seed: 1, numRuns: 30 },
     );
+  });
+
+  it("is told the server's clock", async () => {
+    const { site, join, run } = await gateway();
+    const bob = await site.join("bob");
+    await run(5000);
+    const beforeMs = bob.serverNow();
+    const { serverNow } = (await join("ann")).welcome;
+    expect(Math.abs(serverNow - beforeMs)).toBeLessThan(100);
+  });
+
+  it("may say hello, send an event and leave without waiting", async () => {
+    const { site, dial, run } = await gateway();
+    const [bob, ann] = [await site.join("bob"), dial()];
+    ann.send({ type: "hello", token: "ann" });
+    ann.send({ type: "event", data: 7 });
+    ann.send({ type: "leave" });
+    await run(600);
+    expect([bob.state.taken, bob.state.story, ann.isClosed]).toEqual([[7], ["join", "join", "left"], true]);
+  });
+
+  it("is held to the server's own limits before the welcome", async () => {
+    const { dial, run } = await gateway({ limits: { messageBytes: 30_000 } });
+    const ann = dial();
+    ann.send({ type: "hello", token: "ann" });
+    ann.send({ type: "input", data: "x".repeat(20_000) });
+    await run(400);
+    expect([ann.error, ann.state?.held.length]).toEqual([undefined, 20_000]);
+  });
+
+  it.each([
+    ["many", 200, 0],
+    ["large", 4, "x".repeat(15_000)],
+  ])("may not pile up %s events while it waits in a queue", async (_, perSecond, data) => {
+    const { join, run } = await gateway({
+      games: { game: { entry: await gameFrom(source()), queue: { size: 2 } } },
+    });
+    const ann = await join("ann", { find: { kind: "queue" } });
+    for (const _ of range(15)) {
+      for (const _ of range(perSecond)) ann.send({ type: "event", data });
+      await run(1000);
+    }
+    expect(ann.messages[0].type).toBe("waiting");
+    expect(ann.error).toMatchObject({ code: "rate-limit", message: expect.stringContaining("game takes") });
+  });
+
+  it("cannot answer pings that it has not read", async () => {
+    const { join, run } = await gateway();
+    const ann = await join("ann");
+    ann.stall();
+    for (const _ of range(15)) {
+      ann.pong();
+      await run(1000);
+    }
+    expect(ann.wasTurnedAway()).toBe(true);
+  });
+
+  it("is closed alone when serving it throws in a timer", async () => {
+    const { site, join, runtime } = await gateway();
+    vi.spyOn(runtime.acceptor, "accept").mockImplementationOnce(() => {
+      throw new Error("A bug");
+    });
+    expect((await join("ann")).error.code).toBe("unavailable");
+    expect(site.log.join()).toContain("A bug");
+    expect((await join("bob")).state.story).toEqual(["join"]);
   });
 
   const deep = (depth: number) => `{"type":"event","data":${"[".repeat(depth)}${"]".repeat(depth)}}`;

@@ -3,8 +3,9 @@ import { Session } from "../../client/session/session.ts";
 import { malformed } from "../../core/codec/byte-reader.ts";
 import type { TickworkError } from "../../core/errors.ts";
 import type { ClientMessage, FollowTarget } from "../../core/protocol/client-message.ts";
+import { BURST_SECONDS, eventWindow, type SendLimits } from "../../core/protocol/limits.ts";
 import type { Setup, TickEvent } from "../../core/protocol/server-packet.ts";
-import { needsStateSync } from "../../host/refusals.ts";
+import { eventsTooFast, needsStateSync } from "../../host/refusals.ts";
 import type { Clock } from "../clock.ts";
 import { type RandomBytes, randomId } from "../random.ts";
 import { EventIds } from "./event-ids.ts";
@@ -15,6 +16,7 @@ import type { JsonClientMessage, JsonHello, JsonServerMessage } from "./messages
 export interface JsonSessionPorts extends Pick<Outside, "accept" | "wake" | "whenHeard"> {
   readonly clock: Clock;
   readonly random: RandomBytes;
+  readonly limits: SendLimits;
   bufferedBytes(): number;
   tell(message: JsonServerMessage): void;
   /** It is over: with an error, or because the player's leave is durable. */
@@ -31,14 +33,17 @@ export class JsonSession {
   #link: InnerLink | undefined;
   #events: TickEvent[] = [];
   #news: JsonServerMessage[] = [];
-  #isWelcomeDue = true;
-  #following: Setup["following"];
+  /** That of the last welcome. The session has another after a move, and whenever its content changes. */
+  #toldSetup: Setup | undefined;
+  /** `"asked"` until the room has the player, and `"done"` once the leave is durable. */
+  #leave: "asked" | "sent" | "done" | undefined;
   #nextSeq: number;
   #ackedSeq: number;
   #isDropped = false;
 
   constructor(hello: JsonHello, ports: JsonSessionPorts) {
-    const { type, seq = 0, lastEventId, ...given } = hello;
+    const { type, seq = 0, sentTick, lastEventId, ...given } = hello;
+    const isCounting = hello.instance !== undefined;
     this.#hello = hello;
     this.#ports = ports;
     this.#eventIds = new EventIds(lastEventId);
@@ -48,7 +53,9 @@ export class JsonSession {
       secret: randomId(ports.random),
       instance: randomId(ports.random),
       ...given,
+      find: this.#isSearch ? hello.find : undefined,
       eventsThrough: this.#eventIds.eventsThrough,
+      lineage: lastEventId !== undefined || (isCounting && hello.roomId) ? this.#eventIds.lineage : undefined,
     };
     const ignore = (): void => {};
     this.#session = new Session(this.#platform(), identity, {
@@ -59,10 +66,11 @@ export class JsonSession {
       waiting: ({ waitedMs, players, missing }) =>
         this.#news.push({ type: "waiting", waitedMs, players, missing }),
       moved: () => {
-        this.#isWelcomeDue = true;
         this.#eventIds = new EventIds();
       },
+      leftRoom: isCounting ? (settled) => this.#carryOver(settled) : undefined,
     });
+    this.#session.outbox.resume({ limits: ports.limits, eventsReceived: seq }, ports.clock.now());
     this.#session.outbox.settle({ settled: seq, durable: seq });
     this.#session.connection.dial();
   }
@@ -72,12 +80,17 @@ export class JsonSession {
     return this.#session.status === "closed" && !this.#session.error;
   }
 
+  get #isSearch(): boolean {
+    return this.#hello.find !== undefined && this.#hello.roomId === undefined;
+  }
+
   receive(message: JsonClientMessage): void {
     const session = this.#session;
     if (message.type === "hello") throw malformed("a second hello");
-    if (session.status === "closed") return;
+    if (session.status === "closed" || this.#leave) return;
     if (message.type === "leave") {
-      void session.leave().then(() => this.#finish());
+      this.#leave = "asked";
+      this.#sendLeave();
       return;
     }
     if (message.type === "follow") {
@@ -87,7 +100,7 @@ export class JsonSession {
     session.drawnTick = message.seenTick && Math.min(message.seenTick, session.timeline?.tick ?? 0);
     if (message.type === "input")
       session.outbox.setInput(message.data, this.#ports.clock.now(), session.setup?.settings.tickRate ?? 60);
-    else if (this.#isNext(message.seq)) session.outbox.addEvent(message.data);
+    else if (this.#isNext(message.seq)) this.#addEvent(message.data);
     session.wake();
   }
 
@@ -98,13 +111,16 @@ export class JsonSession {
     const { error, status, connection } = this.#session;
     this.#tellNews();
     if (error && status !== "stopped") this.#ports.end(error, connection.result);
+    else if (this.#leave === "asked") this.#sendLeave();
+    else if (this.#leave === "done") this.#ports.end();
   }
 
   #tellNews(): void {
     const session = this.#session;
     const { tell } = this.#ports;
     if (!session.movedFrom) this.#tellState();
-    for (const { tick, id, json } of this.#eventIds.name(this.#events.splice(0)))
+    const { lineage } = session.connection.endpoints.known;
+    for (const { tick, id, json } of this.#eventIds.name(this.#events.splice(0), lineage))
       tell({ type: "event", tick, id, data: JSON.parse(json) });
     for (const message of this.#news.splice(0)) tell(message);
     const durable = session.outbox.firstEvent;
@@ -133,9 +149,36 @@ export class JsonSession {
     });
   }
 
-  #finish(): void {
-    this.translate();
-    this.#ports.end();
+  /** A session that is still connecting would give up, and lose the events that came before. Only a search may do that. */
+  #sendLeave(): void {
+    if (this.#session.status === "connecting" && !this.#isSearch) return;
+    this.#leave = "sent";
+    void this.#session.leave().then(() => {
+      this.#leave = "done";
+      this.#ports.wake();
+    });
+  }
+
+  /** The events wait in the server's memory, so there may be only as many as a room and a burst can account for. */
+  #addEvent(data: unknown): void {
+    const { outbox } = this.#session;
+    const { limits } = this.#ports;
+    const window = eventWindow(limits);
+    if (
+      this.#nextSeq - outbox.firstEvent > window.count + limits.messagesPerSecond * BURST_SECONDS ||
+      outbox.queuedBytes > window.bytes + limits.bytesPerSecond * BURST_SECONDS
+    )
+      throw eventsTooFast();
+    outbox.addEvent(data);
+  }
+
+  /**
+   * What the old room did not take goes to the new one. A page rejects those events, but here an earlier socket may have
+   * sent them on already, or may have lost the word that they were rejected.
+   */
+  #carryOver(settled: number | undefined): void {
+    if (settled === undefined) this.#session.outbox.abandon();
+    else this.#session.outbox.settle({ settled, durable: settled });
   }
 
   /** An event that a client sends again after a reconnect may be durable already. */
@@ -154,10 +197,9 @@ export class JsonSession {
     const { id, setup, timeline, connection } = this.#session;
     if (!setup || !timeline || timeline.confirmedTick < 0) return;
     const tick = timeline.confirmedTick;
-    if (this.#isWelcomeDue || setup.following !== this.#following) {
-      this.#isWelcomeDue = false;
-      this.#following = setup.following;
-      const { game, room, roomId, lineage } = connection.endpoints.known;
+    if (setup !== this.#toldSetup) {
+      this.#toldSetup = setup;
+      const { game, room, roomId } = connection.endpoints.known;
       const [{ slot, settings }, state] = [setup, this.#state.takeWhole()];
       this.#ports.tell({
         type: "welcome",
@@ -165,10 +207,10 @@ export class JsonSession {
         game,
         room,
         roomId,
-        lineage,
         slot,
         following: setup.following,
         tickRate: settings.tickRate,
+        serverNow: Math.round(connection.serverNow()),
         tick,
         state,
       });
@@ -224,10 +266,9 @@ export class JsonSession {
   /** Says to the room what a client without the game's code, and with no memory of its earlier links, would. */
   #amend(message: ClientMessage): ClientMessage {
     if (message.kind === "hello") {
-      const { instance, roomId } = this.#hello;
-      // It cannot say when it sent the events that it has yet to send again.
-      const mayResend = instance !== undefined && roomId !== undefined && this.#session.id === "";
-      const sentTick = mayResend ? -1 : message.hello.sentTick;
+      // Until its first welcome, only the JSON client knows what it has sent to this room before.
+      const { id, movedFrom } = this.#session;
+      const { sentTick } = id === "" && movedFrom === undefined ? this.#hello : message.hello;
       return { kind: "hello", hello: { ...message.hello, attempt: 0, code: undefined, sentTick } };
     }
     const { setup, timeline } = this.#session;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { malformed, parseJson } from "../../core/codec/byte-reader.ts";
-import type { FollowTarget, Hello } from "../../core/protocol/client-message.ts";
+import type { FollowTarget } from "../../core/protocol/client-message.ts";
 import { isDeeperThan, MOST_DEPTH } from "../admission/handshake.ts";
 import type { Operation } from "./json-patch.ts";
 
@@ -20,13 +20,13 @@ const hello = z.strictObject({
   token: z.string().optional(),
   secret: z.string().min(16).optional(),
   roomId: z.string().optional(),
-  lineage: z.custom<Hello["lineage"]>().optional(),
   placed: z.boolean().optional(),
   instance: z.string().min(1).max(64).optional(),
   seq: count.optional(),
+  sentTick: count.optional(),
   lastEventId: z
     .string()
-    .regex(/^\d{1,15}\.\d{1,9}$/, "Expected the `id` of an event")
+    .regex(/^\d{1,15}\.\d{1,15}\.\d{1,9}$/, "Expected the `id` of an event")
     .optional(),
 });
 
@@ -57,10 +57,10 @@ export type JsonServerMessage =
       readonly game?: string;
       readonly room?: string;
       readonly roomId?: string;
-      readonly lineage?: Hello["lineage"];
       readonly slot?: number;
       readonly following?: string | number;
       readonly tickRate: number;
+      readonly serverNow: number;
       readonly tick: number;
       readonly state: unknown;
     }
