@@ -168,7 +168,9 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
 
   /** An interpolator says what is on the screen, or that it draws no more. */
   noteDrawn(remoteTick: number | undefined): void {
-    this.#session.drawnTick = remoteTick;
+    const session = this.#session;
+    session.drawnTick = remoteTick;
+    session.timeline?.beginFrame?.(session.status === "connected" && session.outbox.hasUnsent);
   }
 
   // Arrow functions, so that pages can pass them around as handlers.

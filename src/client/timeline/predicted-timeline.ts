@@ -29,6 +29,8 @@ const LATE_INPUT_MS = 250;
 const CORRECTING_SHARE = 1 / 3;
 /** One pause of the whole thread must not hold corrections up for long. */
 const MAX_REST_MS = 250;
+/** Frames further apart than this may each keep the timer that stamps inputs waiting. */
+const SLOW_FRAME_TICKS = 1.5;
 
 export interface PredictedTimelineParts {
   readonly game: Game;
@@ -55,6 +57,7 @@ export class PredictedTimeline implements Timeline {
   #facts: Facts | undefined;
   #stampedTick = -1;
   #restUntilMs = 0;
+  #drawnAtMs = Infinity;
   #isClosed = false;
   #isQuiet = false;
 
@@ -126,24 +129,14 @@ export class PredictedTimeline implements Timeline {
   }
 
   advance(nowMs: number): number {
-    const { tickRate, sendRate, sync } = this.#settings;
+    const { tickRate } = this.#settings;
     const reading = this.#clock.read(nowMs, this.#port.rttMs());
-    const quietTicks = this.#isQuiet ? (QUIET_MS.predicting * tickRate) / 1000 + 1 : 0;
-    const gapTicks = quietTicks + (sync === "state" ? tickRate / sendRate : 1);
-    const reach = Math.min(
-      this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,
-      MAX_DEPTH_SECONDS * tickRate,
-    );
     const confirmedTick = this.#base.tick;
-    const tickAt = (time: number): number =>
-      Math.max(confirmedTick + 1, Math.floor(Math.min(time, confirmedTick + gapTicks + reach)));
-
-    // A timer that fires late has used up the clock's margin, and only the next tick is still in reach.
-    const dueTick = tickAt(reading + 1 - MARGIN_TICKS);
+    const dueTick = this.#dueTickAt(reading);
     if (dueTick > this.#stampedTick) this.#stampThrough(dueTick);
     // The page may have left from inside its drain.
     if (this.#isClosed) return 0;
-    const targetTick = Math.max(this.#predictor.tick, tickAt(reading) - this.#clock.delayTicks);
+    const targetTick = Math.max(this.#predictor.tick, this.#tickAt(reading) - this.#clock.delayTicks);
     const mayWait = nowMs < this.#restUntilMs && this.#predictor.tick > confirmedTick;
     if (this.#predictor.isWrong && !mayWait) {
       if (this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
@@ -155,6 +148,16 @@ export class PredictedTimeline implements Timeline {
     return ((Math.floor(reading) + 1 - reading) * 1000) / tickRate + 0.5;
   }
 
+  beginFrame(hasUnsent: boolean): void {
+    const nowMs = this.#port.now();
+    const isSlow = nowMs - this.#drawnAtMs > (SLOW_FRAME_TICKS * 1000) / this.#settings.tickRate;
+    this.#drawnAtMs = nowMs;
+    if (!isSlow || !hasUnsent) return;
+    // A browser hands over input just before a frame. Left to the timer, it would wait until that frame was drawn.
+    const dueTick = this.#dueTickAt(this.#clock.read(nowMs, this.#port.rttMs()));
+    if (dueTick >= this.#stampedTick) this.#stampThrough(Math.max(dueTick, this.#stampedTick + 1));
+  }
+
   conclude(): void {
     this.#correct(this.#base.tick);
   }
@@ -164,6 +167,24 @@ export class PredictedTimeline implements Timeline {
     this.#events.cancelAfter(-1);
     this.#predictor.simulation.dispose();
     if (this.#base instanceof ReplayedState) this.#base.dispose();
+  }
+
+  /** The tick of a reading of the clock, as far as prediction may go. */
+  #tickAt(reading: number): number {
+    const { tickRate, sendRate, sync } = this.#settings;
+    const quietTicks = this.#isQuiet ? (QUIET_MS.predicting * tickRate) / 1000 + 1 : 0;
+    const gapTicks = quietTicks + (sync === "state" ? tickRate / sendRate : 1);
+    const reach = Math.min(
+      this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,
+      MAX_DEPTH_SECONDS * tickRate,
+    );
+    const { tick } = this.#base;
+    return Math.max(tick + 1, Math.floor(Math.min(reading, tick + gapTicks + reach)));
+  }
+
+  /** A timer that fires late has used up the clock's margin, and only the next tick is still in reach. */
+  #dueTickAt(reading: number): number {
+    return this.#tickAt(reading + 1 - MARGIN_TICKS);
   }
 
   /** Ticks that a busy page has missed are out of reach by now, so their inputs go with the last one's. */

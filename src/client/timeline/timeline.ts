@@ -66,6 +66,8 @@ export interface Timeline {
   receive(packet: ServerPacket, nowMs: number): Promise<OpenTimeline> | undefined;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
   advance?(nowMs: number): number;
+  /** The page is about to draw. `hasUnsent`: the player has done something that waits for its stamp. */
+  beginFrame?(hasUnsent: boolean): void;
   /** The room has ended: what ran ahead of its last tick never happened. */
   conclude?(): void;
   /** Nothing more will be confirmed: it is being replaced, or the client has closed. */

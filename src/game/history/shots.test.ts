@@ -104,6 +104,20 @@ describe("in a room, they also hit", () => {
     expect(await fire(30)).toEqual({ shots: 30, hits: 30 });
   });
 
+  it("when a predicting page's frames take 100 ms, and keep its timers waiting", async () => {
+    const options = { predict: true, network: { latencyMs: 75 } };
+    const { match, client, view, shoot } = await start(await gameOf("room"), options);
+    (match as any).hide(client, 100);
+    for (let frame = 0; frame < 20; frame++) {
+      await match.run(6);
+      // A browser hands over clicks just before a frame.
+      if (frame >= 10) shoot();
+      view.update();
+    }
+    await match.run(30);
+    expect(scoreOf(match.state)).toEqual({ shots: 10, hits: 10 });
+  });
+
   it("when a predicting page draws the targets from its prediction", async () => {
     const { fire } = await start(
       await gameOf("room"),
