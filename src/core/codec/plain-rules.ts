@@ -156,6 +156,7 @@ function problemWithInstance(value: object): string {
   if (kind === "Set") return "a Set. Use an array, or an object of booleans.";
   if (kind === "Date") return "a Date. Use a number, such as ctx.tick or ctx.time.";
   if (kind === "Promise") return "a Promise. Game code cannot wait: remove `async`.";
+  if (/Iterator|Generator/.test(kind)) return "an iterator. Make an array of it, as in [...map.values()].";
   if (ArrayBuffer.isView(value)) return `a typed array (${kind}). Use an ordinary array.`;
   const prototype = Object.getPrototypeOf(value);
   if (!Object.hasOwn(prototype, "constructor")) {

@@ -121,6 +121,7 @@ it.each<[() => unknown, string]>([
   [() => new (class Index extends Map {})(), "Index, which extends Map. Keep the Map in a field"],
   [() => new ArrayBuffer(8), "ArrayBuffer, which cannot be state. Use a typed array"],
   [() => Object(1n), "state.it is an instance of BigInt"],
+  [() => new Map().values(), "state.it is an iterator. Make an array of it"],
   [() => /a/, "state.it is an instance of RegExp"],
   [
     () => ((map) => map.set(1, new Set([map])))(new Map()),

@@ -4,9 +4,11 @@ import { stripVTControlCharacters } from "node:util";
 import type { RollupLog } from "rolldown";
 import { formatPlace } from "../../adapters/node/loader/places.ts";
 import { TickworkError } from "../../core/errors.ts";
+import { isDataFile } from "./data-files.ts";
 import { adviceOnImport } from "./game-plugin.ts";
 
 const MAX_REPORTED = 10;
+const SCRIPT = /\.(?:[cm]?[jt]sx?|json)$/i;
 
 /** One error for all that is wrong with a build: a line for each fault, led by its place. */
 export function buildFailure(logs: readonly RollupLog[], folder: string): TickworkError {
@@ -36,7 +38,16 @@ function explain(log: RollupLog): string {
   if (log.code === "INVALID_TLA_FORMAT") {
     return "Game code cannot use top-level await. Import the data instead, or send it in as an event.";
   }
-  if (log.code === "MISSING_EXPORT") return `${headline} If it is a type, import it with \`import type\`.`;
+  if (log.code === "MISSING_EXPORT") {
+    if (isDataFile(/by "(.*)"/.exec(headline)?.[1] ?? ""))
+      return `${headline} Such a file has only a default export: import it whole, as in \`import map from\`.`;
+    return `${headline} If it is a type, import it with \`import type\`.`;
+  }
+  if (log.code === "PARSE_ERROR" && log.loc?.file && !SCRIPT.test(log.loc.file)) {
+    if (/\.tmx$/i.test(log.loc.file))
+      return "Game code cannot read Tiled's XML. Save the map as JSON (.tmj).";
+    return "This file is no script, JSON or map. To import its text, put `?raw` after its name.";
+  }
   if (log.code === "UNLOADABLE_DEPENDENCY" || (log.code === "UNSUPPORTED_FEATURE" && /CSS/.test(headline))) {
     const cause = log.code === "UNLOADABLE_DEPENDENCY" ? headline : "A style sheet is imported";
     return `${cause}: game code can import only scripts, JSON, maps and \`?raw\` text, saved as UTF-8. Import assets from the page.`;

@@ -73,6 +73,12 @@ test("a built page and the dev server get the same values", async () => {
 test.each<[Files, RegExp]>([
   [{ "room.ts": 'export { default } from "./a.tmj";', "a.tmj": '{\n"a":}' }, /a\.tmj:2:5: /],
   [{ "room.ts": 'export { default } from "./a.TMJ";', "a.TMJ": "" }, /a\.TMJ:1:1: /],
+  [
+    { "room.ts": 'export { width } from "./a.tmj";', "a.tmj": "{}" },
+    /room\.ts:1:10: .*only a default export/,
+  ],
+  [{ "room.ts": 'export { default } from "./a.tmx";', "a.tmx": "<map/>" }, /a\.tmx:1:1: .*as JSON \(\.tmj\)/],
+  [{ "room.ts": 'export { default } from "./a.csv";', "a.csv": "a b,c" }, /a\.csv:1:\d: .*`\?raw`/],
   ['\nexport { default } from "./gone.txt?raw";', /room\.ts:2:25: Cannot find/],
   ['\nexport default import.meta.glob("./*.tmj");', /room\.ts:2:16: .*eager: true/],
   ['\nexport default import.meta.glob("/*.tmj", { eager: true });', /room\.ts:2:16: .*starts with/],

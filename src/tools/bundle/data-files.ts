@@ -6,6 +6,11 @@ import type { Plugin as VitePlugin } from "vite";
 const DATA_FILE = /\.(?:tmj|tsj|tj|world|ldtk|ldtkl|geojson)$/i;
 const RAW_QUERY = /\?raw$/;
 
+/** Whether `dataFilesPlugin` makes this module. */
+export function isDataFile(id: string): boolean {
+  return DATA_FILE.test(id) || RAW_QUERY.test(id);
+}
+
 /** The file that a module is made from. */
 function fileOf(id: string): string {
   return id.replace(RAW_QUERY, "");
