@@ -41,9 +41,14 @@ export function gameIn<State = unknown>(
       "The game's entry module has no default export. End it with `export default { tick }` for a room, or `export default defineWorld({ … })` for a world.",
     );
   }
-  const revision = Number(realm.exports[REVISION_EXPORT] ?? 1);
   const game: Game = isWorldDefinition(definition)
-    ? createWorldGame(definition, overrides, engine, revision, realm.packages)
-    : createRoomGame(definition, realm, { ...overrides, revision });
+    ? createWorldGame(
+        definition,
+        overrides,
+        engine,
+        Number(realm.exports[REVISION_EXPORT] ?? 1),
+        realm.packages,
+      )
+    : createRoomGame(definition, realm, overrides);
   return game as Game<State>;
 }

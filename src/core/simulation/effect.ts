@@ -1,5 +1,6 @@
 import { toJson } from "../codec/plain.ts";
 import { TickworkError } from "../errors.ts";
+import { wholeJson } from "./event-json.ts";
 import { type Emitted, SERVER_ID } from "./frame.ts";
 import type { RequestEffect } from "./request.ts";
 import type { TimerEffect } from "./timer.ts";
@@ -37,16 +38,16 @@ export interface EndOptions<Announce = unknown> {
   readonly announce?: Announce;
 }
 
-type WriteJson = (value: unknown, label: string) => string;
+type Replace = (value: object) => unknown;
 
-export function reportEffect(data: unknown, write: WriteJson): Emitted {
-  return { to: SERVER_ID, json: `{"kind":"report","data":${write(data, "report")}}` };
+export function reportEffect(data: unknown, replace?: Replace): Emitted {
+  return { to: SERVER_ID, json: `{"kind":"report","data":${wholeJson(data, "report", replace)}}` };
 }
 
-export function endEffect(result: unknown, options: EndOptions | undefined, write: WriteJson): Emitted {
+export function endEffect(result: unknown, options?: EndOptions, replace?: Replace): Emitted {
   const announce = options?.announce;
-  const told = announce === undefined ? "" : `,"announce":${write(announce, "announce")}`;
-  return { to: SERVER_ID, json: `{"kind":"end","data":${write(result, "result")}${told}}` };
+  const told = announce === undefined ? "" : `,"announce":${wholeJson(announce, "announce", replace)}`;
+  return { to: SERVER_ID, json: `{"kind":"end","data":${wholeJson(result, "result", replace)}${told}}` };
 }
 
 export function lockEffect(options?: LockOptions): Emitted {

@@ -1,7 +1,9 @@
 import { createMatch } from "tickwork/testing";
 import { expect, it } from "vitest";
+import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
 import { eventsOf, gameFrom, MODES, skirmishGame } from "../../host/fixtures/matches.ts";
 import { eventJson } from "./event-json.ts";
+import { REVISION, REVISION_EXPORT } from "./revision.ts";
 
 class Move {
   from = "e2";
@@ -73,4 +75,34 @@ it("lets a world report a class instance, and names a signal's bigint", async ()
   await match.run(5);
   expect(match.reports).toEqual([{ points: [1, 2] }]);
   expect(match.faults).toMatchObject([{ message: expect.stringContaining("Paid's data.gold is a bigint") }]);
+});
+
+it("refuses a Map in a world's signal, report or result, but for a signal in code of revision 1", async () => {
+  const { bundle } = await gameFrom(`import world from ${JSON.stringify(skirmishGame.bundle.entry)};
+    import { ECSSignal, ECSSystem, Match, Signal } from "tickwork";
+    @ECSSignal() class Paid extends Signal<unknown> {}
+    @ECSSystem() class Scorer {
+      constructor(private match: Match, private paid: Paid) {}
+      update(tick) {
+        const gold = new Map([["ann", 1]]);
+        if (tick === 0) this.paid.emit(tick, gold);
+        if (tick === 1) this.match.report({ gold });
+        if (tick === 2) this.match.end({ gold });
+      }
+    }
+    export default { ...world, systems: [Scorer], signals: [Paid] };`);
+  const outcomes = async (code: string) => {
+    const { game } = await openBundle({ ...bundle, code });
+    return [0, 1, 2].map((tick) => {
+      try {
+        return game.create(new Uint8Array(16)).step({ tick, entries: [], skipped: false })[0].json;
+      } catch (thrown) {
+        return (thrown as Error).message.split(",")[0];
+      }
+    });
+  };
+  const refused = ["report.gold is a Map", "result.gold is a Map"];
+  expect(await outcomes(bundle.code)).toEqual(["Paid's data is a Map", ...refused]);
+  const old = bundle.code.replace(`${REVISION_EXPORT}: ${REVISION}`, "");
+  expect(await outcomes(old)).toEqual(['{"signal":"Paid","data":{}}', ...refused]);
 });

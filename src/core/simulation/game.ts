@@ -63,8 +63,6 @@ export interface GameOverrides {
   readonly mayGenerateCode?: boolean;
   /** Opens the copy that clients are sent, in which `import.meta.server` is false. */
   readonly isClient?: boolean;
-  /** Its bundle's. Default: the current one. */
-  readonly revision?: number;
 }
 
 /** A checked game definition in one realm: the maker of its simulations. */

@@ -3,7 +3,7 @@
  * built under, and keeps those rules, so that stored journals and replays come out as they were recorded.
  *
  * 1. Characters are moved by Rapier's controller.
- * 2. Characters are moved by `CharacterMover`. A Map in a room's event, report or result fails the tick, and is not `{}`.
+ * 2. Characters are moved by `CharacterMover`. A Map in a world's signal fails the tick, and is not `{}`.
  */
 export const REVISION = 2;
 

@@ -1,5 +1,4 @@
 import type { Classes } from "../../core/codec/kinds.ts";
-import { eventJson, wholeJson } from "../../core/simulation/event-json.ts";
 import type { GameOverrides, GameSettings } from "../../core/simulation/game.ts";
 import {
   badGame,
@@ -30,8 +29,6 @@ export interface RoomDefinition {
   readonly precision: Precision;
   readonly classes: Classes;
   readonly interest: InterestRules | undefined;
-  /** For its events, reports and results. */
-  readonly writeJson: typeof wholeJson;
 }
 
 /** Checks what a room's module exports; throws `"bad-game"` with the member's name and the fix. */
@@ -67,7 +64,6 @@ export function checkRoom(definition: unknown, overrides?: GameOverrides): RoomD
     precision: new Precision(readPrecision(members)),
     classes: readClasses(members.classes),
     interest: members.interest === undefined ? undefined : readInterestRules(members.interest),
-    writeJson: overrides?.revision === 1 ? eventJson : wholeJson,
   };
 }
 

@@ -58,7 +58,7 @@ export class RoomSimulation implements Simulation {
   constructor(kit: RoomKit, seed: Seed, first: unknown, history = kit.recorder?.empty) {
     this.#kit = kit;
     this.#state = new RoomState(kit);
-    this.#contexts = new TickContexts(seed, kit.definition.settings, kit.packages, kit.definition.writeJson);
+    this.#contexts = new TickContexts(seed, kit.definition.settings, kit.packages);
     if (kit.definition.room.listing) this.listing = this.#openListing();
     if (kit.definition.room.mayFollow) this.openFollowRule = this.#followRule();
     this.#history = history;

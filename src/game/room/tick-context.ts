@@ -34,20 +34,13 @@ export class TickContexts {
   seenAt: ((tick: number, behind: number | undefined) => unknown) | undefined;
   readonly #seed: Seed;
   readonly #packages: PackageScope | undefined;
-  readonly #writeJson: typeof wholeJson;
   readonly #random: KeyedRandom;
   readonly #requests: RequestMaker;
   readonly #settings: Pick<GameSettings, "tickRate" | "sync">;
   /** The events of the tick that is running. A `ctx` whose list this is not has expired. */
   #emitted: Emitted[] | undefined;
 
-  constructor(
-    seed: Seed,
-    settings: Pick<GameSettings, "tickRate" | "sync">,
-    packages?: PackageScope,
-    writeJson = wholeJson,
-  ) {
-    this.#writeJson = writeJson;
+  constructor(seed: Seed, settings: Pick<GameSettings, "tickRate" | "sync">, packages?: PackageScope) {
     this.#seed = seed;
     this.#packages = packages;
     this.#random = new KeyedRandom(seed);
@@ -81,15 +74,15 @@ export class TickContexts {
       },
       emit: (event) => {
         this.#checkOpen(emitted, "emit");
-        emitted.push({ json: this.#writeJson(event, "event") });
+        emitted.push({ json: wholeJson(event, "event") });
       },
       emitTo: (to, event) => {
         this.#checkOpen(emitted, "emitTo");
         this.#checkRecipient(to);
-        emitted.push({ json: this.#writeJson(event, "event"), to });
+        emitted.push({ json: wholeJson(event, "event"), to });
       },
-      report: (data) => this.#effect(emitted, "report", reportEffect(data, this.#writeJson)),
-      end: (result, options) => this.#effect(emitted, "end", endEffect(result, options, this.#writeJson)),
+      report: (data) => this.#effect(emitted, "report", reportEffect(data)),
+      end: (result, options) => this.#effect(emitted, "end", endEffect(result, options)),
       kick: (id, options) => this.#effect(emitted, "kick", kickEffect(id, options)),
       lock: (options) => this.#effect(emitted, "lock", lockEffect(options)),
       unlock: () => this.#effect(emitted, "unlock", unlockEffect()),

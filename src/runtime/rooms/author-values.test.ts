@@ -1,8 +1,6 @@
 import { createMatch } from "tickwork/testing";
 import { beforeEach, expect, it } from "vitest";
 import { join, startServer } from "../../adapters/node/fixtures/loopback.ts";
-import { openBundle } from "../../adapters/node/loader/open-bundle.ts";
-import { REVISION, REVISION_EXPORT } from "../../core/simulation/revision.ts";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 
 const SOURCE = `export default {
@@ -72,21 +70,13 @@ it("refuses what JSON would turn into {}, in an answer and in a request", async 
   match.close();
 });
 
-it.each(["emit", "report", "end"])(
-  "refuses a Set given to ctx.%s, but not in code of revision 1",
-  async (method) => {
-    const { bundle } = await gameFrom(
-      `export default { tick: (_, __, ctx) => (ctx.${method}([new Set([1])]), 0) };`,
-    );
-    const step = async (code: string) => {
-      const { game } = await openBundle({ ...bundle, code });
-      return game.create(new Uint8Array(16)).step({ tick: 0, entries: [], skipped: false });
-    };
-    await expect(step(bundle.code)).rejects.toThrow("[0] is a Set");
-    const [{ json }] = await step(bundle.code.replace(`${REVISION_EXPORT}: ${REVISION}`, ""));
-    expect(json).toContain("[{}]");
-  },
-);
+it.each(["emit", "report", "end"])("refuses a Set given to ctx.%s", async (method) => {
+  const { game } = await gameFrom(
+    `export default { tick: (_, __, ctx) => (ctx.${method}([new Set([1])]), 0) };`,
+  );
+  const step = () => game.create(new Uint8Array(16)).step({ tick: 0, entries: [], skipped: false });
+  expect(step).toThrow("[0] is a Set");
+});
 
 it.each([
   [5000, /now \+ 5000/],

@@ -43,6 +43,7 @@ export interface Blueprint {
   readonly attachPhysics: AttachPhysics | undefined;
   readonly history: HistoryPlan | undefined;
   readonly spare: SpareCheckpoint;
+  readonly revision: number;
   /** A runner has no realm, and so none. */
   readonly packages?: PackageScope;
 }
@@ -78,6 +79,7 @@ export function readBlueprint(
     attachPhysics,
     history: parts.history === undefined ? undefined : new HistoryPlan(parts.history, layout),
     spare: {},
+    revision,
   };
 }
 

@@ -10,7 +10,7 @@ import {
   reportEffect,
   unlockEffect,
 } from "../../../core/simulation/effect.ts";
-import { eventJson } from "../../../core/simulation/event-json.ts";
+import { wholeJson } from "../../../core/simulation/event-json.ts";
 import type { Emitted } from "../../../core/simulation/frame.ts";
 import { type RequestMaker, requestNumber, type TransferOptions } from "../../../core/simulation/request.ts";
 import { clearTimerEffect, setTimerEffect } from "../../../core/simulation/timer.ts";
@@ -89,12 +89,12 @@ export class Match {
 
   /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */
   report(data: unknown): void {
-    this.#send(reportEffect(data, writeJson));
+    this.#send(reportEffect(data, plainOf));
   }
 
   /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. Pages get only `announce`. */
   end(result?: unknown, options?: EndOptions): void {
-    this.#send(endEffect(result, options, writeJson));
+    this.#send(endEffect(result, options, plainOf));
   }
 
   /** Removes the player in a slot. Systems see it leave. */
@@ -134,7 +134,7 @@ export class Match {
    * @example this._match.saveProfile(slot, { gold: this._player.gold[slot] });
    */
   saveProfile(slot: number, data: object): void {
-    this.#send(profileEffect(slot, data && JSON.parse(eventJson(data, "profile", plainOf))));
+    this.#send(profileEffect(slot, data && JSON.parse(wholeJson(data, "profile", plainOf))));
   }
 
   /**
@@ -149,8 +149,4 @@ export class Match {
     this.#send(effect);
     return requestNumber(id);
   }
-}
-
-function writeJson(value: unknown, label: string): string {
-  return eventJson(value, label, plainOf);
 }

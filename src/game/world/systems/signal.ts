@@ -1,5 +1,5 @@
 import { TickworkError } from "../../../core/errors.ts";
-import { eventJson } from "../../../core/simulation/event-json.ts";
+import { eventJson, wholeJson } from "../../../core/simulation/event-json.ts";
 import { fieldsOf, isRowView } from "../memory/row-view.ts";
 
 /** One firing of a signal. */
@@ -71,7 +71,14 @@ export function ECSSignal(): (signal: SignalClass) => void {
 }
 
 /** The JSON in which a firing leaves a tick. */
-export function signalJson(name: string, data: unknown): string {
+export function signalJson(name: string, data: unknown, revision: number): string {
+  const json = stringify(name, data);
+  // This throws if the empty object was a Map or the like.
+  if (revision > 1 && json.includes("{}")) wholeJson(data, `${name}'s data`, plainOf);
+  return json;
+}
+
+function stringify(name: string, data: unknown): string {
   const isFlat =
     typeof data !== "object" ||
     data === null ||

@@ -114,7 +114,7 @@ export class World<Core> {
   #makeSignal(SignalType: SignalClass): Signal<unknown> {
     const signal = new SignalType() as Signal<unknown>;
     signal[SIGNAL_OUTLET] = (data, recipient) => {
-      const json = signalJson(SignalType.name, data);
+      const json = signalJson(SignalType.name, data, this.#blueprint.revision);
       const to = recipient && this.#addressOf(recipient.slot, SignalType.name);
       this.#emit(SignalType.name, to === undefined ? { json } : { json, to });
     };
