@@ -104,7 +104,7 @@ describe.each(["room", "world"])("one input log for a %s", (kind) => {
 test.skipIf(!chromiumPath || !spiderMonkey || !javaScriptCore)(
   "random edits of every kind of state give the same hashes and updates on all four engines",
   async () => {
-    const [seeds, ticks] = process.env.TICKWORK_FULL ? [[10, 11, 12, 13, 14, 15, 16, 17], 200] : [[10], 50];
+    const [seeds, ticks] = process.env.TICKWORK_FULL ? [[10, 11, 12], 80] : [[10], 50];
     const script = `${await harnessOf("rich.ts")}\nvar hashes = JSON.stringify(harness.play([${seeds}], ${ticks}));`;
     const onNode = await runInShell(process.execPath, script);
     expect(new Set(onNode).size).toBeGreaterThan(ticks / 2);

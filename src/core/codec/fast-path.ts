@@ -132,41 +132,40 @@ function tryReadBuiltIn(
 function tryReadInstance(
   source: Record<string, unknown>,
   { keys, prototype }: Shape,
-  { items, held }: TreeNode,
+  node: TreeNode,
   numbers: Float64Array,
-  firstCell: number,
+  cell: number,
   child: FastPath,
 ): number {
   const own = Object.keys(source);
   if (own.length !== keys.length || Object.getPrototypeOf(source) !== prototype) return -1;
-  let cell = firstCell;
-  for (let index = 0; index < keys.length && cell >= 0; index++) {
-    if (own[index] !== keys[index]) return -1;
-    const field = source[keys[index]];
-    const item = items[index];
-    if (typeof item === "number") {
-      if (!isCleanNumber(field)) return -1;
-      numbers[cell++] = field;
-    } else if (field !== item) {
-      cell = child(field, item, held?.[index], numbers, cell);
-    }
-  }
-  return cell;
+  for (let index = 0; index < keys.length; index++) if (own[index] !== keys[index]) return -1;
+  return tryReadElements(Object.values(source), node, numbers, cell, child);
 }
 
 function tryReadList(
   list: readonly unknown[],
   node: TreeNode,
   numbers: Float64Array,
+  cell: number,
+  child: FastPath,
+): number {
+  const { items, head, count } = node;
+  if (list.length !== items.length || headOf(list) !== head) return -1;
+  if (!isNumberList(node)) return tryReadElements(list, node, numbers, cell, child);
+  // The walk proper decides whether it has come to rest.
+  if (count >= MIN_RESTING_LENGTH && ++node.steadyWalks >= WALKS_BETWEEN_LOOKS) return -1;
+  return copyNumbers(list, count, numbers, cell) === count ? cell + count : -1;
+}
+
+function tryReadElements(
+  list: readonly unknown[],
+  { items, held }: TreeNode,
+  numbers: Float64Array,
   firstCell: number,
   child: FastPath,
 ): number {
-  const { items, held, head, count } = node;
-  if (list.length !== items.length || headOf(list) !== head) return -1;
   let cell = firstCell;
-  // The walk proper decides whether it has come to rest.
-  if (count >= MIN_RESTING_LENGTH && node.isFlat && ++node.steadyWalks >= WALKS_BETWEEN_LOOKS) return -1;
-  if (isNumberList(node)) return copyNumbers(list, count, numbers, cell) === count ? cell + count : -1;
   for (let index = 0; index < items.length && cell >= 0; index++) {
     const element = list[index];
     const item = items[index];

@@ -26,7 +26,9 @@ export function renewLists(node: TreeNode, holder: unknown, literal: LiteralOf |
   for (let index = 0; held !== undefined && index < items.length; index++) {
     const item = items[index];
     if (!isNode(item)) continue;
-    const isList = item.shape === undefined || item.resting !== undefined || isTyped(item.shape);
+    const isList =
+      item.shape === undefined ||
+      (item.shape.isBuiltIn && (item.resting !== undefined || isTyped(item.shape)));
     if (isList) {
       if (item.shape === undefined) held[index] = [...(held[index] as unknown[])];
       else if (item.resting !== undefined) held[index] = copyAtRest(item, literal);
