@@ -16,7 +16,7 @@ import type {
 } from "./client.ts";
 import { PageListeners } from "./listeners.ts";
 import type { Platform } from "./platform.ts";
-import { type Identity, Session } from "./session/session.ts";
+import { type Identity, type News, Session } from "./session/session.ts";
 import type { Timeline } from "./timeline/timeline.ts";
 import type { WorldInputs } from "./world-inputs.ts";
 
@@ -28,7 +28,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   #worldInputs: WorldInputs | undefined;
   readonly #listeners: PageListeners<State>;
   /** What the page has yet to hear of. It hears only when the client is between packets, and so consistent. */
-  #news: (() => void)[] = [];
+  #news: News[] = [];
   #events: { readonly phase: EventPhase; readonly event: TickEvent }[] = [];
   #isStateNew = false;
   #toldUpdate: Session["lastUpdate"];
@@ -52,19 +52,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
         this.#isStateNew = true;
       },
       event: (phase, event) => this.#events.push({ phase, event }),
-      rejected: (event) => this.#news.push(() => this.#listeners.call("rejected", event)),
-      statusChanged: () => {
-        const { status, error } = this.#session;
-        this.#news.push(() => this.#listeners.call("status", status, error));
-      },
-      outdated: () => this.#news.push(() => this.#listeners.call("outdated")),
-      moved: () =>
-        this.#news.push(() =>
-          this.#listeners.call("room", this.room, this.#session.connection.endpoints.game as string),
-        ),
-      healed: (report) => this.#news.push(() => this.#listeners.call("desync", report)),
-      waiting: ({ waitedMs, players, missing }) =>
-        this.#news.push(() => this.#listeners.call("waiting", { waitedMs, players, missing })),
+      tell: (...news) => this.#news.push(news),
       settled: () => this.#notify(),
     });
     this.#session.connection.dial();
@@ -138,8 +126,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   }
 
   get stats(): ClientStats {
-    const { connection, rollbacks, desyncs } = this.#session;
-    return { ...connection.traffic, rttMs: connection.rttMs, rollbacks, desyncs };
+    const { connection, counts } = this.#session;
+    return { ...connection.traffic, rttMs: connection.rttMs, ...counts };
   }
 
   /** The tick through which it has had every event: where a reloaded page goes on from. */
@@ -235,7 +223,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   }
 
   #notify(): void {
-    if (this.#news.length > 0) for (const tell of this.#news.splice(0)) tell();
+    if (this.#news.length > 0)
+      for (const [name, ...given] of this.#news.splice(0)) this.#listeners.call(name, ...(given as []));
     if (this.#isStateNew) {
       this.#isStateNew = false;
       // Checked first, as reading a predicted room's state copies it.

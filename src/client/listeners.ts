@@ -14,7 +14,7 @@ export function throwLater(thrown: unknown): void {
 }
 
 /** What each kind of listener is given. */
-interface Heard<State> {
+export interface Heard<State> {
   state: [State, number];
   status: [Status, TickworkError | undefined];
   desync: [string];

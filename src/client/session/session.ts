@@ -1,9 +1,9 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { Hello } from "../../core/protocol/client-message.ts";
-import type { Waiting } from "../../core/protocol/search.ts";
 import { roundSeenTick } from "../../core/protocol/seen-tick.ts";
 import type { Control, ServerPacket, Setup, TickEvent, Welcome } from "../../core/protocol/server-packet.ts";
 import type { Status, Token } from "../client.ts";
+import type { Heard } from "../listeners.ts";
 import type { Platform } from "../platform.ts";
 import type {
   Actions,
@@ -37,6 +37,10 @@ export type Identity = Omit<Hello, "attempt" | "firstEvent" | "code" | "token"> 
   readonly onOutdated?: () => void;
 };
 
+type NewsName = "rejected" | "status" | "outdated" | "room" | "desync" | "waiting";
+/** A listener's name, and what it is given. */
+export type News = { [Name in NewsName]: [Name, ...Heard<never>[Name]] }[NewsName];
+
 /** What a session tells the client in front of it. */
 export interface SessionOwner {
   configured(setup: Setup): void;
@@ -45,14 +49,9 @@ export interface SessionOwner {
   drain(tick: number): void;
   stateChanged(): void;
   event(phase: EventPhase, event: TickEvent): void;
-  rejected(event: unknown): void;
-  statusChanged(): void;
-  outdated(): void;
-  moved(): void;
+  tell(...news: News): void;
   /** Decides what becomes of the events that it holds as it is moved. By default they are rejected. */
   readonly leftRoom?: ((settled: number | undefined) => void) | undefined;
-  healed(report: string): void;
-  waiting(waiting: Waiting): void;
   /** A packet or a timer has been dealt with whole, so the page may now hear of it. */
   settled(): void;
 }
@@ -61,7 +60,7 @@ export interface SessionOwner {
 export class Session {
   readonly connection: Connection;
   readonly outbox = new Outbox(
-    (event) => this.#owner.rejected(event),
+    (event) => this.#owner.tell("rejected", event),
     () => this.#seenTick(),
   );
   readonly follows = new FollowRequests();
@@ -76,8 +75,7 @@ export class Session {
   isOutdated = false;
   isRoomOutdated = false;
   lastUpdate: LastUpdate | undefined;
-  rollbacks = 0;
-  desyncs = 0;
+  readonly counts = { rollbacks: 0, desyncs: 0 };
   /** The tick at which an interpolator last drew remote things. */
   drawnTick: number | undefined;
 
@@ -158,7 +156,10 @@ export class Session {
     const nowMs = this.#platform.now();
     const { welcome, waiting, rejectedEvents, redirect } = packet.control ?? {};
     if (redirect) this.#move(redirect);
-    if (waiting) this.#owner.waiting(waiting);
+    if (waiting) {
+      const { nodes: _, ...progress } = waiting;
+      this.#owner.tell("waiting", progress);
+    }
     if (welcome) {
       this.id = welcome.id;
       this.#wasWelcomed = true;
@@ -228,7 +229,8 @@ export class Session {
       if (!setup) return;
       this.outbox.repeatInput(this.#platform.now(), setup.settings.tickRate);
       this.#setStatus("connected", undefined);
-      if (this.movedFrom) this.#owner.moved();
+      const { room = "", game = "" } = this.connection.endpoints.known;
+      if (this.movedFrom) this.#owner.tell("room", room, game);
       this.movedFrom = undefined;
       this.#runIn(0);
     }
@@ -266,7 +268,6 @@ export class Session {
       id: this.id,
       tickRate: settings.tickRate,
       now: () => this.#platform.now(),
-      rttMs: () => this.connection.rttMs,
       drain: (tick) => this.#owner.drain(tick),
       stamp: (tick) => this.#flush(tick, true),
       stateChanged: () => this.#owner.stateChanged(),
@@ -276,15 +277,9 @@ export class Session {
           phase === "confirmed" && this.#repeats.isRepeat(event, settings.tickRate) ? "cancelled" : phase,
           event,
         ),
-      rolledBack: () => this.rollbacks++,
-      desynced: () => {
-        this.desyncs++;
-        this.connection.send({ kind: "resync" });
-      },
-      healed: (report) => {
-        this.connection.send({ kind: "desync", report: report.slice(0, 500) });
-        this.#owner.healed(report);
-      },
+      counts: this.counts,
+      connection: this.connection,
+      healed: (report) => this.#owner.tell("desync", report),
     };
   }
 
@@ -379,7 +374,7 @@ export class Session {
   #noteOutdated(): void {
     if (this.isOutdated || this.status === "closed") return;
     this.isOutdated = true;
-    this.#owner.outdated();
+    this.#owner.tell("outdated");
   }
 
   #hangUp(): void {
@@ -398,6 +393,6 @@ export class Session {
     this.error = error;
     if (error?.code === "ended") this.timeline?.conclude?.();
     if (status === "closed") this.timeline?.close?.();
-    this.#owner.statusChanged();
+    this.#owner.tell("status", status, error);
   }
 }

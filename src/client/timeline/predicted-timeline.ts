@@ -130,7 +130,7 @@ export class PredictedTimeline implements Timeline {
 
   advance(nowMs: number): number {
     const { tickRate } = this.#settings;
-    const reading = this.#clock.read(nowMs, this.#port.rttMs());
+    const reading = this.#clock.read(nowMs, this.#port.connection.rttMs);
     const confirmedTick = this.#base.tick;
     const dueTick = this.#dueTickAt(reading);
     if (dueTick > this.#stampedTick) this.#stampThrough(dueTick);
@@ -139,7 +139,7 @@ export class PredictedTimeline implements Timeline {
     const targetTick = Math.max(this.#predictor.tick, this.#tickAt(reading) - this.#clock.delayTicks);
     const mayWait = nowMs < this.#restUntilMs && this.#predictor.tick > confirmedTick;
     if (this.#predictor.isWrong && !mayWait) {
-      if (this.#predictor.tick >= confirmedTick) this.#port.rolledBack();
+      if (this.#predictor.tick >= confirmedTick) this.#port.counts.rollbacks++;
       this.#correct(targetTick);
     } else if (targetTick > this.#predictor.tick) {
       this.#show(targetTick);
@@ -154,7 +154,7 @@ export class PredictedTimeline implements Timeline {
     this.#drawnAtMs = nowMs;
     if (!isSlow || !hasUnsent) return;
     // A browser hands over input just before a frame. Left to the timer, it would wait until that frame was drawn.
-    const dueTick = this.#dueTickAt(this.#clock.read(nowMs, this.#port.rttMs()));
+    const dueTick = this.#dueTickAt(this.#clock.read(nowMs, this.#port.connection.rttMs));
     if (dueTick >= this.#stampedTick) this.#stampThrough(Math.max(dueTick, this.#stampedTick + 1));
   }
 

@@ -42,7 +42,9 @@ export class ReplayedState implements ConfirmedSource {
     if (this.#symptom) {
       const difference = tick === this.tick ? this.source.describeDifference(restored) : undefined;
       const detail = difference ? ` After tick ${tick}, client against server: ${difference}` : "";
-      this.#port.healed(`${this.#symptom}.${detail}`);
+      const report = `${this.#symptom}.${detail}`;
+      this.#port.connection.send({ kind: "desync", report: report.slice(0, 500) });
+      this.#port.healed(report);
       this.#symptom = undefined;
     }
     // The page may hold on to a world's Core, so the first simulation is kept.
@@ -83,7 +85,8 @@ export class ReplayedState implements ConfirmedSource {
   #raise(symptom: string): void {
     if (this.#symptom) return;
     this.#symptom = symptom;
-    this.#port.desynced();
+    this.#port.counts.desyncs++;
+    this.#port.connection.send({ kind: "resync" });
   }
 
   #started(): { readonly simulation: Simulation; decoder: FrameDecoder } {

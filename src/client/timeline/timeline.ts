@@ -1,3 +1,4 @@
+import type { ClientMessage } from "../../core/protocol/client-message.ts";
 import type { ServerPacket, TickEvent } from "../../core/protocol/server-packet.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
 import type { Correction } from "../interpolation/correction.ts";
@@ -35,17 +36,15 @@ export type Backlog = { readonly packet: ServerPacket; readonly atMs: number }[]
 export interface TimelinePort {
   readonly id: string;
   readonly tickRate: number;
+  readonly counts: { rollbacks: number; desyncs: number };
+  readonly connection: { readonly rttMs: number; send(message: ClientMessage): void };
   now(): number;
-  rttMs(): number;
   /** Asks the page to read its controls. */
   drain(tick: number): void;
   /** Sends what the player has done since the last call, to take effect at `tick`. */
   stamp(tick: number): Actions;
   stateChanged(): void;
   event(phase: EventPhase, event: TickEvent): void;
-  rolledBack(): void;
-  /** Asks the server for a snapshot. */
-  desynced(): void;
   healed(report: string): void;
 }
 

@@ -1,5 +1,5 @@
 import type { Platform } from "../../client/platform.ts";
-import { Session } from "../../client/session/session.ts";
+import { type News, Session } from "../../client/session/session.ts";
 import { malformed } from "../../core/codec/byte-reader.ts";
 import type { TickworkError } from "../../core/errors.ts";
 import type { ClientMessage, FollowTarget } from "../../core/protocol/client-message.ts";
@@ -59,15 +59,15 @@ export class JsonSession {
     };
     const ignore = (): void => {};
     this.#session = new Session(this.#platform(), identity, {
-      ...{ configured: ignore, drain: ignore, stateChanged: ignore, outdated: ignore, healed: ignore },
-      ...{ settled: ignore, statusChanged: ports.wake, isDraining: () => false },
-      event: (phase, event) => phase === "confirmed" && this.#events.push(event),
-      rejected: (data) => this.#news.push({ type: "rejected", data }),
-      waiting: ({ waitedMs, players, missing }) =>
-        this.#news.push({ type: "waiting", waitedMs, players, missing }),
-      moved: () => {
-        this.#eventIds = new EventIds();
+      ...{
+        configured: ignore,
+        drain: ignore,
+        stateChanged: ignore,
+        settled: ignore,
+        isDraining: () => false,
       },
+      event: (phase, event) => phase === "confirmed" && this.#events.push(event),
+      tell: (...news) => this.#hear(news),
       leftRoom: isCounting ? (settled) => this.#carryOver(settled) : undefined,
     });
     this.#session.outbox.resume({ limits: ports.limits, eventsReceived: seq }, ports.clock.now());
@@ -147,6 +147,13 @@ export class JsonSession {
       this.#news.push({ type: "follow", player, isGranted });
       this.#ports.wake();
     });
+  }
+
+  #hear(news: News): void {
+    if (news[0] === "status") this.#ports.wake();
+    if (news[0] === "rejected") this.#news.push({ type: "rejected", data: news[1] });
+    if (news[0] === "waiting") this.#news.push({ type: "waiting", ...news[1] });
+    if (news[0] === "room") this.#eventIds = new EventIds();
   }
 
   /** A session that is still connecting would give up, and lose the events that came before. Only a search may do that. */
