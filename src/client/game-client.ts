@@ -104,8 +104,8 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   }
 
   /** For the interpolator. */
-  get Correction(): Timeline["Correction"] {
-    return this.#session.timeline?.Correction;
+  get Playhead(): Timeline["Playhead"] {
+    return this.#session.timeline?.Playhead;
   }
 
   /** For the interpolator. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Correction } from "./correction.ts";
 import { createInterpolator } from "./interpolator.ts";
+import { PredictedPlayhead } from "./predicted-playhead.ts";
 
 const TICK_MS = 1000 / 60;
 
@@ -22,7 +22,7 @@ function scene(mode = "follow", extra = {}) {
     state: undefined as any,
     confirmed: undefined as any,
     stats: { rollbacks: 0 },
-    Correction,
+    Playhead: mode === "follow" ? undefined : PredictedPlayhead,
     now: () => nowMs,
     on(_: "state", listener: () => void) {
       listeners.add(listener);

@@ -4,7 +4,7 @@ import { applyChange } from "../../core/simulation/facts-change.ts";
 import type { Facts, Frame } from "../../core/simulation/frame.ts";
 import type { Game, GameSettings } from "../../core/simulation/game.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
-import { Correction } from "../interpolation/correction.ts";
+import { PredictedPlayhead } from "../interpolation/predicted-playhead.ts";
 import { ConfirmedView, type Retain } from "./confirmed-view.ts";
 import { EventReconciler } from "./event-reconciler.ts";
 import { PendingInputs } from "./pending-inputs.ts";
@@ -43,7 +43,7 @@ export interface PredictedTimelineParts {
 
 /** The timeline of a client that runs ahead of the server: under rollback, and under state sync with `predict`. */
 export class PredictedTimeline implements Timeline {
-  readonly Correction = Correction;
+  readonly Playhead = PredictedPlayhead;
   readonly #game: Game;
   readonly #settings: GameSettings;
   readonly #port: TimelinePort;

@@ -1,7 +1,7 @@
 import type { ClientMessage } from "../../core/protocol/client-message.ts";
 import type { ServerPacket, TickEvent } from "../../core/protocol/server-packet.ts";
 import type { StateSource } from "../../core/simulation/simulation.ts";
-import type { Correction } from "../interpolation/correction.ts";
+import type { Playhead } from "../interpolation/playhead.ts";
 import type { WorldInputs } from "../world-inputs.ts";
 
 /** `"predicted"` comes at once, then either `"confirmed"` or `"cancelled"`. */
@@ -60,7 +60,7 @@ export interface Timeline {
   /** A world brings this along, so that a room's page does not load it. */
   readonly WorldInputs?: typeof WorldInputs;
   /** A prediction brings this along, for the interpolator. */
-  readonly Correction?: typeof Correction;
+  readonly Playhead?: typeof Playhead;
   /** If it needs more code, it takes nothing of the packet, and returns the timeline that will. */
   receive(packet: ServerPacket, nowMs: number): Promise<OpenTimeline> | undefined;
   /** Runs ahead, in a timeline that does. Returns the milliseconds until it should be called again. */
