@@ -94,15 +94,6 @@ export class Column {
     this.before = last;
   }
 
-  /** Makes some cells predict that they stay as they are. */
-  bringToRest(start: number, end: number): void {
-    const { last, before, widths } = this;
-    for (let cell = start; cell < end; cell++) {
-      before[cell] = last[cell];
-      widths[cell] = 0;
-    }
-  }
-
   /** Inserts, removes and reorders cells. */
   rearrange({ spans, added, count, isInOrder }: Arrangement): void {
     const stillCount = spans[1] === 0 ? spans[0] : 0;

@@ -1,6 +1,7 @@
 import type { BitWriter } from "../bit-writer.ts";
 import { type Arrangement, Column, FIRST_RUN_ORDER, nextRunOrder, resized } from "../column.ts";
 import { encodeSegments } from "../column-encoder.ts";
+import { bringToRest } from "../column-rest.ts";
 import type { Quantizer } from "../quantizer.ts";
 import { HEADER, Segments } from "./segments.ts";
 
@@ -277,7 +278,7 @@ export class SharedRows {
   #rest(numbers: ArrayLike<number>, from: number, to: number, count: number): void {
     const cells = this.#cells;
     for (let cell = 0; cell < count; cell++) cells.last[to + cell] = numbers[from + cell];
-    cells.bringToRest(to, to + count);
+    bringToRest(cells, to, to + count);
   }
 
   #areEqual(a: number, b: number): boolean {

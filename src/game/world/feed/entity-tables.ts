@@ -1,3 +1,4 @@
+import { bringToRest } from "../../../core/codec/column-rest.ts";
 import { lowestBit } from "../../../core/math/id-sets.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { FeedColumn } from "./feed-column.ts";
@@ -59,7 +60,7 @@ export class EntityTables {
         if (index > 0) this.#noteFlips(rows[at], index - 1, last[at] ^ before[at], replica);
         else replica?.setGeneration(rows[at], last[at]);
         if (index === 0 && before[at] !== 0) reused.push(at);
-        baseline.bringToRest(at, at + 1);
+        bringToRest(baseline, at, at + 1);
       }
     }
     this.table.settle();

@@ -1,5 +1,6 @@
 import { Arrangement } from "../../../core/codec/column.ts";
 import { areColumnsEqual, copyColumn } from "../../../core/codec/column-encoder.ts";
+import { bringToRest } from "../../../core/codec/column-rest.ts";
 import { countBelow } from "../../../core/math/id-sets.ts";
 import { kindOf, readCell, writeCell } from "../memory/cells.ts";
 import type { Column } from "../memory/layout.ts";
@@ -100,7 +101,7 @@ export class FeedTable {
   settle(): void {
     if (this.#entered.length === 0) return;
     for (const { baseline, column } of this.feedColumns) {
-      for (const at of this.#entered) baseline.bringToRest(at * column.width, (at + 1) * column.width);
+      for (const at of this.#entered) bringToRest(baseline, at * column.width, (at + 1) * column.width);
     }
     this.#entered.length = 0;
   }
