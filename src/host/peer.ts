@@ -65,6 +65,7 @@ export class Peer {
   switchedAtMs = Number.NEGATIVE_INFINITY;
 
   #attempt = 0;
+  #recency = 0;
   #held: Entry | undefined;
   #heldAtTick = -1;
   readonly #upcoming = new InputQueue<{ readonly data: unknown; readonly sighting: Sighting | undefined }>();
@@ -95,14 +96,10 @@ export class Peer {
     return hello.instance === this.acks.instance && hello.attempt < this.#attempt;
   }
 
-  /** Whether this hello is from another page that only comes back by itself, while this one is linked. */
-  isKeptFrom({ instance, roomId }: Hello): boolean {
-    return (
-      this.channel !== undefined &&
-      !this.isSpectator &&
-      roomId !== undefined &&
-      instance !== this.acks.instance
-    );
+  /** Whether this hello is from an older page than the one that is linked. */
+  isKeptFrom(hello: Hello): boolean {
+    const isRival = this.channel !== undefined && !this.isSpectator && hello.instance !== this.acks.instance;
+    return isRival && recencyOf(hello) < this.#recency;
   }
 
   /** Picks up where the client says that it stands. */
@@ -111,6 +108,7 @@ export class Peer {
     const hasLostCount = acks !== this.acks && hello.eventsThrough < 0;
     this.acks = acks;
     this.#attempt = hello.attempt;
+    this.#recency = recencyOf(hello);
     this.followed = undefined;
     this.asksToFollow = this.isSpectator ? hello.follow : undefined;
     this.switchedAtMs = Number.NEGATIVE_INFINITY;
@@ -178,4 +176,9 @@ export class Peer {
     this.#lastEventTick = tick;
     return tick;
   }
+}
+
+/** The last tick that a page was here for, if it only comes back by itself. One that is new to the room outranks those. */
+function recencyOf({ roomId, eventsThrough }: Hello): number {
+  return roomId === undefined || eventsThrough < 0 ? Infinity : eventsThrough;
 }
