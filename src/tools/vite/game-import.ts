@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { normalizePath, type Plugin } from "vite";
@@ -6,6 +6,7 @@ import { findRapier } from "../../adapters/node/loader/rapier-package.ts";
 import type { BundledGame } from "../../adapters/page/local-game.ts";
 import { loadGame } from "../bundle/load-game.ts";
 import { assertHealthy } from "../doctor/assert-healthy.ts";
+import { isWithin } from "../project/project.ts";
 
 const QUERY = /\?game$/;
 const PREFIX = "\0tickwork-game:";
@@ -15,6 +16,8 @@ const EMPTY_MAP = JSON.stringify({ version: 3, sources: [], names: [], mappings:
 export function gameImportPlugin(): Plugin {
   /** By module id. */
   const entries = new Map<string, string>();
+  /** By module id: the folders in which a new file may match one of the game's globs. */
+  const folders = new Map<string, string[]>();
   return {
     name: "tickwork:game-import",
     enforce: "pre",
@@ -40,7 +43,11 @@ export function gameImportPlugin(): Plugin {
         this.addWatchFile(entry);
         const loaded = await loadGame(entry);
         const { code, hash, engine, files } = loaded.bundle;
-        for (const file of files) this.addWatchFile(file);
+        const { consumer, command } = this.environment.config;
+        const globbed = files.filter((file) => !statSync(file, { throwIfNoEntry: false })?.isFile());
+        folders.set(id, globbed);
+        // The dev server takes each of these for an import, and fails on a folder.
+        for (const file of files) if (command === "build" || !globbed.includes(file)) this.addWatchFile(file);
         // A save is a log of inputs, so only a deterministic game comes back as it was.
         assertHealthy(loaded, undefined, { hasAccounts: true });
         const game: BundledGame = {
@@ -50,7 +57,6 @@ export function gameImportPlugin(): Plugin {
         if (!engine) return `export default ${JSON.stringify(game)};`;
         const rapier = findRapier(engine, entry);
         const exported = `export default { ...${JSON.stringify(game)}, rapierUrl };`;
-        const { consumer, command } = this.environment.config;
         if (consumer === "server")
           return `const rapierUrl = ${JSON.stringify(`${pathToFileURL(rapier)}?tickwork`)}; ${exported}`;
         if (command === "serve")
@@ -59,6 +65,15 @@ export function gameImportPlugin(): Plugin {
         const asset = this.emitFile({ type: "asset", name: `${engine}.js`, source: readFileSync(rapier) });
         return `const rapierUrl = import.meta.ROLLUP_FILE_URL_${asset}; ${exported}`;
       },
+    },
+    hotUpdate({ type, file, modules }) {
+      if (type !== "create") return undefined;
+      const games = [...folders].flatMap(([id, globbed]) =>
+        globbed.some((folder) => isWithin(file, folder))
+          ? (this.environment.moduleGraph.getModuleById(id) ?? [])
+          : [],
+      );
+      return [...modules, ...games];
     },
   };
 }
