@@ -6,6 +6,6 @@ it("keeps the client of a state-synced room, with its interpolator, within 18 kB
 });
 
 // The target is 50 kB, and is missed. This only keeps it from growing unnoticed.
-it("keeps `tickwork/local` within 200 kB gzipped", async () => {
-  expect(await clientGzipBytes(["openLocal"], "adapters/page")).toBeLessThanOrEqual(200_000);
+it("keeps what `tickwork/local` loads for a state-synced room within 136 kB gzipped", async () => {
+  expect(await clientGzipBytes(["openLocal"], "adapters/page")).toBeLessThanOrEqual(136_000);
 });

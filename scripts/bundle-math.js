@@ -6,11 +6,27 @@ const NOTICE = `/*! Contains code from stdlib (https://github.com/stdlib-js/stdl
  * bundled into one file. Its licences and notices are in stdlib.LICENSE.txt, beside this file. */
 `;
 
+/** These packages support engines from before ES2015, at a quarter of the bundle's size. */
+const BUILT_IN = {
+  "@stdlib/array-float64": "Float64Array",
+  "@stdlib/array-uint8": "Uint8Array",
+  "@stdlib/array-uint16": "Uint16Array",
+  "@stdlib/array-uint32": "Uint32Array",
+  "@stdlib/utils-define-property": "Object.defineProperty",
+};
+const builtInsPlugin = {
+  name: "built-ins",
+  enforce: "pre",
+  resolveId: (id) => (Object.hasOwn(BUILT_IN, id) ? id : null),
+  load: (id) => (Object.hasOwn(BUILT_IN, id) ? `module.exports = ${BUILT_IN[id]};` : null),
+};
+
 /** Replaces `<outDir>/math/stdlib.js` with a bundle that imports nothing, and writes the licences beside it. */
 export async function bundleMath(outDir) {
   const [{ output }] = await build({
     configFile: false,
     logLevel: "warn",
+    plugins: [builtInsPlugin],
     build: {
       write: false,
       lib: { entry: "src/core/math/stdlib.ts", formats: ["es"] },

@@ -1,5 +1,6 @@
 import { createRoomGame } from "../../dist/game/room/room-game.js";
 import { RoomReplica } from "../../dist/game/room/room-replica.js";
+import { ViewFeed } from "../../dist/game/room/view-feed.js";
 
 const SEED = new Uint8Array(16);
 const VIEWERS = ["viewer"];
@@ -7,7 +8,7 @@ const REALM = { exports: {}, duringInit: (_random, init) => init() };
 
 /** A game from a definition that needs no bundling. */
 export function gameOf(room) {
-  return createRoomGame(room, REALM);
+  return createRoomGame(room, REALM, {}, ViewFeed);
 }
 
 /** A room and one client's replica, by the calls that the server and the client make. */

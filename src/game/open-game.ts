@@ -1,11 +1,10 @@
 import type { Game, GameOverrides } from "../core/simulation/game.ts";
 import { REVISION_EXPORT } from "../core/simulation/revision.ts";
-import { badGame } from "../core/simulation/settings.ts";
 import * as tickwork from "./index.ts";
-import { openRealm, type RealmOptions } from "./realm/open-realm.ts";
+import { openRoomRealm, roomIn } from "./open-room.ts";
+import type { RealmOptions } from "./realm/open-realm.ts";
 import type { Program, Realm } from "./realm/realm.ts";
-import * as lifecycle from "./room/lifecycle.ts";
-import { createRoomGame } from "./room/room-game.ts";
+import { ViewFeed } from "./room/view-feed.ts";
 import type { PhysicsEngine } from "./world/state/physics-port.ts";
 import { createWorldGame, isWorldDefinition } from "./world/world-game.ts";
 
@@ -21,12 +20,9 @@ export function openGame<State = unknown>(
 /** A fresh realm that supplies the entries which game code may import. */
 export function openGameRealm(program: Program, engine?: PhysicsEngine, options?: RealmOptions): Realm {
   // Plain copies, as the members of a namespace are slower to read.
-  const modules: Record<string, object> = {
-    tickwork: { ...tickwork },
-    "tickwork/lifecycle": { ...lifecycle },
-  };
+  const modules: Record<string, object> = { tickwork: { ...tickwork } };
   if (engine) modules[`tickwork/${engine.type}`] = { ...engine.exports };
-  return openRealm(program, modules, options);
+  return openRoomRealm(program, modules, options);
 }
 
 /** The game that a realm exports. */
@@ -36,19 +32,9 @@ export function gameIn<State = unknown>(
   engine?: PhysicsEngine,
 ): Game<State> {
   const definition = realm.exports.default;
-  if (definition === undefined) {
-    throw badGame(
-      "The game's entry module has no default export. End it with `export default { tick }` for a room, or `export default defineWorld({ … })` for a world.",
-    );
-  }
+  const revision = Number(realm.exports[REVISION_EXPORT] ?? 1);
   const game: Game = isWorldDefinition(definition)
-    ? createWorldGame(
-        definition,
-        overrides,
-        engine,
-        Number(realm.exports[REVISION_EXPORT] ?? 1),
-        realm.packages,
-      )
-    : createRoomGame(definition, realm, overrides);
+    ? createWorldGame(definition, overrides, engine, revision, realm.packages)
+    : roomIn(realm, overrides, ViewFeed);
   return game as Game<State>;
 }

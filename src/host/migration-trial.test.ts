@@ -4,6 +4,7 @@ import type { Entry } from "../core/simulation/frame.ts";
 import type { Game } from "../core/simulation/game.ts";
 import { OPEN_REALM } from "../game/room/fixtures/running-room.ts";
 import { createRoomGame } from "../game/room/room-game.ts";
+import { ViewFeed } from "../game/room/view-feed.ts";
 import { defineWorld } from "../game/world/define-world.ts";
 import { frame, join, leave, named, runnerFor, SEED, systemOf } from "../game/world/fixtures/worlds.ts";
 import { createWorldGame } from "../game/world/world-game.ts";
@@ -27,6 +28,8 @@ const room = (first: object, handlers: any = {}, members = {}) =>
       ...members,
     },
     OPEN_REALM,
+    {},
+    ViewFeed,
   );
 
 /** Plays the entries, one a tick, under the old code. Gives why the new code is refused, if it is. */

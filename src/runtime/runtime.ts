@@ -1,7 +1,8 @@
 import { messageOf, TickworkError } from "../core/errors.ts";
 import { resolveLimits } from "../core/protocol/limits.ts";
 import type { LoadedGame } from "../game/loaded-game.ts";
-import { Acceptor } from "./admission/acceptor.ts";
+import type { Acceptor } from "./admission/acceptor.ts";
+import type { NetworkAcceptor } from "./admission/network-acceptor.ts";
 import { Deploys } from "./cluster/deploys.ts";
 import { ClusterNode, COMMIT_MS, LEASE_MS, type NodeOwner } from "./cluster/node.ts";
 import { OutboxDispatcher } from "./cluster/outbox-dispatcher.ts";
@@ -48,21 +49,27 @@ export interface RuntimeOptions extends Config<LoadedGame>, Pick<RunnerSetup, "o
   createRunner?(setup: RunnerSetup, owner: RunnerOwner): RoomRunner;
 }
 
+type AcceptorClass<Way> = new (...parts: ConstructorParameters<typeof Acceptor>) => Way;
+
 /** One node, with no I/O of its own: the games, their rooms, and the way in for any link. */
-export class Runtime {
+export class Runtime<Way extends Acceptor = NetworkAcceptor> {
   readonly games = new Map<string, GameRooms>();
   readonly services: Services;
-  readonly acceptor: Acceptor;
+  readonly acceptor: Way;
   readonly isCluster: boolean;
   #onSetUp: (() => void) | undefined;
   readonly #stranded: StrandedWatch;
 
   /** The store is the runtime's from here on: it is closed on a stop, or if this throws. */
-  static async start(options: RuntimeOptions, ports: Ports): Promise<Runtime> {
+  static async start<Way extends Acceptor>(
+    options: RuntimeOptions,
+    ports: Ports,
+    Way: AcceptorClass<Way>,
+  ): Promise<Runtime<Way>> {
     try {
       await new Sweeper(ports, resolveLimits(options.limits)).makeSpace();
       await refuseStranded(ports, [...gamesOf(options).keys()], options.otherGames);
-      const runtime = new Runtime(options, ports);
+      const runtime = new Runtime(options, ports, Way);
       const { node } = runtime.services;
       const { publicUrl, privateUrl } = options;
       if (publicUrl !== undefined) await node.announce(publicUrl);
@@ -79,7 +86,7 @@ export class Runtime {
     }
   }
 
-  constructor(options: RuntimeOptions, ports: Ports) {
+  constructor(options: RuntimeOptions, ports: Ports, Way: AcceptorClass<Way>) {
     const { isCluster = false, clientsFollowCode = false, deployId, hookMs = HOOK_MS } = options;
     const { clock, guard, logger, store, loadBundle } = ports;
     const limits = resolveLimits(options.limits);
@@ -145,7 +152,7 @@ export class Runtime {
       this.games.set(name, new GameRooms(name, game.entry, game, this.services));
     this.#stranded = new StrandedWatch(store, logger, [...this.games.keys()], options.otherGames);
     this.isCluster = isCluster;
-    this.acceptor = new Acceptor(this.games, this.services, { isCluster, clientsFollowCode });
+    this.acceptor = new Way(this.games, this.services, { isCluster, clientsFollowCode });
   }
 
   game(name: string): GameRooms {
@@ -188,7 +195,7 @@ export class Runtime {
     calls.nodes.stop();
     await node.stop();
     this.services.profiles.warnings.flush();
-    this.acceptor.relays.stop();
+    this.acceptor.close();
     for (const game of this.games.values()) {
       game.deadlines.stop();
       game.faults.flush();
@@ -201,7 +208,7 @@ export class Runtime {
     }
   }
 
-  async #setUp(setup: Config["setup"]): Promise<Runtime> {
+  async #setUp(setup: Config["setup"]): Promise<this> {
     try {
       await setup?.(this.services.server);
       this.#onSetUp?.();

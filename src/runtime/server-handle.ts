@@ -1,4 +1,5 @@
 import { TickworkError } from "../core/errors.ts";
+import type { Acceptor } from "./admission/acceptor.ts";
 import { exportLive } from "./maintenance/recordings.ts";
 import { type ProfileHandle, profileHandle } from "./profiles/profile-handle.ts";
 import { type RoomHandle, roomHandle } from "./rooms/room-handle.ts";
@@ -39,7 +40,7 @@ export function serverClosed(): TickworkError {
   );
 }
 
-export function serverHandle(runtime: Runtime): ServerHandle {
+export function serverHandle(runtime: Runtime<Acceptor>): ServerHandle {
   // Hooks still use it while the server drains, so it works until the store is closed.
   const whileOpen = async (call: () => Promise<unknown>): Promise<unknown> => {
     const { node } = runtime.services;

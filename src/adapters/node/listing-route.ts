@@ -4,8 +4,8 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { Refusal, type RefusalCode } from "../../core/protocol/refusal.ts";
-import type { Acceptor } from "../../runtime/admission/acceptor.ts";
 import type { Arrival } from "../../runtime/admission/identify.ts";
+import type { NetworkAcceptor } from "../../runtime/admission/network-acceptor.ts";
 import { badSearch } from "../../runtime/matchmaking/search.ts";
 
 const STATUSES: Partial<Record<RefusalCode, 401 | 404 | 503>> = {
@@ -21,7 +21,7 @@ export function isListingUrl(url: string): boolean {
 
 /** Answers `GET …/tickwork/rooms?game=…&where=…&open=…&limit=…`, where all but `game` are JSON. */
 export function createListingRoute(
-  acceptor: Acceptor,
+  acceptor: NetworkAcceptor,
   arrivalOf: (request: IncomingMessage) => Arrival,
 ): RequestListener {
   const app = new Hono<{ Bindings: HttpBindings }>();

@@ -1,4 +1,5 @@
 import { resolveLimits } from "../../core/protocol/limits.ts";
+import { NetworkAcceptor } from "../../runtime/admission/network-acceptor.ts";
 import type { Logger } from "../../runtime/logger.ts";
 import type { Ports } from "../../runtime/ports.ts";
 import { BATCH_MS } from "../../runtime/runner/scheduler.ts";
@@ -38,5 +39,9 @@ export async function startRuntime(options: NodeOptions): Promise<Runtime> {
   const store = await (redis === undefined
     ? openSqliteStore(data)
     : import("../stores/redis/redis-store.ts").then(({ openRedisStore }) => openRedisStore(redis)));
-  return Runtime.start({ ...options, isCluster: redis !== undefined }, nodePorts(store, options));
+  return Runtime.start(
+    { ...options, isCluster: redis !== undefined },
+    nodePorts(store, options),
+    NetworkAcceptor,
+  );
 }

@@ -4,8 +4,10 @@ import { messageOf, TickworkError } from "../../core/errors.ts";
 import type { GameBundle } from "../../game/bundle.ts";
 import type { GameModule } from "../../game/game-module.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
-import { openGame } from "../../game/open-game.ts";
+import { openRoomRealm, roomIn } from "../../game/open-room.ts";
 import type { RapierModule } from "../../game/physics/packages.ts";
+import type { Program } from "../../game/realm/realm.ts";
+import { hasViews } from "../../game/room/room-game.ts";
 import type { PhysicsEngine } from "../../game/world/state/physics-port.ts";
 
 /** What `import game from "./room.ts?game"` gives. */
@@ -20,6 +22,11 @@ export interface BundledGame {
 /** A game as a page imports it, or as `loadGame` returns it. */
 export type LocalGame = BundledGame | LoadedGame;
 
+export type WholeGame = typeof import("./whole-game.ts");
+
+/** How a bundle asks for the entry that holds worlds. */
+const REQUIRES_WORLDS = 'require("tickwork")';
+
 export function checkGame(game: LocalGame): void {
   if (typeof game?.bundle?.code === "string") return;
   throw new TickworkError(
@@ -33,11 +40,9 @@ export async function loadLocalGame(game: LocalGame): Promise<LoadedGame> {
   const { bundle, rapierUrl } = game;
   const type = bundle.engine;
   if (!type || !rapierUrl) return openInPage(bundle, undefined);
-  const [{ startEngine }, rapier] = await retrying((fragment) =>
+  const [{ startEngine }, rapier] = await download("physics", (fragment) =>
     Promise.all([import("../../game/physics/engine.ts"), importUrl(rapierUrl + fragment)]),
-  ).catch((cause) => {
-    throw new TickworkError("load-failed", `The game's physics did not load. ${messageOf(cause)}`, { cause });
-  });
+  );
   return openInPage(bundle, await startEngine(type, rapier as RapierModule, "private"));
 }
 
@@ -47,8 +52,34 @@ export async function openInPage(bundle: GameBundle, engine: PhysicsEngine | und
     const advice = "A page's Content-Security-Policy must allow `blob:` in script-src.";
     throw new TickworkError("load-failed", `The game's code did not load. ${advice}`, { cause });
   })) as GameModule;
-  const open: LoadedGame["open"] = (overrides) => openGame(program, overrides, bundle.engine && engine);
+  const open = await openerOf(program, bundle, engine);
   return { bundle, engine, game: open(), open, describe };
+}
+
+/** Loads only what the game uses. */
+async function openerOf(
+  program: Program,
+  bundle: GameBundle,
+  engine: PhysicsEngine | undefined,
+): Promise<LoadedGame["open"]> {
+  if (bundle.code.includes(REQUIRES_WORLDS)) {
+    const { openGame } = await loadWholeGame();
+    return (overrides) => openGame(program, overrides, bundle.engine && engine);
+  }
+  const views = hasViews(openRoomRealm(program).exports.default)
+    ? await download("runtime", () => import("../../game/room/view-feed.ts"))
+    : undefined;
+  return (overrides) => roomIn(openRoomRealm(program), overrides, views?.ViewFeed);
+}
+
+export function loadWholeGame(): Promise<WholeGame> {
+  return download("runtime", () => import("./whole-game.ts"));
+}
+
+function download<Result>(part: string, load: (fragment: string) => Promise<Result>): Promise<Result> {
+  return retrying(load).catch((cause) => {
+    throw new TickworkError("load-failed", `The game's ${part} did not load. ${messageOf(cause)}`, { cause });
+  });
 }
 
 /** A page has no source map, but the game's functions keep their names. */

@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { SPECTATOR_ID } from "../../core/simulation/frame.ts";
 import { writeProject } from "../../tools/bundle/fixtures/project.ts";
 import { loadGame } from "../../tools/bundle/load-game.ts";
 import { type LocalOptions, openLocal } from "./index.ts";
@@ -20,7 +21,8 @@ const source = (members = "", each = "") => `export default {
 
 /** On fake timers, which `pass` fires every `everyMs` at most, as a hidden tab's are. */
 async function open(text: string, options: LocalOptions = {}) {
-  const game = await loadGame(writeProject(text));
+  // As `?game` gives it.
+  const game = { bundle: (await loadGame(writeProject(text))).bundle, project: "" };
   const tab = { nowMs: 0, timers: new Map<number, { atMs: number; run(): void }>(), lastId: 0 };
   const startMs = Date.now();
   vi.spyOn(performance, "now").mockImplementation(() => tab.nowMs);
@@ -60,6 +62,21 @@ it.each([
   expect(bob.confirmed.state.heard).toEqual(["join", "join", "event", "timer", 42]);
   await within(ann.leave());
   expect((await within(local.connect())).id).toBe(ann.id);
+});
+
+it.each([
+  ["has views", source("view: (state, id) => ({ id }),"), (id: string) => ({ id })],
+  [
+    "imports from tickwork",
+    `import { SPECTATOR_ID } from "tickwork"; ${source("view: (state, id) => id === SPECTATOR_ID,")}`,
+    (_: string, isSpectator: boolean) => isSpectator,
+  ],
+])("loads the rest of the runtime for a room that %s", async (_, text, viewOf) => {
+  const { local, within } = await open(text);
+  const players = await within(Promise.all([local.connect(), local.connect()]));
+  const spectator = await within(local.connect({ spectate: true }));
+  expect(players.map(({ state }) => state)).toEqual([viewOf("p1", false), viewOf("p2", false)]);
+  expect(spectator.state).toEqual(viewOf(SPECTATOR_ID, true));
 });
 
 it.each([

@@ -8,6 +8,7 @@ import { TickworkError } from "../../core/errors.ts";
 import type { Config } from "../../runtime/config.ts";
 import { sleep } from "../../runtime/timers.ts";
 import { checkGame, type LocalGame, loadLocalGame } from "./local-game.ts";
+import { localSecret } from "./page-acceptor.ts";
 import { PageRuntime, pageClock } from "./page-runtime.ts";
 import { SaveDatabase } from "./save-database.ts";
 
@@ -66,7 +67,7 @@ export async function openLocal<Game = unknown>(
     if (runtime.ending) throw runtime.ending;
     const free = players.findIndex(({ status }) => status === "closed");
     const index = free < 0 ? players.length : free;
-    const secret = options.spectate ? randomToken() : `local player number ${index}`;
+    const secret = localSecret(options.spectate ? undefined : index);
     const identity = { ...options, room: String(room), secret, instance: randomToken(), eventsThrough: -1 };
     const client = new GameClient(runtime.platformFor(classes), identity);
     if (!options.spectate) players[index] = client;

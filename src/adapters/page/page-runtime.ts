@@ -1,17 +1,17 @@
 import { throwLater } from "../../client/listeners.ts";
 import type { Platform } from "../../client/platform.ts";
 import { followRoom } from "../../client/timeline/follow-room.ts";
-import { followWorld } from "../../client/timeline/follow-world.ts";
-import { overridesOf, runGameAhead } from "../../client/timeline/run-ahead.ts";
 import type { Classes } from "../../core/codec/kinds.ts";
 import type { TickworkError } from "../../core/errors.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Clock } from "../../runtime/clock.ts";
 import type { Config } from "../../runtime/config.ts";
 import type { Ports } from "../../runtime/ports.ts";
+import { isPublic } from "../../runtime/rooms/stored-bundle.ts";
 import { LocalRunner } from "../../runtime/runner/local-runner.ts";
 import { Runtime } from "../../runtime/runtime.ts";
-import { openInPage } from "./local-game.ts";
+import { loadWholeGame, openInPage, type WholeGame } from "./local-game.ts";
+import { PageAcceptor } from "./page-acceptor.ts";
 import { PageLinks } from "./page-links.ts";
 import { openPageStore } from "./page-store.ts";
 import type { SaveDatabase } from "./save-database.ts";
@@ -40,18 +40,25 @@ export class PageRuntime {
   /** Why it is over, once it is. */
   ending: TickworkError | undefined;
   readonly #links = new PageLinks(
-    (link) => (this.#runtime as Runtime).acceptor.accept(link, { address: "local", path: "", headers: {} }),
+    (link) =>
+      (this.#runtime as Runtime<PageAcceptor>).acceptor.accept(link, {
+        address: "local",
+        path: "",
+        headers: {},
+      }),
     pageClock,
   );
   /** By hash. A saved room that cannot be migrated plays on with its old code. */
   readonly #codes = new Map<string, LoadedGame>();
-  #runtime: Runtime | undefined;
+  #runtime: Runtime<PageAcceptor> | undefined;
+  /** Once some version of the game needs it. */
+  #whole: WholeGame | undefined;
   #hasClients = false;
   #lost: TickworkError | undefined;
   #stopped: Promise<void> | undefined;
 
   async start(loaded: LoadedGame, config: Config<never>, database: SaveDatabase | undefined): Promise<void> {
-    this.#codes.set(loaded.bundle.hash, loaded);
+    await this.#add(loaded);
     const store = await openPageStore(database, (error) => this.#lose(error));
     // What a runtime says of a store that failed is for a server's operator.
     const log = (level: "info" | "warn" | "error") => (message: string) =>
@@ -70,11 +77,7 @@ export class PageRuntime {
       // Nothing can stop code in a page's own thread.
       guard: (run) => run(),
       logger: { info: log("info"), warn: log("warn"), error: log("error") },
-      loadBundle: async (bundle) => {
-        const older = await openInPage(bundle, loaded.engine);
-        this.#codes.set(bundle.hash, older);
-        return older;
-      },
+      loadBundle: async (bundle) => this.#add(await openInPage(bundle, loaded.engine)),
     };
     const options = {
       ...config,
@@ -84,7 +87,7 @@ export class PageRuntime {
       onDeploy: "migrate" as const,
       createRunner: (...parts: ConstructorParameters<typeof LocalRunner>) => new SoleRunner(...parts),
     };
-    this.#runtime = await Runtime.start(options, ports).catch((thrown) =>
+    this.#runtime = await Runtime.start(options, ports, PageAcceptor).catch((thrown) =>
       Promise.reject(this.#lost ?? thrown),
     );
     if (this.#lost) await this.stop(this.#lost).then(() => Promise.reject(this.#lost));
@@ -103,8 +106,11 @@ export class PageRuntime {
       },
       load: (setup) => {
         const loaded = this.#codes.get(setup.code ?? "");
-        if (loaded) return runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup);
-        return setup.settings.kind === "room" ? (port) => followRoom(port, classes) : followWorld;
+        if (!loaded && setup.settings.kind === "room") return (port) => followRoom(port, classes);
+        const { followWorld, overridesOf, runGameAhead } = this.#whole as WholeGame;
+        return loaded
+          ? runGameAhead(loaded.open({ ...overridesOf(setup), isClient: true }), setup)
+          : followWorld;
       },
       report: throwLater,
     };
@@ -114,6 +120,13 @@ export class PageRuntime {
   stop(reason: TickworkError): Promise<void> {
     this.#stopped ??= this.#stop(reason);
     return this.#stopped;
+  }
+
+  async #add(loaded: LoadedGame): Promise<LoadedGame> {
+    const { settings } = loaded.game;
+    if (settings.kind === "world" || isPublic(settings)) this.#whole ??= await loadWholeGame();
+    this.#codes.set(loaded.bundle.hash, loaded);
+    return loaded;
   }
 
   async #stop(reason: TickworkError): Promise<void> {

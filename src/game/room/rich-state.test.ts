@@ -6,10 +6,12 @@ import { Bag, firstState, Point, richRoom, viewOf } from "./fixtures/rich-room.t
 import { OPEN_REALM, runRoom, SEED } from "./fixtures/running-room.ts";
 import { createRoomGame } from "./room-game.ts";
 import { RoomReplica } from "./room-replica.ts";
+import { ViewFeed } from "./view-feed.ts";
 
 const [SEEDS, TICKS] = process.env.TICKWORK_FULL ? [100, 300] : [2, 60];
 const classes = { Point, Bag };
-const gameOf = (room: object) => createRoomGame({ tick: (state: unknown) => state, ...room }, OPEN_REALM);
+const gameOf = (room: object) =>
+  createRoomGame({ tick: (state: unknown) => state, ...room }, OPEN_REALM, {}, ViewFeed);
 
 /** A room whose ticks are whatever `play` is given, which returns the size of the update. */
 function scripted(first: () => unknown, members = {}) {

@@ -25,18 +25,35 @@ import { checkRoom, type RoomDefinition } from "./room-definition.ts";
 import { HistoryRecorder, type SavedMoment } from "./room-history.ts";
 import { type RoomKit, RoomSimulation } from "./room-simulation.ts";
 import { SharedFeed } from "./shared-feed.ts";
-import { ViewFeed } from "./view-feed.ts";
+import type { ViewFeed } from "./view-feed.ts";
 
 /** `init` draws from a tick that no game runs, so its draws tell nothing of theirs. */
 const INIT_TICK = -1;
 const MIGRATE_TICK = -2;
 
-/** The game that a room's default export describes. Throws `"bad-game"` if it cannot work. */
-export function createRoomGame(exported: unknown, realm: Realm, overrides: GameOverrides = {}): Game {
+/** Whether a room's default export has each player sent a view of its own. */
+export function hasViews(exported: unknown): boolean {
+  const { view, interest } = Object(exported) as Partial<RoomDefinition["room"]>;
+  return Boolean(view || interest);
+}
+
+/** The game that a room's default export describes. Throws `"bad-game"` if it cannot work. One that `hasViews` needs `Views`. */
+export function createRoomGame(
+  exported: unknown,
+  realm: Realm,
+  overrides: GameOverrides = {},
+  Views?: typeof ViewFeed,
+): Game {
   const definition = checkRoom(exported, overrides);
   const { room, settings, notices } = definition;
   const packages = realm.packages ?? new PackageScope();
-  const kit = createKit(definition, new KindTable(definition.classes, realm.date), packages, overrides);
+  const kit = createKit(
+    definition,
+    new KindTable(definition.classes, realm.date),
+    packages,
+    overrides,
+    Views,
+  );
   const { recorder, kinds } = kit;
 
   function firstState(seed: Seed, opening: Opening = DEFAULT_OPENING): unknown {
@@ -93,6 +110,7 @@ function createKit(
   kinds: KindTable,
   packages: PackageScope,
   { mayGenerateCode = true, limits = DEFAULT_STATE_LIMITS }: GameOverrides,
+  Views: typeof ViewFeed | undefined,
 ): RoomKit {
   const { room, precision } = definition;
   const capture = new TreeCapture(limits, { kinds, restsOn: precision.grids });
@@ -111,9 +129,10 @@ function createKit(
       for (const each of mayGenerateCode ? [capture, recorder?.capture] : [])
         each?.shapes.compileWith(compileShape);
       if (mayGenerateCode) kit.literalOf = literalOf;
-      return room.view || definition.interest
-        ? new ViewFeed(state, definition, capture, writer)
-        : new SharedFeed(state, precision, new TreeChain(writer, precision.quantizer));
+      if (!hasViews(room))
+        return new SharedFeed(state, precision, new TreeChain(writer, precision.quantizer));
+      if (!Views) throw new Error("This room has views, and was opened without the code for them.");
+      return new Views(state, definition, capture, writer);
     },
   };
   return kit;

@@ -7,7 +7,7 @@ import type { User } from "../hooks.ts";
 import type { GameRooms } from "../rooms/game-rooms.ts";
 import { isMissedDeadline } from "../rooms/hook-deadlines.ts";
 import { withServer } from "../server-handle.ts";
-import { isPlayerId, MAX_ID_LENGTH, peerIdOf } from "./peer-id.ts";
+import { isPlayerId, MAX_ID_LENGTH } from "./player-id.ts";
 
 /** Where a link comes from. */
 export interface Arrival {
@@ -26,18 +26,17 @@ export interface Arrival {
 /** Who a client is: a guest, or whoever the game's `authenticate` says. Throws a `Refusal` if it will not say. */
 export async function identify(
   rooms: GameRooms,
-  hello: Pick<Hello, "secret" | "token" | "roomId">,
+  { guestId, token, roomId }: Pick<Hello, "token" | "roomId"> & { readonly guestId: string },
   { address, headers, user: known }: Arrival,
   limits: Limits,
   warnings: FaultLog,
 ): Promise<User> {
   if (known) return known;
-  const guestId = peerIdOf(hello.secret);
   const authenticate = rooms.options.hooks?.authenticate;
   if (!authenticate) return { id: guestId };
   try {
     const warn = (message: string): void => warnings.record(rooms.name, String(message));
-    const request = { token: hello.token, guestId, game: rooms.name, address, headers, warn };
+    const request = { token, guestId, game: rooms.name, address, headers, warn };
     const answer = authenticate(withServer(request, rooms.server));
     const user = await rooms.deadlines.within("authenticate", answer);
     if (user) return checked(user, limits);
@@ -48,7 +47,7 @@ export async function identify(
       thrown,
     );
     // The author's database may only have blinked, which must not end a game that is under way.
-    if (hello.roomId !== undefined)
+    if (roomId !== undefined)
       throw new Refusal("unavailable", "The server could not check this client's token.", 1000);
   }
   throw new Refusal("unauthenticated", "The server did not accept this client's token. Sign in again.");

@@ -6,12 +6,3 @@ export function peerIdOf(secret: string): string {
   // Starting with a letter keeps ids from reading as array indices, which would reorder records keyed by them.
   return `p${digest.slice(0, 13).replaceAll("+", "-").replaceAll("/", "_")}`;
 }
-
-export const MAX_ID_LENGTH = 128;
-
-/** Ids that start with @ are the server's own. */
-export function isPlayerId(id: unknown): id is string {
-  return (
-    typeof id === "string" && id.length <= MAX_ID_LENGTH && /^[^@\p{Cc}\p{Cs}][^\p{Cc}\p{Cs}]*$/u.test(id)
-  );
-}

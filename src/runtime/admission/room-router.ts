@@ -3,10 +3,10 @@ import { Refusal } from "../../core/protocol/refusal.ts";
 import { roomEnded } from "../../host/refusals.ts";
 import { eligibleNodes, Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
+import { isRecord } from "../is-record.ts";
 import { codeIn } from "../matchmaking/keys.ts";
 import { holdsCode } from "../matchmaking/private-room-members.ts";
 import { type Reservation, readReservation } from "../matchmaking/reservation.ts";
-import { isRecord } from "../matchmaking/search.ts";
 import { checkCapacity } from "../rooms/capacity.ts";
 import type { Creation, GameRooms } from "../rooms/game-rooms.ts";
 import type { OwnedRoom } from "../rooms/owned-room.ts";
@@ -20,7 +20,6 @@ import type { EarlierLeaves } from "./earlier-leaves.ts";
 import type { Forwarder } from "./forwarder.ts";
 import type { Handshake } from "./handshake.ts";
 import type { Arrival } from "./identify.ts";
-import { peerIdOf } from "./peer-id.ts";
 import { askPolicy, isSeated, optionsFor } from "./policy.ts";
 
 export interface RoomRouterOptions {
@@ -38,6 +37,8 @@ export interface JoinRequest {
   isCurrent?: boolean;
   /** Asks `authenticate` again. */
   identify(): Promise<User>;
+  /** Its id if it is a guest. */
+  readonly guestId: string;
   readonly hello: Hello;
   readonly handshake: Handshake;
   readonly address: string;
@@ -60,7 +61,7 @@ export class RoomRouter {
   readonly leaves: EarlierLeaves;
   readonly #games: ReadonlyMap<string, GameRooms>;
   readonly #addresses: AddressLimiter;
-  readonly #forwarder: Forwarder;
+  readonly #forwarder: Pick<Forwarder, "forward">;
   readonly #services: Services;
   readonly #options: RoomRouterOptions;
   readonly #placement = new Placement();
@@ -69,7 +70,7 @@ export class RoomRouter {
     games: ReadonlyMap<string, GameRooms>,
     addresses: AddressLimiter,
     leaves: EarlierLeaves,
-    forwarder: Forwarder,
+    forwarder: Pick<Forwarder, "forward">,
     services: Services,
     options: RoomRouterOptions,
   ) {
@@ -264,6 +265,6 @@ export class RoomRouter {
   }
 }
 
-function guestAddressOf({ user, hello, address }: JoinRequest): string | undefined {
-  return user.id === peerIdOf(hello.secret) ? address : undefined;
+function guestAddressOf({ user, guestId, address }: JoinRequest): string | undefined {
+  return user.id === guestId ? address : undefined;
 }

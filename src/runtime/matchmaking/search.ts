@@ -1,9 +1,8 @@
-// The small build, as a page with no server runs this too.
-
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import type { Filter, ListedRoom, RoomQuery, Search } from "../../core/protocol/search.ts";
+import { isRecord } from "../is-record.ts";
 
 const MOST_CONDITIONS = 32;
 const STATUS = "status.";
@@ -89,8 +88,4 @@ function read<Value>(schema: z.ZodMiniType<Value>, sent: unknown, label: string)
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
   throw badSearch(`${[label, ...path].join(".")}: ${message.slice(0, 200)}.`);
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

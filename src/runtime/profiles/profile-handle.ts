@@ -1,6 +1,6 @@
 import { TickworkError } from "../../core/errors.ts";
 import { profileJson } from "../../core/simulation/effect.ts";
-import { isPlayerId } from "../admission/peer-id.ts";
+import { isPlayerId } from "../admission/player-id.ts";
 import { NAME } from "../config.ts";
 import type { Services } from "../rooms/services.ts";
 import { readProfile } from "./profile-entry.ts";

@@ -1,5 +1,6 @@
 import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
+import type { Acceptor } from "../admission/acceptor.ts";
 import { askPolicy, optionsFor } from "../admission/policy.ts";
 import type { ClusterNode } from "../cluster/node.ts";
 import { NodeCalls } from "../cluster/node-calls.ts";
@@ -22,10 +23,10 @@ const RETRY_MS = 50;
 /** Brings a call to a room, on whichever node it is. One that no node has is taken up first. */
 export class RoomCalls {
   readonly nodes: NodeCalls<{ readonly name: RoomName; readonly call: RoomCall }>;
-  readonly #runtime: Runtime;
+  readonly #runtime: Runtime<Acceptor>;
   readonly #placement = new Placement();
 
-  constructor(runtime: Runtime, ports: Ports, node: ClusterNode) {
+  constructor(runtime: Runtime<Acceptor>, ports: Ports, node: ClusterNode) {
     this.#runtime = runtime;
     this.nodes = new NodeCalls(ports, node, ({ name, call }) => this.#answer(name, call));
   }

@@ -3,7 +3,8 @@ import { toJson } from "../../core/codec/plain.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
 import { checkKick, type KickOptions } from "../../core/simulation/effect.ts";
-import { isPlayerId } from "../admission/peer-id.ts";
+import type { Acceptor } from "../admission/acceptor.ts";
+import { isPlayerId } from "../admission/player-id.ts";
 import { fromBase64 } from "../base64.ts";
 import { exportLive } from "../maintenance/recordings.ts";
 import { loadStoredCode } from "../runner/bundle-cache.ts";
@@ -43,7 +44,7 @@ export interface RoomHandle<Game = unknown> {
   recording(): Promise<Uint8Array>;
 }
 
-export function roomHandle<Game>(runtime: Runtime, game: string, key: string): RoomHandle<Game> {
+export function roomHandle<Game>(runtime: Runtime<Acceptor>, game: string, key: string): RoomHandle<Game> {
   const { services } = runtime;
   const { node, limits, calls } = services;
   const rooms = runtime.game(game);

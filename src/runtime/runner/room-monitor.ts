@@ -1,4 +1,4 @@
-import { WorldSimulation } from "../../game/world/world-simulation.ts";
+import type { WorldSimulation } from "../../game/world/world-simulation.ts";
 import type { Channel } from "../../host/channel.ts";
 import type { Host } from "../../host/host.ts";
 import type { Clock } from "../clock.ts";
@@ -77,7 +77,9 @@ export class RoomMonitor {
     this.#watchedAtMs = this.#clock.now();
     // New code brings a new simulation.
     const simulation = host.phase === "running" ? host.simulation : undefined;
-    this.#time(simulation instanceof WorldSimulation ? simulation : undefined);
+    this.#time(
+      simulation && "timeSystems" in simulation ? (simulation as WorldSimulation<unknown>) : undefined,
+    );
     const peers = host.peers.slice(0, MOST_PEERS).map(({ id, slot, isSpectator, channel }): PeerSummary => {
       const { bytesInPerSecond = 0, bytesOutPerSecond = 0 } = (channel && this.#traffic.get(channel)) ?? {};
       const status = !channel ? "dropped" : isSpectator ? "watching" : "playing";

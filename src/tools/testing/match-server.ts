@@ -7,6 +7,7 @@ import { KeyedRandom } from "../../core/math/keyed-random.ts";
 import type { Link, LinkListener } from "../../core/protocol/link.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import { type Guard, isStoppage } from "../../host/authority.ts";
+import { NetworkAcceptor } from "../../runtime/admission/network-acceptor.ts";
 import { Debugger } from "../../runtime/debugger.ts";
 import type { RoomHooks, User } from "../../runtime/hooks.ts";
 import { LocalRunner } from "../../runtime/runner/local-runner.ts";
@@ -88,7 +89,11 @@ export class MatchServer {
       createRunner: (setup, owner) => new LocalRunner({ ...setup, historyTicks: HISTORY_TICKS }, owner),
     };
     const loadBundle = (): Promise<LoadedGame> => Promise.reject(new Error("A match never leaves memory."));
-    this.#runtime = new Runtime(config, { clock, random, store, guard, logger: SILENT, loadBundle });
+    this.#runtime = new Runtime(
+      config,
+      { clock, random, store, guard, logger: SILENT, loadBundle },
+      NetworkAcceptor,
+    );
     this.#debugger = new Debugger(this.#runtime);
     const { scheduler } = this.#debugger;
     if (meter) scheduler.startRound = () => meter.startTurn();

@@ -6,6 +6,7 @@ import type { Link, LinkListener } from "../../../core/protocol/link.ts";
 import type { Game } from "../../../core/simulation/game.ts";
 import type { Simulation } from "../../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../../game/loaded-game.ts";
+import { NetworkAcceptor } from "../../../runtime/admission/network-acceptor.ts";
 import type { Ports } from "../../../runtime/ports.ts";
 import { PoolRunner } from "../../../runtime/runner/pool/pool-runner.ts";
 import { Runtime, type RuntimeOptions } from "../../../runtime/runtime.ts";
@@ -185,7 +186,7 @@ export class Cluster {
         logger: ports.logger,
         start: (...given) => new SimulatedWorker(setup, ...given, delayMs),
       });
-    Runtime.start(workers > 0 ? { ...options, createRunner } : options, ports).then(
+    Runtime.start(workers > 0 ? { ...options, createRunner } : options, ports, NetworkAcceptor).then(
       (runtime) => {
         process.runtime = runtime;
         own.upAtMs = clock.now();
