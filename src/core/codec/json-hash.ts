@@ -1,18 +1,17 @@
 // Apart from plain-hash.ts, since every client loads this and only some need the rest.
 import { Hasher } from "../math/hash.ts";
 
-const HASH_TAGS = {
-  number: 1,
-  string: 2,
-  array: 3,
-  object: 4,
-  end: 5,
-  true: 6,
-  false: 7,
-  null: 8,
-  none: 9,
-  builtIn: 10,
-};
+// What each kind of value starts with, and what ends an object.
+const NUMBER = 1;
+const STRING = 2;
+const ARRAY = 3;
+const OBJECT = 4;
+const END = 5;
+const TRUE = 6;
+const FALSE = 7;
+const NULL = 8;
+const NONE = 9;
+const BUILT_IN = 10;
 
 /** The name and the parts of a value that is of a built-in kind. */
 type Open = (value: unknown) => unknown[] | undefined;
@@ -26,27 +25,27 @@ export function hashJson(value: unknown, open?: Open): number {
 
 function addToHash(hasher: Hasher, value: unknown, open: Open | undefined): void {
   if (typeof value === "number") {
-    hasher.word(HASH_TAGS.number).number(value + 0);
+    hasher.word(NUMBER).number(value + 0);
   } else if (typeof value === "string") {
-    hasher.word(HASH_TAGS.string).string(value);
+    hasher.word(STRING).string(value);
   } else if (typeof value === "boolean") {
-    hasher.word(value ? HASH_TAGS.true : HASH_TAGS.false);
+    hasher.word(value ? TRUE : FALSE);
   } else if (value === undefined || value === null) {
-    hasher.word(value === null ? HASH_TAGS.null : HASH_TAGS.none);
+    hasher.word(value === null ? NULL : NONE);
   } else if (Array.isArray(value)) {
-    hasher.word(HASH_TAGS.array).word(value.length);
+    hasher.word(ARRAY).word(value.length);
     for (let index = 0; index < value.length; index++) addToHash(hasher, value[index], open);
   } else {
     const parts = open?.(value);
     if (parts) {
-      addToHash(hasher.word(HASH_TAGS.builtIn), parts, open);
+      addToHash(hasher.word(BUILT_IN), parts, open);
       return;
     }
-    hasher.word(HASH_TAGS.object);
+    hasher.word(OBJECT);
     for (const key of Object.keys(value)) {
       const field = (value as Record<string, unknown>)[key];
       if (field !== undefined) addToHash(hasher.string(key), field, open);
     }
-    hasher.word(HASH_TAGS.end);
+    hasher.word(END);
   }
 }

@@ -1,8 +1,6 @@
 const GOLDEN = 0x9e3779b1 | 0;
 const SPREAD = 0x85ebca77 | 0;
 const SCATTER = 0xc2b2ae3d | 0;
-/** For `WordHasher`. An export is looked up at each use, so the hot code has constants of its own. */
-export const HASH_PARTS = { GOLDEN, SPREAD, SCATTER, mix };
 const NAN_HIGH_WORD = 0x7ff80000;
 
 /**

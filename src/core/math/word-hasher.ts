@@ -1,6 +1,9 @@
-import { HASH_PARTS, Hasher } from "./hash.ts";
+import { Hasher } from "./hash.ts";
 
-const { GOLDEN, SPREAD, SCATTER, mix } = HASH_PARTS;
+/** Odd numbers with well-spread bits: the lanes' multiplier, and where they start. */
+const GOLDEN = 0x9e3779b1 | 0;
+const SPREAD = 0x85ebca77 | 0;
+const SCATTER = 0xc2b2ae3d | 0;
 const STRIPE_WORDS = 16;
 
 /** A `Hasher` that also takes whole arrays. It stands apart, since a page that follows a room has no use for it. */
@@ -8,7 +11,7 @@ export class WordHasher extends Hasher {
   /** Adds `source[start]` up to, but not including, `source[end]`. The result depends on how data is split into calls. */
   words(source: Int32Array, start = 0, end: number = source.length): this {
     // Four lanes, so that the multiplications overlap.
-    let a = mix(this.state[0], end - start);
+    let a = this.word(end - start).state[0];
     let b = GOLDEN;
     let c = SPREAD;
     let d = SCATTER;
@@ -19,9 +22,9 @@ export class WordHasher extends Hasher {
       c = mixLane(c, source[at + 8], source[at + 9], source[at + 10], source[at + 11]);
       d = mixLane(d, source[at + 12], source[at + 13], source[at + 14], source[at + 15]);
     }
-    for (; at < end; at++) a = mix(a, source[at]);
-    this.state[0] = mix(mix(mix(a, b), c), d);
-    return this;
+    this.state[0] = a;
+    for (; at < end; at++) this.word(source[at]);
+    return this.word(b).word(c).word(d);
   }
 }
 

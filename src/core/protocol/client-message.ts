@@ -114,7 +114,9 @@ const KINDS = [
 ] as const;
 const SEEN = 0x80;
 /** What a number starts with. From `FIRST_INTEGER` on, that is all of it. */
-const [FLOAT64, FLOAT32, FIRST_INTEGER] = [0, 1, 2];
+const FLOAT64 = 0;
+const FLOAT32 = 1;
+const FIRST_INTEGER = 2;
 /** It holds nothing between calls. */
 const float = new DataView(new ArrayBuffer(8));
 
