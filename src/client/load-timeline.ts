@@ -1,7 +1,8 @@
 import type { Classes } from "../core/codec/kinds.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
 import type { ModuleLoader } from "../game/game-module.ts";
-import { importUrl, retrying } from "./download.ts";
+import { retrying } from "./download.ts";
+import { importServed } from "./environment.ts";
 import { followPlainRoom } from "./timeline/follow-plain-room.ts";
 import type * as Served from "./timeline/served.ts";
 import { SERVED_TIMELINES } from "./timeline/served-name.ts";
@@ -49,12 +50,9 @@ export function loadTimeline(
 
 /** Imports the modules that a server gives out, by name. */
 export function serverCode(endpoint: URL, trustServerCode: boolean, fragment = ""): ModuleLoader {
-  return async (name) => {
-    const url = new URL(`${endpoint.pathname}/code/${encodeURIComponent(name)}.js${fragment}`, endpoint);
-    return importUrl(
-      globalThis.process?.versions?.node
-        ? await (await import("./node-code.ts")).downloadCode(url, trustServerCode)
-        : url.href,
+  return (name) =>
+    importServed(
+      new URL(`${endpoint.pathname}/code/${encodeURIComponent(name)}.js${fragment}`, endpoint),
+      trustServerCode,
     );
-  };
 }

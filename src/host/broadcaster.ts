@@ -1,5 +1,5 @@
 import type { BytePool } from "../core/codec/byte-pool.ts";
-import { QUIET_MS } from "../core/protocol/limits.ts";
+import { QUIET_FOLLOWING_MS, QUIET_PREDICTING_MS } from "../core/protocol/limits.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
 import {
   type Control,
@@ -154,8 +154,8 @@ export class Broadcaster implements Recipients {
   /** When a link is pinged, if nothing else is sent to it. It depends on nothing that the link was not sent. */
   pingAtMs(channel: Channel): number {
     const { isPredicted } = this.#authority.replication;
-    if (!channel.isQuiet) return channel.pingedAtMs + (isPredicted ? QUIET_MS.predicting : PING_INTERVAL_MS);
-    const intervalMs = isPredicted ? QUIET_MS.predicting : QUIET_MS.following;
+    if (!channel.isQuiet) return channel.pingedAtMs + (isPredicted ? QUIET_PREDICTING_MS : PING_INTERVAL_MS);
+    const intervalMs = isPredicted ? QUIET_PREDICTING_MS : QUIET_FOLLOWING_MS;
     const roundMs = intervalMs / QUIET_ROUNDS;
     // Short of the round, so that a tick which falls on it is not missed by a rounding error.
     return Math.ceil((channel.sentAtMs + intervalMs) / roundMs) * roundMs - 1;
@@ -178,7 +178,7 @@ export class Broadcaster implements Recipients {
   /** The round trip to send with a ping, if one is due. */
   #startPing(channel: Channel, nowMs: number): number | undefined {
     const { isPredicted } = this.#authority.replication;
-    const quietMs = isPredicted ? QUIET_MS.predicting : QUIET_MS.following;
+    const quietMs = isPredicted ? QUIET_PREDICTING_MS : QUIET_FOLLOWING_MS;
     // On a quiet link a ping goes a little early with an update, rather than in a packet of its own.
     const busyMs = this.#authority.game.settings.maxRewindMs ? REWINDING_PING_INTERVAL_MS : PING_INTERVAL_MS;
     const intervalMs = channel.isQuiet ? 0.8 * quietMs : Math.min(quietMs, busyMs);

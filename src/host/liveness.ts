@@ -1,4 +1,4 @@
-import { QUIET_MS, SILENCE_MS } from "../core/protocol/limits.ts";
+import { QUIET_FOLLOWING_MS, SILENCE_MS } from "../core/protocol/limits.ts";
 import { PING_INTERVAL_MS } from "./broadcaster.ts";
 import type { Channel } from "./channel.ts";
 import type { Peer } from "./peer.ts";
@@ -32,6 +32,6 @@ function goodUntilMs(channel: Channel): number {
   const { heardAtMs } = channel;
   return Math.max(
     heardAtMs + PING_INTERVAL_MS,
-    channel.owesSinceMs ?? heardAtMs + QUIET_MS.following + PING_INTERVAL_MS,
+    channel.owesSinceMs ?? heardAtMs + QUIET_FOLLOWING_MS + PING_INTERVAL_MS,
   );
 }

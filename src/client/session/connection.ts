@@ -1,6 +1,6 @@
 import { messageOf, TickworkError } from "../../core/errors.ts";
 import { type ClientMessage, encodeClientMessage, type Hello } from "../../core/protocol/client-message.ts";
-import { QUIET_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
+import { QUIET_FOLLOWING_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
 import { isTemporary, Refusal, type RefusalCode } from "../../core/protocol/refusal.ts";
 import { type ServerPacket, ServerPacketReader } from "../../core/protocol/server-packet.ts";
 import type { ClientStats, Token } from "../client.ts";
@@ -157,7 +157,7 @@ export class Connection {
   #handle(packet: ServerPacket): void {
     const { control, pingRttMs, update } = packet;
     const isQuiet = update?.kind === "step" && update.isQuiet;
-    if (update || control) this.#silenceMs = SILENCE_MS + (isQuiet ? QUIET_MS.following : 0);
+    if (update || control) this.#silenceMs = SILENCE_MS + (isQuiet ? QUIET_FOLLOWING_MS : 0);
     if (control?.refusal) {
       const { code, message, retryAfterMs, nodes, result } = control.refusal;
       this.result = result;

@@ -1,4 +1,4 @@
-import { QUIET_MS } from "../../core/protocol/limits.ts";
+import { QUIET_PREDICTING_MS } from "../../core/protocol/limits.ts";
 import type { ServerPacket, Setup, TickEvent, Update } from "../../core/protocol/server-packet.ts";
 import { applyChange } from "../../core/simulation/facts-change.ts";
 import type { Facts, Frame } from "../../core/simulation/frame.ts";
@@ -172,7 +172,7 @@ export class PredictedTimeline implements Timeline {
   /** The tick of a reading of the clock, as far as prediction may go. */
   #tickAt(reading: number): number {
     const { tickRate, sendRate, sync } = this.#settings;
-    const quietTicks = this.#isQuiet ? (QUIET_MS.predicting * tickRate) / 1000 + 1 : 0;
+    const quietTicks = this.#isQuiet ? (QUIET_PREDICTING_MS * tickRate) / 1000 + 1 : 0;
     const gapTicks = quietTicks + (sync === "state" ? tickRate / sendRate : 1);
     const reach = Math.min(
       this.#clock.leadTicks + (OVERRUN_MS * tickRate) / 1000,

@@ -1,4 +1,4 @@
-import { QUIET_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
+import { QUIET_FOLLOWING_MS, SILENCE_MS } from "../../core/protocol/limits.ts";
 import type { ServerPacket } from "../../core/protocol/server-packet.ts";
 import type { Replica } from "../../core/simulation/simulation.ts";
 import { ConfirmedView, type Retain } from "./confirmed-view.ts";
@@ -22,7 +22,7 @@ export class SnapshotTimeline implements Timeline {
   /** While ticks are not sent, it counts them by its own clock. */
   get tick(): number {
     if (this.#quietSinceMs === undefined) return this.#base.tick;
-    const quietMs = Math.min(this.#port.now() - this.#quietSinceMs, QUIET_MS.following + SILENCE_MS);
+    const quietMs = Math.min(this.#port.now() - this.#quietSinceMs, QUIET_FOLLOWING_MS + SILENCE_MS);
     // The nudge keeps a time that is a whole number of ticks from being rounded down.
     return this.#base.tick + Math.floor((quietMs * this.#port.tickRate) / 1000 + 1e-6);
   }

@@ -1,6 +1,7 @@
 import { TickworkError } from "../../core/errors.ts";
 import type { ChannelClock } from "../../core/protocol/datagram/reliable-channel.ts";
 import { ASK, OFFER } from "../../core/protocol/datagram/signals.ts";
+import { mayHaveWebTransport } from "../environment.ts";
 import type { Socket, SocketListener } from "../platform.ts";
 import type { DualLink } from "./dual-link.ts";
 import { dialWebSocket } from "./web-socket.ts";
@@ -20,9 +21,7 @@ export function dialServer(
   clock: ChannelClock,
   listener: SocketListener,
 ): Socket {
-  const mayHaveWebTransport =
-    globalThis.WebTransport || Number.parseInt(globalThis.process?.versions?.node, 10) >= 24;
-  if (only === "websocket" || (!only && !mayHaveWebTransport)) return dialWebSocket(url, listener);
+  if (only === "websocket" || (!only && !mayHaveWebTransport())) return dialWebSocket(url, listener);
 
   const race = new AbortController();
   const link: DualLink = { url, clock, listener, race };

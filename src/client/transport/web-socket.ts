@@ -1,11 +1,5 @@
+import { webSocketClass } from "../environment.ts";
 import type { Socket, SocketListener } from "../platform.ts";
-
-/** Node 20 has no WebSocket. The name is kept from bundlers, as browsers never need it. */
-async function webSocketClass(nodeModule = "ws"): Promise<typeof WebSocket> {
-  return (
-    globalThis.WebSocket ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ nodeModule)).WebSocket
-  );
-}
 
 export function dialWebSocket(url: URL, listener: SocketListener): Socket {
   let socket: WebSocket | undefined;

@@ -76,8 +76,10 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
 /** Either end gives a link up when it has heard nothing for this long. */
 export const SILENCE_MS = 5000;
 
-/** After a quiet step, the server sends something about this often. A client that predicts sets its clock by it. */
-export const QUIET_MS = { following: 3000, predicting: 250 };
+/** After a quiet step, the server sends something about this often. */
+export const QUIET_FOLLOWING_MS = 3000;
+/** The same for a client that predicts, which sets its clock by it. */
+export const QUIET_PREDICTING_MS = 250;
 
 /** A stall shorter than `SILENCE_MS` delivers its messages all at once, so the burst must cover one. */
 export const BURST_SECONDS = SILENCE_MS / 1000 + 2;

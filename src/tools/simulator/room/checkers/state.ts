@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { QUIET_MS, SILENCE_MS } from "../../../../core/protocol/limits.ts";
+import { QUIET_FOLLOWING_MS, QUIET_PREDICTING_MS, SILENCE_MS } from "../../../../core/protocol/limits.ts";
 import { TICK_RATE } from "../rules.ts";
 import type { Trace } from "../trace.ts";
 
 /** A second and a half, and the widest gap between updates. */
-const MAX_DEPTH_TICKS = 1.5 * TICK_RATE + 3 + (QUIET_MS.predicting * TICK_RATE) / 1000;
+const MAX_DEPTH_TICKS = 1.5 * TICK_RATE + 3 + (QUIET_PREDICTING_MS * TICK_RATE) / 1000;
 /** A client that only follows counts quiet ticks by itself, until it gives the link up. */
-const MAX_QUIET_TICKS = ((QUIET_MS.following + SILENCE_MS) * TICK_RATE) / 1000;
+const MAX_QUIET_TICKS = ((QUIET_FOLLOWING_MS + SILENCE_MS) * TICK_RATE) / 1000;
 /** One a tick until the server gives the link up, with room for pings and a hot reload's extra packets. */
 const MAX_STALLED_PACKETS = (SILENCE_MS / 1000 + 3) * TICK_RATE;
 /** Another checker checks that these were earned. */
