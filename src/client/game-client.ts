@@ -63,7 +63,7 @@ export class GameClient<State, Cmd, Result = unknown> implements Client<State, C
   }
 
   get room(): string {
-    return this.#session.movedFrom ?? this.#session.connection.endpoints.room ?? this.#identity.room;
+    return this.#session.movedFrom ?? this.#session.connection.endpoints.known.room ?? this.#identity.room;
   }
 
   get slot(): number | undefined {

@@ -13,15 +13,6 @@ export class EndpointSelector {
   #redirects = 0;
   #turn = 0;
 
-  /** The key of its room, once the server has named one. */
-  get room(): string | undefined {
-    return this.known.room;
-  }
-
-  get game(): string | undefined {
-    return this.known.game;
-  }
-
   /** Whether `url` is where a node has sent it. */
   get isRedirected(): boolean {
     return this.#redirects > 0 && this.url !== undefined;

@@ -187,8 +187,8 @@ export class Session {
     if (this.#owner.leftRoom) this.#owner.leftRoom(moved?.settled);
     // What it has sent since an earlier move has reached no room yet.
     else if (this.#wasWelcomed) this.outbox.abandon(moved?.settled);
-    if (game !== endpoints.game) this.outbox.clearInput();
-    this.movedFrom ??= endpoints.room ?? this.#askedRoom;
+    if (game !== endpoints.known.game) this.outbox.clearInput();
+    this.movedFrom ??= endpoints.known.room ?? this.#askedRoom;
     this.eventsThrough = -1;
     this.#repeats = new RepeatFilter();
     this.#backlog = this.#version = undefined;

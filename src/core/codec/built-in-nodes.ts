@@ -1,13 +1,14 @@
 // How nodes of the built-in kinds become values. A page loads this only if its room needs it.
+
 import { malformed } from "./byte-reader.ts";
 import type { Arrangement } from "./column.ts";
-import { BUILT_IN, builtIn, keyOfText } from "./kinds.ts";
+import { BUILT_IN, builtIn } from "./kinds.ts";
+import { mapKeysOf } from "./map-keys.ts";
 import { type Builder, type Kind, Shape } from "./shape.ts";
 import { NUMBER, type NumberList, TreeNode } from "./tree.ts";
 
 const BUILDER: Builder = {
   build: (node, values) => node.resting?.slice() ?? assembleBuiltIn(node.shape as Shape, values),
-  keyOfText,
 };
 
 /** The shape of a list at rest. */
@@ -23,7 +24,7 @@ export function assembleBuiltIn(shape: Shape, values: readonly unknown[]): unkno
   try {
     if (tag === "Map") {
       const map = new Map();
-      const keys = shape.mapKeys;
+      const keys = mapKeysOf(shape);
       for (let index = 0; index < keys.length; index++) map.set(keys[index], values[index]);
       return map;
     }

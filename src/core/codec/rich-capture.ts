@@ -3,6 +3,7 @@ import { tryReadRun } from "./fast-path-run.ts";
 import { indexOfKey } from "./key-index.ts";
 import { type KindTable, textOfKey } from "./kind-table.ts";
 import { MARK } from "./kinds.ts";
+import { mapKeysOf } from "./map-keys.ts";
 import { mend, needsMending } from "./mending.ts";
 import { patternFrom } from "./node-draft.ts";
 import { MIN_RESTING_LENGTH, withoutNegativeZeros } from "./resting-list.ts";
@@ -86,7 +87,7 @@ export class RichCapture {
   #map(kind: Kind, source: Map<unknown, unknown>, old: TreeNode, held: unknown, depth: number): TreeNode {
     const keys = [...source.keys()];
     let shape = old.shape as Shape;
-    if (old === NO_KEYS || !areSame(keys, shape.mapKeys)) {
+    if (old === NO_KEYS || !areSame(keys, mapKeysOf(shape))) {
       shape = this.walk.shapes.of(textsOf(keys, shape), kind);
       shape.mapKeys = keys;
     }
@@ -219,7 +220,7 @@ function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
 
 /** The texts of a Map's keys. Those that follow as they did in `old` are not worked out again. */
 function textsOf(keys: readonly unknown[], old: Shape): string[] {
-  const oldKeys = old.isBuiltIn ? old.mapKeys : [];
+  const oldKeys = old.isBuiltIn ? mapKeysOf(old) : [];
   let next = 0;
   return keys.map((key) => {
     if (next < oldKeys.length && oldKeys[next] === key) return old.keys[next++];

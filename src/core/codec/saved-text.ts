@@ -5,7 +5,8 @@ import type { KindTable } from "./kind-table.ts";
 import { MARK } from "./kinds.ts";
 import { setField, toJson } from "./plain.ts";
 import { Shape } from "./shape.ts";
-import { copyOf, countOf, type Item, isNode, type Tree } from "./tree.ts";
+import { countOf, type Item, isNode, type Tree } from "./tree.ts";
+import { copyOf } from "./tree-copy.ts";
 
 const TAGGED = "~";
 

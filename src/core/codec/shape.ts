@@ -62,7 +62,6 @@ export interface Kind {
 export interface Builder {
   /** `values` are those of the node's items. */
   build(node: TreeNode, values: readonly unknown[]): unknown;
-  keyOfText(text: string): unknown;
 }
 
 /** The kind of an object and its keys, in order. Objects that are alike in both mostly share one. */
@@ -79,10 +78,11 @@ export class Shape implements Kind {
   readonly keyChars: number;
   /** Whether adding the keys one by one would go wrong, or give a slow object. */
   readonly needsTemplate: boolean;
+  /** Kept for `mapKeysOf`. */
+  mapKeys: readonly unknown[] | undefined;
   #usesLeft = USES_OF_BUSY_SHAPE;
   #template: object | undefined;
   #signature: string | undefined;
-  #mapKeys: readonly unknown[] | undefined;
 
   /** `whenBusy` is called once, if the shape comes into heavy use and is small enough to be a row's. */
   constructor(
@@ -105,16 +105,6 @@ export class Shape implements Kind {
   get signature(): string {
     this.#signature ??= this.tag + JSON.stringify(this.keys);
     return this.#signature;
-  }
-
-  /** Of a Map: the keys that its `keys` stand for. */
-  get mapKeys(): readonly unknown[] {
-    this.#mapKeys ??= this.keys.map((this.builder as Builder).keyOfText);
-    return this.#mapKeys;
-  }
-
-  set mapKeys(keys: readonly unknown[]) {
-    this.#mapKeys = keys;
   }
 
   /** A shape of the same kind. */

@@ -19,17 +19,8 @@ import { NOT_PLAIN, NOTHING_HELD, RichCapture, type Walk } from "./rich-capture.
 import { RowFinder } from "./row-finder.ts";
 import { MAX_ROW_KEYS, type Progress, Shape } from "./shape.ts";
 import { ShapeTable } from "./shape-table.ts";
-import {
-  assemble,
-  copyNode,
-  countOf,
-  type Item,
-  isNode,
-  MAX_DEPTH,
-  NUMBER,
-  type Tree,
-  TreeNode,
-} from "./tree.ts";
+import { assemble, countOf, type Item, isNode, MAX_DEPTH, NUMBER, type Tree, TreeNode } from "./tree.ts";
+import { copyNode } from "./tree-copy.ts";
 
 /** Caps on the data that a `TreeCapture` takes. */
 interface CaptureLimits {

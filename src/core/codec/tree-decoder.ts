@@ -7,7 +7,7 @@ import { decodeColumn, decodeMotion, readNumber } from "./column-decoder.ts";
 import { NotPlainUpdate, PatchReader, type Remembered } from "./patch-reader.ts";
 import { MAX_STEPS, Quantizer } from "./quantizer.ts";
 import type { Shape } from "./shape.ts";
-import { assemble, copyOf, type NodeValue, TreeNode } from "./tree.ts";
+import { assemble, type NodeValue, type Tree, TreeNode } from "./tree.ts";
 import { NO_DIPS } from "./tree-format.ts";
 
 /** Follows a chain of updates from a `TreeEncoder`. */
@@ -33,11 +33,9 @@ export class TreeDecoder {
     return this.#value;
   }
 
-  /** The value as it was sent, whatever has been done to `value`, in objects that nothing else holds. */
-  copy(): unknown {
-    return this.#root
-      ? copyOf({ root: this.#root, numbers: this.#column.last })
-      : structuredClone(this.#value);
+  /** What was sent, whatever has been done to `value`. Absent after a malformed update. */
+  get tree(): Tree | undefined {
+    return this.#root && { root: this.#root, numbers: this.#column.last };
   }
 
   /**

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { RoomReplica } from "../../game/room/room-replica.ts";
 import { drift, editAtRandom, randomValue, seededRandom } from "./fixtures/random-edits.ts";
 import { copyPlain, toJson } from "./plain.ts";
+import { copyOf } from "./tree-copy.ts";
 import { TreeDecoder } from "./tree-decoder.ts";
 import { TreeEncoder } from "./tree-encoder.ts";
 
@@ -91,7 +93,7 @@ describe("a stream of trees", () => {
     const value = { rows: listOf(5, (id) => ({ id, x: 0 })) };
     send(value);
     (decoder.value as typeof value).rows.reverse().pop();
-    expect(decoder.copy()).toEqual(value);
+    expect(copyOf(decoder.tree!)).toEqual(value);
     value.rows[0].x = 1;
     decoder.apply(encoder.advance(value));
     expect(decoder.value).toEqual(value);
@@ -178,7 +180,7 @@ describe("bytes that are not an update", () => {
   });
 
   it("are refused if cut short or extended; the value holds, and a snapshot mends the stream", () => {
-    const decoder = new TreeDecoder();
+    const decoder = new RoomReplica();
     expect(() => decoder.apply(delta)).toThrow(malformed);
     for (const update of [snapshot, delta]) {
       for (const broken of [

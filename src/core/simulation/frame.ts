@@ -1,6 +1,9 @@
 import type { SERVER_ID } from "./reserved-ids.ts";
 
-export { SERVER_ID, SPECTATOR_ID } from "./reserved-ids.ts";
+export { SERVER_ID } from "./reserved-ids.ts";
+
+/** The id that a room's `view` is given for spectators. */
+export const SPECTATOR_ID = "@spectator";
 
 /** `"left"`: said goodbye, or was removed. `"timeout"`: dropped, and did not return in time. `"moved"`: went to another room. */
 export type LeaveReason = "left" | "timeout" | "moved";

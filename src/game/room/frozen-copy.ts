@@ -7,7 +7,6 @@ import type { Shape } from "../../core/codec/shape.ts";
 import {
   assemble,
   cellsOf,
-  copyNode,
   countOf,
   type Item,
   isNode,
@@ -15,6 +14,7 @@ import {
   type Tree,
   TreeNode,
 } from "../../core/codec/tree.ts";
+import { copyNode } from "../../core/codec/tree-copy.ts";
 import { partOf } from "./part-of.ts";
 import { TypedWatch } from "./typed-watch.ts";
 

@@ -12,6 +12,6 @@ export class PlainReplica<State = unknown> extends TreeDecoder implements Replic
   }
 
   hash(): number {
-    return this.hashOf(this.copy());
+    return this.hashOf(this.value);
   }
 }

@@ -1,4 +1,5 @@
 import { resized } from "../../core/codec/column.ts";
+import { mapKeysOf } from "../../core/codec/map-keys.ts";
 import { Grid, MAX_STEPS, Quantizer } from "../../core/codec/quantizer.ts";
 import type { Shape } from "../../core/codec/shape.ts";
 import { type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
@@ -41,7 +42,7 @@ export class Rule {
   /** The rule for each of an object's keys. Rows share a shape, so those for the last shape are kept. */
   forKeys(shape: Shape): readonly (Rule | undefined)[] {
     if (shape !== this.#lastShape) {
-      const keys = shape.tag === "Map" ? shape.mapKeys : shape.keys;
+      const keys = shape.tag === "Map" ? mapKeysOf(shape) : shape.keys;
       // The list within a Set or a typed array takes no step of a path.
       const isBox = shape.isBuiltIn && shape.tag !== "Map";
       this.#lastRules = keys.map((key) => (isBox ? this : (this.#named.get(String(key)) ?? this.#others)));

@@ -1,4 +1,5 @@
 import { isTyped } from "../../core/codec/fast-path.ts";
+import { mapKeysOf } from "../../core/codec/map-keys.ts";
 import { RESTING_INTEGERS } from "../../core/codec/resting-list.ts";
 import type { Shape } from "../../core/codec/shape.ts";
 import { isNode, type TreeNode, type TypedArray } from "../../core/codec/tree.ts";
@@ -35,7 +36,8 @@ export function renewLists(node: TreeNode, holder: unknown, literal: LiteralOf |
       else held[index] = renewedTyped(item.shape, held[index] as TypedArray);
       if (shape === undefined) (holder as unknown[])[index] = held[index];
       else if (!shape.isBuiltIn) (holder as Record<string, unknown>)[shape.keys[index]] = held[index];
-      else if (shape.tag === "Map") (holder as Map<unknown, unknown>).set(shape.mapKeys[index], held[index]);
+      else if (shape.tag === "Map")
+        (holder as Map<unknown, unknown>).set(mapKeysOf(shape)[index], held[index]);
     }
     if (item.mayHoldLists) renewLists(item, held[index], literal);
     holdsLists ||= isList || item.mayHoldLists;

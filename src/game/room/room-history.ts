@@ -1,7 +1,8 @@
 import type { KindTable } from "../../core/codec/kind-table.ts";
 import { toSavedText, withNumber } from "../../core/codec/saved-text.ts";
-import { copyOf, type Tree } from "../../core/codec/tree.ts";
+import type { Tree } from "../../core/codec/tree.ts";
 import { TreeCapture } from "../../core/codec/tree-capture.ts";
+import { copyOf } from "../../core/codec/tree-copy.ts";
 import { areTreesEqual } from "../../core/codec/tree-equality.ts";
 import { TickworkError } from "../../core/errors.ts";
 import type { StateLimits } from "../../core/simulation/game.ts";

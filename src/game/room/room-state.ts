@@ -1,6 +1,7 @@
 import { resized } from "../../core/codec/column.ts";
-import { assemble, copyNode, isNode, type Tree, TreeNode } from "../../core/codec/tree.ts";
+import { assemble, isNode, type Tree, TreeNode } from "../../core/codec/tree.ts";
 import type { TreeCapture } from "../../core/codec/tree-capture.ts";
+import { copyNode } from "../../core/codec/tree-copy.ts";
 import { areTreesEqual } from "../../core/codec/tree-equality.ts";
 import { type LiteralOf, renewLists } from "./renew-lists.ts";
 

@@ -2,7 +2,8 @@ import { isTyped } from "../../core/codec/fast-path.ts";
 import { builtInOf, partsOf } from "../../core/codec/kinds.ts";
 import { isUnchanged as isAsAtRest } from "../../core/codec/resting-list.ts";
 import type { Shape } from "../../core/codec/shape.ts";
-import { assemble, copyNode, type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
+import { assemble, type Item, isNode, type Tree, type TreeNode } from "../../core/codec/tree.ts";
+import { copyNode } from "../../core/codec/tree-copy.ts";
 import { partOf } from "./part-of.ts";
 
 type Fields = Record<string | number, unknown>;

@@ -1,6 +1,7 @@
 import { isTyped } from "../../core/codec/fast-path.ts";
 import { isUnchanged } from "../../core/codec/resting-list.ts";
-import { copyNode, countOf, isNode, type TreeNode, type TypedArray } from "../../core/codec/tree.ts";
+import { countOf, isNode, type TreeNode, type TypedArray } from "../../core/codec/tree.ts";
+import { copyNode } from "../../core/codec/tree-copy.ts";
 import { partOf } from "./part-of.ts";
 
 interface Watched {

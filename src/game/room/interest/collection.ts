@@ -1,5 +1,6 @@
 import { resized } from "../../../core/codec/column.ts";
 import { builtInOf } from "../../../core/codec/kinds.ts";
+import { mapKeysOf } from "../../../core/codec/map-keys.ts";
 import { setField } from "../../../core/codec/plain.ts";
 import { isPlainObject, mapStep, pathStep } from "../../../core/codec/plain-rules.ts";
 import { KeyPairing } from "../../../core/codec/rows/key-pairing.ts";
@@ -106,7 +107,8 @@ export class Collection {
     const { kind, keys, things } = this;
     if (kind === null) return null;
     if (kind === "array") return indices.map((at) => things[at]);
-    if (kind === "map") return new Map(indices.map((at) => [this.#shape?.mapKeys[at], things[at]]));
+    if (kind === "map")
+      return new Map(indices.map((at) => [mapKeysOf(this.#shape as Shape)[at], things[at]]));
     const record = {};
     for (const at of indices) setField(record, keys[at] as string, things[at]);
     return record;
@@ -161,7 +163,9 @@ export class Collection {
 
   #misplaced(at: number): TickworkError {
     const step =
-      this.kind === "map" ? mapStep(this.#shape?.mapKeys[at]) : pathStep(this.#shape?.keys[at] ?? at);
+      this.kind === "map"
+        ? mapStep(mapKeysOf(this.#shape as Shape)[at])
+        : pathStep(this.#shape?.keys[at] ?? at);
     return new TickworkError(
       "bad-view",
       `state${pathStep(this.name)}${step} ${describeMisplaced(this.things[at], this.#axes)}, so \`interest\` sends it to nobody. ` +

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { hashPlain } from "../../../core/codec/plain-hash.ts";
-import { SERVER_ID, SPECTATOR_ID } from "../../../core/simulation/reserved-ids.ts";
+import { SERVER_ID, SPECTATOR_ID } from "../../../core/simulation/frame.ts";
 import type { Room } from "../contract.ts";
 import { COLLECTIONS, crowdRoom, eyeOf, RADIUS } from "../fixtures/crowd.ts";
 import { runRoom } from "../fixtures/running-room.ts";
