@@ -147,6 +147,70 @@ describe.skipIf(!chromiumPath)("from a static folder, in Chromium", { timeout: 2
     await seen(page, "client.state").toEqual({ heard: ["join"], noise: "", gold: 0 });
   });
 
+  it("a save is left alone by a tab with older code, and by an older Tickwork", async () => {
+    const project = await publish({ ...RECIPE, "room.ts": diary(), "main.ts": BARE_PAGE("room.ts") });
+    const context = await newProfile();
+    const stale = await visit(context, project.url);
+    await stale.evaluate("play().then(() => local.close())");
+    project.write(
+      "room.ts",
+      diary({ members: "migrate: (old) => ({ gold: 7, ...old }),", added: "gold: 0" }),
+    );
+    await project.build();
+    const fresh = await visit(context, project.url);
+    await fresh.evaluate("play()");
+    const outcome = "play().then(() => 'played', (error) => error.code)";
+    expect.soft(await stale.evaluate(outcome)).toBe("newer-code");
+    await fresh.evaluate("client.sendEvent('still here')");
+    await seen(fresh, "client.status === 'closed' || !client.outbox.hasEvents").toBe(true);
+    expect.soft(await fresh.evaluate("[client.error?.code, client.state.gold]")).toEqual([undefined, 7]);
+
+    // A rollback is a newer page with older code.
+    project.write("room.ts", diary());
+    await project.build();
+    await stale.reload();
+    await stale.evaluate("play()");
+    expect(await stale.evaluate("client.isRoomOutdated")).toBe(false);
+
+    const asLaterRelease = (version: number) =>
+      fresh.evaluate(`indexedDB.databases().then(([{ name }]) => new Promise((resolve) => {
+        indexedDB.open(name, ${version}).onsuccess = ({ target: { result } }) => {
+          const shelf = result.transaction("entries", "readwrite").objectStore("entries");
+          shelf.put({ format: 255 }, "writer");
+          shelf.transaction.oncomplete = () => resolve(result.close());
+        };
+      }))`);
+    await asLaterRelease(1);
+    expect.soft(await fresh.evaluate(outcome)).toBe("newer-format");
+    await asLaterRelease(2);
+    await seen(stale, "client.status").toBe("closed");
+    expect.soft(await stale.evaluate("client.error.code")).toBe("replaced");
+    expect.soft(await stale.evaluate(outcome)).toBe("newer-format");
+    await stale.evaluate("deleteSave(game, 'one')");
+    expect(await stale.evaluate(outcome)).toBe("played");
+  });
+
+  it("a save that needs physics, which the page no longer has, says so and is kept", async () => {
+    const { "game.ts": game, "schema/ecs.yaml": schema } = filesOf("docs/physics.md");
+    const files = { "index.html": RECIPE["index.html"], "main.ts": BARE_PAGE("game.ts"), "game.ts": game };
+    const project = await publish({ ...files, "schema/ecs.yaml": schema });
+    const page = await visit(await newProfile(), project.url);
+    await page.evaluate("play()");
+    await seen(page, "client.state.Score.caught").toBeGreaterThan(1);
+    await page.evaluate("local.close()");
+    const redeploy = async (code: string) => {
+      project.write("game.ts", code);
+      await project.build();
+      await page.reload();
+      return page.evaluate("play().then(() => client.state.Score.caught, (error) => error.message)");
+    };
+    const logged: string[] = [];
+    page.on("console", (message) => logged.push(message.text()));
+    expect(await redeploy(diary())).toContain("This room is saved");
+    await expect.poll(() => logged.join(), PATIENCE).toContain('Keep importing "tickwork/physics2d"');
+    expect(await redeploy(game)).toBeGreaterThan(1);
+  });
+
   it("a physics world plays after a 502 on its engine, and goes on after a reload", async () => {
     const { "game.ts": game, "schema/ecs.yaml": schema } = filesOf("docs/physics.md");
     const files = { "index.html": RECIPE["index.html"], "main.ts": BARE_PAGE("game.ts"), "game.ts": game };

@@ -48,6 +48,12 @@ export async function loadLocalGame(game: LocalGame): Promise<LoadedGame> {
 
 /** Evaluates a bundle. It is kept as text, since a save holds the very code that wrote it. */
 export async function openInPage(bundle: GameBundle, engine: PhysicsEngine | undefined): Promise<LoadedGame> {
+  if (bundle.engine && bundle.engine !== engine?.type) {
+    throw new TickworkError(
+      "load-failed",
+      `The code that wrote this save needs ${bundle.engine}, which this page lacks. Keep importing "tickwork/${bundle.engine}" in the game, or use a save of another name.`,
+    );
+  }
   const { default: program } = (await importText(`export default ${bundle.code}`).catch((cause) => {
     const advice = "A page's Content-Security-Policy must allow `blob:` in script-src.";
     throw new TickworkError("load-failed", `The game's code did not load. ${advice}`, { cause });

@@ -95,5 +95,5 @@ export async function deleteSave(game: LocalGame, save: string): Promise<void> {
 }
 
 function databaseOf(game: LocalGame, save: string): SaveDatabase {
-  return new SaveDatabase("project" in game ? game.project : "", save);
+  return new SaveDatabase("project" in game ? game.project : "", save, game.bundle.hash);
 }

@@ -1,10 +1,20 @@
 import { randomToken } from "../../client/identity.ts";
 import { messageOf, TickworkError } from "../../core/errors.ts";
+import { FORMAT_VERSION } from "../../core/journal/record.ts";
 
 const VERSION = 1;
 const SHELF = "entries";
-/** Every other key is an array, and arrays sort after strings. */
+/** Every key but these two is an array, and arrays sort after strings. */
 const OWNER = "owner";
+const WRITER = "writer";
+
+/** The page that last opened a save. */
+interface Writer {
+  readonly format: number;
+  /** The hash of its game. */
+  readonly code: string;
+  readonly loadedAtMs: number;
+}
 
 export type Key = (string | number)[];
 
@@ -21,22 +31,35 @@ export interface Change {
  */
 export class SaveDatabase {
   readonly #name: string;
+  readonly #writer: Writer;
   readonly #token = randomToken();
   #connection: IDBDatabase | undefined;
 
-  constructor(project: string, save: string) {
+  constructor(project: string, save: string, code: string) {
     if (typeof save !== "string" || save === "")
       throw new TickworkError("bad-config", 'A save is named by a string, such as "slot-1".');
     this.#name = `tickwork ${JSON.stringify([project, save])}`;
+    this.#writer = { format: FORMAT_VERSION, code, loadedAtMs: performance.timeOrigin };
   }
 
-  /** Takes the save over, and returns all that it holds, in the order of its keys. */
+  /** Takes the save over, and returns all that it holds, in the order of its keys. It leaves a newer page's alone. */
   async take(): Promise<[Key, unknown][]> {
+    let refusal: TickworkError | undefined;
     const [keys, values] = await this.#transact((shelf) => {
-      shelf.put(this.#token, OWNER);
+      const last = shelf.get(WRITER);
+      last.onsuccess = () => {
+        refusal = last.result && refusalOf(this.#writer, last.result);
+        if (refusal) return;
+        shelf.put(this.#token, OWNER);
+        shelf.put(this.#writer, WRITER);
+      };
       const all = IDBKeyRange.lowerBound([]);
       return [shelf.getAllKeys(all), shelf.getAll(all)] as const;
     }).catch(unavailable);
+    if (refusal) {
+      this.close();
+      throw refusal;
+    }
     const found = values.result;
     return keys.result.map((key, index) => [key as Key, found[index]]);
   }
@@ -57,12 +80,16 @@ export class SaveDatabase {
       });
     // A browser may cut the connection of a tab in the background. The second attempt has a new one.
     const owner = await attempt().catch(attempt).catch(unwritable);
-    if (owner.result !== this.#token)
-      throw new TickworkError("replaced", "This saved game has been opened in another tab, or deleted.");
+    if (owner.result !== this.#token) throw replaced();
   }
 
   async clear(): Promise<void> {
-    await this.#transact((shelf) => shelf.clear()).catch(unavailable);
+    // To delete a database waits for every tab that has it open, so that is kept for one that this release cannot open.
+    await this.#transact((shelf) => shelf.clear())
+      .catch((cause) =>
+        isUpgraded(cause) ? resultOf(indexedDB.deleteDatabase(this.#name)) : Promise.reject(cause),
+      )
+      .catch(unavailable);
   }
 
   close(): void {
@@ -87,26 +114,54 @@ export class SaveDatabase {
     }
   }
 
-  #connect(): Promise<IDBDatabase> {
-    return new Promise((resolve, reject) => {
-      const request = indexedDB.open(this.#name, VERSION);
-      request.onupgradeneeded = () => request.result.createObjectStore(SHELF);
-      request.onerror = () => reject(request.error);
-      request.onsuccess = () => {
-        request.result.onversionchange = () => this.close();
-        resolve(request.result);
-      };
-    });
+  async #connect(): Promise<IDBDatabase> {
+    const request = indexedDB.open(this.#name, VERSION);
+    request.onupgradeneeded = () => request.result.createObjectStore(SHELF);
+    const connection = await resultOf(request);
+    connection.onversionchange = () => this.close();
+    return connection;
   }
 }
 
+function resultOf<Result>(request: IDBRequest<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** A tab left open across a deploy would migrate the save back to its own code. After a rollback, the page is the newer. */
+function refusalOf(own: Writer, last: Writer): TickworkError | undefined {
+  if (last.format > own.format) return newerFormat();
+  // A time to come only shows that the clock was set back. So a reload always ends this refusal.
+  const isLater = last.loadedAtMs > own.loadedAtMs && last.loadedAtMs <= Date.now();
+  if (last.code === own.code || !isLater) return undefined;
+  return new TickworkError(
+    "newer-code",
+    "A newer version of this game has opened this save. Reload the page.",
+  );
+}
+
+function newerFormat(): TickworkError {
+  return new TickworkError(
+    "newer-format",
+    "A newer version of this game wrote this save, and this one cannot read it. Reload the page.",
+  );
+}
+
+function replaced(): TickworkError {
+  return new TickworkError("replaced", "This saved game has been opened in another tab, or deleted.");
+}
+
 function unavailable(cause: unknown): never {
+  if (isUpgraded(cause)) throw newerFormat();
   if (isFull(cause)) unwritable(cause);
   const message = `Saved games cannot be kept here: allow this site to store data, or play without saving. (${messageOf(cause)})`;
   throw new TickworkError("storage-blocked", message, { cause });
 }
 
 function unwritable(cause: unknown): never {
+  if (isUpgraded(cause)) throw replaced();
   if (isFull(cause)) {
     const message =
       "The game cannot be saved, as this browser's storage is full. Free some space, and reload.";
@@ -118,4 +173,8 @@ function unwritable(cause: unknown): never {
 
 function isFull(cause: unknown): boolean {
   return (cause as DOMException | null)?.name === "QuotaExceededError";
+}
+
+function isUpgraded(cause: unknown): boolean {
+  return (cause as DOMException | null)?.name === "VersionError";
 }
