@@ -9,7 +9,7 @@ import { CELLS, GAMES, stickAt } from "./games/rules.js";
 /** Players do not press in unison: this often, the next few of them in turn do. */
 const BEAT_MS = 4;
 /** More would overflow the queue of a listening socket. */
-const [ROOMS_AT_ONCE, SEATS_AT_ONCE] = [10, 64];
+const ROOMS_AT_ONCE = 10;
 const scenario = JSON.parse(process.argv[2]);
 const { players, inputRate } = GAMES[scenario.game];
 const { joinAndDecode, joinBlind } = await import(`./${scenario.contender}.js`);
@@ -49,12 +49,8 @@ async function fillRoom(url, index) {
     const enter = (index === 0 && seat === 0 && joinAndDecode) || joinBlind;
     return Object.assign(bot, await enter(url, `room-${index}`, scenario, onPacket));
   };
-  const seated = [await join(0)];
-  while (seated.length < players) {
-    const length = Math.min(SEATS_AT_ONCE, players - seated.length);
-    seated.push(...(await Promise.all(Array.from({ length }, (_, at) => join(seated.length + at)))));
-  }
-  return seated;
+  const first = await join(0);
+  return [first, ...(await Promise.all(Array.from({ length: players - 1 }, (_, at) => join(at + 1))))];
 }
 
 answerCalls({

@@ -66,6 +66,7 @@ export class LocalRunner implements RoomRunner, RoomHolder {
 
   constructor({ games, ...setup }: RunnerSetup, owner: RunnerOwner) {
     const scheduler = new Scheduler(setup.clock, setup.guard);
+    scheduler.isLoopBehind = setup.isLoopBehind;
     scheduler.onTick = (tookMs, lateMs, host) => {
       setup.onTick?.(tookMs, lateMs);
       if (tookMs > SLOW_MS) this.#onSlowTurn.get(host)?.(tookMs);

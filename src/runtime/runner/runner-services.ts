@@ -20,6 +20,8 @@ export interface RunnerSetup extends Pick<Ports, "clock" | "guard" | "loadBundle
   readonly mayForget?: boolean;
   /** Only in a worker. */
   readonly tracer?: Tracer;
+  /** Whether work is waiting that takes many turns of the event loop. */
+  isLoopBehind?(): boolean;
   /** Told how long each tick took, and how long after its time its sending began. */
   onTick?(tookMs: number, lateMs: number): void;
   /** The `onInput` hook. It answers at once, so it is no message: a game that has it runs beside its hooks. */

@@ -70,6 +70,21 @@ it.each([20, 100, 240])("keeps the others' rate beside a room that takes %i ms a
   expect(slow.ticksAtMs.length).toBeGreaterThan(60_000 / costMs / 3);
 });
 
+it.each([
+  [45, 90],
+  [80, 160],
+  [5, 50],
+])(
+  "leaves half its time to an event loop that is behind: ticks of %i ms come %i ms apart",
+  (costMs, gapMs) => {
+    const { virtual, scheduler, addRoom } = setUp();
+    scheduler.isLoopBehind = () => true;
+    const { ticksAtMs } = addRoom({ tickRate: 20, costMs });
+    virtual.runUntil(1000);
+    expect(ticksAtMs[4] - ticksAtMs[3]).toBe(gapMs);
+  },
+);
+
 it("sets no timer while every room is paused, and owes a woken room nothing", () => {
   const { virtual, time, addRoom } = setUp();
   const room = addRoom();

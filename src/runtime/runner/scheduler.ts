@@ -63,6 +63,8 @@ function runsAtMs({ dueAtMs, leadMs, restsUntilMs }: Turn): number {
 export class Scheduler {
   /** Told how long each tick took, and how long after its time its sending began. */
   onTick: ((tookMs: number, lateMs: number, room: Scheduled) => void) | undefined;
+  /** While this holds, the event loop is left as long after each round as the round took. */
+  isLoopBehind: (() => boolean) | undefined;
   /** Called as each round starts. The result says whether blame may take another step in it. */
   startRound = (nowMs: number): (() => boolean) => {
     return () => this.#clock.now() - nowMs < BLAME_MS;
@@ -82,6 +84,7 @@ export class Scheduler {
   #due: Turn[] = [];
   #simulated = 0;
   #published = 0;
+  #roundSinceMs = 0;
   #simulatingSinceMs = 0;
   #hasTime = (): boolean => false;
   #isStopped = false;
@@ -210,6 +213,7 @@ export class Scheduler {
     this.#timer?.cancel();
     this.#timer = undefined;
     const nowMs = this.#clock.now();
+    this.#roundSinceMs = nowMs;
     this.#due = [];
     this.#simulated = this.#published = 0;
     for (const turn of this.#turns.values()) {
@@ -246,6 +250,7 @@ export class Scheduler {
       if (isTicking(turn.room)) nextAtMs = Math.min(nextAtMs, runsAtMs(turn));
       else this.#park(turn);
     }
+    if (this.isLoopBehind?.()) nextAtMs = Math.max(nextAtMs, 2 * this.#clock.now() - this.#roundSinceMs);
     if (this.#turns.size > 0) this.#runAt(nextAtMs);
   }
 

@@ -14,6 +14,8 @@ export interface LinkServices {
   readonly transport: WebSocketTransport;
   /** Counts what the main process does not see. */
   readonly traffic: Traffic | undefined;
+  /** The links that have packets waiting for their sockets. */
+  readonly awaited: Set<number>;
   post(message: FromWorker): void;
   forget(id: number): void;
 }
@@ -41,10 +43,16 @@ export class BorrowedLink implements Link {
     return this.#direct ? this.#direct.bufferedBytes : this.#relayedBacklog;
   }
 
+  get copiesPackets(): boolean {
+    return this.#direct?.copiesPackets === true;
+  }
+
   send(packet: Uint8Array): void {
     if (this.#direct) this.#direct.send(packet);
-    else if (this.#held) this.#held.push(packet);
-    else if (!this.#isClosed) this.#services.post(["send", this.#id, packet]);
+    else if (this.#held) {
+      this.#held.push(packet);
+      this.#services.awaited.add(this.#id);
+    } else if (!this.#isClosed) this.#services.post(["send", this.#id, packet]);
   }
 
   close(): void {
@@ -69,6 +77,7 @@ export class BorrowedLink implements Link {
     else {
       forget(this.#id);
       this.#isClosed = true;
+      this.#release();
       this.listener?.closed(clock.now());
     }
   }
@@ -76,6 +85,7 @@ export class BorrowedLink implements Link {
   #release(): void {
     const held = this.#held ?? [];
     this.#held = undefined;
+    this.#services.awaited.delete(this.#id);
     for (const packet of held) this.send(packet);
   }
 
@@ -117,6 +127,7 @@ export class BorrowedLink implements Link {
     }
     socket?.destroy();
     this.#isClosed = true;
+    this.#release();
     closed(clock.now());
   }
 }

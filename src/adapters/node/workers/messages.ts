@@ -7,7 +7,10 @@ import type { WorkerFigures } from "../operations/figures.ts";
 
 /** A worker's first message: the plain data of its runner's setup, and what it makes the rest from. */
 export interface WorkerSetup
-  extends Omit<RunnerSetup, "clock" | "guard" | "loadBundle" | "games" | "allows" | "onTick" | "tracer"> {
+  extends Omit<
+    RunnerSetup,
+    "clock" | "guard" | "loadBundle" | "games" | "allows" | "onTick" | "tracer" | "isLoopBehind"
+  > {
   readonly games: readonly (readonly [name: string, bundle: GameBundle, policy: GamePolicy])[];
   /** The main process's clock, less the machine's monotonic one. */
   readonly clockOffsetMs: number;

@@ -17,6 +17,8 @@ import { ProcessTracer } from "./process-tracer.ts";
 
 /** How long the last packets have to get out. */
 const EXIT_MS = 1000;
+/** So many sockets can come one between each two ticks, before anyone has waited long. */
+const MOST_AWAITED = 4;
 
 /** Makes this process a worker. The result takes the main process's messages. */
 export async function runRooms({
@@ -53,6 +55,7 @@ export async function runRooms({
     limits,
     transport: new WebSocketTransport(clock, limits),
     traffic: figures?.traffic,
+    awaited: new Set(),
     post: (message) => outbox.post(message),
     forget: (id) => {
       links.delete(id);
@@ -73,7 +76,9 @@ export async function runRooms({
   };
   const guard = createGuard(limits.tickMs, BATCH_MS, tracer);
   const setup = { ...plain, clock, guard, games, tracer, loadBundle: openBundle, onTick: figures?.onTick };
-  serveRunner(channel, (owner) => new LocalRunner(setup, owner));
+  // Node passes one socket in each turn of the event loop.
+  const isLoopBehind = (): boolean => services.awaited.size > MOST_AWAITED;
+  serveRunner(channel, (owner) => new LocalRunner({ ...setup, isLoopBehind }, owner));
 
   // By CPU time, since no move helps a thread that is only waiting for a core.
   let reported = { atMs: clock.now(), cpuMs: cpuMs() };
