@@ -1,3 +1,4 @@
+import type { ByteArena } from "../core/codec/byte-arena.ts";
 import type { BytePool } from "../core/codec/byte-pool.ts";
 import { QUIET_FOLLOWING_MS, QUIET_PREDICTING_MS } from "../core/protocol/limits.ts";
 import { Refusal } from "../core/protocol/refusal.ts";
@@ -122,6 +123,7 @@ export class Broadcaster implements Recipients {
     this.#tick = frame.tick;
     this.events.add(frame.tick, emitted);
     for (const peer of everyone) if (peer.channel) this.#serve(peer, peer.channel, round);
+    if (round.updates?.arena) round.updates.arena.mayReuse = true;
     this.#followers.answer(nowMs);
     this.events.trim(everyone);
   }
@@ -240,12 +242,9 @@ export class Broadcaster implements Recipients {
       return;
     }
     const update: Update = { kind: "step", ticks, bytes, isQuiet };
-    const parts = this.#send(
-      channel,
-      { control, pingRttMs, receipt, events, hash: round.updates?.hash, update },
-      nowMs,
-    );
-    if (isShareable) round.shared = { update, parts };
+    const { hash, arena } = round.updates as Updates;
+    const parts = this.#send(channel, { control, pingRttMs, receipt, events, hash, update }, nowMs, arena);
+    if (isShareable && !arena) round.shared = { update, parts };
   }
 
   /** `isKnown`: its state was looked at in this tick, and is the same. */
@@ -389,9 +388,11 @@ export class Broadcaster implements Recipients {
     return channel.receiptSent;
   }
 
-  #send(channel: Channel, packet: ServerPacket, nowMs: number): readonly Uint8Array[] {
+  #send(channel: Channel, packet: ServerPacket, nowMs: number, arena?: ByteArena): readonly Uint8Array[] {
     if (!packet.update && !packet.events?.length && packet.pingRttMs === undefined) return [];
-    const parts = encodeServerPacket(channel.withDate(packet, this.#roster.options.pacer, nowMs), this.#pool);
+    const dated = channel.withDate(packet, this.#roster.options.pacer, nowMs);
+    const isLent = arena && !dated.control && channel.link.copiesPackets;
+    const parts = encodeServerPacket(dated, isLent ? arena.scratch : this.#pool);
     channel.send(parts, packet.update?.kind === "snapshot", nowMs);
     return parts;
   }

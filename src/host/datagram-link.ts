@@ -52,6 +52,10 @@ export class DatagramLink implements Link, LinkListener {
     return !this.#isClosed && !this.#channel;
   }
 
+  get copiesPackets(): boolean {
+    return !this.#channel && this.#stream.copiesPackets === true;
+  }
+
   send(packet: Uint8Array): void {
     (this.#channel ?? this.#stream).send(packet);
   }

@@ -1,3 +1,4 @@
+import type { ByteArena } from "../core/codec/byte-arena.ts";
 import { encodeCheckpoint } from "../core/journal/checkpoint.ts";
 import type { Setup } from "../core/protocol/server-packet.ts";
 import { effectsIn } from "../core/simulation/effect.ts";
@@ -18,6 +19,7 @@ export interface Recipients {
 /** What one tick gives each viewer: a delta if it is up to date, and otherwise a snapshot. */
 export interface Updates {
   readonly hash?: number;
+  readonly arena?: ByteArena;
   delta(viewer: string): Uint8Array | undefined;
   snapshot(viewer: string): Uint8Array | undefined;
 }

@@ -28,6 +28,7 @@ export interface SocketServices {
  * Most links never see such a frame, and the object takes 2 kB.
  */
 export class SocketLink implements Link, FrameSink {
+  readonly copiesPackets = true;
   /** Let go of when it closes: the link of a socket that was passed to a worker lives on. */
   #socket: Duplex | undefined;
   #webSocket: WebSocket | undefined;

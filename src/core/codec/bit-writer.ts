@@ -89,9 +89,9 @@ export class BitWriter {
   }
 
   /** A copy of what has been written, padded to whole bytes with zeros; the writer starts again. It is from a `BytePool`. */
-  take(): Uint8Array<ArrayBuffer> {
+  take(pool = this.#pool): Uint8Array<ArrayBuffer> {
     this.#view.setInt32(this.#offset, this.#pending);
-    const bytes = this.#pool.copy(this.#bytes, this.#offset + ((39 - this.#freeBits) >> 3));
+    const bytes = pool.copy(this.#bytes, this.#offset + ((39 - this.#freeBits) >> 3));
     this.clear();
     return bytes;
   }

@@ -39,7 +39,7 @@ interface CaptureOptions {
 
 type Fields = Record<string, unknown>;
 
-const VALUE_BYTES = 8;
+export const VALUE_BYTES = 8;
 const STEADY_WALKS = 4;
 /** The patterns for an array and an object that resemble nothing. */
 const NO_LIST = new TreeNode(undefined, [], 0);
@@ -57,7 +57,7 @@ export class TreeCapture implements Walk {
   readonly progress: Progress = { numbers: new Float64Array(8), count: 0, bytes: 0 };
   isAdopting = false;
   made: unknown;
-  readonly #maxBytes: number;
+  readonly maxBytes: number;
   readonly #options: CaptureOptions;
   readonly #rich: RichCapture | undefined;
   #label = "";
@@ -67,7 +67,7 @@ export class TreeCapture implements Walk {
     limits: CaptureLimits = { stateBytes: Number.POSITIVE_INFINITY, stateDepth: MAX_DEPTH },
     options: CaptureOptions = {},
   ) {
-    this.#maxBytes = limits.stateBytes;
+    this.maxBytes = limits.stateBytes;
     this.maxDepth = Math.min(limits.stateDepth, MAX_DEPTH);
     this.#options = options;
     this.#rich = options.kinds && new RichCapture(this, options.kinds);
@@ -122,7 +122,7 @@ export class TreeCapture implements Walk {
     if (value === undefined) return previous?.items.length === 0 ? previous : new TreeNode(undefined, [], 0);
     const held = this.isAdopting ? previous?.held?.[0] : undefined;
     const item = this.item(value, previous?.items[0], held, 0);
-    if (this.progress.bytes > this.#maxBytes) throw this.#tooLarge();
+    if (this.progress.bytes > this.maxBytes) throw this.#tooLarge();
     const made = isNode(item) ? this.made : undefined;
     if (item === previous?.items[0] && made === held) return previous;
     const root = new TreeNode(undefined, [item], this.progress.count);
@@ -200,7 +200,7 @@ export class TreeCapture implements Walk {
   }
 
   #checkRoomFor(length: number): void {
-    if (this.progress.bytes + length * VALUE_BYTES > this.#maxBytes) throw this.#tooLarge();
+    if (this.progress.bytes + length * VALUE_BYTES > this.maxBytes) throw this.#tooLarge();
   }
 
   /** The fast path for an object that differs from `old` in its numbers alone. */
@@ -378,13 +378,13 @@ export class TreeCapture implements Walk {
 
   #addBytes(bytes: number): void {
     this.progress.bytes += bytes;
-    if (this.progress.bytes > this.#maxBytes) throw this.#tooLarge();
+    if (this.progress.bytes > this.maxBytes) throw this.#tooLarge();
   }
 
   #tooLarge(): TickworkError {
     return new TickworkError(
       "too-large",
-      `${this.#label} is larger than the limit of ${this.#maxBytes} bytes. ` +
+      `${this.#label} is larger than the limit of ${this.maxBytes} bytes. ` +
         "Look for a list that only ever grows, or raise the `stateBytes` limit.",
     );
   }

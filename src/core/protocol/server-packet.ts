@@ -151,7 +151,7 @@ const LAST_PART = 0x81;
 const PART_BYTES = 128 * 1024;
 
 /** The packet, in as many parts as it takes. */
-export function encodeServerPacket(packet: ServerPacket, pool?: BytePool): Uint8Array[] {
+export function encodeServerPacket(packet: ServerPacket, pool?: Pick<BytePool, "allocate">): Uint8Array[] {
   const writer = new ByteWriter();
   const { control, pingRttMs, receipt, events, hash, update } = packet;
   const form = !update

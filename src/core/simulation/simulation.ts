@@ -1,3 +1,4 @@
+import type { ByteArena } from "../codec/byte-arena.ts";
 import type { Emitted, Frame } from "./frame.ts";
 import type { Spectator } from "./game.ts";
 
@@ -75,6 +76,8 @@ export interface FeedUpdate {
   snapshot(viewer: string): Uint8Array | undefined;
   /** What game code threw while working out a viewer's share of the state. Under `SERVER_ID`, a fault that stops no viewer. */
   readonly faults: ReadonlyMap<string, unknown>;
+  /** Holds the deltas, where each viewer has its own. */
+  readonly arena?: ByteArena;
 }
 
 /** The receiving end of state sync. It needs no game code. */

@@ -64,6 +64,7 @@ export class ViewFeed implements StateFeed {
   advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
     this.#interest?.refresh(this.state);
     this.#rowKit?.pool.turn();
+    this.#rowKit?.arena.turn();
     const { branches, rowChains, thingKeys, faults } =
       this.#tryReadLent(tick, viewers) ??
       this.#read(this.#frozenCopy.of(this.state), tick, viewers, this.#frozenCopy);
@@ -85,6 +86,7 @@ export class ViewFeed implements StateFeed {
       delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer),
       snapshot,
       faults,
+      arena: this.#rowKit?.arena,
     };
   }
 
@@ -167,6 +169,8 @@ export class ViewFeed implements StateFeed {
       if (table !== view) this.capture.read(view, "view");
       throw thrown;
     }
+    // Each row is within the limit, but together they may not be. What `interest` picks from the state always is.
+    if (table !== view && chain.plannedBytes > this.capture.maxBytes) this.capture.read(view, "view");
     return chain;
   }
 }

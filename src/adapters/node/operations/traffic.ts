@@ -39,6 +39,10 @@ class CountedLink implements Link {
     return this.#link.bufferedBytes;
   }
 
+  get copiesPackets(): boolean {
+    return this.#link.copiesPackets === true;
+  }
+
   send(packet: Uint8Array): void {
     this.#traffic.bytesOut += packet.length;
     // An update may be part of a larger block, which a quiet link would keep alive.

@@ -89,6 +89,41 @@ describe("views of many things", () => {
     expect([coarse[0].x, fine[1].x, exact[0].x]).toEqual([2, 3, 0.3 + 0.3 + 0.3 + 0.3 + 0.3 + 0.3]);
   });
 
+  it("are rounded by a hint that names an index, whichever thing is there", () => {
+    const { ann, room, play } = herd(({ rows }, _id, tick) => rows.slice(tick), undefined, {
+      precision: { "2.x": 10 },
+    });
+    for (let tick = 0; tick < 8; tick++) {
+      play();
+      const [a, b, c] = room.state.rows.slice(tick + 1).map(({ x }) => x);
+      expect(ann.replica.state.slice(1, 4).map(({ x }) => x)).toEqual([a, Math.round(b / 10) * 10, c]);
+    }
+  });
+
+  it("are held to `stateBytes` as a whole", () => {
+    const row = (_: unknown, id: number) => ({ id, text: "a".repeat(100) });
+    const view = (_state: unknown, _id: string, tick: number) => ({
+      rows: Array.from({ length: 40 + tick }, row),
+    });
+    // The list's key and value, and for each row its place, two values, two keys and the text.
+    const stateBytes = 12 + 43 * (8 + 16 + 6 + 100);
+    const room = runRoom({ tick: () => null, view }, { limits: { stateBytes, stateDepth: 64 } });
+    room.join("ann");
+    const faults = Array.from({ length: 5 }, () => room.step() && [...room.send().faults].join());
+    expect(faults).toEqual(["", "", "", "", expect.stringContaining("view is larger than the limit")]);
+  });
+
+  it("use the last update's memory again only if its caller allows", () => {
+    const { play } = herd(({ rows }, _id, tick) => rows.slice(0, 400 + 10 * tick));
+    const buffers = Array.from({ length: 12 }, (_, tick) => {
+      const update = play();
+      if (tick >= 6) update.arena!.mayReuse = true;
+      return update.delta("ann")!.buffer;
+    });
+    expect(new Set(buffers.slice(2, 7)).size).toBe(5);
+    expect(buffers[11]).toBe(buffers[10]);
+  });
+
   it.each<[string, (state: any) => unknown, string]>([
     ["writes a number", ({ rows }) => rows[400].x++, "`view` may not change the state"],
     ["writes a function", ({ rows }) => rows[9].tags.push(String), "`view` may not change the state"],

@@ -1,10 +1,12 @@
 import type { BitWriter } from "../../../core/codec/bit-writer.ts";
+import { ByteArena } from "../../../core/codec/byte-arena.ts";
 import { keyOfText } from "../../../core/codec/kinds.ts";
 import { PatchWriter, type StringSlots } from "../../../core/codec/patch-writer.ts";
 import { KeyPairing } from "../../../core/codec/rows/key-pairing.ts";
 import { RowList } from "../../../core/codec/rows/shared-rows.ts";
 import type { Shape } from "../../../core/codec/shape.ts";
-import { countOf, type Item, TreeNode } from "../../../core/codec/tree.ts";
+import { countOf, type Item, isNode, TreeNode } from "../../../core/codec/tree.ts";
+import { VALUE_BYTES } from "../../../core/codec/tree-capture.ts";
 import { writeSnapshot } from "../../../core/codec/tree-chain.ts";
 import type { Patch, Step } from "../../../core/codec/tree-diff.ts";
 import { EDIT, KEEP, SEEK } from "../../../core/codec/tree-format.ts";
@@ -30,6 +32,7 @@ const NO_KEYS: readonly unknown[] = [];
 
 /** What all the row chains of a feed work with, one at a time. */
 export class RowKit {
+  readonly arena = new ByteArena();
   readonly outerPairing = new KeyPairing();
   readonly pairing = new KeyPairing();
 
@@ -67,6 +70,18 @@ export class RowChain {
     this.#next = this.#plan(view, this.sent, this.#kit.rule);
   }
 
+  /** The size of the view that was planned, as `stateBytes` counts it. */
+  get plannedBytes(): number {
+    const { items } = this.#kit.pool.current;
+    const { rows, length } = this.#nextList;
+    let bytes = bytesOfTable(this.#next as SentTable);
+    for (let index = 0; index < length; index++) {
+      const item = items[rows[index]];
+      bytes += isNode(item) ? item.bytes : typeof item === "string" ? item.length : 0;
+    }
+    return bytes;
+  }
+
   /** The delta to what was planned, once the pool has encoded. If the view has a new table there is none, and only a snapshot will do. */
   write(mayOmit: boolean): Uint8Array | undefined {
     const { pool, writer } = this.#kit;
@@ -85,7 +100,7 @@ export class RowChain {
     const steps: Step[] = patch ? [{ op: EDIT, patch }] : [];
     new PatchWriter(writer, pool.cells.values, pool.quantizer, this.#slots).patch(patchOf(steps));
     pool.cells.splice(writer, list);
-    return writer.take();
+    return writer.take(this.#kit.arena);
   }
 
   /** The delta from nothing to the last that was written, which later deltas follow on from. */
@@ -155,6 +170,10 @@ export class RowChain {
     const { followers } = this.#kit.pool;
     const rows = list.reserve(values.length);
     const first = list.length;
+    const namesIndex = kind === undefined && rule?.treatsAllAlike === false;
+    // A row keeps its rule, so a thing that moves to an index with another is sent anew.
+    for (let index = 0; namesIndex && index < values.length; index++)
+      if (rule.forElement(index) !== rule.forElement(sources[index])) sources[index] = -1;
     for (let index = 0; index < values.length; index++) {
       const source = sources[index] < 0 ? -1 : oldRows[(oldFirst + sources[index]) | 0];
       // Most rows have been seen by another viewer already, as the very same object.
@@ -165,9 +184,9 @@ export class RowChain {
       list.length = first + index;
       if (source >= 0) this.#follow(source, values[index], index, changes);
       else {
-        const inner = rule?.within(
-          kind && String(kind.tag === "Map" ? keyOfText(keys[index] as string) : keys[index]),
-        );
+        const inner = namesIndex
+          ? rule.forElement(index)
+          : rule?.within(kind && String(kind.tag === "Map" ? keyOfText(keys[index] as string) : keys[index]));
         changes.push(
           index,
           this.#kit.pool.enter(list, values[index], keys[index], kind !== undefined, inner),
@@ -193,6 +212,14 @@ export class RowChain {
       : keys.map((_, index) => itemAt(first + index));
     return nodeOf(kind?.withKeys(keys as string[]), items);
   }
+}
+
+/** But for what is inside its rows. */
+function bytesOfTable({ kind, keys, parts }: SentTable): number {
+  let bytes = keys.length * VALUE_BYTES;
+  if (kind) for (const key of keys) bytes += (key as string).length;
+  for (const part of parts ?? []) if (typeof part === "object") bytes += bytesOfTable(part);
+  return bytes;
 }
 
 function nodeOf(shape: Shape | undefined, items: readonly Item[]): TreeNode {

@@ -47,6 +47,7 @@ export class HidingFeed implements StateFeed {
   advance(tick: number, viewers: readonly string[], mayOmit = false): FeedUpdate {
     const { relevantSets, faults, sharedScene } = this.#relevancy.evaluate(viewers);
     const common = new PartUpdate(this.#context, this.#commonChain, this.#commonView);
+    const arena = sharedScene ? undefined : this.#sceneWriter?.arena;
     const followers = this.#ownChains;
     this.#ownChains = new Map();
     const updates = new Map<string, PartBytes[]>();
@@ -63,7 +64,7 @@ export class HidingFeed implements StateFeed {
         const isQuiet = own.delta.length === 1;
         const delta =
           (isQuiet && quietDeltas.get(own.delta[0])) ||
-          joinBytes([common.delta, scene.delta, own.delta], this.#context.pool);
+          joinBytes([common.delta, scene.delta, own.delta], arena ?? this.#context.pool);
         if (isQuiet) quietDeltas.set(own.delta[0], delta);
         deltas.set(viewer, mayOmit && common.isEmpty && scene.isEmpty && own.isEmpty ? NO_CHANGE : delta);
       }
@@ -73,7 +74,7 @@ export class HidingFeed implements StateFeed {
       return parts && joinBytes([this.#context.header, ...parts]);
     };
     // The shared chains do not wait for a viewer that missed an update, so it starts again.
-    return { delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer), snapshot, faults };
+    return { delta: (viewer) => deltas.get(viewer) ?? snapshot(viewer), snapshot, faults, arena };
   }
 
   #advanceScenes(

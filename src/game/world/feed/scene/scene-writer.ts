@@ -1,5 +1,6 @@
 // The layout of what is written here is in archetype.ts.
 import type { BitWriter } from "../../../../core/codec/bit-writer.ts";
+import { ByteArena } from "../../../../core/codec/byte-arena.ts";
 import { Arrangement } from "../../../../core/codec/column.ts";
 import { encodeMotion, writeNumber } from "../../../../core/codec/column-encoder.ts";
 import { RowList, SharedRows } from "../../../../core/codec/rows/shared-rows.ts";
@@ -32,6 +33,8 @@ class Sight {
 
 /** Writes the entities that each viewer has in sight. Each is read and encoded once, for all who see it. */
 export class SceneWriter {
+  /** Holds the deltas of the last update. */
+  readonly arena = new ByteArena();
   readonly #memory: Memory;
   readonly #context: FeedContext;
   readonly #archetypes: Archetypes;
@@ -57,6 +60,7 @@ export class SceneWriter {
     this.#successors.fill(-1);
     this.#added.clear();
     cells.turn();
+    this.arena.turn();
     [this.#old, this.#current] = [this.#current, this.#old];
     this.#sights = new Map(viewers.map((viewer) => [viewer, this.#sights.get(viewer) ?? new Sight()]));
     for (const [viewer, sight] of this.#sights) this.#plan(sight, sceneOf(viewer));
@@ -178,7 +182,7 @@ export class SceneWriter {
     writer.bits(1, 1);
     this.#writeChanges(writer, sight);
     cells.splice(writer, sight.list);
-    return writer.take();
+    return writer.take(this.arena);
   }
 
   #snapshot({ ids, list }: Sight): Uint8Array {
