@@ -45,8 +45,11 @@ export class CharacterMover {
   move(wish: Numbers): MoveResult {
     const { up, offset, snapDistance } = this.#rules;
     const rise = dot(wish, up);
-    for (const [normal, depth] of this.#probe.overlaps(this.#place))
-      this.#place = add(this.#place, normal, depth + offset);
+    for (const [normal, depth] of this.#probe.overlaps(this.#place)) {
+      // The way out of one tile is the way out of its neighbours too.
+      const madeGood = dot(add(this.#place, this.#probe.start, -1), normal);
+      this.#place = add(this.#place, normal, Math.max(depth + offset - madeGood, 0));
+    }
     const stoodOn = this.#findGround(this.#place, offset)?.contact;
     this.#slide(project(wish, up), "sideways", stoodOn !== undefined);
     let ground: Contact | undefined;

@@ -159,6 +159,16 @@ describe.each(TYPES)("a character in %s", (type) => {
     expect(place()).toEqual(near(0, 1.22));
   });
 
+  test("gets out of a floor of many tiles by no more than its depth", () => {
+    const { physics, hooks, transform, add, run } = openScene(type);
+    for (const tile of tiles("fixed").slice(0, 4)) add(tile);
+    const hero = add({ type: "kinematic", position: at(1.5, 0.6), collider: { shape: box(0.9, 0.8) } });
+    run(1);
+    hooks.before = () => void physics.moveCharacter(hero, at(0, 0), PLAYGROUND);
+    run(2);
+    expect(transform.positionY[hero]).toBeCloseTo(0.82, 2);
+  });
+
   test("pushes a crate only if it has a mass", () => {
     const pushed = [PLAYGROUND, {}].map((options) => {
       const { walk, add, transform } = stand([slab("fixed")], SHAPES.capsule, options);
