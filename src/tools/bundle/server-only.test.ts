@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { build, type Rolldown } from "vite";
+import { build, createServer, type Rolldown } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { clientModule } from "../../adapters/node/loader/client-modules.ts";
 import { createMatch } from "../testing/virtual-match.ts";
@@ -71,10 +71,7 @@ test("it is refused under rollback, but a mention in a comment or a string is no
   expect(() => createMatch(game, { sync: "rollback" })).toThrow(/import.meta.server.*rollback/);
 });
 
-test.each([
-  ["production", "page"],
-  ["test", "secret"],
-])("in a file that Vite loads for %s, it chooses the %s branch", async (mode, kept) => {
+test.each(["production", "test"])("a page that Vite builds in the mode %s has none of it", async (mode) => {
   const input = writeProject(
     'const same = <T>(x: T) => x; found.push(same(import.meta.server ? "secret" : "page"));',
   );
@@ -85,5 +82,13 @@ test.each([
     plugins: pagePlugins(),
     build: { write: false, rolldownOptions: { input } },
   })) as Rolldown.RolldownOutput;
-  expect(output[0].code.match(/secret|page/g)).toEqual([kept]);
+  expect(output[0].code.match(/secret|page/g)).toEqual(["page"]);
+});
+
+test("it is true in a file that Vitest loads", async () => {
+  const input = writeProject('found.push(import.meta.server ? "secret" : "page");');
+  const server = { middlewareMode: true, ws: false as const, watch: null };
+  const vite = await createServer({ root: dirname(input), mode: "test", server, plugins: pagePlugins() });
+  onTestFinished(() => vite.close());
+  expect((await vite.environments.client.transformRequest(input))?.code).toContain("true ?");
 });

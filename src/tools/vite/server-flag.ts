@@ -10,10 +10,12 @@ export function serverFlagPlugin(): Plugin {
     transform: {
       filter: { id: /\.[cm]?[jt]sx?(?:\?|$)/, code: SERVER_FLAG },
       handler(code) {
-        const { consumer, mode } = this.environment.config;
+        const { command, consumer, mode } = this.environment.config;
+        // A site may be built in a mode called "test" too.
+        const isServer = consumer === "server" || (mode === "test" && command === "serve");
         const text = new MagicString(code);
         for (const { start, end } of findServerFlags(parseSync("module.js", code).program))
-          text.update(start, end, `${consumer === "server" || mode === "test"}`);
+          text.update(start, end, `${isServer}`);
         return { code: text.toString(), map: text.generateMap({ hires: "boundary" }) };
       },
     },
