@@ -3,7 +3,13 @@
  * are a Cauchy matrix's, so a second loss in a run waits for the next parity and not for a round trip.
  */
 import { malformed } from "../../codec/byte-reader.ts";
-import { MAX_PARITY_SEGMENTS, type Parity, SEGMENT_BYTES, type Segment } from "./datagram.ts";
+import {
+  MAX_PARITY_SEGMENTS,
+  type Parity,
+  SEGMENT_BYTES,
+  type Segment,
+  WINDOW_SEGMENTS,
+} from "./datagram.ts";
 
 /** A segment is summed as its length and `continues` in two bytes, and then its bytes. */
 const LENGTH_BYTES = 2;
@@ -66,6 +72,8 @@ export class ParityDecoder {
 
   /** Takes what a datagram held, and returns the segments that follow from it. `ack` is the first that is lacking. */
   repair(segments: readonly Segment[], parity: Parity | undefined, ack: number): Segment[] {
+    if (parity && parity.first + parity.count > ack + WINDOW_SEGMENTS)
+      throw malformed("a parity beyond the window");
     const known = this.#known;
     for (const segment of segments) known.set(segment.number, segment);
     for (const number of known.keys()) if (number < ack - MAX_PARITY_SEGMENTS) known.delete(number);

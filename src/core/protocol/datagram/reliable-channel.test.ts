@@ -189,6 +189,16 @@ test("as many lost segments as there are parities are rebuilt, in whatever order
   );
 });
 
+test("a parity of segments beyond the window is refused, so that equations cannot grow on and on", () => {
+  const segments = [0, 1].map((at) => ({
+    number: WINDOW_SEGMENTS + at,
+    bytes: Uint8Array.of(at),
+    continues: false,
+  }));
+  expect(new ParityDecoder().repair([], parityOf(segments, 0), 2)).toEqual([]);
+  expect(() => new ParityDecoder().repair([], parityOf(segments, 0), 1)).toThrow("beyond the window");
+});
+
 test("only the lost segment of a large packet goes again", () => {
   const { a, b, pass } = connectChannels();
   a.datagrams.length = 0;
