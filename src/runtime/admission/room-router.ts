@@ -1,5 +1,6 @@
 import type { Hello } from "../../core/protocol/client-message.ts";
 import { Refusal } from "../../core/protocol/refusal.ts";
+import type { Account } from "../../host/peer.ts";
 import { roomEnded } from "../../host/refusals.ts";
 import { eligibleNodes, Placement } from "../cluster/placement.ts";
 import type { User } from "../hooks.ts";
@@ -211,7 +212,8 @@ export class RoomRouter {
     if (!(await this.#services.store.hasEnded(roomId, { game: rooms.name, key }))) return;
     if (hello.spectate) await askPolicy(request, key, undefined, undefined);
     else await followForward(request, key, lastForwardId(roomId, user.id), this.#services);
-    const entrant = { guest: { id: user.id, location: { game: rooms.name, room: key, roomId } }, hello };
+    const location = { game: rooms.name, room: key, roomId };
+    const entrant = { guest: { id: user.id, location, account: accountOf(request) }, hello };
     if (!hello.parting)
       await handshake.enter((link) => this.#services.runner.attachToEnded(link, rooms.name, roomId, entrant));
     throw roomEnded();
@@ -250,19 +252,23 @@ export class RoomRouter {
       version,
       ...(version && this.#services.deploys.describe(rooms.name, version)),
     };
-    const account = {
-      data: user.data,
-      address: request.address,
-      instance: hello.instance,
-      via: hello.roomId,
-    };
     const entrant = {
-      guest: { id: user.id, data, account, location, guestAddress: guestAddressOf(request) },
+      guest: {
+        id: user.id,
+        data,
+        account: accountOf(request),
+        location,
+        guestAddress: guestAddressOf(request),
+      },
       hello,
     };
     const mayJoin = !this.leaves.mayBeStale(request);
     return handshake.enter((link) => this.#services.runner.attach(link, room.id, entrant, mayJoin));
   }
+}
+
+function accountOf({ user, hello, address }: JoinRequest): Account {
+  return { data: user.data, address, instance: hello.instance, via: hello.roomId };
 }
 
 function guestAddressOf({ user, guestId, address }: JoinRequest): string | undefined {

@@ -26,3 +26,25 @@ it("keeps a spectator's delay through a worker, a move to another node and a kil
   }
   expect(Math.min(...agesMs)).toBeGreaterThanOrEqual(2000);
 });
+
+it("tells `mayFollow` who a spectator is that comes back to a room which has ended", async () => {
+  const game = await gameFrom(`export default {
+    init: () => ({}),
+    tick(state, inputs, ctx) {
+      if (inputs.some(({ kind }) => kind === "event")) ctx.end(null);
+      return state;
+    },
+    view: (_, id) => ({ id }),
+    mayFollow: (_, spectator) => spectator.data?.name === "BOB",
+  };`);
+  const site = virtualSite({ games: { game } });
+  await site.start("a");
+  const ann = await site.join("ann");
+  const bob = await site.join("bob", "main", { spectate: true, follow: "ann" });
+  bob.route.drop();
+  ann.sendEvent("end");
+  await site.run(500);
+  bob.route.restore();
+  await site.run(1500);
+  expect([bob.error?.code, bob.state]).toEqual(["ended", { id: "ann" }]);
+});
