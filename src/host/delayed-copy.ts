@@ -1,3 +1,4 @@
+import type { Checkpoint } from "../core/journal/checkpoint.ts";
 import { FrameDecoder, FrameEncoder } from "../core/journal/frame-stream.ts";
 import type { Refusal } from "../core/protocol/refusal.ts";
 import { type Frame, presentAfter } from "../core/simulation/frame.ts";
@@ -15,13 +16,25 @@ const MOST_AT_ONCE = 8;
 const TURN_MS = 2;
 /** With no frame due, links are looked after this often. */
 const IDLE_TURN_MS = 100;
+/** With nobody watching, the room is saved after so many frames, and the copy goes from save to save. */
+const FRAMES_PER_SAVE = 256;
+/** Of `logBytes`: what waiting saves may take, and what waiting frames may before they are run on time. */
+const SHARE = { saves: 1 / 4, frames: 1 / 2 };
 const MAX_INTERRUPTIONS = 3;
 const NOBODY: SelectViewers = () => undefined;
+
+/** The room as it was between two frames. */
+interface Save extends Checkpoint {
+  readonly nextTick: number;
+  readonly players: readonly string[];
+}
 
 interface WaitingFrame {
   readonly tick: number;
   readonly dueAtMs: number;
   readonly bytes: Uint8Array;
+  /** From just before it. */
+  readonly save: Save | undefined;
 }
 
 /**
@@ -32,17 +45,23 @@ export class DelayedCopy {
   readonly roster: Roster;
   /** What its waiting frames take. */
   bytes = 0;
-  readonly #live: Authority;
+  readonly #live: Roster;
   readonly #authority: Authority;
   readonly #broadcaster: Broadcaster;
   readonly #guard: Guard;
   readonly #delayMs: number;
   readonly #encoder: FrameEncoder;
-  readonly #decoder: FrameDecoder;
+  #decoder: FrameDecoder;
   #waiting: WaitingFrame[] = [];
   #players: readonly string[];
   /** The last tick that it ran, or started from, and when that was due. */
   #last: { readonly tick: number; readonly dueAtMs: number };
+  /** For the next frame to carry. */
+  #save: Save | undefined;
+  #framesSinceSave = 0;
+  /** What the waiting saves take, and what the last one did. */
+  #savesBytes = 0;
+  #lastSaveBytes: number;
   #atOnce = 1;
   #turnedAtMs = Number.NEGATIVE_INFINITY;
   /** Whether links have been brought level since the last frame. */
@@ -59,10 +78,11 @@ export class DelayedCopy {
     const { game, seed, nextTick } = live.authority;
     const saved = live.authority.simulation.save();
     const simulation = guard(() => game.restore(seed, saved), { savedBytes: saved.length });
-    this.#live = live.authority;
+    this.#live = live;
     this.#guard = guard;
     this.#delayMs = game.settings.spectatorDelayMs ?? 0;
-    this.#players = [...live.inbox.presentIds(), ...live.inbox.keptLeaves.keys()];
+    this.#players = playersOf(live);
+    this.#lastSaveBytes = saved.length;
     this.#last = { tick: nextTick - 1, dueAtMs: nowMs + this.#delayMs };
     this.#encoder = new FrameEncoder(scratch);
     this.#decoder = new FrameDecoder(this.#encoder.snapshot(), nextTick);
@@ -78,6 +98,9 @@ export class DelayedCopy {
   get dueAtMs(): number {
     const frameAtMs = this.#waiting.at(0)?.dueAtMs ?? Infinity;
     if (this.roster.everyone.length > 0) return Math.min(frameAtMs, this.#turnedAtMs + IDLE_TURN_MS);
+    // By then a save is due, unless there was no room for one.
+    if (this.bytes < SHARE.frames * this.#live.options.limits.logBytes)
+      return this.#waiting.at(FRAMES_PER_SAVE + this.#atOnce - 1)?.dueAtMs ?? Infinity;
     return this.#waiting.at(this.#atOnce - 1)?.dueAtMs ?? frameAtMs + IDLE_TURN_MS;
   }
 
@@ -89,7 +112,8 @@ export class DelayedCopy {
   /** Takes a frame that has just entered the room's log. */
   record(frame: Frame, nowMs: number): void {
     const bytes = this.#encoder.encode(frame);
-    this.#waiting.push({ tick: frame.tick, dueAtMs: nowMs + this.#delayMs, bytes });
+    this.#waiting.push({ tick: frame.tick, dueAtMs: nowMs + this.#delayMs, bytes, save: this.#save });
+    this.#save = ++this.#framesSinceSave >= FRAMES_PER_SAVE ? this.#saveLive() : undefined;
     this.bytes += bytes.length + FRAME_OVERHEAD_BYTES;
     // A room without `init` has no state to show before its first tick.
     if (frame.tick === 0 && nowMs < this.#last.dueAtMs)
@@ -111,9 +135,10 @@ export class DelayedCopy {
   advance(nowMs: number): void {
     this.#turnedAtMs = nowMs;
     this.roster.expire(nowMs);
+    const isShown = this.roster.everyone.some(({ channel }) => channel?.isWelcomed);
+    if (!isShown) this.#skipToSave(nowMs);
     const due = this.#waiting.slice(0, this.#atOnce).filter(({ dueAtMs }) => dueAtMs <= nowMs);
     this.#waiting.splice(0, due.length);
-    const isShown = this.roster.everyone.some(({ channel }) => channel?.isWelcomed);
     if (isShown) for (const frame of due) this.#show(frame, nowMs);
     else if (due.length > 0) this.#runUnseen(due);
     const { log, game, simulation } = this.#authority;
@@ -131,6 +156,38 @@ export class DelayedCopy {
 
   dispose(): void {
     this.#authority.dispose();
+  }
+
+  #saveLive(): Save | undefined {
+    const { authority, options } = this.#live;
+    const isFull = this.#savesBytes + this.#lastSaveBytes > SHARE.saves * options.limits.logBytes;
+    if (isFull || this.roster.everyone.length > 0) return undefined;
+    const saved = authority.simulation.save();
+    this.#framesSinceSave = 0;
+    this.#lastSaveBytes = saved.length;
+    this.#savesBytes += saved.length;
+    const { nextTick } = authority;
+    return { saved, stream: this.#encoder.snapshot(), nextTick, players: playersOf(this.#live) };
+  }
+
+  /** Passes over the frames before the last save that is due. */
+  #skipToSave(nowMs: number): void {
+    let count = 0;
+    for (let at = 0; this.#waiting[at]?.dueAtMs <= nowMs; at++) if (this.#waiting[at].save) count = at;
+    const save = this.#waiting.at(count)?.save;
+    if (!save || count === 0) return;
+    const { game, log } = this.#authority;
+    const restore = this.#outlastStalls(() => this.#authority.prepareMigration(game, save.saved));
+    log.sleep(save.nextTick - log.nextTick);
+    restore();
+    for (const passed of this.#waiting.splice(0, count)) this.#forget(passed);
+    this.#decoder = new FrameDecoder(save.stream, save.nextTick);
+    this.#players = save.players;
+  }
+
+  #forget({ bytes, save }: WaitingFrame): void {
+    this.bytes -= bytes.length + FRAME_OVERHEAD_BYTES;
+    this.#savesBytes -= save?.saved.length ?? 0;
   }
 
   #runUnseen(due: readonly WaitingFrame[]): void {
@@ -167,9 +224,10 @@ export class DelayedCopy {
     }
   }
 
-  #take({ tick, dueAtMs, bytes }: WaitingFrame): Frame {
+  #take(waiting: WaitingFrame): Frame {
+    const { tick, dueAtMs, bytes } = waiting;
     const frame = { ...this.#decoder.decode(bytes), tick };
-    this.bytes -= bytes.length + FRAME_OVERHEAD_BYTES;
+    this.#forget(waiting);
     this.#players = presentAfter(this.#players, frame.entries);
     this.#last = { tick, dueAtMs };
     this.#isSettled = false;
@@ -197,7 +255,7 @@ export class DelayedCopy {
         channel?.updatedTick === undefined || channel.needsResync || asksToFollow !== undefined,
     );
     if (isOwed || (passedTicks > 1 && !this.#isSettled)) this.#standStill(nowMs);
-    const nextFrameTick = this.#waiting.at(0)?.tick ?? this.#live.nextTick;
+    const nextFrameTick = this.#waiting.at(0)?.tick ?? this.#live.authority.nextTick;
     const sleptTicks = Math.min(nextFrameTick, this.#last.tick + 1 + passedTicks) - log.nextTick;
     if (sleptTicks > 0 && this.#isSettled) {
       log.sleep(sleptTicks);
@@ -217,4 +275,8 @@ export class DelayedCopy {
     this.#standStill(nowMs);
     this.roster.disconnectAll(refusal, nowMs);
   }
+}
+
+function playersOf({ inbox }: Roster): string[] {
+  return [...inbox.presentIds(), ...inbox.keptLeaves.keys()];
 }

@@ -21,6 +21,7 @@ export class SpectatorDelay {
   readonly #code: string;
   readonly #parts: DelayParts;
   #copy: DelayedCopy | undefined;
+  #retryAtMs = Number.NEGATIVE_INFINITY;
   #timer: { readonly dueAtMs: number; readonly cancel: () => void } | undefined;
 
   constructor(live: Roster, code: string, parts: DelayParts) {
@@ -37,7 +38,9 @@ export class SpectatorDelay {
 
   admit(link: Link, client: ClientIdentity, hello: Hello, nowMs: number): LinkListener {
     this.#live.bans.check(client.id, nowMs);
-    const listener = (this.#copy ?? this.#open()).roster.admit(link, client, hello, nowMs);
+    const copy = this.#copy ?? this.#open();
+    if (!copy) throw delayRestarts(RETRY_AFTER_FAULT_MS);
+    const listener = copy.roster.admit(link, client, hello, nowMs);
     this.#schedule();
     return listener;
   }
@@ -76,8 +79,17 @@ export class SpectatorDelay {
     this.#copy = this.#timer = undefined;
   }
 
-  #open(): DelayedCopy {
-    this.#copy = new DelayedCopy(this.#live, this.#code, this.#parts, this.#parts.clock.now());
+  /** It never throws, as the room may be in the middle of a tick or a reload. */
+  #open(): DelayedCopy | undefined {
+    const nowMs = this.#parts.clock.now();
+    if (nowMs < this.#retryAtMs) return undefined;
+    try {
+      this.#copy = new DelayedCopy(this.#live, this.#code, this.#parts, nowMs);
+    } catch (thrown) {
+      this.#live.options.observer.fault({ tick: this.#live.authority.nextTick, thrown });
+      this.#retryAtMs = nowMs + RETRY_AFTER_FAULT_MS;
+      return undefined;
+    }
     // So that the node hears who has come and gone.
     this.#copy.roster.wake = () => this.#live.wake();
     return this.#copy;

@@ -176,6 +176,63 @@ describe("a delay", () => {
     expect(match.faults).toEqual([]);
   });
 
+  it("costs the room nothing if its copy cannot be started again", async () => {
+    let stalls = 0;
+    const meter = {
+      startTurn: () => () => true,
+      guard<Result>(run: () => Result, workload?: { savedBytes?: number }) {
+        if (workload?.savedBytes && stalls-- > 0)
+          throw new TickworkError("interrupted", "The machine stalled.");
+        return run();
+      },
+    };
+    const match = new VirtualMatch<any, unknown, any>(
+      await load(DELAYED),
+      { limits: { logBytes: 30_000 } },
+      meter,
+    );
+    onTestFinished(() => match.close());
+    const player = await match.join();
+    stalls = 99;
+    for (const letter of "abc") player.sendEvent(letter.repeat(12_000));
+    await match.run(20);
+    player.sendEvent("end");
+    await match.run(20);
+    expect([player.result, stalls]).toEqual(["won", 98]);
+  });
+
+  it.each(MODES)(
+    "runs few ticks twice while nobody watches, and then serves $mode",
+    async ({ sync, predict }) => {
+      let ticks = 0;
+      const loaded = await load(DELAYED);
+      /** Only a copy is made from a save. */
+      const open = (overrides) => {
+        const game = loaded.open(overrides);
+        const restore = (...given) => {
+          const simulation = game.restore(...given);
+          const step = simulation.step.bind(simulation);
+          return Object.assign(simulation, { step: (...args) => ++ticks && step(...args) });
+        };
+        return overrides?.isClient ? game : { ...game, restore };
+      };
+      const match = createMatch<any, unknown, any>({ ...loaded, open }, { sync, predict });
+      onTestFinished(() => match.close());
+      (await match.join()).sendEvent("count");
+      await match.run(900);
+      const [ticksUnwatched, { tick }] = [ticks, match];
+      const spectator: any = await match.join({ spectate: true });
+      expect(match.tick - tick).toBeLessThan(5);
+      await match.run(70);
+      expect([ticksUnwatched < 50, ticks > 70]).toEqual([true, true]);
+      expect(match.tick - spectator.confirmed.tick).toBeOneOf([60, 61]);
+      expect([spectator.confirmed.state, match.faults]).toEqual([
+        match.stateAt(spectator.confirmed.tick),
+        [],
+      ]);
+    },
+  );
+
   it("passes with match.skip", async () => {
     const match = await start(diary("spectatorDelayMs: 120_000"));
     const player = await match.join();
