@@ -7,8 +7,10 @@
 //
 // "real": the server and a Node client over WebTransport, through a UDP relay on loopback that delays each
 // packet and loses it by the same kind of draw. QUIC's congestion control is part of these figures. The
-// WebSocket beside it is neither delayed nor lossy, so a row says if the lane ever fell back on it, and was flattered.
+// WebSocket beside it is as slow but loses nothing, so a row says if the lane ever fell back on it, and was flattered.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../dist/client/index.js";
 import { createServer } from "../../dist/tools/server/index.js";
@@ -22,7 +24,7 @@ const LOSSES = [0, 0.02, 0.1];
 const LARGE = ["steer, 100", "steer, 180"];
 const LARGE_TARGET_MS = 100;
 const SIMULATED_TICKS = 7200;
-const REAL_MS = 20_000;
+const REAL_MS = 55_000;
 const game = await loadGame(new URL("room.js", import.meta.url));
 
 export default async function* ({ wanted }) {
@@ -45,6 +47,7 @@ export default async function* ({ wanted }) {
     for (const [index, run] of runs.entries()) {
       const name = `real, ${workload}, ${losses[index] * 100}% loss${run.fellBack ? ", fell back" : ""}`;
       yield within(`${name}: median age, beside lossless`, "ms", run.medianMs, runs[0].medianMs, null);
+      yield within(`${name}: p95 age, beside lossless`, "ms", run.p95Ms, runs[0].p95Ms, null);
       yield* verdicts(name, workload, losses[index], run, runs[0]);
     }
   }
@@ -94,6 +97,7 @@ function watch(client) {
     agesMs.sort((a, b) => a - b);
     return {
       medianMs: agesMs[agesMs.length >> 1],
+      p95Ms: agesMs[Math.floor(agesMs.length * 0.95)],
       p99Ms: agesMs[Math.floor(agesMs.length * 0.99)],
       bytes: (client.stats.bytesIn - stats.bytesIn) / (client.tick - firstTick),
     };
@@ -118,10 +122,16 @@ async function playForReal(workload, loss) {
   const { startUdpRelay } = await import("../../src/adapters/node/web-transport/fixtures/udp-relay.ts");
   const relay = await startUdpRelay(seededRandom(1));
   relay.path.latencyMs = LATENCY_MS;
-  const server = await createServer({ games: { game }, data: ":memory:", webTransport: relay.options });
+  const server = await createServer({
+    games: { game },
+    data: ":memory:",
+    workers: 0,
+    webTransport: relay.options,
+  });
   const url = await server.listen({ port: 0 });
   // A client on an undelayed WebSocket shows when each tick was sent.
-  const [witness, client] = await Promise.all([connect(url, { transport: "websocket" }), connect(url)]);
+  const proxy = await startSlowProxy(new URL(url));
+  const [witness, client] = await Promise.all([connect(url, { transport: "websocket" }), connect(proxy.url)]);
   const sentAtMs = new Map();
   witness.on("state", (_, tick) => sentAtMs.set(tick, witness.now()));
   witness.sendEvent(workload);
@@ -137,5 +147,23 @@ async function playForReal(workload, loss) {
   for (const player of [witness, client]) player.leave();
   await server.close();
   relay.close();
+  proxy.close();
   return run;
+}
+
+/** Delays TCP as the relay does UDP. */
+async function startSlowProxy({ hostname, port }) {
+  const proxy = net.createServer({ noDelay: true }, (near) => {
+    const far = net.connect({ host: hostname, port, noDelay: true });
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      from.on("data", (bytes) => setTimeout(() => to.write(bytes), LATENCY_MS));
+      from.on("close", () => setTimeout(() => to.destroy(), LATENCY_MS));
+      from.on("error", () => from.destroy());
+    }
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${proxy.address().port}`, close: () => proxy.close() };
 }

@@ -48,6 +48,8 @@ export interface Outcome {
 /** A frame as it enters the log. */
 export interface TickResult extends Outcome {
   readonly verdict: Verdict;
+  /** For slow links, in some of the ticks that have a `feed`. */
+  readonly slowFeed?: FeedUpdate;
   /** Why the tick was skipped. */
   readonly failure?: Failure;
 }
@@ -79,11 +81,14 @@ export class Authority {
   readonly log: InputLog;
   replication: Replication;
   vet: Vet | undefined;
+  /** Whose views the second feed captures for a frame, if it takes a step. With nobody, it is closed. */
+  selectSlowViewers: ((outcome: Outcome) => readonly string[] | undefined) | undefined;
   readonly #guard: Guard;
   #simulation: Simulation | undefined;
   /** A rebuilding that is under way. */
   #playback: Playback | undefined;
   #feed: StateFeed | undefined;
+  #slowFeed: StateFeed | undefined;
   /** The size of the save that its simulation started from. */
   #savedBytes: number;
 
@@ -144,7 +149,7 @@ export class Authority {
     this.dispose();
     this.#simulation = undefined;
     this.#playback = undefined;
-    this.#feed = undefined;
+    this.#feed = this.#slowFeed = undefined;
   }
 
   /** Frees what its simulation holds. */
@@ -175,7 +180,8 @@ export class Authority {
   /** The result of a frame that ran whole. */
   resolve(outcome: Outcome): TickResult {
     const { frame, emitted } = outcome;
-    return { frame, emitted, feed: this.#updateOf(outcome), verdict: NO_BLAME };
+    const feed = this.#updateOf(outcome);
+    return { frame, emitted, feed, slowFeed: feed && this.#slowUpdateOf(outcome), verdict: NO_BLAME };
   }
 
   /** The result of a frame that failed: run again without what the verdict leaves out, or skipped. */
@@ -220,8 +226,8 @@ export class Authority {
 
   /** Carries the state over to other code, or throws. Nothing changes until the result is called. */
   prepareMigration(game: Game, replacement?: Uint8Array): () => void {
-    const saved = this.simulation.save();
-    const savedBytes = (replacement ?? saved).length;
+    const saved = replacement ?? this.simulation.save();
+    const savedBytes = saved.length;
     const migrated = this.#guard(
       () => (replacement ? game.restore(this.seed, replacement) : game.migrate(this.seed, saved)),
       { savedBytes },
@@ -232,10 +238,21 @@ export class Authority {
       this.dispose();
       this.#simulation = migrated;
       this.#savedBytes = savedBytes;
-      this.#feed = undefined;
+      this.#feed = this.#slowFeed = undefined;
       this.replication = replicationFor(game.settings);
       this.log.startSegment(game, migrated);
     };
+  }
+
+  #slowUpdateOf(outcome: Outcome): FeedUpdate | undefined {
+    const viewers = this.selectSlowViewers?.(outcome);
+    if (viewers?.length === 0) this.#slowFeed = undefined;
+    if (!viewers?.length) return undefined;
+    // The snapshots of a large state would cost a slow link more than fewer updates save it.
+    if (!this.#slowFeed && this.log.latest.checkpoint.saved.length > LARGE_BYTES) return undefined;
+    this.#slowFeed ??= this.simulation.openFeed();
+    const feed = this.#slowFeed;
+    return this.#guard(() => feed.advance(outcome.frame.tick, viewers, true), { savedBytes: LARGE_BYTES });
   }
 
   #updateOf({ frame, feed, firstViewers }: Outcome): FeedUpdate | undefined {

@@ -5,7 +5,6 @@ import { Refusal } from "../core/protocol/refusal.ts";
 import {
   type Control,
   encodeServerPacket,
-  type Receipt,
   type ServerPacket,
   type Setup,
   type TickEvent,
@@ -22,13 +21,15 @@ import { EventBuffer, type EventBufferNotes } from "./event-buffer.ts";
 import { Followers } from "./followers.ts";
 import { assert } from "./invariant.ts";
 import type { Peer } from "./peer.ts";
+import { newReceipt, newRejections } from "./receipts.ts";
 import { joinFailed } from "./refusals.ts";
 import type { Recipients, SelectViewers, Updates } from "./replication.ts";
 import type { Roster } from "./roster.ts";
+import { chooseFeed, SlowUpdates, ticksPerUpdate } from "./slow-updates.ts";
 
 export const PING_INTERVAL_MS = 1000;
-/** Where a link's delay bounds how far back its shots go, no stall that a screen has to wait out may go unmeasured. */
-const REWINDING_PING_INTERVAL_MS = 100;
+/** Where a link's delay bounds how far back its shots go, or it may be congested, no stall may go unmeasured. */
+const CLOSE_PING_INTERVAL_MS = 100;
 /** Quiet links are pinged this many times in each interval, many at once, which costs far less than one by one. */
 const QUIET_ROUNDS = 12;
 /** Snapshots are dear, so clients that reconnect on and on must not be able to take a room's time with them. */
@@ -56,6 +57,7 @@ export class Broadcaster implements Recipients {
   readonly #roster: Roster;
   readonly #authority: Authority;
   readonly #followers: Followers;
+  readonly #slowUpdates: SlowUpdates;
   readonly #snapshotBudget: TokenBucket;
   readonly #pool: BytePool | undefined;
   /** The last that links have been served for. */
@@ -77,6 +79,8 @@ export class Broadcaster implements Recipients {
     this.#roster = roster;
     this.#authority = roster.authority;
     this.#followers = new Followers(roster, playersAfter);
+    this.#slowUpdates = new SlowUpdates(roster);
+    this.#authority.selectSlowViewers = (outcome) => this.#slowUpdates.selectViewers(outcome);
     this.#snapshotBudget = new TokenBucket(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BYTES_PER_SECOND * 4, nowMs);
   }
 
@@ -88,7 +92,9 @@ export class Broadcaster implements Recipients {
 
   /** For the frame of `tick`, which is `undefined` when the game stands still. */
   selectViewers(tick: number | undefined, nowMs: number): SelectViewers {
-    const select = this.#authority.replication.selectViewers(tick, this, nowMs);
+    const { replication } = this.#authority;
+    const isOwed = tick === undefined && replication.sendsState && this.#slowUpdates.isBehind(this.#tick);
+    const select = isOwed ? this.viewersAfter : replication.selectViewers(tick, this, nowMs);
     if (this.#roster.spectators.size === 0) return select;
     return (frame, emitted) => {
       this.#followers.decide(frame, nowMs);
@@ -122,7 +128,13 @@ export class Broadcaster implements Recipients {
     };
     this.#tick = frame.tick;
     this.events.add(frame.tick, emitted);
-    for (const peer of everyone) if (peer.channel) this.#serve(peer, peer.channel, round);
+    let slowRound: Round | undefined;
+    for (const peer of everyone) {
+      if (!peer.channel) continue;
+      if (round.hasSnapshotBudget) chooseFeed(peer.channel, result);
+      if (peer.channel.isSlow) slowRound ??= { ...round, updates: result.slowFeed };
+      this.#serve(peer, peer.channel, (peer.channel.isSlow && slowRound) || round);
+    }
     if (round.updates?.arena) round.updates.arena.mayReuse = true;
     this.#followers.answer(nowMs);
     this.events.trim(everyone);
@@ -182,13 +194,14 @@ export class Broadcaster implements Recipients {
     const { isPredicted } = this.#authority.replication;
     const quietMs = isPredicted ? QUIET_PREDICTING_MS : QUIET_FOLLOWING_MS;
     // On a quiet link a ping goes a little early with an update, rather than in a packet of its own.
-    const busyMs = this.#authority.game.settings.maxRewindMs ? REWINDING_PING_INTERVAL_MS : PING_INTERVAL_MS;
+    const isWatched = this.#authority.game.settings.maxRewindMs || channel.congestion?.isInDoubt(nowMs);
+    const busyMs = isWatched ? CLOSE_PING_INTERVAL_MS : PING_INTERVAL_MS;
     const intervalMs = channel.isQuiet ? 0.8 * quietMs : Math.min(quietMs, busyMs);
     return channel.startPing(nowMs, intervalMs) ? channel.rttMs : undefined;
   }
 
   #serve(peer: Peer, channel: Channel, round: Round): void {
-    if (channel.updatedTick !== undefined && channel.isCongested(round.nowMs))
+    if (channel.updatedTick !== undefined && channel.isFarBehind(round.nowMs))
       channel.updatedTick = undefined;
 
     if (channel.updatedTick !== undefined) {
@@ -218,16 +231,15 @@ export class Broadcaster implements Recipients {
       this.#serveUnchanged(peer, channel, round, bytes !== undefined, events);
       return;
     }
-    const { tickRate, sendRate, sync } = this.#authority.game.settings;
     // A change that ends a silence is likely to be alone, and saying so now spares a packet.
     const isQuiet =
-      frame.tick - channel.changedTick > (sync === "state" ? Math.ceil(tickRate / sendRate) : 1);
+      frame.tick - channel.changedTick > ticksPerUpdate(this.#authority.game.settings, channel.isSlow);
     channel.isQuiet = isQuiet;
     channel.updatedTick = channel.changedTick = frame.tick;
     const pingRttMs = this.#startPing(channel, nowMs);
     const control = this.#news(peer, channel);
     // Sent only with an update, so that a predicting client knows which of its events that state includes.
-    const receipt = this.#newReceipt(peer, channel);
+    const receipt = newReceipt(peer, channel);
 
     const isShareable = pingRttMs === undefined && !receipt && !control && !round.hasPrivateEvents;
     const { shared } = round;
@@ -285,11 +297,7 @@ export class Broadcaster implements Recipients {
     channel.isQuiet = true;
     channel.updatedTick = peer.eventsSentThrough = this.#tick;
     const control = this.#news(peer, channel);
-    this.#send(
-      channel,
-      { control, pingRttMs, receipt: this.#newReceipt(peer, channel), events, update },
-      nowMs,
-    );
+    this.#send(channel, { control, pingRttMs, receipt: newReceipt(peer, channel), events, update }, nowMs);
   }
 
   #sendSnapshot(peer: Peer, channel: Channel, round: Round, pingRttMs?: number): void {
@@ -314,7 +322,7 @@ export class Broadcaster implements Recipients {
       {
         control: (setup || news) && { ...setup, ...news },
         pingRttMs,
-        receipt: this.#newReceipt(peer, channel),
+        receipt: newReceipt(peer, channel),
         events,
         update: { kind: "snapshot", tick, bytes },
       },
@@ -361,31 +369,12 @@ export class Broadcaster implements Recipients {
   }
 
   #news(peer: Peer, channel: Channel): Control | undefined {
-    const rejections = this.#newRejections(peer, channel);
+    const rejections = newRejections(peer, channel);
     const told = this.#facts?.told;
     if (told === channel.factsSent) return rejections;
     const facts = changeOf(channel.factsSent, told);
     channel.factsSent = told;
     return facts ? { ...rejections, facts } : rejections;
-  }
-
-  /** What the game did not take from a peer. It goes with the receipt that first covers it, so call this first. */
-  #newRejections({ acks: { rejected } }: Peer, channel: Channel): Control | undefined {
-    const { refusedInputs, droppedInput, receiptSent } = channel;
-    const told = receiptSent?.settled ?? 0;
-    const hasEvents = rejected !== undefined && rejected[rejected.length - 1] >= told;
-    if (!hasEvents && !refusedInputs && !droppedInput) return undefined;
-    channel.refusedInputs = channel.droppedInput = undefined;
-    channel.hasRejections ||= hasEvents;
-    const rejectedEvents = hasEvents ? rejected.filter((serial) => serial >= told) : undefined;
-    return { refusedInputs, droppedInput, rejectedEvents };
-  }
-
-  #newReceipt({ acks: { settled, durable } }: Peer, channel: Channel): Receipt | undefined {
-    if (channel.receiptSent?.settled === settled && channel.receiptSent.durable === durable) return undefined;
-    channel.receiptSent = { settled, durable };
-    channel.hasRejections &&= durable < settled;
-    return channel.receiptSent;
   }
 
   #send(channel: Channel, packet: ServerPacket, nowMs: number, arena?: ByteArena): readonly Uint8Array[] {

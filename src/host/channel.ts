@@ -10,6 +10,7 @@ import {
   type ServerPacket,
 } from "../core/protocol/server-packet.ts";
 import type { Facts } from "../core/simulation/frame.ts";
+import { Congestion, hasQueued } from "./congestion.ts";
 import { RoundTrips } from "./round-trips.ts";
 import type { Pacer } from "./sleep.ts";
 
@@ -43,6 +44,10 @@ export class Channel {
   needsResync = false;
   /** It has been told that ticks which change nothing are not sent. */
   isQuiet = false;
+  /** Its chain is of the room's second feed, which has fewer updates. */
+  isSlow = false;
+  /** Made when its updates first have to queue. */
+  congestion: Congestion | undefined;
   /** The last tick that changed its state, and the last whose state it is known to have. */
   changedTick = -1;
   levelTick = -1;
@@ -123,11 +128,16 @@ export class Channel {
   #endPing(depthTicks: number | undefined, nowMs: number): void {
     this.depthTicks = depthTicks ?? 0;
     const ping = this.#pings.shift();
-    if (ping) this.rttMs = Math.max(1, Math.round(this.#roundTrips.add(ping.atMs, nowMs)));
+    if (!ping) return;
+    this.rttMs = Math.max(1, Math.round(this.#roundTrips.add(ping.atMs, nowMs)));
+    const bytes = this.#streamedBytes - ping.streamedBytes;
+    const trip = { sentAtMs: ping.atMs, answeredAtMs: nowMs, leastMs: this.#roundTrips.leastMs, bytes };
+    if (hasQueued(trip)) this.congestion ??= new Congestion();
+    this.congestion?.observe(trip);
   }
 
   /** Whether the client has fallen so far behind that a later snapshot serves it better than more steps. */
-  isCongested(nowMs: number): boolean {
+  isFarBehind(nowMs: number): boolean {
     if (this.link.bufferedBytes > this.#limits.sendQueueBytes + this.#snapshotBytes) return true;
     const oldest = this.#pings.at(0);
     if (!oldest || nowMs - oldest.atMs < STALE_MS) return false;

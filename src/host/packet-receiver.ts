@@ -5,11 +5,12 @@ import { InputUnpacker } from "../core/protocol/input-numbers.ts";
 import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
 import { decodePayload } from "../core/protocol/payload.ts";
-import { sightingOf, stampBehind } from "../core/protocol/sighting.ts";
+import { type Sighting, sightingOf, stampBehind } from "../core/protocol/sighting.ts";
 import type { Channel } from "./channel.ts";
 import type { Peer } from "./peer.ts";
 import { eventsTooFast } from "./refusals.ts";
 import type { Roster } from "./roster.ts";
+import { ticksPerUpdate } from "./slow-updates.ts";
 
 /** A stamp further ahead than this is brought back, so that nothing waits long. */
 const MAX_LEAD_SECONDS = 2;
@@ -83,10 +84,7 @@ export class PacketReceiver implements LinkListener {
     if (valid) inbox.bytesUntilCheckpoint -= bytes;
     // A late message moves to the next open tick.
     const tick = Math.max(nextTick, Math.min(stamp, nextTick + Math.ceil(MAX_LEAD_SECONDS * tickRate)));
-    const sighting =
-      message.seenTick === undefined
-        ? undefined
-        : sightingOf(message.seenTick, game.settings, channel.worstDelayMs(channel.heardAtMs));
+    const sighting = message.seenTick === undefined ? undefined : this.#sightingOf(message.seenTick);
     if (kind === "input") {
       // The stamp of a client that only follows is by its own clock.
       if (valid)
@@ -111,6 +109,15 @@ export class PacketReceiver implements LinkListener {
       bytes,
       isRefused: !valid,
     });
+  }
+
+  #sightingOf(seenTick: number): Sighting | undefined {
+    const { channel } = this;
+    const { settings } = this.roster.authority.game;
+    // A screen trails by one update.
+    const slowerTicks = ticksPerUpdate(settings, channel.isSlow) - ticksPerUpdate(settings, false);
+    const delayMs = channel.worstDelayMs(channel.heardAtMs) + (slowerTicks * 1000) / settings.tickRate;
+    return sightingOf(seenTick, settings, delayMs);
   }
 
   #decode(message: PayloadMessage | InputNumbers): unknown {

@@ -44,6 +44,13 @@ export function replicationFor(settings: GameSettings): Replication {
   return settings.sync === "rollback" ? new Rollback() : new StateSync(settings);
 }
 
+/** The last state of a room that ends is always sent. */
+export function isLastFrame({ entries }: Frame, emitted: readonly Emitted[]): boolean {
+  return (
+    entries.some(({ kind }) => kind === "closing") || effectsIn(emitted).some(({ kind }) => kind === "end")
+  );
+}
+
 /** Sends each viewer the changes to its view, `sendRate` times a second. */
 class StateSync implements Replication {
   readonly isPredicted: boolean;
@@ -68,12 +75,8 @@ class StateSync implements Replication {
         : Math.floor(((tick + 1) * sendRate) / tickRate) > Math.floor((tick * sendRate) / tickRate);
     // Whoever has nothing yet does not wait for the next update.
     if (isDue || recipients.isAnyAwaitingSnapshot(tick !== undefined, nowMs)) return recipients.viewersAfter;
-    // The last state of a room that ends is always sent.
     return (frame, emitted) =>
-      frame.entries.some(({ kind }) => kind === "closing") ||
-      effectsIn(emitted).some(({ kind }) => kind === "end")
-        ? recipients.viewersAfter(frame, emitted)
-        : undefined;
+      isLastFrame(frame, emitted) ? recipients.viewersAfter(frame, emitted) : undefined;
   }
 
   encode({ feed }: TickResult, hasTicked: boolean): Updates | undefined {

@@ -234,6 +234,7 @@ export class Roster {
     for (const { channel } of this.#everyone) {
       if (!channel) continue;
       channel.updatedTick = undefined;
+      channel.isSlow = false;
       channel.needsSetup ||= withSetup;
     }
   }

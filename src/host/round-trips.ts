@@ -18,6 +18,12 @@ export class RoundTrips {
     return worstMs;
   }
 
+  get leastMs(): number {
+    let leastMs = Infinity;
+    for (let at = 1; at < this.#samples.length; at += 2) leastMs = Math.min(leastMs, this.#samples[at]);
+    return leastMs;
+  }
+
   /** Returns the median, since a stall makes a sample say nothing about the path. */
   add(sentAtMs: number, nowMs: number): number {
     const earlier = this.#samples;

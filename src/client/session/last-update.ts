@@ -11,6 +11,7 @@ export function lastUpdateAfter(
 ): LastUpdate {
   const sendTicks = Math.ceil(tickRate / sendRate);
   const step = update.kind === "step" ? update : undefined;
-  const heldTick = step && (step.ticks > sendTicks ? tick - sendTicks : last?.heldTick);
+  // Any other gap is of updates that were left out, as for a congested link.
+  const heldTick = step && (step.isQuiet && step.ticks > sendTicks ? tick - sendTicks : last?.heldTick);
   return { tick, heldTick, quietSinceMs: step?.isQuiet ? atMs : undefined };
 }
