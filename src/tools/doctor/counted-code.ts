@@ -24,7 +24,7 @@ export class CountedCode extends Places {
     const count = ({ type, start, body }: ESTree.Node & { body: ESTree.Node | null }): void => {
       const step = `--__tickworkSteps.left<0&&__tickworkSteps.refill(${type.includes("Function") ? "" : start})`;
       if (body?.type === "BlockStatement") text.appendLeft(body.start + 1, `${step};`);
-      else if (body?.type.endsWith("Statement"))
+      else if (body && type.endsWith("Statement"))
         text.prependRight(body.start, `{${step};`).appendLeft(body.end, "}");
       else if (body) text.prependRight(body.start, `(${step},`).appendLeft(body.end, ")");
     };

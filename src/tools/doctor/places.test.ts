@@ -75,3 +75,7 @@ test("a module that never ends loading is stopped at its loop", async () => {
   );
   expect(placeOfLoadHang(bundle)).toMatch(/room\.ts:2:1$/);
 });
+
+test("a loop whose whole body is a `var`, as lodash has, is played", async () => {
+  expect(await problemsOf(room("for (let n = 0; n < 3; n++) var last = n; state.last = last;"))).toEqual([]);
+});
