@@ -30,6 +30,11 @@ const MOST_SILENT_REPORTS = 15;
 const ENTRY = new URL("../../../../dist/adapters/node/workers/worker-entry.js", import.meta.url);
 /** Flags that size or profile the heap. The others, such as --eval, are meant for the main script alone. */
 const INHERITED_FLAG = /^--(max[-_].*=|stack[-_]size=|(cpu|heap)-prof$|expose[-_]gc$)/;
+/**
+ * V8 lets a small heap grow by 8 MB between major collections, and counts packets' buffers in that however soon they die.
+ * A busy worker would have more than one a second.
+ */
+const HEAP_FLAG = "--initial-old-space-size=64";
 
 export interface WorkerParts {
   readonly setup: WorkerSetup;
@@ -72,7 +77,7 @@ export class WorkerProcess implements Worker {
     });
     const child = fork(ENTRY, [], {
       serialization: "advanced",
-      execArgv: process.execArgv.filter((flag) => INHERITED_FLAG.test(flag)),
+      execArgv: [HEAP_FLAG, ...process.execArgv.filter((flag) => INHERITED_FLAG.test(flag))],
       stdio: ["ignore", "inherit", "inherit", "ipc", "pipe"],
     });
     this.#child = child;

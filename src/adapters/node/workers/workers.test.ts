@@ -2,9 +2,12 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import express from "express";
 import { createServer } from "tickwork/server";
+import { loadGame } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { ByteWriter } from "../../../core/codec/byte-writer.ts";
 import { eventsOf, recorderGame } from "../../../host/fixtures/matches.ts";
+import type herd from "../fixtures/herd.ts";
+import { xAt } from "../fixtures/herd.ts";
 import {
   eventually,
   hello,
@@ -141,3 +144,17 @@ it.runIf(process.platform === "linux")(
     expect(log).toEqual([]);
   },
 );
+
+it("gives each of a crowd its own updates, from memory that it uses again", async () => {
+  const { url } = await startServer({
+    games: { herd: await loadGame(new URL("../fixtures/herd.ts", import.meta.url)) },
+    workers: 1,
+  });
+  const clients = await Promise.all(Array.from({ length: 12 }, () => join<typeof herd>(url)));
+  const until = Math.max(...clients.map(({ state }) => state.tick)) + 20;
+  await eventually(() => expect(clients.every(({ state }) => state.tick > until)).toBe(true));
+  for (const { state, status } of clients) {
+    expect([status, state.things.length > 32]).toEqual(["connected", true]);
+    expect(state.things.map(({ x }) => x)).toEqual(state.things.map(({ id }) => xAt(id, state.tick)));
+  }
+});
