@@ -52,6 +52,27 @@ it.each([
 });
 
 it.each([
+  ["state.row = state.tiles.subarray(4);", "state.row[0]++;", "state.row and state.tiles"],
+  [
+    "state.byId.set(8, new Uint32Array(state.tiles.buffer)); state.same = state.tiles;",
+    "state.byId.get(8)[1] = 7;",
+    "state.tiles and state.byId.get(8)",
+  ],
+])("rejects a write to a buffer under two typed arrays: %s", async (first, later, paths) => {
+  const [problem] = await problemsOf(first, later, "tiles: new Uint8Array(8)");
+  expect(problem.message).toContain(`${paths} are typed arrays over one buffer`);
+  expect(problem.message).toMatch(/tick 5.*`subarray`.*`slice\(\)`/);
+});
+
+it.each([
+  [
+    "const all = Int8Array.of(1, 2, 3); state.a = all.subarray(0, 1); state.b = all.subarray(1);",
+    "state.b[0]++;",
+  ],
+  [
+    "state.a = Int8Array.of(1, 2); state.b = state.a.subarray(1); state.c = state.a;",
+    "ctx.emit(state.b[0]);",
+  ],
   ["state.winner = state.players.ann;", "state.sum = state.winner.hp + ctx.tick;"],
   ["", "state.target = state.players.ann; state.target.hp--;"],
   ["state.target = { ...state.players.ann };", "state.target.hp--;"],

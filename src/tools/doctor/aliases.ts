@@ -1,6 +1,7 @@
 import { builtInOf } from "../../core/codec/kinds.ts";
 import { setField } from "../../core/codec/plain.ts";
 import { mapStep, pathStep } from "../../core/codec/plain-rules.ts";
+import type { TypedArray } from "../../core/codec/tree.ts";
 import type { Frame } from "../../core/simulation/frame.ts";
 import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { Realm } from "../../game/realm/realm.ts";
@@ -16,11 +17,15 @@ interface Place {
   readonly isInMap?: boolean;
 }
 
-/** Two places that hold one object. */
-type Alias = readonly [first: Place, second: Place];
+/** Two places that hold one object, or typed arrays over one buffer. */
+interface Alias {
+  readonly places: readonly [first: Place, second: Place];
+  /** If they share only a buffer: the two typed arrays. */
+  readonly arrays?: readonly [first: TypedArray, second: TypedArray];
+}
 
 /**
- * Watches a room for one object in two places, which become two copies at the end of a tick. If it sees any, the
+ * Watches a room for one object or buffer in two places, which become two copies at the end of a tick. If it sees any, the
  * game is played again with those joined before each tick, as ordinary JavaScript would have them.
  */
 export class Aliases {
@@ -61,7 +66,7 @@ export class Aliases {
     if (!this.#hasSeenAny) return undefined;
     let aliases = this.#first;
     const joined = this.#subject.openWithTick(this.#subject.openRealm(), (room, state, inputs, ctx) => {
-      for (const alias of aliases) join(state, alias);
+      join(state, aliases);
       const next = room.tick(state, inputs, ctx);
       aliases = aliasesIn(next);
       return next;
@@ -102,32 +107,52 @@ function narrowed(suspects: readonly Alias[], isCause: (tried: readonly Alias[])
   return suspects[enough - 1];
 }
 
-function problemOf(alias: Alias, tick: number): Problem {
+function problemOf({ places, arrays }: Alias, tick: number): Problem {
   // The shorter path is more likely the one that was assigned.
-  const [reference, home] = alias
+  const [reference, home] = places
     .map(pathOf)
     .reverse()
     .sort((a, b) => a.length - b.length);
+  const [relation, fix] = arrays
+    ? [
+        "typed arrays over one buffer",
+        "Keep one of them, and make the other where it is used, as `subarray` does; or, if they are meant to be apart, " +
+          "put a copy there, as `slice()` gives.",
+      ]
+    : [
+        "one object",
+        "Keep an id in one place, and look the object up by it; " +
+          "or, if they are meant to be apart, put a copy there: `{ ...object }`, `structuredClone(object)` or its `clone()`.",
+      ];
   return {
     message:
-      `${reference} and ${home} are one object. State is a tree, so they become two copies after the tick that made them, ` +
-      `and tick ${tick} then goes otherwise than in ordinary JavaScript. Keep an id in one place, and look the object up by it; ` +
-      "or, if they are meant to be apart, put a copy there: `{ ...object }`, `structuredClone(object)` or its `clone()`.",
+      `${reference} and ${home} are ${relation}. State is a tree, so they become two copies after the tick that made them, ` +
+      `and tick ${tick} then goes otherwise than in ordinary JavaScript. ${fix}`,
   };
 }
 
+/** Those of buffers come first, since to join them replaces typed arrays that the others may refer to. */
 function aliasesIn(state: unknown): Alias[] {
   const aliases: Alias[] = [];
+  const overlays: Alias[] = [];
+  const firstOver = new Map<ArrayBufferLike, TypedArray>();
   const places = new Map<unknown, Place>([[state, {}]]);
   for (const [holder, place] of places) {
-    if (typeof holder !== "object" || holder === null || ArrayBuffer.isView(holder)) continue;
+    if (typeof holder !== "object" || holder === null) continue;
+    if (ArrayBuffer.isView(holder)) {
+      const array = holder as TypedArray;
+      const first = firstOver.get(array.buffer);
+      if (first === undefined) firstOver.set(array.buffer, array);
+      else overlays.push({ places: [places.get(first) as Place, place], arrays: [first, array] });
+      continue;
+    }
     const name = builtInOf(holder);
     const note = (value: unknown, key: unknown): void => {
       if (typeof value !== "object" || value === null) return;
       const here = { holder: place, key, isInMap: name === "Map" };
       const first = places.get(value);
       if (first === undefined) places.set(value, here);
-      else aliases.push([first, here]);
+      else aliases.push({ places: [first, here] });
     };
     if (name === "Map") (holder as Map<unknown, unknown>).forEach(note);
     else if (name === "Set") [...(holder as Set<unknown>)].forEach(note);
@@ -135,11 +160,23 @@ function aliasesIn(state: unknown): Alias[] {
     else if (Array.isArray(holder)) for (let at = 0; holder[at] !== undefined; at++) note(holder[at], at);
     else for (const key of Object.keys(holder)) note(Reflect.get(holder, key), key);
   }
-  return aliases;
+  return [...overlays, ...aliases];
 }
 
-function join(state: unknown, [first, { holder, key }]: Alias): void {
-  const [object, target] = [valueAt(state, first), valueAt(state, holder as Place)];
+function join(state: unknown, aliases: readonly Alias[]): void {
+  // Each try needs the buffers as they were, so it gets copies.
+  const copies = new Map<ArrayBufferLike, ArrayBufferLike>();
+  for (const { places, arrays } of aliases) {
+    if (arrays === undefined) put(state, places[1], valueAt(state, places[0]));
+    for (const [at, { constructor: Typed, buffer, byteOffset, length }] of arrays?.entries() ?? []) {
+      if (!copies.has(buffer)) copies.set(buffer, buffer.slice(0));
+      put(state, places[at], Reflect.construct(Typed, [copies.get(buffer), byteOffset, length]));
+    }
+  }
+}
+
+function put(state: unknown, { holder, key }: Place, object: unknown): void {
+  const target = valueAt(state, holder as Place);
   if (target instanceof Map) {
     target.set(key, object);
   } else if (target instanceof Set) {
