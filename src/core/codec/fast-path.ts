@@ -96,6 +96,8 @@ export function tryReadNode(
   shape.countUse();
   const source = value as Record<string, unknown>;
   if (shape.prototype !== undefined) return tryReadInstance(source, shape, node, numbers, cell, child);
+  // Its prototype may have been replaced by one with no key that a loop would find.
+  if (child === tryReadHeld && Object.getPrototypeOf(source) !== Object.prototype) return -1;
   return shape.isBusiest && shape.keys.length <= MAX_BUSIEST_KEYS
     ? tryReadBusiest(source, shape, node, numbers, cell, child)
     : tryReadFields(source, shape, node, numbers, cell, child);

@@ -24,6 +24,8 @@ export class KindTable {
     const tag = builtInOf(value);
     // By name, so that one of any realm will do, and one of a subclass will not.
     if (tag === undefined || prototype?.constructor?.name !== tag) return undefined;
+    // An object that was given a Map for its prototype is no Map.
+    if (!Object.hasOwn(prototype, "constructor")) return undefined;
     const kind = kindOf(tag, (tag === "Date" ? this.date : Reflect.get(globalThis, tag)).prototype);
     this.#byPrototype.set(prototype, kind);
     return kind;

@@ -152,9 +152,6 @@ function problemWithStranger(value: object): string {
 
 function problemWithInstance(value: object): string {
   const kind = Object.prototype.toString.call(value).slice(8, -1);
-  if (kind === "Map") return "a Map. Use an object, or an array of pairs.";
-  if (kind === "Set") return "a Set. Use an array, or an object of booleans.";
-  if (kind === "Date") return "a Date. Use a number, such as ctx.tick or ctx.time.";
   if (kind === "Promise") return "a Promise. Game code cannot wait: remove `async`.";
   if (/Iterator|Generator/.test(kind)) return "an iterator. Make an array of it, as in [...map.values()].";
   if (ArrayBuffer.isView(value)) return `a typed array (${kind}). Use an ordinary array.`;
@@ -162,5 +159,8 @@ function problemWithInstance(value: object): string {
   if (!Object.hasOwn(prototype, "constructor")) {
     return 'an object whose prototype was replaced. Check keys from players: assigning to "__proto__" does that.';
   }
+  if (kind === "Map") return "a Map. Use an object, or an array of pairs.";
+  if (kind === "Set") return "a Set. Use an array, or an object of booleans.";
+  if (kind === "Date") return "a Date. Use a number, such as ctx.tick or ctx.time.";
   return `an instance of ${prototype.constructor.name || "a class"}. Use a plain object, and functions that take it.`;
 }

@@ -150,10 +150,10 @@ export class TreeCapture implements Walk {
     if (typeof value === "object") {
       const like = isNode(old) && old.shape ? old : undefined;
       if (like !== undefined && this.#tryFastPath(value, like, held)) return like;
-      const isLikePlain = like?.shape?.tag === "";
-      if (isLikePlain && (value === held || isPlainObject(value)))
-        return this.#object(value as Fields, like, held, depth + 1);
-      if (isPlainObject(value)) return this.#object(value as Fields, NO_OBJECT, undefined, depth + 1);
+      if (isPlainObject(value)) {
+        const isLike = like?.shape?.tag === "";
+        return this.#object(value as Fields, isLike ? like : NO_OBJECT, isLike ? held : undefined, depth + 1);
+      }
     } else if (typeof value !== "bigint") throw NOT_PLAIN;
     if (this.#rich === undefined) throw NOT_PLAIN;
     return this.#rich.node(value, old, held, depth + 1);
@@ -215,7 +215,7 @@ export class TreeCapture implements Walk {
   }
 
   #object(source: Fields, old: TreeNode, held: unknown, depth: number): TreeNode {
-    let isKept = source === held;
+    let isKept = source === held && Object.getPrototypeOf(source) === Object.prototype;
     const progress = this.progress;
     const { count: firstCell, bytes: bytesBefore } = progress;
     const oldShape = old.shape as Shape;
@@ -243,10 +243,7 @@ export class TreeCapture implements Walk {
       }
       let at = next;
       if (at >= oldKeys.length || key !== oldKeys[at] || value === undefined) {
-        if (!Object.hasOwn(source, key)) {
-          if (isPlainObject(source)) continue;
-          throw NOT_PLAIN;
-        }
+        if (!Object.hasOwn(source, key)) continue;
         if (value === undefined) {
           isKept = false;
           continue;

@@ -55,6 +55,10 @@ describe.each(["cold", "busy", "compiled"] as const)("a room's state (%s)", (war
       (state) => Reflect.set(state.rows[2], "__proto__", { admin: true }),
       "state.rows[2] is an object whose prototype",
     ],
+    // These give it no key that a loop would find.
+    [(state) => Reflect.set(state.rows[2], "__proto__", []), "state.rows[2] is an object whose prototype"],
+    [(state) => Reflect.set(state, "__proto__", new Set()), "state is an object whose prototype"],
+    [(state) => Reflect.set(state, "__proto__", new Map()), "state is an object whose prototype"],
   ])("refuses what is not plain, and loses nothing (%#)", (spoil, message) => {
     const { room, viewer, play } = scripted(warmth);
     const before = room.state;
@@ -163,6 +167,13 @@ describe.each(["cold", "busy", "compiled"] as const)("a room's state (%s)", (war
       rows[2].id = 2;
     });
     expect([Object.keys(rows[1]).at(-1), Object.keys(rows[2]).at(-1)]).toEqual(["", "id"]);
+  });
+
+  it("gives back its prototype to an object that has lost it", () => {
+    const { play } = scripted(warmth);
+    play((state) => [state, state.rows[2]].map((object) => Reflect.set(object, "__proto__", null)));
+    const { n } = play((state) => (state.n = [state, state.rows[2]].map((object) => "valueOf" in object)));
+    expect(n).toEqual([true, true]);
   });
 
   it("keeps keys that players chose as data", () => {
