@@ -1,4 +1,5 @@
 import { resized } from "../../core/codec/column.ts";
+import { isTyped } from "../../core/codec/fast-path.ts";
 import { mapKeysOf } from "../../core/codec/map-keys.ts";
 import { Grid, MAX_STEPS, Quantizer } from "../../core/codec/quantizer.ts";
 import type { Shape } from "../../core/codec/shape.ts";
@@ -36,7 +37,7 @@ export class Rule {
       );
     };
     for (const [[name]] of deeper) if (name !== "*") this.#named.set(name, ruleFor(name));
-    this.#others = this.isLeaf ? undefined : ruleFor("*");
+    this.#others = this.isLeaf ? this : ruleFor("*");
   }
 
   /** The rule for each of an object's keys. Rows share a shape, so those for the last shape are kept. */
@@ -58,7 +59,6 @@ export class Rule {
 
   /** The rule for a key, or for any element. */
   within(key: string | undefined): Rule | undefined {
-    if (this.isLeaf) return this;
     return (key === undefined ? undefined : this.#named.get(key)) ?? this.#others;
   }
 
@@ -116,7 +116,9 @@ export function roundItem(item: Item, rule: Rule, numbers: Float64Array, firstCe
 
 function roundNode(node: TreeNode, rule: Rule, numbers: Float64Array, firstCell: number): void {
   const { shape, items } = node;
-  if (rule.isLeaf) {
+  // A rounded number might not fit a typed array of integers, and would be cut or would wrap.
+  if (isTyped(shape) && !shape?.tag.startsWith("Float")) return;
+  if (rule.isLeaf && (node.isFlat || rule.grid?.holds(1) !== false)) {
     if (rule.grid !== undefined) roundCells(numbers, firstCell, firstCell + node.count, 1, rule.grid);
     return;
   }

@@ -54,6 +54,13 @@ it("reads and builds instances and Maps by generated code as by the walk", () =>
   expect(viewer.replica.hash()).toBe(room.simulation.hash());
 });
 
+it("sees a plain object of an earlier tick become an instance", () => {
+  const { room, play } = scripted(() => ({ bag: { item: 1 } }));
+  play();
+  play(({ bag }) => Object.setPrototypeOf(bag, Bag.prototype));
+  expect(room.game.restore(SEED, room.simulation.save()).state).toStrictEqual({ bag: new Bag(1) });
+});
+
 it("sends a few bytes for a small change to any kind", () => {
   const many = <T>(make: (at: number) => T) => Array.from({ length: 500 }, (_, at) => make(at));
   const { play } = scripted(() => ({
@@ -192,6 +199,20 @@ it("rounds for `precision` within each kind", () => {
   const { viewer } = scripted(first, { precision: { "map.*.item": 0.25, "at.1": 0.25, long: 0.25 } });
   const { map, at, long } = viewer.replica.state;
   expect([map.get(1).item, ...at, long[98]]).toEqual([0.25, 0.3, 0.25, 0.25]);
+});
+
+it("leaves the integers of a typed array exact, where a rounded one would be cut or would wrap", () => {
+  const first = () => ({
+    a: { hp: 255, tiles: Uint8Array.of(255, 2) },
+    b: [Int8Array.of(2), 2],
+    c: Int8Array.of(127),
+  });
+  const { viewer } = scripted(first, { precision: { a: 2, b: 0.75, "c.*": 4 } });
+  expect(viewer.replica.state).toEqual({
+    ...first(),
+    a: { ...first().a, hp: 256 },
+    b: [Int8Array.of(2), 2.25],
+  });
 });
 
 it("blends and saves a history of Maps, instances and typed arrays", () => {
