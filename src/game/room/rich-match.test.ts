@@ -2,11 +2,13 @@ import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Quaternion, Vector3 } from "three";
+import { createInterpolator, openReplay } from "tickwork/client";
 import { createMatch, loadGame } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { eventually, join as joinServer, startServer } from "../../adapters/node/fixtures/loopback.ts";
 import { sameData } from "../../client/react/same-data.ts";
 import { hashPlain } from "../../core/codec/plain-hash.ts";
+import { recordGame } from "../../core/journal/fixtures/record-game.ts";
 import { gameFrom } from "../../host/fixtures/matches.ts";
 import { writeProject } from "../../tools/bundle/fixtures/project.ts";
 import { treeRows } from "../../tools/devtools/state-tree.ts";
@@ -73,6 +75,69 @@ it.each([{}, { predict: true }, { sync: "rollback" as const }])("plays with them
   for (const { confirmed, stats } of [ann, bob])
     expect([confirmed.hash, stats.desyncs]).toEqual([match.hashAt(confirmed.tick), 0]);
 });
+
+const SLIDE = `class Dot {
+    at = new Float32Array(2);
+    slide() { this.at[0]++; }
+  }
+  export default {
+    classes: { Dot },
+    init: () => ({ dots: new Map([[7n, new Dot()]]), seen: new Set(), tiles: new Uint8Array(64), at: new Date(0) }),
+    tick(state, inputs, { tick }) {
+      state.dots.get(7n).slide();
+      if (tick % 100 === 0) state.seen.add(tick), state.tiles[tick / 100]++, state.at.setTime(tick);
+      return state;
+    },
+    view: (state) => state,
+  };`;
+
+it("plays them from a replay file, through seeks to either side of a checkpoint", async () => {
+  const { bytes, hashes } = recordGame([{ loaded: await gameFrom(SLIDE), ticks: 620 }], (tick) =>
+    tick === 0 ? [{ kind: "join", id: "ann" }] : [],
+  );
+  const whole = await openReplay<any>(bytes, { trust: true });
+  const viewed = await openReplay<any>(bytes, { trust: true, viewer: "ann" });
+  for (const tick of [610, 150, 599]) {
+    const hundreds = Array.from({ length: Math.floor(tick / 100) + 1 }, (_, at) => at * 100);
+    for (const replay of [whole, viewed]) {
+      replay.seek(tick);
+      expect(replay.state).toEqual({
+        dots: new Map([[7n, { at: Float32Array.of(tick + 1, 0) }]]),
+        seen: new Set(hundreds),
+        tiles: new Uint8Array(64).fill(1, 0, hundreds.length),
+        at: new Date(hundreds.at(-1)!),
+      });
+      expect([typeof replay.state.dots.get(7n).slide, replay.confirmed.hash]).toEqual([
+        "function",
+        hashes[tick],
+      ]);
+    }
+  }
+});
+
+it.each([{}, { predict: true }])(
+  "draws a Map's instances smoothly through an interpolator: %o",
+  async (mode) => {
+    const match = createMatch(await gameFrom(SLIDE), {
+      ...mode,
+      seed: 3,
+      network: { latencyMs: 40, jitterMs: 15 },
+    });
+    onTestFinished(() => match.close());
+    const interpolator = createInterpolator<any>(await match.join());
+    const dots = interpolator.track<[bigint, any], "x">({
+      entities: (state) => state.dots,
+      key: ([id]) => String(id),
+      values: { x: ([, dot]) => dot.at[0] },
+    });
+    await match.run(40);
+    for (let frame = 0; frame < 30; frame++) {
+      await match.run(1);
+      const tick = interpolator.update();
+      expect(dots.entities.map(({ key, x }) => [key, x])).toEqual([["7", expect.closeTo(tick + 1)]]);
+    }
+  },
+);
 
 it("has a page load the reader of other kinds when it first meets one, and miss nothing meanwhile", async () => {
   const game = await gameFrom(`class Bag { item = 1n; }

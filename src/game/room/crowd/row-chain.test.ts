@@ -77,6 +77,20 @@ describe("views of many things", () => {
     expect(areEmpty.join("")).toBe("0000111000");
   });
 
+  it("read a thing once for all who see it, in a view that is itself a Map", () => {
+    let reads = 0;
+    const thing = {
+      get hp() {
+        return ++reads * 0;
+      },
+    };
+    const { ann, play } = herd(({ rows }) => new Map([...rows.entries(), ["thing", thing]]));
+    for (let tick = 0; tick < 5; tick++) play();
+    reads = 0;
+    play();
+    expect([reads, ann.replica.state.size, ann.replica.state.get(7).id]).toEqual([1, 500, 7]);
+  });
+
   it("are rounded by the path in the view, also where two paths lead to one object", () => {
     const precision = { "coarse.*.x": 1, "fine.*.x": 0.5 };
     const { bo, play } = herd(({ rows }) => ({ coarse: rows, fine: rows, exact: rows }), undefined, {

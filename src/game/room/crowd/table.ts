@@ -31,7 +31,7 @@ export class Table {
 export function tableOfView(view: unknown, sent: SentTable | undefined): Table | undefined {
   if (typeof view !== "object" || view === null) return undefined;
   if (Array.isArray(view)) return tableOf(view, sent !== undefined && sent.kind === undefined);
-  if (!isPlainObject(view)) return undefined;
+  if (!isPlainObject(view)) return tableOf(view, sent?.kind === MAP);
   const { keys, values } = tableOfRecord(view as Fields, Object.keys(view));
   if (keys.length >= MIN_ROWS || (sent?.kind && !sent.parts)) return new Table(RECORD, keys, values);
   const parts = values.map(
