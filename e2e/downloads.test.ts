@@ -7,7 +7,26 @@ import { startCli } from "./serve.ts";
 
 const firefoxPath = findProgram(["firefox-esr", "firefox"], "firefox-esr");
 const { "game.ts": physics, "schema/ecs.yaml": schema } = filesOf("docs/physics.md");
-const SETTINGS = { rollback: 'sync: "rollback"', follow: 'sync: "state"' };
+const world = (settings: string) => ({
+  "game.ts": physics.replace("systems, physics", `systems, ${settings}, physics`),
+  "schema/ecs.yaml": schema,
+});
+const RICH_ROOM = `export default {
+  init: () => ({ seen: new Map([[1n, new Set(["a"])]]), tiles: new Uint8Array(64) }),
+  tick: (state, inputs, { tick }) => ((state.tiles[0] = Math.min(tick, 30)), state),
+};`;
+
+/** Each needs a chunk that other pages do not load. `shows` is what its client holds once it has. */
+const GAMES = [
+  { name: "a world's rollback client", files: world('sync: "rollback"'), mode: "rollback", shows: "true" },
+  { name: "a world's follow client", files: world('sync: "state"'), mode: "follow", shows: "true" },
+  {
+    name: "the client of a room with a Map",
+    files: { "game.ts": RICH_ROOM },
+    mode: "follow",
+    shows: 'client.state.seen.get(1n).has("a") && client.state.tiles.subarray(0, 2).join() === "30,0"',
+  },
+];
 
 /** Each says whether a request gets a 502, given how many for its path already have. */
 const FAULTS: Record<string, (path: string, failures: number) => boolean> = {
@@ -18,12 +37,11 @@ const FAULTS: Record<string, (path: string, failures: number) => boolean> = {
 
 // Firefox remembers an import that failed, as Chromium once did.
 describe.skipIf(!firefoxPath)("in Firefox", { timeout: 120_000 }, () => {
-  it.each(["rollback", "follow"] as const)("a world's %s client joins through 502s", async (mode) => {
-    const game = physics.replace("systems, physics", `systems, ${SETTINGS[mode]}, physics`);
+  it.each(GAMES)("$name joins through 502s", async ({ files, mode, shows }) => {
     const script = `import { connect } from "tickwork/client";
       await fetch("/joining");
       connect().then((client) => (window.client = client), (error) => (window.failure = error.message));`;
-    const project = makeProject({ ...PAGE, "main.ts": script, "game.ts": game, "schema/ecs.yaml": schema });
+    const project = makeProject({ ...PAGE, "main.ts": script, ...files });
     const server = await startCli(["serve", "game.ts"], project);
     onTestFinished(async () => void (await server.stop()));
     const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath });
@@ -45,7 +63,7 @@ describe.skipIf(!firefoxPath)("in Firefox", { timeout: 120_000 }, () => {
       });
       await page.goto(server.url);
       const outcome = await page.waitForFunction(
-        "window.failure ?? (window.client?.confirmed.tick > 30 && client.mode)",
+        `window.failure ?? (window.client?.confirmed.tick > 30 && ${shows} && client.mode)`,
         { timeout: 60_000, polling: 100 },
       );
       expect(await outcome.jsonValue(), name).toBe(mode);
