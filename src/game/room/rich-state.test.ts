@@ -190,6 +190,14 @@ it.each<(state: any) => unknown>([
   expect([bob.replica.state, room.state]).toEqual([first(), first()]);
 });
 
+it("keeps a write by `mayFollow` to a typed array from its later answers", () => {
+  const mayFollow = ({ open }: any, _: unknown, id: string) => (id === "ann" ? ++open[0] : open[0]) > 0;
+  const { room } = scripted(() => ({ open: new Uint8Array(1) }), { mayFollow });
+  const ask = (id: string) => room.simulation.openFollowRule?.()({ id: "sam", data: null }, id);
+  expect(() => ask("ann")).toThrow("read-only Uint8Array");
+  expect(ask("bob")).toBe(false);
+});
+
 it("rounds for `precision` within each kind", () => {
   const first = () => ({
     map: new Map([[1, new Bag(0.3)]]),

@@ -193,7 +193,8 @@ export class RoomSimulation implements Simulation {
     const { room } = this.#kit.definition;
     return () => {
       const state = copy.of(this.#state);
-      return (spectator, id) => askFollowRule((...given) => room.mayFollow?.(...given), state, spectator, id);
+      return (spectator, id) =>
+        copy.guard(() => askFollowRule((...given) => room.mayFollow?.(...given), state, spectator, id));
     };
   }
 
