@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -173,8 +173,23 @@ it("counts styles, inlined images, public files and the config's imports among a
     "dot.svg": "<svg></svg>",
     "public/rules.txt": "Win.",
     "secret.ts": "",
+    "signs.ts": 'console.log(import.meta.glob("/signs/*.txt", { query: "?raw" }));',
   });
+  project.write(
+    "index.html",
+    `${project.read("index.html")}<script type="module" src="./signs.ts"></script>`,
+  );
+  const maps = 'import.meta.glob(["./maps/**/*.tmj", "!**/draft.tmj"], { eager: true })';
+  project.write("room.ts", `${project.read("room.ts")}\nexport const maps = ${maps};`);
   await runCli(["build"], project);
+  for (const folder of ["maps/caves", "signs"]) mkdirSync(join(project.cwd, folder), { recursive: true });
+  for (const file of ["maps/draft.tmj", "maps/notes.txt"]) project.write(file, "1");
+  for (const file of ["maps/caves/new.tmj", "signs/new.txt", "public/new.txt"]) {
+    expect(stalenessOf(join(project.cwd, "dist"))).toBeUndefined();
+    project.write(file, "1");
+    expect(stalenessOf(join(project.cwd, "dist"))?.reason).toContain(`${file} is new`);
+    rmSync(join(project.cwd, file));
+  }
   for (const file of ["theme.css", "dot.svg", "public/rules.txt", "secret.ts"]) {
     expect(stalenessOf(join(project.cwd, "dist"))).toBeUndefined();
     const text = project.read(file);

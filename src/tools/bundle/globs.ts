@@ -17,11 +17,9 @@ export function globPlugins(root: string, folders: Set<string>): Plugin[] {
       filter: { id: SOURCE_FILE, code: "import.meta.glob" },
       handler(code, id) {
         for (const call of globCallsIn(parseSync(id, code).program)) {
-          const [first, options] = call.arguments;
-          if (optionOf(options, "eager") !== true) this.error(NOT_EAGER, call.start);
-          const base = `${optionOf(options, "base") ?? "."}`;
-          for (const node of first?.type === "ArrayExpression" ? first.elements : [first]) {
-            const pattern = `${literalOf(node)}`;
+          if (optionOf(call.arguments[1], "eager") !== true) this.error(NOT_EAGER, call.start);
+          const { base, patterns } = globOf(call);
+          for (const pattern of patterns) {
             if (pattern.startsWith("!")) continue;
             // What "/" or an alias stands for is in Vite's config, which only the page has.
             if (!/^\.\.?\//.test(pattern) || base.startsWith("/")) this.error(NOT_RELATIVE, call.start);
@@ -32,6 +30,22 @@ export function globPlugins(root: string, folders: Set<string>): Plugin[] {
     },
   };
   return [check, viteImportGlobPlugin({ root, sourcemap: true })];
+}
+
+/** The patterns of one `import.meta.glob`, and the folder that they start from, as written. */
+interface Glob {
+  readonly base: string;
+  readonly patterns: readonly string[];
+}
+
+/** The globs in a module's source. */
+export function globsIn(file: string, code: string): Glob[] {
+  return code.includes("import.meta.glob") ? globCallsIn(parseSync(file, code).program).map(globOf) : [];
+}
+
+function globOf({ arguments: [first, options] }: ESTree.CallExpression): Glob {
+  const nodes = first?.type === "ArrayExpression" ? first.elements : [first];
+  return { base: `${optionOf(options, "base") ?? "."}`, patterns: nodes.map((node) => `${literalOf(node)}`) };
 }
 
 function globCallsIn(program: ESTree.Program): ESTree.CallExpression[] {

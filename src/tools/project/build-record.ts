@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { globSync } from "tinyglobby";
 import { displayPath } from "../../adapters/node/loader/places.ts";
 import { isPackagePath } from "../../game/bundle.ts";
 import { ownManifest } from "../own-package.ts";
@@ -10,6 +11,13 @@ import type { ProjectLocation } from "./project.ts";
 interface BuildRecord extends Pick<ProjectLocation, "entry" | "config"> {
   readonly version: string;
   readonly hashes: Readonly<Record<string, string>>;
+  readonly globs?: readonly (SourceGlob & { readonly matches: readonly string[] })[];
+}
+
+/** Files that a build takes in by pattern. The patterns start at the folder that holds `source`, which asks for them. */
+export interface SourceGlob {
+  readonly source: string;
+  readonly patterns: readonly string[];
 }
 
 /** Why a build no longer matches its project, and where that project is. */
@@ -25,8 +33,25 @@ function hashOf(file: string): string | undefined {
   return createHash("sha256").update(readFileSync(file)).digest("base64url");
 }
 
-/** Notes the author's own files among `sources`. */
-export function recordBuild(outDir: string, location: ProjectLocation, sources: Iterable<string>): void {
+function matchesOf(source: string, patterns: readonly string[], outDir: string): string[] {
+  const cwd = dirname(source);
+  const ignore = [
+    "**/node_modules/**",
+    ...patterns.flatMap((one) => (one.startsWith("!") ? one.slice(1) : [])),
+  ];
+  const wanted = patterns.filter((one) => !one.startsWith("!"));
+  return globSync(wanted, { cwd, ignore, expandDirectories: false }).filter((path) =>
+    relative(outDir, resolve(cwd, path)).startsWith(".."),
+  );
+}
+
+/** Notes the author's own files among `sources`, and what their `globs` match. */
+export function recordBuild(
+  outDir: string,
+  location: ProjectLocation,
+  sources: Iterable<string>,
+  globs: readonly SourceGlob[],
+): void {
   const base = realpathSync(outDir);
   const from = (path: string): string => relative(base, realpathSync(path)).replaceAll("\\", "/");
   const own = [...sources].filter(
@@ -37,6 +62,13 @@ export function recordBuild(outDir: string, location: ProjectLocation, sources: 
     entry: location.entry && from(location.entry),
     config: location.config && from(location.config),
     hashes: Object.fromEntries(own.sort().map((file) => [from(file), hashOf(file)])),
+    globs: globs
+      .filter(({ source }) => !isPackagePath(from(source)))
+      .map(({ source, patterns }) => ({
+        source: from(source),
+        patterns,
+        matches: matchesOf(realpathSync(source), patterns, base),
+      })),
   };
   writeFileSync(recordPath(outDir), JSON.stringify(record));
 }
@@ -49,6 +81,12 @@ export function stalenessOf(outDir: string): Staleness | undefined {
   const location = { entry: record.entry && at(record.entry), config: record.config && at(record.config) };
   const changed = Object.entries(record.hashes).find(([path, hash]) => (hashOf(at(path)) ?? hash) !== hash);
   if (changed) return { reason: `${displayPath(at(changed[0]))} has changed`, location };
+  for (const { source, patterns, matches } of record.globs ?? []) {
+    const known = new Set(matches);
+    const added =
+      existsSync(at(source)) && matchesOf(at(source), patterns, at(".")).find((path) => !known.has(path));
+    if (added) return { reason: `${displayPath(resolve(dirname(at(source)), added))} is new`, location };
+  }
   if (record.version === ownManifest().version) return undefined;
   return { reason: `Tickwork ${record.version} made it`, location };
 }

@@ -6,23 +6,25 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { build as bundleModule } from "rolldown";
 import { build as buildPages, isCSSRequest, type Plugin } from "vite";
 import { messageOf, TickworkError } from "../../core/errors.ts";
-import { SYSTEM_DECORATORS } from "../../game/bundle.ts";
+import { SOURCE_FILE, SYSTEM_DECORATORS } from "../../game/bundle.ts";
 import { gamesOf } from "../../runtime/config.ts";
+import { globsIn } from "../bundle/globs.ts";
 import { loadGame } from "../bundle/load-game.ts";
 import { ownEntryFiles } from "../bundle/own-entries.ts";
 import { assertHealthy } from "../doctor/assert-healthy.ts";
 import { FULL_WORK, SHORT_WORK } from "../doctor/work.ts";
 import { pagePlugins } from "../vite/page-plugins.ts";
-import { recordBuild } from "./build-record.ts";
+import { recordBuild, type SourceGlob } from "./build-record.ts";
 import { type BuiltGames, builtPaths } from "./built-server.ts";
 import { type Project, pagePaths } from "./project.ts";
 import { sourceFilesIn } from "./source-files.ts";
@@ -74,7 +76,7 @@ export async function buildProject(
       rmSync(paths[part], { recursive: true, force: true });
       if (existsSync(staged[part])) renameSync(staged[part], paths[part]);
     }
-    recordBuild(outDir, project.location, sources);
+    recordBuild(outDir, project.location, sources, globsOf(project, sources));
   } catch (cause) {
     // The bundler puts the stack of a plugin's error into its own message.
     const message = stripVTControlCharacters(messageOf(cause)).replace(/\n {4}at .*/g, "");
@@ -82,6 +84,28 @@ export async function buildProject(
   } finally {
     if (staging !== undefined) rmSync(staging, { recursive: true, force: true });
   }
+}
+
+/** Where a new file would be part of the build: under `public`, and wherever an `import.meta.glob` looks. */
+function globsOf({ root }: Project, sources: Set<string>): SourceGlob[] {
+  const modules = [...sources].filter(
+    (file) => SOURCE_FILE.test(file) && existsSync(file) && statSync(file).isFile(),
+  );
+  const imported = modules.flatMap((source) =>
+    globsIn(source, readFileSync(source, "utf8")).map(({ base, patterns }) => {
+      const toRoot = relative(dirname(source), root).replaceAll("\\", "/") || ".";
+      const place = (path: string, from: string): string =>
+        posix.join(path.startsWith("/") ? toRoot : from, path);
+      const placed = (pattern: string): string =>
+        pattern.startsWith("**") ? pattern : place(pattern, place(base, "."));
+      return {
+        source,
+        patterns: patterns.map((one) => (one.startsWith("!") ? `!${placed(one.slice(1))}` : placed(one))),
+      };
+    }),
+  );
+  const source = resolve(root, "public");
+  return existsSync(source) ? [...imported, { source, patterns: ["public/**"] }] : imported;
 }
 
 async function writePages({ root, pages }: Project, outDir: string, sources: Set<string>): Promise<void> {
