@@ -71,18 +71,21 @@ function packageGlobals(own: Globals, scope: PackageScope, stream: number): Glob
 /**
  * Makes some fields of a package's object start each run afresh: as they were once the modules had loaded, and
  * then as `renew` sets them. A run that starts by setting one has a seed of its own, so nothing is renewed.
+ * Outside a run they are as loaded, unless `needsRun`: then `renew` is called, and its draw throws.
  */
 function perRun(
   scope: PackageScope,
   object: Globals,
   keys: string[],
   renew?: (object: Globals) => void,
+  needsRun = false,
 ): Globals {
   const loaded = { ...object };
   let values = loaded;
   let run = 0;
   function current(mayRenew: boolean): Globals {
     if (run === scope.run) return values;
+    if (mayRenew && needsRun && !scope.isInRun) renew?.(object);
     run = scope.run;
     values = { ...loaded };
     if (mayRenew && scope.isInRun) renew?.(object);

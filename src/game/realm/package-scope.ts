@@ -64,7 +64,9 @@ export class PackageScope {
   /** An id that no other tick of the room gives. Outside a room's runs it is `own`, the package's. */
   id(stream: number, own: number): number {
     if (this.run === 0 || !this.isInRun) return own;
-    return (Math.max(this.#tick, -2) + 3) * IDS_A_TICK + this.#stream(stream, "").ids++;
+    // Each migration has a negative tick of its own. Their ids lie above those of every tick.
+    const block = this.#tick < -1 ? 2 ** 32 - 2 - this.#tick : this.#tick + 3;
+    return block * IDS_A_TICK + this.#stream(stream, "").ids++;
   }
 
   now(written: string): number {

@@ -1,8 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { openReplay } from "tickwork/client";
 import { createMatch, loadGame } from "tickwork/testing";
 import { describe, expect, test } from "vitest";
+import { recordGame } from "../../core/journal/fixtures/record-game.ts";
 import type { Frame } from "../../core/simulation/frame.ts";
 import { writeProject } from "../../tools/bundle/fixtures/project.ts";
 import { examine } from "../../tools/doctor/examine.ts";
@@ -57,7 +59,7 @@ const SAMPLE = `import Matter from "matter-js"; import * as ROT from "rot-js"; i
 
 test("real packages give each room and tick its own values, and the same wherever that tick runs", async () => {
   const loaded = await loadInstalled(`${SAMPLE}
-    export default { predict: true, init: take, tick: (state, _, ctx) => (ctx.tick % 10 < 3 ? take() : state) };`);
+    export default { predict: true, init: take, migrate: () => new Object3D().id, tick: (state, _, ctx) => (ctx.tick % 10 < 3 ? take() : state) };`);
   const [room, neighbour] = [1, 2].map((byte) => loaded.game.create(seedOf(byte)));
   const states: any[] = [room.state];
   for (const tick of [0, 1, 2]) {
@@ -75,6 +77,9 @@ test("real packages give each room and tick its own values, and the same whereve
   expect(v4).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
   expect(Number.parseInt(v7.replace("-", "").slice(0, 12), 16)).toBe(DATE_MS + 20);
   expect(examine(loaded, { ticks: 12 })).toMatchObject({ ok: true, warnings: [] });
+
+  const migrations = [room, neighbour].map((each) => loaded.game.migrate(seedOf(1), each.save()).state);
+  expect(distinct([...migrations, ...states.slice(0, 4).map(({ ids }) => ids.object)])).toBe(6);
 
   for (const sync of ["rollback", "state"] as const) {
     const match = createMatch(loaded, { sync, predict: sync === "state", network: { latencyMs: 30 } });
@@ -163,6 +168,37 @@ describe("a package", () => {
     const members = "tick: () => f(() => Math.random())";
     await expect(stepped("exports.f = (g) => Math.random() + g();", members)).rejects.toThrow("ctx.random()");
   });
+});
+
+test("a replay file gives packages the draws that the room gave them", async () => {
+  const loaded =
+    await loadInstalled(`import { RNG } from "rot-js"; import { nanoid } from "nanoid"; import { v7 } from "uuid";
+    export default { init: () => [nanoid()], tick: (state) => [...state, [RNG.getUniform(), nanoid(), v7()]] };`);
+  const states: unknown[] = [];
+  const { bytes } = recordGame([{ loaded, ticks: 12 }], (_, state) => {
+    states.push(structuredClone(state()));
+    return [];
+  });
+  const replay = await openReplay(bytes, { trust: true });
+  for (const tick of [10, 3]) {
+    replay.seek(tick);
+    expect(replay.state).toEqual(states[tick + 1]);
+  }
+});
+
+test("no room reads the seed that another gave rot-js, in a tick that threw or in a view", async () => {
+  const { game } = await loadInstalled(`import { RNG } from "rot-js";
+    export default {
+      tick(_, __, ctx) { if (ctx.tick === 9) { RNG.setSeed(7); throw new Error("half way"); } return RNG.getUniform(); },
+      view: () => RNG.getUniform(),
+    };`);
+  const [alone, thrower, after] = [1, 2, 1].map((byte) => game.create(seedOf(byte)));
+  alone.step(frame(0));
+  expect(() => thrower.step(frame(9))).toThrow("half way");
+  after.step(frame(0));
+  expect(after.state).toBe(alone.state);
+  for (const room of [alone, after])
+    expect(room.openFeed().advance(0, ["ann"]).faults.get("ann")).toMatchObject({ code: "forbidden-api" });
 });
 
 test("rot-js keeps to a seed that the tick sets, and the whole of lodash loads", async () => {

@@ -27,7 +27,7 @@ const MEMORIES: Readonly<Record<string, readonly [found: RegExp, replacement: st
   "rot-js": [
     [
       /\bnew RNG\(\)\.setSeed\(Date\.now\(\)\)/g,
-      '__tickworkPerRun($&, ["_seed", "_s0", "_s1", "_s2", "_c"], (own) => own.setSeed(1 + Math.floor(Math.random() * 0xffffffff)))',
+      '__tickworkPerRun($&, ["_seed", "_s0", "_s1", "_s2", "_c"], (own) => own.setSeed(1 + Math.floor(Math.random() * 0xffffffff)), true)',
     ],
   ],
   uuid: [
