@@ -9,6 +9,7 @@ import {
   each,
   Global,
   isCallable,
+  isChoice,
   isPrimitive,
   type Key,
   NOTHING,
@@ -22,6 +23,8 @@ import {
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
 import { noteHandedOver, noteLent } from "./writes.ts";
+
+const TIDIES_TEXT = /^(?:trim|to(?:Lower|Upper)Case|normalize)$/;
 
 /** Walks a call to each of `callees`, and gives what it might return. */
 export function invoke(walk: Walk, callees: Values, call: Call): Values {
@@ -38,6 +41,10 @@ export function invoke(walk: Walk, callees: Values, call: Call): Values {
 
 /** Walks `receiver[key](...args)`. */
 export function invokeMethod(walk: Walk, key: Key, call: Call): Values {
+  return walk.memory.asking(() => invokeOnEach(walk, key, call), isChoice(call.self));
+}
+
+function invokeOnEach(walk: Walk, key: Key, call: Call): Values {
   // A variable that holds an object is taken to hold a scalar too, only so that it decides no branch.
   const self = call.self.every(isPrimitive)
     ? call.self
@@ -53,6 +60,7 @@ export function invokeMethod(walk: Walk, key: Key, call: Call): Values {
   }
   return each(self, (receiver) => {
     if (receiver == null) return NOTHING;
+    if (receiver instanceof Payload && TIDIES_TEXT.test(`${key}`)) return [receiver];
     if (isPrimitive(receiver) || receiver instanceof Payload) return callUnseen(walk, call);
     return invokeOwnMethod(walk, receiver, key, call);
   });

@@ -13,7 +13,7 @@ import {
   type Values,
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
-import { noteChange } from "./writes.ts";
+import { isState, noteChange, noteStored } from "./writes.ts";
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -88,6 +88,8 @@ function mutate(walk: Walk, key: string, { site, self, args }: Call, others: Val
   const empties = key === "clear" || (key === "splice" && args.length === 1 && args[0][0] === 0);
   const given = isEntry ? (args[1] ?? []) : STORES_ARGUMENTS.has(key) ? unionOf(args) : [];
   const targets = union(self, others);
+  // A vector has `add` and `set` too, and copies what it is given.
+  if (isState(targets) && key !== "add") noteStored(walk, key === "set" ? (args[1] ?? []) : given, site);
   const kept = noteChange(
     walk,
     site,

@@ -18,6 +18,7 @@ import {
   isShared,
   type Key,
   NOTHING,
+  Payload,
   SOME_SCALAR,
   truthOf,
   union,
@@ -31,7 +32,10 @@ const MAX_DATA_ITEMS = 32;
 
 /** Walks an expression, and gives what it might be. */
 export function evaluate(walk: Walk, node: ESTree.Node, scope: Scope): Values {
-  return walk.spend(evaluateByType(walk, node, scope));
+  const values = walk.spend(evaluateByType(walk, node, scope));
+  const sent = values.filter((value) => value instanceof Payload);
+  if (sent.length > 0) walk.memory.sent.set(node, [...(walk.memory.sent.get(node) ?? []), ...sent]);
+  return values;
 }
 
 function evaluateByType(walk: Walk, node: ESTree.Node, scope: Scope): Values {

@@ -19,6 +19,8 @@ export interface Guard {
 /** A variable and the members that are named after it, such as `state.level`. */
 export interface Mention {
   readonly root: Node;
+  /** All of it, but for a method that is called. */
+  readonly node: Node;
   readonly path: string;
   readonly isCalled: boolean;
 }
@@ -94,19 +96,42 @@ export function ancestorsOf(node: Node, site: ESTree.Span): Node[] {
 }
 
 export function mentionsIn(node: Node, isCalled = false): Mention[] {
-  if (node.type === "Identifier") return [{ root: node, path: node.name, isCalled: false }];
-  if (node.type === "ThisExpression") return [{ root: node, path: "this", isCalled: false }];
+  if (node.type === "Identifier") return [{ root: node, node, path: node.name, isCalled: false }];
+  if (node.type === "ThisExpression") return [{ root: node, node, path: "this", isCalled: false }];
   if (node.type === "MemberExpression" && !node.computed) {
     const inner = mentionsIn(node.object);
     const isChain = inner.length === 1 && /^(?:Identifier|This|Member)/.test(node.object.type);
     return isChain
-      ? [{ root: inner[0].root, path: `${inner[0].path}.${node.property.name}`, isCalled }]
+      ? [
+          {
+            root: inner[0].root,
+            node: isCalled ? node.object : node,
+            path: `${inner[0].path}.${node.property.name}`,
+            isCalled,
+          },
+        ]
       : inner;
   }
   if (node.type === "Property" && !node.computed) return mentionsIn(node.value);
   return childrenOf(node).flatMap((child) =>
     mentionsIn(child, node.type === "CallExpression" && child === node.callee),
   );
+}
+
+export function nameOf({ path }: Mention): string {
+  return path.split(".")[0];
+}
+
+/** A node and all within it, looking only into those that `isOpen`. */
+export function nodesIn(node: Node, isOpen: (node: Node) => boolean = () => true): Node[] {
+  return [node, ...(isOpen(node) ? childrenOf(node).flatMap((child) => nodesIn(child, isOpen)) : [])];
+}
+
+/** Whether a loop has no way out but its test. */
+export function runsToEnd(body: Node): boolean {
+  const has = (type: string, closed: RegExp): boolean =>
+    nodesIn(body, (node) => !closed.test(node.type)).some((node) => node.type === type);
+  return !has("ReturnStatement", /Function/) && !has("BreakStatement", /Function|Switch|While|^For/);
 }
 
 /** Each variable that some code declares or assigns, with the expression that it comes from. A parameter has none. */

@@ -3,6 +3,8 @@ import { type Case, LIB, scanned } from "./fixtures/scanned.ts";
 
 const VECTOR = `class V { x = 0; y = 0; set(x, y) { this.x = x; this.y = y; return this; }
   scale(k) { this.x *= k; this.y *= k; return this; } get size() { return Math.hypot(this.x, this.y); } }`;
+const AIM = "const t = { x: 0 }; function aim(a) { t.x = a.x; return t; }";
+const CAST = "const HIT = { t: 0 }; function cast(a) { if (a.far) return false; HIT.t = a.t; return true; }";
 const PACKAGE = LIB("export class P { copy() { return this; } } export const add = (out) => out;");
 
 test.each<Case>([
@@ -48,10 +50,7 @@ test.each<Case>([
     "let n = 0; for (const e of state.all) if (e.on) b[n++] = e.id; for (let i = 0; i < n; i++) state.n += b[i];",
   ],
   ["const d = new Int32Array(9);", "d.fill(0); d[state.i]++; state.n = d[0];"],
-  [
-    "const HIT = { t: 0 }; function cast(a) { if (a.far) return false; HIT.t = a.t; return true; }",
-    "if (cast(state.a)) state.t = HIT.t; if (cast(state.b)) state.u = HIT.t;",
-  ],
+  [CAST, "if (cast(state.a)) state.t = HIT.t; if (cast(state.b)) state.u = HIT.t;"],
   [
     "const BEST = { x: 0 };",
     "let found = false; for (const e of state.all) if (e.on) { BEST.x = e.x; found = true; } if (found) state.x = BEST.x;",
@@ -65,6 +64,24 @@ test.each<Case>([
     PACKAGE,
   ],
   ["let t; const tmp = () => (t ??= { x: 0 });", "tmp().x = state.a; tmp().x *= 2; state.b = tmp().x;"],
+  [`${AIM} const found = (a) => (a.far ? null : aim(a));`, "state.x = found(state.a)?.x ?? 0;"],
+  [
+    `${AIM} const ZERO = { x: 0 };`,
+    "let d = ZERO; if (state.a) d = aim(state.a); state.x = d.x; state.p = { ...d };",
+  ],
+  [CAST, "if (!cast(state.a)) return state; state.t = HIT.t;"],
+  [CAST, "state.t = cast(state.a) ? HIT.t : 0; state.u = cast(state.b) && HIT.t;"],
+  [
+    "const NODES = [{ g: 0 }, { g: 0 }];",
+    "for (const n of NODES) n.g = 9; NODES[state.i].g--; state.g = NODES[0].g;",
+  ],
+  [
+    "const on = new Uint8Array(9);",
+    "for (let i = 0; i < 9; i++) on[i] = 1; on[state.i] = 0; state.a = on[state.j];",
+  ],
+  ["const seen = new Uint8Array(9);", "seen.fill(0); seen[state.i] = 1; state.a = seen[state.j];"],
+  ["const t = { x: 0 };", "t.x = state.a; state.p.add(t); state.all.push({ at: { ...t } }); state.x = t.x;"],
+  ["const near = [];", "near.length = 0; near.push(state.a); state.near = [...near]; state.first = near[0];"],
 ])("scratch space passes: %s | %s", async (...sample) => {
   expect((await scanned(sample)).problems).toEqual([]);
 });
@@ -160,6 +177,39 @@ test.each<Case>([
     "class Rules { static #one; static get one() { return (Rules.#one ??= new Rules()); } max = 3; }",
     "state.a = Rules.one.max;",
   ],
+  [
+    "const m = new Map();",
+    "if (m.has(state.k)) state.a = m.get(state.k); else { state.a = state.k * 2; m.set(state.k, state.a); }",
+  ],
+  [
+    "const m = new Map();",
+    "for (const e of state.all) { if (m.has(e.k)) { state.out.push(m.get(e.k)); continue; } const v = e.k * 2; m.set(e.k, v); state.out.push(v); }",
+  ],
+  [
+    "const m = new Map(), far = (a) => a.x * a.y; function f(p) { const k = [p.x, p.y].join(); if (!m.has(k)) m.set(k, far(p)); return m.get(k); }",
+    "state.a = f(state.p);",
+  ],
+  [
+    "const m = {}; function f(x) { const k = Math.round(x); return (m[k] ??= Math.sin(k)); }",
+    "state.a = f(state.x);",
+  ],
+  [
+    "const t = { x: 0 }, m = {}; function far(k) { t.x = k; return t.x * 2; }",
+    "state.b = far(state.j); state.a = m[state.k] ??= far(state.k);",
+  ],
+  [
+    "const m = new Map(); function f(w) { if (m.size > 99) m.clear(); if (!m.has(w)) m.set(w, w.length); return m.get(w); }",
+    "for (const { data } of inputs) state.a = f(data.word);",
+  ],
+  [
+    "const KINDS = { orc: 1 }, m = {}; const f = (k) => (m[k] ??= KINDS[k] * 2);",
+    "for (const { data } of inputs) if (Object.hasOwn(KINDS, data.kind)) state.a = f(data.kind);",
+  ],
+  [
+    "const m = new Float64Array(9); const f = (n) => (m[n] ||= n ** 2);",
+    "for (const { data } of inputs) state.a = f(data.n);",
+  ],
+  ["let t; const table = () => (t ??= [1, 2]);", "state.table = table();"],
 ])("a cache passes: %s | %s", async (...sample) => {
   expect((await scanned(sample)).problems).toEqual([]);
 });
@@ -252,6 +302,46 @@ test.each<Case>([
     "state.x = §C.size;",
     "init({ options }) { C.size = options.size; return {}; },",
   ],
+  [
+    "const t = { x: 0 }; function aim(a) { if (!a) return t; §t.x = a.x; return t; }",
+    "state.x = aim(state.target).x;",
+  ],
+  ["const t = { x: 0 };", "let n = 0; if (state.a) { §t.x = state.a; n = 1; } state.x = t.x + n;"],
+  ["const t = { x: 0 };", "for (const e of state.all) §t.x = e.x; state.x = t.x;"],
+  [
+    "const seen = new Uint8Array(9);",
+    "§seen[state.i] = 1; for (const n of state.all) if (!seen[n]) state.n++;",
+  ],
+  ["const t = { x: 0 };", "t.x = state.a; state.d = t.x; §state.p = t;"],
+  [AIM, "state.x = aim(state.p).x; §state.shots.push({ at: aim(state.q) });"],
+  ["const near = [];", "near.length = 0; near.push(state.a); state.n = near.length; §state.near = near;"],
+  [
+    "const m = new Map(), power = (u) => u.kind.length * u.level; function f(u) { if (!m.has(u.kind)) §m.set(u.kind, power(u)); return m.get(u.kind); }",
+    "state.a = f(state.unit);",
+  ],
+  [
+    "const m = {}; function f(x) { const k = Math.round(x); return (§m[k] ??= Math.sin(x)); }",
+    "state.a = f(state.x);",
+  ],
+  ["let now; const m = {}; const f = (k) => (§m[k] ??= now.grid[k]);", "now = state; state.a = f(state.k);"],
+  ["let roll, map; const mapOf = () => (§map ??= [roll()]);", "roll = ctx.random; state.a = mapOf()[0];"],
+  ["let map;", "§map ??= [ctx.random()]; state.a = map[0];"],
+  ["let map;", "§map ??= Array(state.options.size); state.a = map.length;"],
+  [
+    "const m = new Map();",
+    "if (m.has(state.k)) state.hits++; else §m.set(state.k, state.k * 2); state.a = m.get(state.k);",
+  ],
+  [
+    "const m = new Map();",
+    "if (m.has(state.k)) state.a += m.get(state.k); else { state.a += 1; §m.set(state.k, state.a); }",
+  ],
+  [
+    "const m = new Map(); function f(w) { if (!m.has(w)) §m.set(w, w.length); return m.get(w); }",
+    "for (const { data } of inputs) state.a = f(data.word.toLowerCase());",
+  ],
+  ["const m = {};", "for (const input of inputs) state.a = §m[input.data.word] ??= input.data.word.length;"],
+  ["const t = { x: 0 };", "§t.x = state.a; return { ...state, d: t.x, p: t };"],
+  ["const G = /a/g;", "let m; while ((m = §G.exec(state.s))) if (m.index > 3) break;"],
 ])("what a tick leaves for the next is found: %s | %s", async (...sample) => {
   const { problems, marked } = await scanned(sample);
   expect(problems).toEqual([{ place: marked[0], message: expect.stringContaining("module-level") }]);

@@ -1,10 +1,11 @@
 import type { ESTree } from "rolldown/utils";
 import { asMiss, type Miss } from "./caches.ts";
-import { ancestorsOf, guardsOf, mentionsIn } from "./guards.ts";
+import { ancestorsOf, guardsOf, mentionsIn, runsToEnd } from "./guards.ts";
 import {
   type Access,
   type Cell,
   type Holder,
+  isNamed,
   isWithin,
   type Memory,
   type Read,
@@ -15,6 +16,9 @@ import { authorsName, changeOf, type Finding, KEEP_IN_STATE } from "./walk.ts";
 
 const SCRATCH =
   "Scratch space must be overwritten before it is read, and a cache's values must follow from its keys.";
+const COPY = "Its next use would change the state too, in any room. Put in a copy.";
+const BOUND =
+  "Check the key against a table, or empty the cache when it is full: `if (cache.size > 1000) cache.clear()`.";
 const PATTERN =
   "With the flag `g` or `y` it goes on from its last match. Drop the flag, or set `lastIndex = 0` first.";
 
@@ -58,13 +62,23 @@ class Judge {
         this.#writesTo(cell.holder).some((one) => one.phase === "play" && one.path.site === path.site)
       )
         return undefined;
-      const what = name ? `the module-level \`${authorsName(name)}\`` : "a module-level object";
       return {
         offset: read.path.site.start,
-        message: `A tick reads ${what}, which init() sets. ${KEEP_IN_STATE}`,
+        message: `A tick reads ${called(name)}, which init() sets. ${KEEP_IN_STATE}`,
       };
     }
-    if (this.#isScratch(write) || this.#isCache(write) || this.#mayBeAvoided(write)) return undefined;
+    const isScratch = this.#isScratch(write);
+    const isStored = cell.holder instanceof Thing && this.#memory.stored.has(cell.holder);
+    if (isScratch && !isStored) return undefined;
+    if (this.#isCache(write)) {
+      const message = `Players choose the keys of ${called(name)}, so it grows for as long as the server runs. ${BOUND}`;
+      return this.#isBounded(write) ? undefined : { offset: path.site.start, message };
+    }
+    if (isScratch) {
+      const { start } = this.#memory.stored.get(cell.holder as Thing) ?? path.site;
+      return { offset: start, message: `A tick changes ${called(name)} and puts it into state. ${COPY}` };
+    }
+    if (this.#mayBeAvoided(write)) return undefined;
     const change = changeOf(
       write.kind === "match" ? "regular expression" : cell.holder instanceof Thing ? "object" : "variable",
       name,
@@ -89,7 +103,7 @@ class Judge {
       return write.cell.reads.some(
         (read) => isWithin(read, parent) && !this.#covers(read.certain, write.cell),
       );
-    return parent.operator !== "=" && !this.#covers(write.signalled, write.cell);
+    return parent.operator !== "=" && !this.#mayCover(write, write.cell);
   }
 
   #isScratch(write: Write): boolean {
@@ -97,7 +111,8 @@ class Judge {
     if (write.kind === "match") {
       // A loop that runs until there is no match leaves the expression as it found it.
       const isLoopTest = ancestorsOf(this.#modules, write.path.site).some(
-        (node) => "body" in node && "test" in node && node.test && isWithin(write, node.test),
+        (node) =>
+          "body" in node && "test" in node && node.test && isWithin(write, node.test) && runsToEnd(node.body),
       );
       return (
         isLoopTest || this.#writesTo(holder).some(({ kind, phase }) => kind !== "match" && phase === "play")
@@ -136,6 +151,16 @@ class Judge {
     });
   }
 
+  #isBounded(write: Write): boolean {
+    const { holder } = write.cell;
+    if (isNamed(write.cell) || (holder as Thing).kind === "list") return true;
+    return (
+      !this.#missesOf(write).some(({ isOpen }) => isOpen) ||
+      this.#writesTo(holder).some(({ kind }) => kind === "remove") ||
+      this.#readsOf(write).some(({ kind }) => kind === "whole")
+    );
+  }
+
   /** A fallback that the code tests before it writes, as in `if (hero !== NOBODY)`, is left to play. */
   #mayBeAvoided(write: Write): boolean {
     if (!write.isFallback) return false;
@@ -167,7 +192,7 @@ class Judge {
       if (!this.#misses.has(key))
         this.#misses.set(
           key,
-          asMiss(guard, this.#memory, (one) => this.#readsOf(one)),
+          asMiss(guard, this.#memory, this.#modules, (one) => this.#readsOf(one)),
         );
       return this.#misses.get(key) ?? [];
     });
@@ -177,7 +202,7 @@ class Judge {
   #carried(write: Write): Read[] {
     const { cell } = write;
     return this.#readsOf(write).filter(
-      (read) => !this.#covers(read.certain, cell) && !this.#covers(read.signalled, cell),
+      (read) => !this.#covers(read.certain, cell) && !this.#mayCover(read, cell),
     );
   }
 
@@ -202,6 +227,10 @@ class Judge {
     return overwritten.has(cell) || overwritten.has(this.#memory.cell(cell.holder));
   }
 
+  #mayCover({ signalled, filled }: Access, cell: Cell): boolean {
+    return this.#covers(signalled, cell) || this.#covers(filled, cell);
+  }
+
   #parentOf({ path: { site } }: Access): ESTree.Node {
     const parent = this.#parents.get(site) ?? ancestorsOf(this.#modules, site).at(-2) ?? this.#modules;
     this.#parents.set(site, parent);
@@ -209,7 +238,6 @@ class Judge {
   }
 }
 
-/** Whether it is one variable or member, and not a collection's entries. */
-function isNamed({ holder, key }: Cell): boolean {
-  return key !== undefined || !(holder instanceof Thing);
+function called(name: string | undefined): string {
+  return name ? `the module-level \`${authorsName(name)}\`` : "a module-level object";
 }

@@ -7,6 +7,7 @@ import {
   each,
   FALLBACK,
   Global,
+  isChoice,
   isConstant,
   type Key,
   loosen,
@@ -21,7 +22,7 @@ import {
   type Values,
 } from "./values.ts";
 import type { Walk } from "./walk.ts";
-import { cellKey, noteChange } from "./writes.ts";
+import { cellKey, isState, noteChange, noteStored } from "./writes.ts";
 
 const MAX_PAYLOAD_DEPTH = 4;
 const MAX_PROTOTYPES = 16;
@@ -29,13 +30,14 @@ const MAYBE_MISSING: Values = [undefined, SCALAR];
 
 /** What `object[key]` might be. Runs getters, and reports a look at the host. */
 export function read(walk: Walk, objects: Values, key: Key, site: ESTree.Span): Values {
-  return each(objects, (object) => {
+  const readOne = (object: Value): Values => {
     if (object instanceof Thing) return walk.spend(readThing(walk, object, key, site));
     if (object instanceof Global) return readGlobal(walk, object, key, site);
     if (object instanceof Payload) return readPayload(object, key);
     if (object === UNKNOWN || object === FALLBACK) return [object];
     return MAYBE_MISSING;
-  });
+  };
+  return walk.memory.asking(() => each(objects, readOne), isChoice(objects));
 }
 
 /** Notes `object[key] = values`. */
@@ -47,6 +49,7 @@ export function write(
   site: ESTree.Span,
   kind: Write["kind"] = "overwrite",
 ): void {
+  if (isState(objects)) noteStored(walk, values, site);
   const kept = noteChange(walk, site, objects, key, kind, values);
   for (const object of objects) if (object instanceof Thing) walk.spend(store(object, key, kept));
 }
@@ -100,7 +103,11 @@ export function copyMembers(walk: Walk, target: Thing, sources: Values, site: ES
   for (const source of sources) {
     if (source instanceof Thing && source.kind === "object") {
       for (const key of [...source.members.keys(), ...source.getters.keys()]) {
-        store(target, key, readThing(walk, source, key, site));
+        store(
+          target,
+          key,
+          walk.memory.asking(() => readThing(walk, source, key, site), isChoice(sources)),
+        );
       }
       if (source.elements.length > 0) noteLook(walk, [source], site, "whole");
       store(target, undefined, source.elements);

@@ -1,6 +1,6 @@
 import type { ESTree } from "rolldown/utils";
 import type { Binding } from "./scope.ts";
-import type { Key, Thing, Values } from "./values.ts";
+import { type Key, type Payload, Thing, type Values } from "./values.ts";
 
 /** When the code being walked would run. */
 export type Phase = "load" | "init" | "play";
@@ -33,8 +33,10 @@ export interface Access {
   readonly phase: Phase;
   /** On every way here. */
   readonly certain: Overwritten;
-  /** On some ways here, by code that tells whether it did: it also returns a result, or sets a local variable. */
+  /** On some ways here, by code that tells whether it did (it returns a result, or sets a local variable) and was asked. */
   readonly signalled: Overwritten;
+  /** Perhaps, and in part: by a package, or as far as a count of items says. */
+  readonly filled: Overwritten;
 }
 
 export interface Read extends Access {
@@ -66,10 +68,17 @@ export class Memory {
   readonly locals = new Set<number>();
   /** Where a variable was named that holds a part of the state or else a fallback. */
   readonly fallbacks = new Set<number>();
+  /** The expressions that may give what a player sent. */
+  readonly sent = new Map<ESTree.Node, Payload[]>();
+  /** The module-level objects that are put into state, and where, unless the tick returns them. */
+  readonly stored = new Map<Thing, ESTree.Span | undefined>();
   phase: Phase = "load";
   calls: Path | undefined;
   certain = NONE;
   #signalled = NONE;
+  /** As much of `#signalled` as came before the tests that the walk is behind. */
+  #asked = NONE;
+  #filled = NONE;
   #time = 0;
   readonly #cells = new Map<Holder, Map<Key, Cell>>();
 
@@ -79,7 +88,7 @@ export class Memory {
 
   /** Starts on code that may run after any other, or after none. */
   begin(): void {
-    this.certain = this.#signalled = NONE;
+    this.certain = this.#signalled = this.#asked = this.#filled = NONE;
   }
 
   cell(holder: Holder, key?: Key): Cell {
@@ -108,7 +117,25 @@ export class Memory {
   }
 
   signal(cells: readonly Cell[]): void {
-    if (cells.length > 0 && this.phase !== "load") this.#signalled = this.#adding(this.#signalled, cells);
+    if (cells.length === 0 || this.phase === "load") return;
+    this.#signalled = this.#adding(this.#signalled, cells);
+    const collections = cells.filter((cell) => !isNamed(cell));
+    if (collections.length > 0) this.#filled = this.#adding(this.#filled, collections);
+  }
+
+  /** Walks code that runs, or picks its object, by a test, and so may have asked what was signalled. */
+  asking<Result>(body: () => Result, asks = true): Result {
+    if (!asks) return body();
+    const before = this.#asked;
+    this.#asked = this.#signalled;
+    const result = body();
+    this.#asked = before;
+    return result;
+  }
+
+  /** All that follows is behind a test, as after `if (!hit) return`. */
+  ask(): void {
+    this.#asked = this.#signalled;
   }
 
   overwrittenSince(time: number): Cell[] {
@@ -118,7 +145,7 @@ export class Memory {
   /** Walks code that may not run. */
   maybe<Result>(body: () => Result): Result {
     const before = this.certain;
-    const result = body();
+    const result = this.asking(body);
     this.certain = before;
     return result;
   }
@@ -129,17 +156,25 @@ export class Memory {
     let after: Overwritten | undefined;
     const results = ways.map((way) => {
       this.certain = before;
-      const result = walk(way);
+      const result = this.asking(() => walk(way), ways.length > 1);
       if (result !== true) after = meet(after, this.certain);
       return result;
     });
     this.certain = after ?? before;
+    if (results.some((result) => result === true)) this.ask();
     return results;
   }
 
   #access(cell: Cell, site: ESTree.Span): Access {
     const { phase, certain } = this;
-    return { cell, path: { site, caller: this.calls }, phase, certain, signalled: this.#signalled };
+    return {
+      cell,
+      path: { site, caller: this.calls },
+      phase,
+      certain,
+      signalled: this.#asked,
+      filled: this.#filled,
+    };
   }
 
   #adding(known: Overwritten, cells: Iterable<Cell>): Overwritten {
@@ -147,6 +182,11 @@ export class Memory {
     for (const cell of cells) more.set(cell, ++this.#time);
     return more;
   }
+}
+
+/** Whether it is one variable or member, and not a collection's entries. */
+export function isNamed({ holder, key }: Cell): boolean {
+  return key !== undefined || !(holder instanceof Thing);
 }
 
 /** What holds where two ways join. */

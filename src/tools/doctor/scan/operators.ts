@@ -45,6 +45,8 @@ export function evaluateBinary(
     expectAmong(left, keysOf(right));
     noteLook(walk, right, node, "presence");
   }
+  if (/^[<>]=?$/.test(operator))
+    for (const value of union(left, right)) if (value instanceof Payload) value.isRanged = true;
   if (!/^[=!]=/.test(operator)) return SOME_SCALAR;
 
   expectAmong(left, right);

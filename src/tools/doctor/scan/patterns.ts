@@ -1,7 +1,8 @@
 import type { ESTree } from "rolldown/utils";
 import { evaluate, keyOf } from "./expressions.ts";
+import { mentionsIn, nameOf } from "./guards.ts";
 import { copyMembers, itemsOf, read, write } from "./members.ts";
-import type { Scope } from "./scope.ts";
+import type { Binding, Scope } from "./scope.ts";
 import { isDefined, SOME_SCALAR, Thing, union, type Values } from "./values.ts";
 import type { Walk } from "./walk.ts";
 import { noteWrite } from "./writes.ts";
@@ -41,7 +42,8 @@ export function bindPattern(walk: Walk, node: ESTree.Node, values: Values, scope
   if (node.type === "Identifier") {
     bind(node, values);
   } else if (node.type === "MemberExpression") {
-    write(walk, evaluate(walk, node.object, scope), keyOf(walk, node, scope), values, node);
+    const kind = isMark(node, values, scope) ? "put" : "overwrite";
+    write(walk, evaluate(walk, node.object, scope), keyOf(walk, node, scope), values, node, kind);
   } else if (node.type === "AssignmentPattern") {
     const given = values.filter((value) => value !== undefined);
     descend(node.left, isDefined(values) ? values : union(given, evaluate(walk, node.right, scope)));
@@ -62,6 +64,15 @@ export function bindPattern(walk: Walk, node: ESTree.Node, values: Values, scope
       }
     }
   }
+}
+
+/** `seen[cell] = true` means something only if the others were cleared. With a counter for its key, it is the clearing. */
+function isMark({ computed, property }: ESTree.MemberExpression, values: Values, scope: Scope): boolean {
+  if (!computed || values.length !== 1 || (values[0] !== 1 && values[0] !== true)) return false;
+  const keys = mentionsIn(property).map((mention) => scope.find(nameOf(mention)));
+  const counts = (key?: Binding): boolean =>
+    !key?.shared && !!key?.values.some((one) => typeof one === "number");
+  return keys.some((key) => key && !key.shared) && !keys.some(counts);
 }
 
 /** The names that a declaration's left side binds. */

@@ -17,7 +17,7 @@ import {
   type Values,
 } from "./values.ts";
 import { Walk } from "./walk.ts";
-import { noteHandedOver } from "./writes.ts";
+import { noteHandedOver, noteStored } from "./writes.ts";
 
 const MAX_INJECTED = 32;
 
@@ -74,16 +74,16 @@ export function scan(outline: Outline): Scan {
 }
 
 function walkGame(walk: Walk, games: Values, site: ESTree.Span, payload: Payload): void {
-  const callMember = (self: Values, name: string, args: readonly Values[]): void => {
+  const callMember = (self: Values, name: string, args: readonly Values[]): Values => {
     const holders = self.filter((holder) => !read(walk, [holder], name, site).every(isPrimitive));
     walk.memory.begin();
-    invokeMethod(walk, name, { site, self: holders, args });
+    return invokeMethod(walk, name, { site, self: holders, args });
   };
 
   walk.run("init", () => callMember(games, "init", [ANYTHING]));
 
   walk.run("play", () => {
-    callMember(games, "tick", [ANYTHING, inputsOf(walk, payload), contextOf(walk)]);
+    noteStored(walk, callMember(games, "tick", [ANYTHING, inputsOf(walk, payload), contextOf(walk)]));
     for (const name of ["view", "history", "migrate", "visible", "listing", "mayFollow"])
       callMember(games, name, [ANYTHING, ANYTHING, ANYTHING]);
     callMember(read(walk, games, "interest", site), "center", [ANYTHING, SOME_SCALAR]);

@@ -2,7 +2,7 @@ import type { ESTree } from "rolldown/utils";
 import { evaluate } from "./expressions.ts";
 import { makeClass, makeFunction } from "./functions.ts";
 import { expectAmong, itemsOf, keysOf, noteLook } from "./members.ts";
-import { meet } from "./memory.ts";
+import { type Cell, meet } from "./memory.ts";
 import { areEqual } from "./operators.ts";
 import { assignIn, bindPattern, declareIn, namesIn } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
@@ -72,6 +72,7 @@ function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
         .every(Boolean);
     }
     case "SwitchStatement":
+      memory.ask();
       joinJumps(walk, scope, () => runSwitch(walk, node, scope.block()));
       return false;
     case "TryStatement":
@@ -86,17 +87,30 @@ function run(walk: Walk, node: ESTree.Node | null, scope: Scope): boolean {
     case "ForInStatement":
     case "ForOfStatement": {
       const before = memory.certain;
-      joinJumps(walk, scope, () => runLoop(walk, node, scope.block()));
-      // A loop that fills a buffer is taken to run, since it reads as many items as it wrote. Others may not.
-      if (memory.certain !== before)
-        memory.certain = new Map(
-          [...memory.certain].filter(([cell]) => cell.holder instanceof Thing || before.has(cell)),
-        );
+      const writes = memory.writes.length;
+      memory.asking(() => joinJumps(walk, scope, () => runLoop(walk, node, scope.block())));
+      if (memory.certain === before || node.type === "DoWhileStatement") return false;
+      // A loop that fills a buffer, or resets each object of a list, is taken to run: it reads as many as it wrote.
+      const isSingle = (cell: Cell): boolean =>
+        !(cell.holder instanceof Thing) ||
+        (cell.key !== undefined &&
+          memory.writes
+            .slice(writes)
+            .some(
+              (one) => one.cell === cell && !memory.locals.has(one.path.site.start) && isPlain(one.path.site),
+            ));
+      memory.certain = new Map([...memory.certain].filter(([cell]) => before.has(cell) || !isSingle(cell)));
       return false;
     }
     default:
       return false;
   }
+}
+
+/** As in `scratch.x`, and not `nodes[at].x`. */
+function isPlain(site: ESTree.Span): boolean {
+  const node = site as ESTree.Node;
+  return node.type === "MemberExpression" && node.object.type === "Identifier";
 }
 
 function joinJumps({ memory }: Walk, { functionScope }: Scope, body: () => void): void {

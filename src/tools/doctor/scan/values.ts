@@ -74,6 +74,8 @@ export class Payload {
   readonly types = new Set<string>();
   /** Its items, if it is used as an array. */
   item: Payload | undefined;
+  /** Whether it is compared with a bound. */
+  isRanged = false;
 
   constructor(readonly depth = 0) {}
 }
@@ -129,6 +131,11 @@ export function isCertainObject(value: Value): boolean {
 /** For a place that may be written later: its constants no longer decide a branch. */
 export function loosen(values: Values): Values {
   return values.some(isConstant) ? union(values, SOME_SCALAR) : values;
+}
+
+/** Whether it is not always the same object. A variable is taken to hold a scalar too, which says nothing. */
+export function isChoice(values: Values): boolean {
+  return values.length > (values.includes(SCALAR) ? 2 : 1);
 }
 
 /** Whether it outlives a tick without being state. */

@@ -3,11 +3,13 @@ import type { Cell, Write } from "./memory.ts";
 import {
   FALLBACK,
   Global,
+  isCertainObject,
   isPrimitive,
   isShared,
   type Key,
   partsOf,
   Thing,
+  UNKNOWN,
   union,
   type Values,
 } from "./values.ts";
@@ -63,6 +65,26 @@ export function noteWrite(
     cell.kept.get(site) ?? [],
     values.filter((value) => !(value instanceof Thing) || value.shared),
   );
+}
+
+/** Whether what is written to is a part of the state, as far as the scan can tell. */
+export function isState(targets: Values): boolean {
+  return targets.includes(UNKNOWN) && targets.every((one) => one === UNKNOWN || isPrimitive(one));
+}
+
+/** Notes the module-level objects that some values certainly are, or hold, as those are put into state. */
+export function noteStored(walk: Walk, values: Values, site?: ESTree.Span, seen = new Set<Thing>()): void {
+  const objects = values.filter((value) => !isPrimitive(value));
+  if (walk.phase !== "play" || walk.isGuess) return;
+  for (const object of objects) {
+    // A part of data, or of what a package made, is not told from the whole.
+    if (!(object instanceof Thing) || !isCertainObject(object) || seen.has(object)) continue;
+    seen.add(object);
+    if (!object.shared)
+      for (const part of [object.elements, ...object.members.values()])
+        noteStored(walk, walk.spend(part), site, seen);
+    else if (objects.every(isShared) && !walk.memory.stored.has(object)) walk.memory.stored.set(object, site);
+  }
 }
 
 /** A collection's entries and its length are one cell. */
