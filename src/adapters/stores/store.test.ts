@@ -1,80 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
-import type { Budget } from "../../runtime/retention.ts";
-import type { Claimed, RoomWrite, Store } from "../../runtime/store.ts";
+import type { Claimed } from "../../runtime/store.ts";
 import { eventually } from "../node/fixtures/loopback.ts";
 import { redisPath, startRedis, temporaryFolder } from "../node/fixtures/redis.ts";
-import { createMemoryStore } from "./memory/memory-store.ts";
+import { kinds, LONG_MS, name, node, records, startStore, valuesOf } from "./fixtures/stores.ts";
 import { openRedisStore } from "./redis/redis-store.ts";
 import { openSqliteStore } from "./sqlite/sqlite-store.ts";
 
-const LONG_MS = 60_000;
-const name = { game: "g", key: `it's "a" key/é` };
-const node = (id: string) => ({
-  id,
-  url: `http://${id}`,
-  load: 0,
-  startedAtMs: 0,
-  codes: { g: "c" },
-  isDraining: false,
-});
-/** Records of one byte each; those of 100 and up are checkpoints, each of other code. */
-const records = (...values: number[]) =>
-  values.map((value) => ({
-    bytes: Uint8Array.of(value, 0, 255),
-    isCheckpoint: value >= 100,
-    code: value >= 100 ? `code ${value}` : undefined,
-  }));
-const valuesOf = (log: readonly Uint8Array[] | undefined) => log?.map((bytes) => bytes[0]);
-
-const KINDS = {
-  memory: async () => {
-    const store = createMemoryStore({ now: Date.now });
-    const markForLoss = async () => {
-      const contents = store.snapshot();
-      return async () => store.restore(contents);
-    };
-    return Object.assign(async () => store, { markForLoss });
-  },
-  sqlite: async () => {
-    const folder = temporaryFolder();
-    return () => openSqliteStore(folder);
-  },
-  redis: async (program = redisPath) => {
-    const { url, markForLoss } = await startRedis(undefined, program);
-    return Object.assign(() => openRedisStore(url), { markForLoss });
-  },
-  valkey: () => KINDS.redis("valkey-server"),
-};
-
-// Not every system has a package of Valkey, so it may be missing in CI too.
-const hasValkey = !spawnSync("valkey-server", ["--version"]).error;
-if (!hasValkey) {
-  process.stderr.write(
-    "Skipping tests: valkey-server is not on PATH. Install it with: micromamba install -c conda-forge valkey-server\n",
-  );
-}
-const kinds = ["memory", "sqlite", redisPath && "redis", hasValkey && "valkey"].filter(Boolean);
-
-describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
-  /** Two connections to one store, as nodes "a" and "b"; "a" has made the room and written its first checkpoint. */
-  async function start() {
-    const open = await KINDS[kind]();
-    const [a, b] = [await open(), await open()];
-    onTestFinished(async () => void (await Promise.all([a.close(), b.close()])));
-    await a.heartbeat(node("a"), LONG_MS, false);
-    await b.heartbeat(node("b"), LONG_MS, false);
-    for (const hash of ["c", "code 100", "code 101", "code 102"]) await a.saveBundle(hash, hash);
-    const { id, epoch } = (await a.claim(name, "a", "one")) as Claimed;
-    const write = (change: Partial<RoomWrite>, store: Store = a) =>
-      store.commit("a", [{ id, epoch, firstSeq: 1, records: [], ...change }]);
-    await write({ firstSeq: 0, records: records(100) });
-    return { a, b, write, epoch, forget: open.markForLoss };
-  }
+describe.each(kinds)("the %s store", (kind) => {
+  const start = () => startStore(kind);
 
   it("frees a key that its owner asks for again without having written to it", async () => {
     const { a, b } = await start();
@@ -196,107 +132,6 @@ describe.each(kinds as (keyof typeof KINDS)[])("the %s store", (kind) => {
       [100, 1, 2, 3],
       reports,
     ]);
-  });
-
-  it("drops old records when told, and still resumes", async () => {
-    const { a, write } = await start();
-    await write({ records: records(1, 101, 2, 102, 3), keepFromSeq: 2, parting: "release" });
-    expect(valuesOf(await a.readLog(name))).toEqual([101, 2, 102, 3]);
-    expect([await a.readLog(name, 3), await a.readLog("one", 99)].map(valuesOf)).toEqual([
-      [2, 102, 3],
-      [101, 2, 102, 3],
-    ]);
-    const claimed = (await a.claim(name, "b")) as Claimed;
-    expect([valuesOf(claimed.records), claimed.nextSeq]).toEqual([[102, 3], 6]);
-  });
-
-  it("frees an ended room's key, and keeps its log for a while", async () => {
-    const { a, write } = await start();
-    await write({ records: records(1), parting: "end" });
-    expect(await a.hasEnded("one", { ...name, key: "other" })).toBe(false);
-    expect([await a.locate(name), await a.hasEnded("one", name), await a.post(name, "1", 9)]).toEqual([
-      undefined,
-      true,
-      "no-such-room",
-    ]);
-    expect(valuesOf(await a.readLog(name))).toEqual([100, 1]);
-    expect(await a.claim(name, "a", "two")).toMatchObject({ id: "two", nextSeq: 0, records: [] });
-    await a.sweep("a", ["g"], LONG_MS);
-    expect(valuesOf(await a.readLog("one"))).toEqual([100, 1]);
-    await a.sweep("a", ["g"], 0);
-    expect([await a.readLog("one"), (await a.locate(name))?.id]).toEqual([undefined, "two"]);
-  });
-
-  /** Makes a room of about so many kilobytes and parts with it, a moment after the one before. */
-  async function leave(store: Store, key: string, kilobytes: number, parting: RoomWrite["parting"]) {
-    const { id, epoch, nextSeq } = (await store.claim({ game: "g", key }, "a", key)) as Claimed;
-    const log = [{ bytes: randomBytes(1000 * kilobytes), isCheckpoint: true, code: "c" }];
-    const write = { id, epoch, firstSeq: nextSeq, records: log, parting };
-    await sleep(2);
-    for (const _ of ["sent", "sent again"]) await store.commit("a", [write]);
-  }
-
-  async function keptOf(store: Store, ids: string[], budget: Partial<Budget>) {
-    const whole = { endedBytes: 1e9, unusedBytes: 1e9, unusedMs: LONG_MS, graceMs: 0, ...budget };
-    await store.sweep("a", ["g"], LONG_MS, whole);
-    const logs = await Promise.all(ids.map((id) => store.readLog(id)));
-    return ids.filter((_, index) => logs[index]);
-  }
-
-  it("keeps ended logs within a budget, oldest first, and never a room that has not ended", async () => {
-    const { a } = await start();
-    await leave(a, "asleep", 500, "release");
-    for (const key of ["z", "y", "x", "w"]) await leave(a, key, 100, "end");
-    const ids = ["one", "asleep", "z", "y", "x", "w"];
-    expect(await keptOf(a, ids, { endedBytes: 480_000 })).toEqual(ids);
-    expect(await keptOf(a, ids, { endedBytes: 1, graceMs: LONG_MS })).toEqual(ids);
-    for (const _ of [1, 2])
-      expect(await keptOf(a, ids, { endedBytes: 280_000 })).toEqual(["one", "asleep", "x", "w"]);
-    expect(await keptOf(a, ids, { endedBytes: 1, unusedBytes: 1, unusedMs: 0 })).toEqual(["one", "asleep"]);
-  });
-
-  it("deletes a room released as unused, when old or over its own budget, unless it was claimed or sent mail", async () => {
-    const { a, b } = await start();
-    const ids = ["played", "claimed", "mailed", "older", "newer", "over"];
-    for (const key of ids) await leave(a, key, 100, key === "over" ? "end" : "unused");
-    await leave(a, "played", 1, "release");
-    await b.claim({ game: "g", key: "claimed" }, "b");
-    await b.post({ game: "g", key: "mailed" }, "1", 9);
-    expect(await keptOf(a, ids, { unusedBytes: 380_000 })).toEqual(ids);
-    expect(await keptOf(a, ids, { unusedBytes: 180_000 })).toEqual(ids.filter((id) => id !== "older"));
-    expect(await keptOf(a, ids, { unusedMs: 0 })).toEqual(["played", "claimed", "mailed", "over"]);
-    expect([
-      await a.hasEnded("newer", { game: "g", key: "newer" }),
-      await a.locate({ game: "g", key: "newer" }),
-    ]).toEqual([false, undefined]);
-  });
-
-  it("calls for every room that is due, in a few sweeps, though none is opened", async () => {
-    const { a } = await start();
-    const keys = Array.from({ length: 420 }, (_, n) => `k${n}`);
-    const claims = await Promise.all(keys.map((key) => a.claim({ game: "g", key }, "dead", key)));
-    await a.commit(
-      "dead",
-      (claims as Claimed[]).map(({ id, epoch }) => ({
-        id,
-        epoch,
-        firstSeq: 0,
-        records: records(100),
-        wakeAtMs: 1,
-      })),
-    );
-    const called = new Set<string>();
-    for (const _ of [1, 2, 3]) for (const { key } of (await a.sweep("a", ["g"], 0)).due) called.add(key);
-    expect(called).toEqual(new Set(keys));
-  });
-
-  it("forgets a room that was claimed and never made", async () => {
-    const { a } = await start();
-    const stillborn = { game: "g", key: "stillborn" };
-    const { epoch } = (await a.claim(stillborn, "a", "x")) as Claimed;
-    expect(await a.post(stillborn, "1", 9)).toEqual({ unwritten: "x" });
-    await a.commit("a", [{ id: "x", epoch, firstSeq: 0, records: [], parting: "release" }]);
-    expect([await a.locate(stillborn), await a.readLog("x")]).toEqual([undefined, undefined]);
   });
 
   it("offers mail to the owner, in order, until it is taken", async () => {

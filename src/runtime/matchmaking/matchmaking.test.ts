@@ -1,70 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ConnectOptions, createClient, listRooms, type Waiting } from "tickwork/client";
-import type { ServerOptions } from "tickwork/server";
+import { type ConnectOptions, createClient, listRooms } from "tickwork/client";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { cutOff } from "../../adapters/node/fixtures/crash.ts";
-import {
-  eventually,
-  hello,
-  join,
-  openSocket,
-  refusalOf,
-  startServer,
-} from "../../adapters/node/fixtures/loopback.ts";
-import { redisPath, startRedis, temporaryFolder } from "../../adapters/node/fixtures/redis.ts";
+import { eventually, hello, join, openSocket, refusalOf } from "../../adapters/node/fixtures/loopback.ts";
+import { redisPath } from "../../adapters/node/fixtures/redis.ts";
 import type { State } from "../../adapters/node/fixtures/tally.ts";
-import { tallySource } from "../../adapters/node/fixtures/tally-source.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
 import { networkOf } from "../../adapters/node/network-of.ts";
 import { resolveLimits } from "../../core/protocol/limits.ts";
-import { gameFrom, range } from "../../host/fixtures/matches.ts";
+import { range } from "../../host/fixtures/matches.ts";
 import { AddressLimiter } from "../admission/address-limiter.ts";
-
-const QUICK = { find: { kind: "quick" } } as const;
-const PRIVATE = { find: { kind: "private" } } as const;
-const LISTED = { find: { kind: "listed" } } as const;
-const QUEUE = { find: { kind: "queue" } } as const;
-
-/** A token is a name and a rating, as in "ann 1200". */
-const authenticate = ({ token, guestId }: { token?: string; guestId: string }) => {
-  const [id = guestId, rating = "0"] = token?.split(" ") ?? [];
-  return { id, data: { rating: Number(rating) } };
-};
-
-/** Two nodes on one store. Player number `n` dials them in turn. */
-async function serve(kind: "sqlite" | "redis" | "alone", options: Partial<ServerOptions> = {}) {
-  const tally = await gameFrom(tallySource(1, "maxPeers: 4, tickRate: 30"));
-  const storage =
-    kind === "redis"
-      ? { redis: (await startRedis()).url }
-      : { data: kind === "sqlite" ? temporaryFolder() : ":memory:" };
-  const start = () =>
-    startServer({
-      games: { tally },
-      options: (asked) => asked,
-      limits: { handshakeMs: 20_000 },
-      hooks: { authenticate },
-      ...storage,
-      ...options,
-    });
-  const nodes = kind === "alone" ? [await start()] : [await start(), await start()];
-  const urlOf = (n: number) => nodes[n % nodes.length].url;
-  const play = (given: ConnectOptions, n = 0) => join<State>(urlOf(n), given);
-  /** Resolves once the client is in the queue, or through it. */
-  const wait = async (given: ConnectOptions, n = 0) => {
-    const client = createClient<State>(urlOf(n), { ...QUEUE, ...given });
-    onTestFinished(client.leave);
-    const news: Waiting[] = [];
-    client.on("waiting", (waiting) => news.push(waiting));
-    await eventually(() => expect(news.length > 0 || client.status === "connected").toBe(true));
-    return Object.assign(client, { news });
-  };
-  return { nodes, url: nodes[0].url, play, wait, rooms: () => nodes.flatMap(({ server }) => server.rooms()) };
-}
-
-const rosterOf = (client: { state: State }) => client.state.opening.roster.map(({ id }) => id).sort();
-const connected = (...clients: { status: string }[]) =>
-  eventually(() => expect(clients.map(({ status }) => status)).toEqual(clients.map(() => "connected")));
+import {
+  authenticate,
+  connected,
+  LISTED,
+  PRIVATE,
+  QUEUE,
+  QUICK,
+  rosterOf,
+  serve,
+} from "./fixtures/served.ts";
 
 describe.each(redisPath ? (["sqlite", "redis"] as const) : (["sqlite"] as const))(
   "two nodes on %s",
@@ -304,99 +259,6 @@ describe("quick match", () => {
     await play(QUICK);
     expect(await refusalOf(url, { ...QUICK, room: "", options: 1 })).toBe("too-many-rooms");
     expect(asked).toEqual(["private", undefined, "quick", undefined]);
-  });
-});
-
-describe("the queue", () => {
-  it("widens its window, and keeps different options apart", async () => {
-    const { wait } = await serve("alone", { queue: { size: 2, window: 0, widenPerSecond: 500 } });
-    const [ann, bob, cat] = await Promise.all([
-      wait({ token: "ann 0" }),
-      wait({ token: "bob 500" }),
-      wait({ token: "cat 0", options: "blitz" }),
-    ]);
-    await connected(ann, bob);
-    expect([rosterOf(ann), cat.status, cat.news[0].players]).toEqual([["ann", "bob"], "connecting", 1]);
-  });
-
-  it("waits for a whole party, keeps it on one team, and keeps the match's places", async () => {
-    const { wait, play } = await serve("alone", { queue: { teams: 2 } });
-    const find = { kind: "queue", party: { key: "our secret", size: 2 } } as const;
-    const [ann, ...others] = await Promise.all([
-      wait({ token: "ann 10", find }),
-      ...["bob 0", "cat 90", "dan 900"].map((token) => wait({ token })),
-    ]);
-    expect([ann.news[0].missing, others[0].news[0].missing]).toEqual([1, 0]);
-    const eve = await play({ token: "eve 20", find });
-    await expect(play({ room: eve.room })).rejects.toMatchObject({ code: "not-admitted" });
-    const teamOf = (name: string) => eve.state.opening.roster.find(({ id }) => id === name)?.team;
-    expect([rosterOf(eve), teamOf("ann"), teamOf("bob")]).toEqual([
-      ["ann", "bob", "cat", "eve"],
-      teamOf("eve"),
-      1 - teamOf("eve")!,
-    ]);
-    expect(eve.state.story).toContainEqual({
-      kind: "join",
-      id: "eve",
-      data: { rating: 20, team: teamOf("eve") },
-    });
-  });
-
-  it("lets others into its rooms if it is open, but not into the roster's places", async () => {
-    const { play, url } = await serve("alone", { queue: { size: 3, open: true } });
-    for (const token of ["bob", "cat"]) (await openSocket(url)).send(hello({ ...QUEUE, room: "", token }));
-    const { room } = await play({ ...QUEUE, token: "ann" });
-    await play({ room, token: "dan" });
-    await expect(play({ room, token: "eve" })).rejects.toMatchObject({ code: "room-full" });
-  });
-
-  it("lets no stranger make a match's room, and keeps a player's match when admit throws", async () => {
-    let isDown = true;
-    const { url, play, rooms } = await serve("alone", {
-      queue: { size: 1 },
-      hooks: { authenticate, admit: () => !isDown || Promise.reject(new Error("blip")) },
-    });
-    const ann = await openSocket(url);
-    ann.send(hello({ ...QUEUE, room: "", token: "ann" }));
-    await ann.refusal();
-    const room = ann.packets.at(-1)?.control?.redirect?.room;
-    expect(await refusalOf(url, { ...QUEUE, room, token: "ann" })).toBe("unavailable");
-    isDown = false;
-    expect([await refusalOf(url, { room, token: "eve" }), rooms()]).toEqual(["not-admitted", []]);
-    expect((await play({ ...QUEUE, room, token: "ann" })).room).toBe(room);
-  });
-
-  it("matches nobody who has cancelled, and no account with itself", async () => {
-    const { wait, play } = await serve("alone", { queue: { size: 2 } });
-    const cancel = new AbortController();
-    const ann = await wait({ token: "ann", signal: cancel.signal });
-    cancel.abort();
-    const older = await wait({ token: "bob" });
-    const newer = await wait({ token: "bob" });
-    await eventually(() => expect(older.error?.code).toBe("replaced"));
-    expect([ann.status, newer.news[0].players]).toEqual(["closed", 1]);
-    expect(rosterOf(await play({ ...QUEUE, token: "cat" }))).toEqual(["bob", "cat"]);
-  });
-
-  it("refuses a seat whose room has closed, and never makes that match again", async () => {
-    const { play, url, rooms, nodes } = await serve("alone", { queue: { size: 2 } });
-    const late = await openSocket(url);
-    late.send(hello({ ...QUEUE, room: "", token: "bob" }));
-    const ann = await play({ ...QUEUE, token: "ann" });
-    await late.refusal();
-    expect(late.packets.at(-1)?.control?.redirect?.room).toBe(ann.room);
-    ann.sendEvent({ end: "forfeit" });
-    await eventually(() => expect(rooms()).toEqual([]));
-    expect(await refusalOf(url, { room: ann.room, create: false, token: "bob" })).toBe("no-such-room");
-    const again = await Promise.all([
-      play({ ...QUEUE, room: ann.room, token: "bob" }),
-      play({ ...QUEUE, token: "ann" }),
-    ]);
-    expect([again[0].room === ann.room, again[0].room === again[1].room, nodes[0].log]).toEqual([
-      false,
-      true,
-      [],
-    ]);
   });
 });
 

@@ -1,24 +1,14 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import type { Frame } from "../../core/simulation/frame.ts";
-import { type Files, writeProject } from "../bundle/fixtures/project.ts";
+import { writeProject } from "../bundle/fixtures/project.ts";
 import { loadGame } from "../bundle/load-game.ts";
 import { assertHealthy } from "./assert-healthy.ts";
-import { type ExamineOptions, examine } from "./examine.ts";
+import { examine } from "./examine.ts";
+import { room, verdictOn, withLib } from "./fixtures/examined.ts";
 import { formatVerdict } from "./verdict.ts";
 
 const SEED = new Uint8Array(16);
 const WORLD = fileURLToPath(new URL("../../game/world/fixtures/", import.meta.url)).replaceAll("\\", "/");
-
-const verdictOn = async (files: Files, options: ExamineOptions = {}) =>
-  examine(await loadGame(writeProject(files)), { ticks: 300, ...options });
-
-/** A room whose tick's body is on line 3. */
-const room = (top: string, body: string, init = "{ n: 0 }") =>
-  `${top}\nexport default { init: () => (${init}), tick(state: any, inputs: any[], ctx: any) {\n${body}\nreturn state; } };`;
-
-/** The scan does not read packages, so what they do is for play to find. */
-const withLib = (source: string, lib: string) => ({ "room.ts": source, "node_modules/lib/index.js": lib });
 
 describe("a room", () => {
   test("that is honest passes, in silence, with its budget", async () => {
@@ -327,45 +317,6 @@ describe("a room", () => {
   test("is played for no longer than the budget", async () => {
     const { ok, budget } = await verdictOn(room("", "state.n++;"), { ticks: Infinity, work: 30e6 });
     expect([ok, budget!.ticks > 0]).toEqual([true, true]);
-  });
-});
-
-describe("a live room's log", () => {
-  const frames: Frame[] = [
-    { tick: 9000, entries: [{ kind: "input", id: "ann", data: 1 }], skipped: false },
-    { tick: 9001, entries: [], skipped: true },
-    { tick: 9002, entries: [{ kind: "event", id: "ann", data: 31337 }], skipped: false },
-    { tick: 9003, entries: [], skipped: false },
-  ];
-  const recent = { seed: SEED, saved: new TextEncoder().encode('{"old":true}'), frames };
-  const migrating = (migrate: string, body: string) =>
-    withLib(
-      room('import { f } from "lib";', body).replace("init:", `migrate: (old: any) => ${migrate}, init:`),
-      "let n = 0; exports.f = () => ++n;",
-    );
-
-  test("goes through migrate, and reaches what no script does", async () => {
-    const files = migrating(
-      "({ late: old.old })",
-      "if (state.late && (state.n || inputs[0]?.data % 1e4 === 1337)) state.n = f();",
-    );
-    expect((await verdictOn(files)).ok).toBe(true);
-    expect((await verdictOn(files, { recent })).problems[0].message).toMatch(/At tick 9003,.*state\.n/);
-  });
-
-  test("is played on from where it ends", async () => {
-    const { problems } = await verdictOn(migrating("old", "if (ctx.tick > 9050) state.n = f();"), { recent });
-    expect(problems[0].message).toMatch(/At tick 905\d,/);
-  });
-
-  test("rejects code that cannot take over the state", async () => {
-    const { problems } = await verdictOn(migrating("old.gone.x", ""), { recent });
-    expect(problems).toEqual([
-      {
-        place: expect.stringContaining("room.ts:2:"),
-        message: expect.stringContaining("live room's state failed"),
-      },
-    ]);
   });
 });
 
