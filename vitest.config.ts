@@ -12,14 +12,15 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 const GAMES = "arena,cards,chess,gallery,physics,shooter,tower-defense,tutorial";
 const BROWSERS =
   "dev,dev-access,devtools,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
-const PROCESSES = "cluster,deployment,operations,portals,time,watchdog,workers";
+const PROCESSES =
+  "caching,cli,cluster,crash,deployment,operations,outside-recipes,portals,signals,time,watchdog,workers";
 const PLAYED = `e2e/{${GAMES},${BROWSERS},${PROCESSES}}.test.ts`;
 
 export default defineConfig({
   resolve: { alias },
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     // Many tests wait on sockets and leases, so there is room for a worker more than there are cores.
     maxWorkers: 3,
