@@ -6,6 +6,7 @@ export default defineConfig({
     include: ["e2e/package*.test.ts"],
     fileParallelism: false,
     testTimeout: 300_000,
-    hookTimeout: 300_000,
+    // Deleting a dozen installs can take five minutes.
+    hookTimeout: 1_200_000,
   },
 });

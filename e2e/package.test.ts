@@ -85,8 +85,8 @@ async function expectPlayable(url: string, updates = 60) {
       "framereceived",
       ({ payload }) => seen.actions > 0 && (payload[0] as number) & 3 && seen.received++,
     );
-    // A first byte of 1 is an input, and 2 an event.
-    socket.on("framesent", ({ payload }) => [1, 2].includes(payload[0] as number) && seen.actions++);
+    // A first byte of 1 is an input, and 2 an event. The top bit says that the tick on the screen follows.
+    socket.on("framesent", ({ payload }) => [1, 2].includes((payload[0] as number) & 0x7f) && seen.actions++);
   });
   await page.addInitScript("delete globalThis.WebTransport");
   await page.goto(url);
