@@ -9,12 +9,12 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 }));
 
 /** What plays in browsers or on several processes. It takes minutes, so `npm run test:played` has it, one file at a time. */
-const GAMES = "arena,cards,chess,gallery,physics,shooter,tower-defense,tutorial";
-const BROWSERS =
-  "dev,dev-access,devtools,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
+const GAMES =
+  "arena,cards,chess,football,gallery,input,minimal,physics,playground,shooter,tower-defense,tutorial";
+const BROWSERS = "dev,dev-access,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
 const PROCESSES =
   "caching,cli,cluster,crash,deployment,operations,outside-recipes,portals,signals,time,watchdog,workers";
-const PLAYED = `e2e/{${GAMES},${BROWSERS},${PROCESSES}}.test.ts`;
+const PLAYED = `e2e/{{${GAMES},devtools}*,${BROWSERS},${PROCESSES}}.test.ts`;
 
 export default defineConfig({
   resolve: { alias },
