@@ -1,13 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { parseAst } from "rolldown/parseAst";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import manifest from "../package.json" with { type: "json" };
 import { generate } from "../src/tools/codegen/generate.ts";
 import tsconfig from "../tsconfig.json" with { type: "json" };
 import { blocksOf, FENCE, read } from "./doc-pages.ts";
 import { repository } from "./serve.ts";
+import { saveExamples } from "./source-examples.ts";
+import { ENTRIES, exportsOf } from "./source-exports.ts";
 
 const pages = [
   "README.md",
@@ -41,6 +41,9 @@ function saveBlocks(page: string) {
 
 beforeAll(() => {
   for (const page of pages) saveBlocks(page);
+  for (const { path, source, line } of saveExamples(scratch)) {
+    origins.set(relative(scratch, path), { page: source, line: line - 1 });
+  }
   const compilerOptions = { ...tsconfig.compilerOptions, moduleDetection: "force", paths: undefined };
   const config = {
     extends: join(repository, "tsconfig.json"),
@@ -97,8 +100,9 @@ describe.each(pages)("%s", (page) => {
   });
 });
 
-it("checks the examples against a package that compiles", () => {
-  expect(origins.size).toBeGreaterThan(0);
+it("has examples in doc comments that type-check, against a package that compiles", () => {
+  const checked = [...origins.values()].map(({ page }) => page);
+  expect(checked).toEqual(expect.arrayContaining(["README.md", "src/game/room/contract.ts"]));
   expect(errors.filter((error) => !pages.some((page) => error.startsWith(page)))).toEqual([]);
 });
 
@@ -107,29 +111,15 @@ it("explains each refusal code on the client's page", () => {
   expect(codes.filter((code) => !read("docs/client.md").includes(`\`${code}\``))).toEqual([]);
 });
 
-/** The names that a source module exports, types included. */
-function exportsOf(path: string): string[] {
-  return parseAst(read(path), { lang: "ts" }).body.flatMap((node: any) => {
-    if (node.type === "ExportAllDeclaration") return exportsOf(join(dirname(path), node.source.value));
-    if (node.type !== "ExportNamedDeclaration") return [];
-    const declared = node.declaration ? (node.declaration.declarations ?? [node.declaration]) : [];
-    return [
-      ...declared.map(({ id }: any) => id.name),
-      ...node.specifiers.map(({ exported }: any) => exported.name),
-    ];
-  });
-}
+const entries = Object.entries(ENTRIES);
 
-const entries = Object.entries(manifest.exports).filter(([, file]) => file.endsWith(".js"));
-
-it.each(entries)("lists all that %s exports in the reference, and nothing else", (subpath, file) => {
-  const entry = `\`tickwork${subpath.slice(1)}\``;
+it.each(entries)("lists all that %s exports in the reference, and nothing else", (entry, source) => {
   // A name is listed in the first cell of a row, under each heading that names its entry.
   const listed = read("docs/api.md")
     .split(/^## /m)
-    .filter((section) => section.split("\n")[0].includes(entry))
+    .filter((section) => section.split("\n")[0].includes(`\`${entry}\``))
     .flatMap((section) => section.match(/^\| `[^|]*/gm) ?? [])
     .flatMap((cell) => [...cell.matchAll(/`@?(\w+)[^`]*`/g)].map(([, name]) => name));
-  const exported = new Set(exportsOf(file.replace("dist", "src").replace(/js$/, "ts")));
+  const exported = new Set(exportsOf(source));
   expect(listed.sort()).toEqual([...exported].sort());
 });

@@ -21,7 +21,10 @@ export interface HookContext extends WithServer {
   readonly key: string;
   /** The last tick run. */
   readonly tick: number;
-  /** Puts an input from the server, slot 255, into a world's next tick. */
+  /**
+   * Puts an input from the server, slot 255, into a world's next tick.
+   * @example ctx.emitServerEvent("Storm", { strength: 3 });
+   */
   emitServerEvent<Data>(input: InputClass<Data>, data?: Values<Data, number | boolean>): void;
   emitServerEvent(input: string, data?: Readonly<Record<string, number | boolean | ArrayLike<number>>>): void;
 }
@@ -47,7 +50,18 @@ export interface AuthRequest extends WithServer {
   readonly address: string;
   /** Of the socket's HTTP request. Any site can make a browser send cookies here, so check `origin` before trusting them. */
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
-  /** Puts a warning in the server's log, which counts its repeats: for why a client was refused. */
+  /**
+   * Puts a warning in the server's log, which counts its repeats: for why a client was refused.
+   * @example
+   * defineConfig({
+   *   hooks: {
+   *     authenticate({ token, warn }) {
+   *       if (token === undefined) warn?.("A client came with no token.");
+   *       return findUser(token);
+   *     },
+   *   },
+   * });
+   */
   warn?(message: string): void;
 }
 
@@ -110,19 +124,38 @@ export interface RoomHooks {
   /**
    * Says who a client is, on each connection, and again if a join has waited for the account's earlier leave to be saved.
    * Returning nothing, or throwing, refuses it. Without it, all are guests.
+   * @example authenticate: ({ token }) => findUser(token)
    */
   authenticate?(request: AuthRequest): User | null | undefined | Promise<User | null | undefined>;
-  /** Says whether a user may enter or make a room, on each connection. If it throws, a player who has a place there tries again. */
+  /**
+   * Says whether a user may enter or make a room, on each connection. If it throws, a player who has a place there tries again.
+   * @example admit: ({ user, key, creating }) => !creating || key.startsWith(user.id)
+   */
   admit?(admission: Admission): boolean | Promise<boolean>;
-  /** Gets each `ctx.report` once its tick is durable, and again with the same id until it resolves, across crashes. */
+  /**
+   * Gets each `ctx.report` once its tick is durable, and again with the same id until it resolves, across crashes.
+   * @example onReport: ({ id, data }) => saveOnce(id, data)
+   */
   onReport?(report: Report): unknown;
-  /** Gets the result of each room that ends, with the same guarantee. */
+  /**
+   * Gets the result of each room that ends, with the same guarantee.
+   * @example onMatchEnd: ({ id, result }) => saveOnce(id, result)
+   */
   onMatchEnd?(end: MatchEnd): unknown;
-  /** After the tick in which the player joined. */
+  /**
+   * After the tick in which the player joined.
+   * @example onPlayerJoin: (ctx, player) => console.log(player.id, "joined", ctx.key)
+   */
   onPlayerJoin?(ctx: HookContext, player: Player): void | Promise<void>;
-  /** After the tick in which the player left. */
+  /**
+   * After the tick in which the player left.
+   * @example onPlayerLeave: (ctx, player, reason) => console.log(player.id, reason, ctx.key)
+   */
   onPlayerLeave?(ctx: HookContext, player: Player, reason: LeaveReason): void | Promise<void>;
-  /** When an input arrives. Returning `false`, or throwing, keeps it out of the game. */
+  /**
+   * When an input arrives. Returning `false`, or throwing, keeps it out of the game.
+   * @example onInput: (ctx, player, { name }) => name !== "Chat" || !muted.has(player.id)
+   */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only watches returns nothing
   onInput?(ctx: HookContext, player: Player, input: PlayerInput): boolean | void;
 }

@@ -1,7 +1,10 @@
 /** Where a server writes. `console` is one, and so is a pino logger. */
 export interface Logger {
+  /** @example info: (message) => console.log(JSON.stringify({ level: "info", message })) */
   info(message: string): void;
+  /** @example warn: (message) => console.log(JSON.stringify({ level: "warn", message })) */
   warn(message: string): void;
+  /** @example error: (message) => console.log(JSON.stringify({ level: "error", message })) */
   error(message: string): void;
 }
 

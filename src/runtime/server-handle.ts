@@ -16,7 +16,10 @@ export interface RoomInfo {
 
 /** What your own code can do to a running server. `setup`, each hook and each request's handler is given one. */
 export interface ServerHandle {
-  /** The rooms in this node's memory. */
+  /**
+   * The rooms in this node's memory.
+   * @example const players = server.rooms().reduce((sum, { peers }) => sum + peers, 0);
+   */
   rooms(): RoomInfo[];
   /**
    * One room of a game, on whichever node it is.
@@ -28,7 +31,10 @@ export interface ServerHandle {
    * @example await server.profile<Hero>("hero", id).update((hero) => ({ ...hero, isBanned: true }));
    */
   profile<Data = unknown>(name: string, id: string): ProfileHandle<Data>;
-  /** A replay file of the room with this id, as reports and results give it. An ended room is kept for 7 days. */
+  /**
+   * A replay file of the room with this id, as reports and results give it. An ended room is kept for 7 days.
+   * @example await writeFile("match.replay", await server.recording(roomId));
+   */
   recording(roomId: string): Promise<Uint8Array>;
 }
 

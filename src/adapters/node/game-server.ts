@@ -51,15 +51,30 @@ export interface ServerOptions<Entry = string | URL | LoadedGame> extends Config
 
 /** A running set of games. */
 export interface Server extends ServerHandle {
-  /** Serves on a port of its own, by default 3000 on loopback. Resolves with its address. */
+  /**
+   * Serves on a port of its own, by default 3000 on loopback. Resolves with its address.
+   * @example const url = await server.listen({ port: 8080 });
+   */
   listen(options?: { readonly port?: number; readonly host?: string }): Promise<string>;
-  /** For an HTTP server of your own: answers a request for one of the paths under `/tickwork/`, and says whether it was one. */
+  /**
+   * For an HTTP server of your own: answers a request for one of the paths under `/tickwork/`, and says whether it was one.
+   * @example http.on("request", (request, response) => server.handleRequest(request, response) || response.end("Hello"));
+   */
   handleRequest(request: IncomingMessage, response: ServerResponse): boolean;
-  /** For an HTTP server of your own: takes an upgrade to a path that ends in `/tickwork`, and says whether it was one. */
+  /**
+   * For an HTTP server of your own: takes an upgrade to a path that ends in `/tickwork`, and says whether it was one.
+   * @example http.on("upgrade", (request, socket, head) => server.handleUpgrade(request, socket, head) || socket.destroy());
+   */
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
-  /** For an HTTP server of your own: starts WebTransport beside it, given its `address()`. `listen` does so itself. */
+  /**
+   * For an HTTP server of your own: starts WebTransport beside it, given its `address()`. `listen` does so itself.
+   * @example http.listen(3000, () => server.listenWebTransport(http.address() as AddressInfo));
+   */
   listenWebTransport(beside: { readonly address: string; readonly port: number }): void;
-  /** Saves every room, hands it over to whichever process comes next, and stops. */
+  /**
+   * Saves every room, hands it over to whichever process comes next, and stops.
+   * @example process.once("SIGTERM", () => server.close());
+   */
   close(): Promise<void>;
 }
 

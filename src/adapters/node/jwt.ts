@@ -24,7 +24,10 @@ export interface JwtOptions {
   readonly guests?: boolean;
 }
 
-/** An `authenticate` hook for JSON Web Tokens. The player's id is the token's `sub`. */
+/**
+ * An `authenticate` hook for JSON Web Tokens. The player's id is the token's `sub`.
+ * @example export default defineConfig({ hooks: { authenticate: jwtAuth({ secret: process.env.JWT_SECRET }) } });
+ */
 export function jwtAuth({
   secret,
   jwksUrl,

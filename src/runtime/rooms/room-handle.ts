@@ -20,11 +20,13 @@ export interface RoomHandle<Game = unknown> {
   /**
    * Gives the game an event from `"@server"`; for a world, `[inputName, fields]`. Once this resolves the event is
    * durable, and a tick will take it exactly once unless the room ends first. The room must exist.
+   * @example await server.room("town", "square").send({ type: "storm" });
    */
   send(data: unknown): Promise<void>;
   /**
    * Makes the room, unless it exists. Says whether it did. The places of the `roster` are kept for 20 s.
    * At `limits.rooms` it throws `"too-many-rooms"`.
+   * @example await server.room("chess", "final").create({ roster: [{ id: "ann" }, { id: "bob" }] });
    */
   create(creation?: Creation): Promise<boolean>;
   /**
@@ -38,9 +40,16 @@ export interface RoomHandle<Game = unknown> {
    * @example await server.room("town", "square").kick(id, { reason: "Spam", banMs: 600_000 });
    */
   kick(id: string, options?: KickOptions): Promise<void>;
-  /** Ends a room that this node has or that none has: with a `closing` tick if it can still run, and else without. */
+  /**
+   * Ends the room. The game gets a last tick with `closing`, unless the room is stopped or cannot be resumed.
+   * It throws `"not-here"` if another node is running the room.
+   * @example await server.room("chess", "final").end();
+   */
   end(): Promise<void>;
-  /** A replay file of the latest room to have had this key, ended or not. It holds all of the room's secrets. */
+  /**
+   * A replay file of the latest room to have had this key, ended or not. It holds all of the room's secrets.
+   * @example await writeFile("final.replay", await server.room("chess", "final").recording());
+   */
   recording(): Promise<Uint8Array>;
 }
 

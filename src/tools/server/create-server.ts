@@ -5,7 +5,10 @@ import { gamesOf } from "../../runtime/config.ts";
 import type { GameOptions } from "../../runtime/rooms/game-options.ts";
 import { checkConfig } from "./check-config.ts";
 
-/** Makes a server for the given games. One given by its path is built first, and must pass the doctor. */
+/**
+ * Makes a server for the given games. One given by its path is built first, and must pass the doctor.
+ * @example const server = await createServer({ games: { chess: "./chess/room.ts" }, data: "./data" });
+ */
 export async function createServer(options: ServerOptions): Promise<Server> {
   const { pages, logger, ...config } = options;
   checkConfig(config, "createServer");

@@ -25,6 +25,7 @@ export interface PluginOptions {
 /**
  * For a project with a Vite or Vitest config of its own: runs the game server on Vite's port with hot reload,
  * generates worlds' code, and sets the compiler up for systems.
+ * @example export default { plugins: [tickwork({ entry: "src/room.ts" })] };
  */
 export function tickwork(options: PluginOptions = {}): Plugin[] {
   return pluginsFor(
