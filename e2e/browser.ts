@@ -1,7 +1,8 @@
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import { findProgram } from "./programs.ts";
 
 export const chromiumPath = findProgram(["chromium", "chromium-browser", "google-chrome"], "chromium");
+export const firefoxPath = findProgram(["firefox-esr", "firefox"], "firefox-esr");
 
 export function launchChromium() {
   return chromium.launch({
@@ -9,4 +10,26 @@ export function launchChromium() {
     // Software WebGL, for machines with no GPU.
     args: ["--enable-unsafe-swiftshader"],
   });
+}
+
+/** A script for a page, which makes it one that is denied storage. */
+export const NO_STORAGE = `for (const name of ["localStorage", "sessionStorage"])
+  Object.defineProperty(window, name, { get() { throw new DOMException("Denied", "SecurityError"); } });`;
+
+/** A script for a page, which makes it one that has no WebGL. */
+export const NO_WEBGL = `{
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (type, options) {
+    return type.includes("webgl") ? null : getContext.call(this, type, options);
+  };
+}`;
+
+/** Real touches, each `[id, x, y]`. A start or a move lists every finger that is down, and an end those that lift. */
+export async function thumbsOn(page: Page) {
+  const session = await page.context().newCDPSession(page);
+  return (type: "touchStart" | "touchMove" | "touchEnd" | "touchCancel", ...points: number[][]) =>
+    session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: points.map(([id, x, y]) => ({ id, x, y })),
+    });
 }

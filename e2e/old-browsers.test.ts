@@ -34,7 +34,9 @@ it.each([
 });
 
 it("all that a page can load runs in the oldest browsers", async () => {
-  const entries = ["client", "client/react", "adapters/page", "game"].map((folder) => `${folder}/index.js`);
+  const entries = ["client", "client/react", "client/input", "adapters/page", "game"].map(
+    (folder) => `${folder}/index.js`,
+  );
   const input = [...entries, "game/physics/physics2d.js", "game/physics/physics3d.js"];
   const { output } = await build({
     input: input.map((file) => join(repository, "dist", file)),
