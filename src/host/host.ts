@@ -6,7 +6,7 @@ import type { Refusal } from "../core/protocol/refusal.ts";
 import { SERVER_ID } from "../core/simulation/frame.ts";
 import type { Game, GameSettings, Opening, Seed } from "../core/simulation/game.ts";
 import type { Simulation } from "../core/simulation/simulation.ts";
-import { Authority, type Guard } from "./authority.ts";
+import { Authority, type Guard, type TickResult } from "./authority.ts";
 import { Broadcaster } from "./broadcaster.ts";
 import { FactKeeper } from "./fact-keeper.ts";
 import type { Inbox } from "./inbox.ts";
@@ -20,7 +20,7 @@ import type { Resumption } from "./resumption.ts";
 import { Roster, type RosterOptions } from "./roster.ts";
 import { restoreRoster, snapshotRoster, takeRosterChanges } from "./roster-notes.ts";
 import { queueMail, queueServerEvent } from "./server-events.ts";
-import { Sleep } from "./sleep.ts";
+import { Sleep, type SleepObstacle } from "./sleep.ts";
 import { type DelayParts, delayRestarts, SpectatorDelay } from "./spectator-delay.ts";
 import { TickCycle } from "./tick-cycle.ts";
 
@@ -55,6 +55,8 @@ export class Host {
   monitor?: { turned(simulateMs: number, sendMs: number, nowMs: number): void };
   /** A debugger's. Asked before each tick; while it says yes, the room stands still and keeps its links. */
   brake?: () => boolean;
+  /** A debugger's. Told before the game's code runs, and once a tick is in the log and its effects are done. */
+  tap?: { stepping(): void; ticked(result: TickResult, obstacle: SleepObstacle | undefined): void };
   readonly sleep: Sleep;
   readonly #keeper: FactKeeper;
   readonly #options: Pick<HostOptions, "observer" | "limits">;

@@ -9,7 +9,7 @@ import type { GameSettings } from "../core/simulation/game.ts";
 import type { Acks, AckTable } from "./ack-table.ts";
 import type { Verdict } from "./blame.ts";
 import { assert } from "./invariant.ts";
-import type { Peer } from "./peer.ts";
+import type { Peer, StampListener } from "./peer.ts";
 import type { HostNotes } from "./resumption.ts";
 import { Timers } from "./timers.ts";
 
@@ -51,6 +51,8 @@ export class Inbox {
   /** Set in a room that is not ticking, so that it runs a tick. */
   isTimerDue = false;
   onAdd: ((entry: Entry) => void) | undefined;
+  /** A debugger's. */
+  onStamp: StampListener | undefined;
   readonly #acks: AckTable;
   #keptLeaves = new Map<string, LeaveReason>();
   /** In a world: the players whose held input it may still be acting on. */
@@ -157,7 +159,7 @@ export class Inbox {
     }
     let stops: Entry[] | undefined;
     for (const peer of this.#present) {
-      const held = peer.heldAt(tick);
+      const held = peer.heldAt(tick, this.onStamp);
       if (held) entries.push(held);
       // A world's systems see only the inputs that come, so one that has stopped must come once more.
       if (!inputs) continue;

@@ -6,6 +6,7 @@ import { eventWindow } from "../core/protocol/limits.ts";
 import type { LinkListener } from "../core/protocol/link.ts";
 import { decodePayload } from "../core/protocol/payload.ts";
 import { type Sighting, sightingOf, stampBehind } from "../core/protocol/sighting.ts";
+import type { Entry } from "../core/simulation/frame.ts";
 import type { Channel } from "./channel.ts";
 import type { Peer } from "./peer.ts";
 import { eventsTooFast } from "./refusals.ts";
@@ -101,14 +102,9 @@ export class PacketReceiver implements LinkListener {
     acks.received++;
     acks.unsettledBytes += bytes;
     const notBeforeTick = peer.scheduleEvent(tick, valid && game.paceKind(valid.data));
-    inbox.add({
-      entry: stampBehind({ kind, id: peer.id, data: valid?.data }, sighting, notBeforeTick),
-      peer,
-      notBeforeTick,
-      acks,
-      bytes,
-      isRefused: !valid,
-    });
+    const entry = stampBehind<Entry>({ kind, id: peer.id, data: valid?.data }, sighting, notBeforeTick);
+    inbox.onStamp?.(entry, sighting, notBeforeTick);
+    inbox.add({ entry, peer, notBeforeTick, acks, bytes, isRefused: !valid });
   }
 
   #sightingOf(seenTick: number): Sighting | undefined {

@@ -35,6 +35,9 @@ export interface Followed {
   readonly target: string | number;
 }
 
+/** Hears what a sender claimed to see, of which its entry keeps only what was believed. */
+export type StampListener = (entry: Entry, sighting: Sighting | undefined, tick: number) => void;
+
 /** One player or spectator, from admission to leaving, across any number of links. */
 export class Peer {
   channel: Channel | undefined;
@@ -138,11 +141,13 @@ export class Peer {
   }
 
   /** A tick that is run again is given the same input. */
-  heldAt(tick: number): Entry | undefined {
+  heldAt(tick: number, onStamp?: StampListener): Entry | undefined {
     const next = tick === this.#heldAtTick ? undefined : this.#upcoming.take(tick)?.value;
     // While it is held, the sender's screen moves on as the ticks do, and so stays as far behind.
-    if (next)
+    if (next) {
       this.#held = stampBehind<Entry>({ kind: "input", id: this.id, data: next.data }, next.sighting, tick);
+      onStamp?.(this.#held, next.sighting, tick);
+    }
     this.#heldAtTick = tick;
     return this.#held;
   }

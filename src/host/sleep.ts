@@ -15,6 +15,12 @@ export interface Pacer {
   catchUp(): void;
 }
 
+/**
+ * Why a room stays awake after a tick. `"busy"`: the tick did something. `"held"`: it is empty or braked.
+ * `"waiting"`: the next tick has other inputs. `"clients"`: one of them is still owed something.
+ */
+export type SleepObstacle = "busy" | "fault" | "held" | "waiting" | "clients";
+
 interface SleepParts {
   readonly keeper: FactKeeper;
   readonly broadcaster: Broadcaster;
@@ -72,23 +78,26 @@ export class Sleep {
     return true;
   }
 
-  /** Call it once a tick has been sent. */
-  follow({ frame, emitted, verdict }: TickResult, nowMs: number): void {
+  /** Call it once a tick has been sent. Unless the room falls asleep, it says why not. */
+  follow({ frame, emitted, verdict }: TickResult, nowMs: number): SleepObstacle | undefined {
     const host = this.#host;
     const { pacer, broadcaster } = this.#parts;
     const isStill =
       this.#lookAhead === "still"
         ? host.peers.every(({ channel }) => channel?.isQuiet ?? true)
         : host.simulation.isAtRest && emitted.length === 0 && (frame.entries[0]?.kind ?? "input") === "input";
-    if (!isStill || verdict.culprits.size > 0) return;
-    if (!pacer || !host.isPlaying || host.brake || host.monitor || !this.#repeats(frame)) return;
+    if (verdict.culprits.size > 0 || frame.skipped) return "fault";
+    if (!isStill) return this.#lookAhead === "still" ? "clients" : "busy";
+    if (!pacer || !host.isPlaying || host.brake) return "held";
+    if (!this.#repeats(frame)) return "waiting";
     // A page hears of a rejected event once that is durable, by a receipt that only a tick sends.
     this.isAsleep =
       broadcaster.isLevel &&
       !host.peers.some(({ channel }) => channel?.needsResync || channel?.hasRejections);
-    if (!this.isAsleep) return;
+    if (!this.isAsleep) return "clients";
     if (this.#lookAhead !== "never") this.#lookAhead = "due";
     broadcaster.sendSlept(nowMs);
+    return undefined;
   }
 
   /** The first tick from then on must be run, for a leave. */
@@ -155,10 +164,9 @@ export class Sleep {
   }
 
   /** Whether the next frame would have this one's held inputs, and nothing else. */
-  #repeats({ entries, skipped }: Frame): boolean {
+  #repeats({ entries }: Frame): boolean {
     const { inbox } = this.#host.roster;
     return (
-      !skipped &&
       !inbox.hasWaiting &&
       this.#parts.keeper.knowsOnline(inbox.present) &&
       inbox.present.every((peer) => peer.holdsOn(entries))

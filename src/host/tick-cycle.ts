@@ -87,6 +87,7 @@ export class TickCycle {
     const pending = this.#pending;
     if (!pending) return;
     this.#parts.options.onSimulate?.();
+    this.#host.tap?.stepping();
     const { probation } = this.#parts.options;
     const onStep = probation ? undefined : this.#host.sleep.takeLookAhead();
     pending.attempted =
@@ -138,7 +139,8 @@ export class TickCycle {
     if (this.#host.journal.isCheckpointDue(log.nextTick) || inbox.bytesUntilCheckpoint < 0)
       this.#host.checkpoint(nowMs);
     else if (log.isFull) log.startSegment(game, authority.simulation);
-    this.#host.sleep.follow(result, nowMs);
+    const obstacle = this.#host.sleep.follow(result, nowMs);
+    this.#host.tap?.ticked(result, obstacle);
   }
 
   abort(cause: unknown, nowMs: number): void {

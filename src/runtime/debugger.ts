@@ -7,6 +7,7 @@ import type { HostedRoom } from "./runner/hosted-room.ts";
 import { LocalRunner } from "./runner/local-runner.ts";
 import { prepareReload, type RecentLogs } from "./runner/reload.ts";
 import { RoomDebugger } from "./runner/room-debugger.ts";
+import { RoomTap } from "./runner/room-tap.ts";
 import type { Scheduler } from "./runner/scheduler.ts";
 import { RECENT_RECORDS } from "./runner/stored-play.ts";
 import type { Runtime } from "./runtime.ts";
@@ -35,6 +36,11 @@ export class Debugger {
     const debug = this.#rooms.get(room) ?? new RoomDebugger(room, () => this.#runner.services.clock.now());
     this.#rooms.set(room, debug);
     return debug;
+  }
+
+  /** Gives `open` a tap on each room that comes into memory from now on. */
+  tapRooms(open: (tap: RoomTap) => void): void {
+    this.#runner.onOpen = (room) => open(new RoomTap(room, this.#runner.game(room.name.game).policy));
   }
 
   /** Makes a room at once, in a store that is this runtime's alone and takes each call as it is made. Throws what `init` does. */

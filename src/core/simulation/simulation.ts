@@ -16,6 +16,9 @@ export type Vet = (frame: Frame, emitted: readonly Emitted[]) => void;
 /** Whether a spectator may be sent the view of the player with this id. */
 export type MayFollow = (spectator: Spectator, player: string) => boolean;
 
+/** Hears of a call of `seenBy`, with its input as the game had it. `sender` is an id, or a world's slot. */
+export type RewindListener = (sender: unknown, behind: number | undefined, data: unknown) => void;
+
 /** One running game, room or world. Nothing above this interface knows which. */
 export interface Simulation<State = unknown> extends StateSource<State> {
   /**
@@ -30,6 +33,8 @@ export interface Simulation<State = unknown> extends StateSource<State> {
    * If it also emitted nothing, a later tick with the same entries and the same players online does nothing either.
    */
   readonly isAtRest: boolean;
+  /** In a room that is not at rest, why: its `view` takes the tick, or the last step read the time or changed the state. */
+  readonly unrest?: "view" | "time" | "state";
   /** Whether a step of this frame would leave it at rest, and emit nothing. The state stays as it was. */
   wouldRest?(frame: Frame): boolean;
   /** Whether any of its ticks has asked who is online. */
@@ -46,6 +51,10 @@ export interface Simulation<State = unknown> extends StateSource<State> {
   readonly listing?: () => string | undefined;
   /** In a game that has a `mayFollow`: that rule on the state as it stands, which it cannot change. */
   readonly openFollowRule?: () => MayFollow;
+  /** For a debugger. */
+  watchRewinds?(listener: RewindListener): void;
+  /** As plain data, what `seenBy` would give an entry that is `behind` the next tick, which is `tick`. */
+  recall?(tick: number, behind: number): unknown;
   /** The player slot that a peer holds, in a game that has slots. */
   slotOf(id: string): number | undefined;
   /** The first place where another state of this game differs, with both values, in the author's names. */

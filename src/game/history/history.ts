@@ -55,7 +55,7 @@ export class History<Value> {
   /** What a screen showed that was `behind` the running `tick`. There must be a moment. */
   spanAt(tick: number, behind = 0): Span<Value> {
     const newestTick = tick - 1;
-    const seen = tick - Math.max(1, Math.min(behind || 0, rewindTicks(this.settings)));
+    const seen = rewoundTick(tick, behind, this.settings);
     // A screen blends the ticks that it was sent. One that is past the last of them runs each tick itself.
     const sent = updatesPerTick(this.settings);
     const rate = updateAt(seen, sent) < updateAt(newestTick, sent) ? sent : 1;
@@ -74,7 +74,12 @@ export class History<Value> {
   }
 }
 
-function rewindTicks({ maxRewindMs = 0, tickRate }: HistorySettings): number {
+/** The tick whose result `seenBy` gives an entry that is `behind` the running `tick`. */
+export function rewoundTick(tick: number, behind: number, settings: HistorySettings): number {
+  return tick - Math.max(1, Math.min(behind || 0, rewindTicks(settings)));
+}
+
+export function rewindTicks({ maxRewindMs = 0, tickRate }: HistorySettings): number {
   return (maxRewindMs * tickRate) / 1000;
 }
 

@@ -14,7 +14,13 @@ import {
 } from "../../core/simulation/frame.ts";
 import type { Seed } from "../../core/simulation/game.ts";
 import { listingJson } from "../../core/simulation/listing.ts";
-import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
+import type {
+  RewindListener,
+  Simulation,
+  StateFeed,
+  StateSource,
+  Vet,
+} from "../../core/simulation/simulation.ts";
 import type { History } from "../history/history.ts";
 import type { PackageScope } from "../realm/package-scope.ts";
 import { checkReturned } from "./check-returned.ts";
@@ -83,6 +89,11 @@ export class RoomSimulation implements Simulation {
 
   get readsOnline(): boolean {
     return this.#contexts.readsOnline;
+  }
+
+  get unrest(): Simulation["unrest"] {
+    if (this.isAtRest) return undefined;
+    return this.#kit.viewReadsTick ? "view" : this.#contexts.hasReadTime ? "time" : "state";
   }
 
   step(frame: Frame, _isUnproven?: boolean, vet?: Vet): readonly Emitted[] {
@@ -160,6 +171,15 @@ export class RoomSimulation implements Simulation {
     return this.#kit.openFeed(this.#state);
   }
 
+  watchRewinds(listener: RewindListener): void {
+    this.#contexts.onRewind = listener;
+  }
+
+  recall(tick: number, behind: number): unknown {
+    this.#openHistory(tick);
+    return this.#seenAt(tick, behind);
+  }
+
   slotOf(): undefined {
     return undefined;
   }
@@ -198,10 +218,14 @@ export class RoomSimulation implements Simulation {
     };
   }
 
-  #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {
+  #openHistory(tick: number): void {
     this.#before = this.#history;
     if (!this.#isRemembered && this.#history && this.#state.value !== undefined)
-      this.#before = this.#historyWith(frame.tick - 1, this.#state.lend());
+      this.#before = this.#historyWith(tick - 1, this.#state.lend());
+  }
+
+  #run(frame: Frame, emitted: Emitted[], inputOf = toInput): unknown {
+    this.#openHistory(frame.tick);
     try {
       return this.#tick(frame, emitted, inputOf);
     } catch (thrown) {

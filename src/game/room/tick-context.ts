@@ -20,6 +20,7 @@ import {
 } from "../../core/simulation/frame.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import { RequestMaker } from "../../core/simulation/request.ts";
+import type { RewindListener } from "../../core/simulation/simulation.ts";
 import { clearTimerEffect, setTimerEffect } from "../../core/simulation/timer.ts";
 import type { PackageScope } from "../realm/package-scope.ts";
 import type { Ctx, Input } from "./contract.ts";
@@ -32,6 +33,7 @@ export class TickContexts {
   hasReadTime = false;
   /** Set in a room that has a `history`. */
   seenAt: ((tick: number, behind: number | undefined) => unknown) | undefined;
+  onRewind: RewindListener | undefined;
   readonly #seed: Seed;
   readonly #packages: PackageScope | undefined;
   readonly #random: KeyedRandom;
@@ -105,7 +107,11 @@ export class TickContexts {
       const advice = "Say what to remember of each tick: `history: (state) => state.targets`.";
       throw new TickworkError("no-history", `ctx.seenBy() needs the room to have a \`history\`. ${advice}`);
     }
-    if (typeof entry?.kind === "string") return this.seenAt(tick, entry.behind);
+    if (typeof entry?.kind === "string") {
+      const { from, behind, data } = entry as Extract<Input, { kind: "event" }>;
+      this.onRewind?.(from, behind, data);
+      return this.seenAt(tick, behind);
+    }
     throw new TickworkError(
       "bad-entry",
       "ctx.seenBy(entry) needs one of the tick's `inputs`, and not its `data` or `from`.",

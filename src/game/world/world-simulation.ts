@@ -10,7 +10,13 @@ import {
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import { listingJson } from "../../core/simulation/listing.ts";
 import { requestNumber, TRANSFER } from "../../core/simulation/request.ts";
-import type { Simulation, StateFeed, StateSource, Vet } from "../../core/simulation/simulation.ts";
+import type {
+  RewindListener,
+  Simulation,
+  StateFeed,
+  StateSource,
+  Vet,
+} from "../../core/simulation/simulation.ts";
 import { History } from "../history/history.ts";
 import type { FeedOpener } from "./feed/feed-plan.ts";
 import type { Delivery } from "./inputs/input-provider.ts";
@@ -196,6 +202,15 @@ export class WorldSimulation<Core> implements Simulation<Core>, WorldSource<Core
 
   openFeed(): StateFeed {
     return (this.#openFeed as FeedOpener)(this.world.state);
+  }
+
+  watchRewinds(listener: RewindListener): void {
+    this.world.surroundings.onRewind = listener;
+  }
+
+  recall(tick: number, behind: number): unknown {
+    if (this.#blueprint.history) this.#remember(this.#blueprint.history, tick);
+    return this.world.surroundings.seenAt?.(behind).toPlain();
   }
 
   slotOf(id: string): number | undefined {

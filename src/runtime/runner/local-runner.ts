@@ -55,6 +55,8 @@ export class LocalRunner implements RoomRunner, RoomHolder {
   readonly services: RunnerServices;
   /** By id. */
   readonly rooms = new Map<string, HostedRoom>();
+  /** A debugger's. Told of each room that comes into memory, before its first tick. */
+  onOpen: ((room: HostedRoom) => void) | undefined;
   readonly #games = new Map<string, RunGame>();
   readonly #onSlowTurn = new WeakMap<Scheduled, (tookMs: number) => void>();
   #collected: HostedRoom[] = [];
@@ -271,6 +273,7 @@ export class LocalRunner implements RoomRunner, RoomHolder {
 
   #add(room: HostedRoom): OpenedRoom {
     this.rooms.set(room.id, room);
+    this.onOpen?.(room);
     // A pool does not ask a worker that has no rooms.
     this.#isExpected = false;
     room.wake();

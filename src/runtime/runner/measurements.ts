@@ -59,4 +59,17 @@ export interface PeerSummary {
 export interface Measurements {
   readonly samples: readonly Sample[];
   readonly peers: readonly PeerSummary[];
+  /** While the room sleeps: the wall clock's time at its last tick, and at its next timer. */
+  readonly sleep?: { readonly sinceMs: number; readonly timerAtMs?: number };
+  /** Absent for a room in the main process. */
+  readonly worker?: WorkerSummary;
+}
+
+export interface WorkerSummary {
+  readonly pid?: number;
+  /** Which rooms it takes. */
+  readonly kind: "light" | "heavy" | "suspect";
+  readonly roomCount: number;
+  /** The share of the last second or so. */
+  readonly busy: number;
 }

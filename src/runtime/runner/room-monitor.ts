@@ -41,7 +41,6 @@ export class RoomMonitor {
   /** The room's samples after a tick. The first call starts the measuring. */
   static read(host: Host, clock: Clock, afterTick: number): Measurements {
     const monitor = host.monitor instanceof RoomMonitor ? host.monitor : new RoomMonitor(host, clock);
-    host.roster.wake();
     host.monitor = monitor;
     return monitor.#read(afterTick);
   }
@@ -69,12 +68,14 @@ export class RoomMonitor {
       window.sendMs += sendMs;
       window.worstMs = Math.max(window.worstMs, simulateMs + sendMs);
     }
-    if (nowMs - window.startedAtMs >= SAMPLE_MS) this.#closeWindow(nowMs);
+    this.#closeWindow(nowMs);
   }
 
   #read(afterTick: number): Measurements {
     const host = this.#host;
     this.#watchedAtMs = this.#clock.now();
+    // A sleeping room has no turn in which to close it.
+    if (host.sleep.isAsleep) this.#closeWindow(this.#watchedAtMs);
     // New code brings a new simulation.
     const simulation = host.phase === "running" ? host.simulation : undefined;
     this.#time(
@@ -86,7 +87,11 @@ export class RoomMonitor {
       const { rttMs = 0, depthTicks = 0 } = channel ?? {};
       return { id, slot, status, rttMs, depthTicks, bytesInPerSecond, bytesOutPerSecond };
     });
-    return { samples: this.#samples.filter(({ tick }) => tick > afterTick), peers };
+    const { nextAtMs } = host.roster.inbox.timers;
+    const sleep = host.sleep.isAsleep
+      ? { sinceMs: host.lastTickAtMs, timerAtMs: nextAtMs < Infinity ? nextAtMs : undefined }
+      : undefined;
+    return { samples: this.#samples.filter(({ tick }) => tick > afterTick), peers, sleep };
   }
 
   #time(simulation: WorldSimulation<unknown> | undefined): void {
@@ -100,8 +105,10 @@ export class RoomMonitor {
     });
   }
 
+  /** If it is due. */
   #closeWindow(nowMs: number): void {
     const { startedAtMs, ticks, simulateMs, sendMs, worstMs, systemMs } = this.#window;
+    if (nowMs - startedAtMs < SAMPLE_MS) return;
     this.#window = emptyWindow(nowMs);
     const traffic = this.#meterTraffic((nowMs - startedAtMs) / 1000);
     if (ticks === 0) return;

@@ -80,7 +80,10 @@ export class Match {
         `match.seenBy() needs the world to have a \`history\`. ${advice}`,
       );
     }
-    if (rpc?.meta) return seenAt(rpc.meta.behind);
+    if (rpc?.meta) {
+      this.#surroundings.onRewind?.(rpc.meta.playerSlot, rpc.meta.behind, (rpc as RPC<unknown>).data);
+      return seenAt(rpc.meta.behind);
+    }
     throw new TickworkError(
       "bad-entry",
       "match.seenBy(rpc) needs one of the inputs that `collectTickRPCs` gave.",

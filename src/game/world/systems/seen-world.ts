@@ -81,6 +81,18 @@ export class SeenWorld {
     return fields as SeenFields<Cursor>;
   }
 
+  /** @internal All of it: for each entity its `id`, and its components by name. */
+  toPlain(): object[] {
+    const entities = new Map<number, object>();
+    for (const id of this.#plan.componentIds) {
+      const { name } = this.#memory.layout.components[id].schema;
+      const component = { id } as ComponentClass;
+      for (const entity of this.entities(component))
+        entities.set(entity, { ...entities.get(entity), id: entity, [name]: this.get(entity, component) });
+    }
+    return [...entities.values()];
+  }
+
   /** @internal The entities that have a component now, and were seen otherwise or not at all. */
   changedSince(component: ComponentClass): number[] {
     const id = this.#idOf(component);

@@ -1,4 +1,5 @@
 import { type Frame, nowOf } from "../../../core/simulation/frame.ts";
+import type { RewindListener } from "../../../core/simulation/simulation.ts";
 import type { SeenWorld } from "./seen-world.ts";
 
 /** What a world's running tick knows of the clock, of players' links and of their screens. */
@@ -9,6 +10,7 @@ export class Surroundings {
   readsOnline = false;
   /** Set in a world that has a `history`. */
   seenAt: ((behind: number | undefined) => SeenWorld) | undefined;
+  onRewind: RewindListener | undefined;
   #slots: { readonly of: object; readonly online: ReadonlySet<number | undefined> } | undefined;
 
   get now(): number {

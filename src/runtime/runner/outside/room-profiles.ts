@@ -50,6 +50,12 @@ export class RoomProfiles {
     return this.#room.host.settings.sync === "rollback" ? undefined : this.#name;
   }
 
+  /** By player, the JSON of each profile that it holds. A new player has none yet. */
+  get held(): Map<string, string | undefined> {
+    const holds = [...this.#holds.values()].filter(({ profile }) => profile === this.name);
+    return new Map(holds.map(({ player, json }) => [player, json]));
+  }
+
   /**
    * Takes a player's profile, and calls `seat` with it. With `force` another room that has the player lets it go.
    * If this room has the player by then, `seat` is given nothing.

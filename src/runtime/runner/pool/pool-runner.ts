@@ -117,8 +117,12 @@ export class PoolRunner implements RoomRunner {
     return member.worker.runner.call(roomId, call);
   }
 
-  measure(roomId: string, afterTick: number): Promise<Measurements | undefined> {
-    return this.#ask(roomId, (runner) => runner.measure(roomId, afterTick));
+  async measure(roomId: string, afterTick: number): Promise<Measurements | undefined> {
+    const member = this.pool.homes.get(roomId);
+    const measured = await this.#ask(roomId, (runner) => runner.measure(roomId, afterTick));
+    if (!measured || !member || member.kind === "local") return measured;
+    const { worker, kind, rooms, busy } = member;
+    return { ...measured, worker: { pid: worker.pid, kind, roomCount: rooms.size, busy } };
   }
 
   stop(): void {

@@ -6,6 +6,8 @@ import type { RoomRunner, RunnerOwner } from "../room-runner.ts";
 export interface Worker {
   /** Once it has died, each call that wants an answer is refused. */
   readonly runner: RoomRunner;
+  /** If it is a process. */
+  readonly pid?: number | undefined;
   /** Resolves when it is gone. That is no death. */
   close(): Promise<void>;
 }
