@@ -12,6 +12,7 @@ import type { OwnedRoom } from "../../runtime/rooms/owned-room.ts";
 import { labelOf } from "../../runtime/rooms/room-key.ts";
 import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { createActivityRoutes } from "./activity/routes.ts";
 import type { RoomControls, StateView } from "./api.ts";
 import type { IncidentLog } from "./incident-log.ts";
 import { LinkShaper } from "./link-shaper.ts";
@@ -98,6 +99,7 @@ export class Devtools {
       incidents.clear();
       return context.json(null);
     });
+    api.route("/activity", createActivityRoutes(this.#debugger, pastOf));
     api.get("/controls", (context) => context.json(this.#controlsOf(roomOf(context))));
     const control = <Body>(
       path: string,

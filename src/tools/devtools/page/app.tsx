@@ -1,6 +1,7 @@
 import { type ReactElement, useRef, useState } from "react";
 import type { Overview, RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { IncidentsView } from "../api.ts";
+import { RoomProcess } from "./activity/room-process.tsx";
 import { ChartsPanel } from "./charts-panel.tsx";
 import { Icon } from "./icon.tsx";
 import { IncidentsPanel } from "./incidents-panel.tsx";
@@ -83,6 +84,7 @@ function RoomFacts({ room }: { readonly room: RoomSummary }): ReactElement {
 function Production({ room }: { readonly room: RoomSummary }): ReactElement {
   return (
     <main className="whole scroll">
+      <RoomProcess room={room} />
       <ChartsPanel room={room} measurements={useMeasurements(room)} />
     </main>
   );

@@ -1,6 +1,9 @@
 import { type ReactElement, useState } from "react";
 import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
+import type { ActivityTab } from "../activity/api.ts";
 import type { IncidentEntry } from "../api.ts";
+import { ActivityPanel } from "./activity/activity-panel.tsx";
+import { useActivity } from "./activity/use-activity.ts";
 import { BytesPanel } from "./bytes-panel.tsx";
 import { ChartsPanel } from "./charts-panel.tsx";
 import { IncidentsPanel } from "./incidents-panel.tsx";
@@ -12,7 +15,7 @@ import { useMeasurements } from "./use-measurements.ts";
 import { useTimeTravel } from "./use-time-travel.ts";
 
 const TABS = ["State", "Charts", "Bytes", "Log"] as const;
-export type Tab = (typeof TABS)[number];
+export type Tab = (typeof TABS)[number] | ActivityTab;
 
 export interface WorkbenchProps {
   readonly room: RoomSummary;
@@ -22,9 +25,13 @@ export interface WorkbenchProps {
 }
 
 /** All that is about one room, in development. */
-export function Workbench({ room, incidents, tab, onTab }: WorkbenchProps): ReactElement {
+export function Workbench({ room, incidents, tab: chosenTab, onTab }: WorkbenchProps): ReactElement {
   const travel = useTimeTravel(room);
   const measurements = useMeasurements(room);
+  const activity = useActivity(room, travel, chosenTab);
+  const activityTab = activity.value?.tabs.find((name) => name === chosenTab);
+  // The chosen tab may be one that only another room has.
+  const tab = activityTab ?? TABS.find((name) => name === chosenTab) ?? "State";
   const [focus, setFocus] = useState<Focus>({});
   const entries = incidents.filter(({ game }) => game === room.game);
   const problemCount = entries.filter(({ kind }) => kind !== "verdict").length;
@@ -43,7 +50,7 @@ export function Workbench({ room, incidents, tab, onTab }: WorkbenchProps): Reac
       )}
       <aside className="inspector">
         <div className="bar tabs" role="tablist">
-          {TABS.map((name) => (
+          {[...TABS, ...(activity.value?.tabs ?? [])].map((name) => (
             <button
               type="button"
               role="tab"
@@ -62,6 +69,7 @@ export function Workbench({ room, incidents, tab, onTab }: WorkbenchProps): Reac
           {tab === "Charts" && <ChartsPanel room={room} measurements={measurements} />}
           {tab === "Bytes" && <BytesPanel room={room} travel={travel} />}
           {tab === "Log" && <IncidentsPanel entries={entries} roomId={room.id} onVisit={visit} />}
+          {activityTab && <ActivityPanel room={room} travel={travel} tab={activityTab} activity={activity} />}
         </div>
       </aside>
       <Timeline room={room} travel={travel} entries={entries} />
