@@ -23,7 +23,7 @@ const EXAMPLE = /(?<=\* )@example\b(.*?)(?=\n *\* @[a-z]|\*\/)/gs;
 
 /** Makes a module of an example. Its first line stays the first, so that errors can be traced. */
 function moduleOf(example: string, owner: string | undefined) {
-  const code = example.replace(/^ *\*/gm, "").replace("export default ", "");
+  const code = example.replace(/^ *\*/gm, "").replace(/\bexport (default )?/, "");
   if (/^\s*\w+:/.test(code)) return `({${code}\n}) satisfies Partial<${owner}>;`;
   return `async function example(${/\bthis\b/.test(code) ? "this: This" : ""}) {${code}\n}`;
 }
