@@ -225,7 +225,7 @@ export class Runtime<Way extends Acceptor = NetworkAcceptor> {
       expectWrites: (isUrgent) => this.services.node.expectWrites(isUrgent),
       // The node read the deploys after it claimed the room.
       mayMigrate: async (game, fromCode) => this.services.deploys.isNewerThan(game, fromCode),
-      holdProfile: (key, holder, force) => this.services.profiles.hold(key, holder, force),
+      holdProfile: (...given) => this.services.profiles.hold(...given),
       readLog: (roomId, last) => store.readLog(roomId, last),
       loadBundle: (hash) => store.loadBundle(hash),
       readEntries: (namespace, id) => store.readEntries(namespace, id),

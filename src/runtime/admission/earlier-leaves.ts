@@ -36,13 +36,16 @@ export class EarlierLeaves {
     return isJoin && !isCurrent && rooms.options.hooks?.authenticate !== undefined && this.#isNeeded;
   }
 
-  /** Brings the client's user up to date, or throws a `Refusal` that has the client try again. */
-  async refresh(request: JoinRequest): Promise<void> {
+  /**
+   * Brings the client's user up to date, or throws a `Refusal` that has the client try again. `missingKey` is the one
+   * that it asks for, if no room was found under it.
+   */
+  async refresh(request: JoinRequest, missingKey?: string): Promise<void> {
     if (!this.mayBeStale(request)) return;
     const { id } = request.user;
-    if (await this.#wait(id, request.handshake.signal)) {
+    if (await this.#wait(request, missingKey)) {
       request.user = await request.identify();
-      if (request.user.id !== id) return this.refresh(request);
+      if (request.user.id !== id) return this.refresh(request, missingKey);
     }
     request.isCurrent = true;
   }
@@ -53,7 +56,8 @@ export class EarlierLeaves {
   }
 
   /** Resolves once nothing is left to save, with whether the account has left a room of late. */
-  async #wait(account: string, signal: AbortSignal): Promise<boolean> {
+  async #wait({ rooms, user, handshake }: JoinRequest, missingKey?: string): Promise<boolean> {
+    const account = user.id;
     const { clock, limits, node } = this.#services;
     const untilMs = clock.now() + Math.min(MOST_WAIT_MS, 0.8 * limits.handshakeMs);
     const checks = new Map<string, SeatCheck>();
@@ -61,7 +65,8 @@ export class EarlierLeaves {
       const noted: Seat | Leave = JSON.parse(entry.json);
       if (noted.state !== "seated") return this.#isSaved(account, entry.id, noted);
       let check = checks.get(entry.id) ?? {};
-      if (!check.isPlaying) check = await this.#check(account, entry, check);
+      const wasMissing = noted.game === rooms.name && noted.key === missingKey;
+      if (!check.isPlaying) check = await this.#check(account, entry, check, wasMissing);
       checks.set(entry.id, check);
       return check.isPlaying === true;
     };
@@ -71,7 +76,7 @@ export class EarlierLeaves {
       if (!waiting) return entries.some(({ json }) => JSON.parse(json).state !== "seated");
       if (clock.now() + pollMs >= untilMs) throw this.#notSaved(JSON.parse(waiting.json));
       await sleep(clock, pollMs);
-      signal.throwIfAborted();
+      handshake.signal.throwIfAborted();
     }
   }
 
@@ -85,10 +90,18 @@ export class EarlierLeaves {
   }
 
   /** Asks the seat's room, wherever it is. A seat that has been left is taken down by the room's own commit. */
-  async #check(account: string, entry: StoreEntry, check: SeatCheck): Promise<SeatCheck> {
+  async #check(
+    account: string,
+    entry: StoreEntry,
+    check: SeatCheck,
+    wasMissing: boolean,
+  ): Promise<SeatCheck> {
     const { node, calls } = this.#services;
     const { game, key }: Seat = JSON.parse(entry.json);
     const found = this.#games.get(game)?.rooms.get(key) ?? (await node.store.locate({ game, key }));
+    // Its node has written it back to a store that had lost it. To ask would put out the very player who is returning.
+    if (found?.id === entry.id && wasMissing)
+      throw new Refusal("unavailable", "This room has only just been found.", 0);
     if (found?.id === entry.id && node.games.includes(game))
       return calls.ask({ game, key }, { kind: "seat", account, ...check }, 0).catch(() => ({}));
     // The room was ended without being run, or its game is gone: no leave will come.

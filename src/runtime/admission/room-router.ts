@@ -118,7 +118,7 @@ export class RoomRouter {
     if (!isSeated(request, room)) {
       if (await this.#followLateMove(request, key, room)) return;
       this.#checkOverruns(request);
-      await this.leaves.refresh(request);
+      await this.leaves.refresh(request, room ? undefined : key);
     }
     await askPolicy(request, key, room, reservation);
     // Read again, as the planned room may have come and gone while `admit` ran.

@@ -31,9 +31,14 @@ export async function readProfile(
   { profile, player }: ProfileKey,
 ): Promise<ProfileRecord & { readonly was: string }> {
   const was = (await store.readEntries(`profiles/${profile}`, player)).at(0)?.json ?? "";
+  return { ...recordIn(was), was };
+}
+
+/** With no entry, that of a new player. */
+export function recordIn(entry: string | undefined): ProfileRecord {
   // The data is kept as text, so that only those who use it parse it.
-  const [version = 0, holder, json] = JSON.parse(was || "[]");
-  return { version, holder: holder ?? undefined, json: json ?? undefined, was };
+  const [version = 0, holder, json] = JSON.parse(entry || "[]");
+  return { version, holder: holder ?? undefined, json: json ?? undefined };
 }
 
 export function profileEntry(

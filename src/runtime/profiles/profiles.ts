@@ -32,16 +32,20 @@ export class Profiles {
     this.#services = services;
   }
 
-  /** Makes a profile a room's, or throws a `Refusal`. With `force`, a room that has the player lets it go first. */
-  async hold(key: ProfileKey, holder: Holder, force: Force): Promise<ProfileRecord> {
+  /**
+   * Makes a profile a room's, or throws a `Refusal`. With `force`, a room that has the player lets it go first.
+   * `written` is what the room last wrote of it, which stands if the store has gone back to before that.
+   */
+  async hold(key: ProfileKey, holder: Holder, force: Force, written: ProfileRecord): Promise<ProfileRecord> {
     for (;;) {
-      const stored = await this.#untilFree(key, force, holder.roomId, (other, isPlaying) => {
+      const read = await this.#untilFree(key, force, holder.roomId, (other, isPlaying) => {
         if (isPlaying) return movedAway();
         const why =
           "That room has yet to run the player's leave. If the room is stopped or the leave throws, deploy a fix or end it.";
         this.warnings.record(`A join is waiting for ${labelOf(other)}`, why);
         return new Refusal("unavailable", "This player's last game is still being saved.", 250);
       });
+      const stored = read.version < written.version ? { ...written, was: read.was } : read;
       // The version stays, so that a call which arrives late takes nothing from the room.
       if (stored.holder?.roomId === holder.roomId) return { version: stored.version, json: stored.json };
       const record = await this.#replace(key, stored, { holder, json: stored.json });

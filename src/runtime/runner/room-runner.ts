@@ -169,7 +169,7 @@ export interface RunnerOwner {
   /** Whether the node's code is newer than the room's, so that the room may move to it. */
   mayMigrate(game: string, fromCode: string): Promise<boolean>;
   /** Makes a profile the room's, or throws a `Refusal`. With `force`, a room that has the player lets it go first. */
-  holdProfile(key: ProfileKey, holder: Holder, force: Force): Promise<ProfileRecord>;
+  holdProfile(key: ProfileKey, holder: Holder, force: Force, written: ProfileRecord): Promise<ProfileRecord>;
   readLog(roomId: string, last?: number): Promise<Uint8Array[] | undefined>;
   loadBundle(hash: string): Promise<string | undefined>;
   readEntries(namespace: string, id?: string): Promise<{ readonly id: string; readonly json: string }[]>;

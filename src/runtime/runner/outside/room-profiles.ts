@@ -4,12 +4,18 @@ import {
   type Force,
   type Holder,
   type ProfileKey,
+  type ProfileRecord,
   profileEntry,
   readProfile,
+  recordIn,
 } from "../../profiles/profile-entry.ts";
+import { MAY_FORGET_MS } from "../../store.ts";
 import type { HostedRoom } from "../hosted-room.ts";
 import type { RunnerServices } from "../runner-services.ts";
 import type { RoomRevisions } from "./room-revisions.ts";
+
+/** By then the store can no longer forget a new hold, and a room whose own it had forgotten has written that back. */
+const CHECK_AFTER_MS = 2 * MAY_FORGET_MS;
 
 interface Hold extends ProfileKey {
   readonly version: number;
@@ -18,6 +24,8 @@ interface Hold extends ProfileKey {
   isChanged?: boolean;
   /** A write gives it up. It is forgotten when that is durable, and only then may the room take it again. */
   isReleased?: boolean;
+  /** When to see whether the store still has it. Another room may have taken it after a loss that fenced no write. */
+  checkAtMs?: number;
 }
 
 /** The profiles that one room holds: from before a player's join, until the commit that has its leave. */
@@ -76,8 +84,11 @@ export class RoomProfiles {
     this.#room.keepPlace(player);
     return this.#exclusively(player, async () => {
       try {
-        const { version, json } = await this.#services.owner.holdProfile(key, this.#holder, force);
-        this.#holds.set(idOf(key), { ...key, version, json });
+        const { owner, clock, mayForget } = this.#services;
+        const { version, json } = await owner.holdProfile(key, this.#holder, force, this.#written(key));
+        // The join's commit has the hold again, so that no store keeps the join without it.
+        const doubt = mayForget && { isChanged: true, checkAtMs: clock.now() + CHECK_AFTER_MS };
+        this.#holds.set(idOf(key), { ...key, version, json, ...doubt });
         return seat(json === undefined ? json : JSON.parse(json));
       } finally {
         roster.places.free(player);
@@ -118,10 +129,9 @@ export class RoomProfiles {
     const { name: profile } = this;
     if (profile === undefined) return;
     const { roster } = this.#room.host;
-    const again = new Refusal("unavailable", "This player's profile is being loaded again.", 0);
     const check = async (player: string): Promise<void> => {
       if (restoredToMs !== undefined) await this.#releaseIfTakenAfter({ profile, player }, restoredToMs);
-      if (!(await this.#load({ profile, player }))) roster.moveOut(player, again);
+      await this.#check({ profile, player });
     };
     const players = roster.inbox.presentIds().filter((player) => !this.#busy.has(player));
     await Promise.all(players.map((player) => this.#exclusively(player, () => check(player))));
@@ -140,6 +150,7 @@ export class RoomProfiles {
       } else if (hold.isChanged)
         this.#revisions.add(profileEntry(hold, { version, json, holder: this.#holder }));
       hold.isChanged = false;
+      if (hold.checkAtMs !== undefined && !hold.isReleased) this.#checkIfDue(hold);
     }
   }
 
@@ -159,11 +170,32 @@ export class RoomProfiles {
       await owner.compareAndSet([[{ ...profileEntry(key, { version: version + 1, json }), was }]]);
   }
 
-  /** Says whether the profile is this room's. */
+  #checkIfDue(hold: Hold): void {
+    const nowMs = this.#services.clock.now();
+    const { player, checkAtMs = Infinity } = hold;
+    if (nowMs < checkAtMs || this.#busy.has(player) || this.#room.host.phase !== "running") return;
+    hold.checkAtMs = undefined;
+    this.#exclusively(player, () => this.#check(hold)).catch(() => (hold.checkAtMs = nowMs + CHECK_AFTER_MS));
+  }
+
+  /** Has a player leave whose profile is not this room's. */
+  async #check({ profile, player }: ProfileKey): Promise<void> {
+    if (await this.#load({ profile, player })) return;
+    const again = new Refusal("unavailable", "This player's profile is being loaded again.", 0);
+    this.#room.host.roster.moveOut(player, again);
+  }
+
+  /** What this room last wrote of a profile, if that was recent. */
+  #written(key: ProfileKey): ProfileRecord {
+    return recordIn(this.#revisions.recent(profileEntry(key, { version: 0 })));
+  }
+
+  /** Says whether the profile is this room's. A store that is behind what the room knows is written to, not believed. */
   async #load(key: ProfileKey): Promise<boolean> {
     const { version, holder, json } = await readProfile(this.#services.owner, key);
     const known = this.#holds.get(idOf(key));
-    if (holder?.roomId !== this.#holder.roomId) this.#holds.delete(idOf(key));
+    if (version < (known ?? this.#written(key)).version) this.#room.outside.renew();
+    else if (holder?.roomId !== this.#holder.roomId) this.#holds.delete(idOf(key));
     else if (known?.version !== version) this.#holds.set(idOf(key), { ...key, version, json });
     return this.#holds.has(idOf(key));
   }

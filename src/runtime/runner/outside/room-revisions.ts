@@ -33,9 +33,11 @@ export class RoomRevisions {
     this.#unsaved.set(key, entry);
   }
 
-  /** What it last wrote under a key, if that was recent. */
+  /** What it last wrote under a key, if that was recent or is not yet durable. */
   recent(key: Key): string | undefined {
-    return this.#recent.get(keyOf(key))?.entry.json;
+    const last = this.#recent.get(keyOf(key));
+    const isRecent = last && this.#clock.now() - last.atMs < RECENT_MS;
+    return (isRecent ? last.entry : this.#unsaved.get(keyOf(key)))?.json;
   }
 
   /** All that is not yet durable. */
