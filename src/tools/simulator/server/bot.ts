@@ -146,6 +146,7 @@ export class Bot {
             account: this.options.account,
             roomId: welcome.roomId,
             epoch: welcome.lineage.at(-1)?.[0],
+            tick: welcome.eventsThrough,
           });
         link.send(packet);
       },

@@ -66,6 +66,7 @@ export class Cluster {
       deploys: [],
       processes: [],
       changes: [],
+      takes: [],
       losses: [],
       hookCalls: [],
       requestCalls: [],

@@ -2,7 +2,7 @@
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
 import { MAY_FORGET_MS } from "../../../runtime/store.ts";
 import { MOVED } from "./rules.ts";
-import type { BotTrace, Deploy, Fault, StoreChange, Trace } from "./trace.ts";
+import type { BotTrace, Deploy, Fault, ProfileTake, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
 const WRITE_BACK_MS = MAY_FORGET_MS + 1000;
@@ -123,7 +123,9 @@ export function isBeyondRecovery(trace: Trace, write: StoreChange): boolean {
     change.process === process
       ? change.roomId === roomId && change.parting !== undefined && change.atMs <= forgottenAtMs
       : change.atMs < backAtMs &&
-        (change.roomId === roomId || (change.codes.length > 0 && mayTakeKey(trace, change, forgottenAtMs))),
+        (change.roomId === roomId ||
+          (change.atMs >= forgottenAtMs && isLiveWriteBack(trace, change)) ||
+          (change.codes.length > 0 && mayTakeKey(trace, change, forgottenAtMs))),
   );
 }
 
@@ -133,6 +135,31 @@ export function isAnyBeyondRecovery(trace: Trace): boolean {
     ({ kind, forgottenAtMs }) => kind === "write" && forgottenAtMs !== undefined,
   );
   return forgotten.some((write) => isBeyondRecovery(trace, write));
+}
+
+/**
+ * If the store forgot that one room took a profile, and another took it before that was written back, both began from
+ * the same record. Only the hold with the higher version can stand. These are the others.
+ */
+export function lostHolds(trace: Trace): ProfileTake[] {
+  return trace.takes.flatMap((first, index) =>
+    trace.takes
+      .slice(index + 1)
+      .filter(
+        ({ account, roomId, priorVersion }) =>
+          account === first.account &&
+          roomId !== first.roomId &&
+          priorVersion < first.version &&
+          wasForgotten(trace, first.atMs, first.atMs),
+      )
+      .map((second) => (second.version < first.version ? second : first)),
+  );
+}
+
+/** Whether a change wrote back a room that had not ended. Of two such rooms with one key, only one can stay. */
+function isLiveWriteBack({ changes }: Trace, change: StoreChange): boolean {
+  const earlier = changes.slice(0, changes.indexOf(change)).filter(({ roomId }) => roomId === change.roomId);
+  return change.isReclaim === true && earlier.every(({ parting }) => parting !== "end");
 }
 
 /** A node that knows that the store was emptied leaves the others a lease in which to write their rooms back. */

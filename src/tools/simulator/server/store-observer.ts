@@ -3,10 +3,13 @@ import { RecordCodec } from "../../../core/journal/record.ts";
 import type { Simulation } from "../../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../../game/loaded-game.ts";
 import type { Clock } from "../../../runtime/clock.ts";
-import type { Claimed, Committed, RoomName, RoomWrite, Store } from "../../../runtime/store.ts";
+import { recordIn } from "../../../runtime/profiles/profile-entry.ts";
+import type { Claimed, Committed, EntryWrite, RoomName, RoomWrite, Store } from "../../../runtime/store.ts";
 import type { SampleGame } from "./games.ts";
 import { FIRST_GOLD, type LogEntry } from "./rules.ts";
 import type { StoreChange, Trace } from "./trace.ts";
+
+const PROFILES = "profiles/purse";
 
 /** A journal, run as far as it has been given. */
 interface Replay {
@@ -38,6 +41,9 @@ export class StoreObserver {
     if (method === "commit") {
       for (const write of parameters[1] as RoomWrite[])
         if (!(result as Committed).fenced.includes(write.id)) this.#noteWrite(process, write);
+    } else if (method === "compareAndSet") {
+      for (const [index, list] of (parameters[0] as EntryWrite[][]).entries())
+        if ((result as boolean[])[index]) for (const entry of list) this.#noteTake(entry);
     } else if (method.endsWith("claim") && result && "epoch" in (result as Claimed)) {
       const [{ game, key }, { id, epoch, nextSeq }] = [parameters[0] as RoomName, result as Claimed];
       this.#names.set(id, `${game}/${key}`);
@@ -62,7 +68,7 @@ export class StoreObserver {
   async audit(store: Store): Promise<void> {
     if (!this.#trace.settings.hasProfiles) return;
     let spent = 0;
-    for (const { json } of await store.readEntries("profiles/purse")) {
+    for (const { json } of await store.readEntries(PROFILES)) {
       const [, , saved] = JSON.parse(json);
       spent += saved ? FIRST_GOLD - JSON.parse(saved).gold : 0;
     }
@@ -81,6 +87,14 @@ export class StoreObserver {
       const log = this.#game.readLog(replay.simulation.state);
       this.#trace.rooms.push({ id, name, code: replay.code, tick: replay.nextTick - 1, log, hasEnded });
     }
+  }
+
+  #noteTake({ namespace, id, json, was }: EntryWrite): void {
+    if (namespace !== PROFILES) return;
+    const { version, holder } = recordIn(json);
+    if (!holder) return;
+    const take = { account: Number(id.split(" ")[1]), roomId: holder.roomId, version };
+    this.#trace.takes.push({ ...take, atMs: this.#clock.now(), priorVersion: recordIn(was).version });
   }
 
   #noteWrite(process: number, { id, firstSeq, records, reports = [], parting }: RoomWrite): void {

@@ -82,6 +82,16 @@ export interface StoreChange {
   forgottenAtMs?: number;
 }
 
+/** A room took an account's profile. */
+export interface ProfileTake {
+  readonly atMs: number;
+  readonly account: number;
+  readonly roomId: string;
+  readonly version: number;
+  /** Of the record that it replaced. */
+  readonly priorVersion: number;
+}
+
 /** The store went back to how it stood at `sinceMs`. */
 export interface StoreLoss {
   readonly sinceMs: number;
@@ -156,6 +166,7 @@ export interface Trace {
   readonly deploys: Deploy[];
   readonly processes: ProcessTrace[];
   readonly changes: StoreChange[];
+  readonly takes: ProfileTake[];
   readonly losses: StoreLoss[];
   readonly hookCalls: HookCall[];
   readonly requestCalls: {
@@ -174,8 +185,13 @@ export interface Trace {
     doneAtMs?: number;
   }[];
   readonly bots: BotTrace[];
-  /** Each that was sent, with the epoch of the claim that its room was taken up under. */
-  readonly welcomes: { readonly account: number; readonly roomId?: string; readonly epoch?: number }[];
+  /** Each that was sent, with the epoch of the claim that its room was taken up under, and the tick that its events follow. */
+  readonly welcomes: {
+    readonly account: number;
+    readonly roomId?: string;
+    readonly epoch?: number;
+    readonly tick: number;
+  }[];
   readonly logs: { readonly atMs: number; readonly level: string; readonly text: string }[];
   /** What a listener or a clean stop threw, and why a process could not start on a store that worked. */
   readonly surprises: string[];

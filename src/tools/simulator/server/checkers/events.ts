@@ -104,9 +104,14 @@ export function pagesHearEachEventOnce({ bots, rooms }: Trace): void {
     const taken = bots
       .filter((other) => other.account === account && other.number > number)
       .flatMap((other) => other.heard.map(({ note }) => note));
+    // A store that forgets a move puts the page back in a room whose notes it heard in its earlier stay.
+    const own = bots.filter((other) => other.number === number).flatMap((stay) => stay.heard);
     for (const { tick, value } of room.log.filter(isNote)) {
       const isOwed = tick > Math.max(joinTick, firstTick) && tick <= last.tick && !taken.includes(value);
-      assert.ok(!isOwed || heardAt.has(value), `Bot ${number} never heard note ${value}.`);
+      assert.ok(
+        !isOwed || own.some(({ note }) => note === value),
+        `Bot ${number} never heard note ${value}.`,
+      );
     }
   }
 }

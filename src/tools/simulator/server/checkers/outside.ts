@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isAnyBeyondRecovery } from "../excuses.ts";
+import { isAnyBeyondRecovery, lostHolds } from "../excuses.ts";
 import {
   ARRIVED,
   ASKED,
@@ -98,31 +98,26 @@ export function theSumOfGoldNeverChanges(trace: Trace): void {
     );
   }
   const [spent, floors] = [audits.at(-1)?.spent ?? 0, rooms.flatMap(({ log }) => coinsDroppedIn(log)).length];
-  const isEven = spent <= floors && floors - spent <= coinsOfForgottenHolds(trace);
+  const isEven = spent <= floors && floors - spent <= coinsOfLostHolds(trace);
   assert.ok(
     isEven || isAnyBeyondRecovery(trace) || losses.some(({ sinceMs }) => sinceMs === 0),
     `In the end the profiles had lost ${spent} and the floors had ${floors}.`,
   );
 }
 
-/** The coins of each stay whose join the store forgot, if another room took the profile before that was written back. */
-function coinsOfForgottenHolds({ changes, rooms }: Trace): number {
+/** The coins of each stay whose hold on the profile was lost with the store's data. */
+function coinsOfLostHolds(trace: Trace): number {
   const coins = new Set<LogEntry>();
-  for (const { roomId, entries, forgottenAtMs } of changes) {
-    if (forgottenAtMs === undefined) continue;
-    const later = changes.filter(({ kind, atMs }) => kind === "write" && atMs > forgottenAtMs);
-    const backAtMs = later.find((write) => write.roomId === roomId)?.atMs ?? Infinity;
-    const others = later.flatMap((write) => (write.atMs < backAtMs ? write.entries : []));
-    const log = rooms.find(({ id }) => id === roomId)?.log ?? [];
-    for (const { kind, account, tick } of entries) {
-      if (kind !== JOINED || !others.some((entry) => entry.kind === JOINED && entry.account === account))
-        continue;
-      for (const coin of coinsDroppedIn(
-        log.filter((entry) => entry.account === account && entry.tick >= tick),
-      )) {
-        coins.add(coin);
-        if (LEAVES.includes(coin.kind)) break;
-      }
+  for (const { roomId, account, atMs } of lostHolds(trace)) {
+    const isJoin = (entry: LogEntry): boolean => entry.kind === JOINED && entry.account === account;
+    const earlier = trace.changes.filter((write) => write.roomId === roomId && write.atMs < atMs);
+    const afterTick = earlier.flatMap(({ entries }) => entries).findLast(isJoin)?.tick ?? -1;
+    const log = trace.rooms.find(({ id }) => id === roomId)?.log ?? [];
+    const start = log.findIndex((entry) => isJoin(entry) && entry.tick > afterTick);
+    for (const coin of start < 0 ? [] : coinsDroppedIn(log.slice(start))) {
+      if (coin.account !== account) continue;
+      coins.add(coin);
+      if (LEAVES.includes(coin.kind)) break;
     }
   }
   return coins.size;

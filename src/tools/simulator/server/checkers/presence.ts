@@ -63,7 +63,11 @@ export function leavesHaveReasons({ changes, bots, settings, faults, welcomes }:
         kind === TIMED_OUT &&
         atMs - (claim?.atMs ?? atMs) >= settings.graceMs - SLACK_MS &&
         !welcomes.some(
-          (each) => each.account === account && each.roomId === roomId && each.epoch === claim?.epoch,
+          (each) =>
+            each.account === account &&
+            each.roomId === roomId &&
+            each.epoch === claim?.epoch &&
+            each.tick < tick,
         );
       // The store forgot its move or the room's end, so it is back in a room that its page has left.
       const isUndone =
