@@ -10,7 +10,7 @@ const PLAYERS = ["ann", "bob", "cy"];
 
 /** A game of three in which it is Ann's turn, she holds `hand`, and the five of hearts is on top. */
 function annHolds(...hand: Card[]) {
-  const state = room.init();
+  const state = room.init({ key: "test" });
   const step = (batch: Input<unknown, unknown, Outside>[], tick = 0) =>
     room.tick(state, batch, createCtx({ tick }));
   step([
@@ -21,7 +21,7 @@ function annHolds(...hand: Card[]) {
   state.pile = ["5 of hearts"];
   Object.assign(state.table, { turn: 0, suit: "hearts" });
   const play = (card: unknown, suit?: unknown, from = "ann") =>
-    step([inputs.event(from, { type: "play", card, suit })]);
+    step([inputs.event(from, { type: "play", card, suit, turnNumber: state.table.turnNumber })]);
   return { state, step, play };
 }
 
@@ -53,9 +53,33 @@ it("refuses a card that is not held, a move out of turn, and nonsense", () => {
   expect(state).toEqual(before);
 });
 
+it.each<Card>(["Q of hearts", "2 of hearts"])(
+  "takes one move for a turn, though the %s gives another",
+  (card) => {
+    const { state, step } = annHolds(card, "9 of hearts", "K of clubs");
+    step([inputs.leave("cy")]);
+    const { turnNumber } = state.table;
+    const moves = [{ type: "play", card }, { type: "play", card: "9 of hearts" }, { type: "draw" }];
+    step(moves.map((move) => inputs.event("ann", { ...move, turnNumber })));
+    expect([state.hands[0], state.table.turn]).toEqual([["9 of hearts", "K of clubs"], 0]);
+  },
+);
+
+it("still names the winner when a newcomer has taken the seat", () => {
+  const { state, step, play } = annHolds("9 of hearts");
+  play("9 of hearts");
+  step([inputs.leave("ann")]);
+  step([inputs.join("di")]);
+  expect(room.view(state, "di")).toMatchObject({
+    seat: 0,
+    you: "di",
+    result: { winner: { id: "ann", name: "Guest" }, prize: 2 * HAND_SIZE, isByDefault: false },
+  });
+});
+
 it("is won by playing the last card", () => {
   const state = annHolds("9 of hearts").play("9 of hearts");
-  expect([state.shell.phase, state.table.winner]).toEqual(["gameover", 0]);
+  expect([state.shell.phase, state.result?.winner?.id]).toEqual(["gameover", "ann"]);
 });
 
 it("draws for a player whose time runs out, reshuffling the pile if it must", () => {
@@ -74,5 +98,5 @@ it("deals a latecomer in, passes over a leaver, and ends when one player is left
   step([inputs.join("di"), inputs.leave("ann")]);
   expect([state.hands[3]?.length, state.table.turn]).toEqual([HAND_SIZE, 1]);
   step([inputs.leave("bob"), inputs.leave("cy")]);
-  expect([state.shell.phase, state.table.winner]).toEqual(["gameover", 3]);
+  expect([state.shell.phase, state.result?.winner?.id]).toEqual(["gameover", "di"]);
 });

@@ -1,8 +1,8 @@
 import type { Client } from "tickwork/client";
 import { createMatch, loadGame } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
-import { playAsBot } from "./bot.ts";
 import room from "./room.ts";
+import { chooseMove } from "./rules/bots.ts";
 import { type Card, FULL_DECK } from "./rules/cards.ts";
 import type { View } from "./rules/state.ts";
 
@@ -29,7 +29,6 @@ it.each([1, 2, 3])(
     const { match, clients } = await deal(seed);
     const heard = clients.map((): Card[] => []);
     clients.forEach((client, seat) => {
-      playAsBot(client);
       client.on("state", (view) => heard[seat].push(...cardsIn(view)));
       client.on("event", (event) => heard[seat].push(...cardsIn(event)));
     });
@@ -37,6 +36,8 @@ it.each([1, 2, 3])(
     while (match.state.shell.phase === "playing" && match.tick < 5000) {
       const { hands, deck, pile } = match.state;
       expect([...hands.flat(), ...deck, ...pile].sort()).toEqual(FULL_DECK.toSorted());
+      const mover = clients[match.state.table.turn];
+      mover.sendEvent(chooseMove(mover.state));
       await match.run(1);
       for (const [seat, cards] of allowed.entries()) {
         for (const card of [...(match.state.hands[seat] ?? []), ...match.state.pile]) cards.add(card);

@@ -1,3 +1,4 @@
+import type { Opening } from "tickwork";
 import { initShell, type Shell, type ShellOpts, seatOf } from "tickwork/lifecycle";
 import type { Card, Suit } from "./cards.ts";
 
@@ -6,6 +7,8 @@ export const TICK_RATE = 10;
 export const HAND_SIZE = 6;
 export const MAX_NAME_LENGTH = 14;
 export const TURN_TICKS = 20 * TICK_RATE;
+/** How long a player may be offline and stay in a hand with other people. */
+export const GRACE_MS = 60_000;
 
 // Without `takeover: false`, a stranger could sit down in an abandoned seat and read its hand.
 export const SHELL: ShellOpts = { seats: 4, minPlayers: 2, gameoverTicks: 5 * TICK_RATE, takeover: false };
@@ -14,20 +17,31 @@ export const SHELL: ShellOpts = { seats: 4, minPlayers: 2, gameoverTicks: 5 * TI
 export interface Table {
   /** The suit to follow: that of the top card, or the one named with an eight. */
   suit: Suit;
+  /** The seat whose turn it is. */
   turn: number;
+  /** Goes up with each turn. */
+  turnNumber: number;
   direction: 1 | -1;
   turnEndsAt: number;
   /** The seat that played the top card, or -1 for the dealer. */
   playedBy: number;
-  winner: number | null;
+}
+
+/** How the last hand ended. */
+export interface Result {
+  winner: { id: string; name: string } | null;
   /** The chips that the winner got. */
   prize: number;
+  /** It ended because players left. */
+  isByDefault: boolean;
 }
 
 /** The name comes from the server's `authenticate` and the chips from the profile, so a client can make up neither. */
 export interface Player {
   name: string;
   chips: number;
+  isBot: boolean;
+  isOnline: boolean;
 }
 
 /** What the room exchanges with the server. */
@@ -38,6 +52,9 @@ export interface Outside {
 export interface State {
   shell: Shell;
   table: Table;
+  result: Result | null;
+  /** Quick match made it. */
+  isPublic: boolean;
   /** By id: those who are here, and those whose seat is kept. */
   players: Record<string, Player & { isHere: boolean }>;
   /** By seat; `null` where none has been dealt. */
@@ -52,6 +69,10 @@ export interface State {
 export interface View {
   shell: Shell;
   table: Table;
+  result: Result | null;
+  isPublic: boolean;
+  /** The id of the peer whose view this is. */
+  you: string;
   /** By seat. */
   players: (Player | null)[];
   /** -1 for a watcher. */
@@ -70,25 +91,35 @@ export type Notice =
   | { type: "drew"; cards: Card[] }
   | { type: "refused"; reason: string };
 
-export function emptyTable(): Omit<State, "shell" | "players"> {
+export function emptyTable(): Pick<State, "table" | "hands" | "deck" | "pile"> {
   return {
-    table: { suit: "spades", turn: 0, direction: 1, turnEndsAt: 0, playedBy: -1, winner: null, prize: 0 },
+    table: { suit: "spades", turn: 0, turnNumber: 0, direction: 1, turnEndsAt: 0, playedBy: -1 },
     hands: Array(SHELL.seats).fill(null),
     deck: [],
     pile: [],
   };
 }
 
-export function initialState(): State {
-  return { shell: initShell(SHELL), players: {}, ...emptyTable() };
+export function initialState({ key }: Pick<Opening, "key">): State {
+  const isPublic = key.startsWith("match-");
+  return { shell: initShell(SHELL), result: null, isPublic, players: {}, ...emptyTable() };
+}
+
+/** Quick match asks for a table that is between hands, and has nobody at it who is offline. */
+export function statusOf({ shell, players }: State): { isOpen: boolean } {
+  return { isOpen: shell.phase === "gathering" && Object.values(players).every(({ isOnline }) => isOnline) };
 }
 
 /** Names what may be seen, rather than deleting what may not, so that a new secret is safe by default. */
-export function viewFor({ shell, table, players, hands, deck, pile }: State, peerId: string): View {
+export function viewFor(state: State, peerId: string): View {
+  const { shell, table, result, isPublic, players, hands, deck, pile } = state;
   const seat = seatOf(shell, peerId);
   return {
     shell,
     table,
+    result,
+    isPublic,
+    you: peerId,
     players: shell.seats.map(({ id }) => (id !== null && players[id]) || null),
     seat,
     hand: hands[seat] ?? [],

@@ -1,9 +1,11 @@
 import type { Ctx } from "tickwork";
 import { type Card, FULL_DECK, fits, rankOf, shuffled, suitOf } from "./cards.ts";
 import type { Move } from "./moves.ts";
-import { HAND_SIZE, type Notice, SHELL, type State, TURN_TICKS } from "./state.ts";
+import { endHand } from "./players.ts";
+import { HAND_SIZE, type Notice, type Outside, SHELL, type State, TURN_TICKS } from "./state.ts";
 
 export function startRound(state: State, ctx: Ctx): void {
+  state.result = null;
   state.deck = shuffled(FULL_DECK, ctx.random);
   state.pile = state.deck.splice(-1);
   state.table.suit = suitOf(state.pile[0]);
@@ -22,10 +24,11 @@ export function dealIn(state: State, ctx: Ctx): void {
 }
 
 /** Makes a move, or returns why it may not be made. */
-export function makeMove(state: State, seat: number, move: Move, ctx: Ctx): string | null {
+export function makeMove(state: State, seat: number, move: Move, ctx: Ctx<Outside>): string | null {
   const { table, pile } = state;
   const hand = state.hands[seat];
   if (!hand || seat !== table.turn) return "It is not your turn";
+  if (move.turnNumber !== table.turnNumber) return "That turn is over";
   if (move.type === "draw") {
     takeAndPass(state, 1, ctx);
     return null;
@@ -39,7 +42,7 @@ export function makeMove(state: State, seat: number, move: Move, ctx: Ctx): stri
   table.suit = (rank === "8" && move.suit) || suitOf(card);
   table.playedBy = seat;
   if (hand.length === 0) {
-    table.winner = seat;
+    endHand(state, seat, ctx);
     return null;
   }
   if (rank === "A") table.direction = table.direction === 1 ? -1 : 1;
@@ -55,9 +58,7 @@ export function makeMove(state: State, seat: number, move: Move, ctx: Ctx): stri
 /** Keeps the game going when a player dawdles or has left. */
 export function keepTime(state: State, ctx: Ctx): void {
   const { shell, table } = state;
-  const present = shell.seats.flatMap(({ abandoned }, seat) => (state.hands[seat] && !abandoned ? seat : []));
-  if (present.length < 2) table.winner = present[0] ?? -1;
-  else if (shell.seats[table.turn].abandoned) passTurn(state, ctx);
+  if (shell.seats[table.turn].abandoned) passTurn(state, ctx);
   else if (ctx.tick >= table.turnEndsAt) takeAndPass(state, 1, ctx);
 }
 
@@ -84,5 +85,6 @@ function passTurn({ shell, table, hands }: State, ctx: Ctx): void {
     table.turn = (table.turn + table.direction + SHELL.seats) % SHELL.seats;
     if (hands[table.turn] && !shell.seats[table.turn].abandoned) break;
   }
+  table.turnNumber++;
   table.turnEndsAt = ctx.tick + TURN_TICKS;
 }

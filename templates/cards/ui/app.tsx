@@ -1,21 +1,24 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
+import { explainProblem } from "tickwork/input";
 import { useRoom } from "tickwork/react";
-import { playAsBot } from "../bot.ts";
 import type { View } from "../rules/state.ts";
 import { Centre } from "./centre.tsx";
-import { addressOf, chipsText, newBot, player, WANTS_TABLE } from "./connection.ts";
+import { addressOf, player, WANTS_TABLE } from "./connection.ts";
+import { Footer } from "./footer.tsx";
 import { Hand } from "./hand.tsx";
 import { Lobby } from "./lobby.tsx";
 import { Menu } from "./menu.tsx";
 import { News } from "./news.tsx";
 import { Opponents } from "./opponents.tsx";
+import { useSingleTaps } from "./single-taps.ts";
+import { Verdict } from "./verdict.tsx";
 
-const BOT_NAMES = ["Fox", "Owl", "Hare"];
 /** Refusals in the game's own words. */
-const PROBLEMS: Record<string, string> = {
+const messages = {
   "no-such-room": "No table has that code.",
   "room-full": "That table is full.",
   "too-many-guesses": "Too many wrong codes. Wait a minute.",
+  ended: "That table has closed.",
   moved: "You sat down at another table.",
   replaced: "You sat down at this table in another tab.",
 };
@@ -27,53 +30,38 @@ export function App(): ReactNode {
 function Connected(): ReactNode {
   // With a selector, even this one, an update that changes nothing renders nothing.
   const { state: view, client, status, error } = useRoom(player, (whole) => whole);
-  if (status === "closed") return <Menu problem={PROBLEMS[error?.code ?? ""] ?? error?.message} />;
+  const dropSecondTap = useSingleTaps();
+  const problem = error && explainProblem(error, { messages }).message;
+  if (status === "closed" && problem) return <Menu problem={problem} />;
+  const notices: Partial<Record<typeof status, string>> = {
+    connecting: "Connecting…",
+    reconnecting: "You are offline. Reconnecting…",
+    closed: "Leaving…",
+  };
   return (
-    <main data-phase={view?.shell.phase}>
+    <main data-phase={view?.shell.phase} onClickCapture={dropSecondTap}>
       {view && client && <Table view={view} room={client.room} />}
-      {status !== "connected" && <p role="alert">{error?.message ?? `${status}…`}</p>}
+      {status !== "connected" && <p role="alert">{notices[status] ?? problem}</p>}
+      <Footer view={view} />
     </main>
   );
 }
 
 function Table({ view, room }: { view: View; room: string }): ReactNode {
-  // Remembered, so that the bots come back after a reload.
-  const botsKey = `crazy-eights bots ${room}`;
-  const [bots, setBots] = useState(() => Number(sessionStorage.getItem(botsKey)));
-  useEffect(() => sessionStorage.setItem(botsKey, String(bots)), [botsKey, bots]);
   // The address becomes an invitation.
   useEffect(() => history.replaceState(null, "", addressOf(room)), [room]);
-  const me = view.players[view.seat];
-
   return (
     <>
       <Opponents view={view} />
       {view.shell.phase === "gathering" ? (
-        <Lobby view={view} room={room} bots={bots} setBots={setBots} />
+        <Lobby view={view} room={room} />
       ) : (
         <>
           <Centre view={view} />
           <News view={view} />
-          <Hand view={view} />
+          {view.result ? <Verdict result={view.result} you={view.you} /> : <Hand view={view} />}
         </>
       )}
-      <footer className="account">
-        <span>{me && `${me.name} · ${chipsText(me.chips)}`}</span>
-        <a href="./" onClick={() => player.getSnapshot().client?.leave()}>
-          Leave
-        </a>
-      </footer>
-      {BOT_NAMES.slice(0, bots).map((name) => (
-        <Bot key={name} name={name} room={room} />
-      ))}
     </>
   );
-}
-
-/** Another player in this page, for as long as it is mounted. */
-function Bot({ name, room }: { name: string; room: string }): ReactNode {
-  const [handle] = useState(() => newBot(name, room));
-  const { client } = useRoom(handle, () => null);
-  useEffect(() => client && playAsBot(client), [client]);
-  return null;
 }

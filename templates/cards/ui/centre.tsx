@@ -14,7 +14,7 @@ export function Centre({ view: { shell, table, seat, pile, deckSize } }: { view:
         className="deck"
         aria-label="Draw"
         disabled={!myTurn}
-        onClick={() => send({ type: "draw" })}
+        onClick={() => send({ type: "draw", turnNumber: table.turnNumber })}
       >
         <span className="card back" />
         <small>{myTurn ? "Draw" : `${deckSize} left`}</small>

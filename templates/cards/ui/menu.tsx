@@ -1,52 +1,65 @@
 import { type ReactNode, useState } from "react";
 import { MAX_NAME_LENGTH } from "../rules/state.ts";
-import { NAME, saveName } from "./account.ts";
+import { IS_STRANGER, suggestName } from "./account.ts";
 import { TYPED_CODE } from "./connection.ts";
 import { Title } from "./title.tsx";
 
-const ANIMALS = ["Otter", "Lynx", "Heron", "Badger", "Wren", "Stoat"];
-
-function anyName(): string {
-  return `${ANIMALS[Math.floor(Math.random() * ANIMALS.length)]} ${Math.floor(Math.random() * 90) + 10}`;
-}
-
 /** Asks for a name and a table. `problem` is why the last try failed. */
 export function Menu({ problem }: { problem?: string }): ReactNode {
-  const [name, setName] = useState(() => NAME ?? anyName());
-  const submit = (): void => saveName(name.trim() || anyName());
+  const [name, setName] = useState(suggestName);
+  // A friend's link leads to that table alone.
+  const isInvited = TYPED_CODE !== "" && !problem;
+  const account = (
+    <>
+      <input type="hidden" name="name" value={name} />
+      {IS_STRANGER && <input type="hidden" name="stranger" />}
+    </>
+  );
   return (
     <main data-phase="menu">
       <section className="lobby menu">
         <Title />
-        {problem && <p role="alert">{problem}</p>}
-        <label>
-          Your name
-          <input value={name} maxLength={MAX_NAME_LENGTH} onChange={({ target }) => setName(target.value)} />
-        </label>
-        {/* A friend's link leads to that table alone. */}
-        {(!TYPED_CODE || problem) && (
-          <form className="actions" onSubmit={submit}>
-            <button type="submit" name="find" value="quick">
-              Quick match
-            </button>
-            <button type="submit" name="find" value="private">
-              Private table
-            </button>
-          </form>
-        )}
-        <form className="join" onSubmit={submit}>
+        <div className="choices">
+          {problem && <p role="alert">{problem}</p>}
           <label>
-            A friend’s code
+            Your name, which keeps your chips
             <input
-              name="room"
-              required
-              autoCapitalize="characters"
-              autoComplete="off"
-              defaultValue={TYPED_CODE}
+              // Enter presses the first button of this form.
+              form={isInvited ? "join" : "find"}
+              value={name}
+              maxLength={MAX_NAME_LENGTH}
+              enterKeyHint="go"
+              onChange={({ target }) => setName(target.value)}
             />
           </label>
-          <button type="submit">Join</button>
-        </form>
+          {!isInvited && (
+            <form id="find" className="actions">
+              {account}
+              <button type="submit" className="primary" name="find" value="quick">
+                Quick match
+              </button>
+              <button type="submit" name="find" value="private">
+                Private table
+              </button>
+            </form>
+          )}
+          <form id="join" className="actions">
+            {account}
+            <label>
+              A friend’s code
+              <input
+                name="room"
+                required
+                autoCapitalize="characters"
+                autoComplete="off"
+                defaultValue={TYPED_CODE}
+              />
+            </label>
+            <button type="submit" className={isInvited ? "primary" : undefined}>
+              Join
+            </button>
+          </form>
+        </div>
       </section>
     </main>
   );

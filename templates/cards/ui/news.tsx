@@ -1,14 +1,24 @@
 import { type ReactNode, useState } from "react";
 import { useRoomEvent } from "tickwork/react";
-import type { Notice, View } from "../rules/state.ts";
+import { GRACE_MS, type Notice, type View } from "../rules/state.ts";
 import { nameOf, player } from "./connection.ts";
 
 /** The latest thing that the cards alone do not show. */
 export function News({ view }: { view: View }): ReactNode {
   const [news, setNews] = useState({ tick: 0, text: "" });
   useRoomEvent<Notice>(player, (notice, { tick }) => setNews({ tick, text: describe(notice, view) }));
+  const offline = view.players.find(
+    (player, seat) => player?.isOnline === false && !view.shell.seats[seat].abandoned,
+  );
+  if (offline && !view.result) {
+    return (
+      <p className="news" role="status">
+        {offline.name} is offline. Their seat is kept for {GRACE_MS / 1000} s.
+      </p>
+    );
+  }
   return (
-    <p key={news.tick} className="news" role="status">
+    <p key={news.tick} className="news fading" role="status">
       {news.text}
     </p>
   );

@@ -4,7 +4,7 @@ import { chipsText, nameOf } from "./connection.ts";
 
 /** The other seats, from this player's left to their right. */
 export function Opponents({ view }: { view: View }): ReactNode {
-  const { shell, table, players, handSizes } = view;
+  const { shell, table, result, players, handSizes } = view;
   const order = shell.seats
     .map((_, step) => (view.seat + 1 + step) % SHELL.seats)
     .filter((seat) => seat !== view.seat);
@@ -12,12 +12,14 @@ export function Opponents({ view }: { view: View }): ReactNode {
     <ul className="opponents">
       {order.map((seat) => {
         const { id, ready, abandoned } = shell.seats[seat];
+        const player = players[seat];
         const size = handSizes[seat];
         const notes = {
           gathering: ready ? "Ready" : "Not ready",
-          playing: size === 1 ? "Last card!" : `${size} cards`,
-          gameover: table.winner === seat ? "Winner" : "Good game",
+          playing: ["Watching", "Last card!"][size] ?? `${size} cards`,
+          gameover: result?.winner?.id === id ? "Winner" : "Good game",
         };
+        const absence = abandoned ? "Left" : player?.isOnline === false && "Offline";
         return (
           <li
             key={seat}
@@ -31,8 +33,8 @@ export function Opponents({ view }: { view: View }): ReactNode {
             </span>
             <span className="nameplate">
               <b>{id === null ? "Open seat" : nameOf(seat, view)}</b>
-              <small>{id === null ? "Waiting…" : abandoned ? "Left" : notes[shell.phase]}</small>
-              {players[seat] && <small>{chipsText(players[seat].chips)}</small>}
+              <small>{id === null ? "Waiting…" : absence || notes[shell.phase]}</small>
+              {player && !player.isBot && <small>{chipsText(player.chips)}</small>}
             </span>
           </li>
         );

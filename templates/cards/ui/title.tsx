@@ -6,7 +6,7 @@ const SHOWCASE = ["2 of clubs", "Q of diamonds", "8 of spades", "A of hearts"] a
 
 export function Title(): ReactNode {
   return (
-    <>
+    <header>
       <div className="fan showcase">
         {SHOWCASE.map((card, place) => (
           <div key={card} style={fanned(place, SHOWCASE.length)}>
@@ -16,6 +16,6 @@ export function Title(): ReactNode {
       </div>
       <h1>Crazy Eights</h1>
       <p>Match the suit or the rank, or draw. The first to empty their hand wins.</p>
-    </>
+    </header>
   );
 }
