@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { chromiumPath, launchChromium } from "./browser.ts";
+import { chromiumPath, launchChromium, NO_STORAGE, thumbsOn } from "./browser.ts";
 import { runCli, startCli } from "./serve.ts";
 import { copyTemplate, DESKTOP, linkPackages, PATIENCE, PHONE } from "./template.ts";
 
@@ -219,6 +219,72 @@ describe.skipIf(!chromiumPath)("chess in Chromium", { timeout: 240_000 }, () => 
     await press(black, "Resign");
     await press(black, "Yes, resign");
     await says(white, "You win by resignation");
+  });
+
+  it("is played on small phones that block storage, whatever a second finger does", async () => {
+    const page = await visit("Jo", server.url, PHONE);
+    await page.addInitScript(NO_STORAGE);
+    await page.reload();
+    async function expectToFit(scene: string) {
+      for (const [width, height] of [
+        [802, 293],
+        [750, 342],
+        [844, 390],
+        [390, 844],
+      ]) {
+        await page.setViewportSize({ width, height });
+        await screenshot(page, `${scene}-${width}x${height}`);
+        const strays = await page.locator(":is(.new-game, .invitation, aside) button").evaluateAll(
+          (buttons, height) =>
+            buttons.flatMap((button) => {
+              const { right, bottom } = button.getBoundingClientRect();
+              const panel = button.closest("form, section, aside")!.getBoundingClientRect();
+              return right > panel.right || bottom > Math.min(panel.bottom, height) ? button.textContent : [];
+            }),
+          height,
+        );
+        expect(strays, `${scene} at ${width}x${height}`).toEqual([]);
+      }
+    }
+    await page.getByText("This browser blocks storage").waitFor();
+    await expectToFit("lobby");
+    await press(page, "Invite a friend");
+    await page.getByLabel("Link to this game").waitFor();
+    await expectToFit("waiting");
+    await press(page, "Play the computer");
+    await says(page, "Your turn");
+    await expectToFit("playing");
+
+    const [from, to] = (await movesOn(page)).length === 0 ? ["e2", "e4"] : ["e7", "e5"];
+    const [start, end, aside] = await Promise.all(
+      [from, to, `d${from[1]}`].map(async (name) => {
+        const { x, y, width } = (await square(page, name).boundingBox())!;
+        return [x + width / 2, y + width / 2];
+      }),
+    );
+    const touch = await thumbsOn(page);
+    await touch("touchStart", [0, ...start]);
+    await touch("touchStart", [0, ...start], [1, ...aside]);
+    await touch("touchEnd", [1, ...aside]);
+    await touch("touchMove", [0, ...end]);
+    await touch("touchEnd", [0, ...end]);
+    await expect.poll(() => movesOn(page), PATIENCE).toContain(to);
+  });
+
+  it("offers a way on when the server cannot be reached", async () => {
+    const page = await visit("Kit");
+    let isDown = true;
+    await page.addInitScript("delete globalThis.WebTransport");
+    await page.routeWebSocket(/./, (socket) => (isDown ? socket.close() : void socket.connectToServer()));
+    await page.reload();
+    await page.getByRole("alert").filter({ hasText: "cannot be reached" }).waitFor();
+    await screenshot(page, "lobby-unreachable");
+    await press(page, "Invite a friend");
+    await says(page, "cannot be reached");
+    await screenshot(page, "unreachable");
+    isDown = false;
+    await press(page, "Try again");
+    await page.getByLabel("Link to this game").waitFor();
   });
 
   it("gives a lone visitor an opponent under dev, and keeps its seat through a reload", async () => {

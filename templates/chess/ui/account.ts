@@ -1,6 +1,9 @@
+import { openStorage } from "tickwork/input";
+
 const NAME_KEY = "flagfall name";
 const MOODS = ["Bold", "Calm", "Keen", "Quiet", "Sly", "Swift"];
 const PIECES = ["Pawn", "Knight", "Bishop", "Rook"];
+const [tab, browser] = [openStorage("session"), openStorage("local")];
 
 /** Added to a link, it opens the page as somebody new, so that one browser can play both sides. */
 export const AS_STRANGER = "?stranger";
@@ -8,23 +11,24 @@ export const AS_STRANGER = "?stranger";
 const isStranger = location.search === AS_STRANGER;
 
 /** Who this tab is: whoever it was before, or else whoever this browser last chose to be. */
-export const NAME =
-  (isStranger ? null : (sessionStorage.getItem(NAME_KEY) ?? localStorage.getItem(NAME_KEY))) ?? randomName();
-if (isStranger || localStorage.getItem(NAME_KEY) !== null) sessionStorage.setItem(NAME_KEY, NAME);
+export const NAME = (isStranger ? undefined : (tab.get(NAME_KEY) ?? browser.get(NAME_KEY))) ?? randomName();
+if (isStranger || browser.get(NAME_KEY) !== undefined) tab.set(NAME_KEY, NAME);
 else saveName(NAME);
 
+/** Storage is blocked, so the next page will not find this name. */
+export const IS_FORGETFUL = openStorage("session").get(NAME_KEY) === undefined;
 export const INBOX = keyFor("inbox");
 export const TOKEN = `${keyFor("account")} ${INBOX} ${NAME}`;
 
 export function saveName(name: string): void {
-  for (const storage of [sessionStorage, localStorage]) storage.setItem(NAME_KEY, name);
+  for (const storage of [tab, browser]) storage.set(NAME_KEY, name);
 }
 
 /** The browser keeps secret keys for each name, so a name keeps its games and its rating. */
 function keyFor(purpose: string): string {
   const place = `flagfall ${purpose} ${NAME}`;
-  const key = localStorage.getItem(place) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  localStorage.setItem(place, key);
+  const key = browser.get(place) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  browser.set(place, key);
   return key;
 }
 

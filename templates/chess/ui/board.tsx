@@ -34,7 +34,7 @@ export function Board({ fen, lastMove, side, onMove }: Props): ReactNode {
   // A choice holds only for the position in which it was made.
   const [choice, setChoice] = useState<{ fen: string; from: Square; to?: Square }>();
   const [focus, setFocus] = useState<Square>(side === "w" ? "e2" : "e7");
-  const [drag, setDrag] = useState<{ x: number; y: number; wasChosen: boolean }>();
+  const [drag, setDrag] = useState<{ pointerId: number; x: number; y: number; wasChosen: boolean }>();
   const [droppedFen, setDroppedFen] = useState<string>();
   const chosen = onMove && choice?.fen === fen ? choice : undefined;
   const options = legal.filter(({ from }) => from === chosen?.from);
@@ -71,13 +71,14 @@ export function Board({ fen, lastMove, side, onMove }: Props): ReactNode {
 
   function pickUp(event: PointerEvent): void {
     const { x, y, square } = placeOf(event);
-    if (event.button !== 0 || !square || !press(square)) return;
+    // A second finger neither takes the piece nor drops it.
+    if (drag || event.button !== 0 || !square || !press(square)) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    setDrag({ x, y, wasChosen: chosen?.from === square });
+    setDrag({ pointerId: event.pointerId, x, y, wasChosen: chosen?.from === square });
   }
 
   function putDown(event: PointerEvent): void {
-    if (!drag) return;
+    if (drag?.pointerId !== event.pointerId) return;
     const { square } = placeOf(event);
     setDrag(undefined);
     if (moveTo(square)) setDroppedFen(fen);
@@ -87,7 +88,8 @@ export function Board({ fen, lastMove, side, onMove }: Props): ReactNode {
   function steer(event: KeyboardEvent<HTMLElement>, index: number): void {
     if (event.key === "Escape") setChoice(undefined);
     const [across, down] = ARROWS[event.key] ?? [];
-    if (across === undefined) return;
+    // With these held, an arrow is the browser's: Alt+Left goes back.
+    if (across === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const next = squareAt((index % 8) + across, Math.floor(index / 8) + down);
     event.currentTarget.parentElement?.querySelector<HTMLElement>(`[data-square="${next}"]`)?.focus();
@@ -112,9 +114,11 @@ export function Board({ fen, lastMove, side, onMove }: Props): ReactNode {
         aria-label="Board"
         data-movable={onMove !== undefined}
         onPointerDown={pickUp}
-        onPointerMove={(event) => drag && setDrag({ ...drag, ...placeOf(event) })}
+        onPointerMove={(event) =>
+          drag?.pointerId === event.pointerId && setDrag({ ...drag, ...placeOf(event) })
+        }
         onPointerUp={putDown}
-        onPointerCancel={() => setDrag(undefined)}
+        onLostPointerCapture={({ pointerId }) => drag?.pointerId === pointerId && setDrag(undefined)}
       >
         {squares.map((square, index) => {
           const piece = chess.get(square);

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
 import type { ConnectOptions } from "tickwork/client";
+import { explainProblem } from "tickwork/input";
 import { useRoom } from "tickwork/react";
 import type room from "../room.ts";
 import { MOST_OPEN_GAMES } from "../rules/record.ts";
@@ -11,7 +12,7 @@ import { Table } from "./table.tsx";
 /** Whoever cannot have a seat watches. */
 const NO_SEAT = ["room-locked", "room-full", "kicked", "not-admitted"];
 /** Refusals in the game's own words. */
-const PROBLEMS: Record<string, string> = {
+const messages = {
   "no-such-room": "There is no such game. It was cancelled, or the link is mistyped.",
   ended: "This game was cancelled.",
   replaced: "You opened this game in another tab.",
@@ -60,15 +61,20 @@ export function Game({ gameKey }: { gameKey: string }): ReactNode {
         serverNow={client.serverNow}
       />
     );
-  const problem = status === "closed" && !mustWatch && (PROBLEMS[error?.code ?? ""] ?? error?.message);
+  const problem = status === "closed" && !mustWatch ? explainProblem(error, { messages }).message : undefined;
   return (
     <main className="notice" data-phase={problem ? "closed" : undefined}>
       <Brand />
       <p role="status">{problem || "Connecting…"}</p>
       {problem && (
-        <a className="button primary" href={LOBBY}>
-          To the lobby
-        </a>
+        <footer>
+          <a className="button primary" href={LOBBY}>
+            To the lobby
+          </a>
+          <button type="button" onClick={() => location.reload()}>
+            Try again
+          </button>
+        </footer>
       )}
     </main>
   );

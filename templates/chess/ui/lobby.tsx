@@ -3,7 +3,7 @@ import { type ListedRoomOf, watchRooms } from "tickwork/client";
 import type room from "../room.ts";
 import { CLOCKS } from "../rules/clocks.ts";
 import { MAX_NAME_LENGTH } from "../rules/state.ts";
-import { NAME, saveName, TOKEN } from "./account.ts";
+import { IS_FORGETFUL, NAME, saveName, TOKEN } from "./account.ts";
 import { Diagram } from "./board.tsx";
 import { Brand } from "./brand.tsx";
 import { linkTo } from "./links.ts";
@@ -30,7 +30,7 @@ function useGames(phase: string, limit: number): readonly Listed[] | undefined {
 }
 
 export function Lobby(): ReactNode {
-  const record = useRecord();
+  const { record, problem } = useRecord();
   const [waiting, playing] = [useGames("waiting", 20), useGames("playing", 6)];
   const challenges = waiting?.filter(({ key }) => !record?.games.some((game) => game.key === key));
 
@@ -57,7 +57,7 @@ export function Lobby(): ReactNode {
           <output aria-label="Your rating">{record?.rating}</output>
         </form>
       </header>
-      <NewGame />
+      <NewGame problem={problem} />
       <section className="challenges">
         <h2>Open challenges</h2>
         {challenges?.length === 0 && (
@@ -90,7 +90,7 @@ export function Lobby(): ReactNode {
   );
 }
 
-function NewGame(): ReactNode {
+function NewGame({ problem }: { problem: string | undefined }): ReactNode {
   return (
     <form className="new-game" action={linkTo("new")}>
       <h1>Chess, in minutes or in days</h1>
@@ -110,6 +110,19 @@ function NewGame(): ReactNode {
           Invite a friend
         </button>
       </div>
+      {IS_FORGETFUL && (
+        <p>
+          This browser blocks storage, so your name and your seat last only until you reload or leave a page.
+        </p>
+      )}
+      {problem && (
+        <p role="alert">
+          {problem}{" "}
+          <button type="button" onClick={() => location.reload()}>
+            Try again
+          </button>
+        </p>
+      )}
     </form>
   );
 }

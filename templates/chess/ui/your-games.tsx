@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { explainProblem } from "tickwork/input";
 import { createRoomHandle, useRoom } from "tickwork/react";
 import type inbox from "../inbox.ts";
 import { CLOCKS } from "../rules/clocks.ts";
@@ -26,9 +27,14 @@ const ownInbox = createRoomHandle<typeof inbox>(undefined, {
   onOutdated: () => location.reload(),
 });
 
-/** The player's rating and games, as they change. */
-export function useRecord(): PlayerRecord | undefined {
-  return useRoom(ownInbox, ({ record }) => record).state ?? undefined;
+/** The player's rating and games, as they change, and why if they no longer do. */
+export function useRecord(): { record: PlayerRecord | undefined; problem: string | undefined } {
+  const { state, status, error } = useRoom(ownInbox, ({ record }) => record);
+  const messages = {
+    replaced: "The lobby is open in another tab, so your games are not kept up to date here.",
+  };
+  const problem = status === "closed" ? explainProblem(error, { messages }).message : undefined;
+  return { record: state ?? undefined, problem };
 }
 
 export function YourGames({ record }: { record: PlayerRecord | undefined }): ReactNode {
