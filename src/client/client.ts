@@ -92,7 +92,10 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
   readonly state: State;
   readonly confirmed: Confirmed<State>;
   readonly stats: ClientStats;
-  /** The time, in milliseconds, on the clock that this client runs by. */
+  /**
+   * The time, in milliseconds, on the clock that this client runs by.
+   * @example view.update(client.now());
+   */
   now(): number;
   /**
    * The server's wall clock, which `ctx.now` follows, however wrong the device's is. Until the client has connected it
@@ -100,11 +103,20 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
    * @example const secondsLeft = Math.ceil((client.state.fallsAtMs - client.serverNow()) / 1000);
    */
   serverNow(): number;
-  /** The held lane: the room sees `cmd` every tick until it is replaced. */
+  /**
+   * Sets the held input: the room sees `cmd` every tick until it is replaced.
+   * @example client.send({ dx: 1, dy: 0 });
+   */
   send(cmd: Cmd): void;
-  /** The reliable lane: the room sees `event` exactly once, in order. */
+  /**
+   * Sends an event: the room sees it exactly once, in order.
+   * @example client.sendEvent({ type: "play", card: 12 });
+   */
   sendEvent(event: Action): void;
-  /** A held input stays until it is replaced; any other arrives exactly once. */
+  /**
+   * A held input stays until it is replaced; any other arrives exactly once.
+   * @example client.addRPC("Move", { x: 1, y: 0 });
+   */
   readonly addRPC: AddRPC;
   /**
    * Has a spectator see what a player sees, given its id or a world's slot; with nobody, what all spectators see. Resolves
@@ -112,13 +124,25 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
    * @example if (!(await client.follow(playerId))) showNotice("You cannot watch that player.");
    */
   follow(player?: string | number): Promise<boolean>;
-  /** Calls `drain` once a tick, to read the controls. `tick` is the one that the inputs are meant for. */
+  /**
+   * Calls `drain` once a tick, to read the controls. `tick` is the one that the inputs are meant for.
+   * @example const stop = client.drainInputs((_tick, addRPC) => addRPC("Move", { x: stick.x, y: stick.y }));
+   */
   drainInputs(drain: (tick: number, addRPC: AddRPC) => void): Unsubscribe;
-  /** A world's signal, by its class or its name. */
+  /**
+   * A world's signal, by its class or its name.
+   * @example client.signal<{ points: number }>("Scored").Verified.subscribe(({ data }) => showNotice(`+${data.points}`));
+   */
   signal<Data = unknown>(signal: (new () => Signal<Data>) | string): SignalStages<Data>;
-  /** Fires after each update, with `state` and `tick`. */
+  /**
+   * Fires after each update, with `state` and `tick`.
+   * @example const unsubscribe = client.on("state", (state) => console.log(state.ships.length));
+   */
   on(name: "state", listener: (state: State, tick: number) => void): Unsubscribe;
-  /** Fires once for each event that the game emits; when confirmed, unless `phase` says otherwise. */
+  /**
+   * Fires once for each event that the game emits; when confirmed, unless `phase` says otherwise.
+   * @example client.on<{ text: string }>("event", ({ text }) => showNotice(text));
+   */
   on<Event = unknown>(
     name: "event",
     listener: (event: Event, info: EventInfo) => void,
@@ -127,21 +151,30 @@ export interface Client<State = unknown, Cmd = unknown, Action = unknown, Result
   /**
    * Fires once for each of this client's events that did not reach the game: it made a tick fail, or the server
    * refused it. A world's is `[input's name, fields]`.
+   * @example client.on("rejected", () => showNotice("That move was not accepted."));
    */
   on(name: "rejected", listener: (event: Action) => void): Unsubscribe;
+  /** @example client.on("status", (status, error) => showNotice(error?.message ?? status)); */
   on(name: "status", listener: (status: Status, error: TickworkError | undefined) => void): Unsubscribe;
-  /** Fires when this client's state was found to differ from the server's, and has been healed. */
+  /**
+   * Fires when this client's state was found to differ from the server's, and has been healed.
+   * @example client.on("desync", (report) => console.warn(report));
+   */
   on(name: "desync", listener: (report: string) => void): Unsubscribe;
   /**
    * Fires when the game has moved this player to another room, before that room's first `"state"`.
    * @example client.on("room", (key) => history.replaceState(null, "", `?room=${key}`));
    */
   on(name: "room", listener: (key: string, game: string) => void): Unsubscribe;
-  /** Fires about once a second while the client is in a queue. */
+  /**
+   * Fires about once a second while the client is in a queue.
+   * @example client.on("waiting", ({ missing }) => showNotice(`Waiting for ${missing} more`));
+   */
   on(name: "waiting", listener: (waiting: Waiting) => void): Unsubscribe;
   /**
    * Says goodbye: the game sees `"left"` at once, after any events already sent. It resolves when the server has
    * made that durable, or cannot be reached. It never rejects.
+   * @example quit.onclick = () => client.leave();
    */
   leave(): Promise<void>;
 }

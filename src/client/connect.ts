@@ -53,6 +53,7 @@ export function connect<Game = unknown, Cmd = CmdOf<Game>>(
 /**
  * Joins a room, and resolves once there is state to show. Rejects with a `TickworkError` if refused.
  * `url` is the server's address, `http` or `ws`; in a page it defaults to the page's own.
+ * @example const client = await connect<typeof room>("https://game.example.com", { room: "friday" });
  */
 export function connect<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
@@ -67,7 +68,12 @@ export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url: string | URL | undefined,
   options: OptionsWithClasses,
 ): Client<ViewOf<Game>, Cmd, ActionOf<Game>, ResultOf<Game>>;
-/** `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted. */
+/**
+ * `connect` without the wait: `status` is `"connecting"` and `state` is `undefined` until it is admitted.
+ * @example
+ * const client = createClient<typeof room>(url);
+ * client.on("status", (status) => showNotice(status));
+ */
 export function createClient<Game = unknown, Cmd = CmdOf<Game>>(
   url?: string | URL,
   options?: ConnectOptions,

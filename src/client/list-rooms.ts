@@ -18,6 +18,7 @@ export type ListedRoomOf<Game> = Game extends { tick: unknown } | { runner: unkn
 /**
  * A game's listed rooms on all nodes: the open ones first, and among them the fullest. Join one with
  * `connect(url, { room: key, create: false })`. Rejects with a `TickworkError`.
+ * @example draw(await listRooms(url, { open: true, limit: 20 }));
  */
 export async function listRooms<Game = unknown>(
   url?: string | URL,

@@ -9,9 +9,9 @@ export interface LoadedGame<State = unknown, Cmd = unknown, View = State, Action
   readonly engine?: PhysicsEngine;
   /** The game in its first realm, with its own settings. */
   readonly game: Game<State>;
-  /** The game in a fresh realm. */
+  /** @internal The game in a fresh realm. */
   open(overrides?: GameOverrides): Game<State>;
-  /** The message of something that game code threw, then the TypeScript place of each of its own frames. */
+  /** @internal The message of something that game code threw, then the TypeScript place of each of its own frames. */
   describe(thrown: unknown): string;
   /** Never set: it carries the type of the game's held input. */
   readonly cmd?: Cmd;

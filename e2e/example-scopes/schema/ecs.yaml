@@ -8,6 +8,9 @@ components:
   Velocity:
     x: float32
     y: float32
+  Label:
+    text: uint8[16]
+  Cloaked: {}
 
 singletons:
   Round:
@@ -18,6 +21,7 @@ playerResources:
   Player:
     gold: uint32
     order: uint32
+    ship: uint32
 
 inputs:
   Respawn:
@@ -28,3 +32,7 @@ inputs:
     angle: float32
 
 serverEvents: [Respawn, Buy]
+
+filters:
+  Moving:
+    include: [Position, Velocity]

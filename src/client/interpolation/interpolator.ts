@@ -21,13 +21,15 @@ export interface InterpolatorSource<State> {
   readonly lastUpdate?: LastUpdate;
   /** Of a client that predicts. It comes with that code, so that other pages do not load it. */
   readonly Playhead?: typeof Playhead;
+  /** @example view.update(client.now()); */
   now(): number;
   /** In a game with a history: how much longer than its round trip the server will still go back. */
   readonly spareRewindMs?: number;
-  /** A live client stamps what it sends with this tick. */
+  /** @internal A live client stamps what it sends with this tick. */
   noteDrawn?(remoteTick: number | undefined): void;
-  /** Fires for each update from the server. A prediction's `"state"` fires once for all that a stall held up. */
+  /** @internal Fires for each update from the server. A prediction's `"state"` fires once for all that a stall held up. */
   onUpdate?(listener: () => void): () => void;
+  /** @example const unsubscribe = client.on("state", () => console.log(client.tick)); */
   on(name: "state", listener: () => void): () => void;
 }
 
@@ -35,20 +37,40 @@ export interface InterpolatorSource<State> {
 export interface Interpolator<State> {
   /** The fractional tick at which the last `update` drew what others steer. `seenBy` goes back to it. */
   readonly remoteTick: number;
-  /** Starts following one kind of entity. */
+  /**
+   * Starts following one kind of entity.
+   * @example
+   * const ships = view.track({
+   *   entities: (state) => state.ships,
+   *   key: (ship) => ship.id,
+   *   values: { x: (ship) => ship.x, y: (ship) => ship.y },
+   * });
+   */
   track<Entity, Value extends string = never, Angle extends string = never, Discrete extends string = never>(
     options: TrackOptions<State, Entity, Value, Angle, Discrete>,
   ): Track<Entity, Value | Angle | Discrete>;
   /**
    * Call once a frame. Brings every track to this moment, and returns the fractional tick being drawn.
    * @param nowMs On the client's clock. In a browser, pass the time that `requestAnimationFrame` gives.
+   * @example
+   * requestAnimationFrame(function frame(nowMs) {
+   *   view.update(nowMs);
+   *   drawShips();
+   *   requestAnimationFrame(frame);
+   * });
    */
   update(nowMs?: number): number;
-  /** Stops listening to the client. */
+  /**
+   * Stops listening to the client.
+   * @example view.close();
+   */
   close(): void;
 }
 
-/** Makes an interpolator for a client, connected yet or not. */
+/**
+ * Makes an interpolator for a client, connected yet or not.
+ * @example const view = createInterpolator(client);
+ */
 export function createInterpolator<State>(client: InterpolatorSource<State>): Interpolator<State> {
   const followers: Follower<State>[] = [];
   let playhead: Playhead<State> | undefined;

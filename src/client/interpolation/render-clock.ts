@@ -44,6 +44,7 @@ export class RenderClock {
   /**
    * Notes that the state of `tick` arrived. A tick lower than the last starts the clock afresh. The state before it held
    * through `heldTick`. `isQuiet`: later ticks are sent only if they change something, so the clock need not wait for them.
+   * @example client.on("state", (_state, tick) => clock.observe(tick, performance.now()));
    */
   observe(tick: number, nowMs: number, heldTick = -Infinity, isQuiet = false): void {
     const gapTicks = tick - Math.max(this.#latest, heldTick);
@@ -73,7 +74,11 @@ export class RenderClock {
     this.#gapTicks = gapTicks;
   }
 
-  /** The tick to draw at this time. It never goes back and passes the newest tick only while quiet; 0 before the first. */
+  /**
+   * The tick to draw at this time. It never goes back and passes the newest tick only while quiet; 0 before the
+   * first.
+   * @example const tick = clock.tickAt(performance.now());
+   */
   tickAt(nowMs: number): number {
     if (this.#latest === Infinity) return 0;
     const elapsedMs = Math.max(0, nowMs - this.#readAtMs);

@@ -18,13 +18,25 @@ export interface RoomSnapshot<State, Cmd, Action = unknown> {
 
 /** One player's place in one room, shared by the components that use it. */
 export interface RoomHandle<State = unknown, Cmd = unknown, Action = unknown> {
-  /** The first subscriber joins the room, and the last to unsubscribe leaves it. */
+  /**
+   * The first subscriber joins the room, and the last to unsubscribe leaves it.
+   * @example const unsubscribe = handle.subscribe(() => showNotice(handle.getSnapshot().status));
+   */
   subscribe(listener: () => void): Unsubscribe;
-  /** A new object after each change, and the same one until then. */
+  /**
+   * A new object after each change, and the same one until then.
+   * @example const { status } = handle.getSnapshot();
+   */
   getSnapshot(): RoomSnapshot<State, Cmd, Action>;
-  /** As on a client. With no subscriber there is no connection, and it does nothing. */
+  /**
+   * As on a client. With no subscriber there is no connection, and it does nothing.
+   * @example handle.send({ dx: 1, dy: 0 });
+   */
   send(cmd: Cmd): void;
-  /** As on a client. With no subscriber there is no connection, and it does nothing. */
+  /**
+   * As on a client. With no subscriber there is no connection, and it does nothing.
+   * @example handle.sendEvent({ type: "ready" });
+   */
   sendEvent(event: Action): void;
   /**
    * As on a client. With no subscriber there is no connection, and it resolves with `false`.
@@ -38,7 +50,10 @@ export function createRoomHandle<Game = unknown>(
   url: string | URL | undefined,
   options: OptionsWithClasses,
 ): RoomHandle<ViewOf<Game>, CmdOf<Game>, ActionOf<Game>>;
-/** Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render. */
+/**
+ * Takes the arguments of `connect`, but connects only while components use it: it is safe to make in a render.
+ * @example const arena = createRoomHandle<typeof room>(url, { room: "arena" });
+ */
 export function createRoomHandle<Game = unknown>(
   url?: string | URL,
   options?: ConnectOptions,

@@ -2,7 +2,10 @@ import { useEffect, useInsertionEffect, useRef } from "react";
 import type { EventInfo, EventPhase } from "../client.ts";
 import type { RoomHandle } from "./room-handle.ts";
 
-/** Calls the latest `listener` once for each event that the game emits. It renders nothing by itself. */
+/**
+ * Calls the latest `listener` once for each event that the game emits. It renders nothing by itself.
+ * @example useRoomEvent<{ text: string }>(handle, (event) => showNotice(event.text));
+ */
 export function useRoomEvent<Event = unknown>(
   handle: Pick<RoomHandle, "subscribe" | "getSnapshot">,
   listener: (event: Event, info: EventInfo) => void,

@@ -21,6 +21,7 @@ type Selector<State, Cmd, Selected> = (state: State, client: Client<State, Cmd>)
 /**
  * Keeps the handle's room joined while the component is mounted. With a selector, the component renders
  * only when the selected data or the connection's status changes; without one, after every update.
+ * @example const { state: shipCount, status } = useRoom(handle, (state) => state.ships.length);
  */
 export function useRoom<State, Cmd, Selected = State, Action = unknown>(
   handle: RoomHandle<State, Cmd, Action>,

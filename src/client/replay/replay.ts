@@ -38,16 +38,33 @@ export interface Replay<State = unknown> extends Client<State, unknown> {
   speed: number;
   /** How many times it has jumped. An interpolator does not slide across a jump. */
   readonly seeks: number;
-  /** From the end, it starts again. */
+  /**
+   * From the end, it starts again.
+   * @example
+   * replay.speed = 2;
+   * replay.play();
+   */
   play(): void;
+  /** @example if (replay.isPlaying) replay.pause(); */
   pause(): void;
-  /** Goes to the state after a tick, or to the nearest that it has. The events on the way do not fire. */
+  /**
+   * Goes to the state after a tick, or to the nearest that it has. The events on the way do not fire.
+   * @example replay.seek(replay.tick - 5 * replay.tickRate);
+   */
   seek(tick: number): void;
-  /** Runs ticks at once, with their events. Default 1. */
+  /**
+   * Runs ticks at once, with their events. Default 1.
+   * @example
+   * replay.pause();
+   * replay.step();
+   */
   step(ticks?: number): void;
 }
 
-/** Reads what a replay file says of itself, and runs nothing. Rejects with a `TickworkError` if it is not whole. */
+/**
+ * Reads what a replay file says of itself, and runs nothing. Rejects with a `TickworkError` if it is not whole.
+ * @example const { players } = await inspectReplay(file);
+ */
 export async function inspectReplay(source: ReplaySource): Promise<ReplayInfo> {
   return (await import("./open-player.ts")).inspect(source);
 }
@@ -57,6 +74,11 @@ export function openReplay<Game = unknown>(
   source: ReplaySource,
   options: ReplayOptions & { readonly viewer: string },
 ): Promise<Replay<ViewOf<Game>>>;
+/**
+ * @example
+ * const replay = await openReplay<typeof room>(file, { server: url });
+ * replay.play();
+ */
 export function openReplay<Game = unknown>(
   source: ReplaySource,
   options?: ReplayOptions,

@@ -25,6 +25,10 @@ export class PhysicsStep implements IECSSystem {
     this.#scene = scene;
   }
 
+  /**
+   * Steps Rapier. The world calls this: list the class in `systems`.
+   * @example defineWorld({ runner: SampleRunner, systems: [MotionSystem, PhysicsStep] });
+   */
   update(): void {
     this.#scene.step();
   }

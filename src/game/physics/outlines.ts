@@ -26,6 +26,7 @@ type Columns = { has(entity: number): boolean; readonly unsafe: Record<string, n
 /**
  * The outline of every collider in a world's state, for any renderer to draw. It reads only components, so it
  * needs no Rapier. Meshes are in the game's code: to have theirs too, pass the game's `physics` member.
+ * @example for (const { lines } of colliderOutlines(runner.Core)) drawSegments(lines);
  */
 export function colliderOutlines(core: WorldCore, physics: PhysicsOptions = {}): Outline[] {
   const members = core as unknown as Record<string, Columns | undefined>;

@@ -20,37 +20,54 @@ export class Physics<D extends Types.Dimension> {
     this.#space = scene.settings.space;
   }
 
-  /** Gives an entity a body, a transform and `PhysicsRefs`. The body goes with the entity. Returns the entity. */
+  /**
+   * Gives an entity a body, a transform and `PhysicsRefs`. The body goes with the entity. Returns the entity.
+   * @example physics.createBody(entities.createEntity(), { collider: { shape: { type: "ball", radius: 0.5 } } });
+   */
   createBody(entity: number, options: Types.BodyOptions<D> = {}): number {
     createBody(this.#scene, entity, options);
     return entity;
   }
 
-  /** Gives a body a collider, and returns its entity: the body's own for the first, and a new one for each further one. */
+  /**
+   * Gives a body a collider, and returns its entity: the body's own for the first, and a new one for each further
+   * one.
+   * @example const reach = physics.createCollider(entity, { shape: { type: "ball", radius: 2 }, sensor: true });
+   */
   createCollider(entity: number, options: Types.ColliderOptions<D>): number {
     this.#requireBody(entity);
     return attachCollider(this.#scene, entity, options);
   }
 
-  /** Joins two bodies. Returns a new entity: remove it to part them. It goes with either body. */
+  /**
+   * Joins two bodies. Returns a new entity: remove it to part them. It goes with either body.
+   * @example const rope = physics.createJoint(entity, target, { type: "rope", length: 3 });
+   */
   createJoint(first: number, second: number, joint: D["joint"]): number {
     this.#requireBody(first);
     this.#requireBody(second);
     return createJoint(this.#scene, first, second, joint);
   }
 
-  /** Removes an entity's body and `PhysicsRefs`, and leaves its transform. Does nothing if it has none. */
+  /**
+   * Removes an entity's body and `PhysicsRefs`, and leaves its transform. Does nothing if it has none.
+   * @example physics.removeBody(entity);
+   */
   removeBody(entity: number): void {
     this.#scene.state.entities.removeComponent(entity, this.#scene.tables.refs.component);
     this.#scene.sweep();
   }
 
+  /** @example if (physics.hasBody(target)) physics.applyImpulse(target, aim); */
   hasBody(entity: number): boolean {
     this.#scene.sweep();
     return this.#scene.parts.bodies.has(entity);
   }
 
-  /** Changes some of a body's settings. */
+  /**
+   * Changes some of a body's settings.
+   * @example physics.configureBody(entity, { gravityScale: 0, linearDamping: 2 });
+   */
   configureBody(entity: number, settings: Types.BodySettings): void {
     const { tables, builder } = this.#scene;
     this.#requireBody(entity);
@@ -66,7 +83,10 @@ export class Physics<D extends Types.Dimension> {
     this.#change(entity, (body) => builder.tuneBody(body, entity));
   }
 
-  /** Moves a collider to a layer. It then meets the layers in `collidesWith`, or all. */
+  /**
+   * Moves a collider to a layer. It then meets the layers in `collidesWith`, or all.
+   * @example physics.setLayer(entity, "ghosts", ["walls"]);
+   */
   setLayer(collider: number, layer: string, collidesWith?: readonly string[]): void {
     const { tables, parts, settings } = this.#scene;
     this.#requireCollider(collider);
@@ -78,7 +98,10 @@ export class Physics<D extends Types.Dimension> {
     );
   }
 
-  /** Sets the motor of a revolute or prismatic joint. */
+  /**
+   * Sets the motor of a revolute or prismatic joint.
+   * @example physics.setMotor(hinge, { velocity: 2, damping: 10 });
+   */
   setMotor(joint: number, motor: Types.Motor): void {
     const { tables, parts, builder } = this.#scene;
     this.#scene.sweep();
@@ -92,7 +115,10 @@ export class Physics<D extends Types.Dimension> {
     );
   }
 
-  /** Puts a body somewhere at once. Its `prev` fields go too, so that it is not drawn on the way. */
+  /**
+   * Puts a body somewhere at once. Its `prev` fields go too, so that it is not drawn on the way.
+   * @example physics.teleport(entity, { x: 0, y: 5, z: 0 });
+   */
   teleport(entity: number, position: D["vector"], rotation?: D["rotation"]): void {
     const { vector, rotation: turn, axes } = this.#space;
     const { pose, previousPose } = this.#scene.tables;
@@ -106,7 +132,10 @@ export class Physics<D extends Types.Dimension> {
     for (const [at, number] of numbers.entries()) pose[at][entity] = previousPose[at][entity] = number;
   }
 
-  /** Has a `"kinematic"` body move to a place in the next step, pushing what is in its way. */
+  /**
+   * Has a `"kinematic"` body move to a place in the next step, pushing what is in its way.
+   * @example physics.moveTo(entity, { x: 0, y: 2 + Math.sin(tick / 60), z: 0 });
+   */
   moveTo(entity: number, position: D["vector"] | undefined, rotation?: D["rotation"]): void {
     this.#requireKinematic(entity);
     const place = position && this.#space.vector.check(position, "position");
@@ -117,7 +146,10 @@ export class Physics<D extends Types.Dimension> {
     });
   }
 
-  /** Has a `"kinematic"` body go as much of `movement` as it can in the next step, sliding along what it meets. */
+  /**
+   * Has a `"kinematic"` body go as much of `movement` as it can in the next step, sliding along what it meets.
+   * @example const { grounded } = physics.moveCharacter(entity, { x: 0.1, y: -0.05, z: 0 }, { stepHeight: 0.3 });
+   */
   moveCharacter(
     entity: number,
     movement: D["vector"],
@@ -128,33 +160,42 @@ export class Physics<D extends Types.Dimension> {
     return moveCharacter(this.#scene, entity, movement, options);
   }
 
+  /** @example const isFalling = physics.velocity(entity).y < 0; */
   velocity(entity: number): D["vector"] {
     return this.#space.vector.copy(this.#ask(entity, (body) => body.linvel()));
   }
 
+  /** @example const spin = physics.angularVelocity(entity); */
   angularVelocity(entity: number): D["spin"] {
     return this.#space.spin.copy(this.#ask(entity, (body) => body.angvel()));
   }
 
+  /** @example physics.applyImpulse(entity, { x: 0, y: 5 * physics.mass(entity), z: 0 }); */
   mass(entity: number): number {
     return this.#ask(entity, (body) => body.mass());
   }
 
+  /** @example const hasSettled = physics.isSleeping(entity); */
   isSleeping(entity: number): boolean {
     return this.#ask(entity, (body) => body.isSleeping());
   }
 
+  /** @example physics.setVelocity(entity, { ...physics.velocity(entity), y: 5 }); */
   setVelocity(entity: number, velocity: D["vector"]): void {
     const value = this.#space.vector.check(velocity, "velocity");
     this.#change(entity, (body) => body.setLinvel(value, true));
   }
 
+  /** @example physics.setAngularVelocity(entity, { x: 0, y: Math.PI, z: 0 }); */
   setAngularVelocity(entity: number, velocity: D["spin"]): void {
     const value = this.#space.spin.check(velocity, "angularVelocity");
     this.#change(entity, (body) => body.setAngvel(value, true));
   }
 
-  /** Acts at the centre of mass, or at a `point` in the world. */
+  /**
+   * Acts at the centre of mass, or at a `point` in the world.
+   * @example physics.applyImpulse(entity, { x: 0, y: 5, z: 0 });
+   */
   applyImpulse(entity: number, impulse: D["vector"], point?: D["vector"]): void {
     const value = this.#space.vector.check(impulse, "impulse");
     const place = point && this.#space.vector.check(point, "point");
@@ -163,22 +204,32 @@ export class Physics<D extends Types.Dimension> {
     );
   }
 
+  /** @example physics.applyAngularImpulse(entity, { x: 0, y: 2, z: 0 }); */
   applyAngularImpulse(entity: number, impulse: D["spin"]): void {
     const value = this.#space.spin.check(impulse, "impulse");
     this.#change(entity, (body) => body.applyTorqueImpulse(value, true));
   }
 
-  /** Acts for one tick: call it in each tick that the force lasts. */
+  /**
+   * Acts for one tick: call it in each tick that the force lasts.
+   * @example physics.applyForce(entity, { x: 20, y: 0, z: 0 });
+   */
   applyForce(entity: number, force: D["vector"], point?: D["vector"]): void {
     this.applyImpulse(entity, this.#overOneTick(this.#space.vector, force, "force"), point);
   }
 
-  /** Acts for one tick. */
+  /**
+   * Acts for one tick.
+   * @example physics.applyTorque(entity, { x: 0, y: 10, z: 0 });
+   */
   applyTorque(entity: number, torque: D["spin"]): void {
     this.applyAngularImpulse(entity, this.#overOneTick(this.#space.spin, torque, "torque"));
   }
 
-  /** What began or ceased to touch in this tick's step: all, or for one body, which is then each one's `entity`. */
+  /**
+   * What began or ceased to touch in this tick's step: all, or for one body, which is then each one's `entity`.
+   * @example for (const { other, started } of physics.collisions(entity)) if (started) entities.removeEntity(other);
+   */
   collisions(entity?: number): Iterable<Types.Collision> {
     const scene = this.#scene;
     if (!scene.hasStepped) {
@@ -190,13 +241,19 @@ export class Physics<D extends Types.Dimension> {
     return scene.contacts.list(entity, () => scene.sweep());
   }
 
-  /** The bodies inside a sensor at the last step or, for a solid collider, the sensors that it was inside. */
+  /**
+   * The bodies inside a sensor at the last step or, for a solid collider, the sensors that it was inside.
+   * @example for (const body of physics.overlapping(sensor)) physics.applyForce(body, { x: 0, y: 20, z: 0 });
+   */
   overlapping(collider: number): number[] {
     this.#requireCollider(collider);
     return overlapping(this.#scene, collider);
   }
 
-  /** The first body along a ray. */
+  /**
+   * The first body along a ray.
+   * @example const hit = physics.castRay(muzzle, aim, 100, { exclude: shooter });
+   */
   castRay(
     origin: D["vector"],
     direction: D["vector"],
@@ -206,7 +263,10 @@ export class Physics<D extends Types.Dimension> {
     return castRay(this.#scene, origin, direction, maxDistance, filter);
   }
 
-  /** The first body that a moving shape meets. */
+  /**
+   * The first body that a moving shape meets.
+   * @example const hit = physics.castShape({ type: "ball", radius: 0.2 }, muzzle, aim, 100, { exclude: shooter });
+   */
   castShape(
     shape: D["shape"],
     origin: D["vector"],
@@ -217,7 +277,10 @@ export class Physics<D extends Types.Dimension> {
     return castShape(this.#scene, shape, origin, direction, maxDistance, filter);
   }
 
-  /** The bodies that a shape overlaps, in ascending order. */
+  /**
+   * The bodies that a shape overlaps, in ascending order.
+   * @example const caught = physics.overlapShape({ type: "ball", radius: 3 }, { x: 0, y: 1, z: 0 });
+   */
   overlapShape(
     shape: D["shape"],
     position: D["vector"],

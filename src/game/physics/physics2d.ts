@@ -20,7 +20,10 @@ export type Shape = Types.Dimension2d["shape"];
 /** Where a cast met a body. */
 export type Hit = Types.Hit<Types.Vector2>;
 
-/** Starts Rapier for a runner that has no server: pass the result as its `engine`. A served game needs no such call. */
+/**
+ * Starts Rapier for a runner that has no server: pass the result as its `engine`. A served game needs no such call.
+ * @example const engine = await startPhysics2d(await import("@dimforge/rapier2d-deterministic-compat"));
+ */
 export function startPhysics2d(rapier: RapierModule): Promise<PhysicsEngine> {
   return startEngine("physics2d", rapier, "shared");
 }

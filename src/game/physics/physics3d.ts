@@ -20,7 +20,10 @@ export type Shape = Types.Dimension3d["shape"];
 /** Where a cast met a body. */
 export type Hit = Types.Hit<Types.Vector3>;
 
-/** Starts Rapier for a runner that has no server: pass the result as its `engine`. A served game needs no such call. */
+/**
+ * Starts Rapier for a runner that has no server: pass the result as its `engine`. A served game needs no such call.
+ * @example const engine = await startPhysics3d(await import("@dimforge/rapier3d-deterministic-compat"));
+ */
 export function startPhysics3d(rapier: RapierModule): Promise<PhysicsEngine> {
   return startEngine("physics3d", rapier, "shared");
 }

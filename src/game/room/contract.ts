@@ -60,20 +60,35 @@ export interface Ctx<
    * @example const hit = ctx.seenBy<Target[]>(input).find((target) => covers(target, input.data.aim));
    */
   seenBy<Seen = unknown>(entry: { readonly kind: string; readonly behind?: number }): Seen;
-  /** A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones. */
+  /**
+   * A number from 0 up to 1. It depends on the room's secret seed, so past draws do not reveal later ones.
+   * @example const die = 1 + Math.floor(ctx.random() * 6);
+   */
   random(): number;
-  /** Sends a copy, as JSON would make it, reliably to everyone after the tick. */
+  /**
+   * Sends a copy, as JSON would make it, reliably to everyone after the tick.
+   * @example ctx.emit({ type: "goal", by: id });
+   */
   emit(event: unknown): void;
-  /** As `emit`, to one peer. Needs `sync: "state"`. */
+  /**
+   * As `emit`, to one peer. Needs `sync: "state"`.
+   * @example ctx.emitTo(id, { type: "dealt", cards: hands[0] });
+   */
   emitTo(id: string, event: unknown): void;
-  /** Calls the server's `onReport` with a copy as JSON would make it, once the tick is durable. */
+  /**
+   * Calls the server's `onReport` with a copy as JSON would make it, once the tick is durable.
+   * @example ctx.report({ type: "round-won", winner });
+   */
   report(data: unknown): void;
   /**
    * Ends the room after this tick. Only the server's `onMatchEnd` gets `result`; pages get `announce`.
    * @example ctx.end({ winner, hands }, { announce: { winner } });
    */
   end(result?: unknown, options?: EndOptions<Announce>): void;
-  /** Removes a player. The game sees it leave, and the player is told why. */
+  /**
+   * Removes a player. The game sees it leave, and the player is told why.
+   * @example ctx.kick(id, { reason: "You were idle for too long.", banMs: 60_000 });
+   */
   kick(id: string, options?: KickOptions): void;
   /**
    * Refuses new players with `room-locked`. Spectators get in, and so do those who have a place now, even if they leave.
@@ -109,7 +124,11 @@ export interface RoomInterest<State> {
   readonly position: readonly [x: string, y: string];
   /** A thing comes into sight at this distance, and leaves it a tenth further out. */
   readonly radius: number;
-  /** Where a peer looks from: anything with the fields of `position`. With none it sees no such things. It may only read `state`. */
+  /**
+   * Where a peer looks from: anything with the fields of `position`. With none it sees no such things. It may only
+   * read `state`.
+   * @example center: (state, id) => state.players[id] ?? { x: 0, y: 0 }
+   */
   center(state: State, peerId: string): object | null | undefined;
 }
 
@@ -118,9 +137,19 @@ export interface RoomInterest<State> {
  * what they `sendEvent`. Nothing checks either at run time.
  */
 export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outside = Outside> {
-  /** Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default. */
+  /**
+   * Changes `state` and returns it. Without `init`, the first `state` is `undefined`: give it a default.
+   * @example
+   * tick: (state, inputs) => {
+   *   for (const input of inputs) if (input.kind === "leave") delete state.players[input.id];
+   *   return state;
+   * }
+   */
   tick(state: State, inputs: Input<Cmd, Action, Types>[], ctx: Ctx<Types>): State;
-  /** Makes the first state, once, on the server. Only here do the clock and `Math.random` work. */
+  /**
+   * Makes the first state, once, on the server. Only here do the clock and `Math.random` work.
+   * @example init: () => newGame()
+   */
   init?(opening: Opening): State;
   /**
    * The classes whose instances may be state. Their own enumerable fields are kept, under the name given here.
@@ -131,7 +160,10 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   tickRate?: number;
   /** `"state"`, the default, streams the state; `"rollback"` streams inputs, and every client simulates. */
   sync?: SyncMode;
-  /** What a peer may know; nothing else is sent to it. It may only read `state`. Needs `sync: "state"`. */
+  /**
+   * What a peer may know; nothing else is sent to it. It may only read `state`. Needs `sync: "state"`.
+   * @example view: (state, id) => ({ phase: state.phase, me: state.players[id] })
+   */
   view?(state: State, peerId: string, tick: number): unknown;
   /**
    * Sends each peer only the things near it. `view`, if there is one, is given that smaller state. Needs `sync: "state"`.
@@ -143,7 +175,10 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
    * @example listing: (state) => ({ phase: state.phase })
    */
   listing?(state: State): unknown;
-  /** What to remember of each tick, for `ctx.seenBy`, such as the things that shots can hit. */
+  /**
+   * What to remember of each tick, for `ctx.seenBy`, such as the things that shots can hit.
+   * @example history: (state) => state.players
+   */
   history?(state: State): unknown;
   /** How far back `ctx.seenBy` may look. Default 500. */
   maxRewindMs?: number;
@@ -164,7 +199,10 @@ export interface Room<State, Cmd = unknown, Action = unknown, Types extends Outs
   sendRate?: number;
   /** Default 64. */
   maxPeers?: number;
-  /** Reshapes state that other code saved. It runs on each reload, so it must accept the current shape too. */
+  /**
+   * Reshapes state that other code saved. It runs on each reload, so it must accept the current shape too.
+   * @example migrate: (saved) => ({ ...newGame(), ...(saved as Partial<State>) })
+   */
   migrate?(state: unknown): State;
   /** Accepted for rooms written for Silt, and not used. */
   wire?: unknown;

@@ -38,7 +38,10 @@ export interface ShellOpts {
   readonly takeover?: boolean;
 }
 
-/** A shell that is gathering for its first round, with every seat empty. */
+/**
+ * A shell that is gathering for its first round, with every seat empty.
+ * @example const shell = initShell({ seats: 4, minPlayers: 2, gameoverTicks: 300 });
+ */
 export function initShell(opts: ShellOpts): Shell {
   requireInteger("seats", opts.seats, 1, Infinity);
   requireInteger("minPlayers", opts.minPlayers, 1, opts.seats);
@@ -50,6 +53,7 @@ export function initShell(opts: ShellOpts): Shell {
 /**
  * Call first in a tick. Seats joiners, handles leaves and `{ type: "ready" }` events, and returns
  * `"start"` on the tick that a round begins: set the game up then.
+ * @example if (openRound(state.shell, inputs, ctx, OPTS) === "start") state.food = [{ x: 0, y: 0 }];
  */
 export function openRound(
   shell: Shell,
@@ -80,6 +84,7 @@ export function openRound(
 /**
  * Call last in a tick. Ends the round once the game has set `shell.over`, and returns `"reset"` on the
  * tick that the next game starts gathering: clear the board then.
+ * @example if (closeRound(state.shell, ctx, OPTS) === "reset") state.food = [];
  */
 export function closeRound(shell: Shell, ctx: Pick<Ctx, "tick">, opts: ShellOpts): "reset" | null {
   if (shell.phase === "playing" && shell.over) {
@@ -94,7 +99,10 @@ export function closeRound(shell: Shell, ctx: Pick<Ctx, "tick">, opts: ShellOpts
   return "reset";
 }
 
-/** The index of the seat that a peer holds, or -1 for a watcher. */
+/**
+ * The index of the seat that a peer holds, or -1 for a watcher.
+ * @example const isWatching = seatOf(state.shell, id) === -1;
+ */
 export function seatOf(shell: Shell, id: string): number {
   return shell.seats.findIndex((seat) => seat.id === id);
 }

@@ -44,7 +44,10 @@ export interface WorldDefinition<Core = WorldCore, Status = unknown> extends Wor
   readonly kind: "world";
 }
 
-/** Makes a world into a game: `export default defineWorld({ runner, systems })`. It is checked when it is loaded. */
+/**
+ * Makes a world into a game: `export default defineWorld({ runner, systems })`. It is checked when it is loaded.
+ * @example export default defineWorld({ runner: SampleRunner, systems: [MotionSystem], config: { maxPlayers: 8 } });
+ */
 export function defineWorld<Core, Status = unknown>(
   options: WorldOptions<Core, Status>,
 ): WorldDefinition<Core, Status> {

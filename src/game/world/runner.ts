@@ -74,7 +74,10 @@ export abstract class ECSRunner<Core = WorldCore> {
     return this.#tick;
   }
 
-  /** This runner's instance of a signal, to subscribe to. */
+  /**
+   * This runner's instance of a signal, to subscribe to.
+   * @example runner.signal(Scored).Verified.subscribe(({ data }) => console.log(data.points));
+   */
   signal<Instance>(type: SignalClass<Instance>): Instance {
     const { signals } = this.#simulation.world;
     if (signals.has(type.name)) return signals.get(type.name) as Instance;
@@ -85,7 +88,10 @@ export abstract class ECSRunner<Core = WorldCore> {
     );
   }
 
-  /** Runs one tick with these inputs, and then fires its signals. If a system throws, the tick is undone. */
+  /**
+   * Runs one tick with these inputs, and then fires its signals. If a system throws, the tick is undone.
+   * @example runner.step([{ input: Shoot, data: { angle: 1.5 }, playerSlot: 0 }]);
+   */
   step<const Data extends readonly unknown[]>(
     rpcs?: { readonly [At in keyof Data]: RunnerRPC<Data[At]> },
   ): void {
@@ -98,12 +104,21 @@ export abstract class ECSRunner<Core = WorldCore> {
     if (emitted.length > 0) this.#publish(emitted, this.#tick - 1);
   }
 
-  /** The state, the tick and the seed, as bytes that can be kept anywhere. */
+  /**
+   * The state, the tick and the seed, as bytes that can be kept anywhere.
+   * @example const saved = runner.snapshot();
+   */
   snapshot(): Uint8Array {
     return writeSave(this.#simulation.world.state, new ByteWriter().uint(this.#tick).raw(this.#seed).take());
   }
 
-  /** Goes to a snapshot. One from another version of the schema is carried over by field name. */
+  /**
+   * Goes to a snapshot. One from another version of the schema is carried over by field name.
+   * @example
+   * const saved = runner.snapshot();
+   * runner.step();
+   * runner.restore(saved);
+   */
   restore(snapshot: Uint8Array): void {
     const { layout } = this.#blueprint;
     const reader = new ByteReader(snapshot);
@@ -116,13 +131,19 @@ export abstract class ECSRunner<Core = WorldCore> {
     this.#tick = tick;
   }
 
-  /** 32 unsigned bits, equal for equal states on every engine. Throws, naming the place, if the state holds a NaN. */
+  /**
+   * 32 unsigned bits, equal for equal states on every engine. Throws, naming the place, if the state holds a NaN.
+   * @example console.log(runner.tick, runner.hash());
+   */
   hash(): number {
     refuseNaN(this.#simulation.world.state.memory);
     return this.#simulation.world.state.hash();
   }
 
-  /** Frees the WebAssembly memory of a world with physics. Call it when you are done with the runner. */
+  /**
+   * Frees the WebAssembly memory of a world with physics. Call it when you are done with the runner.
+   * @example runner.dispose();
+   */
   dispose(): void {
     this.#simulation.dispose();
   }

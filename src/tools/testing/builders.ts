@@ -11,7 +11,13 @@ export interface TestCtx extends Ctx {
   readonly emittedTo: { readonly id: string; readonly event: unknown }[];
 }
 
-/** A real `ctx`, for calling `tick` by hand. Its draws are those of a match with the same seed. */
+/**
+ * A real `ctx`, for calling `tick` by hand. Its draws are those of a match with the same seed.
+ * @example
+ * const ctx = createCtx({ tick: 60 });
+ * room.tick({ taps: 0 }, [inputs.event("ann", "tap")], ctx);
+ * expect(ctx.emitted).toEqual([{ taps: 1 }]);
+ */
 export function createCtx({
   tick = 0,
   tickRate = 60,
@@ -55,7 +61,10 @@ export function createCtx({
 
 type Entry<Kind, Data = never> = Extract<Input<Data, Data>, { kind: Kind }>;
 
-/** Makes the entries of a tick's `inputs`. */
+/**
+ * Makes the entries of a tick's `inputs`.
+ * @example room.tick({ taps: 0 }, [inputs.join("ann"), inputs.event("ann", "tap")], createCtx());
+ */
 export const inputs = {
   timer: (name: string): Entry<"timer"> => ({ kind: "timer", name }),
   join: (id: string): { kind: "join"; id: string } => ({ kind: "join", id }),

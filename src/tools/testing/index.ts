@@ -12,6 +12,7 @@ export type { LoadedGame };
 /**
  * Builds a room or a world from its source and evaluates it in a realm, as the server does.
  * A relative path starts from the working folder. `loadGame<typeof room>(…)` types the match.
+ * @example const game = await loadGame<typeof room>(new URL("./room.ts", import.meta.url));
  */
 export function loadGame<Game = unknown, Cmd = CmdOf<Game>>(
   entry: string | URL,

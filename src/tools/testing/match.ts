@@ -77,14 +77,22 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
   readonly reports: readonly unknown[];
   /** Set once the game has ended the room. */
   readonly end: { readonly result: unknown } | undefined;
-  /** Adds a player. Time passes until it has state; it rejects if the player is refused. */
+  /**
+   * Adds a player. Time passes until it has state; it rejects if the player is refused.
+   * @example const ann = await match.join({ network: { latencyMs: 100 } });
+   */
   join(options?: JoinOptions): Promise<Client<View, Cmd, Action>>;
   /**
    * Gives the next tick an event from `"@server"`, as `server.room(game, key).send` does.
    * @example match.send({ type: "storm" });
    */
   send(event: unknown): void;
-  /** Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile. */
+  /**
+   * Lets that many ticks' time pass. It rejects with whatever a listener or a hook threw meanwhile.
+   * @example
+   * ann.sendEvent("tap");
+   * await match.run(10);
+   */
   run(ticks?: number): Promise<void>;
   /**
    * Lets any length of time pass, in a moment. Timers fire, and grace times and bans run out, each at its time.
@@ -92,20 +100,52 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
    * @example await match.skip(3 * 24 * 60 * 60 * 1000);
    */
   skip(ms: number): Promise<void>;
-  /** The server's state after one of the last 600 ticks. */
+  /**
+   * The server's state after one of the last 600 ticks.
+   * @example expect(ann.confirmed.state).toEqual(match.stateAt(ann.confirmed.tick));
+   */
   stateAt(tick: number): State;
+  /**
+   * The hash of the server's state after one of the last 600 ticks.
+   * @example expect(ann.confirmed.hash).toBe(match.hashAt(ann.confirmed.tick));
+   */
   hashAt(tick: number): number;
-  /** Every packet that the client was sent. */
+  /**
+   * Every packet that the client was sent.
+   * @example const bytes = match.received(ann).reduce((sum, packet) => sum + packet.length, 0);
+   */
   received(client: Client<unknown, never>): Uint8Array[];
-  /** Closes the client's link, and keeps it from getting another. */
+  /**
+   * Closes the client's link, and keeps it from getting another.
+   * @example
+   * match.drop(ann);
+   * await match.run(60);
+   * expect(ann.status).toBe("reconnecting");
+   */
   drop(client: Client<unknown, never>): void;
-  /** Holds the client's packets both ways, and tells neither end. */
+  /**
+   * Holds the client's packets both ways, and tells neither end.
+   * @example match.stall(ann);
+   */
   stall(client: Client<unknown, never>): void;
-  /** Lets the client's timers fire only that often (default: once a minute), as a hidden tab's do. */
+  /**
+   * Lets the client's timers fire only that often (default: once a minute), as a hidden tab's do.
+   * @example match.hide(ann);
+   */
   hide(client: Client<unknown, never>, timerIntervalMs?: number): void;
-  /** Undoes `drop`, `stall` and `hide`, and changes the client's network if one is given. */
+  /**
+   * Undoes `drop`, `stall` and `hide`, and changes the client's network if one is given.
+   * @example match.restore(ann, { latencyMs: 200 });
+   */
   restore(client: Client<unknown, never>, network?: NetworkConditions): void;
-  /** Moves the room to new code, as a hot reload does. */
+  /**
+   * Moves the room to new code, as a hot reload does.
+   * @example match.reload(await loadGame("./next/room.ts"));
+   */
   reload(game: LoadedGame): void;
+  /**
+   * Ends the match.
+   * @example match.close();
+   */
   close(): void;
 }

@@ -31,7 +31,10 @@ interface Player {
   readonly client: Pick<GameClient<unknown, never>, "eventsThrough" | "retry">;
 }
 
-/** Starts a match of a loaded game. The same seed and script give the same bytes. */
+/**
+ * Starts a match of a loaded game. The same seed and script give the same bytes.
+ * @example const match = createMatch(game, { seed: 7, network: { latencyMs: 50, loss: 0.02 } });
+ */
 export function createMatch<State, Cmd, View, Action = unknown>(
   game: LoadedGame<State, Cmd, View, Action>,
   options: MatchOptions = {},

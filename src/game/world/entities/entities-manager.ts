@@ -62,7 +62,10 @@ export class EntitiesManager {
     this.maxEntities = layout.shape.maxEntities;
   }
 
-  /** A new entity with no components. It takes the lowest free id. */
+  /**
+   * A new entity with no components. It takes the lowest free id.
+   * @example const bullet = entities.createEntity();
+   */
   createEntity(): number {
     const words = this.words;
     const changes = this.changes;
@@ -78,7 +81,10 @@ export class EntitiesManager {
     return entity;
   }
 
-  /** Removes an entity and its components. Does nothing if it is not alive. */
+  /**
+   * Removes an entity and its components. Does nothing if it is not alive.
+   * @example for (const entity of moving) if (position.unsafe.y[entity] < 0) entities.removeEntity(entity);
+   */
   removeEntity(entity: number): void {
     if (!this.isAlive(entity)) return;
     const { words, changes, stride } = this;
@@ -90,7 +96,10 @@ export class EntitiesManager {
     if (stride > 33) this.#stripHigherWords(entity, base);
   }
 
-  /** Gives an entity a component, at zero. Does nothing if it has it already. */
+  /**
+   * Gives an entity a component, at zero. Does nothing if it has it already.
+   * @example entities.addComponent(entity, Cloaked);
+   */
   addComponent(entity: number, component: ComponentClass): void {
     const { id, maskOffset, isExcluded, rows } = this.#entryOf(component);
     if (!this.isAlive(entity)) throw notAlive(component, entity);
@@ -104,7 +113,10 @@ export class EntitiesManager {
     else this.changes.record(entity >> 5);
   }
 
-  /** Gives an entity a component if it lacks it, and writes some of its fields. */
+  /**
+   * Gives an entity a component if it lacks it, and writes some of its fields.
+   * @example entities.setComponent(entity, Velocity, { x: 200 });
+   */
   setComponent<Cursor>(
     entity: number,
     component: ComponentClass<Cursor>,
@@ -114,7 +126,10 @@ export class EntitiesManager {
     this.#entryOf(component).rows.write(this.memory.data, entity, values as RowValues);
   }
 
-  /** Takes a component from an entity. Does nothing if it has none. */
+  /**
+   * Takes a component from an entity. Does nothing if it has none.
+   * @example entities.removeComponent(entity, Cloaked);
+   */
   removeComponent(entity: number, component: ComponentClass): void {
     const { id, maskOffset, rows } = this.#entryOf(component);
     if (!this.#isId(entity)) return;
@@ -127,22 +142,36 @@ export class EntitiesManager {
     this.changes.recordDeparture(entity);
   }
 
-  /** Whether an entity is alive and has a component. */
+  /**
+   * Whether an entity is alive and has a component.
+   * @example const isCloaked = entities.hasComponent(entity, Cloaked);
+   */
   hasComponent(entity: number, component: ComponentClass): boolean {
     return this.memory.has(entity, this.#entryOf(component).id);
   }
 
-  /** Whether an id is in use. It may be a newer entity's: to tell, keep a `ref`. */
+  /**
+   * Whether an id is in use. It may be a newer entity's: to tell, keep a `ref`.
+   * @example if (entities.isAlive(target)) entities.addComponent(target, Cloaked);
+   */
   isAlive(entity: number): boolean {
     return this.#isId(entity) && (this.words[(this.generationsOffset + entity) | 0] & 1) === 1;
   }
 
-  /** A number to keep in a `uint32` or `float64` field, that stands for this entity and no later one with its id. */
+  /**
+   * A number to keep in a `uint32` or `float64` field, that stands for this entity and no later one with its id.
+   * @example player.ship[slot] = entities.ref(entity);
+   */
   ref(entity: number): number {
     return this.isAlive(entity) ? packRef(entity, this.memory.generations[entity]) : 0;
   }
 
-  /** The entity that a `ref` was made for, or `undefined` if it has been removed. 0 refers to nothing. */
+  /**
+   * The entity that a `ref` was made for, or `undefined` if it has been removed. 0 refers to nothing.
+   * @example
+   * const ship = entities.resolve(player.ship[slot]);
+   * if (ship !== undefined) entities.removeEntity(ship);
+   */
   resolve(ref: number): number | undefined {
     const entity = entityOfRef(ref);
     return this.isAlive(entity) && this.ref(entity) === ref >>> 0 ? entity : undefined;

@@ -30,7 +30,10 @@ export class Filter implements Iterable<number> {
     return this.$membership.list();
   }
 
-  /** Whether an entity matches. */
+  /**
+   * Whether an entity matches.
+   * @example const isMoving = moving.has(entity);
+   */
   has(entity: number): boolean {
     return entity >>> 0 === entity && this.$membership.has(entity);
   }

@@ -10,18 +10,29 @@ export class Prefab {
     this.#entities = entities;
   }
 
-  /** An empty recipe. */
+  /**
+   * An empty recipe.
+   * @example const ship = Prefab.create(entities).with(Position).build();
+   */
   static create(entities: EntitiesManager): Prefab {
     return new Prefab(entities);
   }
 
-  /** Adds a component. Fields that are left out start at zero; naming a component again writes over it. */
+  /**
+   * Adds a component. Fields that are left out start at zero; naming a component again writes over it.
+   * @example Prefab.create(entities).with(Position, { x: 100 }).with(Velocity).build();
+   */
   with<Cursor>(component: ComponentClass<Cursor>, values?: Values<NoInfer<Cursor>>): this {
     this.#parts.push({ component, values: values as Values<unknown> | undefined });
     return this;
   }
 
-  /** Makes an entity and returns it. Each call makes another. */
+  /**
+   * Makes an entity and returns it. Each call makes another.
+   * @example
+   * const rock = Prefab.create(entities).with(Position);
+   * for (let x = 0; x < 10; x++) position.set(rock.build(), { x });
+   */
   build(): number {
     const entity = this.#entities.createEntity();
     for (let at = 0; at < this.#parts.length; at++) {

@@ -37,17 +37,26 @@ export class Component<Arrays = FieldArrays, Cursor = Record<string, number | Fi
     this.$rows = struct.rows;
   }
 
-  /** Whether an entity has this component. */
+  /**
+   * Whether an entity has this component.
+   * @example if (position.has(target)) position.unsafe.x[target] += 10;
+   */
   has(entity: number): boolean {
     return this.$memory.has(entity, this.$id);
   }
 
-  /** One entity's fields as properties, to read and write. It stays on that entity. */
+  /**
+   * One entity's fields as properties, to read and write. It stays on that entity.
+   * @example position.getCursor(entity).x += 10;
+   */
   getCursor(entity: number): Cursor {
     return defineRow({}, this.unsafe as FieldArrays, entity) as Cursor;
   }
 
-  /** Writes some of an entity's fields, and leaves the rest. */
+  /**
+   * Writes some of an entity's fields, and leaves the rest.
+   * @example position.set(entity, { x: 0, y: 100 });
+   */
   set(entity: number, values: Values<Cursor>): void {
     this.$rows.write(this.$memory.data, entity, values as RowValues);
   }

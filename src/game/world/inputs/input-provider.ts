@@ -17,7 +17,10 @@ export interface RPC<Data> {
 
 /** Gives systems the inputs of the running tick. */
 export abstract class AbstractInputProvider {
-  /** The inputs of one type, ordered by slot and then as sent. Only the running tick has any. */
+  /**
+   * The inputs of one type, ordered by slot and then as sent. Only the running tick has any.
+   * @example for (const { meta } of inputs.collectTickRPCs(tick, Shoot)) player.gold[meta.playerSlot]++;
+   */
   abstract collectTickRPCs<Data>(tick: number, input: InputClass<Data>): readonly RPC<Data>[];
 }
 

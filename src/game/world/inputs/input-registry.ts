@@ -23,12 +23,12 @@ export class InputRegistry {
     this.#inputs = new Map(inputs.map((input) => [input.name, input]));
   }
 
-  /** The input with this class or name, if there is one. */
+  /** @internal The input with this class or name, if there is one. */
   find(input: InputClass | string): InputSchema | undefined {
     return this.#inputs.get(typeof input === "string" ? input : input?.schemaName);
   }
 
-  /** The input with this class or name; throws `"bad-input"` if there is none. */
+  /** @internal The input with this class or name; throws `"bad-input"` if there is none. */
   get(input: InputClass | string): InputSchema {
     const found = this.find(input);
     if (found !== undefined) return found;
@@ -38,7 +38,7 @@ export class InputRegistry {
     );
   }
 
-  /** Every field of an input, rounded to its type. Missing fields, NaN and infinities become 0. */
+  /** @internal Every field of an input, rounded to its type. Missing fields, NaN and infinities become 0. */
   round(input: InputClass | string, data: unknown = {}): InputFields {
     const { name, fields } = this.get(input);
     const given = asRecord(data ?? {}, `The data of \`${name}\` must be an object of its fields.`);
@@ -52,7 +52,10 @@ export class InputRegistry {
     return rounded;
   }
 
-  /** An input's fields, from whichever facts share their names; text fills a byte array. `undefined` if it is not declared. */
+  /**
+   * @internal An input's fields, from whichever facts share their names; text fills a byte array. `undefined` if it is not
+   * declared.
+   */
   fromFacts(name: string, facts: unknown): InputFields | undefined {
     const fields = this.find(name)?.fields.map(({ name: field, length }) => {
       const fact: unknown = Object(facts)[field];
@@ -61,7 +64,7 @@ export class InputRegistry {
     return fields && this.round(name, Object.fromEntries(fields));
   }
 
-  /** The form in which a sender's payload enters the log; see `Game.validateInput`. */
+  /** @internal The form in which a sender's payload enters the log; see `Game.validateInput`. */
   validateInput(lane: "event" | "input", id: string, data: unknown): unknown {
     return lane === "event" ? this.#validateEvent(id, data) : this.#validateHeld(data);
   }

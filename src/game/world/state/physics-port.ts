@@ -30,7 +30,7 @@ export interface PhysicsEngine {
   readonly type: SimulationType;
   /** What game code imports from `tickwork/<type>`. */
   readonly exports: object;
-  /** Checks a game's options. */
+  /** @internal Checks a game's options. */
   configure(options: PhysicsOptions | undefined, config: ECSConfig, revision: number): AttachPhysics;
 }
 

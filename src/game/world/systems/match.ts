@@ -90,17 +90,26 @@ export class Match {
     );
   }
 
-  /** Calls the server's `onReport` with a copy like a signal's, once the tick is durable. */
+  /**
+   * Calls the server's `onReport` with a copy like a signal's, once the tick is durable.
+   * @example match.report({ slot, gold: player.gold[slot] });
+   */
   report(data: unknown): void {
     this.#send(reportEffect(data, plainOf));
   }
 
-  /** Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. Pages get only `announce`. */
+  /**
+   * Ends the room after this tick, and calls `onMatchEnd` with a copy like a signal's. Pages get only `announce`.
+   * @example match.end({ winner: slot, gold: player.gold[slot] }, { announce: { winner: slot } });
+   */
   end(result?: unknown, options?: EndOptions): void {
     this.#send(endEffect(result, options, plainOf));
   }
 
-  /** Removes the player in a slot. Systems see it leave. */
+  /**
+   * Removes the player in a slot. Systems see it leave.
+   * @example match.kick(slot, { reason: "You were idle for too long." });
+   */
   kick(slot: number, options?: KickOptions): void {
     this.#send(kickEffect(slot, options));
   }

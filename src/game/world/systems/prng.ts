@@ -15,17 +15,26 @@ export class PRNG {
     this.#source = source;
   }
 
-  /** A number in [0, 1). */
+  /**
+   * A number in [0, 1).
+   * @example const isCritical = random.getFloat() < 0.1;
+   */
   getFloat(): number {
     return this.#source.random.next();
   }
 
-  /** An integer from `from` up to, but not including, `to`; each is equally likely. */
+  /**
+   * An integer from `from` up to, but not including, `to`; each is equally likely.
+   * @example const card = random.getRandomInt(0, 52);
+   */
   getRandomInt(from: number, to: number): number {
     return this.#between(Math.ceil(from), Math.ceil(to), "getRandomInt", from, to);
   }
 
-  /** An integer from `from` to `to`, both included; each is equally likely. */
+  /**
+   * An integer from `from` to `to`, both included; each is equally likely.
+   * @example const die = random.getRandomIntInclusive(1, 6);
+   */
   getRandomIntInclusive(from: number, to: number): number {
     return this.#between(Math.ceil(from), Math.floor(to) + 1, "getRandomIntInclusive", from, to);
   }

@@ -14,14 +14,17 @@ export interface SignalEvent<Data> {
 export class SignalChannel<Data> {
   readonly #listeners = new Set<{ readonly call: (event: SignalEvent<Data>) => void }>();
 
-  /** Returns the function that unsubscribes. */
+  /**
+   * Returns the function that unsubscribes.
+   * @example const unsubscribe = scored.Verified.subscribe(({ tick, data }) => console.log(tick, data.points));
+   */
   subscribe(listener: (event: SignalEvent<Data>) => void): () => void {
     const subscription = { call: listener };
     this.#listeners.add(subscription);
     return () => void this.#listeners.delete(subscription);
   }
 
-  /** Tells the subscribers. Runners and clients call this; systems call `emit`. */
+  /** @internal Tells the subscribers. Runners and clients call this; systems call `emit`. */
   publish(event: SignalEvent<Data>): void {
     for (const subscription of [...this.#listeners]) {
       if (this.#listeners.has(subscription)) subscription.call(event);
@@ -42,13 +45,19 @@ export class Signal<Data = void> {
   readonly Cancelled = new SignalChannel<Data>();
   [SIGNAL_OUTLET]: ((data: unknown, recipient?: { slot: number }) => void) | undefined;
 
-  /** Sends `data` to everyone, whatever they can see, when the running tick has succeeded. */
+  /**
+   * Sends `data` to everyone, whatever they can see, when the running tick has succeeded.
+   * @example scored.emit(tick, { points: 10 });
+   */
   emit(tick: number, data: Data): void {
     if (typeof tick !== "number") throw noTick(this, "emit(tick, data)");
     this[SIGNAL_OUTLET]?.(data);
   }
 
-  /** As `emit`, but only to the player who holds `slot` in this tick, if any does. Needs `sync: "state"`. */
+  /**
+   * As `emit`, but only to the player who holds `slot` in this tick, if any does. Needs `sync: "state"`.
+   * @example scored.emitTo(slot, tick, { points: 10 });
+   */
   emitTo(slot: number, tick: number, data: Data): void {
     if (typeof tick !== "number") throw noTick(this, "emitTo(slot, tick, data)");
     this[SIGNAL_OUTLET]?.(data, { slot });
@@ -65,7 +74,10 @@ function noTick(signal: object, usage: string): TickworkError {
 /** A class marked `@ECSSignal()`. It is known by its name. */
 export type SignalClass<Instance = Pick<Signal<never>, "emit">> = new () => Instance;
 
-/** Marks a signal: a class that extends `Signal<Data>`, and is listed in the world's `signals`. */
+/**
+ * Marks a signal: a class that extends `Signal<Data>`, and is listed in the world's `signals`.
+ * @example @ECSSignal() class Exploded extends Signal<{ x: number; y: number }> {}
+ */
 export function ECSSignal(): (signal: SignalClass) => void {
   return () => {};
 }

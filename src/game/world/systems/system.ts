@@ -3,6 +3,15 @@ import { Signal } from "./signal.ts";
 
 /** Game logic that runs once a tick. All that it must remember belongs in components and singletons. */
 export interface IECSSystem {
+  /**
+   * Runs once a tick, in the order of the world's `systems`.
+   * @example
+   * class LogSystem implements IECSSystem {
+   *   update(tick: number) {
+   *     if (tick % 60 === 0) console.log(`Tick ${tick}`);
+   *   }
+   * }
+   */
   update(tick: number): void;
 }
 
@@ -22,6 +31,13 @@ type MetadataHook = (key: string, value: unknown) => unknown;
 /**
  * Marks a system. The types of its constructor's parameters say what is injected. Where the compiler
  * emits no decorator metadata, as in plain JavaScript, list their classes here instead.
+ * @example
+ * @ECSSystem() class RoundSystem implements IECSSystem {
+ *   constructor(private readonly round: Round) {}
+ *   update(tick: number) {
+ *     if (tick === 3600) this.round.isOver = 1;
+ *   }
+ * }
  */
 export function ECSSystem(...injects: InjectableClass[]): (system: IECSSystemClass) => void {
   // Compilers hand over parameter types only by calling `Reflect.metadata`, which they do between this

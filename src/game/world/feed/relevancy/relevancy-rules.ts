@@ -20,7 +20,10 @@ export interface Interest<Core> {
   readonly position: readonly [x: string, y: string];
   /** An entity comes into sight at this distance, and leaves it a tenth further out. */
   readonly radius: number;
-  /** Where the player in a slot looks from. Default: from each entity that it owns. It may only read `core`. */
+  /**
+   * Where the player in a slot looks from. Default: from each entity that it owns. It may only read `core`.
+   * @example center: (core, slot) => core.entities.resolve(core.Player.ship[slot])
+   */
   center?(core: Core, slot: number): InterestCenter;
 }
 
@@ -32,7 +35,10 @@ export interface RelevancyOptions<Core> {
    */
   readonly owner?: string | readonly string[];
   readonly interest?: Interest<Core>;
-  /** Whether the player in a slot is sent an entity. It is asked after `interest`, and may only read `core`. */
+  /**
+   * Whether the player in a slot is sent an entity. It is asked after `interest`, and may only read `core`.
+   * @example visible: (core, slot, entity) => !core.Cloaked.has(entity) || core.entities.ref(entity) === core.Player.ship[slot]
+   */
   visible?(core: Core, slot: number, entity: number): boolean;
 }
 
