@@ -7,7 +7,7 @@ import tsconfig from "../tsconfig.json" with { type: "json" };
 import { blocksOf, FENCE, read } from "./doc-pages.ts";
 import { repository } from "./serve.ts";
 import { saveExamples } from "./source-examples.ts";
-import { ENTRIES, exportsOf } from "./source-exports.ts";
+import { callablesIn, ENTRIES, exportsOf } from "./source-exports.ts";
 
 const pages = [
   "README.md",
@@ -122,4 +122,10 @@ it.each(entries)("lists all that %s exports in the reference, and nothing else",
     .flatMap((cell) => [...cell.matchAll(/`@?(\w+)[^`]*`/g)].map(([, name]) => name));
   const exported = new Set(exportsOf(source));
   expect(listed.sort()).toEqual([...exported].sort());
+});
+
+it.each(entries)("gives each public function and method of %s an example", (_, source) => {
+  const callables = [...callablesIn(source)];
+  expect(callables).not.toEqual([]);
+  expect(callables.filter(([, comment]) => !comment.includes("@example")).map(([name]) => name)).toEqual([]);
 });
