@@ -6,6 +6,20 @@ import { QUICK_MS } from "./trial.js";
 
 const MARGIN_MS = 500;
 
+/** Silence is counted from when the next pong was due, which is up to `pingMs` after the last. */
+async function trySilence(trial, order, pingMs) {
+  const link = await trial.join();
+  link.stall();
+  await sleep(5000 - MARGIN_MS);
+  link.resume();
+  link.sendJson("event", JSON.stringify({ ...order, n: 0 }));
+  await trial.echoed(link, [0]);
+  link.stall();
+  await sleep(pingMs + 5000 + MARGIN_MS);
+  link.resume();
+  await trial.refused(link, "too-slow");
+}
+
 export default {
   async "handshakeMs: 5 s"(trial) {
     const [under, over] = [await trial.open(), await trial.open()];
@@ -14,19 +28,8 @@ export default {
     await trial.refused(over, "handshake-timeout", MARGIN_MS + QUICK_MS);
   },
 
-  async "5 s of silence"(trial) {
-    const link = await trial.join();
-    link.stall();
-    await sleep(5000 - MARGIN_MS);
-    link.resume();
-    link.sendJson("event", '{"n":0}');
-    await trial.echoed(link, [0]);
-    link.stall();
-    // It is counted from when the next pong was due.
-    await sleep(6000 + MARGIN_MS);
-    link.resume();
-    await trial.refused(link, "too-slow");
-  },
+  "5 s of silence, in a busy room": (trial) => trySilence(trial, { noise: 1 }, 1000),
+  "5 s of silence, in a sleeping room": (trial) => trySilence(trial, {}, 4000),
 
   async "graceMs: 10 s"(trial) {
     const { client } = await trial.connect();
