@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../../dist/client/index.js";
@@ -42,15 +43,18 @@ export const VISITS = ["plays", ...Object.keys(MISDEEDS)].flatMap((deed) =>
 /** A real client that plays by the rules for a while, and leaves. */
 export async function play(url, game, room, random) {
   const client = await connect(url, { game, room, transport: pick([...TRANSPORTS, undefined], random) });
+  const { transport } = client.stats;
   for (let n = 0, turns = 5 + random() * 60; n < turns; n++) {
     if (game === "world") client.addRPC(n % 4 ? "Move" : "Fire", n % 4 ? { x: random() } : { angle: n });
     else if (n % 4) client.send({ dx: random() });
     else client.sendEvent({ n, text: randomUUID() });
     await sleep(100);
+    assert.equal(
+      client.status,
+      "connected",
+      `${game} "${room}", ${transport}: ${client.error?.message ?? "dropped"}`,
+    );
   }
-  if (client.status !== "connected")
-    throw new Error(`An honest client is ${client.status}: ${client.error?.message}`);
-  const { transport } = client.stats;
   client.leave();
   return `plays by ${transport}`;
 }

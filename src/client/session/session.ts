@@ -144,6 +144,7 @@ export class Session {
     this.#left = new Promise((resolve) => {
       this.#onHungUp = resolve;
     });
+    this.#backlog = undefined;
     this.#setStatus("closed", undefined);
     if (this.connection.isWelcomed) this.wake();
     else if (mayReturn) this.#keepParting();
@@ -349,7 +350,7 @@ export class Session {
     this.outbox.conclude();
     this.#hangUp();
     if (error.code === "outdated") this.#noteOutdated();
-    if (this.status !== "closed") this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);
+    this.#setStatus(error.code === "outdated" ? "outdated" : "closed", error);
     this.#owner.settled();
   }
 
@@ -388,7 +389,7 @@ export class Session {
   }
 
   #setStatus(status: Status, error: TickworkError | undefined): void {
-    if (status === this.status) return;
+    if (status === this.status || this.status === "closed") return;
     this.status = status;
     this.error = error;
     if (error?.code === "ended") this.timeline?.conclude?.();
