@@ -51,6 +51,20 @@ it("gives a config the server's own TickworkError, so that `instanceof` holds", 
   expect(output()).toContain("is ours: true");
 });
 
+it("lists its rooms to the pages that may play, and to no other site", async () => {
+  const { ask, origin } = await start({ "room.ts": room({ members: "listing: () => ({})," }) });
+  const senders = [
+    {},
+    { origin },
+    { origin: "http://localhost:1" },
+    { origin: "https://other.example" },
+    { origin: "null" },
+    { host: "rebound.example" },
+  ];
+  const answers = await Promise.all(senders.map((headers) => ask("/tickwork/rooms", headers)));
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 403, 403, 403]);
+});
+
 it("lets anyone play, and opens the devtools and recordings only to the printed token", async () => {
   const adminToken = "the-config's-own-token";
   const { url, ask, link } = await start({

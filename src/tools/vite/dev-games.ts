@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import type { Environment, ViteDevServer } from "vite";
 import { isAdminRequest } from "../../adapters/node/admin/admin-routes.ts";
 import { GameServer } from "../../adapters/node/game-server.ts";
+import { isListingUrl } from "../../adapters/node/listing-route.ts";
 import { isOfferRequest } from "../../adapters/node/web-transport/gateway.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
@@ -84,10 +85,10 @@ export class DevGames {
     const startWebTransport = (): void =>
       this.#server.listenWebTransport(vite.httpServer?.address() as AddressInfo);
     vite.middlewares.use((request, response, next) => {
-      if (isOfferRequest(request)) {
-        if (!mayPlay(request, vite.config.server.allowedHosts)) return void response.writeHead(403).end();
-        startWebTransport();
-      }
+      const isOffer = isOfferRequest(request);
+      if ((isOffer || isListingUrl(request.url ?? "")) && !mayPlay(request, vite.config.server.allowedHosts))
+        return void response.writeHead(403).end();
+      if (isOffer) startWebTransport();
       if (isAdminRequest(request)) this.#devtools.routes(request, response);
       else if (!this.#server.handleRequest(request, response)) next();
     });
