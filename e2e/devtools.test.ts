@@ -1,14 +1,11 @@
-import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { eventually, join, joinRaw, startServer } from "../src/adapters/node/fixtures/loopback.ts";
-import { openRecordedGames } from "../src/adapters/node/loader/recorded-games.ts";
-import { readRecording } from "../src/core/journal/recording.ts";
-import { verify } from "../src/core/journal/verification.ts";
 import { chromiumPath, launchChromium } from "./browser.ts";
 import { devtoolsLinkOf } from "./devtools-link.ts";
+import { openPage, pause, playerOf, press, savedReplay, shows } from "./devtools-page.ts";
 import { makeProject, PAGE, worldFiles } from "./project.ts";
 import { startCli } from "./serve.ts";
 
@@ -36,40 +33,13 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
   });
   afterAll(() => browser?.close());
 
-  async function open(url: string, options?: BrowserContextOptions) {
-    const context = await browser.newContext({ viewport: { width: 1100, height: 700 }, ...options });
-    const page = await context.newPage();
-    const errors: string[] = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    onTestFinished(async () => {
-      await context.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  }
+  const open = (url: string, options?: BrowserContextOptions) => openPage(browser, url, options);
 
   async function develop(files: Record<string, string>) {
     const project = makeProject({ ...PAGE, ...files });
     const server = await startCli(["dev"], { cwd: project.cwd });
     onTestFinished(async () => void (await server.stop()));
     return { project, server, printed: await devtoolsLinkOf(server) };
-  }
-
-  // Without the waits of a real click, which on a busy machine are most of a test's time.
-  const press = (page: Page, name: string | RegExp, role: "button" | "tab" = "button") =>
-    page.getByRole(role, { name, exact: true }).and(page.locator(":enabled")).dispatchEvent("click");
-  const shows = (page: Page, selector: string, text: string | RegExp) =>
-    eventually(async () => expect((await page.locator(selector).allTextContents()).join("\n")).toMatch(text));
-  const playerOf = async (page: Page, number: number) => {
-    const frame = await eventually(() => page.frame(`player-${number}`) ?? expect.unreachable());
-    await frame.waitForFunction("window.client?.id");
-    return frame;
-  };
-  async function pause(page: Page) {
-    await press(page, "Pause");
-    await shows(page, ".mode", "paused");
-    return Number(await page.getByTestId("tick").textContent());
   }
 
   it("show, slow down, pause, scrub and rerun a room, and keep players' text as text", async () => {
@@ -130,13 +100,7 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     await press(page, "Resume");
     await first.waitForFunction(`client.tick > ${tick + 5}`);
 
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      page.getByText("Save replay").click(),
-    ]);
-    const recording = readRecording(readFileSync(await download.path()));
-    const { games } = await openRecordedGames(recording);
-    expect([games.size, verify(recording.segments, games).divergence]).toEqual([2, undefined]);
+    expect(await savedReplay(page)).toMatchObject({ versionCount: 2, divergence: undefined });
 
     const authorization = `Bearer ${printed.searchParams.get("token")}`;
     const statusWith = (headers: Record<string, string>, path: string) =>
@@ -158,7 +122,7 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     }
   });
 
-  it("show a world's entities, systems and rollback depth", async () => {
+  it("show a world's entities, systems and rollback depth, log its rejected schema, and apply a rerun", async () => {
     const { project, printed } = await develop(worldFiles());
     const page = await open(printed.href);
     const [first] = [await playerOf(page, 1), await playerOf(page, 2)];
@@ -177,10 +141,20 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     await press(page, "State", "tab");
     await press(page, "Rerun");
     await shows(page, ".banner", "Every tick came out as it was recorded");
+    project.edit("schema/ecs.yaml", "luck: float64", "luck: float65");
+    await shows(page, ".banner", /under the last accepted code.*The schema was rejected.*float65/s);
+    await press(page, /^Log/, "tab");
+    await shows(page, ".diary .rejection pre", /The schema was rejected.*float65/s);
+    await press(page, "State", "tab");
+    project.edit("schema/ecs.yaml", "float65", "float64");
+    await shows(page, ".banner", "under the current code");
     project.edit("game.ts", "data.x * 60", "data.x * 120");
     await shows(page, ".entities .differs", /^12060$/m);
     await press(page, "Apply to room");
     await shows(page, ".mode", "paused");
+    await press(page, "Step back");
+    await shows(page, ".state", /^(?=.*In tick).*\d1200/s);
+    expect((await savedReplay(page)).divergence).toBeUndefined();
     await press(page, "Resume");
     const tick = Number(await page.getByTestId("tick").textContent());
     await first.waitForFunction(`client.confirmed.tick > ${tick + 10}`);

@@ -70,7 +70,7 @@ const REPLAYED_AT_ONCE = 8;
 const MAX_ERROR_LENGTH = 200;
 
 /** A join is kept without what it brought, which under rollback may be more than the game would have let out. */
-function rejectionOf([entry, { thrown }]: [Entry, Failure]): Rejection {
+export function rejectionOf([entry, { thrown }]: [Entry, Failure]): Rejection {
   const error = String(messageOf(thrown)).slice(0, MAX_ERROR_LENGTH);
   return { entry: entry.kind === "join" ? { kind: "join", id: entry.id } : entry, error };
 }

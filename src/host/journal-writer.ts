@@ -141,6 +141,14 @@ export class JournalWriter {
     this.needsCheckpoint = true;
   }
 
+  /** Has these records take the place of the whole log, in one commit. A checkpoint must follow at once. */
+  replaceLog(records: readonly Written[]): void {
+    const seq = this.#firstSeq + this.#records.length;
+    this.#half = { seq, bytes: 0 };
+    this.#trim = { keepFromSeq: seq };
+    for (const record of records) this.#add(record);
+  }
+
   addOutput(output: Output): void {
     this.#outputs.push(output);
   }

@@ -13,6 +13,8 @@ export interface ReplaySegment {
   readonly saved: Uint8Array;
   /** The players that the game had at its start. */
   readonly present: readonly string[];
+  /** Those that were pending at its start. */
+  readonly timers?: readonly (readonly [name: string, atMs: number])[];
   readonly firstTick: number;
   /** The tick after its last frame. */
   readonly endTick: number;
@@ -58,7 +60,7 @@ function reading<Result>(read: () => Result): Result {
   }
 }
 
-function readSegments(records: readonly Uint8Array[]): ReplaySegment[] {
+export function readSegments(records: readonly Uint8Array[]): ReplaySegment[] {
   const codec = new RecordCodec();
   const groups: { readonly start: CheckpointRecord; readonly rest: FramesRecord[] }[] = [];
   let nextTick: number | undefined;
@@ -82,11 +84,13 @@ function segmentOf(start: CheckpointRecord, rest: readonly FramesRecord[]): Repl
   const hashes = new Map<number, number>();
   for (const { firstTick, frames, hash } of rest)
     if (hash !== undefined) hashes.set(firstTick + countTicks(frames) - 1, hash);
+  const { present, timers } = notes as Pick<ReplaySegment, "present" | "timers">;
   return {
     code,
     seed,
     saved: checkpoint.saved,
-    present: (notes as { present: string[] }).present.map(String),
+    present: present.map(String),
+    timers,
     firstTick,
     endTick: firstTick + countTicks(encoded),
     hashes,

@@ -6,12 +6,12 @@ import { labelOf } from "../rooms/room-key.ts";
 import { readStoredBundle } from "../rooms/stored-bundle.ts";
 import type { RoomName, Store } from "../store.ts";
 
-/** A room by its id, or the latest to have had a name. */
-export type RoomAddress = RoomName | string;
+/** A room by its id, or the latest to have had a name. Beside an id, the name is only its label. */
+export type RoomAddress = (RoomName & { readonly id?: string }) | string;
 
 /** A room's journal and all the code that wrote it, as a replay file. Throws `"no-such-room"`. */
 export async function exportRecording(store: Store, room: RoomAddress): Promise<Uint8Array<ArrayBuffer>> {
-  const records = await store.readLog(room);
+  const records = await store.readLog(typeof room === "string" ? room : (room.id ?? room));
   if (!records?.length) {
     const label = typeof room === "string" ? `room with the id ${JSON.stringify(room)}` : labelOf(room);
     throw new TickworkError(

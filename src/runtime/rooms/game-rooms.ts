@@ -45,6 +45,7 @@ export class GameRooms {
   /** Hears of each, where the log leaves out repeats. */
   onIncident: ((key: string, incident: Incident) => void) | undefined;
   onOverrun: ((address: string) => void) | undefined;
+  onGone: ((room: OwnedRoom, hasEnded: boolean) => void) | undefined;
   readonly #services: Services;
   readonly #rooms = new Map<string, OwnedRoom>();
   readonly #opening = new Map<string, Promise<Opened>>();
@@ -144,6 +145,7 @@ export class GameRooms {
       this.#rooms.delete(name.key);
       this.#services.owned.delete(id);
       room.leave(event.hasEnded);
+      this.onGone?.(room, event.hasEnded);
       if (event.isLost) this.recover(name.key);
     } else if (room && event.kind !== "gone" && event.kind !== "slow") {
       room.tick = event.kind === "status" ? event.status.tick : event.tick;

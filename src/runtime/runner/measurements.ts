@@ -9,7 +9,8 @@ export interface RoomSummary extends RoomName {
   readonly tickRate: number;
   readonly tick: number;
   readonly peers: number;
-  readonly status: "playing" | "paused" | "stopped";
+  /** `"paused"`: it is empty. Only `dev` lists the rooms that have left memory, as `"ended"` or `"saved"`. */
+  readonly status: "playing" | "paused" | "stopped" | "ended" | "saved";
 }
 
 export interface Overview {
@@ -17,6 +18,8 @@ export interface Overview {
   readonly rooms: readonly RoomSummary[];
   /** How many match the search. */
   readonly roomCount: number;
+  /** The room that was asked for, or else the first, whatever the search. */
+  readonly shown?: RoomSummary;
   /** Present under `dev`, which alone has more than the room list and the charts. */
   readonly pages?: Readonly<Record<string, string>>;
 }

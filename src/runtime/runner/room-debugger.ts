@@ -1,10 +1,12 @@
 import type { InputLog } from "../../core/journal/input-log.ts";
+import type { Written } from "../../core/journal/record.ts";
 import type { Link } from "../../core/protocol/link.ts";
 import type { ListedRoom } from "../../core/protocol/search.ts";
 import type { GameSettings, Seed } from "../../core/simulation/game.ts";
 import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Fault } from "../../host/observer.ts";
+import { type TimerRow, Timers } from "../../host/timers.ts";
 import type { HostedRoom } from "./hosted-room.ts";
 
 /** How the devtools and the test kit look into a room that runs in their own thread, and steer it. */
@@ -62,6 +64,11 @@ export class RoomDebugger {
     return this.#room.host.peers.flatMap(({ id, channel }) => (channel ? { id, link: channel.link } : []));
   }
 
+  /** Whether it is staying, and not ending or being saved for the last time. */
+  get isOpen(): boolean {
+    return !this.#room.lifecycle.isParting;
+  }
+
   get isPaused(): boolean {
     return this.#room.host.brake !== undefined;
   }
@@ -114,10 +121,20 @@ export class RoomDebugger {
     this.#room.wake();
   }
 
-  /** Goes on from a state that its own code saved. */
-  replaceState(saved: Uint8Array): void {
+  /** Has the next commit hold the ticks that it has slept through, which would wait for one that is run. */
+  writeSleep(): void {
+    this.log.endSleep();
+    this.#room.expectWrite();
+  }
+
+  /** Takes another past that ends at its own tick: the journal of it, and the state, saved by its own code, and timers that it leads to. */
+  replacePast(records: readonly Written[], saved: Uint8Array, timers?: readonly TimerRow[]): void {
     const { host, code } = this.#room;
-    host.prepareReload(code.game, host.code, saved)(this.#now());
+    const reload = host.prepareReload(code.game, host.code, saved);
+    host.checkpoint(this.#now());
+    host.journal.replaceLog(records);
+    host.roster.inbox.timers = new Timers(timers);
+    reload(this.#now());
     this.#room.wake();
   }
 }

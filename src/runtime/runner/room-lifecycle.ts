@@ -111,7 +111,7 @@ export class RoomLifecycle {
     this.#setWakeTime(nowMs, metadata.initHash !== undefined);
     if (this.#closeAtMs !== undefined && nowMs >= this.#closeAtMs) this.#close();
     if (host.peers.length > 0) this.#idleMs = IDLE_MS;
-    if (host.isActive || peers > 0 || this.isPinned || this.#isTimerNear()) this.#activeAtMs = nowMs;
+    if (host.isActive || peers > 0 || this.#isDebugged || this.#isTimerNear()) this.#activeAtMs = nowMs;
     // Old code ends with its deadline or its players: taken up again, the room is migrated.
     const isOldCodeDone =
       metadata.finishByMs !== undefined && (nowMs >= metadata.finishByMs || !host.isActive);
@@ -123,7 +123,7 @@ export class RoomLifecycle {
     const { host } = this.#room;
     if (this.#isEnding) host.end(null);
     // Mail would wake it at once, only to fail again.
-    else if (nowMs - this.#activeAtMs >= IDLE_MS && !host.hasMailWaiting && !this.isPinned) {
+    else if (nowMs - this.#activeAtMs >= IDLE_MS && !host.hasMailWaiting && !this.#isDebugged) {
       this.wakeAtMs = Math.ceil(nowMs + STOPPED_RETRY_MS);
       this.release();
     }
@@ -142,6 +142,11 @@ export class RoomLifecycle {
         ? Math.min(NEVER_MS, Math.max(0, Math.floor(host.roster.inbox.timers.nextAtMs - TIMER_LEAD_MS)))
         : (this.#closeAtMs ?? (mayBeUnused || this.#emptyTimeoutMs !== undefined ? 0 : NEVER_MS));
     if (atMs !== NEVER_MS || this.wakeAtMs !== undefined) this.wakeAtMs = atMs;
+  }
+
+  /** A room that a debugger has paused waits for it, with or without players. */
+  get #isDebugged(): boolean {
+    return this.isPinned || this.#room.host.brake !== undefined;
   }
 
   get #hasTimer(): boolean {

@@ -19,7 +19,8 @@ export interface IncidentEntry {
   readonly id: number;
   readonly kind: "fault" | "desync" | "stopped" | "verdict" | "rejection";
   readonly text: string;
-  readonly game: string;
+  /** Absent if it may concern any. */
+  readonly game?: string;
   readonly key?: string;
   readonly roomId?: string;
   /** Of its latest time. */
@@ -27,6 +28,8 @@ export interface IncidentEntry {
   readonly sender?: string;
   readonly atMs: number;
   readonly count: number;
+  /** An Apply has replaced its tick. */
+  readonly isUndone?: boolean;
 }
 
 export interface IncidentsView {
@@ -40,7 +43,18 @@ export interface RoomControls {
   readonly isPaused: boolean;
   /** The hash of the code that it runs. */
   readonly code: string;
+  /** Why the latest edit is not that code. */
+  readonly rejection?: string;
+  /** Grows with each Apply, from whichever page. */
+  readonly applyCount: number;
   readonly network: NetworkView;
+}
+
+/** One of the page's frames, in a room. */
+export interface FramePlayer {
+  readonly name: string;
+  readonly id: string;
+  readonly roomId: string;
 }
 
 /** What the journal holds of a room. */
@@ -52,7 +66,8 @@ export interface TimelineView {
 export interface StateQuery {
   /** Absent for the live state. */
   readonly tick?: number;
-  readonly isRerun?: boolean;
+  /** The id of the rerun to look into. */
+  readonly rerun?: string;
   /** How many children to show, by the path of a row; 0 folds it. */
   readonly shown?: readonly (readonly [path: string, count: number])[];
   /** Only the entities that have it. */
@@ -124,13 +139,23 @@ export interface BytesView {
   readonly paths: readonly PathBytes[];
 }
 
+export interface TickNote {
+  readonly tick: number;
+  readonly text: string;
+}
+
 export interface RerunView {
+  readonly id: string;
   /** The tick whose recorded state it started from. */
   readonly startTick: number;
   readonly lastTick: number;
   readonly code: string;
   /** Absent if every tick came out as it was recorded. */
-  readonly difference?: { readonly tick: number; readonly text: string };
-  /** The first of the ticks that threw, which were skipped. */
-  readonly fault?: { readonly tick: number; readonly text: string; readonly count: number };
+  readonly difference?: TickNote;
+  /** The first of the ticks that threw. */
+  readonly fault?: TickNote & { readonly count: number };
+  /** The first of those that threw in the recording, and no longer do. */
+  readonly mended?: { readonly tick: number; readonly count: number };
+  /** What it leaves out, or Apply would. */
+  readonly notes: readonly TickNote[];
 }

@@ -8,18 +8,19 @@ import type { GameServer } from "../../adapters/node/game-server.ts";
 import { TickworkError } from "../../core/errors.ts";
 import { Debugger } from "../../runtime/debugger.ts";
 import { printable } from "../../runtime/logger.ts";
-import type { OwnedRoom } from "../../runtime/rooms/owned-room.ts";
 import { labelOf } from "../../runtime/rooms/room-key.ts";
-import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { createActivityRoutes } from "./activity/routes.ts";
-import type { RoomControls, StateView } from "./api.ts";
+import type { FramePlayer, RoomControls } from "./api.ts";
 import type { IncidentLog } from "./incident-log.ts";
+import { KnownRooms } from "./known-rooms.ts";
+import { LinkSecrets } from "./link-secrets.ts";
 import { LinkShaper } from "./link-shaper.ts";
-import { viewState } from "./state-view.ts";
 import { TimeTravel } from "./time-travel.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
+/** For several pages, each on a room of its own. */
+const MOST_PASTS = 4;
 
 const tick = z.int().min(-1);
 const BODIES = {
@@ -35,18 +36,22 @@ const BODIES = {
   }),
   state: z.object({
     tick: tick.optional(),
-    isRerun: z.boolean().optional(),
+    rerun: z.string().optional(),
     shown: z.array(z.tuple([z.string(), z.int().min(0)])).optional(),
     component: z.string().optional(),
     firstEntity: z.int().min(0).optional(),
   }),
-  atTick: z.object({ tick: tick.optional() }),
+  atTick: z.object({ tick: tick.optional(), rerun: z.string().optional() }),
+  apply: z.object({ rerun: z.string() }),
+  players: z.object({ secrets: z.array(z.tuple([z.string(), z.string()])) }),
 };
 
 export interface DevtoolsOptions {
   readonly incidents: IncidentLog;
   /** The URL path of each game's page, for the games that have one. */
   readonly pages: Readonly<Record<string, string>>;
+  /** Why a game's latest edit is not running. */
+  rejectionOf(game: string): string | undefined;
   /** Whether a request comes from one of the dev server's own pages, or from no page. */
   isOwn(request: IncomingMessage): boolean;
 }
@@ -58,15 +63,22 @@ export class Devtools {
   readonly #runtime: Runtime;
   readonly #shaper: LinkShaper;
   readonly #debugger: Debugger;
-  /** Only that of the room last looked at is kept. */
-  #past: TimeTravel | undefined;
+  readonly #secrets = new LinkSecrets();
+  readonly #rooms: KnownRooms;
+  readonly #rejectionOf: DevtoolsOptions["rejectionOf"];
+  /** By room id, the one last looked at last. */
+  readonly #pasts = new Map<string, TimeTravel>();
+  #applyCount = 0;
 
-  constructor(server: GameServer, { incidents, pages, isOwn }: DevtoolsOptions) {
+  constructor(server: GameServer, { incidents, pages, rejectionOf, isOwn }: DevtoolsOptions) {
     const { runtime } = server;
     this.#runtime = runtime;
     this.#debugger = new Debugger(runtime);
     this.#shaper = new LinkShaper(runtime.services.clock);
-    server.shapeLink = (link, accept) => this.#shaper.shape(link, accept);
+    this.#rooms = new KnownRooms(runtime, this.#debugger);
+    this.#rejectionOf = rejectionOf;
+    server.shapeLink = (link, accept) =>
+      this.#shaper.shape(link, (shaped) => this.#secrets.listen(shaped, accept(shaped)));
     for (const rooms of runtime.games.values()) {
       rooms.onIncident = (key, { kind, ...incident }) =>
         incidents.add({
@@ -82,13 +94,13 @@ export class Devtools {
         isOwn((context.env as HttpBindings).incoming)
           ? next()
           : context.text("The devtools answer only the dev server's own pages.\n", 403),
-      development: { pages, api: this.#createApi(incidents) },
+      development: { pages, api: this.#createApi(incidents), formerRooms: () => this.#rooms.former },
     });
   }
 
   #createApi(incidents: IncidentLog): Hono {
     const api = new Hono();
-    const roomOf = (context: Context): OwnedRoom => roomIn(context, this.#runtime);
+    const roomOf = (context: Context): string => context.req.query("id") ?? roomIn(context, this.#runtime).id;
     const pastOf = (context: Context): TimeTravel => this.#pastOf(roomOf(context));
     api.post(
       "*",
@@ -104,7 +116,7 @@ export class Devtools {
     const control = <Body>(
       path: string,
       schema: z.ZodType<Body>,
-      act: (room: OwnedRoom, body: Body) => void,
+      act: (room: string, body: Body) => void,
     ): void => {
       api.post(path, async (context) => {
         const body = await bodyOf(context, schema);
@@ -114,65 +126,87 @@ export class Devtools {
       });
     };
     control("/pause", BODIES.pause, (room, { isPaused }) =>
-      isPaused ? this.#hold(room, 0) : this.#debug(room).resume(),
+      isPaused ? this.#hold(room, 0) : this.#rooms.find(room).live?.resume(),
     );
     control("/step", BODIES.step, (room, { ticks }) => this.#hold(room, ticks));
     control("/network", BODIES.network, (room, { player, conditions }) => {
       if (player === undefined) this.#shaper.everyone = conditions;
-      for (const { id, link } of this.#debug(room).links) {
+      for (const { id, link } of this.#rooms.find(room).live?.links ?? []) {
         if (player === undefined) this.#shaper.own.delete(link);
         if (player === id) this.#shaper.own.set(link, conditions);
       }
     });
-    control("/adopt", z.unknown(), (room) => this.#pastOf(room).adoptRerun());
+    api.post("/players", async (context) =>
+      context.json(this.#findPlayers((await bodyOf(context, BODIES.players)).secrets)),
+    );
     api.get("/timeline", async (context) => context.json(await pastOf(context).timeline()));
     api.post("/state", async (context) => {
       const query = await bodyOf(context, BODIES.state);
-      if (query.tick !== undefined) return context.json(await pastOf(context).state(query.tick, query));
-      const room = this.#debug(roomOf(context));
-      return context.json({ tick: room.tick, ...viewState(room.simulation, query) } satisfies StateView);
+      return context.json(await pastOf(context).state(query));
     });
-    for (const task of ["bytes", "rerun"] as const) {
-      api.post(`/${task}`, async (context) => {
-        const { tick } = await bodyOf(context, BODIES.atTick);
-        const past = pastOf(context);
-        return context.json(await past[task](tick ?? past.room.tick));
-      });
-    }
+    api.post("/bytes", async (context) => {
+      const { tick, rerun } = await bodyOf(context, BODIES.atTick);
+      return context.json(await pastOf(context).bytes(tick, rerun));
+    });
+    api.post("/rerun", async (context) => {
+      const { tick } = await bodyOf(context, BODIES.atTick);
+      return context.json(await pastOf(context).rerun(tick));
+    });
+    api.post("/apply", async (context) => {
+      const { rerun } = await bodyOf(context, BODIES.apply);
+      const room = roomOf(context);
+      incidents.undo(room, (await this.#pastOf(room).apply(rerun)).startTick);
+      this.#applyCount++;
+      return context.json(null);
+    });
     return api;
   }
 
-  #debug({ id }: OwnedRoom): RoomDebugger {
-    return this.#debugger.room(id);
-  }
-
-  #controlsOf(room: OwnedRoom): RoomControls {
-    const { links, tick, isPaused, loaded } = this.#debug(room);
-    const players = links.flatMap(({ id, link }) => {
+  #controlsOf(roomId: string): RoomControls {
+    const { name, tick, loaded, live } = this.#rooms.find(roomId);
+    const players = (live?.links ?? []).flatMap(({ id, link }) => {
       const own = this.#shaper.own.get(link);
       return own ? [[id, own] as const] : [];
     });
     return {
       tick,
-      isPaused,
+      isPaused: live?.isPaused ?? true,
       code: loaded.bundle.hash,
+      rejection: this.#rejectionOf(name.game),
+      applyCount: this.#applyCount,
       network: { everyone: this.#shaper.everyone, players },
     };
   }
 
-  /** Pauses a room, after `ticks` more. */
-  #hold(room: OwnedRoom, ticks: number): void {
-    if (!this.#debug(room).isPaused)
-      this.#runtime.services.logger.info(printable(`The devtools paused ${labelOf(room.name)}.`));
-    this.#debug(room).pause(ticks);
+  #findPlayers(secrets: readonly (readonly [secret: string, name: string])[]): FramePlayer[] {
+    const linked = this.#runtime
+      .rooms()
+      .flatMap(({ id: roomId }) => this.#debugger.room(roomId).links.map((peer) => ({ ...peer, roomId })));
+    return secrets.flatMap(([secret, name]) =>
+      linked.flatMap(({ id, link, roomId }) =>
+        this.#secrets.get(link) === secret ? { name, id, roomId } : [],
+      ),
+    );
   }
 
-  #pastOf(owned: OwnedRoom): TimeTravel {
-    const room = this.#debug(owned);
-    if (this.#past?.room === room) return this.#past;
-    this.#past?.dispose();
-    this.#past = new TimeTravel(owned.id, room, this.#runtime.services);
-    return this.#past;
+  /** Pauses a room, after `ticks` more. */
+  #hold(roomId: string, ticks: number): void {
+    const { name, live } = this.#rooms.find(roomId);
+    if (live && !live.isPaused)
+      this.#runtime.services.logger.info(printable(`The devtools paused ${labelOf(name)}.`));
+    live?.pause(ticks);
+  }
+
+  #pastOf(roomId: string): TimeTravel {
+    const past = this.#pasts.get(roomId) ?? new TimeTravel(roomId, this.#rooms, this.#runtime.services);
+    this.#pasts.delete(roomId);
+    this.#pasts.set(roomId, past);
+    if (this.#pasts.size > MOST_PASTS) {
+      const [[oldestId, oldest]] = this.#pasts;
+      this.#pasts.delete(oldestId);
+      oldest.dispose();
+    }
+    return past;
   }
 }
 

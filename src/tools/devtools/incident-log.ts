@@ -4,7 +4,7 @@ import type { IncidentEntry, IncidentsView } from "./api.ts";
 const MOST_ENTRIES = 200;
 const MAX_TEXT_LENGTH = 4000;
 
-type Note = Omit<IncidentEntry, "id" | "atMs" | "count">;
+type Note = Omit<IncidentEntry, "id" | "atMs" | "count" | "isUndone">;
 
 /** Faults, desyncs and the doctor's verdicts, kept for the page. */
 export class IncidentLog {
@@ -31,6 +31,14 @@ export class IncidentLog {
     if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(oldest);
   }
 
+  /** An Apply has replaced a room's ticks after this one. */
+  undo(roomId: string, afterTick: number): void {
+    for (const [key, entry] of this.#entries)
+      if (entry.roomId === roomId && (entry.tick ?? -1) > afterTick)
+        this.#entries.set(key, { ...entry, isUndone: true });
+    this.#revision++;
+  }
+
   clear(): void {
     this.#entries.clear();
     this.#revision++;
@@ -43,8 +51,8 @@ export class IncidentLog {
       : { revision, entries: [...this.#entries.values()].reverse() };
   }
 
-  /** A logger for what the doctor says of a game, which also keeps it here. */
-  doctorLogger(game: string, logger: Logger): Logger {
+  /** A logger for what the doctor says of a game, or of them all, which also keeps it here. */
+  doctorLogger(game: string | undefined, logger: Logger): Logger {
     const tee = (level: keyof Logger, kind: Note["kind"]) => (text: string) => {
       logger[level](text);
       this.add({ kind, game, text });

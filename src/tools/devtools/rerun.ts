@@ -1,24 +1,29 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { TickworkError } from "../../core/errors.ts";
-import type { ReplaySegment } from "../../core/journal/recording.ts";
+import type { Written } from "../../core/journal/record.ts";
 import type { ReplayCursor } from "../../core/journal/replay-cursor.ts";
 import type { Frame } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
-import type { Simulation } from "../../core/simulation/simulation.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
-import { type Guard, isStoppage } from "../../host/authority.ts";
+import type { Guard } from "../../host/authority.ts";
+import { type TimerRow, Timers } from "../../host/timers.ts";
 import type { RerunView } from "./api.ts";
+import { RerunComparison } from "./rerun-comparison.ts";
+import { RerunLog } from "./rerun-log.ts";
+import { RerunSimulation } from "./rerun-simulation.ts";
 
 const SEGMENT_TICKS = 600;
+const HASH_TICKS = 60;
 const SLICE_MS = 5;
 
 /** The inputs of the past, run by the code of the present. */
 export interface Rerun {
-  readonly view: RerunView;
-  /** For a replay cursor of its own. */
-  readonly segments: readonly ReplaySegment[];
-  /** The state at its end. */
+  readonly view: Omit<RerunView, "id">;
+  /** Its ticks, as a journal holds them. */
+  readonly records: readonly Written[];
+  /** The state and the timers at its end. */
   readonly saved: Uint8Array;
+  readonly timers: readonly TimerRow[] | undefined;
 }
 
 /** Takes the recorded state where `recorded` stands, and runs the rest of its frames under `game`, one of `loaded`'s. */
@@ -27,6 +32,7 @@ export async function rerun(
   loaded: LoadedGame,
   game: Game,
   guard: Guard,
+  mostTimers: number,
 ): Promise<Rerun> {
   const code = loaded.bundle.hash;
   const { seed } = recorded.segment;
@@ -38,75 +44,61 @@ export async function rerun(
       throw new TickworkError("rerun-failed", `${what}: ${loaded.describe(cause)}`, { cause });
     }
   };
+  let { timers, lastRun } = replaySegment(recorded);
   const takeOver = recorded.segment.code === code ? game.restore : game.migrate;
   const simulation = explained(`The state of tick ${startTick} cannot be carried over`, () =>
     guard(() => takeOver(seed, recorded.simulation.save())),
   );
-  const segments: ReplaySegment[] = [];
-  let difference: RerunView["difference"];
-  let fault: RerunView["fault"];
-  const attempt = (frame: Frame): Frame => {
-    try {
-      return guard(() => run(game, simulation, frame));
-    } catch (thrown) {
-      if (isStoppage(thrown)) throw thrown;
-      fault = fault
-        ? { ...fault, count: fault.count + 1 }
-        : { tick: frame.tick, text: loaded.describe(thrown), count: 1 };
-      return { tick: frame.tick, entries: [], skipped: true };
-    }
-  };
+  const room = new RerunSimulation({ game, simulation, timers, mostTimers, guard });
+  const comparison = new RerunComparison(simulation, recorded, loaded.describe);
+  const log = new RerunLog(code, seed);
+  const frames: Frame[] = [];
   try {
     for (let slicedAtMs = performance.now(); recorded.tick < recorded.lastTick; ) {
-      const start = {
-        code,
-        seed,
-        saved: simulation.save(),
-        present: [...recorded.present],
-        firstTick: recorded.tick + 1,
-      };
-      const frames: Frame[] = [];
-      while (frames.length < SEGMENT_TICKS && recorded.tick < recorded.lastTick) {
-        const { frame } = recorded.step();
-        frames.push(explained(`Tick ${frame.tick} did not return`, () => attempt(frame)));
-        if (!difference && simulation.hash() !== recorded.simulation.hash())
-          difference = { tick: frame.tick, text: describeDifference(simulation, recorded.simulation) };
-        if (performance.now() - slicedAtMs < SLICE_MS) continue;
-        await nextTurn();
-        slicedAtMs = performance.now();
+      if ((recorded.tick - startTick) % SEGMENT_TICKS === 0) {
+        const notes = { present: [...recorded.present], timers: timers.rows };
+        log.addCheckpoint(recorded.tick + 1, simulation.save(), notes);
       }
-      segments.push({ ...start, endTick: recorded.tick + 1, hashes: new Map(), frames: () => frames });
+      const played = recorded.step();
+      const frame = played.frame.skipped ? standInFor(recorded, lastRun) : played.frame;
+      lastRun = frame;
+      const result = explained(`Tick ${frame.tick} did not return`, () => room.step(frame));
+      comparison.compare(result, played);
+      if (frames.push(result.frame) === HASH_TICKS || recorded.tick === recorded.lastTick)
+        log.addFrames(frames.splice(0), simulation.hash());
+      if (performance.now() - slicedAtMs < SLICE_MS) continue;
+      await nextTurn();
+      slicedAtMs = performance.now();
     }
     return {
-      view: { startTick, lastTick: recorded.tick, code, difference, fault },
-      segments,
+      view: { startTick, lastTick: recorded.tick, code, ...comparison.findings },
+      records: log.records,
       saved: simulation.save(),
+      timers: timers.rows,
     };
   } finally {
     simulation.dispose();
   }
 }
 
-/** A tick that threw or was slept through when it was recorded gets another chance, and inputs take the shape of the current schema. */
-function run(game: Game, simulation: Simulation, { tick, entries, facts }: Frame): Frame {
-  const validated = entries.map((entry) =>
-    // No player may send the `null` that tells a world of a held input that has stopped.
-    entry.kind === "event" || (entry.kind === "input" && entry.data !== null)
-      ? { ...entry, data: game.validateInput(entry.kind, entry.id, entry.data) }
-      : entry,
-  );
-  const frame = { tick, entries: validated, skipped: false, facts };
-  simulation.step(frame);
-  return frame;
+/** Plays the cursor's segment up to where it stands, for what a saved state does not hold. */
+function replaySegment(cursor: ReplayCursor): { timers: Timers; lastRun: Frame | undefined } {
+  const { tick, segment } = cursor;
+  const timers = new Timers(segment.timers);
+  let lastRun: Frame | undefined;
+  for (cursor.seek(segment.firstTick - 1); cursor.tick < tick; ) {
+    cursor.passSleep(tick - 1);
+    const { frame, emitted } = cursor.step();
+    timers.follow(frame, emitted);
+    if (!frame.skipped) lastRun = frame;
+  }
+  return { timers, lastRun };
 }
 
-function describeDifference(rerun: Simulation, recorded: Simulation): string {
-  try {
-    const text = rerun.describeDifference(recorded) ?? "the hashes differ";
-    return text.replace(/\bhere\b/, "in the rerun").replace(/\bthere\b(?!.*\bthere\b)/, "in the recording");
-  } catch (error) {
-    if (error instanceof TickworkError && error.code === "other-schema")
-      return "the schema or the config has changed";
-    throw error;
-  }
+/** The journal has nothing of a skipped tick, so the clock and the held inputs go on from the last that ran. */
+function standInFor({ tick, present }: ReplayCursor, lastRun: Frame | undefined): Frame {
+  const held = lastRun?.entries.filter(
+    (entry) => entry.kind === "input" && entry.data !== null && present.has(entry.id),
+  );
+  return { tick, entries: held ?? [], skipped: false, facts: lastRun?.facts };
 }

@@ -1,16 +1,24 @@
 import { openRecordedGames } from "../../adapters/node/loader/recorded-games.ts";
 import { createGuard } from "../../adapters/node/tick-guard.ts";
 import { TickworkError } from "../../core/errors.ts";
-import { type Recording, readRecording } from "../../core/journal/recording.ts";
+import {
+  type Recording,
+  type ReplaySegment,
+  readRecording,
+  readSegments,
+} from "../../core/journal/recording.ts";
 import { type Played, ReplayCursor } from "../../core/journal/replay-cursor.ts";
+import { decodeReplayFile } from "../../core/journal/replay-file.ts";
 import { versionsOf } from "../../core/journal/replay-info.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import { exportLive } from "../../runtime/maintenance/recordings.ts";
+import { randomId } from "../../runtime/random.ts";
 import type { Services } from "../../runtime/rooms/services.ts";
-import type { RoomDebugger } from "../../runtime/runner/room-debugger.ts";
 import type { BytesView, RerunView, StateQuery, StateView, TimelineView } from "./api.ts";
+import type { KnownRoom, KnownRooms } from "./known-rooms.ts";
 import { measurePaths } from "./path-bytes.ts";
 import { type Rerun, rerun } from "./rerun.ts";
+import { recordsThrough } from "./rerun-log.ts";
 import { happeningsOf, viewState } from "./state-view.ts";
 
 const BYTES_WINDOW_TICKS = 120;
@@ -34,137 +42,195 @@ class Cursor {
   }
 }
 
+/** A recording, with the records that it was read from. */
+interface Journal extends Recording {
+  readonly records: readonly Uint8Array[];
+}
+
+interface KeptRerun extends Rerun {
+  readonly view: RerunView;
+  readonly segments: readonly ReplaySegment[];
+  readonly games: ReadonlyMap<string, Game>;
+  readonly cursor: Cursor;
+}
+
 /** One room's journal, played beside the room itself: to scrub through, to measure, and to rerun. */
 export class TimeTravel {
-  readonly room: RoomDebugger;
   readonly #roomId: string;
+  readonly #rooms: KnownRooms;
   readonly #services: Services;
   readonly #games = new Map<string, Game>();
-  #recording: Recording | undefined;
+  #journal: Journal | undefined;
   #cursor: Cursor | undefined;
-  #rerun: (Rerun & { readonly cursor: Cursor }) | undefined;
+  #rerun: KeptRerun | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(roomId: string, room: RoomDebugger, services: Services) {
+  constructor(roomId: string, rooms: KnownRooms, services: Services) {
     this.#roomId = roomId;
-    this.room = room;
+    this.#rooms = rooms;
     this.#services = services;
   }
 
+  get #room(): KnownRoom {
+    return this.#rooms.find(this.#roomId);
+  }
+
   timeline(): Promise<TimelineView> {
-    return this.#using(this.room.tick, (recording) => ({
+    return this.#using(Infinity, (recording) => ({
       startTick: recording.startTick,
       versions: versionsOf(recording),
     }));
   }
 
-  state(tick: number, query: StateQuery): Promise<StateView> {
-    return this.#using(tick, ({ segments }) => {
+  /** Lends the room's past, at least up to `tick`, and the code that plays it. */
+  withSegments<Result>(
+    tick: number,
+    use: (segments: readonly ReplaySegment[], games: ReadonlyMap<string, Game>) => Result,
+  ): Promise<Result> {
+    return this.#using(tick, ({ segments }) => use(segments, this.#games));
+  }
+
+  async state({ tick, rerun: rerunId, ...focus }: StateQuery): Promise<StateView> {
+    const { live } = this.#room;
+    if (live && tick === undefined) return { tick: live.tick, ...viewState(live.simulation, focus) };
+    return this.#using(tick ?? Infinity, ({ segments }) => {
       this.#cursor ??= new Cursor(new ReplayCursor(segments, this.#games));
       const recorded = this.#cursor;
-      const shown = query.isRerun ? this.#lastRerun().cursor : recorded;
-      shown.moveTo(tick);
+      const shown = rerunId === undefined ? recorded : this.#rerunOf(rerunId).cursor;
+      shown.moveTo(tick ?? Infinity);
       recorded.moveTo(shown.cursor.tick);
-      const view = viewState(
-        shown.cursor.simulation,
-        query,
-        query.isRerun ? recorded.cursor.simulation : undefined,
-      );
-      return { tick: shown.cursor.tick, ...view, happenings: shown.played ? happeningsOf(shown.played) : [] };
+      const { cursor, played } = shown;
+      const { live } = this.#room;
+      // New code may have migrated the state since its last tick.
+      const present = live?.tick === cursor.tick ? live : cursor;
+      const view =
+        shown === recorded
+          ? viewState(present.simulation, focus)
+          : viewState(cursor.simulation, focus, recorded.cursor.simulation);
+      return { tick: cursor.tick, ...view, happenings: played ? happeningsOf(played) : [] };
     });
   }
 
-  /** Where the bytes went in the two seconds or so before a tick. */
-  bytes(tick: number): Promise<BytesView> {
+  /** Where the bytes went in the two seconds or so before a tick, or would have gone in a rerun. */
+  bytes(tick = Infinity, rerunId?: string): Promise<BytesView> {
     return this.#using(tick, (recording) => {
-      const end = clamp(tick, recording.startTick, recording.lastTick);
-      const versionStart =
-        versionsOf(recording).findLast(({ firstTick }) => firstTick <= end)?.firstTick ?? end;
-      const start = Math.max(versionStart, end - BYTES_WINDOW_TICKS);
-      return this.#withReplayCursorAt(recording, start, (cursor) => measurePaths(cursor, end));
+      const { segments, games = this.#games } =
+        rerunId === undefined ? { segments: recording.segments } : this.#rerunOf(rerunId);
+      return withCursor(segments, games, (cursor) => {
+        const end = clamp(tick, cursor.startTick, cursor.lastTick);
+        const versions = rerunId === undefined ? versionsOf(recording) : [{ firstTick: cursor.startTick }];
+        const versionStart = versions.findLast(({ firstTick }) => firstTick <= end)?.firstTick ?? end;
+        cursor.seek(Math.max(versionStart, end - BYTES_WINDOW_TICKS));
+        return measurePaths(cursor, end);
+      });
     });
   }
 
-  /** Runs every tick after `afterTick` again, under the room's current code. */
-  rerun(afterTick: number): Promise<RerunView> {
-    return this.#using(this.room.tick, async (recording) => {
-      const { startTick, lastTick } = recording;
+  /** Runs every tick after `afterTick` again, under the room's current code. If that tick threw, it is run too. */
+  rerun(afterTick = Infinity): Promise<RerunView> {
+    return this.#using(Infinity, async ({ startTick, lastTick, segments }) => {
       if (lastTick === startTick)
         throw new TickworkError("rerun-failed", "This room has not run a tick yet.");
-      const start = clamp(afterTick, Math.max(startTick, lastTick - MOST_RERUN_TICKS), lastTick - 1);
-      const { limits } = this.#services;
+      const earliest = Math.max(startTick, lastTick - MOST_RERUN_TICKS);
+      const { limits, random } = this.#services;
       const guard = createGuard(Math.max(limits.tickMs, RERUN_TICK_MS));
-      const { loaded } = this.room;
+      const { loaded } = this.#room;
       const game = loaded.open({ limits });
-      const result = await this.#withReplayCursorAt(recording, start, (cursor) =>
-        rerun(cursor, loaded, game, guard),
-      );
+      const result = await withCursor(segments, this.#games, (cursor) => {
+        cursor.seek(clamp(afterTick, earliest, lastTick - 1));
+        while (cursor.tick > earliest && (cursor.frame?.skipped || cursor.frame?.rejected))
+          cursor.seek(cursor.tick - 1);
+        return rerun(cursor, loaded, game, guard, limits.timersPerRoom);
+      });
+      const view = { ...result.view, id: randomId(random) };
+      const played = readSegments(result.records.map(({ bytes }) => bytes));
+      const games = new Map([[view.code, game]]);
       this.#rerun?.cursor.cursor.dispose();
-      const cursor = new ReplayCursor(result.segments, new Map([[result.view.code, game]]));
-      this.#rerun = { ...result, cursor: new Cursor(cursor) };
-      return result.view;
+      const cursor = new Cursor(new ReplayCursor(played, games));
+      this.#rerun = { ...result, view, segments: played, games, cursor };
+      return view;
     });
   }
 
-  /** Gives the room the state that the last rerun ended in. */
-  adoptRerun(): void {
-    const { view, saved } = this.#lastRerun();
-    const { tick, loaded } = this.room;
-    if (view.lastTick !== tick || view.code !== loaded.bundle.hash)
-      throw new TickworkError(
-        "stale-rerun",
-        "The room or its code has moved on since the rerun. Pause, and rerun again.",
-      );
-    // A skipped tick may have held a join, which the room would then never see.
-    if (view.fault)
-      throw new TickworkError("rerun-failed", `Tick ${view.fault.tick} threw in the rerun. Fix that first.`);
-    this.room.replaceState(saved);
+  /** Makes a rerun the room's past, in its journal too, and gives the room the state that it ended in. */
+  apply(rerunId: string): Promise<RerunView> {
+    return this.#using(Infinity, async (journal) => {
+      const { view, records, saved, timers } = this.#rerunOf(rerunId);
+      const { tick, loaded, live } = this.#room;
+      if (!live?.isOpen)
+        throw new TickworkError(
+          "stale-rerun",
+          "This room has ended or left memory, so it cannot be changed.",
+        );
+      if (view.lastTick !== tick || view.code !== loaded.bundle.hash)
+        throw new TickworkError(
+          "stale-rerun",
+          "The room or its code has moved on since the rerun. Pause, and rerun again.",
+        );
+      // What was left out may have been a join, which the room would then never see.
+      if (view.fault)
+        throw new TickworkError(
+          "rerun-failed",
+          `Tick ${view.fault.tick} threw in the rerun. Fix that first.`,
+        );
+      live.replacePast([...recordsThrough(journal.records, view.startTick), ...records], saved, timers);
+      this.#forget();
+      await this.#services.node.flush();
+      return view;
+    });
   }
 
+  /** Frees its simulations, once those who are using them are done. */
   dispose(): void {
+    this.#queue = this.#queue.then(() => this.#forget());
+  }
+
+  #forget(): void {
     this.#cursor?.cursor.dispose();
     this.#rerun?.cursor.cursor.dispose();
+    this.#journal = this.#cursor = this.#rerun = undefined;
   }
 
-  #lastRerun(): Rerun & { readonly cursor: Cursor } {
-    if (this.#rerun) return this.#rerun;
-    throw new TickworkError("stale-rerun", "There is no rerun of this room. Run one first.");
+  #rerunOf(id: string): KeptRerun {
+    if (this.#rerun?.view.id === id) return this.#rerun;
+    throw new TickworkError("stale-rerun", "This rerun has been applied or replaced. Rerun again.");
   }
 
-  async #withReplayCursorAt<Result>(
-    { segments }: Recording,
-    tick: number,
-    use: (cursor: ReplayCursor) => Promise<Result>,
-  ): Promise<Result> {
-    const cursor = new ReplayCursor(segments, this.#games);
-    try {
-      cursor.seek(tick);
-      return await use(cursor);
-    } finally {
-      cursor.dispose();
-    }
-  }
-
-  /** One at a time, with a recording that reaches `tick` if the room does. */
-  #using<Result>(tick: number, use: (recording: Recording) => Result | Promise<Result>): Promise<Result> {
+  /** One at a time, with a journal that reaches `tick` if the room does. */
+  #using<Result>(tick: number, use: (journal: Journal) => Result | Promise<Result>): Promise<Result> {
     const result = this.#queue.then(async () => {
-      const known = this.#recording;
-      return use(known && known.lastTick >= Math.min(tick, this.room.tick) ? known : await this.#load());
+      const known = this.#journal;
+      return use(known && known.lastTick >= Math.min(tick, this.#room.tick) ? known : await this.#load());
     });
     this.#queue = result.catch(() => {});
     return result;
   }
 
-  async #load(): Promise<Recording> {
-    const recording = readRecording(await exportLive(this.#services.node, this.#roomId));
-    for (const hash of this.#games.keys()) if (!recording.codes.has(hash)) this.#games.delete(hash);
-    const codes = new Map([...recording.codes].filter(([hash]) => !this.#games.has(hash)));
-    for (const [hash, game] of (await openRecordedGames({ codes }, [this.room.loaded.bundle])).games)
+  async #load(): Promise<Journal> {
+    this.#room.live?.writeSleep();
+    const file = await exportLive(this.#services.node, this.#roomId);
+    const journal = { ...readRecording(file), records: decodeReplayFile(file).records };
+    for (const hash of this.#games.keys()) if (!journal.codes.has(hash)) this.#games.delete(hash);
+    const codes = new Map([...journal.codes].filter(([hash]) => !this.#games.has(hash)));
+    for (const [hash, game] of (await openRecordedGames({ codes }, [this.#room.loaded.bundle])).games)
       this.#games.set(hash, game);
     this.#cursor?.cursor.dispose();
     this.#cursor = undefined;
-    this.#recording = recording;
-    return recording;
+    this.#journal = journal;
+    return journal;
+  }
+}
+
+async function withCursor<Result>(
+  segments: readonly ReplaySegment[],
+  games: ReadonlyMap<string, Game>,
+  use: (cursor: ReplayCursor) => Promise<Result>,
+): Promise<Result> {
+  const cursor = new ReplayCursor(segments, games);
+  try {
+    return await use(cursor);
+  } finally {
+    cursor.dispose();
   }
 }
 

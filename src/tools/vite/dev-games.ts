@@ -27,8 +27,10 @@ import { Reloader } from "./reloader.ts";
 export class DevGames {
   readonly #project: Project;
   readonly #server: GameServer;
-  readonly #reloaders: readonly Reloader[];
+  /** By game. */
+  readonly #reloaders: ReadonlyMap<string, Reloader>;
   readonly #logger: Logger;
+  readonly #schemaLogger: Logger;
   readonly #devtools: Devtools;
   #vite: ViteDevServer | undefined;
   #schemaRejection: string | undefined;
@@ -64,9 +66,12 @@ export class DevGames {
     this.#project = project;
     this.#server = server;
     this.#logger = logger;
-    this.#reloaders = [...server.runtime.games.values()].map(
-      (rooms) =>
-        new Reloader(rooms, new Debugger(server.runtime), incidents.doctorLogger(rooms.name, logger)),
+    this.#schemaLogger = incidents.doctorLogger(undefined, logger);
+    this.#reloaders = new Map(
+      [...server.runtime.games].map(([name, rooms]) => [
+        name,
+        new Reloader(rooms, new Debugger(server.runtime), incidents.doctorLogger(name, logger)),
+      ]),
     );
     const pages = Object.entries(pagePaths(project)).filter(
       ([name]) => project.pages.get(name) !== undefined,
@@ -74,6 +79,7 @@ export class DevGames {
     this.#devtools = new Devtools(server, {
       incidents,
       pages: Object.fromEntries(pages),
+      rejectionOf: (game) => this.#schemaRejection ?? this.#reloaders.get(game)?.rejection,
       isOwn: (request) => isOwnRequest(request, this.#vite?.config.server.allowedHosts ?? []),
     });
   }
@@ -112,7 +118,7 @@ export class DevGames {
     const file = resolve(changed);
     if (file === this.#project.configFile) this.#logger.warn("The config changed. Restart to apply it.");
     if (this.#project.schemas.includes(file)) await this.#regenerate();
-    const affected = this.#reloaders.filter((reloader) => reloader.dependsOn(file));
+    const affected = [...this.#reloaders.values()].filter((reloader) => reloader.dependsOn(file));
     for (const reloader of affected) await reloader.reload();
     this.#watchSources();
     this.#vite?.ws.send(REJECTION_EVENT, { text: this.#rejection() });
@@ -126,20 +132,24 @@ export class DevGames {
       this.#schemaRejection = undefined;
     } catch (thrown) {
       this.#schemaRejection = `The schema was rejected, and the game goes on with the old one.\n${messageOf(thrown)}`;
-      this.#logger.error(this.#schemaRejection);
+      this.#schemaLogger.error(this.#schemaRejection);
     }
   }
 
   #rejection(): string | undefined {
     return (
-      this.#schemaRejection ?? this.#reloaders.find(({ rejection }) => rejection !== undefined)?.rejection
+      this.#schemaRejection ??
+      [...this.#reloaders.values()].find(({ rejection }) => rejection !== undefined)?.rejection
     );
   }
 
   /** Vite watches only its root, and what pages import. */
   #watchSources(): void {
     const root = resolve(this.#project.root);
-    const files = [...this.#project.schemas, ...this.#reloaders.flatMap((reloader) => reloader.files)];
+    const files = [
+      ...this.#project.schemas,
+      ...[...this.#reloaders.values()].flatMap((reloader) => reloader.files),
+    ];
     this.#vite?.watcher.add(files.filter((file) => !isWithin(file, root)));
   }
 }

@@ -35,8 +35,12 @@ const STATUS_OF_CODE: Readonly<Record<string, 404 | 500 | 503>> = {
 export interface AdminOptions {
   /** Runs before every route, and answers in its place to refuse. */
   readonly guard: MiddlewareHandler;
-  /** Under `dev`: each game's page, and further routes for `/devtools/api`. */
-  readonly development?: { readonly pages: Readonly<Record<string, string>>; readonly api: Hono };
+  /** Under `dev`: each game's page, further routes for `/devtools/api`, and rooms that have left memory. */
+  readonly development?: {
+    readonly pages: Readonly<Record<string, string>>;
+    readonly api: Hono;
+    formerRooms(): readonly RoomSummary[];
+  };
 }
 
 export function isAdminRequest({ url = "" }: IncomingMessage): boolean {
@@ -65,7 +69,8 @@ export function createAdminRoutes(runtime: Runtime, { guard, development }: Admi
   });
 
   app.get("/admin/recording", async (context) => {
-    const room = context.req.query("id") ?? roomNameIn(context, runtime);
+    const { id, key } = context.req.query();
+    const room = id !== undefined && key === undefined ? id : { ...roomNameIn(context, runtime), id };
     return context.body(await exportLive(node, room), 200, {
       "Content-Type": "application/octet-stream",
       "Content-Disposition": `attachment; filename="${replayFileName(room)}"`,
@@ -82,15 +87,14 @@ export function createAdminRoutes(runtime: Runtime, { guard, development }: Admi
   }
   app.get("/devtools/api/overview", (context) => {
     const search = context.req.query("search")?.toLowerCase() ?? "";
-    const found = runtime
-      .rooms()
-      .filter(({ name }) => `${name.game} ${name.key}`.toLowerCase().includes(search));
-    const rooms = found
-      .sort((a, b) => b.status.players.length - a.status.players.length)
-      .slice(0, MOST_ROOMS);
+    const inMemory = runtime.rooms().toSorted((a, b) => b.status.players.length - a.status.players.length);
+    const all = [...inMemory.map(summaryOf), ...(development?.formerRooms() ?? [])];
+    const found = all.filter(({ game, key }) => `${game} ${key}`.toLowerCase().includes(search));
+    const shownId = context.req.query("shown");
     const overview: Overview = {
-      rooms: rooms.map(summaryOf),
+      rooms: found.slice(0, MOST_ROOMS),
       roomCount: found.length,
+      shown: all.find(({ id }) => id === shownId) ?? all.at(0),
       pages: development?.pages,
     };
     return context.json(overview);
@@ -122,7 +126,7 @@ function roomNameIn({ req }: Context, runtime: Runtime): RoomName {
   return { game: runtime.game(req.query("game") ?? firstGame).name, key };
 }
 
-function summaryOf({ id, name, tick, status }: OwnedRoom): RoomSummary {
+export function summaryOf({ id, name, tick, status }: OwnedRoom): RoomSummary {
   const { kind, sync, tickRate } = status.settings;
   return { id, ...name, kind, sync, tickRate, tick, peers: status.players.length, status: status.state };
 }

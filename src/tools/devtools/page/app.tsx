@@ -5,24 +5,18 @@ import { RoomProcess } from "./activity/room-process.tsx";
 import { ChartsPanel } from "./charts-panel.tsx";
 import { Icon } from "./icon.tsx";
 import { IncidentsPanel } from "./incidents-panel.tsx";
+import { FramePlayersContext } from "./player-names.tsx";
 import { Players } from "./players.tsx";
 import { RoomList } from "./room-list.tsx";
-import { ask, urlOf, useLoaded } from "./server.ts";
+import { ask, queryOf, urlOf, useLoaded } from "./server.ts";
 import { useMeasurements } from "./use-measurements.ts";
+import { type ShownRoom, useShownRoom } from "./use-shown-room.ts";
 import { type Tab, Workbench } from "./workbench.tsx";
 
 export function App(): ReactElement {
   const [search, setSearch] = useState("");
-  const [chosenId, choose] = useState<string>();
-  const { value: overview, error } = useLoaded(() => ask<Overview>("overview", { search }), search, 500);
-  // The list is sorted by players, so what was shown first is held on to.
-  const shownId = useRef<string>(undefined);
-  const rooms = overview?.rooms ?? [];
-  const room =
-    rooms.find(({ id }) => id === chosenId) ??
-    rooms.find(({ id, peers }) => id === shownId.current && peers > 0) ??
-    rooms.at(0);
-  shownId.current = room?.id;
+  const shown = useShownRoom(search);
+  const { overview, error, room } = shown;
   const pages = overview?.pages;
   return (
     <div className={pages ? "app development" : "app production"}>
@@ -37,11 +31,7 @@ export function App(): ReactElement {
           </span>
         )}
         {room && (
-          <a
-            className="button save"
-            href={urlOf("../admin/recording", { game: room.game, key: room.key })}
-            download
-          >
+          <a className="button save" href={urlOf("../admin/recording", queryOf(room))} download>
             <Icon name="save" /> Save replay
           </a>
         )}
@@ -52,10 +42,10 @@ export function App(): ReactElement {
           chosenId={room?.id}
           search={search}
           onSearch={setSearch}
-          onChoose={choose}
+          onChoose={shown.choose}
         />
       )}
-      {pages && <Development pages={pages} room={room} />}
+      {pages && <Development pages={pages} shown={shown} />}
       {overview &&
         !pages &&
         (room ? (
@@ -76,7 +66,9 @@ function RoomFacts({ room }: { readonly room: RoomSummary }): ReactElement {
       <span className="badge">{room.kind}</span>
       <span className="badge">{room.sync} sync</span>
       <span className="badge">{room.tickRate} Hz</span>
-      {room.status === "stopped" && <span className="badge bad">stopped</span>}
+      {room.status !== "playing" && room.status !== "paused" && (
+        <span className={`badge ${room.status}`}>{room.status}</span>
+      )}
     </div>
   );
 }
@@ -92,10 +84,10 @@ function Production({ room }: { readonly room: RoomSummary }): ReactElement {
 
 function Development({
   pages,
-  room,
+  shown: { room, players, hold, follow },
 }: {
   readonly pages: NonNullable<Overview["pages"]>;
-  readonly room?: RoomSummary;
+  readonly shown: ShownRoom;
 }): ReactElement {
   const [tab, setTab] = useState<Tab>("State");
   const known = useRef<IncidentsView>({ revision: -1 });
@@ -106,16 +98,16 @@ function Development({
   };
   const entries = useLoaded(loadIncidentLog, "", 400).value?.entries ?? [];
   return (
-    <>
-      <Players pages={pages} />
+    <FramePlayersContext value={players}>
+      <Players pages={pages} onNavigate={follow} />
       {room ? (
-        <Workbench key={room.id} room={room} incidents={entries} tab={tab} onTab={setTab} />
+        <Workbench key={room.id} room={room} incidents={entries} tab={tab} onTab={setTab} onHold={hold} />
       ) : (
         <aside className="inspector scroll">
           <p className="empty">No room yet. One appears as soon as a player joins.</p>
           <IncidentsPanel entries={entries} />
         </aside>
       )}
-    </>
+    </FramePlayersContext>
   );
 }

@@ -2,6 +2,7 @@ import { type ReactElement, useState } from "react";
 import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { BytesView } from "../api.ts";
 import { Icon } from "./icon.tsx";
+import { PlayerName } from "./player-names.tsx";
 import { ask, queryOf, useLoaded } from "./server.ts";
 import { formatBytes } from "./units.ts";
 import type { TimeTravel } from "./use-time-travel.ts";
@@ -15,10 +16,11 @@ export function BytesPanel({
 }): ReactElement {
   const [measurings, setMeasurings] = useState(0);
   const { pastTick: tick } = travel;
-  const { value: view, error } = useLoaded(
-    () => ask<BytesView>("bytes", queryOf(room), { tick }),
-    `${tick} ${measurings}`,
+  const { value, error } = useLoaded(
+    () => ask<BytesView>("bytes", queryOf(room), { tick, rerun: travel.rerun?.id }),
+    `${tick} ${travel.rerun?.id} ${travel.edition} ${measurings}`,
   );
+  const view = error === undefined ? value : undefined;
   const dearest = view?.paths.at(0)?.bytesPerUpdate || 1;
   return (
     <div className="bytes">
@@ -39,8 +41,8 @@ export function BytesPanel({
           {room.sync === "rollback"
             ? "Under rollback only inputs travel. This is what state sync would send"
             : "What state sync sends"}{" "}
-          to {view.viewer} in ticks {view.firstTick} to {view.lastTick}, without packet headers. The shares
-          are estimates.
+          to <PlayerName id={view.viewer} /> in ticks {view.firstTick} to {view.lastTick}, without packet
+          headers. The shares are estimates.
         </p>
       )}
       <table aria-label="Bytes by state path">

@@ -1,6 +1,7 @@
 import { type ReactElement, useMemo } from "react";
 import type { Measurements, PeerSummary, RoomSummary, Sample } from "../../../runtime/runner/measurements.ts";
 import { Chart, type ChartProps, type Line } from "./chart.tsx";
+import { PlayerName } from "./player-names.tsx";
 import { formatMs, formatRate } from "./units.ts";
 
 const MOST_SYSTEMS = 7;
@@ -119,7 +120,7 @@ function PeerTable({ peers }: { readonly peers: readonly PeerSummary[] }): React
         {peers.map((peer) => (
           <tr key={`${peer.status === "watching"} ${peer.id}`}>
             <td title={peer.id}>
-              <i className={`dot ${peer.status}`} title={peer.status} /> {peer.id}
+              <i className={`dot ${peer.status}`} title={peer.status} /> <PlayerName id={peer.id} />
               {peer.slot !== undefined && <small> slot {peer.slot}</small>}
             </td>
             <td>{peer.rttMs > 0 ? formatMs(peer.rttMs) : "–"}</td>

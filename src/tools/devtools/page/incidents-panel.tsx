@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { IncidentEntry } from "../api.ts";
+import { PlayerName } from "./player-names.tsx";
 import { ask } from "./server.ts";
 
 const LABELS: Readonly<Record<IncidentEntry["kind"], string>> = {
@@ -47,7 +48,12 @@ export function IncidentsPanel({ entries, roomId, onVisit }: IncidentsPanelProps
                 tick {tick}
               </button>
             )}
-            {sender !== undefined && <span>from {sender}</span>}
+            {sender !== undefined && (
+              <span>
+                from <PlayerName id={sender} />
+              </span>
+            )}
+            {entry.isUndone && <span className="badge">undone by Apply</span>}
             <time>{new Date(atMs).toLocaleTimeString()}</time>
           </header>
           <pre>{text}</pre>

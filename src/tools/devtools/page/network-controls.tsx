@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import type { PeerSummary } from "../../../runtime/runner/measurements.ts";
 import type { Conditions, NetworkView } from "../api.ts";
+import { usePlayerNames } from "./player-names.tsx";
 
 const PRESETS: Readonly<Record<string, Conditions>> = {
   Perfect: { latencyMs: 0, jitterMs: 0, loss: 0 },
@@ -28,6 +29,7 @@ export interface NetworkControlsProps {
 
 export function NetworkControls({ network, peers, onChange }: NetworkControlsProps): ReactElement {
   const [chosen, choose] = useState("");
+  const names = usePlayerNames();
   const ids = [...new Set(peers.filter(({ status }) => status !== "dropped").map(({ id }) => id))];
   const player = ids.includes(chosen) ? chosen : undefined;
   const actual = network.players.find(([id]) => id === player)?.[1] ?? network.everyone;
@@ -47,7 +49,7 @@ export function NetworkControls({ network, peers, onChange }: NetworkControlsPro
         <option value="">Everyone</option>
         {ids.map((id) => (
           <option key={id} value={id}>
-            {id}
+            {names.has(id) ? `${names.get(id)} ${id}` : id}
           </option>
         ))}
       </select>

@@ -1,5 +1,6 @@
-import { type FormEvent, type ReactElement, useState } from "react";
+import { type FormEvent, type ReactElement, useContext, useState } from "react";
 import { Icon, IconButton } from "./icon.tsx";
+import { FramePlayersContext } from "./player-names.tsx";
 
 const MOST_PLAYERS = 8;
 const ZOOMS = [100, 75, 50];
@@ -11,13 +12,19 @@ function ownPath(address: string | null): string | undefined {
   return url?.origin === location.origin ? url.pathname.replace(/^\/+/, "/") + url.search : undefined;
 }
 
+export interface PlayersProps {
+  readonly pages: Readonly<Record<string, string>>;
+  onNavigate(): void;
+}
+
 /** The game's own page, several times over. Each frame has its own name, and so is its own player. */
-export function Players({ pages }: { readonly pages: Readonly<Record<string, string>> }): ReactElement {
+export function Players({ pages, onNavigate }: PlayersProps): ReactElement {
   const [page, setPage] = useState(
     () => ownPath(new URLSearchParams(location.search).get("page")) ?? Object.values(pages).at(0),
   );
   const [frames, setFrames] = useState([1, 2]);
   const [zoom, setZoom] = useState(75);
+  const { linked } = useContext(FramePlayersContext);
   if (page === undefined) {
     return (
       <p className="players empty">
@@ -41,6 +48,7 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
       `${location.origin}${location.pathname}?${new URLSearchParams({ page: path })}`,
     );
     setPage(path);
+    onNavigate();
   };
   return (
     <main className="players">
@@ -73,7 +81,9 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
         {frames.map((frame) => (
           <section key={frame}>
             <header>
-              <span>Player {frame}</span>
+              <span>
+                {titleOf(frame)} <small>{linked.find(({ name }) => name === titleOf(frame))?.id}</small>
+              </span>
               <IconButton icon="again" label={`Reload player ${frame}`} onClick={() => reloadFrame(frame)} />
               <IconButton
                 icon="close"
@@ -84,7 +94,7 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
             <div>
               <iframe
                 name={nameOf(frame)}
-                title={`Player ${frame}`}
+                title={titleOf(frame)}
                 src={page}
                 style={{
                   width: frameSize,
@@ -98,6 +108,10 @@ export function Players({ pages }: { readonly pages: Readonly<Record<string, str
       </div>
     </main>
   );
+}
+
+function titleOf(player: number): string {
+  return `Player ${player}`;
 }
 
 function nameOf(player: number): string {

@@ -30,6 +30,7 @@ export function RoomList({
         onChange={({ target }) => onSearch(target.value)}
       />
       <div className="scroll">
+        {rooms.length === 0 && search !== "" && <p className="note">No room matches.</p>}
         {rooms.map(({ id, game, key, peers, status }) => (
           <button
             type="button"
@@ -41,7 +42,7 @@ export function RoomList({
             <i className={`dot ${status}`} />
             <b>{key}</b>
             <small>
-              {game} · {formatCount(peers, "player")}
+              {game} · {status === "playing" || status === "paused" ? formatCount(peers, "player") : status}
             </small>
           </button>
         ))}

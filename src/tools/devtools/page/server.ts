@@ -1,11 +1,16 @@
 import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../../core/errors.ts";
-import type { RoomName } from "../../../runtime/store.ts";
+import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 
 export type Query = Readonly<Record<string, string | number>>;
 
-export function queryOf({ game, key }: RoomName): Query {
-  return { game, key };
+/** With its id, as a room that has ended shares its key with the next. */
+export function queryOf({ game, key, id }: RoomSummary): Query {
+  return { game, key, id };
+}
+
+export function isInMemory({ status }: RoomSummary): boolean {
+  return status !== "ended" && status !== "saved";
 }
 
 export function urlOf(path: string, query: Query = {}): string {

@@ -3,6 +3,7 @@ import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { Happening, StateQuery, StateView, TreeRow } from "../api.ts";
 import { Entities } from "./entities.tsx";
 import { Icon } from "./icon.tsx";
+import { PlayerName, usePlayerNames } from "./player-names.tsx";
 import { ask, queryOf, useLoaded } from "./server.ts";
 import type { TimeTravel } from "./use-time-travel.ts";
 
@@ -21,14 +22,16 @@ export interface StatePanelProps {
 export function StatePanel({ room, travel, focus, onFocus }: StatePanelProps): ReactElement {
   const query: StateQuery = {
     tick: travel.pastTick,
-    isRerun: travel.rerun !== undefined,
+    rerun: travel.rerun?.id,
     ...focus,
   };
-  const { value: view, error } = useLoaded(
+  const { value, error } = useLoaded(
     () => ask<StateView>("state", queryOf(room), query),
     JSON.stringify([query, travel.edition]),
     travel.pastTick === undefined ? 200 : undefined,
   );
+  // What came before an error is of another tick.
+  const view = error === undefined ? value : undefined;
   const show = (path: string, count: number): void =>
     onFocus({ ...focus, shown: [...new Map(focus.shown).set(path, count)] });
   return (
@@ -60,10 +63,13 @@ function Row({
 }): ReactElement {
   const { path, depth, key, type, text, shown, recorded } = row;
   const style = { paddingLeft: 24 + 14 * depth };
+  const names = usePlayerNames();
+  const player = names.get(key) ?? (type === "string" ? names.get(text.slice(1, -1)) : undefined);
   const content = (
     <>
       {type !== "more" && <span className="key">{key}</span>}
       <span className={type}>{text}</span>
+      {player !== undefined && <small>{player}</small>}
       {recorded !== undefined && type !== "branch" && <del title="As it was recorded">{recorded}</del>}
     </>
   );
@@ -103,9 +109,11 @@ function Happenings({
       {happenings.length === 0 && <p className="note">No inputs, and no events.</p>}
       {happenings.map(({ kind, id, text }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: equal entries may repeat, and rows hold no state.
-        <div className="row" key={index}>
+        <div className={`row ${kind}`} key={index}>
           <span className={`badge ${kind}`}>{kind}</span>
-          <span className="key">{id}</span>
+          <span className="key">
+            <PlayerName id={id} />
+          </span>
           <span>{text}</span>
         </div>
       ))}

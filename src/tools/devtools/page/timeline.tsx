@@ -1,9 +1,10 @@
-import { type ReactElement, useEffect } from "react";
+import type { ReactElement } from "react";
 import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { IncidentEntry, TimelineView } from "../api.ts";
 import { Icon, IconButton } from "./icon.tsx";
 import { ask, queryOf, useLoaded } from "./server.ts";
 import { formatTicks } from "./units.ts";
+import { useShortcuts } from "./use-shortcuts.ts";
 import type { TimeTravel } from "./use-time-travel.ts";
 
 export interface TimelineProps {
@@ -17,7 +18,7 @@ export function Timeline({ room, travel, entries }: TimelineProps): ReactElement
   const isPaused = controls?.isPaused ?? false;
   const log = useLoaded(
     () => ask<TimelineView>("timeline", queryOf(room)),
-    `${isPaused} ${controls?.code}`,
+    `${isPaused} ${controls?.code} ${controls?.applyCount}`,
   ).value;
   const startTick = log?.startTick ?? -1;
   const tick = Math.max(startTick, pastTick ?? liveTick);
@@ -30,13 +31,13 @@ export function Timeline({ room, travel, entries }: TimelineProps): ReactElement
       tick: firstTick,
       title: "New code",
     })),
-    ...entries.flatMap(({ id, kind, roomId, tick, text }) =>
-      roomId === room.id && tick !== undefined && tick > startTick
+    ...entries.flatMap(({ id, kind, roomId, tick, text, isUndone }) =>
+      roomId === room.id && !isUndone && tick !== undefined && tick > startTick
         ? { key: id, kind, tick, title: text }
         : [],
     ),
   ];
-  const mode = rerun ? "rerun" : tick < liveTick ? "past" : isPaused ? "paused" : "live";
+  const mode = modeOf(room, travel);
   return (
     <footer className="timeline">
       <IconButton icon="back" label="Step back" shortcut="←" onClick={() => travel.step(-1)} />
@@ -44,6 +45,7 @@ export function Timeline({ room, travel, entries }: TimelineProps): ReactElement
         icon={isPaused ? "play" : "pause"}
         label={isPaused ? "Resume" : "Pause"}
         shortcut="space"
+        disabled={!travel.isInMemory}
         onClick={travel.togglePause}
       />
       <IconButton icon="forward" label="Step" shortcut="→" onClick={() => travel.step(1)} />
@@ -86,18 +88,14 @@ export function Timeline({ room, travel, entries }: TimelineProps): ReactElement
   );
 }
 
-function useShortcuts(travel: TimeTravel, ticksPerSecond: number): void {
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      const { key, shiftKey, target } = event;
-      const isTaken = (target as Element).closest(key === " " ? "input, select, button, a" : "input, select");
-      const direction = { ArrowLeft: -1, ArrowRight: 1 }[key];
-      if (isTaken || event.ctrlKey || event.metaKey || event.altKey || (key !== " " && !direction)) return;
-      event.preventDefault();
-      if (direction) travel.step(direction * (shiftKey ? ticksPerSecond : 1));
-      else travel.togglePause();
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [travel, ticksPerSecond]);
+function modeOf(
+  { status }: RoomSummary,
+  { isOffline, rerun, pastTick, liveTick, controls }: TimeTravel,
+): string {
+  if (isOffline) return "offline";
+  if (rerun) return "rerun";
+  if (pastTick !== undefined && pastTick < liveTick) return "past";
+  if (status !== "playing" && status !== "paused") return status;
+  if (controls?.isPaused) return "paused";
+  return status === "playing" ? "live" : "empty";
 }

@@ -1,21 +1,25 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../../core/errors.ts";
 import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { Conditions, RerunView, RoomControls } from "../api.ts";
-import { ask, queryOf, useLoaded } from "./server.ts";
+import { ask, isInMemory, queryOf, useLoaded } from "./server.ts";
 
 const DEFAULT_RERUN_SECONDS = 5;
 
 /** Which moment of a room the page shows, and all that moves it. */
 export interface TimeTravel {
   readonly controls: RoomControls | undefined;
+  /** Whether the last look at the controls failed, so that they may be out of date. */
+  readonly isOffline: boolean;
+  /** If not, it has only a past. */
+  readonly isInMemory: boolean;
   /** The room's own tick. */
   readonly liveTick: number;
   /** The tick that is shown; absent for the live state. */
   readonly pastTick: number | undefined;
   readonly rerun: RerunView | undefined;
   /** Changes whenever the same tick may look otherwise. */
-  readonly edition: number;
+  readonly edition: string;
   readonly isBusy: boolean;
   readonly error: string | undefined;
   togglePause(): void;
@@ -24,7 +28,7 @@ export interface TimeTravel {
   /** Through the past, and from the present onwards by running the room. */
   step(ticks: number): void;
   startRerun(): void;
-  adoptRerun(): void;
+  applyRerun(): void;
   dismiss(): void;
   shape(conditions: Conditions, player?: string): void;
 }
@@ -32,21 +36,28 @@ export interface TimeTravel {
 export function useTimeTravel(room: RoomSummary): TimeTravel {
   const [pastTick, setPastTick] = useState<number>();
   const [rerun, setRerun] = useState<RerunView>();
-  const [edition, setEdition] = useState(0);
+  /** The code that the last rerun was started under, whether or not it got through. */
+  const [triedCode, setTriedCode] = useState<string>();
+  const [commandCount, setCommandCount] = useState(0);
   const [busyCount, setBusyCount] = useState(0);
   const [error, setError] = useState<string>();
+  /** So that a rerun which was closed while it ran stays closed. */
+  const dismissals = useRef(0);
   const query = queryOf(room);
-  const controls = useLoaded(() => ask<RoomControls>("controls", query), String(edition), 150).value;
+  const loaded = useLoaded(() => ask<RoomControls>("controls", query), String(commandCount), 150);
+  const controls = loaded.value;
   const liveTick = controls?.tick ?? room.tick;
+  const canRun = isInMemory(room);
   const act = async (work: () => Promise<unknown>): Promise<void> => {
     setBusyCount((count) => count + 1);
     setError(undefined);
     await work().catch((thrown) => setError(messageOf(thrown)));
     setBusyCount((count) => count - 1);
-    setEdition((count) => count + 1);
+    setCommandCount((count) => count + 1);
   };
   const pause = (isPaused: boolean): Promise<RoomControls> => ask("pause", query, { isPaused });
   const goLive = (): void => {
+    dismissals.current++;
     setPastTick(undefined);
     setRerun(undefined);
     setError(undefined);
@@ -55,36 +66,47 @@ export function useTimeTravel(room: RoomSummary): TimeTravel {
     if (!controls?.isPaused) void act(() => pause(true));
     setPastTick(Math.max(rerun?.startTick ?? -1, Math.min(tick, rerun?.lastTick ?? liveTick)));
   };
+  const startRerun = (): Promise<void> =>
+    act(async () => {
+      const dismissed = dismissals.current;
+      setTriedCode(controls?.code);
+      const { tick: lastTick } = await pause(true);
+      const recent = Math.max(-1, lastTick - Math.round(DEFAULT_RERUN_SECONDS * room.tickRate));
+      const tick = rerun?.startTick ?? (pastTick !== undefined && pastTick < lastTick ? pastTick : recent);
+      const result = await ask<RerunView>("rerun", query, { tick });
+      if (dismissals.current !== dismissed) return;
+      setRerun(result);
+      setPastTick(result.lastTick);
+    });
+  // While a rerun is shown, each edit runs it again.
+  useEffect(() => {
+    if (rerun && busyCount === 0 && controls?.code !== triedCode) void startRerun();
+  });
   return {
     controls,
+    isOffline: loaded.error !== undefined,
+    isInMemory: canRun,
     liveTick,
     pastTick,
     rerun,
-    edition,
+    edition: `${commandCount} ${controls?.code} ${controls?.applyCount}`,
     isBusy: busyCount > 0,
     error,
     scrub,
+    startRerun,
     dismiss: goLive,
     togglePause() {
+      if (!canRun) return;
       goLive();
       void act(() => pause(!controls?.isPaused));
     },
     step(ticks) {
       const shownTick = pastTick ?? liveTick;
-      if (ticks < 0 || shownTick < liveTick || rerun) return scrub(shownTick + ticks);
+      if (ticks < 0 || shownTick < liveTick || rerun || !canRun) return scrub(shownTick + ticks);
       goLive();
       void act(() => ask("step", query, { ticks }));
     },
-    startRerun: () =>
-      act(async () => {
-        const { tick: lastTick } = await pause(true);
-        const recent = Math.max(-1, lastTick - Math.round(DEFAULT_RERUN_SECONDS * room.tickRate));
-        const tick = rerun?.startTick ?? (pastTick !== undefined && pastTick < lastTick ? pastTick : recent);
-        const result = await ask<RerunView>("rerun", query, { tick });
-        setRerun(result);
-        setPastTick(result.lastTick);
-      }),
-    adoptRerun: () => act(() => ask("adopt", query, {}).then(goLive)),
+    applyRerun: () => act(() => ask("apply", query, { rerun: rerun?.id }).then(goLive)),
     shape: (conditions, player) => act(() => ask("network", query, { conditions, player })),
   };
 }

@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useEffect, useState } from "react";
 import type { RoomSummary } from "../../../runtime/runner/measurements.ts";
 import type { ActivityTab } from "../activity/api.ts";
 import type { IncidentEntry } from "../api.ts";
@@ -22,10 +22,12 @@ export interface WorkbenchProps {
   readonly incidents: readonly IncidentEntry[];
   readonly tab: Tab;
   onTab(tab: Tab): void;
+  /** Told the room's id for as long as its past is shown. */
+  onHold(id: string | undefined): void;
 }
 
 /** All that is about one room, in development. */
-export function Workbench({ room, incidents, tab: chosenTab, onTab }: WorkbenchProps): ReactElement {
+export function Workbench({ room, incidents, tab: chosenTab, onTab, onHold }: WorkbenchProps): ReactElement {
   const travel = useTimeTravel(room);
   const measurements = useMeasurements(room);
   const activity = useActivity(room, travel, chosenTab);
@@ -33,8 +35,10 @@ export function Workbench({ room, incidents, tab: chosenTab, onTab }: WorkbenchP
   // The chosen tab may be one that only another room has.
   const tab = activityTab ?? TABS.find((name) => name === chosenTab) ?? "State";
   const [focus, setFocus] = useState<Focus>({});
-  const entries = incidents.filter(({ game }) => game === room.game);
-  const problemCount = entries.filter(({ kind }) => kind !== "verdict").length;
+  const entries = incidents.filter(({ game = room.game }) => game === room.game);
+  const problemCount = entries.filter(({ kind, isUndone }) => kind !== "verdict" && !isUndone).length;
+  const heldId = travel.pastTick === undefined ? undefined : room.id;
+  useEffect(() => onHold(heldId), [onHold, heldId]);
   const visit = (tick: number): void => {
     travel.scrub(tick);
     onTab("State");
