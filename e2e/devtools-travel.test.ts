@@ -126,7 +126,10 @@ describe.skipIf(!chromiumPath)("the devtools, on the minimal template", { timeou
     await page.locator(".diary article.fault .link:enabled").click();
     await shows(page, ".happenings", /rejectedPlayer 1.*event "dash": no dash/);
     const tick = await tickOf(page);
+    await press(page, "Step");
     await press(page, "Rerun");
+    await shows(page, ".banner", `Tick ${tick} threw before these.`);
+    await press(page, "Rerun from there");
     await shows(page, ".banner", new RegExp(`1 tick threw, first tick ${tick}: no dash\\s+at .*room\\.ts`));
     expect(await page.getByText(/Every tick came out|Apply to room/).count()).toBe(0);
     await press(page, `tick ${tick}`);
@@ -185,6 +188,7 @@ describe.skipIf(!chromiumPath)("the devtools, on the minimal template", { timeou
     const { page, player } = await open("first");
     const name = `Player 1 ${await player.evaluate(() => client.id)}`;
     for (const selector of [".frames header", ".network option"]) await shows(page, selector, name);
+    await shows(page, ".tree", new RegExp(`Player 1{id: "${await player.evaluate(() => client.id)}"`));
     await page.getByRole("tab", { name: "Charts" }).click();
     await shows(page, ".peers", name);
     await run(page, 70);

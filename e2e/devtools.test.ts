@@ -156,6 +156,15 @@ describe.skipIf(!chromiumPath)("the devtools", { timeout: 120_000 }, () => {
     await shows(page, ".state", /^(?=.*In tick).*\d1200/s);
     expect((await savedReplay(page)).divergence).toBeUndefined();
     await press(page, "Resume");
+    await first.evaluate(() => client.addRPC("Fire", { angle: 666 }));
+    await page.locator(".marks .fault").dispatchEvent("click");
+    await shows(page, ".happenings", /rejected.*Fire.*The gun jammed/);
+    await press(page, "Rerun");
+    await shows(page, ".banner", /1 tick threw.*The gun jammed/);
+    project.edit("game.ts", "ANGLE = 666", "ANGLE = 667");
+    await press(page, "Apply to room");
+    await shows(page, ".mode", "paused");
+    await press(page, "Resume");
     const tick = Number(await page.getByTestId("tick").textContent());
     await first.waitForFunction(`client.confirmed.tick > ${tick + 10}`);
     expect(await first.evaluate(() => [client.status, client.stats.desyncs])).toEqual(["connected", 0]);

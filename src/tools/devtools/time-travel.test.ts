@@ -205,6 +205,20 @@ describe("a tick that threw", () => {
     expect(ann.state.score).toBe(12);
   });
 
+  it("and stopped its room is mended from the first of them", async () => {
+    const { site, runtime, ann, room, edit, rerun, apply } = await start({
+      each: `if (ctx.tick > 9) ${THROW}`,
+    });
+    await site.run(2000);
+    expect(hosted(runtime).host.phase).toBe("stopped");
+    expect((await rerun(room().tick)).fault).toMatchObject({ tick: 10, count: 60 });
+    await edit({ each: "if (ctx.tick > 9 && ctx.tick < 70) state.score++" });
+    await apply(await rerun(room().tick));
+    room().resume();
+    await site.run(5000);
+    expect([ann.status, ann.state.score]).toEqual(["connected", 71]);
+  });
+
   it("with no input is run with the clock and the held inputs that it had", async () => {
     const parts = { held: "state.score++", each: "state.now = ctx.now" };
     const { site, ann, past, finish, edit, rerun } = await start({

@@ -3,14 +3,21 @@ import { IconButton } from "./icon.tsx";
 import { formatCount } from "./units.ts";
 import type { TimeTravel } from "./use-time-travel.ts";
 
+export interface RerunBannerProps {
+  readonly travel: TimeTravel;
+  /** Of the room's faults that the Log has. */
+  readonly faultTicks: readonly number[];
+}
+
 /** How a rerun came out and under which code, or why the last command failed. */
-export function RerunBanner({ travel }: { readonly travel: TimeTravel }): ReactElement | null {
+export function RerunBanner({ travel, faultTicks }: RerunBannerProps): ReactElement | null {
   const { rerun, error, controls, isBusy, isInMemory } = travel;
   if (!rerun && !error) return null;
   const rejection = rerun && controls?.rejection;
   const isRunningCode = rerun?.code === controls?.code;
   const code = !isRunningCode ? "earlier code" : rejection ? "the last accepted code" : "the current code";
   const isNews = rerun && !rerun.fault && (rerun.difference || rerun.mended);
+  const missedTick = Math.max(...faultTicks.filter((tick) => rerun && tick <= rerun.startTick));
   const goTo = (tick: number): ReactElement => (
     <button type="button" className="link" onClick={() => travel.scrub(tick)}>
       tick {tick}
@@ -58,6 +65,19 @@ export function RerunBanner({ travel }: { readonly travel: TimeTravel }): ReactE
       ))}
       {rerun && !rerun.fault && !isNews && (
         <p>Every tick came out as it was recorded. Save an edit, and this runs again.</p>
+      )}
+      {missedTick >= 0 && (
+        <p>
+          Tick {missedTick} threw before these.{" "}
+          <button
+            type="button"
+            className="link"
+            disabled={isBusy}
+            onClick={() => travel.startRerun(missedTick - 1)}
+          >
+            Rerun from there
+          </button>
+        </p>
       )}
       {isNews && !isInMemory && <p>The room is no longer running, so this cannot be applied.</p>}
     </section>

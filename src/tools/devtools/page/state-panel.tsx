@@ -63,13 +63,12 @@ function Row({
 }): ReactElement {
   const { path, depth, key, type, text, shown, recorded } = row;
   const style = { paddingLeft: 24 + 14 * depth };
-  const names = usePlayerNames();
-  const player = names.get(key) ?? (type === "string" ? names.get(text.slice(1, -1)) : undefined);
+  const named = [...usePlayerNames()].filter(([id]) => key === id || text.includes(`"${id}"`));
   const content = (
     <>
       {type !== "more" && <span className="key">{key}</span>}
+      {named.length === 1 && <small>{named[0][1]}</small>}
       <span className={type}>{text}</span>
-      {player !== undefined && <small>{player}</small>}
       {recorded !== undefined && type !== "branch" && <del title="As it was recorded">{recorded}</del>}
     </>
   );

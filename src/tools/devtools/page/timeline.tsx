@@ -79,7 +79,7 @@ export function Timeline({ room, travel, entries }: TimelineProps): ReactElement
       <button
         type="button"
         disabled={travel.isBusy}
-        onClick={travel.startRerun}
+        onClick={() => travel.startRerun()}
         title="Run the recorded inputs again under the current code: from the tick shown, or else the last five seconds"
       >
         <Icon name="again" /> Rerun

@@ -27,7 +27,8 @@ export interface TimeTravel {
   scrub(tick: number): void;
   /** Through the past, and from the present onwards by running the room. */
   step(ticks: number): void;
-  startRerun(): void;
+  /** By default from where the last one started, the tick shown, or five seconds back. */
+  startRerun(afterTick?: number): void;
   applyRerun(): void;
   dismiss(): void;
   shape(conditions: Conditions, player?: string): void;
@@ -66,13 +67,14 @@ export function useTimeTravel(room: RoomSummary): TimeTravel {
     if (!controls?.isPaused) void act(() => pause(true));
     setPastTick(Math.max(rerun?.startTick ?? -1, Math.min(tick, rerun?.lastTick ?? liveTick)));
   };
-  const startRerun = (): Promise<void> =>
+  const startRerun = (afterTick?: number): Promise<void> =>
     act(async () => {
       const dismissed = dismissals.current;
       setTriedCode(controls?.code);
       const { tick: lastTick } = await pause(true);
       const recent = Math.max(-1, lastTick - Math.round(DEFAULT_RERUN_SECONDS * room.tickRate));
-      const tick = rerun?.startTick ?? (pastTick !== undefined && pastTick < lastTick ? pastTick : recent);
+      const shownTick = pastTick !== undefined && pastTick < lastTick ? pastTick : undefined;
+      const tick = afterTick ?? rerun?.startTick ?? shownTick ?? recent;
       const result = await ask<RerunView>("rerun", query, { tick });
       if (dismissals.current !== dismissed) return;
       setRerun(result);

@@ -37,6 +37,9 @@ export function Workbench({ room, incidents, tab: chosenTab, onTab, onHold }: Wo
   const [focus, setFocus] = useState<Focus>({});
   const entries = incidents.filter(({ game = room.game }) => game === room.game);
   const problemCount = entries.filter(({ kind, isUndone }) => kind !== "verdict" && !isUndone).length;
+  const faultTicks = entries.flatMap(({ kind, roomId, tick, isUndone }) =>
+    kind === "fault" && roomId === room.id && !isUndone ? (tick ?? []) : [],
+  );
   const heldId = travel.pastTick === undefined ? undefined : room.id;
   useEffect(() => onHold(heldId), [onHold, heldId]);
   const visit = (tick: number): void => {
@@ -67,7 +70,7 @@ export function Workbench({ room, incidents, tab: chosenTab, onTab, onHold }: Wo
             </button>
           ))}
         </div>
-        <RerunBanner travel={travel} />
+        <RerunBanner travel={travel} faultTicks={faultTicks} />
         <div className="scroll" role="tabpanel" aria-label={tab}>
           {tab === "State" && <StatePanel room={room} travel={travel} focus={focus} onFocus={setFocus} />}
           {tab === "Charts" && <ChartsPanel room={room} measurements={measurements} />}
