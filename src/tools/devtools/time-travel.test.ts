@@ -90,7 +90,8 @@ describe("after an Apply", () => {
     const { site, runtime, ann, room, edit, rerun, apply, scoreAt, send, replay } = await start({ each });
     await site.run(12_000);
     const before = await send("coin");
-    await site.run(12_000);
+    // One of the reruns is longer than a checkpoint's 600 ticks.
+    await site.run(each === "" ? 9500 : 500);
     expect([ann.state.score, hosted(runtime).host.sleep.isAsleep]).toEqual([6, each === ""]);
     await edit({ ...FIXED, each });
     await site.run(1000);
