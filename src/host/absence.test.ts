@@ -45,6 +45,22 @@ describe.each(MODES)("under $mode", ({ sync, predict }) => {
     },
   );
 
+  test("one who has missed more events than are kept still gets the last state, and the last events", async () => {
+    const { match, ann, bob } = await play({ sync, predict, limits: { sendQueueBytes: 64 * 1024 } });
+    const away = [bob, await match.join()].map((client) => ({ client, heard: eventsOf(client) }));
+    for (const { client } of away) match.drop(client);
+    ann.sendEvent({ chatter: "all" });
+    await match.run(40);
+    ann.sendEvent({ score: 2, end: true });
+    await match.run(20);
+    for (const { client, heard } of away) {
+      match.restore(client);
+      await match.run(120);
+      expect([client.error?.code, client.state.score]).toEqual(["ended", 2]);
+      expect(heard).toContainEqual({ score: 2 });
+    }
+  });
+
   test("an ended room shows a newcomer nothing", async () => {
     const { match, ann } = await play({ sync, predict });
     ann.sendEvent({ end: true });

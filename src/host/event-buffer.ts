@@ -71,10 +71,15 @@ export class EventBuffer {
     }
   }
 
+  /** The last tick of which an event for `viewer` is gone. */
+  lostThroughTick(viewer: string): number {
+    return Math.max(this.#public.lostThroughTick, this.#private.get(viewer)?.lostThroughTick ?? -1);
+  }
+
   /** What `viewer` may see of the events after `tick`; `undefined` if some are gone. */
   after(tick: number, viewer: string): TickEvent[] | undefined {
+    if (tick < this.lostThroughTick(viewer)) return undefined;
     const own = this.#private.get(viewer);
-    if (tick < Math.max(this.#public.lostThroughTick, own?.lostThroughTick ?? -1)) return undefined;
     const events = this.#public.after(tick);
     return own ? [...events, ...own.after(tick)].sort(bySerial) : events;
   }

@@ -232,6 +232,11 @@ export class Host {
     const isOwed = hello.spectate ? hello.roomId !== undefined : this.#roster.players.has(client.id);
     if (this.#phase !== "ended" || !isOwed) throw roomEnded();
     const listener = this.#roster.admit(link, client, hello, nowMs);
+    // One who has missed too many events cannot join again here, so it gets those that are left.
+    for (const peer of this.#roster.everyone) {
+      const lostThroughTick = this.#broadcaster.events.lostThroughTick(peer.viewer);
+      peer.eventsSentThrough = Math.max(peer.eventsSentThrough, lostThroughTick);
+    }
     const viewers = this.#broadcaster.selectViewers(undefined, nowMs);
     this.#broadcaster.broadcast(this.#authority.skip(this.tick, viewers), nowMs);
     this.disconnect(nowMs);
