@@ -1,7 +1,7 @@
 // When a promise does not hold. Every checker that makes an exception makes it by one of these.
 import { LEASE_MS } from "../../../runtime/cluster/node.ts";
 import { MAY_FORGET_MS } from "../../../runtime/store.ts";
-import { MOVED } from "./rules.ts";
+import { JOINED, MOVED } from "./rules.ts";
 import type { BotTrace, Deploy, Fault, ProfileTake, StoreChange, Trace } from "./trace.ts";
 
 /** Ample for a node to find that the store has lost a room, even an idle one, and to write it back. */
@@ -66,6 +66,20 @@ export function mayHaveDiedOnEcho(trace: Trace, { number, game, key, left, settl
     ({ kind, name, atMs }) =>
       kind === "claim" && name === `${game}/${key}` && atMs >= left.atMs - AFTERMATH_MS,
   );
+}
+
+/** Whether a bot left a room that has lost its join for good. A page that has left takes no new seat to hand over its events. */
+export function leftLostSeat(trace: Trace, { account, game, key, left }: BotTrace): boolean {
+  const joins = trace.changes
+    .filter(({ name }) => name === `${game}/${key}`)
+    .flatMap((write) =>
+      write.entries.flatMap(({ kind, account: whose, tick }) =>
+        kind === JOINED && whose === account ? { write, tick } : [],
+      ),
+    );
+  // A checkpoint repeats the earlier joins.
+  const latest = joins.toSorted((a, b) => a.tick - b.tick).at(-1);
+  return left !== undefined && latest !== undefined && isBeyondRecovery(trace, latest.write);
 }
 
 /** Whether the store lost anything that it was given in a span of time. */

@@ -3,6 +3,7 @@ import {
   isBeyondRecovery,
   isCalm,
   isSteady,
+  leftLostSeat,
   mayBeReplaced,
   mayHaveDiedOnEcho,
   wasForgotten,
@@ -71,6 +72,7 @@ export function eachEventAtLeastOnce(trace: Trace): void {
         endsAfter(`${game}/${key}`, atMs - DELIVERY_MS) ||
         mayBeReplaced(trace, bot, atMs, atMs + DELIVERY_MS) ||
         mayHaveDiedOnEcho(trace, bot) ||
+        leftLostSeat(trace, bot) ||
         (!settled && wasMoved(trace, bot, atMs + DELIVERY_MS)),
       `Note ${value} never became durable.`,
     );
