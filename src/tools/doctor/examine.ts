@@ -42,14 +42,14 @@ export function examine(
   const trials = play(new GameUnderTest(outline, loaded.engine), scanned, options);
 
   function placeOf({ message }: Problem): string | undefined {
-    const trace = new WriteTrace(outline);
+    const trace = new WriteTrace(outline, message);
     // Play is the same each time, so only a game that is rejected pays for the trace.
     if (WriteTrace.canPlace(message))
       play(new GameUnderTest(outline, loaded.engine, trace), scanned, options);
     const member =
       /`(\w+)` returned/.exec(message)?.[1] ??
       Object.entries(STARTERS).find(([, text]) => message.startsWith(text))?.[0];
-    return trace.placeFor(message) ?? scanned.placeOf(member ?? "tick") ?? outline.placeOfGame();
+    return trace.place() ?? scanned.placeOf(member ?? "tick") ?? outline.placeOfGame();
   }
 
   // The scan and a trial may find one use of a forbidden API, a few columns apart.

@@ -7,7 +7,8 @@ import { examine } from "./examine.ts";
 import { placeOfLoadHang } from "./load-hang.ts";
 
 const WORLD = fileURLToPath(new URL("../../game/world/fixtures/", import.meta.url)).replaceAll("\\", "/");
-const LIB = "let n = 0; exports.count = () => n++; exports.draw = () => Math.random();";
+const LIB = `let n = 0; exports.count = () => n++; exports.draw = () => Math.random();
+  exports.stamp = (unit) => { unit.hp = n++; }; exports.place = () => ({ x: n++ });`;
 
 async function problemsOf(source: string) {
   const entry = writeProject({ "room.ts": source.replace("§", ""), "node_modules/lib/index.js": LIB });
@@ -45,6 +46,18 @@ test.each([
   ],
   ["`init` returned nothing", "export default {\ntick: () => 1,\n§init() {},\n};"],
   ["part ways", room("§state.units[0].hp = count();", 'import { count } from "lib";')],
+  [
+    "part ways",
+    room("\n§stamp(\nstate.units.at(0));\nMath.abs(1);", 'import { stamp } from "lib";').replace(
+      "hp: 2, ",
+      "",
+    ),
+  ],
+  [
+    "part ways",
+    room("\n§state.units[0].at = place();", 'import { place } from "lib";').replace(", x: 3", ""),
+  ],
+  ["part ways", room("\n§stamp(state.units[0]);", 'import { stamp } from "lib";')],
   [
     "did not end",
     room(
