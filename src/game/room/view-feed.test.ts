@@ -126,6 +126,29 @@ describe("views", () => {
     for (const { replica } of viewers) expect(replica.state).toEqual(control.state);
   });
 
+  it.each<[string, number, (things: unknown[]) => unknown]>([
+    ["a list", 2, (things) => things],
+    ["a list in an object", 3, (things) => ({ things })],
+  ])("of %s whose things come and go may be as deep as any other", (_name, around, viewOf) => {
+    const nested = (depth: number): unknown => (depth === 0 ? 1 : { in: nested(depth - 1) });
+    for (const count of [2, 40]) {
+      const view = (_state, id: string, tick: number) =>
+        viewOf(
+          Array.from({ length: count }, (_, at) => ({
+            id: at + tick,
+            part: nested(tick < 3 || at > 0 ? 0 : 8 - around + Number(id === "over")),
+          })),
+        );
+      const room = runRoom({ tick: () => 0, view }, { limits: { stateBytes: 1e6, stateDepth: 8 } });
+      for (const id of ["within", "over"]) room.join(id);
+      run(room, 3);
+      for (const _ of [1, 2])
+        expect([...run(room, 1).faults]).toEqual([
+          ["over", expect.objectContaining({ message: expect.stringContaining("stateDepth") })],
+        ]);
+    }
+  });
+
   it("are rounded by precision, and get the tick", () => {
     const room = runRoom({ tick: () => 0.26, view: (x, _id, tick) => ({ x, tick }), precision: { x: 0.1 } });
     const { replica } = room.join("ann");

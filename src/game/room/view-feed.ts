@@ -169,8 +169,9 @@ export class ViewFeed implements StateFeed {
       if (table !== view) this.capture.read(view, "view");
       throw thrown;
     }
-    // Each row is within the limit, but together they may not be. What `interest` picks from the state always is.
-    if (table !== view && chain.plannedBytes > this.capture.maxBytes) this.capture.read(view, "view");
+    // Each row is within the limits, but the whole may not be. What `interest` picks from the state always is.
+    if (table !== view && (chain.plannedBytes > this.capture.maxBytes || this.#rowKit.pool.hasDeepRows))
+      this.capture.read(view, "view");
     return chain;
   }
 }

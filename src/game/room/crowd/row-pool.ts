@@ -13,6 +13,9 @@ import { EDIT, INSERT } from "../../../core/codec/tree-format.ts";
 import { Hasher } from "../../../core/math/hash.ts";
 import { type Rule, roundItem } from "../precision.ts";
 
+/** A row lies in a table, which may lie in one more. */
+const MAX_TABLES_AROUND = 2;
+
 /** The rows of one update, but for their cells. */
 class Generation {
   readonly items: Item[] = [];
@@ -31,6 +34,8 @@ export class RowPool {
    * first became. They lie side by side since to fetch them from memory is most of what a shared row costs.
    */
   readonly followers: unknown[] = [];
+  /** Whether any row so far might exceed `stateDepth` once its tables are counted. */
+  hasDeepRows = false;
   #old = new Generation();
   #oldCount = 0;
   /** By old row: the first value that followed it, if it took a step. */
@@ -155,6 +160,8 @@ export class RowPool {
   #capture(value: unknown, old: Item | undefined): Item {
     const pattern = isNode(old) ? new TreeNode(undefined, [old], old.count) : undefined;
     const { root, numbers } = this.capture.read(value, "view", pattern);
+    if (root.items[0] !== old)
+      this.hasDeepRows ||= depthOf(root.items[0]) + MAX_TABLES_AROUND > this.capture.maxDepth;
     const start = this.cells.reserve(root.count);
     const { values } = this.cells;
     for (let cell = 0; cell < root.count; cell++) values[start + cell] = numbers[cell];
@@ -167,6 +174,11 @@ export class RowPool {
     rules[row] = rule;
     steps[row] = step;
   }
+}
+
+function depthOf(item: Item): number {
+  if (!isNode(item)) return 0;
+  return item.isFlat ? 1 : 1 + item.items.reduce<number>((most, inner) => Math.max(most, depthOf(inner)), 0);
 }
 
 /** For items of the same structure: whether their lists would come to rest in the same update. */
