@@ -25,6 +25,19 @@ describe("after the store forgets its last writes", () => {
     expect((await join("ann")).state).toMatchObject({ hero: { gold: 70 }, floor: 30 });
   });
 
+  it("a room that has ended stays ended, though it is asked for before its end is written again", async () => {
+    const { join, run, store, storyOf, a } = await realmSite();
+    await join("ann");
+    await run(200);
+    const before = store.snapshot();
+    void a.server.room("realm", "main").end();
+    await run(200);
+    store.restore(before);
+    await join("bob");
+    await run(200);
+    expect(await storyOf("main")).toEqual(["join BOB"]);
+  });
+
   it("a room holds the profile of each join that the store has", async () => {
     const site = await realmSite();
     forgetNextTake(site);

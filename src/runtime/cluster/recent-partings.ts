@@ -31,6 +31,11 @@ export class RecentPartings {
     this.#waiting.push({ name, write, dueAtMs: this.#ports.clock.now() + MAY_FORGET_MS });
   }
 
+  /** Whether this node has ended that room so lately that the store may have forgotten it. */
+  hasEnded(roomId: string): boolean {
+    return this.#waiting.some(({ write }) => write.id === roomId && write.parting === "end");
+  }
+
   /** Returns the rooms that the store has down as this node's under another claim, which may be an earlier one. */
   async repeat(nodeId: string): Promise<RoomName[]> {
     const { store, clock } = this.#ports;

@@ -227,13 +227,17 @@ export class GameRooms {
   }
 
   async #take(name: RoomName, creation: Parameters<GameRooms["open"]>[1]): Promise<Opened> {
-    const { node, deploys, clock, store, random, runner } = this.#services;
+    const { node, deploys, clock, store, random, runner, partings, outbox } = this.#services;
     if (this.#hasFailed(name.key, FAILED_MS)) throw cannotResume();
     this.#failedAtMs.delete(name.key);
     if (node.isDraining) throw new Refusal("unavailable", "This server is shutting down.", 100);
     if (this.#locked.has(name.key)) throw new Refusal("unavailable", "This room is being restored.", 250);
     const claimed = await store.claim(name, node.id, creation && randomId(random));
     if (!claimed || "owner" in claimed) return claimed;
+    if (partings.hasEnded(claimed.id)) {
+      await this.#giveUp(name, claimed, { parting: "end", reports: outbox.undelivered(claimed.id) });
+      return this.#take(name, creation);
+    }
     const isNew = claimed.nextSeq === 0;
     const spec = {
       name,
