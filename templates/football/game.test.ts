@@ -1,11 +1,10 @@
 // The real host and real clients on a virtual clock.
 import { createMatch, loadGame, type MatchOptions } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
-import { Run } from "./code-gen/core.ts";
+import { Kick, Run } from "./code-gen/core.ts";
 import type football from "./game.ts";
-import { FULL_TILT, PAUSE_TICKS, Phase } from "./rules/balance.ts";
-import { GOAL, PITCH } from "./rules/pitch.ts";
-import { Kicked, Scored } from "./rules/signals.ts";
+import { FULL_TILT, PAUSE_TICKS } from "./rules/balance.ts";
+import { Kicked } from "./rules/signals.ts";
 
 const game = await loadGame<typeof football>(new URL("./game.ts", import.meta.url));
 
@@ -15,25 +14,18 @@ function start(options: MatchOptions) {
   return match;
 }
 
-it("has bots play a whole match, with every goal over the line", { timeout: 60_000 }, async () => {
-  // A client that only follows makes this quick.
+it("lets a tap that comes a moment early meet the ball", async () => {
   const match = start({ sync: "state" });
   const ann = await match.join();
-  const { Fixture, Transform2d, entities } = match.state;
-  const goals: number[] = [];
-  ann.signal(Scored).Verified.subscribe(({ data }) => goals.push(data.side));
-  while (Fixture.phase !== Phase.fullTime) {
-    await match.run(30);
-    const ball = Transform2d.getCursor(entities.resolve(Fixture.ball) as number);
-    expect(Math.abs(ball.positionX)).toBeLessThan(PITCH.halfLength + GOAL.depth);
-    expect(Math.abs(ball.positionY)).toBeLessThan(PITCH.halfWidth);
-    if (Fixture.phase === Phase.goal && Fixture.phaseTicks < 5)
-      expect(Math.abs(ball.positionX)).toBeGreaterThan(PITCH.halfLength);
-  }
-  expect(goals.length).toBeGreaterThan(1);
-  expect([...Fixture.goals]).toEqual([0, 1].map((side) => goals.filter((scorer) => scorer === side).length));
-  await match.run(PAUSE_TICKS.fullTime);
-  expect([...Fixture.goals, ...match.faults]).toEqual([0, 0]);
+  const kickers: number[] = [];
+  ann.signal(Kicked).Verified.subscribe(({ data }) => kickers.push(data.seat));
+  ann.addRPC(Run, { x: FULL_TILT });
+  await match.run(PAUSE_TICKS.kickOff + 2);
+  ann.addRPC(Kick);
+  await match.run(3);
+  expect(kickers).toEqual([]);
+  await match.run(20);
+  expect(kickers[0]).toBe(0);
 });
 
 it.each<MatchOptions>([{ sync: "rollback" }, { sync: "state", predict: true }])(

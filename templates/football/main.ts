@@ -2,6 +2,7 @@
 import "pixi.js/unsafe-eval";
 import { Application } from "pixi.js";
 import { connect } from "tickwork/client";
+import { showProblem, showStatus } from "tickwork/input";
 import { NIGHT } from "./draw/palette.ts";
 import { Scene } from "./draw/scene.ts";
 import type game from "./game.ts";
@@ -28,8 +29,7 @@ async function play(): Promise<void> {
   stage.append(app.canvas);
   sendControls(client, () => scene.root.rotation);
   showScoreboard(client);
+  showStatus(element("notice"), client);
 }
 
-play().catch((error) => {
-  element("notice").textContent = error.message;
-});
+play().catch((error) => showProblem(element("notice"), error));

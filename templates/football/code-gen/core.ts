@@ -116,8 +116,9 @@ export class Footballer extends tickwork.Component<Footballer$Arrays, Footballer
       if (name === "seat" && values.seat !== undefined) this.unsafe.seat[entity] = values.seat;
       else if (name === "runX" && values.runX !== undefined) this.unsafe.runX[entity] = values.runX;
       else if (name === "runY" && values.runY !== undefined) this.unsafe.runY[entity] = values.runY;
-      else if (name === "isKicking" && values.isKicking !== undefined) this.unsafe.isKicking[entity] = values.isKicking;
+      else if (name === "swingEndTick" && values.swingEndTick !== undefined) this.unsafe.swingEndTick[entity] = values.swingEndTick;
       else if (name === "nextKickTick" && values.nextKickTick !== undefined) this.unsafe.nextKickTick[entity] = values.nextKickTick;
+      else if (name === "aimError" && values.aimError !== undefined) this.unsafe.aimError[entity] = values.aimError;
       else return super.set(entity, values);
     }
   }
@@ -127,8 +128,9 @@ interface Footballer$Arrays {
   readonly seat: Uint8Array;
   readonly runX: Float32Array;
   readonly runY: Float32Array;
-  readonly isKicking: Uint8Array;
+  readonly swingEndTick: Uint32Array;
   readonly nextKickTick: Uint32Array;
+  readonly aimError: Float32Array;
 }
 
 class Footballer$Cursor {
@@ -146,10 +148,12 @@ class Footballer$Cursor {
   set runX(value: number) { this.$arrays.runX[this.$entity] = value; }
   get runY(): number { return this.$arrays.runY[this.$entity] as number; }
   set runY(value: number) { this.$arrays.runY[this.$entity] = value; }
-  get isKicking(): number { return this.$arrays.isKicking[this.$entity] as number; }
-  set isKicking(value: number) { this.$arrays.isKicking[this.$entity] = value; }
+  get swingEndTick(): number { return this.$arrays.swingEndTick[this.$entity] as number; }
+  set swingEndTick(value: number) { this.$arrays.swingEndTick[this.$entity] = value; }
   get nextKickTick(): number { return this.$arrays.nextKickTick[this.$entity] as number; }
   set nextKickTick(value: number) { this.$arrays.nextKickTick[this.$entity] = value; }
+  get aimError(): number { return this.$arrays.aimError[this.$entity] as number; }
+  set aimError(value: number) { this.$arrays.aimError[this.$entity] = value; }
 }
 
 /** A component. */
@@ -211,6 +215,21 @@ interface Fixture$Arrays {
   readonly ball: Uint32Array;
 }
 
+/** A singleton. */
+export class Trail extends tickwork.Singleton<Trail$Arrays> {
+  static readonly schemaName = "Trail";
+  get x(): Float32Array { return this.$arrays.x[0] as Float32Array; }
+  get y(): Float32Array { return this.$arrays.y[0] as Float32Array; }
+  get count(): number { return this.$arrays.count[0] as number; }
+  set count(value: number) { this.$arrays.count[0] = value; }
+}
+
+interface Trail$Arrays {
+  readonly x: readonly Float32Array[];
+  readonly y: readonly Float32Array[];
+  readonly count: Uint8Array;
+}
+
 /** A player resource: each field is indexed by slot. */
 export class Seat extends tickwork.PlayerResource {
   static readonly schemaName = "Seat";
@@ -248,4 +267,10 @@ export class Run {
   declare readonly x: number;
   declare readonly y: number;
   declare readonly isKicking: number;
+}
+
+/** An input that arrives exactly once. */
+export class Kick {
+  static readonly schemaName = "Kick";
+  static readonly lane = "discrete";
 }

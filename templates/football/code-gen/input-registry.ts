@@ -7,4 +7,5 @@ export const FootballInputRegistry: tickwork.InputRegistry = new tickwork.InputR
   { name: "PlayerJoined", fields: [{ name: "slot", type: "uint8" }], lane: "server" },
   { name: "PlayerLeft", fields: [{ name: "slot", type: "uint8" }], lane: "server" },
   { name: "Run", fields: [{ name: "x", type: "int8" }, { name: "y", type: "int8" }, { name: "isKicking", type: "uint8" }], lane: "held" },
+  { name: "Kick", fields: [], lane: "discrete" },
 ]);

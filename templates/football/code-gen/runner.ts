@@ -12,6 +12,7 @@ export interface FootballCore extends tickwork.WorldCore {
   readonly Footballer: core.Footballer;
   readonly Goal: core.Goal;
   readonly Fixture: core.Fixture;
+  readonly Trail: core.Trail;
   readonly Seat: core.Seat;
   readonly PhysicsRefsFilter: core.PhysicsRefsFilter;
   readonly Footballers: core.Footballers;
@@ -24,7 +25,7 @@ export class FootballRunner extends tickwork.ECSRunner<FootballCore> {
     components: [
       { name: "Transform2d", fields: [{ name: "positionX", type: "float32" }, { name: "positionY", type: "float32" }, { name: "rotation", type: "float32" }, { name: "prevPositionX", type: "float32" }, { name: "prevPositionY", type: "float32" }, { name: "prevRotation", type: "float32" }] },
       { name: "PhysicsRefs", fields: [{ name: "bodyHandle", type: "float64" }, { name: "colliderHandle", type: "float64" }, { name: "bodyType", type: "uint8" }, { name: "collisionLayer", type: "uint16" }] },
-      { name: "Footballer", fields: [{ name: "seat", type: "uint8" }, { name: "runX", type: "float32" }, { name: "runY", type: "float32" }, { name: "isKicking", type: "uint8" }, { name: "nextKickTick", type: "uint32" }] },
+      { name: "Footballer", fields: [{ name: "seat", type: "uint8" }, { name: "runX", type: "float32" }, { name: "runY", type: "float32" }, { name: "swingEndTick", type: "uint32" }, { name: "nextKickTick", type: "uint32" }, { name: "aimError", type: "float32" }] },
       { name: "Goal", fields: [{ name: "scorer", type: "uint8" }] },
       { name: "PhysicsBody", fields: [{ name: "type", type: "uint8" }, { name: "flags", type: "uint8" }, { name: "tuning", type: "float32", length: 3 }, { name: "asleep", type: "uint8" }, { name: "velocity", type: "float32", length: 3 }] },
       { name: "PhysicsCollider", fields: [{ name: "body", type: "uint32" }, { name: "shape", type: "uint8" }, { name: "mesh", type: "uint32" }, { name: "sensor", type: "uint8" }, { name: "groups", type: "uint32" }, { name: "size", type: "float32", length: 2 }, { name: "offset", type: "float32", length: 3 }, { name: "material", type: "float32", length: 3 }] },
@@ -32,6 +33,7 @@ export class FootballRunner extends tickwork.ECSRunner<FootballCore> {
     ],
     singletons: [
       { name: "Fixture", fields: [{ name: "phase", type: "uint8" }, { name: "phaseTicks", type: "uint16" }, { name: "playedTicks", type: "uint16" }, { name: "goals", type: "uint8", length: 2 }, { name: "lastScorer", type: "uint8" }, { name: "ball", type: "uint32" }] },
+      { name: "Trail", fields: [{ name: "x", type: "float32", length: 16 }, { name: "y", type: "float32", length: 16 }, { name: "count", type: "uint8" }] },
     ],
     playerResources: [
       { name: "Seat", fields: [{ name: "isHuman", type: "uint8" }] },

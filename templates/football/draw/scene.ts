@@ -3,7 +3,7 @@ import { type Client, createInterpolator, type Interpolator, type Track } from "
 import type { FootballCore } from "../code-gen/runner.ts";
 import { SEATS } from "../rules/balance.ts";
 import { GOAL, headingOf, PITCH } from "../rules/pitch.ts";
-import { Kicked, Scored } from "../rules/signals.ts";
+import { Dropped, Kicked, Scored } from "../rules/signals.ts";
 import { paintBall, paintFootballer, paintMarker } from "./figures.ts";
 import { drawOutlines } from "./outlines.ts";
 import { KITS } from "./palette.ts";
@@ -52,6 +52,9 @@ export class Scene {
     client
       .signal(Kicked)
       .Predicted.subscribe(() => this.#sparks.burst(this.#ball.base, 12, 9, 450, ["#fff", "#b9f58a"]));
+    client
+      .signal(Dropped)
+      .Verified.subscribe(({ data }) => this.#sparks.burst(data, 40, 6, 900, ["#ffe45c"]));
     client.signal(Scored).Verified.subscribe(({ data: { side } }) => {
       const mouth = { x: headingOf(side) * PITCH.halfLength, y: 0 };
       this.#sparks.burst(mouth, 200, 20, 2200, [KITS[side].shirt, KITS[side].light, "#fff", "#ffe45c"]);
@@ -78,6 +81,10 @@ export class Scene {
       patches.rotation = body.angle + body.x + body.y;
     }
     this.#marker.rotation = nowMs / 900;
+    // The ring swells during a swing, so a kick that misses is seen too.
+    const { Footballer, Footballers } = this.#client.state;
+    const own = Footballers.entities[this.#client.slot ?? 0];
+    this.#marker.setSize(this.#client.tick < Footballer.unsafe.swingEndTick[own] ? 3 : 2.4);
     this.#sparks.update(elapsedMs);
     this.#outlines.clear();
     if (showsOutlines) drawOutlines(this.#outlines, this.#client.state);

@@ -1,5 +1,5 @@
 import { Container, Sprite, Texture } from "pixi.js";
-import type { Point } from "../rules/pitch.ts";
+import type { Point } from "../rules/geometry.ts";
 
 interface Spark {
   readonly sprite: Sprite;

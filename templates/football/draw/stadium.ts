@@ -38,7 +38,7 @@ function paintCrowd(pen: CanvasRenderingContext2D): void {
   for (let y = -SIZE.height / 2; y < SIZE.height / 2; y += 0.62) {
     for (let x = -SIZE.width / 2; x < SIZE.width / 2; x += 0.55) {
       const depth = Math.max(
-        Math.abs(x) - halfLength - (Math.abs(y) < 3.8 ? 2.7 : 1.2),
+        Math.abs(x) - halfLength - (Math.abs(y) < GOAL.halfWidth + 1.3 ? 2.7 : 1.2),
         Math.abs(y) - halfWidth - 1.1,
       );
       if (depth < 0 || Math.random() < 0.1) continue;
@@ -76,7 +76,7 @@ function paintEnd(pen: CanvasRenderingContext2D, side: number): void {
   pen.save();
   pen.scale(-headingOf(side), 1);
   pen.translate(halfLength, 0);
-  pen.stroke(new Path2D("M0 -5H-4.6V5H0M0 -3.2H-1.7V3.2H0M-4.6 -1.8A2.2 2.2 0 0 0 -4.6 1.8"));
+  pen.stroke(new Path2D("M0 -5H-4.6V5H0M0 -3.7H-1.7V3.7H0M-4.6 -1.8A2.2 2.2 0 0 0 -4.6 1.8"));
   disc(pen, -3.3, 0, 0.12, "#fff");
   pen.fillStyle = `${KITS[side].dark}d0`;
   pen.fillRect(0, -mouth, GOAL.depth, 2 * mouth);

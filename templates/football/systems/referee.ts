@@ -50,9 +50,11 @@ export class RefereeSystem implements IECSSystem {
     if (++fixture.playedTicks >= MATCH_TICKS) this._begin(Phase.fullTime);
   }
 
+  /** The side that last conceded kicks off. */
   private _lineUp(ball: number): void {
+    const kicksOff = 1 - this._fixture.lastScorer;
     for (const [seat, entity] of [...this._footballers.entities, ball].entries()) {
-      this._physics.teleport(entity, entity === ball ? ZERO : kickOffPlace(seat));
+      this._physics.teleport(entity, entity === ball ? ZERO : kickOffPlace(seat, kicksOff));
       this._physics.setVelocity(entity, ZERO);
     }
     this._begin(Phase.kickOff);

@@ -28,7 +28,7 @@ export class RunningSystem implements IECSSystem {
       const force = physics.mass(entity) * FOOTBALLER.damping * FOOTBALLER.topSpeed;
       physics.applyForce(entity, { x: footballer.runX * force, y: footballer.runY * force });
 
-      if (!footballer.isKicking || tick < footballer.nextKickTick) continue;
+      if (tick >= footballer.swingEndTick || tick < footballer.nextKickTick) continue;
       const [dx, dy] = [positionX[ball] - positionX[entity], positionY[ball] - positionY[entity]];
       const distance = Math.hypot(dx, dy);
       if (distance === 0 || distance > FOOTBALLER.radius + BALL.radius + KICK.reach) continue;

@@ -36,7 +36,7 @@ export class StadiumSystem implements IECSSystem {
 
   private _addFootballer(seat: number): void {
     const entity = this._physics.createBody(this._entities.createEntity(), {
-      position: kickOffPlace(seat),
+      position: kickOffPlace(seat, 0),
       linearDamping: FOOTBALLER.damping,
       lockRotation: true,
       collider: { shape: { type: "ball", radius: FOOTBALLER.radius }, friction: 0.1 },
