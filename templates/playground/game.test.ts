@@ -50,9 +50,11 @@ it("lets a walker jump, bounce, climb the steps, and come back from the sea", as
   ]);
 });
 
-it("stacks the crates again once a walker has toppled them all", { timeout: 60_000 }, async () => {
-  const { match, walkTo } = await start({ sync: "state" });
-  const { Island, Crate, Crates } = match.state;
+it("stacks all the crates again once they are down, whatever is in their way", {
+  timeout: 60_000,
+}, async () => {
+  const { match, ann, body, walkTo } = await start({ sync: "state" });
+  const { Island, Crate, Crates, Balls } = match.state;
   for (let tries = 0; Island.toppled < CRATES.length && tries < 60; tries++) {
     const standing = Crates.entities.find((crate) => !Crate.unsafe.isToppled[crate]) as number;
     await walkTo(CRATES[Crate.unsafe.home[standing]], 40);
@@ -60,8 +62,19 @@ it("stacks the crates again once a walker has toppled them all", { timeout: 60_0
     if (tries % 5 === 4) await walkTo(spawnPlace(0), 20);
   }
   expect(Island.toppled).toBe(CRATES.length);
-  await walkTo(spawnPlace(0), RESTACK_TICKS + 30);
-  expect([Island.rounds, Island.toppled, Crates.length]).toEqual([2, 0, CRATES.length]);
+  // The walker stands where the big stack goes, and throws a ball at the last moment.
+  await walkTo(CRATES[2], Island.lastFallTick + RESTACK_TICKS - match.tick - 12);
+  ann.addRPC(Walk, {});
+  ann.addRPC(Throw);
+  await match.run(4);
+  expect(Math.hypot(body.positionX - CRATES[2].x, body.positionZ - CRATES[2].z)).toBeLessThan(1);
+  expect([Island.rounds, Balls.length]).toEqual([1, 1]);
+  await match.run(12);
+  expect([Island.rounds, Balls.length]).toEqual([2, 0]);
+  await match.run(180);
+  expect([Island.toppled, Crates.length]).toEqual([0, CRATES.length]);
+  expect(Island.bestTicks).toBe(Island.lastFallTick - Island.firstFallTick);
+  expect(Island.bestTicks).toBeGreaterThan(60);
 });
 
 it.each<MatchOptions>([{ sync: "rollback" }, { sync: "state", predict: true }])(

@@ -1,7 +1,7 @@
 import { defineWorld } from "tickwork";
 import { PhysicsStep } from "tickwork/physics3d";
 import { PlaygroundRunner } from "./code-gen/runner.ts";
-import { MAX_PLAYERS } from "./rules/balance.ts";
+import { MAX_PLAYERS, TICK_RATE } from "./rules/balance.ts";
 import { PHYSICS } from "./rules/physics.ts";
 import { CrateSystem } from "./systems/crates.ts";
 import { IslandSystem } from "./systems/island.ts";
@@ -14,6 +14,6 @@ export default defineWorld({
   sync: "rollback",
   runner: PlaygroundRunner,
   systems: [IslandSystem, PlayerSystem, WalkingSystem, PhysicsStep, ToySystem, CrateSystem],
-  config: { maxPlayers: MAX_PLAYERS, maxEntities: 256 },
+  config: { maxPlayers: MAX_PLAYERS, maxEntities: 256, tickRate: TICK_RATE },
   physics: PHYSICS,
 });

@@ -317,20 +317,29 @@ export class Island extends tickwork.Singleton<Island$Arrays> {
   set isBuilt(value: number) { this.$arrays.isBuilt[0] = value; }
   get spring(): number { return this.$arrays.spring[0] as number; }
   set spring(value: number) { this.$arrays.spring[0] = value; }
+  get wrecker(): number { return this.$arrays.wrecker[0] as number; }
+  set wrecker(value: number) { this.$arrays.wrecker[0] = value; }
   get toppled(): number { return this.$arrays.toppled[0] as number; }
   set toppled(value: number) { this.$arrays.toppled[0] = value; }
   get rounds(): number { return this.$arrays.rounds[0] as number; }
   set rounds(value: number) { this.$arrays.rounds[0] = value; }
-  get restackTick(): number { return this.$arrays.restackTick[0] as number; }
-  set restackTick(value: number) { this.$arrays.restackTick[0] = value; }
+  get firstFallTick(): number { return this.$arrays.firstFallTick[0] as number; }
+  set firstFallTick(value: number) { this.$arrays.firstFallTick[0] = value; }
+  get lastFallTick(): number { return this.$arrays.lastFallTick[0] as number; }
+  set lastFallTick(value: number) { this.$arrays.lastFallTick[0] = value; }
+  get bestTicks(): number { return this.$arrays.bestTicks[0] as number; }
+  set bestTicks(value: number) { this.$arrays.bestTicks[0] = value; }
 }
 
 interface Island$Arrays {
   readonly isBuilt: Uint8Array;
   readonly spring: Uint32Array;
+  readonly wrecker: Uint32Array;
   readonly toppled: Uint8Array;
   readonly rounds: Uint16Array;
-  readonly restackTick: Uint32Array;
+  readonly firstFallTick: Uint32Array;
+  readonly lastFallTick: Uint32Array;
+  readonly bestTicks: Uint32Array;
 }
 
 /** A player resource: each field is indexed by slot. */

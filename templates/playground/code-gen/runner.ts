@@ -38,7 +38,7 @@ export class PlaygroundRunner extends tickwork.ECSRunner<PlaygroundCore> {
       { name: "PhysicsJoint", fields: [{ name: "type", type: "uint8" }, { name: "flags", type: "uint8" }, { name: "bodies", type: "uint32", length: 2 }, { name: "frame", type: "float32", length: 9 }, { name: "tuning", type: "float32", length: 3 }, { name: "motor", type: "float32", length: 4 }] },
     ],
     singletons: [
-      { name: "Island", fields: [{ name: "isBuilt", type: "uint8" }, { name: "spring", type: "uint32" }, { name: "toppled", type: "uint8" }, { name: "rounds", type: "uint16" }, { name: "restackTick", type: "uint32" }] },
+      { name: "Island", fields: [{ name: "isBuilt", type: "uint8" }, { name: "spring", type: "uint32" }, { name: "wrecker", type: "uint32" }, { name: "toppled", type: "uint8" }, { name: "rounds", type: "uint16" }, { name: "firstFallTick", type: "uint32" }, { name: "lastFallTick", type: "uint32" }, { name: "bestTicks", type: "uint32" }] },
     ],
     playerResources: [
       { name: "Player", fields: [{ name: "walker", type: "uint32" }] },

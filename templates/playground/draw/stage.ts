@@ -52,7 +52,7 @@ export class Stage {
   );
   #lastMs = 0;
 
-  constructor(canvas: HTMLCanvasElement, client: Client<PlaygroundCore>) {
+  constructor(context: WebGL2RenderingContext, client: Client<PlaygroundCore>) {
     this.#client = client;
     this.#view = createInterpolator(client);
     this.#things = this.#view.track({
@@ -75,7 +75,7 @@ export class Stage {
       },
       teleportDistance: 4,
     });
-    this.#renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.#renderer = new WebGLRenderer({ canvas: context.canvas, context });
     this.#renderer.setPixelRatio(Math.min(2, devicePixelRatio));
     this.#renderer.shadowMap.enabled = true;
     this.#scene.background = new Color(SKY);

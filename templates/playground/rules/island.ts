@@ -12,6 +12,7 @@ export const CRATE_HALF = 0.5;
 export const SPRING = { x: -3.5, z: 5.5, radius: 1.1 };
 export const SEESAW = { pivot: { x: 7.5, y: 0.6, z: 4 }, half: { x: 2.8, y: 0.09, z: 0.7 } };
 export const WRECKER = { hook: { x: 5.5, y: 5.6, z: -1 }, rope: 4.3, radius: 0.85 };
+export const WRECKER_AT_REST = { ...WRECKER.hook, y: WRECKER.hook.y - WRECKER.rope };
 
 /** Fixed boxes that stand on the ground: steps up to a lookout, and the posts that hold the wrecking ball. */
 export const BLOCKS: readonly { x: number; z: number; half: Vector3; colour: string }[] = [

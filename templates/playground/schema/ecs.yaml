@@ -30,9 +30,14 @@ singletons:
     isBuilt: uint8
     # The sensor that throws things into the air.
     spring: uint32
+    wrecker: uint32
     toppled: uint8
     rounds: uint16
-    restackTick: uint32
+    # When this round's first crate fell, and its latest.
+    firstFallTick: uint32
+    lastFallTick: uint32
+    # The quickest round, or 0.
+    bestTicks: uint32
 
 playerResources:
   Player:

@@ -1,7 +1,7 @@
 import { ECSSystem, EntitiesManager, IECSSystem } from "tickwork";
 import { type BodyOptions, Physics3d } from "tickwork/physics3d";
 import { Island, Look } from "../code-gen/core.ts";
-import { BLOCKS, Kind, SEESAW, SPRING, TREES, WRECKER } from "../rules/island.ts";
+import { BLOCKS, Kind, SEESAW, SPRING, TREES, WRECKER, WRECKER_AT_REST } from "../rules/island.ts";
 
 /** Builds the ground and its toys, in the first tick. */
 @ECSSystem()
@@ -51,12 +51,13 @@ export class IslandSystem implements IECSSystem {
     });
 
     const wrecker = this._add({
-      position: { ...WRECKER.hook, y: WRECKER.hook.y - WRECKER.rope },
+      position: WRECKER_AT_REST,
       linearDamping: 0.15,
       angularDamping: 1,
       collider: { shape: { type: "ball", radius: WRECKER.radius }, density: 2.5 },
     });
     this._entities.setComponent(wrecker, Look, { kind: Kind.wrecker });
+    this._island.wrecker = this._entities.ref(wrecker);
     physics.createJoint(ground, wrecker, {
       type: "rope",
       length: WRECKER.rope,

@@ -1,30 +1,33 @@
 import type { Client } from "tickwork/client";
 import type { PlaygroundCore } from "../code-gen/runner.ts";
+import { TICK_RATE } from "../rules/balance.ts";
 import { CRATES } from "../rules/island.ts";
 
-/** The page has one of each element that its code needs. */
-export function find<Tag extends keyof HTMLElementTagNameMap>(tag: Tag): HTMLElementTagNameMap[Tag] {
-  return document.querySelector(tag) as HTMLElementTagNameMap[Tag];
+export function element<Kind extends HTMLElement>(id: string): Kind {
+  return document.getElementById(id) as Kind;
 }
 
-/** Keeps the count of toppled crates, and the state of the link, up to date. */
+/** Keeps the count of toppled crates, and the round's time, up to date. */
 export function showCounter(client: Client<PlaygroundCore>): void {
-  const showStatus = (): void => {
-    find("output").value = client.status === "connected" ? "" : (client.error?.message ?? "Reconnecting…");
+  const main = document.querySelector("main") as HTMLElement;
+  const seconds = (ticks: number): string => `${(ticks / TICK_RATE).toFixed(1)} s`;
+  const show = (id: string, text: string): void => {
+    if (element(id).textContent !== text) element(id).textContent = text;
   };
-  client.on("status", showStatus);
-  showStatus();
-  const showCount = (): void => {
+  const update = (): void => {
     // The confirmed count never goes backwards.
-    const { Island, Walkers } = client.confirmed.state;
-    const isCleared = Island.toppled === CRATES.length;
-    const count = isCleared ? "All down! Stand clear" : `${Island.toppled} of ${CRATES.length}`;
-    const text = `${count} · ${Walkers.length} playing`;
-    if (find("p").textContent === text) return;
-    find("p").textContent = text;
-    find("progress").value = Island.toppled / CRATES.length;
-    find("main").dataset.phase = isCleared ? "cleared" : "playing";
+    const { state, tick } = client.confirmed;
+    const { toppled, firstFallTick, lastFallTick, bestTicks } = state.Island;
+    const isCleared = toppled === CRATES.length;
+    const time = seconds(toppled === 0 ? 0 : (isCleared ? lastFallTick : tick) - firstFallTick);
+    show(
+      "count",
+      `${isCleared ? "All down!" : `${toppled} of ${CRATES.length}`} · ${state.Walkers.length} playing`,
+    );
+    show("time", bestTicks ? `${time} · best ${seconds(bestTicks)}` : time);
+    element<HTMLProgressElement>("progress").value = toppled / CRATES.length;
+    main.dataset.phase = isCleared ? "cleared" : "playing";
   };
-  client.on("state", showCount);
-  showCount();
+  client.on("state", update);
+  update();
 }
