@@ -2,6 +2,7 @@ import type { Room } from "tickwork";
 import { closeRound, openRound, seatOf } from "tickwork/lifecycle";
 import { fireTowers, moveCreeps } from "./rules/battle.ts";
 import { carryOut, parseOrder, parsePointer } from "./rules/orders.ts";
+import { arrangeSeats } from "./rules/seating.ts";
 import { freshBoard, initialState, type Pointer, SHELL, type State } from "./rules/state.ts";
 import { advanceWaves } from "./rules/waves.ts";
 
@@ -9,11 +10,13 @@ export default {
   init: initialState,
 
   tick(state, inputs, ctx) {
+    const holders = state.shell.seats.map(({ id }) => id);
+    const seating = arrangeSeats(state, inputs, ctx);
     const { shell } = state;
-    if (openRound(shell, inputs, ctx, SHELL) === "start") Object.assign(state, freshBoard(ctx.tick));
+    if (openRound(shell, seating, ctx, SHELL) === "start") Object.assign(state, freshBoard(ctx.tick));
 
     shell.seats.forEach(({ id, abandoned }, seat) => {
-      if (id === null || abandoned) state.pointers[seat] = null;
+      if (id !== holders[seat] || abandoned) state.pointers[seat] = null;
     });
     for (const input of inputs) {
       if (input.kind !== "input" && input.kind !== "event") continue;

@@ -23,15 +23,12 @@ export function playAsBot(client: Client<State, Pointer | null>): () => void {
 
     const { shell } = state;
     const seat = seatOf(shell, client.id);
-    const wantsIn =
-      seat === -1
-        ? shell.seats.some(({ id, abandoned }) => id === null || abandoned)
-        : shell.phase === "gathering" && !shell.seats[seat].ready;
-    if (wantsIn) {
+    if (seat === -1) return;
+    if (shell.phase === "gathering" && !shell.seats[seat].ready) {
       client.sendEvent({ type: "ready" });
       busyUntil = tick + PAUSE_TICKS;
     }
-    if (seat === -1 || shell.phase !== "playing" || tick < shell.phaseSince + HEAD_START_TICKS) return;
+    if (shell.phase !== "playing" || tick < shell.phaseSince + HEAD_START_TICKS) return;
 
     const order = choosePurchase(state, seat)?.order;
     if (!order) return;

@@ -4,7 +4,7 @@ import type { Notice, Pointer, State, Tower } from "./state.ts";
 import { refundFor, TOWERS, type TowerKind } from "./units.ts";
 import { secondsToWave } from "./waves.ts";
 
-/** What a player sends on the reliable lane, besides the shell's `{ type: "ready" }`. */
+/** What a player sends on the reliable lane, besides "ready" and "restart", which are about seats. */
 export type Order =
   | { type: "build"; slot: number; kind: TowerKind }
   /** Names the level to reach, so that two players who click at once pay once. */
@@ -85,7 +85,7 @@ function pay(state: State, seat: number, price: number): boolean {
   return true;
 }
 
-function fieldsOf(data: unknown): Record<string, unknown> {
+export function fieldsOf(data: unknown): Record<string, unknown> {
   return typeof data === "object" && data !== null ? (data as Record<string, unknown>) : {};
 }
 

@@ -64,8 +64,18 @@ export interface Board {
   scores: Score[];
 }
 
+/** Someone in the room, seated or not. */
+export interface Member {
+  id: string;
+  isBot: boolean;
+  /** Their link is down, and their grace time is running. */
+  isAway: boolean;
+}
+
 export interface State extends Board {
   shell: Shell;
+  /** In the order in which they came. */
+  members: Member[];
   /** By seat. */
   pointers: (Pointer | null)[];
 }
@@ -90,5 +100,5 @@ export function freshBoard(tick: number): Board {
 }
 
 export function initialState(): State {
-  return { shell: initShell(SHELL), pointers: Array(SHELL.seats).fill(null), ...freshBoard(0) };
+  return { shell: initShell(SHELL), members: [], pointers: Array(SHELL.seats).fill(null), ...freshBoard(0) };
 }

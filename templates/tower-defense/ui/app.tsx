@@ -4,7 +4,7 @@ import { Bot, useBotSwitch } from "./bot.tsx";
 import { player } from "./connection.ts";
 import { Field } from "./field.tsx";
 import { Lobby } from "./lobby.tsx";
-import { Notices } from "./notices.tsx";
+import { Notices, Trouble } from "./notices.tsx";
 import { Result } from "./result.tsx";
 import { Seats } from "./seats.tsx";
 import { TopBar } from "./top-bar.tsx";
@@ -24,7 +24,8 @@ export function App(): ReactNode {
         {phase === "playing" && <Seats bot={bot} />}
       </footer>
       <Notices />
-      {phase && bot.on && <Bot />}
+      <Trouble />
+      {phase && bot.on && <Bot set={bot.set} />}
     </main>
   );
 }

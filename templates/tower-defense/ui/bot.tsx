@@ -1,7 +1,12 @@
 import { type ReactNode, useEffect, useState } from "react";
+import { openStorage } from "tickwork/input";
+import { seatOf } from "tickwork/lifecycle";
 import { useRoom } from "tickwork/react";
 import { playAsBot } from "../bot/play.ts";
 import { bot, ROOM_NAME } from "./connection.ts";
+
+const saved = openStorage("session");
+const KEY = `slime-siege bot ${ROOM_NAME}`;
 
 export interface BotSwitch {
   readonly on: boolean;
@@ -10,15 +15,17 @@ export interface BotSwitch {
 
 /** Whether this tab runs a bot. It is remembered, so that a reload does not cost the player a teammate. */
 export function useBotSwitch(): BotSwitch {
-  const key = `slime-siege bot ${ROOM_NAME}`;
-  const [on, set] = useState(() => sessionStorage.getItem(key) === "true");
-  useEffect(() => sessionStorage.setItem(key, String(on)), [key, on]);
+  const [on, set] = useState(() => saved.get(KEY) === "true");
+  useEffect(() => saved.set(KEY, String(on)), [on]);
   return { on, set };
 }
 
-/** The bot is in the room for as long as this is mounted. */
-export function Bot(): ReactNode {
-  const { client } = useRoom(bot, () => null);
+/** The bot is in the room for as long as this is mounted. One without a seat is switched off, so it never waits unseen. */
+export function Bot({ set }: Pick<BotSwitch, "set">): ReactNode {
+  const { client, state: isSeated, status } = useRoom(bot, (state, { id }) => seatOf(state.shell, id) !== -1);
   useEffect(() => client && playAsBot(client), [client]);
+  useEffect(() => {
+    if (isSeated === false || status === "closed") set(false);
+  }, [isSeated, status, set]);
   return null;
 }

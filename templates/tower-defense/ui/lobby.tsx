@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useRoom } from "tickwork/react";
 import type { BotSwitch } from "./bot.tsx";
-import { player, sendOrder, useSeat } from "./connection.ts";
+import { OWN_ROOM_URL, player, sendOrder, useSeat } from "./connection.ts";
 import { CreepPortrait } from "./icons.tsx";
 import { Seats } from "./seats.tsx";
 
@@ -44,6 +44,11 @@ export function Lobby({ bot }: { bot: BotSwitch }): ReactNode {
         )}
       </div>
       {alone && <Invitation />}
+      {!alone && seat !== -1 && (
+        <p className="invitation">
+          <a href={OWN_ROOM_URL}>Start your own game</a>
+        </p>
+      )}
     </section>
   );
 }

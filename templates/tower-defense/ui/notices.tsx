@@ -1,20 +1,12 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { showStatus } from "tickwork/input";
 import { useRoom, useRoomEvent } from "tickwork/react";
 import type { Notice } from "../rules/state.ts";
 import { player, useSeat } from "./connection.ts";
 
-const TROUBLE = {
-  connecting: "Connecting…",
-  reconnecting: "Connection lost. Reconnecting…",
-  stopped: "The game has stopped.",
-  outdated: "The game has been updated. Reloading…",
-  closed: "Disconnected.",
-};
-
-/** What the room announces, and any trouble with the connection. */
+/** What the room announces. */
 export function Notices(): ReactNode {
   const seat = useSeat();
-  const { status, error } = useRoom(player, () => null);
   const [toast, setToast] = useState<{ tick: number; text: string; tone: string }>();
 
   useRoomEvent<Notice>(player, (notice, { tick }) => {
@@ -25,13 +17,6 @@ export function Notices(): ReactNode {
     }
   });
 
-  if (status !== "connected") {
-    return (
-      <p className="plate notice bad" role="alert">
-        {TROUBLE[status]} {error?.message}
-      </p>
-    );
-  }
   return (
     toast && (
       <p
@@ -44,4 +29,12 @@ export function Notices(): ReactNode {
       </p>
     )
   );
+}
+
+/** Any trouble with the connection, and the ways on from it. */
+export function Trouble(): ReactNode {
+  const { client } = useRoom(player, () => null);
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => client && showStatus(element.current as HTMLElement, client), [client]);
+  return <div ref={element} className="notice trouble" role="alert" />;
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { useRoom } from "tickwork/react";
 import type { Camera } from "../draw/camera.ts";
 import type { TowerLook } from "../draw/towers.ts";
@@ -25,7 +25,7 @@ const OFFERS = [
 
 // In CSS pixels, to keep the menu inside the window and clear of the footer.
 const HALF_WIDTH = 122;
-const HEIGHT = 160;
+const HEIGHT = 126;
 const FOOTER_HEIGHT = 130;
 
 export function rangeOf({ kind, level }: TowerLook): number {
@@ -70,14 +70,21 @@ interface Props {
 
 export function SlotMenu({ camera, slot, choices, onConsider, onOrder }: Props): ReactNode {
   const { state: gold = 0 } = useRoom(player, (state) => state.gold);
+  const menu = useRef<HTMLDivElement>(null);
+  // However the menu closes, the focus goes back to its slot, which is the element before it.
+  useLayoutEffect(() => {
+    const element = menu.current as HTMLElement;
+    return () => {
+      if (element.contains(document.activeElement)) (element.previousElementSibling as HTMLElement).focus();
+    };
+  }, []);
   const { x, y } = camera.toWindow(SLOTS[slot]);
   const below = y + HEIGHT < camera.height - FOOTER_HEIGHT || y < camera.height / 2;
   const left = Math.min(Math.max(x, HALF_WIDTH), camera.width - HALF_WIDTH);
+  const beside = below ? y + 26 * camera.scale : y - 52 * camera.scale - HEIGHT;
+  const top = Math.min(Math.max(beside, 0), camera.height - HEIGHT);
   return (
-    <div
-      className={below ? "menu" : "menu above"}
-      style={{ left, top: y + (below ? 26 : -52) * camera.scale }}
-    >
+    <div ref={menu} className="menu" style={{ left, top }}>
       {choices.map(({ name, detail, price, order, look }) => (
         <button
           key={name}

@@ -1,4 +1,5 @@
 import { type ReactNode, type RefObject, useEffect, useState } from "react";
+import { createButton } from "tickwork/input";
 import { useRoom } from "tickwork/react";
 import type { Camera } from "../draw/camera.ts";
 import type { Preview } from "../draw/renderer.ts";
@@ -23,10 +24,13 @@ export function Slots({ camera, seat, preview }: Props): ReactNode {
     }),
   );
   const [chosen, setChosen] = useState<{ slot: number; level?: number }>();
-  // If the teammate builds there first the menu closes, rather than putting "Sell" under a finger.
-  const open = chosen && towers[chosen.slot]?.level === chosen.level ? chosen.slot : undefined;
   const [hovered, setHovered] = useState<number>();
   const [considered, setConsidered] = useState<TowerLook>();
+  // If the teammate builds there first the menu closes, rather than putting "Sell" under a finger.
+  if (chosen && towers[chosen.slot]?.level !== chosen.level) choose();
+  const open = chosen?.slot;
+
+  useEffect(() => createButton({ keys: ["Escape"], onPress: () => setChosen(undefined) }).dispose, []);
 
   useEffect(() => {
     const slot = open ?? hovered;
@@ -49,12 +53,7 @@ export function Slots({ camera, seat, preview }: Props): ReactNode {
   }
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only closes the menu, as its slot's button also does.
-    <div
-      className="slots"
-      onPointerDown={(event) => event.target === event.currentTarget && choose()}
-      onKeyDown={(event) => event.key === "Escape" && choose()}
-    >
+    <div className="slots" onPointerDown={(event) => event.target === event.currentTarget && choose()}>
       {SLOTS.map((place, slot) => {
         const { x, y } = camera.toWindow(place);
         const tower = towers[slot];

@@ -3,6 +3,7 @@ import { useRoom } from "tickwork/react";
 import { WAVES } from "../rules/waves.ts";
 import { player, ROOM_NAME } from "./connection.ts";
 import { Coin, Heart } from "./icons.tsx";
+import { NewGame } from "./new-game.tsx";
 
 export function TopBar(): ReactNode {
   // The selector's result is compared by its contents, so this renders only when one of these changes.
@@ -44,6 +45,7 @@ export function TopBar(): ReactNode {
         </div>
       </div>
       <Link />
+      {phase === "playing" && <NewGame />}
     </header>
   );
 }
