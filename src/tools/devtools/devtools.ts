@@ -10,6 +10,7 @@ import { Debugger } from "../../runtime/debugger.ts";
 import { printable } from "../../runtime/logger.ts";
 import { labelOf } from "../../runtime/rooms/room-key.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { Activities } from "./activity/activities.ts";
 import { createActivityRoutes } from "./activity/routes.ts";
 import type { FramePlayer, RoomControls } from "./api.ts";
 import type { IncidentLog } from "./incident-log.ts";
@@ -100,6 +101,7 @@ export class Devtools {
 
   #createApi(incidents: IncidentLog): Hono {
     const api = new Hono();
+    const activities = new Activities(this.#debugger);
     const roomOf = (context: Context): string => context.req.query("id") ?? roomIn(context, this.#runtime).id;
     const pastOf = (context: Context): TimeTravel => this.#pastOf(roomOf(context));
     api.post(
@@ -111,7 +113,7 @@ export class Devtools {
       incidents.clear();
       return context.json(null);
     });
-    api.route("/activity", createActivityRoutes(this.#debugger, pastOf));
+    api.route("/activity", createActivityRoutes(activities, pastOf));
     api.get("/controls", (context) => context.json(this.#controlsOf(roomOf(context))));
     const control = <Body>(
       path: string,
@@ -155,7 +157,13 @@ export class Devtools {
     api.post("/apply", async (context) => {
       const { rerun } = await bodyOf(context, BODIES.apply);
       const room = roomOf(context);
-      incidents.undo(room, (await this.#pastOf(room).apply(rerun)).startTick);
+      const past = this.#pastOf(room);
+      const { startTick } = await past.apply(rerun);
+      incidents.undo(room, startTick);
+      const activity = activities.of(room);
+      activity.timers = await past.withSegments(Infinity, (...log) =>
+        activity.timers.branch(startTick, ...log),
+      );
       this.#applyCount++;
       return context.json(null);
     });

@@ -82,12 +82,16 @@ export class TimeTravel {
     }));
   }
 
-  /** Lends the room's past, at least up to `tick`, and the code that plays it. */
+  /** Lends the room's past, at least up to `tick`, or else a rerun of it, and the code that plays it. */
   withSegments<Result>(
     tick: number,
-    use: (segments: readonly ReplaySegment[], games: ReadonlyMap<string, Game>) => Result,
+    use: (segments: readonly ReplaySegment[], games: ReadonlyMap<string, Game>) => Result | Promise<Result>,
+    rerunId?: string,
   ): Promise<Result> {
-    return this.#using(tick, ({ segments }) => use(segments, this.#games));
+    return this.#using(tick, ({ segments }) => {
+      const rerun = rerunId === undefined ? undefined : this.#rerunOf(rerunId);
+      return rerun ? use(rerun.segments, rerun.games) : use(segments, this.#games);
+    });
   }
 
   async state({ tick, rerun: rerunId, ...focus }: StateQuery): Promise<StateView> {

@@ -73,6 +73,12 @@ export interface RewindValue extends Omit<Rewind, "entry"> {
   readonly data: string;
 }
 
+/** What ended a sleep, in words that its player's name may follow. */
+export interface Waker {
+  readonly cause: string;
+  readonly player?: string;
+}
+
 export interface SleepView {
   readonly state: Wakefulness;
   /** Since when it has been asleep, or else awake. */
@@ -80,7 +86,7 @@ export interface SleepView {
   readonly nextTimer?: TimerValue;
   readonly requestCount: number;
   /** Its sleeps so far, each with what ended it. */
-  readonly sleeps: SpansView<null, string>;
+  readonly sleeps: SpansView<null, Waker>;
 }
 
 /** One room after one tick. Of the panels, only the one that was asked for is there. */
@@ -94,7 +100,10 @@ export interface ActivityView {
   readonly requests?: SpansView<RequestValue, RequestEnd>;
   readonly profiles?: SpansView<ProfileValue, ProfileEnd> & { readonly name?: string };
   readonly sleep?: SleepView;
-  readonly rewinds?: SpansView<RewindValue, null> & { readonly maxRewindMs?: number };
+  readonly rewinds?: SpansView<RewindValue, null> & {
+    readonly maxRewindMs?: number;
+    readonly nextTick?: number;
+  };
 }
 
 /** What a shooter saw, what the server rewound to, and what was true as the shot's tick began. */
@@ -107,7 +116,7 @@ export interface Sights<Value> {
 export type Point = readonly [across: number, down: number];
 
 export interface RewindComparison {
-  /** False if the log no longer has the tick that the shooter saw. */
+  /** False if the shooter saw a prediction, or a tick that the log no longer has. */
   readonly hasSeen: boolean;
   /** The values that are not the same in all three. Those that the server had otherwise than the shooter come first. */
   readonly fields: readonly (Sights<string> & { readonly path: string; readonly differs: boolean })[];

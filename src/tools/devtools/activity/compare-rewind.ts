@@ -7,7 +7,7 @@ import { rewindTicks } from "../../../game/history/history.ts";
 import { isBranch, roughly, textOf } from "../state-tree.ts";
 import type { Point, RewindComparison, RewindValue, Sights } from "./api.ts";
 
-const MOST_FIELDS = 100;
+const MOST_FIELDS = 1000;
 const MOST_PLACES = 300;
 /** The path of a place's first number, as in `#3.x` or `#3.Transform2d.positionX`. */
 const ACROSS = /(?:(?<=^|\.)x|(?<=(?:^|\.)pos(?:ition)?)X)$/;
@@ -40,7 +40,8 @@ export function compareRewind(
   const [rewound, present] = recall(tick, rewoundTick, tick - 1);
   // By the shot's tick the history may have dropped what was seen. A blend needs the two updates after it.
   const reach = Math.min(2 * Math.ceil(settings.tickRate / settings.sendRate) + 2, rewindTicks(settings));
-  const seen = recall(Math.min(tick, Math.floor(seenTick + Math.max(1, reach))), seenTick).at(0);
+  const seenFrom = Math.min(tick, Math.floor(seenTick + Math.max(1, reach)));
+  const seen = seenTick > tick - 1 ? undefined : recall(seenFrom, seenTick).at(0);
   return compare({ seen, rewound, present });
 }
 

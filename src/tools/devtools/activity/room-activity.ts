@@ -1,7 +1,6 @@
 import { type Entry, type Facts, nowOf } from "../../../core/simulation/frame.ts";
 import { requestNumber } from "../../../core/simulation/request.ts";
-import { readTimerName } from "../../../game/world/systems/timer-name.ts";
-import type { RoomHoldings, RoomTap, TickReport, Wakefulness } from "../../../runtime/runner/room-tap.ts";
+import type { RoomTap, TickReport, Wakefulness } from "../../../runtime/runner/room-tap.ts";
 import { textOf } from "../state-tree.ts";
 import {
   ACTIVITY_TABS,
@@ -15,28 +14,29 @@ import {
   type RewindValue,
   type SleepView,
   type Span,
-  type TimerEnd,
-  type TimerValue,
+  type Waker,
 } from "./api.ts";
 import { Spans } from "./spans.ts";
+import { TimerHistory } from "./timer-history.ts";
 
 /** The key of a list that has one span at a time. */
 const ONLY = "";
 
 /** What one room has done beside changing its state, tick by tick. It lasts from one stay in memory to the next. */
 export class RoomActivity {
-  readonly #timers: Spans<TimerValue, TimerEnd>;
+  /** Replaced when a rerun is applied. */
+  timers: TimerHistory;
   readonly #requests: Spans<RequestValue, RequestEnd>;
   readonly #profiles: Spans<ProfileValue, ProfileEnd>;
   readonly #rewinds: Spans<RewindValue, null>;
-  readonly #sleeps: Spans<null, string>;
+  readonly #sleeps: Spans<null, Waker>;
   readonly #wakefulness: Spans<{ readonly state: Wakefulness; readonly since: Moment }, null>;
   readonly #clocks: Spans<Facts["clock"], null>;
   #tap!: RoomTap;
 
   constructor(tap: RoomTap) {
     const { tick } = tap;
-    this.#timers = new Spans(tick);
+    this.timers = new TimerHistory(new Spans(tick), tap.settings.kind);
     this.#requests = new Spans(tick);
     this.#profiles = new Spans(tick);
     this.#rewinds = new Spans(tick);
@@ -56,30 +56,32 @@ export class RoomActivity {
     tap.onTick = (report) => this.#record(report);
   }
 
-  /** After a tick, or else at present. */
-  view(tab: ActivityTab | undefined, pastTick?: number): ActivityView {
+  /** After a tick, or else at present. `timers` may be a rerun's. */
+  view(tab: ActivityTab | undefined, pastTick?: number, timers = this.timers): ActivityView {
     const tap = this.#tap;
     const { kind, maxRewindMs } = tap.settings;
     const present = { tick: tap.tick, atMs: tap.nowMs };
-    // A room has its timers before its first tick in memory, and the devtools can give it others.
-    this.#recordTimers(tap.holdings, present);
+    // A room has its timers before its first tick in memory.
+    this.timers.update(tap.holdings.timers, present);
     const tick = Math.min(pastTick ?? Infinity, present.tick);
     const clock = this.#clocks.at(tick).at(0)?.value;
     const applies: Record<ActivityTab, boolean> = {
-      Timers: this.#timers.isUsed,
+      Timers: this.timers.isUsed || timers.isUsed,
       Requests: this.#requests.isUsed,
       Profiles: tap.profile !== undefined,
       Sleep: kind === "room",
       Rewinds: maxRewindMs !== undefined,
     };
     const panels: Record<ActivityTab, () => Partial<ActivityView>> = {
-      Timers: () => ({ timers: this.#timers.view(tick, byDueTime, (end) => end !== "moved") }),
+      Timers: () => ({ timers: timers.view(tick) }),
       Requests: () => ({ requests: this.#requests.view(tick) }),
       Profiles: () => ({
         profiles: { ...this.#profiles.view(tick, byPlayer, (end) => end === "released"), name: tap.profile },
       }),
       Sleep: () => ({ sleep: this.#sleepAt(tick, tick === present.tick && tap.isStopped) }),
-      Rewinds: () => ({ rewinds: { ...this.#rewinds.view(tick), maxRewindMs } }),
+      Rewinds: () => ({
+        rewinds: { ...this.#rewinds.view(tick), maxRewindMs, nextTick: this.#rewinds.nextEnd(tick) },
+      }),
     };
     return {
       tabs: ACTIVITY_TABS.filter((name) => applies[name]),
@@ -94,7 +96,7 @@ export class RoomActivity {
     if (!known) return undefined;
     return {
       ...(isStopped ? { state: "stopped" } : known),
-      nextTimer: this.#timers.at(tick).sort(byDueTime).at(0)?.value,
+      nextTimer: this.timers.view(tick).open.at(0)?.value,
       requestCount: this.#requests.at(tick).length,
       sleeps: this.#sleeps.view(tick),
     };
@@ -111,11 +113,7 @@ export class RoomActivity {
     // A tick that was skipped has no clock of its own.
     const facts = { clock: this.#clocks.current.get(ONLY)?.value };
     const at = { tick: frame.tick, atMs: nowOf({ tick: frame.tick, facts }) };
-    for (const entry of frame.entries)
-      if (entry.kind === "timer") this.#timers.close(entry.name, "fired", at);
-    for (const { entry } of frame.rejected ?? [])
-      if (entry.kind === "timer") this.#timers.close(entry.name, "threw", at);
-    this.#recordTimers(report, at);
+    this.timers.follow(frame, report.timers, at);
     this.#recordRequests(report, at);
     this.#recordProfiles(report, at);
     this.#recordSleep(report, at);
@@ -124,21 +122,6 @@ export class RoomActivity {
       this.#rewinds.open(ONLY, { ...ticks, index, sender, kind, data: textOf(data) }, at);
       this.#rewinds.close(ONLY, null, at);
     }
-  }
-
-  #recordTimers({ timers }: RoomHoldings, at: Moment): void {
-    const pending = new Map(timers);
-    for (const [name, { value }] of this.#timers.current)
-      if (pending.get(name) !== value.dueAtMs)
-        this.#timers.close(name, pending.has(name) ? "moved" : "cleared", at);
-    for (const [name, dueAtMs] of pending)
-      if (!this.#timers.current.has(name)) this.#timers.open(name, { ...this.#timerOf(name), dueAtMs }, at);
-  }
-
-  #timerOf(name: string): Omit<TimerValue, "dueAtMs"> {
-    if (this.#tap.settings.kind === "room") return { name };
-    const [input, fields] = readTimerName(name);
-    return { name: input, data: Object.keys(fields).length > 0 ? JSON.stringify(fields) : undefined };
   }
 
   #recordRequests({ frame, effects, requests, wakefulness }: TickReport, at: Moment): void {
@@ -194,17 +177,13 @@ function isAwake(state: Wakefulness): boolean {
 }
 
 /** Held inputs come last in a frame, and are in every frame. */
-function wakerOf([first]: readonly Entry[]): string {
-  if (first === undefined) return "a link, new code or the devtools";
-  if (first.kind === "input") return "a held input, a link, new code or the devtools";
-  if (first.kind === "timer") return `the timer ${first.name}`;
-  if (first.kind === "reply") return `the reply to ${first.name}`;
-  if (first.kind === "closing") return "its closing";
-  return first.kind === "event" ? `an event from ${first.id}` : `the ${first.kind} of ${first.id}`;
-}
-
-function byDueTime(a: Span<TimerValue, TimerEnd>, b: Span<TimerValue, TimerEnd>): number {
-  return a.value.dueAtMs - b.value.dueAtMs;
+function wakerOf([first]: readonly Entry[]): Waker {
+  if (first === undefined) return { cause: "a link, new code or the devtools" };
+  if (first.kind === "input") return { cause: "a held input, a link, new code or the devtools" };
+  if (first.kind === "timer") return { cause: `the timer ${first.name}` };
+  if (first.kind === "reply") return { cause: `the reply to ${first.name}` };
+  if (first.kind === "closing") return { cause: "its closing" };
+  return { cause: first.kind === "event" ? "an event from" : `the ${first.kind} of`, player: first.id };
 }
 
 function byPlayer(a: Span<ProfileValue, ProfileEnd>, b: Span<ProfileValue, ProfileEnd>): number {

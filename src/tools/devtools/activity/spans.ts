@@ -8,7 +8,10 @@ const KEPT_LENGTH = 2_000_000;
 export class Spans<Value, End> {
   readonly #open = new Map<string, Span<Value, End>>();
   /** In the order that they ended. */
-  readonly #closed = new Map<Span<Value, End> & { readonly to: Moment }, number>();
+  readonly #closed = new Map<
+    Span<Value, End> & { readonly to: Moment },
+    { readonly key: string; readonly length: number }
+  >();
   #length = 0;
   #knownFromTick: number;
   #isUsed = false;
@@ -40,14 +43,31 @@ export class Spans<Value, End> {
     this.#open.delete(key);
     const span = { ...open, to, end };
     const { length } = JSON.stringify(span);
-    this.#closed.set(span, length);
+    this.#closed.set(span, { key, length });
     this.#length += length;
-    for (const [oldest, oldestLength] of this.#closed) {
+    for (const [oldest, kept] of this.#closed) {
       if (this.#length <= KEPT_LENGTH) break;
       this.#closed.delete(oldest);
-      this.#length -= oldestLength;
+      this.#length -= kept.length;
       this.#knownFromTick = oldest.to.tick;
     }
+  }
+
+  /** A copy that knows nothing of the ticks after this one. */
+  through(tick: number): Spans<Value, End> {
+    const copy = new Spans<Value, End>(this.#knownFromTick);
+    const all = [...[...this.#closed].map(([span, { key }]) => [key, span] as const), ...this.#open];
+    for (const [key, { value, from, to, end }] of all) {
+      if (from.tick > tick) continue;
+      copy.open(key, value, from);
+      if (to && to.tick <= tick) copy.close(key, end as End, to);
+    }
+    return copy;
+  }
+
+  /** The first tick after this one in which a span ended. */
+  nextEnd(tick: number): number | undefined {
+    return [...this.#closed.keys()].find(({ to }) => to.tick > tick)?.to.tick;
   }
 
   /** Those that held after a tick, without what became of them later. */

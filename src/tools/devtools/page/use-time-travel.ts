@@ -65,7 +65,8 @@ export function useTimeTravel(room: RoomSummary): TimeTravel {
   };
   const scrub = (tick: number): void => {
     if (!controls?.isPaused) void act(() => pause(true));
-    setPastTick(Math.max(rerun?.startTick ?? -1, Math.min(tick, rerun?.lastTick ?? liveTick)));
+    // A panel may link to a tick that is newer than `liveTick`, which is only as new as the last poll.
+    setPastTick(Math.max(rerun?.startTick ?? -1, Math.min(tick, rerun?.lastTick ?? tick)));
   };
   const startRerun = (afterTick?: number): Promise<void> =>
     act(async () => {
@@ -104,7 +105,8 @@ export function useTimeTravel(room: RoomSummary): TimeTravel {
     },
     step(ticks) {
       const shownTick = pastTick ?? liveTick;
-      if (ticks < 0 || shownTick < liveTick || rerun || !canRun) return scrub(shownTick + ticks);
+      if (ticks < 0 || shownTick < liveTick || rerun || !canRun)
+        return scrub(Math.min(shownTick + ticks, liveTick));
       goLive();
       void act(() => ask("step", query, { ticks }));
     },

@@ -25,10 +25,8 @@ export function ActivityPanel({ room, travel, tab, activity }: ActivityPanelProp
   return (
     <div className="activity" data-tick={tick}>
       {error && <pre className="banner bad">{error}</pre>}
-      {travel.rerun && (
-        <p className="note">
-          This is what the room did. A rerun fires no timer, sends no request and saves no profile.
-        </p>
+      {travel.rerun && tab !== "Timers" && (
+        <p className="note">This is what the room did, and not what the rerun would have done.</p>
       )}
       {value && nowMs === undefined ? (
         <p className="empty">

@@ -67,7 +67,7 @@ export function SpanLists<Value, End>({
 }
 
 /** A value with a word before it. A long one scrolls. */
-export function Datum({ label, text }: { readonly label: string; readonly text?: string }): ReactNode {
+export function Datum({ label, text }: { readonly label: string; readonly text?: ReactNode }): ReactNode {
   if (text === undefined) return null;
   return (
     <div className="datum">

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { ActivityView } from "../../activity/api.ts";
+import { PlayerName } from "../player-names.tsx";
 import { formatBytes } from "../units.ts";
 import { Datum, type PanelProps, SpanLists, TickLink } from "./parts.tsx";
 
@@ -12,7 +13,9 @@ export function ProfilesPanel({
       {({ value: { player, json, isSaved }, from, to }) => (
         <>
           <header>
-            <b>{player}</b>
+            <b>
+              <PlayerName id={player} />
+            </b>
             <span className="badge">{view.name}</span>
             <data>{json === undefined ? "no record yet" : formatBytes(new Blob([json]).size)}</data>
           </header>

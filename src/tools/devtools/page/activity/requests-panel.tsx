@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { ActivityView } from "../../activity/api.ts";
+import { PlayerName } from "../player-names.tsx";
 import { Datum, type PanelProps, SpanLists, TickLink } from "./parts.tsx";
 import { formatDuration } from "./times.ts";
 
@@ -17,7 +18,10 @@ export function RequestsPanel({
             <span className={`badge ${end?.state ?? "waiting"}`}>{end?.state ?? "waiting"}</span>
             <time>{formatDuration((to?.atMs ?? nowMs) - from.atMs)}</time>
           </header>
-          <Datum label="player" text={typeof peer === "number" ? `slot ${peer}` : peer} />
+          <Datum
+            label="player"
+            text={typeof peer === "number" ? `slot ${peer}` : peer && <PlayerName id={peer} />}
+          />
           <Datum label="data" text={data} />
           <Datum label={end?.state === "failed" ? "error" : "answer"} text={end?.text} />
           <Datum label="threw" text={end?.thrown} />

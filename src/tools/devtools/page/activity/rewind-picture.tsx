@@ -1,48 +1,47 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { Point, RewindComparison } from "../../activity/api.ts";
 
-const [WIDTH, HEIGHT, MARGIN] = [360, 190, 18];
+const [WIDTH, HEIGHT, MARGIN] = [360, 190, 22];
+const MOST_LABELS = 8;
+
+export type Place = RewindComparison["places"][number];
 
 /** The places in a history, three times over. The second axis points down, as on a canvas. */
-export function RewindPicture({ places, axes }: Pick<RewindComparison, "places" | "axes">): ReactElement {
-  const [closeUp, setCloseUp] = useState("");
-  const shown = places.filter(({ path }) => closeUp === "" || path === closeUp);
-  const project = projectionOf(shown.flatMap(pointsOf));
+export function RewindPicture({
+  places,
+  sender,
+}: {
+  readonly places: readonly Place[];
+  readonly sender?: Place;
+}): ReactElement {
+  const project = projectionOf(places.flatMap(pointsOf));
   return (
-    <figure className="picture">
-      <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Where things were">
-        {shown.map((place) => {
-          const [seen, rewound, present] = [place.seen, place.rewound, place.present].map(
-            (point) => point && project(point),
-          );
-          return (
-            <g key={place.path}>
-              <title>{place.path}</title>
-              <polyline points={pointsOf(place).map(project).join(" ")} />
-              {present && <circle className="present" cx={present[0]} cy={present[1]} r={3} />}
-              {rewound && <circle className="rewound" cx={rewound[0]} cy={rewound[1]} r={3.5} />}
-              {seen && <circle className="seen" cx={seen[0]} cy={seen[1]} r={6.5} />}
-            </g>
-          );
-        })}
-      </svg>
-      <figcaption>
-        <span className="seen">◯ saw</span>
-        <span className="rewound">● rewound</span>
-        <span className="present">● present</span>
-        <span>
-          {axes[0]} → {axes[1]} ↓
-        </span>
-        <select aria-label="Close up" value={closeUp} onChange={({ target }) => setCloseUp(target.value)}>
-          <option value="">All</option>
-          {places.map(({ path }) => path !== "" && <option key={path}>{path}</option>)}
-        </select>
-      </figcaption>
-    </figure>
+    <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Where things were">
+      {places.map((place) => {
+        const [seen, rewound, present] = [place.seen, place.rewound, place.present].map(
+          (point) => point && project(point),
+        );
+        const [x, y] = project(pointsOf(place)[0]);
+        return (
+          <g key={place.path}>
+            <title>{place.path}</title>
+            <polyline points={pointsOf(place).map(project).join(" ")} />
+            {present && <circle className="present" cx={present[0]} cy={present[1]} r={3} />}
+            {rewound && <circle className="rewound" cx={rewound[0]} cy={rewound[1]} r={3.5} />}
+            {seen && <circle className="seen" cx={seen[0]} cy={seen[1]} r={6.5} />}
+            {places.length <= MOST_LABELS && (
+              <text x={x} y={y - 10}>
+                {place === sender ? "sender" : place.path}
+              </text>
+            )}
+          </g>
+        );
+      })}
+    </svg>
   );
 }
 
-function pointsOf({ seen, rewound, present }: RewindComparison["places"][number]): Point[] {
+export function pointsOf({ seen, rewound, present }: Place): Point[] {
   return [seen, rewound, present].filter((point) => point !== undefined);
 }
 

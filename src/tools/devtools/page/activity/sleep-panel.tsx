@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { Wakefulness } from "../../../../runtime/runner/room-tap.ts";
 import type { SleepView } from "../../activity/api.ts";
+import { PlayerName } from "../player-names.tsx";
 import { formatCount } from "../units.ts";
 import { type PanelProps, SpanLists, TickLink } from "./parts.tsx";
 import { formatDue, formatDuration, formatTime } from "./times.ts";
@@ -71,7 +72,9 @@ export function SleepPanel({ view, nowMs, onVisit }: PanelProps<SleepView>): Rea
         {({ from, to = from, end }) => (
           <>
             <header>
-              <span>Woken by {end}</span>
+              <span>
+                Woken by {end?.cause} {end?.player !== undefined && <PlayerName id={end.player} />}
+              </span>
               <time>{formatDuration(to.atMs - from.atMs)}</time>
             </header>
             <p>

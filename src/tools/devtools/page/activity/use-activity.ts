@@ -7,6 +7,11 @@ import type { TimeTravel } from "../use-time-travel.ts";
 export function useActivity(room: RoomSummary, travel: TimeTravel, chosen: string): Loaded<ActivityView> {
   const tab = ACTIVITY_TABS.find((name) => name === chosen);
   const tick = travel.pastTick;
-  const query = { id: room.id, ...(tab && { tab }), ...(tab && tick !== undefined && { tick }) };
-  return useLoaded(() => ask<ActivityView>("activity", query), JSON.stringify(query), tab ? 250 : 1000);
+  const moment = { ...(tick !== undefined && { tick }), ...(travel.rerun && { rerun: travel.rerun.id }) };
+  const query = { id: room.id, ...(tab && { tab, ...moment }) };
+  return useLoaded(
+    () => ask<ActivityView>("activity", query),
+    JSON.stringify([query, travel.edition]),
+    tab ? 250 : 1000,
+  );
 }
