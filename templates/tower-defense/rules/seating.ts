@@ -21,6 +21,7 @@ export function mayRestart(state: Seating, id: string): boolean {
  * Returns the inputs for the shell, which then gives a free seat to whoever has waited longest, people before bots.
  */
 export function arrangeSeats(state: State, inputs: readonly Input<unknown>[], ctx: Ctx): Input<unknown>[] {
+  if (isSettled(state, inputs, ctx)) return [];
   const players = seatedPeople(state);
   updateMembers(state, inputs, ctx);
   const isDeserted = players.length > 0 && !players.some((player) => state.members.includes(player));
@@ -43,6 +44,22 @@ export function arrangeSeats(state: State, inputs: readonly Input<unknown>[], ct
   ];
 }
 
+/** Most ticks of a game bring nothing but pointers from people and bots that are already known. */
+function isSettled({ shell, members }: Seating, inputs: readonly Input<unknown>[], ctx: Ctx): boolean {
+  const isKnown = (input: Input<unknown>): boolean =>
+    input.kind === "input" &&
+    (!isFromBot(input) || members.some(({ id, isBot }) => isBot && id === input.from));
+  return (
+    shell.phase === "playing" &&
+    inputs.every(isKnown) &&
+    members.every(({ id, isAway }) => isAway !== ctx.isOnline(id))
+  );
+}
+
+function isFromBot({ data }: { data: unknown }): boolean {
+  return fieldsOf(data).bot === true;
+}
+
 /** While all of a game's people are away it takes no newcomer, who would be left with it if they timed out. */
 function maySit(state: Seating, id: string): boolean {
   if (state.shell.phase !== "playing" || seatOf(state.shell, id) !== -1) return true;
@@ -58,7 +75,7 @@ function updateMembers(state: State, inputs: readonly Input<unknown>[], ctx: Ctx
   for (const input of inputs) {
     if (input.kind === "join") state.members.push({ id: input.id, isBot: false, isAway: false });
     if (input.kind === "leave") state.members = state.members.filter(({ id }) => id !== input.id);
-    if (input.kind !== "input" || fieldsOf(input.data).bot !== true) continue;
+    if (input.kind !== "input" || !isFromBot(input)) continue;
     const sender = state.members.find(({ id }) => id === input.from);
     if (sender) sender.isBot = true;
   }
