@@ -259,6 +259,18 @@ describe.each(kinds)("the %s store", (kind) => {
     expect(pages.flat().sort()).toEqual([...ids, ...ids].sort());
   });
 
+  it("offers a node all its reports, though another sweeps in step with it", async () => {
+    const { a, b, write } = await start();
+    const ids = Array.from({ length: 700 }, (_, n) => `r${n}`);
+    await write({ reports: ids.map((id) => ({ id, game: "g", json: "1" })) });
+    const offered = new Set<string>();
+    for (let round = 0; round < 4; round++) {
+      await b.sweep("b", ["g"], 0);
+      for (const { id } of (await a.sweep("a", ["g"], 0)).reports) offered.add(id);
+    }
+    expect(offered.size).toBe(ids.length);
+  });
+
   it("deletes a bundle once no log or live node has named it for a while", async () => {
     const { a, write } = await start();
     const hashes = ["c", "code 100", "code 101", "never run"];

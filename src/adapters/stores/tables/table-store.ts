@@ -60,8 +60,8 @@ function versionOf({ json = "[0" }: { readonly json?: string } = {}): number {
 export class TableStore implements Synchronous {
   readonly #tables: Tables;
   readonly #now: () => number;
-  /** Where the last sweep's pages ended. */
-  readonly #after = { room: 0, report: 0 };
+  /** Where the last sweep's pages ended. Nodes that share a store each get every page of reports. */
+  readonly #after = { room: 0, report: new Map<string, number>() };
 
   constructor(tables: Tables, now: () => number) {
     this.#tables = tables;
@@ -326,9 +326,9 @@ export class TableStore implements Synchronous {
   /** Takes over those in the next page whose node is dead, and returns the page's that are this node's. */
   #nextReports(nodeId: string, games: readonly string[], live: readonly string[]): StoredReport[] {
     const { reports } = this.#tables;
-    const where = { rowid: { above: this.#after.report }, game: { oneOf: games } };
+    const where = { rowid: { above: this.#after.report.get(nodeId) ?? 0 }, game: { oneOf: games } };
     const page = reports.find(where, "rowid", PAGE_REPORTS);
-    this.#after.report = page.at(PAGE_REPORTS - 1)?.rowid ?? 0;
+    this.#after.report.set(nodeId, page.at(PAGE_REPORTS - 1)?.rowid ?? 0);
     const own = page.filter(({ node }) => node === nodeId || !live.includes(node));
     for (const { id, node } of own) if (node !== nodeId) reports.update({ id }, { node: nodeId });
     return own.map(({ id, game, json }) => ({ id, game, json }));
