@@ -232,6 +232,8 @@ it("stays awake for a view that reads the tick", async () => {
 });
 
 it.each([
+  ["({ seats, ...shown }, id) => shown", false],
+  ["({ ...shown }, ...[id, tick]) => tick", true],
   ["(state, id) => state[id]", false],
   ["state => state", false],
   ["({ view({ a, b: [c] }, id) { return f(a) } }).view", false],

@@ -15,7 +15,7 @@ const STATES: Readonly<Record<Wakefulness, readonly [title: string, reason: stri
   world: ["Awake", "A world with players never sleeps."],
   view: [
     "Awake",
-    "It cannot sleep, because view declares a third parameter, the tick. Write view(state, id).",
+    "It cannot sleep, because view may read the tick: it has a third parameter, a rest parameter or a default. Write view(state, id).",
   ],
   time: [
     "Awake",
