@@ -35,6 +35,23 @@ export const drawEvery = (intervalMs: number) => `{
   window.cancelAnimationFrame = (timer) => [clearTimeout(timer), cancel(frames.get(timer) ?? 0)];
 }`;
 
+/** Checks that some parts of a page are all on the screen, and that none covers another. */
+export async function expectApart(page: Page, selector: string) {
+  const { width, height } = page.viewportSize()!;
+  const boxes = await page
+    .locator(selector)
+    .evaluateAll((parts) =>
+      parts.map((part) => ({ name: part.id || part.className, ...part.getBoundingClientRect().toJSON() })),
+    );
+  expect(boxes.length).toBeGreaterThanOrEqual(selector.split(",").length);
+  for (const a of boxes) {
+    expect(Math.min(a.left, a.top, width - a.right, height - a.bottom), a.name).toBeGreaterThan(0);
+    expect(
+      boxes.filter((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom),
+    ).toEqual([a]);
+  }
+}
+
 /** Changes to a template's files, by path. */
 export type Edits = Record<string, (text: string) => string>;
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { chromiumPath, launchChromium } from "./browser.ts";
+import { chromiumPath, launchChromium, thumbsOn } from "./browser.ts";
 import { blocksOf } from "./doc-pages.ts";
 import { makeProject } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
@@ -35,7 +35,7 @@ it.skipIf(!chromiumPath)("the tutorial's game is built and played, and outlives 
   const first = await serve("0");
   const browser = await launchChromium();
   onTestFinished(() => browser.close());
-  const page = await browser.newPage();
+  const page = await browser.newPage({ hasTouch: true });
   await page.goto(first.url);
   const poll = <Value>(get: () => Promise<Value>) => expect.poll(get, PATIENCE);
   const redAt = (x: number, y: number) =>
@@ -55,4 +55,13 @@ it.skipIf(!chromiumPath)("the tutorial's game is built and played, and outlives 
   await page.keyboard.press("Space");
   await poll(() => page.textContent("output")).toMatch(/paces away|Found/);
   expect(await redAt(0, 200)).toBe(CRIMSON);
+
+  const touch = await thumbsOn(page);
+  await touch("touchStart", [0, 200, 200]);
+  await touch("touchMove", [0, 200, 100]);
+  await poll(() => redAt(0, 0)).toBe(CRIMSON);
+  await touch("touchEnd");
+  await page.evaluate("document.querySelector('output').value = ''");
+  await page.getByRole("button", { name: "Dig" }).tap();
+  await poll(() => page.textContent("output")).toMatch(/paces away|Found/);
 });

@@ -1,4 +1,5 @@
 import { connect, createInterpolator } from "tickwork/client";
+import { createButton, showProblem, showStatus } from "tickwork/input";
 import type room from "./room.ts";
 
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
@@ -7,14 +8,11 @@ const notice = document.querySelector("output") as HTMLOutputElement;
 
 const key = new URLSearchParams(location.search).get("room") || "main";
 const options = { room: key, onOutdated: () => location.reload() };
-const client = await connect<typeof room>(undefined, options).catch((error: Error) => {
-  notice.value = error.message;
+const client = await connect<typeof room>(undefined, options).catch((error) => {
+  showProblem(notice, error);
   throw error;
 });
-notice.value = "";
-client.on("status", (status, error) => {
-  notice.value = error?.message ?? (status === "connected" ? "" : "Reconnecting…");
-});
+showStatus(notice, client);
 
 // Only the latest position of the pointer matters, but each dash must arrive.
 function aim({ offsetX, offsetY }: PointerEvent): void {
@@ -22,10 +20,8 @@ function aim({ offsetX, offsetY }: PointerEvent): void {
   client.send({ x: offsetX * scale, y: offsetY * scale });
 }
 canvas.addEventListener("pointermove", aim);
-canvas.addEventListener("pointerdown", (event) => {
-  aim(event);
-  client.sendEvent("dash");
-});
+canvas.addEventListener("pointerdown", aim);
+createButton({ element: canvas, keys: ["Space"], onPress: () => client.sendEvent("dash") });
 
 // States arrive unevenly; this gives smooth positions for each frame.
 const view = createInterpolator(client);
