@@ -1,8 +1,8 @@
 import type { Page } from "playwright-core";
 import { describe, expect, it } from "vitest";
-import { chromiumPath } from "./browser.ts";
+import { chromiumPath, thumbsOn } from "./browser.ts";
 import { confirmed, read, serveSlowly } from "./slow-template.ts";
-import { type Edits, PATIENCE } from "./template.ts";
+import { drawEvery, type Edits, expectApart, PATIENCE } from "./template.ts";
 
 /** `ARENA_SECONDS=60` plays the rollback match for a minute, with sharp screenshots. */
 const SECONDS = Number(process.env.ARENA_SECONDS ?? 8);
@@ -28,18 +28,28 @@ const screenshot = (page: Page, scene: string) =>
 
 /** Two thumbs: one flies towards `angle`, and the other fires the opposite way. */
 async function holdSticks(page: Page) {
-  const touch = await page.context().newCDPSession(page);
+  const touch = await thumbsOn(page);
   const thumbs = (x: number, y: number) => [
-    { id: 0, x: 80 + x, y: 460 + y },
-    { id: 1, x: 240 - x, y: 460 - y },
+    [0, 80 + x, 460 + y],
+    [1, 240 - x, 460 - y],
   ];
-  await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: thumbs(0, 0) });
-  return (angle: number) =>
-    touch.send("Input.dispatchTouchEvent", {
-      type: "touchMove",
-      touchPoints: thumbs(50 * Math.cos(angle), 50 * Math.sin(angle)),
-    });
+  await touch("touchStart", ...thumbs(0, 0));
+  return (angle: number) => touch("touchMove", ...thumbs(50 * Math.cos(angle), 50 * Math.sin(angle)));
 }
+
+/** The first round ends in a tie when a second player dashes, and its podium stays. */
+const TIED: Edits = {
+  "rules/balance.ts": (text) => text.replace("[4 * 60, 90 * 60, 7 * 60]", "[1, 600 * 60, 600 * 60]"),
+  "systems/bots.ts": (text) => text.replace("ship.health < 50", "false"),
+  "systems/rounds.ts": (text) =>
+    text.replace(
+      "if (tick >= round.endTick) {",
+      `if (round.phase === Phase.playing && this._seat.isHuman[1] && this._ship.unsafe.dashTick[1] > 0) {
+        this._seat.score.set([10, 900, 900, 50, 0, 0, 0, 0]);
+        round.endTick = tick;
+      } $&`,
+    ),
+};
 
 describe.skipIf(!chromiumPath)("in Chromium over a slow link", { timeout: 180_000 }, () => {
   it.each<[string, Edits, number]>([
@@ -84,6 +94,44 @@ describe.skipIf(!chromiumPath)("in Chromium over a slow link", { timeout: 180_00
       await expectInStep([ann, bob], mode);
     },
   );
+
+  it("the arena hides no control on a phone, and its podium keeps a tie whoever joins", async () => {
+    const { visit, complaints } = await serve("arena", TIED);
+    const ann = await visit(WINDOW, drawEvery(500));
+    const bob = await visit(PHONE, drawEvery(500));
+    for (const [width, height] of [
+      [390, 844],
+      [844, 390],
+      [740, 310],
+    ]) {
+      await bob.setViewportSize({ width, height });
+      await expect.poll(() => read(bob, "innerWidth"), PATIENCE).toBe(width);
+      await expectApart(bob, ".scores, .clock, .gauges, .stick, .dash");
+    }
+
+    // A wreck cannot dash, and he may be one just now.
+    const dash = async () => {
+      await bob.getByRole("button", { name: "Dash" }).tap();
+      return bob.locator("main").getAttribute("data-phase");
+    };
+    await expect.poll(dash, PATIENCE).toBe("podium");
+    const headline = (page: Page) => expect.poll(() => page.locator("h1").textContent(), PATIENCE);
+    await headline(bob).toBe("You and Lime tie");
+    await expectApart(bob, ".dash, .podium, h1");
+    const cat = await visit(WINDOW, drawEvery(500));
+    await confirmed(ann, "Seat.isHuman[2]").toBe(1);
+    for (const page of [ann, cat]) await headline(page).toBe("Rose and Lime tie");
+    expect(complaints).toEqual([]);
+
+    // A page whose renderer fails to load says so, and gives up its seat.
+    await cat.route(/(WebGL|Canvas|WebGPU)Renderer.*js/, (route) => route.abort());
+    await cat.reload();
+    await cat.getByText("The game could not be loaded.").waitFor();
+    await confirmed(ann, "Seat.isHuman[2]").toBe(0);
+    await cat.unrouteAll();
+    await cat.getByRole("button", { name: "Try again" }).click();
+    await cat.locator("canvas").waitFor();
+  });
 
   it.each([
     ["rollback", 'sync: "rollback",'],

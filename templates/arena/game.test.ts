@@ -3,9 +3,10 @@ import { createMatch, loadGame, type MatchOptions } from "tickwork/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { Dash, Steer } from "./code-gen/core.ts";
 import type arena from "./game.ts";
-import { KILL_SCORE, PHASE_TICKS, Phase, SHIP, STEER } from "./rules/balance.ts";
+import { KILL_SCORE, Phase, SEATS, SHIP, STEER } from "./rules/balance.ts";
 import { ARENA_RADIUS, lengthOf } from "./rules/map.ts";
 import { type Blow, Destroyed } from "./rules/signals.ts";
+import { standingsOf } from "./rules/standings.ts";
 
 const game = await loadGame<typeof arena>(new URL("./game.ts", import.meta.url));
 
@@ -35,9 +36,27 @@ it("gives a lone visitor a whole round against bots, and then another", { timeou
     expect(count).toBe(kills.filter(({ by }) => by === seat).length);
     expect(Seat.score[seat]).toBeGreaterThanOrEqual(count * KILL_SCORE);
   }
-  await match.run(PHASE_TICKS[Phase.podium]);
+
+  // Newcomers take every other seat, and change nothing on the podium.
+  const result = standingsOf(match.state, undefined);
+  expect(result[0].score).toBe(Math.max(...Seat.score));
+  const newcomers = [];
+  while (newcomers.length < SEATS - 1) newcomers.push(await match.join());
+  await match.run(10);
+  for (const { state, slot } of newcomers) expect(standingsOf(state, slot)).toEqual(result);
+  expect(standingsOf(ann.state, ann.slot).filter(({ isOwn }) => isOwn)).toMatchObject([{ seat: 0 }]);
+  for (const newcomer of newcomers) newcomer.leave();
+
+  await match.run(Round.endTick - match.tick + 1);
   expect([Round.number, Round.phase, Math.max(...Seat.score)]).toEqual([2, Phase.countdown, 0]);
   expect(match.faults).toEqual([]);
+});
+
+it("gives equal scores the same place", async () => {
+  const { Round, Result, Seat } = (await start()).match.state;
+  const score = Uint16Array.of(5, 9, 0, 9, 5, 1, 0, 0);
+  const standings = standingsOf({ Round, Result, Seat: { ...Seat, score, kills: Seat.kills } }, 0);
+  expect(standings.map(({ place }) => place)).toEqual([1, 1, 3, 3, 5, 6, 6, 6]);
 });
 
 it("brings a destroyed ship back whole", async () => {

@@ -253,12 +253,25 @@ interface Round$Arrays {
   readonly endTick: Uint32Array;
 }
 
+/** A singleton. */
+export class Result extends tickwork.Singleton<Result$Arrays> {
+  static readonly schemaName = "Result";
+  get score(): Uint16Array { return this.$arrays.score[0] as Uint16Array; }
+  get kills(): Uint16Array { return this.$arrays.kills[0] as Uint16Array; }
+}
+
+interface Result$Arrays {
+  readonly score: readonly Uint16Array[];
+  readonly kills: readonly Uint16Array[];
+}
+
 /** A player resource: each field is indexed by slot. */
 export class Seat extends tickwork.PlayerResource {
   static readonly schemaName = "Seat";
   declare readonly isHuman: Uint8Array;
   declare readonly score: Uint16Array;
   declare readonly kills: Uint16Array;
+  declare readonly finishedRound: Uint16Array;
 }
 
 /** The entities with Body, Ship, Helm. */

@@ -12,6 +12,7 @@ export interface ArenaCore extends tickwork.WorldCore {
   readonly Bullet: core.Bullet;
   readonly Pickup: core.Pickup;
   readonly Round: core.Round;
+  readonly Result: core.Result;
   readonly Seat: core.Seat;
   readonly Ships: core.Ships;
   readonly Bullets: core.Bullets;
@@ -31,9 +32,10 @@ export class ArenaRunner extends tickwork.ECSRunner<ArenaCore> {
     ],
     singletons: [
       { name: "Round", fields: [{ name: "number", type: "uint16" }, { name: "phase", type: "uint8" }, { name: "endTick", type: "uint32" }] },
+      { name: "Result", fields: [{ name: "score", type: "uint16", length: 8 }, { name: "kills", type: "uint16", length: 8 }] },
     ],
     playerResources: [
-      { name: "Seat", fields: [{ name: "isHuman", type: "uint8" }, { name: "score", type: "uint16" }, { name: "kills", type: "uint16" }] },
+      { name: "Seat", fields: [{ name: "isHuman", type: "uint8" }, { name: "score", type: "uint16" }, { name: "kills", type: "uint16" }, { name: "finishedRound", type: "uint16" }] },
     ],
     filters: [
       { name: "Ships", include: ["Body", "Ship", "Helm"], exclude: [] },

@@ -1,37 +1,47 @@
 import type { Client } from "tickwork/client";
+import { createButton, createStick, WASD_AND_ARROWS } from "tickwork/input";
 import { Dash, Steer } from "../code-gen/core.ts";
 import { STEER } from "../rules/balance.ts";
 import type { Point } from "../rules/map.ts";
 
-/** What the player is asking for. Keys, mouse and sticks all write here, and it is read once a tick. */
-export class Controls {
-  move: Point = { x: 0, y: 0 };
-  /** Where the mouse is in the window, if the mouse is aiming. */
-  pointer: Point | undefined;
-  aim = 0;
-  isFiring = false;
-  #wantsDash = false;
+const AIMING_TILT = 0.25;
 
-  dash(): void {
-    this.#wantsDash = true;
-  }
+/** Sends the keys, the mouse and the sticks once a tick. Returns the function that stops it. */
+export function startControls(
+  client: Pick<Client, "addRPC" | "drainInputs">,
+  stage: HTMLElement,
+  shipOnScreen: () => Point,
+): () => void {
+  const part = (selector: string): HTMLElement => stage.querySelector(selector) as HTMLElement;
+  const thumbOn = (zone: string) => ({ area: part(zone), ring: part(`${zone} .stick`), touchOnly: true });
+  const move = createStick({ ...thumbOn(".fly"), keys: WASD_AND_ARROWS });
+  const gun = createStick({ ...thumbOn(".fire"), deadZone: AIMING_TILT });
+  const trigger = createButton({ mouse: { area: stage } });
+  const dash = createButton({
+    keys: ["Space", "ShiftLeft"],
+    element: part(".dash"),
+    onPress: () => client.addRPC(Dash),
+  });
+  let mouse: Point | undefined;
+  let aim = 0;
 
-  /** Called each frame, since the ship moves under a mouse that is still. */
-  aimFrom(ship: Point): void {
-    if (this.pointer) this.aim = Math.atan2(this.pointer.y - ship.y, this.pointer.x - ship.x);
-  }
-
-  /** Sends the controls each tick. Returns the function that stops it. */
-  drive(client: Pick<Client, "drainInputs">): () => void {
-    return client.drainInputs((_tick, addRPC) => {
-      addRPC(Steer, {
-        moveX: Math.round(this.move.x * STEER.fullTilt),
-        moveY: Math.round(this.move.y * STEER.fullTilt),
-        aim: Math.round(this.aim * STEER.stepsPerRadian),
-        isFiring: Number(this.isFiring),
-      });
-      if (this.#wantsDash) addRPC(Dash);
-      this.#wantsDash = false;
+  stage.onpointerdown = stage.onpointermove = ({ pointerType, x, y }) => {
+    mouse = pointerType === "mouse" ? { x, y } : undefined;
+  };
+  const stopSending = client.drainInputs((_tick, addRPC) => {
+    const isTilted = gun.x !== 0 || gun.y !== 0;
+    const ship = shipOnScreen();
+    if (isTilted) aim = Math.atan2(gun.y, gun.x);
+    else if (mouse) aim = Math.atan2(mouse.y - ship.y, mouse.x - ship.x);
+    addRPC(Steer, {
+      moveX: Math.round(move.x * STEER.fullTilt),
+      moveY: Math.round(move.y * STEER.fullTilt),
+      aim: Math.round(aim * STEER.stepsPerRadian),
+      isFiring: trigger.read() || isTilted,
     });
-  }
+  });
+  return () => {
+    stopSending();
+    for (const control of [move, gun, trigger, dash]) control.dispose();
+  };
 }

@@ -35,12 +35,18 @@ singletons:
     number: uint16
     phase: uint8
     endTick: uint32
+  # How the last round ended, by seat. A join clears a seat, so the podium needs its own copy.
+  Result:
+    score: uint16[8]
+    kills: uint16[8]
 
 playerResources:
   Seat:
     isHuman: uint8
     score: uint16
     kills: uint16
+    # The last round that this pilot finished, which is 0 for a newcomer.
+    finishedRound: uint16
 
 inputs:
   PlayerJoined:

@@ -1,5 +1,5 @@
 import { ECSSystem, EntitiesManager, IECSSystem } from "tickwork";
-import { Body, Bullets, Round, Seat, Ship, Ships } from "../code-gen/core.ts";
+import { Body, Bullets, Result, Round, Seat, Ship, Ships } from "../code-gen/core.ts";
 import { ShipsPrefab } from "../code-gen/prefabs.ts";
 import { PHASE_TICKS, Phase, SEATS, SHIP, Weapon } from "../rules/balance.ts";
 import { ARENA_RADIUS, pointAt } from "../rules/map.ts";
@@ -10,6 +10,7 @@ export class RoundSystem implements IECSSystem {
   constructor(
     private readonly _entities: EntitiesManager,
     private readonly _round: Round,
+    private readonly _result: Result,
     private readonly _seat: Seat,
     private readonly _ships: Ships,
     private readonly _bullets: Bullets,
@@ -23,8 +24,7 @@ export class RoundSystem implements IECSSystem {
       round.phase = round.number === 0 ? Phase.countdown : (round.phase + 1) % PHASE_TICKS.length;
       round.endTick = tick + PHASE_TICKS[round.phase];
       if (round.phase === Phase.countdown) this._startRound(tick);
-      if (round.phase === Phase.podium)
-        for (const bullet of this._bullets) this._entities.removeEntity(bullet);
+      if (round.phase === Phase.podium) this._endRound();
     }
     for (const entity of this._ships) {
       const { health, spawnTick } = this._ship.getCursor(entity);
@@ -40,6 +40,13 @@ export class RoundSystem implements IECSSystem {
       ShipsPrefab.create(this._entities, { Ship: { seat } }).build();
     }
     for (const entity of this._ships) this._ship.set(entity, { health: 0, spawnTick: tick });
+  }
+
+  private _endRound(): void {
+    this._result.score.set(this._seat.score);
+    this._result.kills.set(this._seat.kills);
+    this._seat.finishedRound.fill(this._round.number);
+    for (const bullet of this._bullets) this._entities.removeEntity(bullet);
   }
 
   private _spawn(entity: number, tick: number): void {

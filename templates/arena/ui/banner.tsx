@@ -30,13 +30,15 @@ export function Banner(): ReactNode {
 }
 
 function Podium({ seconds }: { seconds: number }): ReactNode {
-  const best = useStandings().slice(0, 3);
+  const best = useStandings().filter(({ place }) => place <= 3);
+  const winners = best.filter(({ place }) => place === 1).map(({ isOwn, name }) => (isOwn ? "You" : name));
+  const verb = winners.length > 1 ? "tie" : best[0].isOwn ? "win" : "wins";
   return (
     <section className="banner">
-      <h1>{best[0].pilot === "you" ? "You win" : `${best[0].name} wins`}</h1>
+      <h1>{`${new Intl.ListFormat("en").format(winners)} ${verb}`}</h1>
       <ol className="podium">
-        {best.map(({ name, color, score, kills }) => (
-          <li key={name} className="panel" style={{ color }}>
+        {best.map(({ name, color, place, score, kills }) => (
+          <li key={name} className="panel" data-place={place} style={{ color }}>
             <b>{name}</b>
             <span>{score}</span>
             <small>kills: {kills}</small>

@@ -1,27 +1,25 @@
 import type { ReactNode } from "react";
 import { useRoom } from "tickwork/react";
 import { PILOTS } from "../draw/palette.ts";
+import { type Standing, standingsOf } from "../rules/standings.ts";
 import { player } from "./connection.ts";
 
-export interface Standing {
+export interface Row extends Standing {
   readonly name: string;
   readonly color: string;
-  readonly score: number;
-  readonly kills: number;
   readonly pilot: "you" | "player" | "bot";
 }
 
 /** Every seat, best first. */
-export function useStandings(): Standing[] {
-  const { state } = useRoom(player, ({ Seat }, { slot }) =>
-    PILOTS.map(
-      (pilot, seat): Standing => ({
-        ...pilot,
-        score: Seat.score[seat],
-        kills: Seat.kills[seat],
-        pilot: seat === slot ? "you" : Seat.isHuman[seat] ? "player" : "bot",
+export function useStandings(): Row[] {
+  const { state } = useRoom(player, (core, { slot }) =>
+    standingsOf(core, slot).map(
+      (standing): Row => ({
+        ...standing,
+        ...PILOTS[standing.seat],
+        pilot: standing.isOwn ? "you" : core.Seat.isHuman[standing.seat] ? "player" : "bot",
       }),
-    ).sort((a, b) => b.score - a.score),
+    ),
   );
   return state ?? [];
 }

@@ -2,22 +2,44 @@
 import "pixi.js/unsafe-eval";
 import { Application } from "pixi.js";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { Controls } from "../controls/controls.ts";
+import { showProblem } from "tickwork/input";
+import { startControls } from "../controls/controls.ts";
 import { SPACE_COLOR } from "../draw/palette.ts";
 import { Scene } from "../draw/scene.ts";
 import type { ArenaClient } from "../draw/tracks.ts";
+import { notice } from "./connection.ts";
 
-/** The Pixi canvas. React mounts it, and takes no part in its frames. */
-export function Stage({ client, controls }: { client: ArenaClient; controls: Controls }): ReactNode {
+/** The Pixi canvas, and the controls over it. React mounts them, and takes no part in their frames. */
+export function Stage({ client }: { client: ArenaClient }): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const started = start(holder.current as HTMLDivElement, client, controls);
-    return () => void started.then((stop) => stop());
-  }, [client, controls]);
-  return <div className="stage" ref={holder} />;
+    const started = start(holder.current as HTMLDivElement, client).catch(async (error) => {
+      // A player who can see nothing should not hold a seat.
+      await client.leave();
+      showProblem(notice, error);
+    });
+    return () => void started.then((stop) => stop?.());
+  }, [client]);
+  return (
+    <div className="stage" ref={holder}>
+      <div className="zone fly">
+        <div className="stick">
+          <span>Fly</span>
+        </div>
+      </div>
+      <div className="zone fire">
+        <div className="stick">
+          <span>Fire</span>
+        </div>
+      </div>
+      <button type="button" className="dash" tabIndex={-1}>
+        Dash
+      </button>
+    </div>
+  );
 }
 
-async function start(holder: HTMLElement, client: ArenaClient, controls: Controls): Promise<() => void> {
+async function start(holder: HTMLElement, client: ArenaClient): Promise<() => void> {
   const app = new Application();
   await app.init({
     resizeTo: holder,
@@ -27,12 +49,11 @@ async function start(holder: HTMLElement, client: ArenaClient, controls: Control
   });
   const scene = new Scene(client);
   app.stage.addChild(scene.root);
-  app.ticker.add(({ lastTime, elapsedMS }) => {
-    scene.draw(app.screen, lastTime + elapsedMS, elapsedMS);
-    controls.aimFrom(scene.ownPlace);
-  });
+  app.ticker.add(({ lastTime, elapsedMS }) => scene.draw(app.screen, lastTime + elapsedMS, elapsedMS));
+  const stopControls = startControls(client, holder, () => scene.ownPlace);
   holder.append(app.canvas);
   return () => {
+    stopControls();
     scene.close();
     app.destroy({ removeView: true }, { children: true });
   };
