@@ -90,8 +90,6 @@ async function expectPlayable(url: string, updates = 60) {
   });
   await page.addInitScript("delete globalThis.WebTransport");
   await page.goto(url);
-  // The shooter shows this while it loads, where the clicks below would follow it.
-  await page.getByRole("link", { name: "Find a game" }).waitFor({ state: "hidden", timeout: 60_000 });
   const act = async () => {
     const buttons = page.getByRole("button", { name: /^(ready|play|quick match)/i, disabled: false });
     if ((await buttons.count()) > 0) await buttons.first().dispatchEvent("click");

@@ -1,9 +1,9 @@
 import type { Page } from "playwright-core";
 import { describe, expect, it } from "vitest";
 import { HIT_RADIUS } from "../templates/shooter/rules/balance.ts";
-import { chromiumPath } from "./browser.ts";
+import { chromiumPath, NO_STORAGE, NO_WEBGL, thumbsOn } from "./browser.ts";
 import { read, serveSlowly } from "./slow-template.ts";
-import { drawEvery, type Edits, PATIENCE } from "./template.ts";
+import { drawEvery, type Edits, expectApart, PATIENCE } from "./template.ts";
 
 const WINDOW = { viewport: { width: 800, height: 500 }, deviceScaleFactor: 0.5 };
 const PHONE = { viewport: { width: 740, height: 310 }, hasTouch: true, isMobile: true };
@@ -11,14 +11,17 @@ const A_WHILE = { timeout: 90_000 };
 /** The x of the middle of the map's plaza. */
 const MIDDLE = 2464;
 
-const NO_WEBGL = `{
-  const { getContext } = HTMLCanvasElement.prototype;
-  HTMLCanvasElement.prototype.getContext = function (type, options) {
-    return type.includes("webgl") ? null : getContext.call(this, type, options);
-  };
+/** How many pixels of a frame depend on the colour behind the map. */
+const COUNT_SEAMS = `{
+  const { renderer, config, canvas } = game;
+  const [dark, light] = [0, 255].map((level) => {
+    config.backgroundColor.setTo(level, level, level);
+    renderer.preRender();
+    game.scene.render(renderer);
+    return renderer.gameContext.getImageData(0, 0, canvas.width, canvas.height).data;
+  });
+  dark.filter((value, index) => value !== light[index]).length;
 }`;
-const NO_STORAGE = `for (const name of ["localStorage", "sessionStorage"])
-  Object.defineProperty(window, name, { get() { throw new DOMException("Denied", "SecurityError"); } });`;
 
 /** Shows the test what the page sends and draws. While `target` is a name, each frame clicks on that name's sprite. */
 const PROBE = `
@@ -77,15 +80,6 @@ async function play(page: Page, name: string) {
   await page.getByLabel("Your name").fill(name);
   await page.keyboard.press("Enter");
   await page.locator("main[data-phase=playing]").waitFor();
-}
-
-async function thumbsOn(page: Page) {
-  const session = await page.context().newCDPSession(page);
-  return (type: string, ...points: number[][]) =>
-    session.send("Input.dispatchTouchEvent", {
-      type,
-      touchPoints: points.map(([id, x, y]) => ({ id, x, y })),
-    } as any);
 }
 
 const screenshot = (page: Page, scene: string) =>
@@ -148,6 +142,7 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
 
     const ann = await visit(WINDOW, script);
     await play(ann, "Ann");
+    expect(await read(ann, COUNT_SEAMS)).toBe(0);
     await ann.mouse.move(500, 250);
     await ann.mouse.down();
     await ann.keyboard.down("KeyW");
@@ -172,6 +167,10 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
     await touch("touchStart", [0, 150, 200], [1, 600, 200]);
     await touch("touchMove", [0, 150, 260], [1, 540, 200]);
     await held(bob, { moveY: 1, isFiring: true });
+    // A second thumb on the same side does not take over.
+    await touch("touchStart", [0, 150, 260], [1, 540, 200], [2, 250, 100]);
+    await touch("touchMove", [0, 60, 260], [1, 540, 200], [2, 330, 100]);
+    await expect.poll(() => read(bob, "held.moveX"), PATIENCE).toBeLessThan(-0.5);
     await touch("touchCancel");
     await held(bob, AT_REST);
     for (const [width, height] of [
@@ -180,16 +179,9 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
     ]) {
       await bob.setViewportSize({ width, height });
       await expect.poll(() => read(bob, "game.canvas.width"), PATIENCE).toBe(width);
+      expect(await read(bob, COUNT_SEAMS)).toBe(0);
       await screenshot(bob, `phone-${width}`);
-      const boxes = await bob
-        .locator("#corner, #board, #vitals, #dash, .stick i")
-        .evaluateAll((parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
-      for (const a of boxes) {
-        expect(Math.min(a.left, a.top, width - a.right, height - a.bottom)).toBeGreaterThan(0);
-        expect(
-          boxes.filter((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom),
-        ).toEqual([a]);
-      }
+      await expectApart(bob, "#corner, #board, #vitals, #dash, .stick i");
     }
 
     const code = await ann.evaluate(async () => {
@@ -208,8 +200,16 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
     expect(await read(cat, "client.room")).not.toBe(full);
     await cat.goto(new URL(`?room=${full}`, cat.url()).href);
     await cat.route(/tiles.*png/, (route) => route.abort(), { times: 1 });
-    await cat.getByRole("link", { name: "Find another game" }).click();
+    await cat.getByRole("button", { name: "Find another game" }).click();
     await cat.getByText("The game could not be loaded.").waitFor();
+
+    // With no script at all, the page offers its link only once the wait is too long.
+    await cat.route(/\.js$/, (route) => route.abort());
+    await cat.getByRole("button", { name: "Try again" }).click();
+    await cat.getByText("Loading…").waitFor();
+    expect(await cat.getByRole("link").count()).toBe(0);
+    await cat.unrouteAll();
+    await read(cat, "document.getAnimations().forEach((animation) => animation.finish())");
     await cat.getByRole("link", { name: "Try again" }).click();
     await play(cat, "Cat");
   });

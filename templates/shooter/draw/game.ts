@@ -1,9 +1,6 @@
 import Phaser from "phaser";
 import { Meadow, type Page } from "./scene.ts";
 
-/** More pixels than this cost more than they show. */
-const MOST_DENSITY = 2;
-
 /** Resolves once the first frame has been drawn. */
 export async function startDrawing(page: Page): Promise<void> {
   const tiles = Object.assign(new Image(), { src: new URL("../map/tiles.png", import.meta.url).href });
@@ -23,7 +20,7 @@ export async function startDrawing(page: Page): Promise<void> {
   });
   // Phaser's own scale modes count CSS pixels, which are blurry on a phone.
   game.events.on(Phaser.Core.Events.PRE_STEP, () => {
-    const density = Math.min(devicePixelRatio, MOST_DENSITY);
+    const { density } = page.camera;
     const [width, height] = [page.camera.width, page.camera.height].map((side) => Math.ceil(side * density));
     if (width !== game.scale.width || height !== game.scale.height) game.scale.resize(width, height);
   });

@@ -98,7 +98,11 @@ export class Meadow extends Phaser.Scene {
     const me = this.#find(client.id);
     const killer = this.#find(this.#killCam.killerId) ?? me;
     if (me && killer) camera.follow({ x: (me.x + killer.x) / 2, y: (me.y + killer.y) / 2 }, elapsedMs);
-    this.cameras.main.setZoom((camera.zoom * this.scale.width) / camera.width).centerOn(camera.x, camera.y);
+    const { x, y, scale } = camera;
+    // The tiles' edges must fall between pixels too.
+    const snap = (centre: number, side: number): number =>
+      (Math.round(centre * scale - side / 2) + side / 2) / scale;
+    this.cameras.main.setZoom(scale).centerOn(snap(x, this.scale.width), snap(y, this.scale.height));
   }
 
   #drawPickups(tick: number): void {

@@ -3,7 +3,7 @@ import { maySpawn } from "../rules/lives.ts";
 import { isAlive } from "../rules/state.ts";
 import { type GameClient, ownFighter } from "./connection.ts";
 import { element, setText } from "./dom.ts";
-import { recall, remember } from "./settings.ts";
+import { settings } from "./settings.ts";
 
 /** The card that shows before each life. It sets `data-phase`, by which the page is laid out. */
 export function startMenu(client: GameClient): void {
@@ -11,12 +11,12 @@ export function startMenu(client: GameClient): void {
   const name = element<HTMLInputElement>("#name");
   const button = element<HTMLButtonElement>("#play");
   name.maxLength = NAME_LENGTH;
-  name.value = recall("name") ?? ownFighter(client)?.name ?? "";
+  name.value = settings.get("potshot name") ?? ownFighter(client)?.name ?? "";
 
   function play(event: Event): void {
     event.preventDefault();
     if (button.disabled) return;
-    remember("name", name.value);
+    settings.set("potshot name", name.value);
     client.sendEvent({ type: "play", name: name.value });
   }
   element("#menu").addEventListener("submit", play);

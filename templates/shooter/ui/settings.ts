@@ -1,17 +1,3 @@
-// A browser may deny a page its storage. A setting then lasts as long as the page.
+import { openStorage } from "tickwork/input";
 
-type Setting = "name" | "sound";
-
-export function recall(setting: Setting): string | null {
-  try {
-    return localStorage.getItem(`potshot ${setting}`);
-  } catch {
-    return null;
-  }
-}
-
-export function remember(setting: Setting, value: string): void {
-  try {
-    localStorage.setItem(`potshot ${setting}`, value);
-  } catch {}
-}
+export const settings = openStorage("local");

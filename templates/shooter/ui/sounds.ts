@@ -1,5 +1,5 @@
 import { element, setText } from "./dom.ts";
-import { recall, remember } from "./settings.ts";
+import { settings } from "./settings.ts";
 
 /** Each is one tone that slides: its wave, its first and last pitch in hertz, and its seconds. */
 const TONES = {
@@ -16,18 +16,16 @@ const TONES = {
 
 export class Sounds {
   #audio: AudioContext | undefined;
-  #isOn = recall("sound") !== "off";
+  #isOn = settings.get("potshot sound") !== "off";
 
   constructor() {
     const button = element("#sound");
     const label = (): void => setText(button, this.#isOn ? "Sound on" : "Sound off");
     label();
-    button.addEventListener("click", ({ detail }) => {
+    button.addEventListener("click", () => {
       this.#isOn = !this.#isOn;
-      remember("sound", this.#isOn ? "on" : "off");
+      settings.set("potshot sound", this.#isOn ? "on" : "off");
       label();
-      // After a click, Space must dash and not press the button again.
-      if (detail > 0) button.blur();
     });
     // A browser allows sound only after a gesture.
     for (const gesture of ["pointerup", "keydown"]) {
