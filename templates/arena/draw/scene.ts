@@ -4,6 +4,7 @@ import type { ArenaCore } from "../code-gen/runner.ts";
 import { Loot, SHIP, Weapon } from "../rules/balance.ts";
 import { type Point, pointAt } from "../rules/map.ts";
 import { isDashing, isShielded } from "../rules/ships.ts";
+import { tallyOf } from "../rules/standings.ts";
 import { Art } from "./art.ts";
 import { Camera } from "./camera.ts";
 import { playEffects } from "./effects.ts";
@@ -124,7 +125,7 @@ export class Scene {
     };
     bar(1, "#ffffff", 0.18);
     bar(health / SHIP.health, seat === this.#client.slot ? "#ffffff" : PILOTS[seat].color, 1);
-    const { score } = this.#client.state.Seat;
+    const { score } = tallyOf(this.#client.state);
     if (score[seat] > 0 && score[seat] === Math.max(...score))
       this.#lights.put(this.#art.crown, { x, y: y - 44 });
   }

@@ -10,13 +10,22 @@ export interface Standing {
   readonly isOwn: boolean;
 }
 
-/** Every seat, best first, for the player in `slot`. During the podium it is how the round ended. */
-export function standingsOf(
-  { Round, Result, Seat }: { Round: Round; Result: Result; Seat: Seat },
-  slot: number | undefined,
-): Standing[] {
+interface Scored {
+  readonly Round: Round;
+  readonly Result: Result;
+  readonly Seat: Seat;
+}
+
+/** The scores and kills to show, by seat. During the podium they are how the round ended. */
+export function tallyOf({ Round, Result, Seat }: Scored): Result | Seat {
+  return Round.phase === Phase.podium ? Result : Seat;
+}
+
+/** Every seat, best first, for the player in `slot`. */
+export function standingsOf(state: Scored, slot: number | undefined): Standing[] {
+  const { Round, Seat } = state;
   const isOver = Round.phase === Phase.podium;
-  const { score: scores, kills } = isOver ? Result : Seat;
+  const { score: scores, kills } = tallyOf(state);
   return Array.from(scores, (score, seat) => ({
     seat,
     place: 1 + scores.filter((other) => other > score).length,
