@@ -1,6 +1,7 @@
 import { openStorage } from "tickwork/input";
 
-const NAME_KEY = "crazy-eights name";
+// The devtools name their frames, which share all storage but are each a player.
+const NAME_KEY = `crazy-eights name${window.name}`;
 const ANIMALS = ["Otter", "Lynx", "Heron", "Badger", "Wren", "Stoat"];
 const [tab, browser] = [openStorage("session"), openStorage("local")];
 const asked = new URLSearchParams(location.search);

@@ -1,6 +1,7 @@
 import { openStorage } from "tickwork/input";
 
-const NAME_KEY = "flagfall name";
+// The devtools name their frames, which share all storage but are each a player.
+const NAME_KEY = `flagfall name${window.name}`;
 const MOODS = ["Bold", "Calm", "Keen", "Quiet", "Sly", "Swift"];
 const PIECES = ["Pawn", "Knight", "Bishop", "Rook"];
 const [tab, browser] = [openStorage("session"), openStorage("local")];

@@ -6,7 +6,8 @@ import { playAsBot } from "../bot/play.ts";
 import { bot, ROOM_NAME } from "./connection.ts";
 
 const saved = openStorage("session");
-const KEY = `slime-siege bot ${ROOM_NAME}`;
+// The devtools name their frames, which share all storage but are each a player.
+const KEY = `slime-siege bot ${ROOM_NAME} ${window.name}`;
 
 export interface BotSwitch {
   readonly on: boolean;
