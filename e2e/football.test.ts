@@ -6,7 +6,7 @@ import { DESKTOP, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("football in Chromium", { timeout: 180_000 }, () => {
   // One player fills a room.
-  const { visit, screenshot } = serveTemplate("football", ["serve"], {
+  const { visit, screenshot, retryWithoutScript } = serveTemplate("football", ["serve"], {
     "game.ts": (text) => text.replace("maxPlayers: SEATS", "maxPlayers: 1"),
     "main.ts": (text) => text.replace(/const client = .*/, "$& Object.assign(window, { client });"),
   });
@@ -77,5 +77,11 @@ describe.skipIf(!chromiumPath)("football in Chromium", { timeout: 180_000 }, () 
     await bob.unrouteAll();
     await bob.getByRole("button", { name: "Try again" }).tap();
     await bob.locator("main[data-phase]").waitFor();
+  });
+
+  it("leads on when its script does not load", async () => {
+    const page = await visit("unloaded", phone);
+    await retryWithoutScript(page);
+    expect(page.url()).toContain("?room=unloaded");
   });
 });

@@ -6,7 +6,7 @@ import { DESKTOP, drawEvery, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("the playground in Chromium", { timeout: 180_000 }, () => {
   // One player fills a room.
-  const { visit, screenshot } = serveTemplate("playground", ["serve"], {
+  const { visit, screenshot, retryWithoutScript } = serveTemplate("playground", ["serve"], {
     "game.ts": (text) => text.replace("maxPlayers: MAX_PLAYERS", "maxPlayers: 1"),
     "main.ts": (text) =>
       text.replace(/const client = .*/, `$& Object.assign(window, { client }); ${drawEvery(500)}`),
@@ -62,5 +62,11 @@ describe.skipIf(!chromiumPath)("the playground in Chromium", { timeout: 180_000 
     await bob.close();
     await cy.getByRole("button", { name: "Start a new room" }).tap();
     await cy.locator("main[data-phase]").waitFor();
+  });
+
+  it("leads on when its script does not load", async () => {
+    const page = await visit("unloaded", phone);
+    await retryWithoutScript(page);
+    expect(page.url()).toContain("?room=unloaded");
   });
 });

@@ -10,9 +10,13 @@ import { DESKTOP, drawEvery, PATIENCE, PHONE, serveTemplate } from "./template.t
 // The dev server runs React's development build, in which StrictMode mounts everything twice.
 describe.skipIf(!chromiumPath)("tower defense in Chromium", { timeout: 180_000 }, () => {
   // The first wave waits to be called, so that neither the gold nor the game's end depends on the machine's speed.
-  const { visit, screenshot } = serveTemplate("tower-defense", ["dev", "--grace-ms", "4000"], {
-    "rules/state.ts": (text) => text.replace("FIRST_WAVE_TICKS = 12 *", "FIRST_WAVE_TICKS = 600 *"),
-  });
+  const { visit, screenshot, retryWithoutScript } = serveTemplate(
+    "tower-defense",
+    ["dev", "--grace-ms", "4000"],
+    {
+      "rules/state.ts": (text) => text.replace("FIRST_WAVE_TICKS = 12 *", "FIRST_WAVE_TICKS = 600 *"),
+    },
+  );
 
   const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
   const seats = (page: Page) => expect.poll(() => page.locator(".seats b").allTextContents(), PATIENCE);
@@ -170,6 +174,12 @@ describe.skipIf(!chromiumPath)("tower defense in Chromium", { timeout: 180_000 }
     await screenshot(ann, "trouble");
     await button(ann, "Start a new room").tap();
     await button(ann, "Play with a bot").waitFor();
+  });
+
+  it("leads on when its script does not load", async () => {
+    const page = await visit("unloaded", PHONE);
+    await retryWithoutScript(page);
+    expect(page.url()).toContain("?room=unloaded");
   });
 
   it.skipIf(!firefoxPath)("is played beside a player in Firefox", async () => {
