@@ -102,6 +102,23 @@ describe("a room", () => {
     expect(await verdictOn(withLib(source, lib))).toMatchObject({ ok: true, warnings: [] });
   });
 
+  test.each([
+    ["{ players: [], n: 0 }", true, [expect.stringContaining("the type of `deck`, `players`. Return")]],
+    ["{ deck: [], players: {}, n: 0 }", true, []],
+    ["{ players: [] }", false, []],
+  ])(
+    "whose view is %s, with predict %s, is warned if `tick` cannot run on that",
+    async (view, predict, told) => {
+      const { warnings } = await verdictOn(`export default {
+      predict: ${predict},
+      init: () => ({ deck: [1], players: {}, n: 0, opening: true }),
+      tick: ({ opening, ...state }) => ({ ...state, added: 1 }),
+      view: () => (${view}),
+    };`);
+      expect(warnings.map(({ message }) => message)).toEqual(told);
+    },
+  );
+
   test("whose view reaches a forbidden API through a package is rejected", async () => {
     const source = 'import { f } from "lib";\nexport default { tick: () => ({}), view: () => ({ t: f() }) };';
     const { problems } = await verdictOn(withLib(source, "exports.f = () => Date.now();"));

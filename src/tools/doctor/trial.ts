@@ -7,6 +7,7 @@ import { isForbiddenUse } from "../../game/realm/forbidden.ts";
 import { Aliases } from "./aliases.ts";
 import { Constants } from "./constants.ts";
 import type { GameUnderTest } from "./game-under-test.ts";
+import { checkPredictedView } from "./predicted-view.ts";
 import { type Cast, Script, withoutMessages } from "./script.ts";
 import { SyncTest } from "./sync-test.ts";
 import type { Budget, Problem } from "./verdict.ts";
@@ -243,10 +244,19 @@ class Trial {
     this.#viewer ??= entries[0]?.id;
     if (this.#viewer === undefined) return;
     const update = this.#feed.advance(tick, [this.#viewer]);
-    if (isNew) update.snapshot(this.#viewer);
+    if (isNew) this.#checkFirstView(update.snapshot(this.#viewer));
     else this.#sentBytes += update.delta(this.#viewer)?.length ?? 0;
     const asked = `${this.#game.settings.kind === "room" ? "view()" : "visible()"} or interest.center() threw: `;
     for (const [viewer, thrown] of update.faults) this.#note(thrown, viewer === SERVER_ID ? "" : asked);
+  }
+
+  #checkFirstView(snapshot: Uint8Array | undefined): void {
+    const { kind, predict } = this.#game.settings;
+    if (!snapshot || kind !== "room" || !predict) return;
+    this.#subject.counter.allow(START_STEPS);
+    const { state } = this.#syncTest.straight;
+    const warning = checkPredictedView(this.#subject.open(), this.#plan.seed, state, snapshot);
+    if (warning) this.#findings.warnings.push(warning);
   }
 
   #list(): void {
