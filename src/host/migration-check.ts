@@ -90,10 +90,12 @@ function* adviseOn(
     );
     return `${lacks} Supply that in \`migrate\`: \`migrate: (state) => ({ ${fills.join(", ")}, ...state })\`.`;
   }
-  const reshape = "write `migrate(state)` to return the old state in the shape that the new code needs.";
-  return entries.length > 0 && (yield* failsInNewRoom(next, room.seed, entries, guard))
-    ? `It fails on that in a new room too: have \`tick\` take it, or ignore it without throwing. If the state is the cause, ${reshape}`
-    : `\`init\` does not run again: ${reshape}`;
+  // A new room may pass only because it does not reach the bug, so that is no proof against the state.
+  const fix =
+    entries.length > 0 && (yield* failsInNewRoom(next, room.seed, entries, guard))
+      ? "It fails on that in a new room too: have `tick` take it, or ignore it without throwing."
+      : "Look for a bug in the new code.";
+  return `${fix} If the old state is the cause, write \`migrate(state)\` to reshape it: \`init\` does not run again.`;
 }
 
 function brief(value: unknown): string {

@@ -140,6 +140,15 @@ describe("new code is refused", () => {
     expect(refusal(room({}), next, [join("ann"), event("ann", 1)])).toMatch(/in a new room too.*oops/);
   });
 
+  it("for a bug that only a room in play reaches, without blaming the state", () => {
+    const joining = { join: (state) => state.n++ };
+    const next = room({ n: 0 }, { ...joining, timer: (state) => state.n >= 2 && fail("oops") });
+    const pending = { timers: [["bell", 9000]] };
+    expect(refusal(room({ n: 0 }, joining), next, [join("ann"), join("bob")], unguarded, pending)).toMatch(
+      /a bug in the new code\. If the old state is the cause.*oops/,
+    );
+  });
+
   it.each(["join", "leave", "closing"])("in an empty room, for a %s", (kind) => {
     const next = room({ seen: [] }, { [kind]: (state) => state.seen.push(1) });
     expect(refusal(room({}), next)).toMatch(`fails on a ${kind}`);
