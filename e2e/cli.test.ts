@@ -240,10 +240,10 @@ it("lets a program end by itself once it has closed its server and clients", asy
 
 it("creates a project that holds this very Tickwork", async () => {
   const project = makeProject({});
-  const { code, output } = await runCli(["create", "Ann's Game"], project);
+  const { code, output } = await runCli(["create", join(project.cwd, "Ann's Game")], project);
   expect([code, output]).toEqual([
     0,
-    expect.stringContaining("cd 'Ann'\\''s Game'\n  npm install\n  npm run dev"),
+    expect.stringContaining(`cd '${project.cwd}/Ann'\\''s Game'\n  npm install\n  npm run dev`),
   ]);
   const { name, dependencies } = JSON.parse(project.read("Ann's Game/package.json"));
   expect(name).toBe("ann-s-game");

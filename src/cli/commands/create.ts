@@ -38,8 +38,10 @@ export function addCreateCommand(program: Command): void {
           `npm install failed. The project is whole: run it again in ${folder}.`,
         );
       }
-      const path = relative(".", folder);
-      const steps = [path && `cd ${quoted(path)}`, !install && "npm install", "npm run dev"].filter(Boolean);
+      const isHere = relative(".", folder) === "";
+      const steps = [!isHere && `cd ${quoted(folder)}`, !install && "npm install", "npm run dev"].filter(
+        Boolean,
+      );
       console.log(["To play it:", ...steps].join("\n  "));
     });
 }
