@@ -11,19 +11,20 @@ import { makeProject } from "./project.ts";
 import { repository, runCli, startCli } from "./serve.ts";
 
 function saveRecipes() {
-  const files = blocksOf("docs/outside.md").flatMap(({ name, code }) => (name ? [[name, code]] : []));
+  const blocks = ["docs/outside.md", "docs/testing.md"].flatMap((page) => blocksOf(page));
+  const files = blocks.flatMap(({ name, code }) => (name ? [[name, code]] : []));
   const project = makeProject({ "package.json": '{ "type": "module" }', ...Object.fromEntries(files) });
   project.link("tickwork", "vitest");
   return project.cwd;
 }
 
-it("the recipes for requests, profiles and portals pass their own tests", async () => {
+it("the recipes for requests, profiles, portals and secrets pass their own tests", async () => {
   const cwd = saveRecipes();
   generate(join(cwd, "mine/schema/ecs.yaml"));
   const command = [process.execPath, join(repository, "node_modules/vitest/vitest.mjs")];
   expect(await runCli(["run", "--no-isolate", "--maxWorkers", "1"], { cwd, command })).toEqual({
     code: 0,
-    output: expect.stringContaining("3 passed"),
+    output: expect.stringContaining("4 passed"),
   });
 });
 

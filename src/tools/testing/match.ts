@@ -111,7 +111,7 @@ export interface Match<State = unknown, Cmd = unknown, View = State, Action = un
    */
   hashAt(tick: number): number;
   /**
-   * Every packet that the client was sent.
+   * Every packet that the client was sent. State is packed in bits, so a search for its text can miss it.
    * @example const bytes = match.received(ann).reduce((sum, packet) => sum + packet.length, 0);
    */
   received(client: Client<unknown, never>): Uint8Array[];
