@@ -205,7 +205,7 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
 
     // With no script at all, the page offers its link only once the wait is too long.
     await cat.route(/\.js$/, (route) => route.abort());
-    await cat.getByRole("button", { name: "Try again" }).click();
+    await Promise.all([cat.waitForEvent("load"), cat.getByRole("button", { name: "Try again" }).click()]);
     await cat.getByText("Loading…").waitFor();
     expect(await cat.getByRole("link").count()).toBe(0);
     await cat.unrouteAll();

@@ -13,12 +13,25 @@ import { notice } from "./connection.ts";
 export function Stage({ client }: { client: ArenaClient }): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const started = start(holder.current as HTMLDivElement, client).catch(async (error) => {
-      // A player who can see nothing should not hold a seat.
-      await client.leave();
-      showProblem(notice, error);
-    });
-    return () => void started.then((stop) => stop?.());
+    const stage = holder.current as HTMLDivElement;
+    let scene: Scene | undefined;
+    // They start before Pixi has loaded, so that a key pressed meanwhile counts.
+    const stopControls = startControls(client, stage, () => scene?.ownPlace ?? { x: 0, y: 0 });
+    const started = start(stage, client).then(
+      (drawing) => {
+        scene = drawing.scene;
+        return drawing.stop;
+      },
+      async (error) => {
+        // A player who can see nothing should not hold a seat.
+        await client.leave();
+        showProblem(notice, error);
+      },
+    );
+    return () => {
+      stopControls();
+      void started.then((stop) => stop?.());
+    };
   }, [client]);
   return (
     <div className="stage" ref={holder}>
@@ -39,7 +52,7 @@ export function Stage({ client }: { client: ArenaClient }): ReactNode {
   );
 }
 
-async function start(holder: HTMLElement, client: ArenaClient): Promise<() => void> {
+async function start(holder: HTMLElement, client: ArenaClient): Promise<{ scene: Scene; stop(): void }> {
   const app = new Application();
   await app.init({
     resizeTo: holder,
@@ -50,11 +63,10 @@ async function start(holder: HTMLElement, client: ArenaClient): Promise<() => vo
   const scene = new Scene(client);
   app.stage.addChild(scene.root);
   app.ticker.add(({ lastTime, elapsedMS }) => scene.draw(app.screen, lastTime + elapsedMS, elapsedMS));
-  const stopControls = startControls(client, holder, () => scene.ownPlace);
   holder.append(app.canvas);
-  return () => {
-    stopControls();
+  function stop(): void {
     scene.close();
     app.destroy({ removeView: true }, { children: true });
-  };
+  }
+  return { scene, stop };
 }
