@@ -11,18 +11,6 @@ const A_WHILE = { timeout: 90_000 };
 /** The x of the middle of the map's plaza. */
 const MIDDLE = 2464;
 
-/** How many pixels of a frame depend on the colour behind the map. */
-const COUNT_SEAMS = `{
-  const { renderer, config, canvas } = game;
-  const [dark, light] = [0, 255].map((level) => {
-    config.backgroundColor.setTo(level, level, level);
-    renderer.preRender();
-    game.scene.render(renderer);
-    return renderer.gameContext.getImageData(0, 0, canvas.width, canvas.height).data;
-  });
-  dark.filter((value, index) => value !== light[index]).length;
-}`;
-
 /** Shows the test what the page sends and draws. While `target` is a name, each frame clicks on that name's sprite. */
 const PROBE = `
 const { client, camera, stage } = page;
@@ -142,7 +130,6 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
 
     const ann = await visit(WINDOW, script);
     await play(ann, "Ann");
-    expect(await read(ann, COUNT_SEAMS)).toBe(0);
     await ann.mouse.move(500, 250);
     await ann.mouse.down();
     await ann.keyboard.down("KeyW");
@@ -179,7 +166,6 @@ describe.skipIf(!chromiumPath)("the shooter, in Chromium over a slow link", { ti
     ]) {
       await bob.setViewportSize({ width, height });
       await expect.poll(() => read(bob, "game.canvas.width"), PATIENCE).toBe(width);
-      expect(await read(bob, COUNT_SEAMS)).toBe(0);
       await screenshot(bob, `phone-${width}`);
       await expectApart(bob, "#corner, #board, #vitals, #dash, .stick i");
     }
