@@ -1,11 +1,12 @@
-import { messageOf, TickworkError } from "../core/errors.ts";
+import { TickworkError } from "../core/errors.ts";
 import { InputLog, type LogOptions } from "../core/journal/input-log.ts";
 import { Playback } from "../core/journal/playback.ts";
-import type { Emitted, Entry, Frame, Rejection } from "../core/simulation/frame.ts";
+import type { Emitted, Frame } from "../core/simulation/frame.ts";
 import type { Game, Seed } from "../core/simulation/game.ts";
 import type { FeedUpdate, Simulation, StateFeed, Vet } from "../core/simulation/simulation.ts";
 import type { Failure, Verdict } from "./blame.ts";
 import type { Batch } from "./inbox.ts";
+import { applyVerdict } from "./rejection.ts";
 import { type Replication, replicationFor, type SelectViewers } from "./replication.ts";
 
 /**
@@ -66,14 +67,6 @@ const NO_BLAME: Verdict = { culprits: new Map(), postponed: new Set() };
 const REPLAYED: Workload = { ticks: 4 };
 /** In a process that never has time to spare, a rebuilding still gets this many ticks further each turn. */
 const REPLAYED_AT_ONCE = 8;
-
-const MAX_ERROR_LENGTH = 200;
-
-/** A join is kept without what it brought, which under rollback may be more than the game would have let out. */
-export function rejectionOf([entry, { thrown }]: [Entry, Failure]): Rejection {
-  const error = String(messageOf(thrown)).slice(0, MAX_ERROR_LENGTH);
-  return { entry: entry.kind === "join" ? { kind: "join", id: entry.id } : entry, error };
-}
 
 /** The authoritative simulation and its log: it decides what each tick's frame is. */
 export class Authority {
@@ -187,11 +180,7 @@ export class Authority {
   /** The result of a frame that failed: run again without what the verdict leaves out, or skipped. */
   retry(frame: Frame, verdict: Verdict | Failure, selectViewers: SelectViewers): TickResult {
     if ("thrown" in verdict) return { ...this.skip(frame.tick, selectViewers), failure: verdict };
-    const entries = frame.entries.filter(
-      (entry) => !verdict.culprits.has(entry) && !verdict.postponed.has(entry),
-    );
-    const rejected = verdict.culprits.size > 0 ? [...verdict.culprits].map(rejectionOf) : undefined;
-    const retried = this.#guard(() => this.attempt({ ...frame, entries, rejected }, selectViewers));
+    const retried = this.#guard(() => this.attempt(applyVerdict(frame, verdict), selectViewers));
     return "frame" in retried
       ? { ...this.resolve(retried), verdict }
       : this.retry(frame, retried, selectViewers);

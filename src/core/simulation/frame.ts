@@ -78,6 +78,8 @@ export interface Facts {
 export interface Rejection {
   readonly entry: Entry;
   readonly error: string;
+  /** How many of the frame's entries came before it. Older journals do not say. */
+  readonly index?: number;
 }
 
 /** Everything that one tick is given. A seed and a run of frames are a whole game. */

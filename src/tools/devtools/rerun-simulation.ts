@@ -1,8 +1,9 @@
 import { type Emitted, type Entry, type Frame, nowOf } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import type { Simulation, Vet } from "../../core/simulation/simulation.ts";
-import { type Guard, rejectionOf } from "../../host/authority.ts";
+import type { Guard } from "../../host/authority.ts";
 import { assignBlame, type Failure } from "../../host/blame.ts";
+import { applyVerdict, errorTextOf, restoreRejected } from "../../host/rejection.ts";
 import type { Timers } from "../../host/timers.ts";
 
 /** The order of a frame's entries. */
@@ -47,10 +48,10 @@ export class RerunSimulation {
     const { tick, facts, rejected = [] } = recorded;
     const { timers } = this.#parts;
     const kept = rejected.filter(({ entry }) => isPresence(entry));
-    const retried = rejected.map(({ entry }) => entry).filter((entry) => !isPresence(entry));
+    const retried = rejected.filter(({ entry }) => !isPresence(entry));
     const entries = inOrder([
       ...timers.due(nowOf(recorded)),
-      ...[...recorded.entries, ...retried].filter(({ kind }) => kind !== "timer"),
+      ...restoreRejected(recorded.entries, retried).filter(({ kind }) => kind !== "timer"),
     ]);
     const frame: Frame = {
       tick,
@@ -73,8 +74,7 @@ export class RerunSimulation {
   #retryPresence(frame: Frame): Failure | undefined {
     for (const { entry, error } of frame.rejected ?? []) {
       const failure = this.#rehearse(frame, inOrder([...frame.entries, entry]));
-      if (failure && (entry.kind === "leave" || rejectionOf([entry, failure]).error === error))
-        return failure;
+      if (failure && (entry.kind === "leave" || errorTextOf(failure) === error)) return failure;
     }
     return undefined;
   }
@@ -85,10 +85,7 @@ export class RerunSimulation {
     while (!next.done) next = search.next(this.#rehearse(frame, next.value));
     const verdict = next.value;
     if ("culprits" in verdict) {
-      const { culprits, postponed } = verdict;
-      const entries = frame.entries.filter((entry) => !culprits.has(entry) && !postponed.has(entry));
-      const rejected = [...(frame.rejected ?? []), ...[...culprits].map(rejectionOf)];
-      const attempted = this.#attempt({ ...frame, entries, rejected });
+      const attempted = this.#attempt(applyVerdict(frame, verdict));
       if ("frame" in attempted) return { ...attempted, failure };
     }
     return { frame: { tick: frame.tick, entries: [], skipped: true }, emitted: [], failure };

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { TickworkError } from "../../core/errors.ts";
 import type { Written } from "../../core/journal/record.ts";
 import type { ReplayCursor } from "../../core/journal/replay-cursor.ts";
-import type { Frame } from "../../core/simulation/frame.ts";
+import type { Facts, Frame } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import type { LoadedGame } from "../../game/loaded-game.ts";
 import type { Guard } from "../../host/authority.ts";
@@ -26,13 +26,20 @@ export interface Rerun {
   readonly timers: readonly TimerRow[] | undefined;
 }
 
-/** Takes the recorded state where `recorded` stands, and runs the rest of its frames under `game`, one of `loaded`'s. */
+export interface RerunOptions {
+  readonly loaded: LoadedGame;
+  /** One of `loaded`'s. */
+  readonly game: Game;
+  readonly guard: Guard;
+  readonly mostTimers: number;
+  /** For skipped ticks that come before any that ran. */
+  readonly clock: Facts["clock"];
+}
+
+/** Takes the recorded state where `recorded` stands, and runs the rest of its frames under `game`. */
 export async function rerun(
   recorded: ReplayCursor,
-  loaded: LoadedGame,
-  game: Game,
-  guard: Guard,
-  mostTimers: number,
+  { loaded, game, guard, mostTimers, clock }: RerunOptions,
 ): Promise<Rerun> {
   const code = loaded.bundle.hash;
   const { seed } = recorded.segment;
@@ -60,7 +67,7 @@ export async function rerun(
         log.addCheckpoint(recorded.tick + 1, simulation.save(), notes);
       }
       const played = recorded.step();
-      const frame = played.frame.skipped ? standInFor(recorded, lastRun) : played.frame;
+      const frame = played.frame.skipped ? standInFor(recorded, lastRun, clock) : played.frame;
       lastRun = frame;
       const result = explained(`Tick ${frame.tick} did not return`, () => room.step(frame));
       comparison.compare(result, played);
@@ -96,9 +103,13 @@ function replaySegment(cursor: ReplayCursor): { timers: Timers; lastRun: Frame |
 }
 
 /** The journal has nothing of a skipped tick, so the clock and the held inputs go on from the last that ran. */
-function standInFor({ tick, present }: ReplayCursor, lastRun: Frame | undefined): Frame {
+function standInFor(
+  { tick, present }: ReplayCursor,
+  lastRun: Frame | undefined,
+  clock: Facts["clock"],
+): Frame {
   const held = lastRun?.entries.filter(
     (entry) => entry.kind === "input" && entry.data !== null && present.has(entry.id),
   );
-  return { tick, entries: held ?? [], skipped: false, facts: lastRun?.facts };
+  return { tick, entries: held ?? [], skipped: false, facts: lastRun?.facts ?? { clock, online: new Set() } };
 }

@@ -35,7 +35,8 @@ const gameWith = (parts: Partial<typeof PARTS>) => {
   };`);
 };
 
-async function start(parts: Partial<typeof PARTS> = {}) {
+/** With `"open"`, it does not wait for a join that the game cannot take. */
+async function start(parts: Partial<typeof PARTS> = {}, entry: "join" | "open" = "join") {
   const site = virtualSite({ games: { game: await gameWith(parts) } });
   const { runtime } = await site.start("a", {
     // The real guard may leave a tick to the real event loop.
@@ -43,7 +44,8 @@ async function start(parts: Partial<typeof PARTS> = {}) {
   });
   const debug = new Debugger(runtime);
   const rooms = new KnownRooms(runtime, debug);
-  const ann = await site.join("ann");
+  const ann = await site[entry]("ann");
+  if (entry === "open") await site.run(5000);
   const { id } = hosted(runtime);
   const past = new TimeTravel(id, rooms, runtime.services);
   /** Loading code takes real time. */
@@ -183,6 +185,19 @@ describe("a tick that threw", () => {
     },
   );
 
+  it("gives a mended event its place among the others of its tick", async () => {
+    const write = `for (const { kind, data } of inputs) if (kind === "event") state.order = (state.order ?? "") + data[0]`;
+    const { site, ann, edit, rerun, apply, replay } = await start({ coin: THROW, each: write });
+    for (const event of ["a", "coin", "coin", "b", "coin", "d"]) ann.sendEvent(event);
+    await site.run(500);
+    expect(ann.state.order).toBe("abd");
+    await edit({ each: write });
+    const fixed = await rerun(-1);
+    expect(fixed.mended?.count).toBe(1);
+    await apply(fixed);
+    expect((await replay()).state).toMatchObject({ order: "accbcd" });
+  });
+
   it.each([
     ["join", 12],
     ["leave", 13],
@@ -234,6 +249,19 @@ describe("a tick that threw", () => {
       (await finish(past.state({ tick, rerun: id }))).tree.map(({ text }) => Number(text));
     const [[score, now], after] = [await at(49), await at(50)];
     expect([startTick, after[0] - score, Math.round((after[1] - now) / 17)]).toEqual([49, 1, 1]);
+  });
+
+  it.each([
+    ["has run since", 500],
+    ["has yet to run", 0],
+  ])("as the first of a room that %s is told the wall clock's time", async (_, sinceMs) => {
+    const { site, runtime, edit, rerun, apply, replay } = await start({ each: THROW }, "open");
+    const stoppedAtMs = hosted(runtime).date();
+    await edit({ each: "state.startedAt ??= ctx.now" });
+    if (sinceMs > 0) await site.run(sinceMs);
+    await apply(await rerun(-1));
+    const { startedAt } = (await replay()).state as any;
+    expect(Math.abs(startedAt - stoppedAtMs)).toBeLessThan(2000);
   });
 });
 

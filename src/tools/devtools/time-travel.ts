@@ -10,6 +10,7 @@ import {
 import { type Played, ReplayCursor } from "../../core/journal/replay-cursor.ts";
 import { decodeReplayFile } from "../../core/journal/replay-file.ts";
 import { versionsOf } from "../../core/journal/replay-info.ts";
+import type { Facts } from "../../core/simulation/frame.ts";
 import type { Game } from "../../core/simulation/game.ts";
 import { exportLive } from "../../runtime/maintenance/recordings.ts";
 import { randomId } from "../../runtime/random.ts";
@@ -136,15 +137,21 @@ export class TimeTravel {
       if (lastTick === startTick)
         throw new TickworkError("rerun-failed", "This room has not run a tick yet.");
       const earliest = Math.max(startTick, lastTick - MOST_RERUN_TICKS);
-      const { limits, random } = this.#services;
+      const { limits, random, clock: wall } = this.#services;
       const guard = createGuard(Math.max(limits.tickMs, RERUN_TICK_MS));
       const { loaded } = this.#room;
       const game = loaded.open({ limits });
+      const presentClock = [
+        lastTick,
+        Math.round(wall.date?.() ?? wall.now()),
+        game.settings.tickRate,
+      ] as const;
       const result = await withCursor(segments, this.#games, (cursor) => {
         cursor.seek(clamp(afterTick, earliest, lastTick - 1));
         while (cursor.tick > earliest && (cursor.frame?.skipped || cursor.frame?.rejected))
           cursor.seek(cursor.tick - 1);
-        return rerun(cursor, loaded, game, guard, limits.timersPerRoom);
+        const clock = firstClockOf(segments.slice(segments.indexOf(cursor.segment))) ?? presentClock;
+        return rerun(cursor, { loaded, game, guard, mostTimers: limits.timersPerRoom, clock });
       });
       const view = { ...result.view, id: randomId(random) };
       const played = readSegments(result.records.map(({ bytes }) => bytes));
@@ -236,6 +243,12 @@ async function withCursor<Result>(
   } finally {
     cursor.dispose();
   }
+}
+
+function firstClockOf(segments: readonly ReplaySegment[]): Facts["clock"] {
+  for (const segment of segments)
+    for (const { facts } of segment.frames()) if (facts?.clock) return facts.clock;
+  return undefined;
 }
 
 function clamp(value: number, least: number, most: number): number {
