@@ -5,7 +5,6 @@ import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { createAdminRoutes, roomIn } from "../../adapters/node/admin/admin-routes.ts";
 import type { GameServer } from "../../adapters/node/game-server.ts";
-import { TickworkError } from "../../core/errors.ts";
 import { Debugger } from "../../runtime/debugger.ts";
 import { printable } from "../../runtime/logger.ts";
 import { labelOf } from "../../runtime/rooms/room-key.ts";
@@ -17,6 +16,7 @@ import type { IncidentLog } from "./incident-log.ts";
 import { KnownRooms } from "./known-rooms.ts";
 import { LinkSecrets } from "./link-secrets.ts";
 import { LinkShaper } from "./link-shaper.ts";
+import { bodyOf } from "./request.ts";
 import { TimeTravel } from "./time-travel.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -101,7 +101,7 @@ export class Devtools {
 
   #createApi(incidents: IncidentLog): Hono {
     const api = new Hono();
-    const activities = new Activities(this.#debugger);
+    const activities = new Activities(this.#debugger, this.#rooms);
     const roomOf = (context: Context): string => context.req.query("id") ?? roomIn(context, this.#runtime).id;
     const pastOf = (context: Context): TimeTravel => this.#pastOf(roomOf(context));
     api.post(
@@ -216,10 +216,4 @@ export class Devtools {
     }
     return past;
   }
-}
-
-async function bodyOf<Body>({ req }: Context, schema: z.ZodType<Body>): Promise<Body> {
-  const { data, error } = schema.safeParse(await req.json().catch(() => undefined));
-  if (error) throw new TickworkError("bad-request", z.prettifyError(error));
-  return data;
 }

@@ -44,6 +44,10 @@ export class KnownRooms {
     return [...this.#former.values()].filter(({ id }) => !this.#runtime.services.owned.has(id)).reverse();
   }
 
+  has(id: string): boolean {
+    return this.#runtime.services.owned.has(id) || this.#former.has(id);
+  }
+
   find(id: string): KnownRoom {
     const owned = this.#runtime.services.owned.get(id);
     if (owned) {
@@ -52,6 +56,10 @@ export class KnownRooms {
     }
     const former = this.#former.get(id);
     if (former) return { name: former, tick: former.tick, loaded: this.#runtime.game(former.game).loaded };
-    throw new TickworkError("no-such-room", "The devtools no longer have this room.");
+    throw roomForgotten();
   }
+}
+
+export function roomForgotten(): TickworkError {
+  return new TickworkError("no-such-room", "The devtools no longer have this room.");
 }

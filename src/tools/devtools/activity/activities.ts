@@ -1,28 +1,26 @@
-import { TickworkError } from "../../../core/errors.ts";
 import type { Debugger } from "../../../runtime/debugger.ts";
+import { type KnownRooms, roomForgotten } from "../known-rooms.ts";
 import { RoomActivity } from "./room-activity.ts";
 
-const MOST_CLOSED_ROOMS = 50;
-
-/** The activity of every room in memory, and of the last few that have ended or left it. */
+/** The activity of every room that the devtools can show. */
 export class Activities {
-  /** By room id, in the order that they last came into memory. */
+  /** By room id. */
   readonly #rooms = new Map<string, RoomActivity>();
 
-  constructor(debug: Debugger) {
+  constructor(debug: Debugger, rooms: KnownRooms) {
     debug.tapRooms((tap) => {
       const known = this.#rooms.get(tap.roomId);
-      known?.follow(tap);
-      this.#rooms.delete(tap.roomId);
-      this.#rooms.set(tap.roomId, known ?? new RoomActivity(tap));
-      const closed = [...this.#rooms].filter(([, activity]) => activity.tap.isClosed);
-      for (const [id] of closed.slice(0, -MOST_CLOSED_ROOMS)) this.#rooms.delete(id);
+      if (known) known.follow(tap);
+      else this.#rooms.set(tap.roomId, new RoomActivity(tap));
+      // A room that is still being opened is not yet known.
+      for (const [id, activity] of this.#rooms)
+        if (activity.tap.isClosed && !rooms.has(id)) this.#rooms.delete(id);
     });
   }
 
   of(roomId: string): RoomActivity {
     const activity = this.#rooms.get(roomId);
     if (activity) return activity;
-    throw new TickworkError("no-such-room", "The devtools no longer have this room.");
+    throw roomForgotten();
   }
 }

@@ -5,6 +5,7 @@ import { gameFrom } from "../../../host/fixtures/matches.ts";
 import { Debugger } from "../../../runtime/debugger.ts";
 import { virtualSite } from "../../../runtime/fixtures/virtual-site.ts";
 import { exportLive } from "../../../runtime/maintenance/recordings.ts";
+import { KnownRooms } from "../known-rooms.ts";
 import { Activities } from "./activities.ts";
 import { compareRewind } from "./compare-rewind.ts";
 import { tavernSource } from "./fixtures/tavern.ts";
@@ -16,7 +17,9 @@ const loadTavern = () => (tavern ??= gameFrom(tavernSource()));
 async function watch({ game = undefined, ...options }: any = {}) {
   const site = virtualSite({ games: { game: game ?? (await loadTavern()) }, ...options });
   const { runtime } = await site.start("a", { createRunner: undefined });
-  const activities = new Activities(new Debugger(runtime));
+  const debug = new Debugger(runtime);
+  const rooms = new KnownRooms(runtime, debug);
+  const activities = new Activities(debug, rooms);
   const ann = await site.join("ann");
   const [{ id }] = runtime.rooms();
   await site.run(200);
@@ -27,7 +30,7 @@ async function watch({ game = undefined, ...options }: any = {}) {
     await site.run(100);
     return view(undefined).tick;
   };
-  return { ...site, runtime, id, ann, view, send };
+  return { ...site, runtime, rooms, activities, id, ann, view, send };
 }
 
 it("shows the timers that were pending at each tick, and what became of the others", async () => {
@@ -65,6 +68,23 @@ it("follows a room out of memory and back", async () => {
   expect(view("Sleep").sleep).toMatchObject({ state: "empty", nextTimer: { name: "dawn" } });
   await run(10_000);
   expect(view("Timers").timers).toMatchObject({ open: [], closed: [{ end: "fired" }], isPartial: false });
+});
+
+it("keeps the activity of each room that is listed, however long ago it was opened, and of no other", async () => {
+  const { runtime, rooms, activities, id, finish } = await watch();
+  const room = (key: string) => runtime.services.server.room("game", key);
+  const ids: string[] = [];
+  for (let count = 0; count < 50; count++) {
+    await finish(room("short").create());
+    ids.push(runtime.game("game").rooms.get("short")!.id);
+    await finish(room("short").end());
+  }
+  await finish(room("main").end());
+  await finish(room("next").create());
+  const listed = rooms.former.map((each) => each.id);
+  expect(listed).toEqual([id, ...ids.slice(1).reverse()]);
+  expect(listed.map((each) => activities.of(each).tap.roomId)).toEqual(listed);
+  expect(() => activities.of(ids[0])).toThrow("no longer have this room");
 });
 
 it("shows each request with its data, its reply and its time", async () => {

@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { TickworkError } from "../../../core/errors.ts";
+import { queryOf } from "../request.ts";
 import type { TimeTravel } from "../time-travel.ts";
 import type { Activities } from "./activities.ts";
 import { ACTIVITY_TABS } from "./api.ts";
@@ -46,10 +46,4 @@ export function createActivityRoutes(activities: Activities, pastOf: (context: C
     );
   });
   return routes;
-}
-
-function queryOf<Query>({ req }: Context, schema: z.ZodType<Query>): Query {
-  const { data, error } = schema.safeParse(req.query());
-  if (error) throw new TickworkError("bad-request", z.prettifyError(error));
-  return data;
 }
