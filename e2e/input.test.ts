@@ -196,6 +196,22 @@ describe.skipIf(!chromiumPath)("tickwork/input, in Chromium", () => {
     await shows(page);
   });
 
+  it("lets go of a button that is disabled while held, and takes no press on it", async () => {
+    const page = await open();
+    await page.mouse.move(40, 40);
+    await page.mouse.down();
+    await shows(page, { kick: true });
+    await page.evaluate("kick.disabled = true");
+    await page.mouse.up();
+    await shows(page);
+    await page.mouse.click(40, 40);
+    await page.touchscreen.tap(40, 40);
+    await page.evaluate("kick.disabled = false");
+    await page.mouse.down();
+    await shows(page, { kick: true });
+    expect(await page.evaluate("presses")).toBe(2);
+  });
+
   it("lets go and hears nothing once disposed of", async () => {
     const page = await open();
     for (const key of ["KeyD", "Space"]) await page.keyboard.down(key);

@@ -4,7 +4,7 @@ import { type MouseButton, watchPointers } from "./pointers.ts";
 export interface ButtonOptions {
   /** Keys that press it, by `KeyboardEvent.code`, such as `"Space"` or `"KeyF"`. */
   readonly keys?: readonly string[];
-  /** What a finger or the mouse presses on the screen. */
+  /** What a finger or the mouse presses on the screen, unless it is `disabled`. */
   readonly element?: HTMLElement;
   /** A mouse button that presses it anywhere over `area`. Default: the left. Fingers do not count. */
   readonly mouse?: { readonly area: HTMLElement; readonly button?: MouseButton };
@@ -51,7 +51,10 @@ export function createButton({ keys = [], element, mouse, onPress, onChange }: B
   }
 
   if (element) {
-    holders.push(watchPointers(element, { accepts: (_event, isPress) => isPress, onChange: update }, signal));
+    // A disabled button gets no clicks, but it does get pointer events.
+    const accepts = (_event: PointerEvent, isPress: boolean): boolean =>
+      isPress && !element.matches(":disabled");
+    holders.push(watchPointers(element, { accepts, onChange: update }, signal));
     // A click with no pointer behind it is from the keyboard or a screen reader.
     element.addEventListener("click", ({ detail }) => detail === 0 && update(true), { signal });
   }
