@@ -97,7 +97,8 @@ describe("a rerun", () => {
   const unguarded: Guard = (run) => run();
   const rerunWith = async (edited: string, guard = unguarded) => {
     const loaded = await gameFrom(edited);
-    return (await rerun(await replayCursorOf(source(""), 49), loaded, loaded.game, guard, 10)).view;
+    const options = { loaded, game: loaded.game, guard, mostTimers: 10, clock: undefined };
+    return (await rerun(await replayCursorOf(source(""), 49), options)).view;
   };
 
   it("skips and counts the ticks that throw", async () => {
