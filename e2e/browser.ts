@@ -33,3 +33,13 @@ export async function thumbsOn(page: Page) {
       touchPoints: points.map(([id, x, y]) => ({ id, x, y })),
     });
 }
+
+/** Reloads a game's page with no script, and takes the way on that it offers after a wait. */
+export async function retryWithoutScript(page: Page) {
+  await page.route("**/*.{js,tsx}", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+  await page.reload();
+  await page.unrouteAll();
+  await page.evaluate("for (const wait of document.getAnimations()) wait.finish()");
+  await page.getByText("Try again").click();
+  await page.locator("main[data-phase]").waitFor();
+}

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { describe, expect, it } from "vitest";
-import { chromiumPath, NO_STORAGE } from "./browser.ts";
+import { chromiumPath, NO_STORAGE, retryWithoutScript } from "./browser.ts";
 import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => {
@@ -184,13 +184,10 @@ describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => 
 
   it("offers a way on when the page's code or the server cannot be reached", async () => {
     const page = await visit("");
-    await page.route("**/*.js", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
-    await page.reload();
-    await page.unrouteAll();
     let isDown = true;
     await page.addInitScript("delete globalThis.WebTransport");
     await page.routeWebSocket(/./, (socket) => (isDown ? socket.close() : void socket.connectToServer()));
-    await press(page, "Try again");
+    await retryWithoutScript(page);
     await press(page, "Private table");
     await page.getByText("cannot be reached").waitFor();
     isDown = false;

@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { chromiumPath, launchChromium, NO_STORAGE, thumbsOn } from "./browser.ts";
+import { chromiumPath, launchChromium, NO_STORAGE, retryWithoutScript, thumbsOn } from "./browser.ts";
 import { runCli, startCli } from "./serve.ts";
 import { copyTemplate, DESKTOP, linkPackages, PATIENCE, PHONE } from "./template.ts";
 
@@ -284,6 +284,8 @@ describe.skipIf(!chromiumPath)("chess in Chromium", { timeout: 240_000 }, () => 
     await screenshot(page, "unreachable");
     isDown = false;
     await press(page, "Try again");
+    await page.getByLabel("Link to this game").waitFor();
+    await retryWithoutScript(page);
     await page.getByLabel("Link to this game").waitFor();
   });
 

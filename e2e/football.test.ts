@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
-import { chromiumPath, thumbsOn } from "./browser.ts";
+import { chromiumPath, retryWithoutScript, thumbsOn } from "./browser.ts";
 import { expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
 import { confirmed, read } from "./slow-template.ts";
 import { DESKTOP, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("football in Chromium", { timeout: 180_000 }, () => {
   // One player fills a room.
-  const { visit, screenshot, retryWithoutScript } = serveTemplate("football", ["serve"], {
+  const { visit, screenshot } = serveTemplate("football", ["serve"], {
     "game.ts": (text) => text.replace("maxPlayers: SEATS", "maxPlayers: 1"),
     "main.ts": (text) => text.replace(/const client = .*/, "$& Object.assign(window, { client });"),
   });

@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
-import { chromiumPath, NO_WEBGL, thumbsOn } from "./browser.ts";
+import { chromiumPath, NO_WEBGL, retryWithoutScript, thumbsOn } from "./browser.ts";
 import { expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
 import { confirmed, read } from "./slow-template.ts";
 import { DESKTOP, drawEvery, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("the playground in Chromium", { timeout: 180_000 }, () => {
   // One player fills a room.
-  const { visit, screenshot, retryWithoutScript } = serveTemplate("playground", ["serve"], {
+  const { visit, screenshot } = serveTemplate("playground", ["serve"], {
     "game.ts": (text) => text.replace("maxPlayers: MAX_PLAYERS", "maxPlayers: 1"),
     "main.ts": (text) =>
       text.replace(/const client = .*/, `$& Object.assign(window, { client }); ${drawEvery(500)}`),

@@ -109,17 +109,6 @@ export function serveTemplate(name: string, args: string[], edits?: Edits) {
       await page.locator("main[data-phase]").waitFor();
       return page;
     },
-    /** Reloads a page with no script, and follows the link that it offers after a wait. */
-    async retryWithoutScript(page: Page) {
-      await page.route("**/*.{js,tsx}", (route) =>
-        route.fulfill({ contentType: "text/javascript", body: "" }),
-      );
-      await page.reload();
-      await page.unrouteAll();
-      await page.evaluate("for (const wait of document.getAnimations()) wait.finish()");
-      await page.getByRole("link", { name: "Try again" }).tap();
-      await page.locator("main[data-phase]").waitFor();
-    },
     screenshot: (page: Page, scene: string) =>
       page.screenshot({ path: `e2e/screenshots/${name}-${scene}.png`, animations: "disabled" }),
   };

@@ -3,20 +3,16 @@ import puppeteer from "puppeteer-core";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Camera } from "../templates/tower-defense/draw/camera.ts";
 import { SEAT_COLORS } from "../templates/tower-defense/draw/shapes.ts";
-import { chromiumPath, firefoxPath, NO_STORAGE } from "./browser.ts";
+import { chromiumPath, firefoxPath, NO_STORAGE, retryWithoutScript } from "./browser.ts";
 import { expectInReach, PHONE_SIZES } from "./screens.ts";
 import { DESKTOP, drawEvery, PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 // The dev server runs React's development build, in which StrictMode mounts everything twice.
 describe.skipIf(!chromiumPath)("tower defense in Chromium", { timeout: 180_000 }, () => {
   // The first wave waits to be called, so that neither the gold nor the game's end depends on the machine's speed.
-  const { visit, screenshot, retryWithoutScript } = serveTemplate(
-    "tower-defense",
-    ["dev", "--grace-ms", "4000"],
-    {
-      "rules/state.ts": (text) => text.replace("FIRST_WAVE_TICKS = 12 *", "FIRST_WAVE_TICKS = 600 *"),
-    },
-  );
+  const { visit, screenshot } = serveTemplate("tower-defense", ["dev", "--grace-ms", "4000"], {
+    "rules/state.ts": (text) => text.replace("FIRST_WAVE_TICKS = 12 *", "FIRST_WAVE_TICKS = 600 *"),
+  });
 
   const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
   const seats = (page: Page) => expect.poll(() => page.locator(".seats b").allTextContents(), PATIENCE);
