@@ -205,7 +205,9 @@ describe.skipIf(!chromiumPath)("the devtools, on the minimal template", { timeou
     // A control that was reached with Tab keeps its key.
     await page.keyboard.press("Shift+Tab");
     await page.getByRole("tab", { name: "Bytes" }).press("Space");
-    await shows(page, ".bytes .note", name);
+    // It measures for whichever frame joined first.
+    const other = `Player 2 ${await (await playerOf(page, 2)).evaluate(() => client.id)}`;
+    await shows(page, ".bytes .note", new RegExp(`to (${name}|${other}) in`));
     await shows(page, ".mode", "live");
 
     await page.getByLabel("The players' page").fill("/?room=second");
