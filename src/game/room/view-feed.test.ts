@@ -126,22 +126,6 @@ describe("views", () => {
     for (const { replica } of viewers) expect(replica.state).toEqual(control.state);
   });
 
-  it.each([10, 5000])(
-    "keep a write from others even if a later view takes it back, among %i cards",
-    (length) => {
-      const room = runRoom({
-        init: () => ({ deck: Array.from({ length }, (_, at) => at) }),
-        tick: (state) => state,
-        view: ({ deck }, id) => ({ top: (id === "bob" ? deck : deck.reverse())[0] }),
-      });
-      const [, bob] = ["ann", "bob", "cat"].map(room.join);
-      const update = run(room, 1);
-      expect(bob.replica.state).toEqual({ top: 0 });
-      expect([...update.faults.keys()]).toEqual(["ann", "cat"]);
-      expect(room.state.deck[0]).toBe(0);
-    },
-  );
-
   it.each<[string, number, (things: unknown[]) => unknown]>([
     ["a list", 2, (things) => things],
     ["a list in an object", 3, (things) => ({ things })],

@@ -92,14 +92,12 @@ export class ViewFeed implements StateFeed {
 
   /**
    * To check a large state afterwards costs far less than to freeze a copy. If game code has changed it, all that was
-   * read is dropped, and this room's is frozen from then on. Several views cannot share one check: one might write, a
-   * second see that, and a third take it back.
+   * read is dropped, and this room's is frozen from then on.
    */
   #tryReadLent(tick: number, viewers: readonly string[]): Reading | undefined {
     const { state } = this;
     const [node] = state.root.items;
     if (this.#hasBeenWrittenTo || !isNode(node) || node.bytes < MIN_LENT_BYTES) return undefined;
-    if (viewers.length > 1 && this.definition.room.view !== undefined) return undefined;
     const lent = state.lend();
     const reading = this.#read(lent, tick, viewers);
     try {

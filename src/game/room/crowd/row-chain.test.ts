@@ -158,9 +158,9 @@ describe("views of many things", () => {
     expect(room.room.simulation.hash()).toBe(control.room.simulation.hash());
   });
 
-  it("go on being given the state's own objects as its lists come to rest, if one player is alone", () => {
+  it("go on being given the state's own objects as its lists come to rest", () => {
     let wasFrozen = false;
-    const { room, play } = herd(
+    const { play } = herd(
       ({ cells }) => {
         wasFrozen ||= Object.isFrozen(cells);
         return cells[0];
@@ -173,7 +173,6 @@ describe("views of many things", () => {
         }),
       },
     );
-    for (const id of IDS.slice(1)) room.viewers.delete(id);
     for (let tick = 0; tick < 75; tick++) play();
     expect(wasFrozen).toBe(false);
   });
