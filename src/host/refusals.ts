@@ -10,7 +10,7 @@ export const roomStopped = (): Refusal =>
   );
 
 export const roomFull = (places: number, who: "players" | "spectators"): Refusal =>
-  new Refusal("room-full", `This room is full: it holds ${places} ${who}. Try another room.`);
+  new Refusal("room-full", `This room is full: its limit on ${who} is ${places}. Try another room.`);
 
 export const joinFailed = (): Refusal =>
   new Refusal("join-failed", "The game threw an error when this player joined. The server's log says why.");
