@@ -8,13 +8,17 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)),
 }));
 
-/** What plays in browsers or on several processes. It takes minutes, so `npm run test:played` has it, one file at a time. */
+/** What plays in browsers, on several processes or across restarts. It takes minutes, so `npm run test:played` has it, one file at a time. */
 const GAMES =
   "arena,cards,chess,football,gallery,input,minimal,physics,playground,shooter,tower-defense,tutorial";
 const BROWSERS = "dev,dev-access,downloads,engines,godot,local,old-browsers,replay,tls,web-transport";
 const PROCESSES =
   "caching,cli,cluster,crash,deployment,operations,outside-recipes,portals,signals,time,watchdog,workers";
-const PLAYED = `e2e/{{${GAMES},devtools}*,${BROWSERS},${PROCESSES}}.test.ts`;
+const SERVERS = "deploys,durability,redis-loss,web-transport/gateway,workers/workers";
+const PLAYED = [
+  `e2e/{{${GAMES},devtools}*,${BROWSERS},${PROCESSES}}.test.ts`,
+  `src/adapters/node/{${SERVERS}}.test.ts`,
+];
 
 export default defineConfig({
   resolve: { alias },
@@ -30,12 +34,12 @@ export default defineConfig({
         test: {
           name: "suite",
           include: ["{src,templates,e2e}/**/*.test.{ts,tsx}"],
-          exclude: [...defaultExclude, "e2e/package*.test.ts", PLAYED],
+          exclude: [...defaultExclude, "e2e/package*.test.ts", ...PLAYED],
         },
       },
       {
         extends: true,
-        test: { name: "played", include: [PLAYED], maxWorkers: 1, sequence: { groupOrder: 1 } },
+        test: { name: "played", include: PLAYED, maxWorkers: 1, sequence: { groupOrder: 1 } },
       },
     ],
   },
