@@ -11,8 +11,8 @@ import { WebTransportSession } from "./web-transport-session.ts";
 /** A session that was lost is asked for again after this long, and then after twice as long each time. */
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 300_000;
-/** Less than the connection waits, so that the failure has a cause to name. */
-const OPEN_MS = 3000;
+/** QUIC sends a lost first packet again after 1 s and 3 s. The connection waits longer, so that a failure has a cause to name. */
+const OPEN_MS = 4500;
 /** Far above the largest part that a server sends. */
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 
