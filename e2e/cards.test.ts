@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
 import { describe, expect, it } from "vitest";
 import { chromiumPath, NO_STORAGE, retryWithoutScript } from "./browser.ts";
+import { TABLE_GAME_SIZES } from "./screens.ts";
 import { PATIENCE, PHONE, serveTemplate } from "./template.ts";
 
 describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => {
@@ -139,12 +140,7 @@ describe.skipIf(!chromiumPath)("cards in Chromium", { timeout: 180_000 }, () => 
 
   /** At each size of phone, all that can be read or pressed is on the screen, and no two parts overlap. */
   async function expectToFit(page: Page, scene: string) {
-    for (const [width, height] of [
-      [802, 293],
-      [750, 342],
-      [844, 390],
-      [390, 844],
-    ]) {
+    for (const { width, height } of TABLE_GAME_SIZES) {
       await page.setViewportSize({ width, height });
       await screenshot(page, `${scene}-${width}x${height}`);
       const boxesOf = (parts: string) =>

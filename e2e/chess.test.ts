@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { chromiumPath, launchChromium, NO_STORAGE, retryWithoutScript, thumbsOn } from "./browser.ts";
+import { TABLE_GAME_SIZES } from "./screens.ts";
 import { runCli, startCli } from "./serve.ts";
 import { copyTemplate, DESKTOP, linkPackages, PATIENCE, PHONE } from "./template.ts";
 
@@ -226,12 +227,7 @@ describe.skipIf(!chromiumPath)("chess in Chromium", { timeout: 240_000 }, () => 
     await page.addInitScript(NO_STORAGE);
     await page.reload();
     async function expectToFit(scene: string) {
-      for (const [width, height] of [
-        [802, 293],
-        [750, 342],
-        [844, 390],
-        [390, 844],
-      ]) {
+      for (const { width, height } of TABLE_GAME_SIZES) {
         await page.setViewportSize({ width, height });
         await screenshot(page, `${scene}-${width}x${height}`);
         const strays = await page.locator(":is(.new-game, .invitation, aside) button").evaluateAll(

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { chromiumPath, retryWithoutScript, thumbsOn } from "./browser.ts";
-import { expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
+import { expectCanvasOnPhones, expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
 import { confirmed, read } from "./slow-template.ts";
 import { DESKTOP, PHONE, serveTemplate } from "./template.ts";
 
@@ -36,12 +36,7 @@ describe.skipIf(!chromiumPath)("football in Chromium", { timeout: 180_000 }, () 
     await touch("touchCancel");
     await confirmed(page, RUN).toBe(0);
 
-    for (const size of PHONE_SIZES) {
-      await page.setViewportSize(size);
-      await page.waitForFunction(`document.querySelector("canvas").width === ${size.width}`);
-      await expectInReach(page, "button, label");
-      await screenshot(page, `${size.width}x${size.height}`);
-    }
+    await expectCanvasOnPhones(page, screenshot);
   });
 
   it("leaves Ctrl+C to the browser, and lets go of keys with the focus", async () => {

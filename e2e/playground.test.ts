@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { chromiumPath, NO_WEBGL, retryWithoutScript, thumbsOn } from "./browser.ts";
-import { expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
+import { expectCanvasOnPhones, expectInReach, middleOf, PHONE_SIZES } from "./screens.ts";
 import { confirmed, read } from "./slow-template.ts";
 import { DESKTOP, drawEvery, PHONE, serveTemplate } from "./template.ts";
 
@@ -28,12 +28,7 @@ describe.skipIf(!chromiumPath)("the playground in Chromium", { timeout: 180_000 
     await confirmed(page, walker("wishZ")).toBe(0);
     await page.getByText(/^[1-9]\d* of 25/).waitFor();
 
-    for (const size of PHONE_SIZES) {
-      await page.setViewportSize(size);
-      await page.waitForFunction(`document.querySelector("canvas").width === ${size.width}`);
-      await expectInReach(page, "button, label");
-      await screenshot(page, `${size.width}x${size.height}`);
-    }
+    await expectCanvasOnPhones(page, screenshot);
   });
 
   it("leaves Ctrl+C to the browser, and lets go of keys with the focus", async () => {

@@ -9,6 +9,24 @@ export const PHONE_SIZES = [
   { width: 740, height: 310 },
 ];
 
+/** The sizes at which a game of cards or pieces is shortest of space, and then the usual two. */
+export const TABLE_GAME_SIZES = [
+  { width: 802, height: 293 },
+  { width: 750, height: 342 },
+  PHONE_SIZES[1],
+  PHONE_SIZES[0],
+];
+
+/** At each size of phone, the canvas fills the width and every control is in reach. */
+export async function expectCanvasOnPhones(page: Page, screenshot: (page: Page, name: string) => unknown) {
+  for (const size of PHONE_SIZES) {
+    await page.setViewportSize(size);
+    await page.waitForFunction(`document.querySelector("canvas").width === ${size.width}`);
+    await expectInReach(page, "button, label");
+    await screenshot(page, `${size.width}x${size.height}`);
+  }
+}
+
 /** Each element that is shown is wholly on the screen, and a finger on its middle would land on it. */
 export async function expectInReach(page: Page, selector: string) {
   const faults = () =>
